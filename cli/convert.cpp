@@ -1,0 +1,26 @@
+#include "cli/flags.h"
+#include "corpus/record_json.h"
+#include "ontology/file.h"
+
+namespace espalier::cli {
+namespace {
+
+void declare(CLI::App& command, DataFlags& flags) {
+  flags.declare(command, "files", "Labelled data: records, TOPv2 or MAC-SLU");
+}
+
+void run(const DataFlags& flags, Invocation& invocation) {
+  OutputFile out("-");
+  for (const Record& record : flags.read(invocation.report)) {
+    out.write(print_json(write_record(record)) + '\n');
+  }
+}
+
+}  // namespace
+
+void add_convert(CLI::App& app, Invocation& invocation) {
+  add_command(app, invocation, "convert", "Print labelled data as records",
+              "convert weather_train.tsv > weather.jsonl", declare, run);
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,95 @@
+#include "cli/flags.h"
+
+#include "engine/pipeline.h"
+#include "grammar/enforceable.h"
+#include "ontology/limits.h"
+
+namespace espalier::cli {
+
+void add_hardware_flags(CLI::App& command, int& threads) {
+  const auto refuse_cuda = [](const std::string& device) {
+    if (device == "cuda") {
+      throw Error("--device cuda: this build has no CUDA back end");
+    }
+  };
+  command
+      .add_option_function<std::string>("--device", refuse_cuda,
+                                        "Where to run; this build has only the CPU")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+      ->type_name("");
+  threads = available_threads();
+  command.add_option("--threads", threads, "Threads to use; by default, one for each core")
+      ->check(CLI::Range(1, 1024));
+}
+
+void ParserFlags::declare(CLI::App& command) {
+  command.add_option("--model", model, "A model file; by default, the bundled English one")
+      ->type_name("FILE");
+  command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
+      ->check(CLI::Range(1, limits::beam))
+      ->capture_default_str();
+  command.add_option("--only", options.only, "Allow only these domains and intents")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("DOMAIN[.INTENT],...");
+  command
+      .add_option("--ontology", ontology, "A part of the model's ontology, perhaps with new lists")
+      ->type_name("FILE");
+  command
+      .add_option(
+          "--min-confidence", options.min_confidence,
+          "Reject frames less likely than this; by default 0, or 0.05 with --only or --ontology")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--max-steps", options.max_steps, "Close a frame after this many actions")
+      ->check(CLI::Range(1, limits::steps))
+      ->capture_default_str();
+  add_choice<Backend, Backend>(command, "--backend", options.backend,
+                               {{"tuned", Backend::tuned}, {"tensor", Backend::tensor}},
+                               "The fast one, which is the default, or the reference");
+  add_hardware_flags(command, threads);
+}
+
+Parser ParserFlags::load(const Invocation& invocation) const {
+  ParserOptions all = options;
+  all.plugins = invocation.plugins;
+  if (!ontology.empty()) {
+    all.ontology = load_ontology(ontology);
+  }
+  return Parser(model, all);
+}
+
+void DataFlags::declare(CLI::App& command, const std::string& flag, const std::string& help) {
+  command.add_option(flag, files, help)->required()->type_name("FILE");
+  const std::map<std::string, DataFormat> formats = {{"records", DataFormat::records},
+                                                     {"topv2", DataFormat::topv2},
+                                                     {"mac-slu", DataFormat::mac_slu}};
+  add_choice(command, "--input-format", format, formats,
+             "By default, each file's first line tells");
+}
+
+std::vector<Record> DataFlags::read(Report& report) const {
+  Corpus corpus = read_corpus(files, format);
+  report.add(corpus.problems);
+  return std::move(corpus.records);
+}
+
+Ontology load_ontology(const std::filesystem::path& path) {
+  Ontology ontology = Ontology::load(path);
+  try {
+    check_enforceable(ontology);
+  } catch (const OntologyError& error) {
+    throw OntologyError(path.string() + ": " + error.what());
+  }
+  return ontology;
+}
+
+void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code either_is_missing;
+    if (std::filesystem::equivalent(output, input, either_is_missing)) {
+      throw Error("will not write to " + output.string() + ", which is also an input");
+    }
+  }
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "corpus/reader.h"
+#include "espalier/parser.h"
+
+// Flags that several commands have.
+namespace espalier::cli {
+
+using Paths = std::vector<std::filesystem::path>;
+
+/// Adds a command that calls `run` with the flags that `declare` bound, once they are read.
+template <typename Flags>
+void add_command(CLI::App& app, Invocation& invocation, const std::string& name,
+                 const std::string& help, const std::string& example,
+                 void (*declare)(CLI::App&, Flags&), void (*run)(const Flags&, Invocation&)) {
+  const auto flags = std::make_shared<Flags>();
+  CLI::App* command = app.add_subcommand(name, help)->footer("Example:\n  espalier " + example);
+  declare(*command, *flags);
+  command->callback([flags, run, &invocation] { run(*flags, invocation); });
+}
+
+/// A flag that takes one of the names in `choices`.
+template <typename Target, typename Choice>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& target,
+                        const std::map<std::string, Choice>& choices, const std::string& help) {
+  const auto choose = [&target, choices](const std::string& name) { target = choices.at(name); };
+  return command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(choices))
+      ->type_name("");
+}
+
+/// --device and --threads.
+void add_hardware_flags(CLI::App& command, int& threads);
+
+/// What it takes to load a Parser.
+struct ParserFlags {
+  std::filesystem::path model = Parser::bundled_model();
+  std::filesystem::path ontology;
+  ParserOptions options;
+  int threads = 1;
+
+  void declare(CLI::App& command);
+  Parser load(const Invocation& invocation) const;
+};
+
+/// Files of labelled data.
+struct DataFlags {
+  Paths files;
+  std::optional<DataFormat> format;
+
+  /// `flag` is the name that takes the files.
+  void declare(CLI::App& command, const std::string& flag, const std::string& help);
+  std::vector<Record> read(Report& report) const;
+};
+
+/// Reads an `.onto` file and checks that a grammar can enforce it. Any error names the file.
+Ontology load_ontology(const std::filesystem::path& path);
+
+/// Throws Error if writing `output` would replace one of `inputs`.
+void protect_inputs(const std::filesystem::path& output, const Paths& inputs);
+
+}  // namespace espalier::cli

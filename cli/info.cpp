@@ -1,0 +1,57 @@
+#include <format>
+
+#include "cli/flags.h"
+#include "engine/model_info.h"
+#include "engine/pipeline.h"
+#include "ontology/file.h"
+#include "ontology/names.h"
+#include "ontology/summary.h"
+#include "plugins/plugin.h"
+
+namespace espalier::cli {
+namespace {
+
+void declare(CLI::App& command, std::filesystem::path& model) {
+  model = Parser::bundled_model();
+  command.add_option("--model", model, "A model file; by default, the bundled English one")
+      ->type_name("FILE");
+}
+
+void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
+  const TensorFile file = TensorFile::load(model);
+  const ModelInfo info = ModelInfo::read(file);
+  std::size_t weights = 0;
+  for (const auto& [name, blob] : file.tensors) {
+    weights += blob.bytes.size() / (blob.half ? 2 : 4);
+  }
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : info.options.values) {
+    settings.push_back(std::format("{}={}", name, value));
+  }
+
+  OutputFile out("-");
+  const auto row = [&](const char* name, const std::string& value) {
+    out.write(std::format("{:<14}{}\n", name, printable(value)));
+  };
+  row("espalier", std::format("{}, with {}", ESPALIER_VERSION, plugin_requirements()));
+  row("threads", std::to_string(available_threads()));
+  row("model", std::filesystem::weakly_canonical(model).string());
+  row("format", file.metadata.at("format_version"));
+  row("encoder", std::format("{}, weights version {}", info.plugin, info.weights_version));
+  row("weights", std::to_string(weights));
+  row("ontology", summarize(info.ontology));
+  row("domains", join(names_of(info.ontology.domains), ", "));
+  row("vocabulary",
+      std::format("{} words, {} implied values", info.words.size(), info.values.size()));
+  row("stop penalty", std::format("{}", info.stop_penalty));
+  row("options", join(settings, " "));
+}
+
+}  // namespace
+
+void add_info(CLI::App& app, Invocation& invocation) {
+  add_command(app, invocation, "info", "Describe this build and a model",
+              "info --model car.safetensors", declare, run);
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,74 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.h"
+#include "ontology/names.h"
+
+namespace espalier::cli {
+namespace {
+
+enum ExitStatus { all_well = 0, some_rows_failed = 1, unusable = 2 };
+
+/// Names the first word that `app` did not understand, and the one that was probably meant.
+std::string explain_extras(const CLI::App& app) {
+  const CLI::App* command = &app;
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+  }
+  std::vector<std::string> known;
+  for (const CLI::App* subcommand : command->get_subcommands({})) {
+    known.push_back(subcommand->get_name());
+  }
+  for (const CLI::Option* option : command->get_options()) {
+    known.push_back(option->get_name());
+  }
+  const std::string word = app.remaining(/*recurse=*/true).front();
+  return fmt::format("{} does not take {}{}", command->get_name(), quote(word),
+                     suggestion(word, known));
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app(
+      "Turns utterances into domain, intent and slot trees that are valid against an ontology.",
+      "espalier");
+  Invocation invocation;
+  app.require_subcommand(1)->fallthrough();
+  app.footer("Example:\n  espalier parse --text \"turn on the radio and the fan\"");
+  app.get_formatter()->enable_footer_formatting(false);
+  app.set_version_flag("--version", ESPALIER_VERSION);
+  app.add_option("--plugin", invocation.plugins, "Also load this encoder library")
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  app.add_flag_callback(
+      "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log every problem");
+  app.add_flag_callback(
+      "-q,--quiet", [] { spdlog::set_level(spdlog::level::err); }, "Log only errors");
+  for (const auto add : {add_parse, add_validate, add_train, add_eval, add_convert, add_ontology,
+                         add_plugins, add_info}) {
+    add(app, invocation);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    spdlog::error("{}", app.remaining_size(/*recurse=*/true) > 0 ? explain_extras(app)
+                                                                 : printable(error.what()));
+    spdlog::info("--help lists the commands and flags");
+    return unusable;
+  }
+  return invocation.report.failed() ? some_rows_failed : all_well;
+}
+
+}  // namespace
+}  // namespace espalier::cli
+
+int main(int argc, char** argv) try {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("espalier"));
+  spdlog::set_pattern("%^%l:%$ %v");
+  return espalier::cli::run(argc, argv);
+} catch (const std::exception& error) {
+  spdlog::error("{}", error.what());
+  return espalier::cli::unusable;
+}

@@ -1,0 +1,118 @@
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <format>
+
+#include "cli/flags.h"
+#include "cli/tree.h"
+#include "engine/pipeline.h"
+#include "engine/result_record.h"
+#include "grammar/brackets.h"
+#include "ontology/file.h"
+#include "ontology/limits.h"
+#include "ontology/names.h"
+
+namespace espalier::cli {
+namespace {
+
+enum class OutputFormat { jsonl, tree, brackets };
+
+struct Flags {
+  Paths files;
+  std::vector<std::string> texts;
+  std::optional<RequestFormat> input_format;
+  std::optional<OutputFormat> format;
+  std::filesystem::path out = "-";
+  ParserFlags parser;
+};
+
+void declare(CLI::App& command, Flags& flags) {
+  using enum OutputFormat;
+  command.add_option("files", flags.files, "Text or JSON Lines; - or nothing reads standard input")
+      ->type_name("FILE");
+  command.add_option("--text", flags.texts, "An utterance, parsed before any file")
+      ->allow_extra_args(false);
+  add_choice(command, "--input-format", flags.input_format,
+             std::map<std::string, RequestFormat>{{"text", RequestFormat::text},
+                                                  {"jsonl", RequestFormat::jsonl}},
+             "By default, the extension or the first line tells");
+  add_choice(
+      command, "--format", flags.format,
+      std::map<std::string, OutputFormat>{{"jsonl", jsonl}, {"tree", tree}, {"brackets", brackets}},
+      "By default, tree on a terminal and jsonl elsewhere");
+  command.add_option("-o,--output", flags.out, "Write here rather than to standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--n-best", flags.parser.options.n_best, "Give up to this many different frames")
+      ->check(CLI::Range(1, limits::beam));
+  flags.parser.declare(command);
+}
+
+std::string print(const Request& request, const Outcome& outcome, OutputFormat format,
+                  bool with_alternatives) {
+  if (format == OutputFormat::jsonl) {
+    return print_json(result_record(request, outcome, with_alternatives)) + '\n';
+  }
+  if (const auto* error = std::get_if<InputError>(&outcome)) {
+    return std::format("error in line {}: {}\n", request.line, error->what());
+  }
+  const auto& parse = std::get<Parse>(outcome);
+  return format == OutputFormat::tree ? draw_tree(request.input, parse)
+                                      : print_brackets(parse.frame) + '\n';
+}
+
+void report_failures(const Chunk& chunk, Report& report) {
+  for (std::size_t index = 0; const Request& request : chunk.requests) {
+    if (const auto* error = std::get_if<InputError>(&chunk.outcomes[index++])) {
+      report.add({Problem::Severity::error, std::format("{}:{}", request.source, request.line),
+                  error->what()});
+    }
+  }
+}
+
+void run(const Flags& flags, Invocation& invocation) {
+  const bool with_alternatives = flags.parser.options.n_best > 1;
+  if (with_alternatives && flags.format == OutputFormat::brackets) {
+    throw Error("--format brackets holds one frame a line; use jsonl or tree with --n-best");
+  }
+  const bool from_stdin = flags.files.empty() && flags.texts.empty();
+  RequestReader reader(from_stdin ? Paths{"-"} : flags.files, flags.input_format);
+  protect_inputs(flags.out, flags.files);
+  protect_inputs(flags.out, {flags.parser.model, flags.parser.ontology});
+  OutputFile out(flags.out);
+  const OutputFormat format =
+      flags.format.value_or(out.is_terminal() ? OutputFormat::tree : OutputFormat::jsonl);
+  const Parser parser = flags.parser.load(invocation);
+  if (from_stdin && isatty(STDIN_FILENO) != 0) {
+    spdlog::info("type one utterance a line, and Ctrl-D to end");
+  }
+
+  std::vector<Request> given;
+  given.reserve(flags.texts.size());
+  for (const std::string& text : flags.texts) {
+    given.push_back({text, "--text", given.size() + 1});
+  }
+  const Stages stages{
+      .read = [&] { return given.empty() ? reader.next() : std::exchange(given, {}); },
+      .print =
+          [&](const Request& request, const Outcome& outcome) {
+            return print(request, outcome, format, with_alternatives);
+          },
+      .write =
+          [&](const Chunk& chunk) {
+            out.write(chunk.text);
+            report_failures(chunk, invocation.report);
+          },
+  };
+  parse_stream(parser, stages, flags.parser.threads);
+  out.commit();
+  invocation.report.summarize();
+}
+
+}  // namespace
+
+void add_parse(CLI::App& app, Invocation& invocation) {
+  add_command(app, invocation, "parse", "Parse utterances, one a line",
+              "parse --text \"set an alarm for 7 am and play some jazz\"", declare, run);
+}
+
+}  // namespace espalier::cli

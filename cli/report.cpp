@@ -1,0 +1,36 @@
+#include "cli/report.h"
+
+#include <spdlog/spdlog.h>
+
+#include "ontology/names.h"
+
+namespace espalier::cli {
+
+void Report::add(const Problem& problem) {
+  constexpr std::size_t shown = 10;
+  const bool error = problem.severity == Problem::Severity::error;
+  failed_ |= error;
+  if (++(error ? errors_ : warnings_) > shown && !spdlog::should_log(spdlog::level::debug)) {
+    ++hidden_;
+    return;
+  }
+  spdlog::log(error ? spdlog::level::err : spdlog::level::warn, "{}: {}", printable(problem.place),
+              problem.message);
+}
+
+void Report::add(const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) {
+    add(problem);
+  }
+  summarize();
+}
+
+void Report::summarize() {
+  if (hidden_ > 0) {
+    spdlog::warn("{} more not shown, of {} errors and {} warnings; --verbose shows all", hidden_,
+                 errors_, warnings_);
+  }
+  warnings_ = errors_ = hidden_ = 0;
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "corpus/record.h"
+
+namespace espalier::cli {
+
+/// Logs what is wrong with single rows, and remembers whether any failed.
+class Report {
+ public:
+  /// Past the first few of each severity, problems are shown only with --verbose.
+  void add(const Problem& problem);
+  void add(const std::vector<Problem>& problems);
+
+  /// Notes a failure that the command's own output shows.
+  void fail() { failed_ = true; }
+
+  /// Says how many problems were not shown since the last call.
+  void summarize();
+
+  bool failed() const { return failed_; }
+
+ private:
+  std::size_t warnings_ = 0;
+  std::size_t errors_ = 0;
+  std::size_t hidden_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace espalier::cli

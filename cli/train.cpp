@@ -1,0 +1,118 @@
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <format>
+#include <indicators/progress_bar.hpp>
+#include <iostream>
+
+#include "cli/flags.h"
+#include "engine/trainer.h"
+
+namespace espalier::cli {
+namespace {
+
+struct Flags {
+  DataFlags train;
+  Paths dev;
+  std::filesystem::path ontology;
+  TrainingOptions options;
+};
+
+void declare(CLI::App& command, Flags& flags) {
+  TrainingOptions& options = flags.options;
+  flags.train.declare(command, "--train", "Labelled data: records, TOPv2 or MAC-SLU");
+  command.add_option("--out", options.out, "The model file to write")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--dev", flags.dev, "Labelled data to choose the best weights by")
+      ->type_name("FILE");
+  auto* ontology =
+      command.add_option("--ontology", flags.ontology, "By default, induced from --train")
+          ->type_name("FILE");
+  auto* encoder =
+      command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
+          ->capture_default_str();
+  auto* preset = command.add_option("--preset", options.preset,
+                                    "One of the encoder's presets, such as fast or paper");
+  command
+      .add_option("--init", options.init,
+                  "Go on from this model's weights, ontology and vocabulary")
+      ->excludes(ontology, encoder, preset)
+      ->type_name("FILE");
+  command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
+      ->type_name("NAME=VALUE");
+  command
+      .add_option("--compose", options.compose,
+                  "Joined, multi-intent rows to add for each real one")
+      ->check(CLI::Range(0.0, 10.0));
+  auto* epochs = command
+                     .add_option("--epochs", options.epochs,
+                                 "Passes over the data; by default 10, or more for little data")
+                     ->check(CLI::Range(1, 100000));
+  command.add_option("--minutes", options.minutes, "A time budget instead")
+      ->check(CLI::Range(0.01, 1e6))
+      ->excludes(epochs);
+  command.add_option("--seed", options.seed, "Settles every random choice")->capture_default_str();
+  command.add_flag("--resume", options.resume, "Go on from the checkpoint beside --out");
+  command
+      .add_option("--checkpoint-seconds", options.checkpoint_seconds,
+                  "How often to write that checkpoint")
+      ->check(CLI::Range(0.0, 1e6))
+      ->capture_default_str();
+  add_hardware_flags(command, options.threads);
+}
+
+/// Logs the news, under which a terminal also gets a progress bar.
+class Display final : public TrainingObserver {
+ public:
+  explicit Display(Report& report) : report_(report) {}
+  ~Display() override { erase_bar(); }
+
+  void on_problems(const std::vector<Problem>& problems) override { report_.add(problems); }
+
+  void on_step(const Progress& progress) override {
+    if (shows_bar_ && progress.spent < 1) {
+      bar_.set_option(indicators::option::PostfixText{
+          std::format("epoch {}, loss {:.3f}", progress.epoch, progress.loss)});
+      bar_.set_progress(static_cast<std::size_t>(100 * progress.spent));
+    }
+  }
+
+  void on_news(const std::string& message) override {
+    erase_bar();
+    spdlog::info("{}", message);
+  }
+
+ private:
+  void erase_bar() const { std::cerr << (shows_bar_ ? "\r\033[K" : ""); }
+
+  Report& report_;
+  bool shows_bar_ = isatty(STDERR_FILENO) != 0 && spdlog::should_log(spdlog::level::info);
+  indicators::ProgressBar bar_{
+      indicators::option::BarWidth{24}, indicators::option::ShowPercentage{true},
+      indicators::option::ShowRemainingTime{true}, indicators::option::Stream{std::cerr}};
+};
+
+void run(const Flags& flags, Invocation& invocation) {
+  TrainingOptions options = flags.options;
+  for (const Paths& inputs : {flags.train.files, flags.dev, Paths{flags.ontology}}) {
+    protect_inputs(options.out, inputs);
+  }
+  options.plugins = invocation.plugins;
+  if (!flags.ontology.empty()) {
+    options.ontology = load_ontology(flags.ontology);
+  }
+  const std::vector<Record> rows = flags.train.read(invocation.report);
+  Display display(invocation.report);
+  train(rows, DataFlags{flags.dev, flags.train.format}.read(invocation.report), options, display);
+}
+
+}  // namespace
+
+void add_train(CLI::App& app, Invocation& invocation) {
+  add_command(app, invocation, "train", "Train a model",
+              "train --train examples/car/train.jsonl --dev examples/car/dev.jsonl \\\n"
+              "    --ontology examples/car/car.onto --out car.safetensors",
+              declare, run);
+}
+
+}  // namespace espalier::cli

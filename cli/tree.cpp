@@ -1,0 +1,77 @@
+#include "cli/tree.h"
+
+#include <format>
+#include <vector>
+
+#include "ontology/names.h"
+
+namespace espalier::cli {
+namespace {
+
+struct Node {
+  std::string label;
+  std::vector<Node> children = {};
+};
+
+std::string with_confidence(const std::string& label, double confidence) {
+  return std::format("{}  ({:.2f})", label, confidence);
+}
+
+Node node_of(const Intent& intent) {
+  Node node{with_confidence(intent.name, intent.confidence.value_or(1))};
+  for (const Slot& slot : intent.slots) {
+    std::string label = slot.name + " = " + slot.value;
+    if (slot.raw) {
+      label += "  (said " + quote(*slot.raw) + ")";
+    } else if (!slot.offsets) {
+      label += "  (implied)";
+    }
+    node.children.push_back({label});
+  }
+  for (const std::string& name : intent.missing) {
+    node.children.push_back({name + " is missing"});
+  }
+  return node;
+}
+
+Node node_of(const std::string& label, const Reading& reading) {
+  Node node{with_confidence(label, reading.confidence)};
+  for (const Domain& domain : reading.frame.domains) {
+    Node& branch = node.children.emplace_back(Node{domain.name});
+    for (const Intent& intent : domain.intents) {
+      branch.children.push_back(node_of(intent));
+    }
+  }
+  if (reading.frame.empty()) {
+    node.children.push_back({"out of scope"});
+  }
+  if (reading.truncated) {
+    node.children.push_back({"truncated by a limit"});
+  }
+  return node;
+}
+
+void draw(const Node& node, const std::string& indent, std::string& text) {
+  text += printable(node.label) + '\n';
+  for (const Node& child : node.children) {
+    const bool last = &child == &node.children.back();
+    text += indent + (last ? "└─ " : "├─ ");
+    draw(child, indent + (last ? "   " : "│  "), text);
+  }
+}
+
+}  // namespace
+
+std::string draw_tree(const std::string& input, const Parse& parse) {
+  std::string text;
+  draw(node_of(input, parse), "", text);
+  if (parse.rejected) {
+    draw(node_of("rejected", *parse.rejected), "", text);
+  }
+  for (const Reading& alternative : parse.alternatives) {
+    draw(node_of("or", alternative), "", text);
+  }
+  return text;
+}
+
+}  // namespace espalier::cli

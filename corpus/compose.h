@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <random>
+#include <vector>
+
+#include "corpus/record.h"
+
+namespace espalier {
+
+/// `count` new rows, each made of two to five of `records` with "and", "then" or the like between
+/// them. Out-of-scope rows are not used, and without any other the result is empty.
+std::vector<Record> compose(const std::vector<Record>& records, std::size_t count,
+                            std::mt19937_64& random);
+
+}  // namespace espalier

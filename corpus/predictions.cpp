@@ -1,0 +1,48 @@
+#include "corpus/predictions.h"
+
+#include <format>
+
+#include "corpus/record_json.h"
+#include "ontology/limits.h"
+#include "ontology/names.h"
+#include "text/lines.h"
+
+namespace espalier {
+namespace {
+
+std::optional<Frame> read_prediction(const Line& line, const Record& gold) {
+  line.check();
+  const Json row = parse_object(line.text);
+  if (is_error_record(row)) {
+    return std::nullopt;
+  }
+  if (const std::string& input = text_member(row, "input"); input != gold.input) {
+    throw Error(
+        std::format("this is for {}, but {} has {}", quote(input), gold.place, quote(gold.input)));
+  }
+  return read_semantics(row);
+}
+
+}  // namespace
+
+Predictions read_predictions(const std::filesystem::path& path, const std::vector<Record>& gold) {
+  Predictions predictions;
+  std::size_t count = 0;
+  LineReader lines(path, limits::line_bytes);
+  while (const std::optional<Line> line = lines.next()) {
+    try {
+      if (!line->blank() && ++count <= gold.size()) {
+        predictions.push_back(read_prediction(*line, gold[count - 1]));
+      }
+    } catch (const Error& error) {
+      throw Error(std::format("{}:{}: {}", lines.name(), line->number, error.what()));
+    }
+  }
+  if (count != gold.size()) {
+    throw Error(
+        std::format("{} has {} predictions for {} gold rows", lines.name(), count, gold.size()));
+  }
+  return predictions;
+}
+
+}  // namespace espalier

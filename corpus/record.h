@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "espalier/frame.h"
+
+namespace espalier {
+
+/// An utterance and what it means.
+struct Record {
+  std::string input;
+  Frame frame = {};
+  /// "file:line", for messages.
+  std::string place = {};
+};
+
+/// Something about one row that its owner should hear of.
+struct Problem {
+  enum class Severity {
+    warning,  ///< The row is sound, but was adjusted or has nothing to offer.
+    error,    ///< The row is wrong, and was left out.
+  };
+
+  Severity severity = Severity::error;
+  std::string place;
+  std::string message;
+};
+
+}  // namespace espalier

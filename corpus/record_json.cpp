@@ -1,0 +1,172 @@
+#include "corpus/record_json.h"
+
+#include <format>
+#include <limits>
+
+#include "ontology/limits.h"
+#include "ontology/names.h"
+
+namespace espalier {
+namespace {
+
+using Type = Json::value_t;
+
+[[noreturn]] void refuse(const std::string& cause) {
+  throw InputError("invalid_record", cause);
+}
+
+bool has(const Json& object, const char* key) {
+  return object.contains(key) && !object[key].is_null();
+}
+
+int read_offset(const Json& slot, const char* key) {
+  if (!has(slot, key) || !slot[key].is_number_integer() || slot[key] < 0 ||
+      slot[key] > std::numeric_limits<int>::max()) {
+    refuse(R"("start" and "end" must both be whole numbers, from 0 up)");
+  }
+  return slot[key];
+}
+
+Intent read_intent(const Json& json) {
+  Intent intent{text_member(json, "intent")};
+  if (has(json, "slots")) {
+    std::ranges::transform(member(json, "slots", Type::array), std::back_inserter(intent.slots),
+                           read_slot);
+  }
+  if (has(json, "missing")) {
+    for (const Json& name : member(json, "missing", Type::array)) {
+      if (!name.is_string()) {
+        refuse(R"("missing" must hold the names of slots)");
+      }
+      intent.missing.push_back(name);
+    }
+  }
+  return intent;
+}
+
+Json write_slot(const Slot& slot) {
+  Json json;
+  json["name"] = slot.name;
+  json["value"] = slot.value;
+  if (slot.raw) {
+    json["raw"] = *slot.raw;
+  }
+  if (slot.offsets) {
+    json["start"] = slot.offsets->start;
+    json["end"] = slot.offsets->end;
+  }
+  return json;
+}
+
+Json write_intent(const Intent& intent) {
+  Json json;
+  json["intent"] = intent.name;
+  if (intent.confidence) {
+    json["confidence"] = write_confidence(*intent.confidence);
+  }
+  std::ranges::transform(intent.slots, std::back_inserter(json["slots"] = Json::array()),
+                         write_slot);
+  if (!intent.missing.empty()) {
+    json["missing"] = intent.missing;
+  }
+  return json;
+}
+
+}  // namespace
+
+Json parse_object(std::string_view line) {
+  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > limits::json_depth) {
+      throw InputError("invalid_json", std::format("the JSON nests deeper than the limit of {}",
+                                                   limits::json_depth));
+    }
+    return true;
+  };
+  Json json;
+  try {
+    json = Json::parse(line, limit_depth);
+  } catch (const Json::parse_error& error) {
+    const bool cut = error.byte > line.size();
+    throw InputError("invalid_json", cut ? "the JSON is cut short"
+                                         : std::format("this is not JSON at byte {}", error.byte));
+  } catch (const Json::out_of_range&) {
+    throw InputError("invalid_json", "the JSON holds a number that is too large");
+  }
+  if (!json.is_object()) {
+    refuse(std::format("expected a JSON object, not {}", json.type_name()));
+  }
+  return json;
+}
+
+const Json& member(const Json& object, const char* key, Type type) {
+  if (!object.is_object()) {
+    refuse(
+        std::format("expected an object with the key {}, not {}", quote(key), object.type_name()));
+  }
+  const auto found = object.find(key);
+  if (found == object.end()) {
+    std::vector<std::string> keys;
+    for (const auto& item : object.items()) {
+      keys.push_back(item.key());
+    }
+    refuse(std::format("the key {} is missing; found {}", quote(key),
+                       keys.empty() ? "none" : printable(join(keys, ", "))));
+  }
+  if (found->type() != type) {
+    refuse(std::format("{} must be a JSON {}, not {}", quote(key), Json(type).type_name(),
+                       found->type_name()));
+  }
+  return *found;
+}
+
+const std::string& text_member(const Json& object, const char* key) {
+  return member(object, key, Type::string).get_ref<const std::string&>();
+}
+
+Slot read_slot(const Json& json) {
+  Slot slot{text_member(json, "name")};
+  const bool numeric = has(json, "value") && json["value"].is_number();
+  slot.value = numeric ? json["value"].dump() : text_member(json, "value");
+  if (has(json, "raw")) {
+    slot.raw = text_member(json, "raw");
+  }
+  if (has(json, "start") || has(json, "end")) {
+    slot.offsets = {read_offset(json, "start"), read_offset(json, "end")};
+  }
+  return slot;
+}
+
+Frame read_semantics(const Json& object) {
+  Frame frame;
+  for (const Json& node : member(object, "semantics", Type::array)) {
+    Domain& domain = frame.domains.emplace_back(Domain{text_member(node, "domain")});
+    std::ranges::transform(member(node, "intents", Type::array), std::back_inserter(domain.intents),
+                           read_intent);
+  }
+  return frame;
+}
+
+Json write_semantics(const Frame& frame) {
+  Json semantics = Json::array();
+  for (const Domain& domain : frame.domains) {
+    Json& node = semantics.emplace_back();
+    node["domain"] = domain.name;
+    std::ranges::transform(domain.intents, std::back_inserter(node["intents"] = Json::array()),
+                           write_intent);
+  }
+  return semantics;
+}
+
+Json write_record(const Record& record) {
+  return {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
+}
+
+Json write_confidence(double confidence) {
+  return Json::parse(std::format("{:.3e}", confidence));
+}
+
+std::string print_json(const Json& json) {
+  return printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace espalier

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <span>
+
+#include "decoder/scorer.h"
+#include "espalier/layers.h"
+#include "grammar/inventory.h"
+
+// Shapes name B utterances, T steps, n tokens, I items, a width d, and the F actions that do not
+// depend on the utterance. Items are ordered intents, slots, domains.
+namespace espalier {
+
+/// A row for each of the F actions. Each tensor is [1, F, d], or [B, F, d] if the items are.
+struct FixedVectors {
+  /// What the action adds to the next step's input, and to every step's while it is open.
+  torch::Tensor inputs;
+  torch::Tensor contexts;
+  /// What a state is multiplied with to score the action.
+  torch::Tensor keys;
+};
+
+/// All that the decoder reads of a batch.
+struct Evidence {
+  FixedVectors fixed;
+  /// [B, 2n, d], for each token's START and END.
+  torch::Tensor copy_inputs;
+  torch::Tensor copy_keys;
+  /// The tokens, after `attended_items` items.
+  layers::AttentionMemory memory;
+  std::int64_t attended_items = 0;
+};
+
+/// Section 3.3's decoder: one Transformer layer, and a gate among generating, selecting and
+/// copying. Its parts are public so that each back end can run them in its own way.
+class NetworkImpl : public torch::nn::Module {
+ public:
+  /// Distances between steps, and from the cursor to a token, are told apart up to this.
+  static constexpr int reach = 16;
+
+  NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
+              std::int64_t inner_width, double dropout);
+
+  /// `items` is [I, d] or [B, I, d].
+  FixedVectors fixed_vectors(const torch::Tensor& items) const;
+
+  /// Items that depend on the utterance say something about it, so only those are attended to.
+  Evidence read(FixedVectors fixed, const torch::Tensor& tokens, const torch::Tensor& lengths,
+                const torch::Tensor& items) const;
+
+  /// The states [B, T, d] for `cues` [B, T, 4], each of which sees only the steps up to its own.
+  torch::Tensor forward(const Evidence& evidence, const torch::Tensor& cues) const;
+
+  /// The log-probability of each of N legal actions. `steps` [N] numbers the state that each is
+  /// legal in, counting through B and T.
+  torch::Tensor log_probs(const Evidence& evidence, const torch::Tensor& states,
+                          const torch::Tensor& cues, const torch::Tensor& steps,
+                          const torch::Tensor& actions) const;
+
+  const ActionSpace space;
+
+  torch::nn::LayerNorm self_norm = nullptr;
+  layers::Attention self = nullptr;
+  torch::nn::Embedding self_bias = nullptr;  ///< [reach + 1, H], by steps back.
+
+  torch::nn::LayerNorm cross_norm = nullptr;
+  layers::Attention cross = nullptr;
+  torch::nn::Embedding cross_bias = nullptr;  ///< [2 reach + 1, H], by distance from the cursor.
+
+  torch::nn::LayerNorm feed_norm = nullptr;
+  layers::Linear expand = nullptr;
+  layers::Linear contract = nullptr;
+
+  torch::nn::LayerNorm state_norm = nullptr;
+  layers::Linear gate = nullptr;
+  torch::nn::Embedding copy_bias = nullptr;  ///< [2 reach + 1, 2], for START and END.
+
+ private:
+  torch::Tensor embed(const Evidence& evidence, const torch::Tensor& cues) const;
+
+  double dropout_;
+  double key_scale_;
+  /// The item of the domain of each intent and slot.
+  torch::Tensor domain_items_;
+  torch::nn::Embedding generated_inputs_ = nullptr;
+  torch::nn::Embedding generated_keys_ = nullptr;
+  torch::nn::Embedding copy_marks_ = nullptr;
+  layers::Linear item_context_ = nullptr;
+  layers::Linear item_key_ = nullptr;
+  layers::Linear copy_key_ = nullptr;
+};
+TORCH_MODULE(Network);
+
+/// [rows, cues.size() / rows, 4]
+torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows);
+
+/// [actions.size()]
+torch::Tensor action_tensor(std::span<const Action> actions);
+
+}  // namespace espalier

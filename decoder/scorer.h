@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+
+#include "grammar/automaton.h"
+
+namespace espalier {
+
+/// What the decoder is told at one step. `Action::stop` stands for "none".
+struct Cue {
+  Action previous = Action::stop;
+  Action intent = Action::stop;
+  Action slot = Action::stop;
+  std::int32_t cursor = -1;
+};
+
+/// The cue in `state`, which `previous` led to.
+ESPALIER_HOST_DEVICE inline Cue cue_of(const Automaton& automaton, const State& state,
+                                       Action previous) {
+  const ActionSpace& actions = automaton.grammar.actions;
+  return {previous, state.intent == IntentId::none ? Action::stop : actions.of(state.intent),
+          state.field < 0 ? Action::stop : actions.of(automaton.open_field(state).slot),
+          state.cursor};
+}
+
+/// One hypothesis, asking what its next action should be.
+struct Query {
+  int utterance = 0;
+  /// The query that it continues, counting all that the scorer has had, or -1 at the first step.
+  int parent = -1;
+  Cue cue;
+  /// Its legal actions, in increasing order.
+  RowRange legal;
+};
+
+/// A model's view of one batch of utterances, as the search sees it.
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+
+  /// Writes the log-probability of each of `legal`. Each call is one step further than the last,
+  /// and an utterance's queries stand together.
+  virtual void score(std::span<const Query> queries, std::span<const Action> legal,
+                     std::span<float> log_probs) = 0;
+};
+
+}  // namespace espalier

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "decoder/scorer.h"
+
+namespace espalier {
+
+struct SearchOptions {
+  int beam = 5;
+  /// At most `beam`.
+  int n_best = 1;
+  int max_steps = 1024;
+  /// Never positive. It is added to the empty frame's rank, and not to its probability.
+  float stop_penalty = 0;
+};
+
+/// One utterance's two masks. Probability is spread over `support`; only `choice`, which is within
+/// it, can be taken. What a narrow request rules out is therefore lost, not handed to the rest.
+struct Masks {
+  Automaton support;
+  Automaton choice;
+};
+
+struct Walk {
+  /// The last is STOP.
+  std::vector<Action> actions;
+  double probability = 0;
+  /// For each intent: that it comes next, has just these slots, and then ends.
+  std::vector<double> intent_probabilities;
+  /// A limit stopped it where the model would rather have gone on.
+  bool truncated = false;
+};
+
+struct SearchResult {
+  /// One to `n_best` walks, best first, whose frames differ in names or values.
+  std::vector<Walk> walks;
+  double empty_probability = 0;
+};
+
+/// A beam search for each utterance, all in lockstep. A beam of 1 is greedy. Ties go to the lower
+/// action. Throws ModelError if `scorer` leaves an utterance with no walk of finite score.
+std::vector<SearchResult> search(std::span<const Masks> utterances, Scorer& scorer,
+                                 const SearchOptions& options);
+
+}  // namespace espalier

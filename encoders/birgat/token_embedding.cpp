@@ -1,0 +1,86 @@
+#include "token_embedding.h"
+
+#include <xxhash.h>
+#include <algorithm>
+#include <array>
+
+namespace espalier::birgat {
+namespace {
+
+constexpr int affix_length = 3;
+constexpr std::int64_t longest_number = 5;
+constexpr std::int64_t shape_count = 2 * (longest_number + 1);
+
+/// The bytes that the first `affix_length` code points from `first` take, in either direction.
+template <typename Iterator>
+std::size_t affix_bytes(Iterator first, Iterator last, int leads_passed) {
+  const auto end = std::find_if(
+      first, last, [&](char byte) { return (byte & 0xC0) != 0x80 && leads_passed-- == 0; });
+  return end - first;
+}
+
+std::string_view prefix_of(std::string_view word) {
+  return word.substr(0, affix_bytes(word.begin(), word.end(), affix_length));
+}
+
+std::string_view suffix_of(std::string_view word) {
+  const std::size_t bytes = affix_bytes(word.rbegin(), word.rend(), affix_length - 1) + 1;
+  return word.substr(word.size() - std::min(bytes, word.size()));
+}
+
+/// Whether a space comes before the token, and its length if it is a number.
+std::int64_t shape_of(const TokenText& token) {
+  const bool number = token.folded[0] >= '0' && token.folded[0] <= '9';
+  const std::int64_t digits =
+      number ? std::min<std::int64_t>(std::ssize(token.folded), longest_number) : 0;
+  return (2 * digits) + (token.after_space ? 1 : 0);
+}
+
+std::int64_t bucket(const auto& values, std::uint64_t seed, std::int64_t buckets) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return static_cast<std::int64_t>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed) %
+                                   buckets);
+}
+
+}  // namespace
+
+TokenEmbeddingImpl::TokenEmbeddingImpl(std::int64_t vocabulary_size, std::int64_t affixes,
+                                       std::int64_t pairs, std::int64_t width)
+    : first_affix_(vocabulary_size),
+      first_pair_(first_affix_ + affixes),
+      first_shape_(first_pair_ + pairs) {
+  table_ = register_module("table", torch::nn::Embedding(first_shape_ + shape_count, width));
+  norm_ = register_module("norm", torch::nn::LayerNorm(std::vector{width}));
+  torch::nn::init::normal_(table_->weight, 0, 0.1);
+}
+
+torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
+  constexpr std::int64_t feature_count = 5;
+  const std::int64_t affixes = first_pair_ - first_affix_;
+  const std::int64_t pairs = first_shape_ - first_pair_;
+  const auto ids = batch.ids.accessor<std::int64_t, 2>();
+  const auto features = torch::zeros({ids.size(0), ids.size(1), feature_count}, torch::kLong);
+  auto rows = features.accessor<std::int64_t, 3>();
+  for (std::int64_t text = 0; text < ids.size(0); ++text) {
+    std::int64_t previous = -1;
+    for (std::int64_t at = 0; at < std::ssize(batch.tokens[text]); ++at) {
+      const TokenText& token = batch.tokens[text][at];
+      const std::int64_t id = ids[text][at];
+      const std::array<std::int64_t, feature_count> row = {
+          id,
+          first_affix_ + bucket(prefix_of(token.folded), 1, affixes),
+          first_affix_ + bucket(suffix_of(token.folded), 2, affixes),
+          first_pair_ + bucket(std::array{previous, id}, 3, pairs),
+          first_shape_ + shape_of(token),
+      };
+      std::ranges::copy(row, rows[text][at].data());
+      previous = id;
+    }
+  }
+  const auto sum = torch::nn::functional::embedding_bag(
+      features.flatten(0, 1), table_->weight,
+      torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
+  return norm_(sum.unflatten(0, batch.ids.sizes()));
+}
+
+}  // namespace espalier::birgat

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "espalier/plugin.h"
+
+namespace espalier::birgat {
+
+/// A token's first vector. With no pretrained word vectors, hashed prefixes and suffixes stand in
+/// for unknown words, and hashed word pairs for the compounds that Chinese spreads over tokens.
+class TokenEmbeddingImpl : public torch::nn::Module {
+ public:
+  TokenEmbeddingImpl(std::int64_t vocabulary_size, std::int64_t affixes, std::int64_t pairs,
+                     std::int64_t width);
+
+  /// [B, n, d]
+  torch::Tensor forward(const TokenBatch& batch) const;
+
+ private:
+  // All features share one table. These are the first rows of each, and the words' is 0.
+  std::int64_t first_affix_;
+  std::int64_t first_pair_;
+  std::int64_t first_shape_;
+  torch::nn::Embedding table_ = nullptr;
+  mutable torch::nn::LayerNorm norm_ = nullptr;
+};
+TORCH_MODULE(TokenEmbedding);
+
+}  // namespace espalier::birgat

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <torch/nn.h>
+#include <map>
+#include <string>
+
+#include "engine/tensor_file.h"
+
+namespace espalier {
+
+using NamedTensors = std::map<std::string, torch::Tensor>;
+
+/// A module's parameters and buffers, sharing their storage.
+NamedTensors state_of(const torch::nn::Module& module);
+
+Blobs store(const NamedTensors& tensors, bool half = false);
+
+/// Overwrites `tensors`. Throws ModelError unless `blobs` has exactly their names and shapes.
+void restore(const Blobs& blobs, const NamedTensors& tensors);
+
+}  // namespace espalier

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/tensor_file.h"
+#include "espalier/ontology.h"
+#include "espalier/options.h"
+
+namespace espalier {
+
+/// All of a model but its weights.
+struct ESPALIER_API ModelInfo {
+  std::string plugin;
+  std::uint32_t weights_version = 0;
+  Options options;
+  Ontology ontology;
+  /// The vocabulary's folded words.
+  std::vector<std::string> words;
+  /// The canonical values that the model can imply.
+  std::vector<std::string> values;
+  float stop_penalty = 0;
+
+  /// Throws ModelError.
+  static ModelInfo read(const TensorFile& file);
+
+  /// The model file that has this information and `weights`.
+  TensorFile with(Blobs weights) const;
+};
+
+}  // namespace espalier

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/requests.h"
+#include "espalier/parser.h"
+
+// Parsing on several threads, which holds each libtorch operation to one thread.
+namespace espalier {
+
+/// Some consecutive requests on their way through the pipeline.
+struct Chunk {
+  std::vector<Request> requests;
+  std::vector<Outcome> outcomes = {};
+  /// What `print` made of them.
+  std::string text = {};
+};
+
+struct Stages {
+  /// The next requests, or none at the end. It may wait.
+  std::function<std::vector<Request>()> read;
+  /// Called on any thread, several at once.
+  std::function<std::string(const Request&, const Outcome&)> print;
+  /// Called for one chunk at a time, in input order, as soon as its turn has come.
+  std::function<void(const Chunk&)> write;
+};
+
+/// The cores that this process may use.
+ESPALIER_API int available_threads();
+
+/// Streams requests through `parser`, holding only a few chunks at a time.
+ESPALIER_API void parse_stream(const Parser& parser, const Stages& stages, int threads);
+
+ESPALIER_API std::vector<Outcome> parse_all(const Parser& parser,
+                                            std::span<const std::string> texts, int threads);
+
+}  // namespace espalier

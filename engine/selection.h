@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "corpus/record.h"
+#include "engine/model_info.h"
+
+namespace espalier {
+
+/// The rows that training chooses weights and a STOP penalty by.
+class DevSet {
+ public:
+  /// Keeps the rows that the option `select_on` asks for. `plugins` are as in ParserOptions.
+  DevSet(std::vector<Record> records, const Options& options,
+         std::vector<std::filesystem::path> plugins);
+
+  bool empty() const { return records_.empty(); }
+
+  /// Exact frames in percent, by greedy search.
+  double accuracy(const ModelInfo& info, const Blobs& weights) const;
+
+  /// Gives `info` the mildest STOP penalty that does best at the default beam, and returns the
+  /// exact frames, in percent, with it.
+  double tune_stop_penalty(ModelInfo& info, const Blobs& weights) const;
+
+ private:
+  std::vector<Record> records_;
+  std::vector<std::filesystem::path> plugins_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plugins/plugin.h"
+
+namespace espalier {
+
+/// The options of the decoder and the trainer, which every model has besides its plugin's.
+ESPALIER_API std::span<const OptionSpec> core_options();
+
+/// `options`, with the default of each core or plugin option that it lacks.
+Options with_defaults(Options options, const Plugin& plugin);
+
+/// The defaults with a preset applied: the plugin's first, if `name` is empty. Throws Error.
+Options preset_options(const Plugin& plugin, const std::string& name);
+
+/// Applies one NAME=VALUE. Throws Error if there is no such option.
+void apply_setting(std::string_view setting, Options& options);
+
+}  // namespace espalier

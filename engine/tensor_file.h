@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/error.h"
+
+namespace espalier {
+
+/// The version of model files and checkpoints that this build writes, and the latest that it reads.
+inline constexpr int format_version = 1;
+
+/// A tensor's bytes, little-endian and row by row.
+struct Blob {
+  /// 16-bit floats rather than 32-bit ones.
+  bool half = false;
+  std::vector<std::int64_t> shape;
+  std::string bytes;
+};
+
+using Blobs = std::map<std::string, Blob>;
+
+/// A safetensors file, with a format version and a checksum in its metadata.
+struct ESPALIER_API TensorFile {
+  std::map<std::string, std::string> metadata;
+  Blobs tensors;
+
+  /// Throws ModelError for a file that is damaged, foreign or of a later version.
+  static TensorFile load(const std::filesystem::path& path);
+
+  /// Writes under a temporary name and renames, so `path` is never half a file. Throws Error.
+  void save(const std::filesystem::path& path) const;
+};
+
+/// A 64-bit hash of `bytes`, in hexadecimal.
+std::string digest(std::string_view bytes);
+
+}  // namespace espalier

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/record.h"
+#include "espalier/ontology.h"
+
+namespace espalier {
+
+struct TrainingOptions {
+  /// The model file. Until it is written, a checkpoint stands beside it.
+  std::filesystem::path out;
+  /// Induced from the training rows if absent.
+  std::optional<Ontology> ontology = std::nullopt;
+  /// A plugin's name, or the path of its library.
+  std::string encoder = "birgat";
+  std::string preset = {};
+  /// Each NAME=VALUE.
+  std::vector<std::string> settings = {};
+  /// A model to go on from. It settles the encoder, the ontology and the vocabulary.
+  std::filesystem::path init = {};
+  /// Composed rows for each real one, drawn afresh each epoch.
+  double compose = 0;
+  /// The budget. With neither, it is 10 epochs, or as many as make 400 steps.
+  std::optional<int> epochs = std::nullopt;
+  std::optional<double> minutes = std::nullopt;
+  std::uint64_t seed = 1;
+  bool resume = false;
+  int threads = 1;
+  double checkpoint_seconds = 60;
+  std::vector<std::filesystem::path> plugins = {};
+};
+
+struct Progress {
+  /// Of the budget, from 0 to 1.
+  double spent = 0;
+  /// Counted from 1.
+  std::int64_t epoch = 0;
+  /// Per utterance, averaged over recent steps.
+  double loss = 0;
+};
+
+/// Hears how training goes. If it throws, the run stops and its checkpoint stays.
+class ESPALIER_API TrainingObserver {
+ public:
+  virtual ~TrainingObserver() = default;
+  virtual void on_problems(const std::vector<Problem>& /*problems*/) {}
+  virtual void on_step(const Progress& /*progress*/) {}
+  virtual void on_news(const std::string& /*message*/) {}
+};
+
+/// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
+/// With a budget in epochs, one seed gives the same bytes on one machine, resumed or not.
+/// Throws Error and its kinds.
+ESPALIER_API void train(const std::vector<Record>& rows, std::vector<Record> dev,
+                        TrainingOptions options, TrainingObserver& observer);
+
+}  // namespace espalier

@@ -1,0 +1,163 @@
+#include "engine/training_data.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "corpus/compose.h"
+#include "corpus/locate.h"
+#include "grammar/validator.h"
+#include "grammar/walk.h"
+
+namespace espalier {
+namespace {
+
+/// Examples are sorted by length within pools of this many batches, so batches vary between epochs.
+constexpr std::size_t batches_per_pool = 50;
+/// Where utterances are longer than this on average, a batch has fewer of them.
+constexpr std::size_t usual_tokens = 32;
+
+void check(const Record& record, const Validator& validator) {
+  for (const Violation& violation : validator.check(record.frame, record.input)) {
+    // Gold data need not spell out what is missing, since the model never learns that.
+    if (violation.code != "required_slot") {
+      throw InputError(violation.code, violation.message);
+    }
+  }
+}
+
+Problem left_out(const Record& record, const InputError& error) {
+  return {Problem::Severity::error, record.place, std::string("left out: ") + error.what()};
+}
+
+}  // namespace
+
+std::vector<Record> locate_all(const std::vector<Record>& records, const Ontology& ontology,
+                               std::vector<Problem>& problems) {
+  const Validator validator(ontology);
+  const Grammar grammar(Inventory(ontology, {}), ontology);
+  std::vector<Record> located;
+  for (const Record& record : records) {
+    try {
+      check(record, validator);
+      if (fold(record.input).empty()) {
+        problems.push_back(
+            {Problem::Severity::warning, record.place, "left out: the input is blank"});
+      } else {
+        located.push_back(locate(record, grammar, problems));
+      }
+    } catch (const InputError& error) {
+      problems.push_back(left_out(record, error));
+    }
+  }
+  return located;
+}
+
+std::vector<std::string> implied_values(const std::vector<Record>& located) {
+  std::set<std::string> values;
+  for (const Record& record : located) {
+    for (const Domain& domain : record.frame.domains) {
+      for (const Intent& intent : domain.intents) {
+        for (const Slot& slot : intent.slots) {
+          if (!slot.offsets) {
+            values.insert(slot.value);
+          }
+        }
+      }
+    }
+  }
+  return {values.begin(), values.end()};
+}
+
+std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count,
+                                        std::size_t limit) {
+  TextMap<std::size_t> counts;
+  for (const Record& record : records) {
+    const Utterance utterance(record.input);
+    for (int at = 0; at < utterance.size(); ++at) {
+      ++counts[std::string(utterance.folded({at, at}))];
+    }
+  }
+  std::vector<std::string> words;
+  for (const auto& [word, count] : counts) {
+    if (count >= min_count) {
+      words.push_back(word);
+    }
+  }
+  std::ranges::sort(words);
+  std::ranges::stable_sort(words, std::greater{},
+                           [&](const std::string& word) { return counts[word]; });
+  words.resize(std::min(words.size(), limit));
+  return words;
+}
+
+TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
+                           std::vector<Problem>& problems)
+    : grammar_(Inventory(info.ontology, info.values), info.ontology) {
+  for (Record& record : located) {
+    try {
+      examples_.push_back(spell(record));
+      records_.push_back(std::move(record));
+    } catch (const InputError& error) {
+      problems.push_back(left_out(record, error));
+    }
+  }
+}
+
+Example TrainingData::spell(const Record& record) const {
+  Utterance utterance = within_limits(record.input);
+  std::vector<Action> walk =
+      walk_of(record.frame, grammar_, utterance, grammar_.rules().match(utterance));
+  return {std::move(utterance), std::move(walk)};
+}
+
+std::string TrainingData::fingerprint() const {
+  std::string all;
+  for (const Example& example : examples_) {
+    all += example.utterance.text();
+    for (const Action action : example.walk) {
+      all.append("\n").append(std::to_string(number(action)));
+    }
+  }
+  return digest(all);
+}
+
+std::vector<Batch> TrainingData::deal(std::uint64_t seed, double compose, std::size_t batch_size) {
+  std::mt19937_64 random(seed);
+  composed_.clear();
+  for (const Record& record :
+       espalier::compose(records_, std::llround(compose * static_cast<double>(size())), random)) {
+    try {
+      composed_.push_back(spell(record));
+    } catch (const InputError&) {
+      continue;  // Long rows can pass a limit together. They are still learnt apart.
+    }
+  }
+  Batch all;
+  for (const auto* examples : {&examples_, &composed_}) {
+    std::ranges::transform(*examples, std::back_inserter(all),
+                           [](const Example& example) { return &example; });
+  }
+  std::ranges::shuffle(all, random);
+
+  std::vector<Batch> batches;
+  for (std::span rest(all); !rest.empty();) {
+    const std::span pool = rest.first(std::min(rest.size(), batch_size * batches_per_pool));
+    rest = rest.subspan(pool.size());
+    std::ranges::stable_sort(pool, {},
+                             [](const Example* example) { return example->utterance.size(); });
+    batches.emplace_back();
+    for (const Example* example : pool) {
+      const std::size_t count = batches.back().size();
+      if (count == batch_size || count * example->utterance.size() > batch_size * usual_tokens) {
+        batches.emplace_back();
+      }
+      batches.back().push_back(example);
+    }
+  }
+  std::ranges::shuffle(batches, random);
+  return batches;
+}
+
+}  // namespace espalier

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "corpus/record.h"
+#include "engine/model_info.h"
+#include "grammar/grammar.h"
+
+namespace espalier {
+
+/// An utterance and the walk that the model should learn for it.
+struct Example {
+  Utterance utterance;
+  std::vector<Action> walk;
+};
+
+using Batch = std::vector<const Example*>;
+
+/// Those of `records` that are valid against `ontology` and have words, as `locate` leaves them.
+/// Each other one adds to `problems`.
+std::vector<Record> locate_all(const std::vector<Record>& records, const Ontology& ontology,
+                               std::vector<Problem>& problems);
+
+/// The values that are implied somewhere in `located`, sorted.
+std::vector<std::string> implied_values(const std::vector<Record>& located);
+
+/// The tokens that occur at least `min_count` times, most frequent first, and at most `limit`.
+std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count,
+                                        std::size_t limit);
+
+/// A model's examples, dealt out an epoch at a time.
+class TrainingData {
+ public:
+  /// A record that the model cannot spell adds to `problems`.
+  TrainingData(std::vector<Record> located, const ModelInfo& info, std::vector<Problem>& problems);
+
+  const Grammar& grammar() const { return grammar_; }
+  std::size_t size() const { return examples_.size(); }
+
+  /// Differs between any two sets of examples.
+  std::string fingerprint() const;
+
+  /// Every example and `compose` new composed ones for each, in shuffled batches of like length.
+  /// The result follows from the arguments alone, and is valid until the next call.
+  std::vector<Batch> deal(std::uint64_t seed, double compose, std::size_t batch_size);
+
+ private:
+  Example spell(const Record& record) const;
+
+  Grammar grammar_;
+  std::vector<Record> records_;
+  std::vector<Example> examples_;
+  std::vector<Example> composed_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,31 @@
+name: espalier
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  # Libraries
+  - libtorch=2.14.1=cpu_mkl*
+  - libprotobuf=7.35 # Torch's CMake config asks for it
+  - libboost-headers=1.91
+  - re2=2025.11.05
+  - icu=78
+  - tbb-devel=2023.1
+  - libhwy=1.4
+  - xxhash=0.8
+  - spdlog=1.17
+  - cli11=2.7
+  - nlohmann_json=3.12
+  - indicators=2.3
+  # Tests, benchmarks and lint
+  - onednn=3.13
+  - gtest=1.17
+  - clang-format=22
+  - clang-tools=22
+  - python=3.12
+  - ruff=0.16
+  - mypy=1.20

@@ -1,0 +1,100 @@
+#include "grammar/brackets.h"
+
+#include <boost/spirit/home/x3.hpp>
+#include <format>
+
+#include "ontology/names.h"
+#include "text/unicode.h"
+
+namespace espalier {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+using x3::standard::blank;
+using x3::standard::char_;
+
+constexpr const char* punctuation = "{}[]()=?\"";
+
+std::string spell(const std::string& text) {
+  const bool bare = !text.empty() && !text.starts_with(' ') && !text.ends_with(' ') &&
+                    text.find_first_of(punctuation) == std::string::npos && printable(text) == text;
+  return bare ? text : quote(text);
+}
+
+/// Names a parser for "expected ..." messages.
+auto named(const char* name, const auto& parser) {
+  return x3::rule<struct Named>{name} = x3::omit[parser];
+}
+
+/// A quoted string, or words up to one of `stops`, which is given to `use` as text.
+auto phrase(const char* name, const std::string& stops, const auto& use) {
+  const auto quoted =
+      '"' >> *(('\\' >> char_) | ~char_('"')) > named("a closing quote", x3::lit('"'));
+  const auto word = +(~char_(stops) - blank);
+  const auto keep = [use](const auto& context) {
+    const std::string text(x3::_attr(context).begin(), x3::_attr(context).end());
+    use(text.starts_with('"') ? unquote(text) : text);
+  };
+  return named(name, x3::raw[x3::lexeme[quoted | (word % +blank)]][keep]);
+}
+
+}  // namespace
+
+std::string print_brackets(const Frame& frame) {
+  std::vector<std::string> nodes;
+  for (const Domain& domain : frame.domains) {
+    std::string node = "{ " + spell(domain.name);
+    for (const Intent& intent : domain.intents) {
+      node += " [ " + spell(intent.name);
+      for (const Slot& slot : intent.slots) {
+        node += std::format(" ( {} = {} )", spell(slot.name), spell(slot.value));
+      }
+      for (const std::string& name : intent.missing) {
+        node += std::format(" ( {} ? )", spell(name));
+      }
+      node += " ]";
+    }
+    nodes.push_back(node + " }");
+  }
+  return nodes.empty() ? "{ }" : join(nodes, " ");
+}
+
+Frame parse_brackets(std::string_view text) {
+  Frame frame;
+  std::string slot_name;
+  const auto open_intent = [&]() -> Intent& { return frame.domains.back().intents.back(); };
+  const auto add_domain = [&](const std::string& name) { frame.domains.push_back({name}); };
+  const auto add_intent = [&](const std::string& name) {
+    frame.domains.back().intents.push_back({name});
+  };
+  const auto name_slot = [&](const std::string& name) { slot_name = name; };
+  const auto add_slot = [&](const std::string& value) {
+    open_intent().slots.push_back({slot_name, value});
+  };
+  const auto add_missing = [&] { open_intent().missing.push_back(slot_name); };
+
+  const auto filling =
+      named("= or ?", x3::lit('?')[add_missing] | ('=' > phrase("a value", "{}[]()\"", add_slot)));
+  const auto slot =
+      '(' > phrase("a slot's name", punctuation, name_slot) > filling > named(")", x3::lit(')'));
+  const auto intent = '[' > phrase("an intent's name", punctuation, add_intent) > *slot >
+                      named("( or ]", x3::lit(']'));
+  const auto domain = '{' > phrase("a domain's name", punctuation, add_domain) > *intent >
+                      named("[ or }", x3::lit('}'));
+  const auto whole =
+      x3::eps > named("{", (x3::lit('{') >> '}') | +domain) > named("the end of the line", x3::eoi);
+
+  const char* first = text.data();
+  try {
+    x3::phrase_parse(first, text.data() + text.size(), whole, blank);
+  } catch (const x3::expectation_failure<const char*>& failure) {
+    const int column = count_code_points({text.data(), failure.where()}) + 1;
+    throw InputError("invalid_brackets",
+                     std::format("expected {} at column {}", failure.which(), column));
+  } catch (const Error& error) {
+    throw InputError("invalid_brackets", error.what());
+  }
+  return frame;
+}
+
+}  // namespace espalier

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "espalier/error.h"
+#include "espalier/frame.h"
+
+// The BiRGAT paper's notation: { car [ switch_device ( act = on ) ( target ? ) ] }
+// It holds names and values, and no offsets or confidence.
+namespace espalier {
+
+/// One line, quoted only where it must be.
+ESPALIER_API std::string print_brackets(const Frame& frame);
+
+/// Throws InputError, with the column and what was expected there.
+ESPALIER_API Frame parse_brackets(std::string_view text);
+
+}  // namespace espalier

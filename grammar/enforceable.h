@@ -1,0 +1,11 @@
+#pragma once
+
+#include "espalier/ontology.h"
+
+namespace espalier {
+
+/// Throws OntologyError for what a grammar could not enforce: a list that is not there, a required
+/// slot that takes no value, a blank value, or words that mean two values in one slot.
+ESPALIER_API void check_enforceable(const Ontology& ontology);
+
+}  // namespace espalier

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/ontology.h"
+#include "grammar/actions.h"
+
+namespace espalier {
+
+/// Numbers all that a model can name. The numbers index its weights, so they follow from the
+/// model's own ontology and never from a request.
+class Inventory {
+ public:
+  struct DomainEntry {
+    std::string name;
+    std::string description;
+  };
+
+  struct IntentEntry {
+    int domain = 0;
+    std::string name;
+    std::string description;
+    /// In increasing order.
+    std::vector<SlotId> slots;
+  };
+
+  struct SlotEntry {
+    int domain = 0;
+    std::string name;
+    /// The first that any of the domain's intents gives it.
+    std::string description;
+  };
+
+  /// `values` are the canonical values that the model can imply.
+  Inventory(const Ontology& ontology, std::vector<std::string> values);
+
+  const ActionSpace& actions() const { return actions_; }
+  const std::vector<DomainEntry>& domains() const { return domains_; }
+  const std::vector<IntentEntry>& intents() const { return intents_; }
+  const std::vector<SlotEntry>& slots() const { return slots_; }
+  const std::vector<std::string>& values() const { return values_; }
+
+  const IntentEntry& operator[](IntentId intent) const { return intents_[number(intent)]; }
+  const SlotEntry& operator[](SlotId slot) const { return slots_[number(slot)]; }
+
+  /// None if there is no such intent.
+  IntentId find_intent(std::string_view domain, std::string_view name) const;
+
+ private:
+  SlotId add_slot(int domain, const SlotSpec& slot);
+
+  ActionSpace actions_;
+  std::vector<DomainEntry> domains_;
+  std::vector<IntentEntry> intents_;
+  std::vector<SlotEntry> slots_;
+  std::vector<std::string> values_;
+};
+
+}  // namespace espalier

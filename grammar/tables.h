@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+
+#include "grammar/actions.h"
+
+// What the automaton reads. Rows refer to each other by index, so a table copies to a device as
+// it is, and only these views hold addresses.
+namespace espalier {
+
+/// The rows [first, past) of another table.
+struct RowRange {
+  std::int32_t first = 0;
+  std::int32_t past = 0;
+};
+
+struct IntentRow {
+  bool allowed = false;
+  /// In order of slot.
+  RowRange fields;
+};
+
+/// One slot of one intent.
+struct Field {
+  SlotId slot = SlotId::none;
+  /// An index of `SpanView::rules`.
+  std::int32_t rule = 0;
+  bool any_span = false;
+  bool repeated = false;
+  /// The values that it can take unsaid, in increasing order.
+  RowRange implied;
+};
+
+struct GrammarView {
+  ActionSpace actions;
+  const IntentRow* intents = nullptr;
+  const Field* fields = nullptr;
+  const ValueId* implied = nullptr;
+};
+
+/// Tokens `first` to `last` satisfy a list or a pattern.
+struct Match {
+  std::int32_t first = 0;
+  std::int32_t last = 0;
+  /// The list's canonical value, or none for a pattern.
+  ValueId value = ValueId::none;
+};
+
+/// What the automaton knows of one utterance.
+struct SpanView {
+  std::int32_t tokens = 0;
+  const std::uint64_t* token_hashes = nullptr;
+  /// Each value rule's matches, in order of (first, last).
+  const RowRange* rules = nullptr;
+  const Match* matches = nullptr;
+};
+
+}  // namespace espalier

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/frame.h"
+#include "espalier/ontology.h"
+#include "ontology/pattern.h"
+#include "text/utterance.h"
+#include "text/vocabulary.h"
+
+namespace espalier {
+
+/// One way in which a frame is invalid.
+struct Violation {
+  /// A stable name for the cause, such as `unknown_slot`.
+  std::string code;
+  std::string message;
+};
+
+/// Checks frames against an ontology. It shares no code with the automaton, so that each is a
+/// check on the other.
+class ESPALIER_API Validator {
+ public:
+  /// Throws OntologyError if a grammar could not enforce `ontology`.
+  explicit Validator(Ontology ontology);
+
+  /// All that is wrong with `frame`. Without `input`, any value may have been said.
+  /// Throws InputError if a text is not UTF-8.
+  std::vector<Violation> check(const Frame& frame, std::optional<std::string_view> input) const;
+
+ private:
+  using Violations = std::vector<Violation>;
+
+  Violation unknown_intent(const std::string& name, const DomainSpec& domain) const;
+  void check_intent(const Intent& intent, const IntentSpec& spec, const Utterance* input,
+                    Violations& found) const;
+  std::optional<Violation> check_value(const Slot& slot, const ValueRule& rule,
+                                       const Utterance* input) const;
+  const std::string* listed_as(const ValueRule& rule, std::string_view folded) const;
+
+  Ontology ontology_;
+  /// For each list, the canonical value of each folded way of saying one.
+  TextMap<TextMap<std::string>> lists_;
+  std::map<std::string, Pattern> patterns_;
+};
+
+}  // namespace espalier

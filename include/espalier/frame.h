@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace espalier {
+
+/// A stretch of an utterance in code points, end exclusive.
+struct Offsets {
+  int start = 0;
+  int end = 0;
+
+  auto operator<=>(const Offsets&) const = default;
+};
+
+struct Slot {
+  std::string name;
+  std::string value;
+  /// The words as they were said, where they differ from `value`.
+  std::optional<std::string> raw = std::nullopt;
+  /// Where the value was said. An implied value has none.
+  std::optional<Offsets> offsets = std::nullopt;
+
+  bool operator==(const Slot&) const = default;
+};
+
+struct Intent {
+  std::string name;
+  std::vector<Slot> slots = {};
+  /// The required slots that were not said.
+  std::vector<std::string> missing = {};
+  /// The estimated probability that the intent and all its slots are right. Gold data has none.
+  std::optional<double> confidence = std::nullopt;
+
+  bool operator==(const Intent&) const = default;
+};
+
+struct Domain {
+  std::string name;
+  std::vector<Intent> intents = {};
+
+  bool operator==(const Domain&) const = default;
+};
+
+/// What an utterance means: its intents in the order spoken. No intent means out of scope.
+struct Frame {
+  std::vector<Domain> domains;
+
+  /// Adds an intent at the end, under the last domain node if that is `domain`.
+  void append(const std::string& domain, Intent intent) {
+    if (domains.empty() || domains.back().name != domain) {
+      domains.push_back({domain});
+    }
+    domains.back().intents.push_back(std::move(intent));
+  }
+
+  std::size_t intent_count() const {
+    std::size_t count = 0;
+    for (const Domain& domain : domains) {
+      count += domain.intents.size();
+    }
+    return count;
+  }
+
+  bool empty() const { return domains.empty(); }
+  bool operator==(const Frame&) const = default;
+};
+
+}  // namespace espalier

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <torch/nn.h>
+#include <cstdint>
+#include <memory>
+
+#include "espalier/error.h"
+
+namespace espalier::cpu {
+class PackedLinear;
+}
+
+/// Layers for encoders. They are ordinary libtorch modules until `tune` is called, and from then on
+/// they run on the tuned CPU kernels, which give an utterance the same bits in any batch.
+///
+/// Shapes name B utterances, n and m positions, H heads and a width d.
+namespace espalier::layers {
+
+/// Moves every layer within `module` to the tuned kernels. It must not be trained afterwards.
+ESPALIER_API void tune(torch::nn::Module& module);
+
+class ESPALIER_API LinearImpl : public torch::nn::Module {
+ public:
+  LinearImpl(std::int64_t inputs, std::int64_t outputs);
+
+  /// [..., inputs] to [..., outputs]
+  torch::Tensor forward(const torch::Tensor& x) const;
+
+  /// Null until the layer is tuned.
+  const cpu::PackedLinear* packed() const { return packed_.get(); }
+
+  torch::Tensor weight;
+  torch::Tensor bias;
+
+ private:
+  friend void tune(torch::nn::Module& module);
+
+  std::shared_ptr<const cpu::PackedLinear> packed_;
+};
+TORCH_MODULE(Linear);
+
+class ESPALIER_API BiLstmImpl : public torch::nn::Module {
+ public:
+  /// Each direction gives half of `outputs`.
+  BiLstmImpl(std::int64_t inputs, std::int64_t outputs);
+
+  /// [B, n, inputs] to [B, n, outputs], forward states first. `lengths` is [B]. Padding affects no
+  /// other position.
+  torch::Tensor forward(const torch::Tensor& x, const torch::Tensor& lengths) const;
+
+  /// [B, outputs]: each direction's last state, out of what `forward` gave.
+  static torch::Tensor final_states(const torch::Tensor& states, const torch::Tensor& lengths);
+
+ private:
+  struct Direction {
+    Linear input = nullptr;
+    Linear recurrent = nullptr;
+  };
+
+  Direction forwards_;
+  Direction backwards_;
+};
+TORCH_MODULE(BiLstm);
+
+/// A sequence made ready to be attended to. With a first dimension of 1, a whole batch shares it.
+struct AttentionMemory {
+  torch::Tensor keys;     ///< [B, H, d / H, m]
+  torch::Tensor values;   ///< [B, H, m, d / H]
+  torch::Tensor lengths;  ///< [B], or undefined when nothing is padding.
+};
+
+/// What is known of each pair of a query and a key. Any member may be undefined.
+struct PairTerms {
+  /// Added to the scores, and broadcast to [B, H, n, m]. Minus infinity cuts an edge.
+  torch::Tensor bias;
+  /// [n, m] rows of `relation_vectors`.
+  torch::Tensor relations;
+  /// [R, d / H]. A pair's vector is added to its key and to its value (Shaw et al. 2018).
+  torch::Tensor relation_vectors;
+};
+
+/// Multi-head attention.
+class ESPALIER_API AttentionImpl : public torch::nn::Module {
+ public:
+  /// Throws Error unless `heads` divides `width`.
+  AttentionImpl(std::int64_t width, std::int64_t heads);
+
+  /// `sequence` is [B, m, d].
+  AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;
+
+  /// [B, n, d] to [B, n, d]
+  torch::Tensor forward(const torch::Tensor& x, const AttentionMemory& memory,
+                        const PairTerms& terms = {}) const;
+
+  const std::int64_t heads;
+  Linear query = nullptr;
+  /// Keys, then values.
+  Linear key_value = nullptr;
+  Linear output = nullptr;
+};
+TORCH_MODULE(Attention);
+
+}  // namespace espalier::layers

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/error.h"
+
+namespace espalier {
+
+/// A canonical value, and the other ways of saying it.
+struct ListEntry {
+  std::string value;
+  std::vector<std::string> synonyms = {};
+
+  bool operator==(const ListEntry&) const = default;
+};
+
+struct ValueList {
+  std::string name;
+  std::vector<ListEntry> entries = {};
+
+  bool operator==(const ValueList&) const = default;
+};
+
+/// The values that a slot takes: the union of any span, closed lists and patterns.
+struct ValueRule {
+  bool span = false;
+  /// Names of the ontology's lists.
+  std::vector<std::string> lists = {};
+  /// RE2 patterns, each matched against a whole span.
+  std::vector<std::string> patterns = {};
+
+  auto operator<=>(const ValueRule&) const = default;
+};
+
+struct SlotSpec {
+  std::string name;
+  ValueRule rule = {};
+  bool required = false;
+  bool repeated = false;
+  std::string description = {};
+
+  bool operator==(const SlotSpec&) const = default;
+};
+
+struct IntentSpec {
+  std::string name;
+  std::vector<SlotSpec> slots = {};
+  std::string description = {};
+
+  bool operator==(const IntentSpec&) const = default;
+};
+
+struct DomainSpec {
+  std::string name;
+  std::vector<IntentSpec> intents = {};
+  std::string description = {};
+
+  bool operator==(const DomainSpec&) const = default;
+};
+
+/// All that an utterance can mean.
+struct ESPALIER_API Ontology {
+  std::vector<ValueList> lists;
+  std::vector<DomainSpec> domains;
+
+  /// Reads the `.onto` language. `source` names the text in messages.
+  /// Throws OntologyError, with the line, the column and a caret.
+  static Ontology parse(std::string_view text, std::string_view source = "ontology");
+
+  /// Reads an `.onto` file. Throws as `parse` does, and Error if the file cannot be read.
+  static Ontology load(const std::filesystem::path& path);
+
+  /// The `.onto` text that parses back to this ontology.
+  std::string print() const;
+
+  bool operator==(const Ontology&) const = default;
+};
+
+/// The list, domain, intent or slot called `name` among `items`, or null.
+template <typename Items>
+auto* find_named(Items& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &Items::value_type::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+}  // namespace espalier

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "espalier/error.h"
+#include "espalier/frame.h"
+#include "espalier/ontology.h"
+
+namespace espalier {
+
+enum class Backend {
+  tuned,   ///< Fast. On one machine, a text gets the same bits in any batch and on any thread.
+  tensor,  ///< Plain libtorch, the reference.
+};
+
+struct ParserOptions {
+  int beam = 5;
+  /// How many different frames to look for. More than `beam` widens the beam.
+  int n_best = 1;
+  /// A frame that needs more actions than this is closed early and marked as truncated.
+  int max_steps = 1024;
+  /// Allow only these, each a DOMAIN or a DOMAIN.INTENT.
+  std::vector<std::string> only = {};
+  /// A part of the model's ontology, whose slots may have other value rules.
+  std::optional<Ontology> ontology = std::nullopt;
+  /// Frames less likely than this are rejected. By default that is 0, or `narrowed_min_confidence`
+  /// where `only` or `ontology` rules something out.
+  std::optional<double> min_confidence = std::nullopt;
+  Backend backend = Backend::tuned;
+  /// Encoder libraries, besides those that are found anyway.
+  std::vector<std::filesystem::path> plugins = {};
+
+  static constexpr double narrowed_min_confidence = 0.05;
+};
+
+/// One reading of an utterance. Its frame is valid against the parser's ontology.
+struct Reading {
+  Frame frame;
+  /// The estimated probability that the frame is exactly right.
+  double confidence = 0;
+  /// A limit closed the frame early.
+  bool truncated = false;
+
+  bool operator==(const Reading&) const = default;
+};
+
+/// The answer for an utterance, and the readings that were passed over.
+struct Parse : Reading {
+  /// The best reading, if it was under `min_confidence`. The answer is then the empty frame.
+  std::optional<Reading> rejected = std::nullopt;
+  /// The next best, up to `n_best - 1` of them.
+  std::vector<Reading> alternatives = {};
+
+  bool operator==(const Parse&) const = default;
+};
+
+/// A parse, or why there is none.
+using Outcome = std::variant<Parse, InputError>;
+
+class Inference;
+
+/// A loaded model. Copies share it, and any number of threads may parse at once.
+class ESPALIER_API Parser {
+ public:
+  /// Throws ModelError, PluginError, OntologyError, or Error for an unreadable file or a bad
+  /// option.
+  explicit Parser(const std::filesystem::path& model = bundled_model(),
+                  const ParserOptions& options = {});
+
+  /// Throws InputError if `text` is not UTF-8 or is too long.
+  Parse parse(const std::string& text) const;
+
+  /// An outcome for each text, in order. Much faster than one text at a time.
+  std::vector<Outcome> parse_batch(std::span<const std::string> texts) const;
+
+  /// The model's ontology, as the options narrowed it.
+  const Ontology& ontology() const;
+
+  /// The English in-car assistant.
+  static std::filesystem::path bundled_model();
+
+ private:
+  std::shared_ptr<const Inference> inference_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <torch/nn.h>
+#include <torch/version.h>
+#include <any>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "espalier/error.h"
+#include "espalier/options.h"
+
+/// What an encoder library implements. Shapes name B utterances, n tokens, I items and a width d.
+namespace espalier {
+
+struct TokenText {
+  /// After NFKC and case folding.
+  std::string folded;
+  /// Whether white space, or the start of the text, comes before it.
+  bool after_space = false;
+};
+
+/// Texts as tokens, padded at the end.
+struct TokenBatch {
+  /// [B, n] words of the vocabulary. Padding, unknown words and dropped words are 0.
+  torch::Tensor ids;
+  /// [B]
+  torch::Tensor lengths;
+  /// Each text's tokens, without padding.
+  std::vector<std::vector<TokenText>> tokens;
+};
+
+/// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.
+struct OntologyGraph {
+  enum class Kind { domain, intent, slot };
+
+  struct Item {
+    Kind kind;
+    std::string name;
+    std::string description;
+  };
+
+  /// From a domain to an intent or a slot, or from an intent to a slot.
+  struct Edge {
+    int parent;
+    int child;
+  };
+
+  /// A domain's intents share one item for each slot name.
+  std::vector<Item> items;
+  std::vector<Edge> edges;
+  /// One text for each item. It may have no tokens.
+  TokenBatch names;
+  TokenBatch descriptions;
+};
+
+/// The base of both kinds of encoder. Once in `eval()` mode it is called from many threads at once.
+class ESPALIER_API Encoder : public torch::nn::Module {
+ public:
+  /// Computes what depends on the ontology alone, once for each load or training batch.
+  virtual std::any prepare(const OntologyGraph& ontology) const = 0;
+};
+
+/// Vectors for the core's pointer-generator decoder. All are finite, those of padding too.
+struct Memory {
+  /// [B, n, d]
+  torch::Tensor tokens;
+  /// [I, d] if they never depend on the utterance, else [B, I, d].
+  torch::Tensor items;
+};
+
+/// An encoder that is trained together with the core's decoder.
+class ESPALIER_API MemoryEncoder : public Encoder {
+ public:
+  virtual std::int64_t width() const = 0;
+
+  /// Every text of `batch` has a token. `prepared` is what `prepare` gave.
+  virtual Memory encode(const TokenBatch& batch, const std::any& prepared) const = 0;
+};
+
+/// As much of a (domain, intent, slot, value) as one label decides. Numbers are items' places.
+struct Label {
+  std::optional<int> domain = std::nullopt;
+  std::optional<int> intent = std::nullopt;
+  std::optional<int> slot = std::nullopt;
+  std::optional<std::string> value = std::nullopt;
+};
+
+/// Scores for labels, or the gold ones.
+struct Labelling {
+  /// Logits [B, n, 1 + 2 T] for O, then B and I of each of T span labels. Gold is [B, n] indices.
+  torch::Tensor tags;
+  /// Logits [B, U], one for each of U utterance labels. Gold is ones and zeros.
+  torch::Tensor utterance;
+};
+
+/// An encoder that scores labels itself. The engine has no search over labels, and refuses to load
+/// one.
+class ESPALIER_API LabelEncoder : public Encoder {
+ public:
+  virtual std::vector<Label> span_labels() const = 0;
+  virtual std::vector<Label> utterance_labels() const = 0;
+  virtual Labelling encode(const TokenBatch& batch, const std::any& prepared) const = 0;
+
+  /// Summed over the batch.
+  virtual torch::Tensor loss(const TokenBatch& batch, const std::any& prepared,
+                             const Labelling& gold) const = 0;
+};
+
+/// What an encoder's sizes follow from.
+struct EncoderSetup {
+  /// The plugin's own options, and the trainer's, such as `dropout` and `heads`.
+  const Options& options;
+  const OntologyGraph& ontology;
+  /// The number of word ids, 0 included.
+  std::int64_t vocabulary_size;
+};
+
+/// Changes whenever a plugin must be rebuilt.
+inline constexpr std::uint32_t plugin_abi = 1;
+
+/// What a plugin says of itself. The first three members keep their place in every ABI.
+struct PluginDescriptor {
+  std::uint32_t abi = plugin_abi;
+  std::uint32_t size = sizeof(PluginDescriptor);
+  const char* torch_version = TORCH_VERSION;
+
+  const char* name = nullptr;
+  const char* help = "";
+  /// To be raised whenever stored weights would no longer load, or would mean something else.
+  std::uint32_t weights_version = 1;
+  std::span<const OptionSpec> options = {};
+  /// The first is the default.
+  std::span<const Preset> presets = {};
+  std::shared_ptr<Encoder> (*create)(const EncoderSetup& setup) = nullptr;
+};
+
+}  // namespace espalier
+
+/// A plugin's one entry point. The descriptor must live as long as the library.
+extern "C" ESPALIER_API const espalier::PluginDescriptor* espalier_plugin();

@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "espalier/layers.h"
+#include "layers/packed_linear.h"
+#include "layers/tensor_view.h"
+
+namespace espalier::layers {
+namespace {
+
+/// Reverses each row of `x` [B, n, d] within its length, and leaves the padding where it is.
+torch::Tensor reverse(const torch::Tensor& x, const torch::Tensor& lengths) {
+  const auto positions = torch::arange(x.size(1), lengths.options());
+  const auto mirrored = lengths.unsqueeze(1) - 1 - positions;
+  const auto row_starts = torch::arange(x.size(0), lengths.options()).unsqueeze(1) * x.size(1);
+  const auto rows = torch::where(mirrored >= 0, mirrored, positions) + row_starts;
+  return x.flatten(0, 1).index_select(0, rows.flatten()).view(x.sizes());
+}
+
+torch::Tensor run_tuned(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
+  const auto batch = static_cast<int>(x.size(0));
+  const auto steps = static_cast<int>(x.size(1));
+  const auto width = static_cast<int>(recurrent->weight.size(1));
+  const auto all_gates = input->forward(x);
+  torch::Tensor all_states = torch::empty({batch, steps, width});
+  const auto at_step = [&](const torch::Tensor& sequence, int step) {
+    const cpu::Matrix rows = cpu::rows_of(sequence);
+    return cpu::Matrix{rows[step].data(), batch, rows.columns, rows.stride * steps};
+  };
+
+  // The cells also serve as the first step's hidden states, since both start at zero.
+  const auto cell_storage = torch::zeros({batch, width});
+  const cpu::Matrix cells = cpu::rows_of(cell_storage);
+  cpu::Matrix hidden = cells;
+  for (int step = 0; step < steps; ++step) {
+    const cpu::Matrix gates = at_step(all_gates, step);
+    recurrent->packed()->apply(hidden, gates, {.accumulate = true});
+    hidden = at_step(all_states, step);
+    for (int row = 0; row < batch; ++row) {
+      cpu::lstm_cell(gates[row], cells[row], hidden[row]);
+    }
+  }
+  return all_states;
+}
+
+/// One direction, left to right.
+torch::Tensor run(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
+  if (recurrent->packed() != nullptr) {
+    return run_tuned(x, input, recurrent);
+  }
+  const auto zeros = torch::zeros({1, x.size(0), recurrent->weight.size(1)}, x.options());
+  return std::get<0>(torch::lstm(
+      x, {zeros, zeros}, {input->weight, recurrent->weight, input->bias, recurrent->bias},
+      /*has_biases=*/true, /*num_layers=*/1, /*dropout=*/0, input->is_training(),
+      /*bidirectional=*/false, /*batch_first=*/true));
+}
+
+}  // namespace
+
+BiLstmImpl::BiLstmImpl(std::int64_t inputs, std::int64_t outputs) {
+  if (outputs % 2 != 0) {
+    throw Error("a BiLSTM's width must be even, not " + std::to_string(outputs));
+  }
+  const std::int64_t width = outputs / 2;
+  const auto direction = [&](const std::string& name) {
+    return Direction{register_module(name + "_input", Linear(inputs, 4 * width)),
+                     register_module(name + "_recurrent", Linear(width, 4 * width))};
+  };
+  forwards_ = direction("forwards");
+  backwards_ = direction("backwards");
+}
+
+torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& lengths) const {
+  const auto forwards = run(x, forwards_.input, forwards_.recurrent);
+  const auto backwards = run(reverse(x, lengths), backwards_.input, backwards_.recurrent);
+  return torch::cat({forwards, reverse(backwards, lengths)}, -1);
+}
+
+torch::Tensor BiLstmImpl::final_states(const torch::Tensor& states, const torch::Tensor& lengths) {
+  const auto halves = states.chunk(2, -1);
+  const auto last = (lengths - 1).view({-1, 1, 1}).expand({-1, 1, halves[0].size(2)});
+  return torch::cat({halves[0].gather(1, last).squeeze(1), halves[1].select(1, 0)}, -1);
+}
+
+}  // namespace espalier::layers

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "espalier/error.h"
+
+namespace espalier {
+
+/// Throws an Error that names `path`, what was being done to it, and the cause in `errno`.
+[[noreturn]] ESPALIER_API void throw_file_error(std::string_view verb,
+                                                const std::filesystem::path& path);
+
+/// A whole file's bytes. Throws Error.
+std::string read_file(const std::filesystem::path& path);
+
+/// Where results go. A regular file keeps what it held until `commit`, and is never left half
+/// written. Standard output, which is `-`, and pipes get each write at once. Every call throws
+/// Error.
+class ESPALIER_API OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+  bool is_terminal() const;
+
+ private:
+  std::filesystem::path path_;
+  /// Empty when writes go straight to `path_`.
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace espalier

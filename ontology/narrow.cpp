@@ -1,0 +1,98 @@
+#include "ontology/narrow.h"
+
+#include <format>
+
+#include "ontology/names.h"
+
+namespace espalier {
+namespace {
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+template <typename Item>
+Item& counterpart(std::vector<Item>& known, const std::string& name, std::string_view what) {
+  Item* found = find_named(known, name);
+  if (found == nullptr) {
+    throw OntologyError(std::format("the model was not trained with {} {}{}", what, quote(name),
+                                    suggestion(name, names_of(known))));
+  }
+  return *found;
+}
+
+/// The name of a list in `ontology` with the entries of `list`, which is added if there is none.
+std::string adopt(ValueList list, Ontology& ontology) {
+  while (const ValueList* namesake = find_named(ontology.lists, list.name)) {
+    if (*namesake == list) {
+      return list.name;
+    }
+    list.name += '+';
+  }
+  return ontology.lists.emplace_back(std::move(list)).name;
+}
+
+void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request, Ontology& wide) {
+  slot.repeated |= wanted.repeated;
+  slot.rule.span |= wanted.rule.span;
+  for (const std::string& pattern : wanted.rule.patterns) {
+    if (!contains(slot.rule.patterns, pattern)) {
+      slot.rule.patterns.push_back(pattern);
+    }
+  }
+  for (const std::string& wanted_name : wanted.rule.lists) {
+    const ValueList* list = find_named(request.lists, wanted_name);
+    if (list == nullptr) {
+      throw OntologyError("there is no list " + quote(wanted_name));
+    }
+    if (const std::string name = adopt(*list, wide); !contains(slot.rule.lists, name)) {
+      slot.rule.lists.push_back(name);
+    }
+  }
+}
+
+}  // namespace
+
+Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
+  // Names may hold dots, so a filter is compared with whole paths and never split.
+  std::vector<std::string> paths;
+  Ontology narrowed{ontology.lists, {}};
+  for (const DomainSpec& domain : ontology.domains) {
+    paths.push_back(domain.name);
+    DomainSpec kept{domain.name, {}, domain.description};
+    for (const IntentSpec& intent : domain.intents) {
+      paths.push_back(domain.name + "." + intent.name);
+      if (contains(filters, domain.name) || contains(filters, paths.back())) {
+        kept.intents.push_back(intent);
+      }
+    }
+    if (!kept.intents.empty()) {
+      narrowed.domains.push_back(std::move(kept));
+    }
+  }
+  for (const std::string& filter : filters) {
+    if (!contains(paths, filter)) {
+      throw OntologyError(std::format("the filter {} names no domain or intent{}", quote(filter),
+                                      suggestion(filter, paths)));
+    }
+  }
+  return narrowed;
+}
+
+Ontology widen(const Ontology& model, const Ontology& request) {
+  Ontology wide = model;
+  for (const DomainSpec& wanted_domain : request.domains) {
+    DomainSpec& domain = counterpart(wide.domains, wanted_domain.name, "the domain");
+    for (const IntentSpec& wanted_intent : wanted_domain.intents) {
+      IntentSpec& intent =
+          counterpart(domain.intents, wanted_intent.name, quote(domain.name) + "'s intent");
+      for (const SlotSpec& wanted : wanted_intent.slots) {
+        SlotSpec& slot = counterpart(intent.slots, wanted.name, quote(intent.name) + "'s slot");
+        widen_slot(slot, wanted, request, wide);
+      }
+    }
+  }
+  return wide;
+}
+
+}  // namespace espalier

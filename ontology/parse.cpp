@@ -1,0 +1,142 @@
+// From an `.onto` file's syntax to a checked Ontology.
+
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+#include <format>
+
+#include "espalier/ontology.h"
+#include "ontology/file.h"
+#include "ontology/limits.h"
+#include "ontology/names.h"
+#include "ontology/pattern.h"
+#include "ontology/syntax.h"
+
+namespace espalier {
+namespace {
+
+using syntax::Fault;
+using syntax::Word;
+
+/// Appends a new item to `items`, refusing a name that is blank or taken.
+template <typename Item>
+Item& declare(std::vector<Item>& items, const Word& name, std::string_view kind) {
+  if (name.text.empty()) {
+    throw Fault{name.at, std::format("this {}'s name is empty", kind)};
+  }
+  if (find_named(items, name.text) != nullptr) {
+    throw Fault{name.at, std::format("{} {} is declared twice", kind, quote(name.text))};
+  }
+  return items.emplace_back(Item{.name = name.text});
+}
+
+void add_list(const syntax::List& written, Ontology& ontology) {
+  ValueList& list = declare(ontology.lists, written.name, "list");
+  for (const syntax::Entry& entry : written.entries) {
+    ListEntry& added = list.entries.emplace_back(ListEntry{entry.value.text});
+    for (const Word& synonym : entry.synonyms) {
+      added.synonyms.push_back(synonym.text);
+    }
+  }
+}
+
+void add_alternative(const Word& word, const Ontology& ontology, ValueRule& rule) {
+  if (word.form == Word::Form::pattern) {
+    rule.patterns.push_back(word.text.substr(1, word.text.size() - 2));
+    try {
+      const Pattern compiles(rule.patterns.back());
+    } catch (const OntologyError& error) {
+      throw Fault{word.at, error.what()};
+    }
+  } else if (word.form == Word::Form::bare && word.text == "span") {
+    rule.span = true;
+  } else if (find_named(ontology.lists, word.text) != nullptr) {
+    rule.lists.push_back(word.text);
+  } else {
+    std::vector<std::string> known = names_of(ontology.lists);
+    known.emplace_back("span");
+    throw Fault{word.at, std::format("there is no list {}{}", quote(word.text),
+                                     suggestion(word.text, known))};
+  }
+}
+
+void add_slot(const syntax::Slot& written, const Ontology& ontology, IntentSpec& intent) {
+  if (std::ssize(intent.slots) == limits::slots_per_intent) {
+    throw Fault{written.name.at,
+                std::format("an intent has at most {} slots", limits::slots_per_intent)};
+  }
+  SlotSpec& slot = declare(intent.slots, written.name, "slot");
+  slot.description = written.description.text;
+  for (const Word& alternative : written.alternatives) {
+    add_alternative(alternative, ontology, slot.rule);
+  }
+  for (const Word& modifier : written.modifiers) {
+    (modifier.text == "required" ? slot.required : slot.repeated) = true;
+  }
+}
+
+void add_domain(const syntax::Domain& written, Ontology& ontology) {
+  DomainSpec& domain = declare(ontology.domains, written.name, "domain");
+  domain.description = written.description.text;
+  if (written.intents.empty()) {
+    throw Fault{written.name.at, std::format("domain {} has no intent", quote(domain.name))};
+  }
+  for (const syntax::Intent& written_intent : written.intents) {
+    IntentSpec& intent = declare(domain.intents, written_intent.name, "intent");
+    intent.description = written_intent.description.text;
+    for (const syntax::Slot& slot : written_intent.slots) {
+      add_slot(slot, ontology, intent);
+    }
+  }
+}
+
+/// The columns that `text` takes on a terminal.
+std::size_t display_width(const icu::UnicodeString& text) {
+  std::size_t width = 0;
+  for (int32_t at = 0; at < text.length(); at = text.moveIndex32(at, 1)) {
+    const int kind = u_getIntPropertyValue(text.char32At(at), UCHAR_EAST_ASIAN_WIDTH);
+    width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+  }
+  return width;
+}
+
+/// "file:line:column: message", then the line with a caret under the fault.
+std::string describe(const Fault& fault, std::string_view text, std::string_view source) {
+  const std::string_view before = text.substr(0, fault.at);
+  const std::size_t line_start = before.rfind('\n') + 1;
+  std::string line(text.substr(line_start, text.find_first_of("\r\n", fault.at) - line_start));
+  std::ranges::replace(line, '\t', ' ');
+  const auto lead = icu::UnicodeString::fromUTF8(printable(line.substr(0, fault.at - line_start)));
+  return std::format("{}:{}:{}: {}\n  {}\n  {}^", source, std::ranges::count(before, '\n') + 1,
+                     lead.countChar32() + 1, fault.message, printable(line),
+                     std::string(display_width(lead), ' '));
+}
+
+}  // namespace
+
+Ontology Ontology::parse(std::string_view text, std::string_view source) {
+  try {
+    if (const std::size_t at = find_invalid_utf8(text); at != std::string_view::npos) {
+      throw Fault{at, "the file is not UTF-8"};
+    }
+    const syntax::File file = syntax::parse(text);
+    if (file.domains.empty()) {
+      throw Fault{text.size(), "expected at least one domain"};
+    }
+    Ontology ontology;
+    for (const syntax::List& list : file.lists) {
+      add_list(list, ontology);
+    }
+    for (const syntax::Domain& domain : file.domains) {
+      add_domain(domain, ontology);
+    }
+    return ontology;
+  } catch (const Fault& fault) {
+    throw OntologyError(describe(fault, text, source));
+  }
+}
+
+Ontology Ontology::load(const std::filesystem::path& path) {
+  return parse(read_file(path), path.string());
+}
+
+}  // namespace espalier

@@ -1,0 +1,87 @@
+#include <format>
+
+#include "espalier/ontology.h"
+#include "ontology/names.h"
+#include "ontology/syntax.h"
+
+namespace espalier {
+namespace {
+
+std::string spell(const std::string& name) {
+  const bool has_blank = std::ranges::any_of(syntax::wide_blanks, [&](std::string_view blank) {
+    return name.find(blank) != std::string::npos;
+  });
+  const bool bare = !name.empty() && name != "span" && !has_blank && printable(name) == name &&
+                    std::ranges::all_of(name, syntax::is_name_byte);
+  return bare ? name : quote(name);
+}
+
+std::string spell_description(const std::string& description) {
+  return description.empty() ? "" : " " + quote(description);
+}
+
+/// A slash that would end the literal gets a backslash, which RE2 reads as the slash itself.
+std::string spell_pattern(const std::string& pattern) {
+  std::string literal = "/";
+  bool escaped = false;
+  for (const char byte : pattern) {
+    if (byte == '/' && !escaped) {
+      literal += '\\';
+    }
+    literal += byte;
+    escaped = byte == '\\' && !escaped;
+  }
+  return literal + "/";
+}
+
+std::string print_list(const ValueList& list) {
+  std::string text = std::format("values {} {{\n", spell(list.name));
+  for (const ListEntry& entry : list.entries) {
+    text += "  " + quote(entry.value);
+    std::string_view separator = " = ";
+    for (const std::string& synonym : entry.synonyms) {
+      text.append(separator).append(quote(synonym));
+      separator = ", ";
+    }
+    text += '\n';
+  }
+  return text + "}\n";
+}
+
+std::string print_slot(const SlotSpec& slot) {
+  std::vector<std::string> alternatives;
+  if (slot.rule.span) {
+    alternatives.emplace_back("span");
+  }
+  std::ranges::transform(slot.rule.lists, std::back_inserter(alternatives), spell);
+  std::ranges::transform(slot.rule.patterns, std::back_inserter(alternatives), spell_pattern);
+  return std::format("    {}: {}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
+                     slot.required ? " required" : "", slot.repeated ? " repeated" : "",
+                     spell_description(slot.description));
+}
+
+std::string print_domain(const DomainSpec& domain) {
+  std::string text =
+      std::format("domain {}{} {{\n", spell(domain.name), spell_description(domain.description));
+  for (const IntentSpec& intent : domain.intents) {
+    text +=
+        std::format("  intent {}{} {{", spell(intent.name), spell_description(intent.description));
+    text += intent.slots.empty() ? "" : "\n";
+    for (const SlotSpec& slot : intent.slots) {
+      text += print_slot(slot);
+    }
+    text += intent.slots.empty() ? "}\n" : "  }\n";
+  }
+  return text + "}\n";
+}
+
+}  // namespace
+
+std::string Ontology::print() const {
+  std::vector<std::string> blocks;
+  std::ranges::transform(lists, std::back_inserter(blocks), print_list);
+  std::ranges::transform(domains, std::back_inserter(blocks), print_domain);
+  return join(blocks, "\n");
+}
+
+}  // namespace espalier

@@ -1,0 +1,129 @@
+#include "ontology/syntax.h"
+
+#include <boost/fusion/include/adapt_struct.hpp>
+#include <boost/spirit/home/x3.hpp>
+
+#include "ontology/names.h"
+
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Entry, value, synonyms)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::List, name, entries)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Slot, name, alternatives, modifiers, description)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Intent, name, description, slots)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Domain, name, description, intents)
+
+namespace espalier::syntax {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+using x3::standard::char_;
+using Iterator = const char*;
+
+/// Tags the start of the source in the parser's context.
+struct Origin;
+
+/// Names a parser for "expected ..." messages, and fixes what it yields.
+template <typename Attribute = x3::unused_type>
+auto named(const char* name, const auto& parser) {
+  return x3::rule<struct Named, Attribute, true>{name} = parser;
+}
+
+/// Yields the text that `spelling` matches as a Word.
+template <typename Spelling>
+struct WordParser : x3::parser<WordParser<Spelling>> {
+  using attribute_type = Word;
+
+  Word::Form form;
+  Spelling spelling;
+
+  bool parse(Iterator& first, Iterator last, const auto& context, auto& outer, auto& result) const {
+    x3::skip_over(first, last, context);
+    const Iterator start = first;
+    if (!x3::lexeme[spelling].parse(first, last, context, outer, x3::unused)) {
+      return false;
+    }
+    const std::string text(start, first);
+    const auto at = static_cast<std::size_t>(start - x3::get<Origin>(context));
+    try {
+      x3::traits::move_to(Word{form == Word::Form::quoted ? unquote(text) : text, form, at},
+                          result);
+    } catch (const Error& error) {
+      throw Fault{at, error.what()};
+    }
+    return true;
+  }
+};
+
+template <typename Spelling>
+auto word(const char* name, Word::Form form, const Spelling& spelling) {
+  return named<Word>(name, WordParser<Spelling>{{}, form, spelling});
+}
+
+/// Text between two `mark`s on one line, in which a backslash protects the next character.
+auto delimited(char mark, const char* closer) {
+  const auto plain = ~char_("\\\r\n") - x3::lit(mark);
+  return x3::lit(mark) >> *(('\\' >> ~char_("\r\n")) | plain) > named(closer, x3::lit(mark));
+}
+
+const auto blank =
+    char_(" \t\r\n") | x3::lit(wide_blanks[0]) | x3::lit(wide_blanks[1]) | x3::lit(wide_blanks[2]);
+const auto skipped = blank | ('#' >> *~char_('\n'));
+const auto name_byte =
+    char_[([](auto& context) { x3::_pass(context) = is_name_byte(x3::_attr(context)); })] - blank;
+
+auto keyword(const char* text) {
+  return x3::lexeme[x3::lit(text) >> !name_byte];
+}
+
+const auto text = word("a quoted string", Word::Form::quoted, delimited('"', "a closing quote"));
+const auto pattern = word("a pattern", Word::Form::pattern, delimited('/', "a closing /"));
+const auto name = named<Word>("a name", text | word("", Word::Form::bare, +name_byte));
+
+// A slot has no terminator, so a word before a colon belongs to the next one.
+const auto description = named<Word>("", (text >> !x3::lit(':')) | x3::attr(Word{}));
+const auto modifier =
+    word("", Word::Form::bare, keyword("required") | keyword("repeated")) >> !x3::lit(':');
+const auto alternative =
+    named<Word>("span, a list's name or a /pattern/", pattern | (name >> !x3::lit(':')));
+const auto rule =
+    named<std::vector<Word>>("span, a list's name or a /pattern/", x3::expect[alternative] % '|');
+const auto slot = named<Slot>(
+    "", name > named("a colon after the slot's name (or required, repeated or } before it)",
+                     x3::lit(':')) > rule > *modifier > description);
+const auto slots = named<std::vector<Slot>>(
+    "", -('{' > *(slot >> -x3::omit[char_(",;")]) > named("a slot or }", x3::lit('}'))));
+
+const auto open = named("{", x3::lit('{'));
+const auto intent = named<Intent>("", keyword("intent") > name > description > slots);
+const auto domain = named<Domain>("", keyword("domain") > name > description > open > *intent >
+                                          named("intent or }", x3::lit('}')));
+
+const auto synonyms = named<std::vector<Word>>("a quoted synonym", (text >> !x3::lit('=')) % ',');
+const auto entry =
+    named<Entry>("", text >> named<std::vector<Word>>("", -('=' > synonyms)) >> -x3::lit(','));
+const auto list = named<List>(
+    "", keyword("values") > name > open > *entry > named("a quoted value or }", x3::lit('}')));
+
+}  // namespace
+
+File parse(std::string_view source) {
+  File file;
+  const auto add_list = [&](auto& context) { file.lists.push_back(x3::_attr(context)); };
+  const auto add_domain = [&](auto& context) { file.domains.push_back(x3::_attr(context)); };
+  const auto blocks = *(list[add_list] | domain[add_domain]) > named("domain or values", x3::eoi);
+
+  Iterator origin = source.data();
+  Iterator first = origin;
+  const Iterator last = origin + source.size();
+  try {
+    x3::phrase_parse(first, last, x3::with<Origin>(origin)[blocks], skipped);
+  } catch (const x3::expectation_failure<Iterator>& failure) {
+    Iterator where = failure.where();
+    if (!failure.which().starts_with("a closing")) {
+      x3::parse(where, last, *skipped);
+    }
+    throw Fault{static_cast<std::size_t>(where - origin), "expected " + failure.which()};
+  }
+  return file;
+}
+
+}  // namespace espalier::syntax

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// An `.onto` file as it was written: every word keeps its place, and nothing is checked yet.
+namespace espalier::syntax {
+
+/// A fault at a byte of the source.
+struct Fault {
+  std::size_t at;
+  std::string message;
+};
+
+struct Word {
+  enum class Form { bare, quoted, pattern };
+
+  std::string text;
+  Form form = Form::bare;
+  std::size_t at = 0;
+};
+
+struct Entry {
+  Word value;
+  std::vector<Word> synonyms;
+};
+
+struct List {
+  Word name;
+  std::vector<Entry> entries;
+};
+
+struct Slot {
+  Word name;
+  std::vector<Word> alternatives;
+  std::vector<Word> modifiers;
+  Word description;
+};
+
+struct Intent {
+  Word name;
+  Word description;
+  std::vector<Slot> slots;
+};
+
+struct Domain {
+  Word name;
+  Word description;
+  std::vector<Intent> intents;
+};
+
+struct File {
+  std::vector<List> lists;
+  std::vector<Domain> domains;
+};
+
+/// Throws Fault.
+File parse(std::string_view source);
+
+/// The white space beyond ASCII that editors and input methods leave in files.
+inline constexpr std::array wide_blanks = {"\uFEFF", "\u00A0", "\u3000"};
+
+/// Whether a name that holds `byte` can be written without quotes.
+constexpr bool is_name_byte(char byte) {
+  const bool letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+  const bool digit = byte >= '0' && byte <= '9';
+  const bool beyond_ascii = static_cast<unsigned char>(byte) >= 0x80;
+  return letter || digit || beyond_ascii || byte == '_' || byte == '-' || byte == '.';
+}
+
+}  // namespace espalier::syntax

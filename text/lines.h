@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "espalier/error.h"
+
+namespace espalier {
+
+struct ESPALIER_API Line {
+  /// Without its line ending or a byte-order mark. Only the start, if the line was too long.
+  std::string text;
+  /// Counted from 1.
+  std::size_t number = 0;
+  /// The limit that the line is past, or 0.
+  std::size_t past_limit = 0;
+
+  bool blank() const { return past_limit == 0 && text.find_first_not_of(" \t") == text.npos; }
+
+  /// Throws InputError if the line was too long or is not UTF-8.
+  void check() const;
+};
+
+/// Reads a file or a pipe line by line, in bounded memory.
+class ESPALIER_API LineReader {
+ public:
+  /// `-` is standard input. Throws Error if `path` cannot be opened.
+  LineReader(const std::filesystem::path& path, std::size_t max_bytes);
+  ~LineReader();
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
+
+  /// The next line, or nothing at the end. Throws Error if reading fails.
+  std::optional<Line> next();
+
+  /// Whether `next` would return without waiting for a writer.
+  bool ready();
+
+  /// What messages call the source.
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string_view unread() const { return std::string_view(buffer_).substr(consumed_); }
+  void refill();
+
+  std::string name_;
+  int descriptor_;
+  std::size_t max_bytes_;
+  std::string buffer_;
+  std::size_t consumed_ = 0;
+  std::size_t count_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace espalier

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "espalier/frame.h"
+
+namespace espalier {
+
+/// Throws InputError, naming the first bad byte, if `text` is not UTF-8.
+void check_utf8(std::string_view text);
+
+int count_code_points(std::string_view text);
+
+/// The code points `offsets` of `text`, or nothing if they are not all there.
+std::optional<std::string_view> slice(std::string_view text, Offsets offsets);
+
+/// The first byte from `at` on that does not belong to white space, or the size of `text`.
+std::size_t skip_white_space(std::string_view text, std::size_t at);
+
+/// NFKC, which keeps case.
+std::string nfkc(std::string_view text);
+
+/// `text` in lower case and without white space.
+std::string squeeze(std::string_view text);
+
+}  // namespace espalier
