@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Kept apart from the real plugins, so that only a test that names it loads it.
+espalier_add_encoder(mock_encoder support/mock_encoder.cpp)
+set_target_properties(mock_encoder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(espalier_tests
+  support/files.cpp
+  support/program.cpp
+  support/random_cases.cpp
+  support/small_corpus.cpp
+  ontology/language_test.cpp
+  ontology/narrow_test.cpp
+  text/lines_test.cpp
+  text/utterance_test.cpp
+  grammar/automaton_test.cpp
+  grammar/brackets_test.cpp
+  grammar/validator_test.cpp
+  corpus/locate_test.cpp
+  corpus/reader_test.cpp
+  corpus/shaping_test.cpp
+  decoder/search_test.cpp
+  plugins/loading_test.cpp
+  engine/model_file_test.cpp
+  engine/parser_test.cpp
+  engine/trainer_test.cpp
+  cli/data_commands_test.cpp
+  cli/parse_test.cpp)
+add_library(espalier_torch_tests OBJECT)
+espalier_use_torch(espalier_torch_tests layers/layers_test.cpp decoder/backends_test.cpp)
+target_include_directories(espalier_torch_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(espalier_torch_tests PRIVATE espalier_engine GTest::gtest)
+
+# The tests reach what libespalier hides, so they are linked from its objects. The program then
+# stands in for it: beside the plugins' folder, and exporting what plugins call.
+get_target_property(library_parts espalier LINK_LIBRARIES)
+target_link_libraries(espalier_tests PRIVATE espalier_torch_tests ${library_parts} GTest::gmock_main)
+set_target_properties(espalier_tests PROPERTIES
+  ENABLE_EXPORTS ON
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_include_directories(espalier_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_source_files_properties(support/program.cpp support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ESPALIER_PROGRAM=\"$<TARGET_FILE:espalier_cli>\";MOCK_ENCODER=\"$<TARGET_FILE:mock_encoder>\";SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
+add_dependencies(espalier_tests program mock_encoder)
+gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -1,0 +1,156 @@
+// The commands other than `parse`, run as a user runs them.
+
+#include <gmock/gmock.h>
+
+#include "ontology/file.h"
+#include "support/files.h"
+#include "support/program.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string car_ontology = source_file("examples/car/car.onto");
+
+std::string as_lines(const std::vector<Record>& records) {
+  std::string text;
+  for (const Record& record : records) {
+    text += print_json(write_record(record)) + '\n';
+  }
+  return text;
+}
+
+TEST(Commands, GoFromDataToAModelAndItsScore) {
+  const Folder folder;
+  const std::string data = folder.write("rows.jsonl", as_lines(small_corpus()));
+  const std::string ontology =
+      folder.write("home.onto", espalier({"ontology", "induce", data}).out);
+  EXPECT_EQ(espalier({"ontology", "check", ontology}).out,
+            "valid: 2 domains, 3 intents, 4 slots, 1 list\n");
+  EXPECT_EQ(espalier({"validate", data, "--ontology", ontology}).out, "60 valid, 0 invalid\n");
+
+  const std::string model = folder / "home.safetensors";
+  const Finished training =
+      espalier({"train", "--train", data, "--dev", data, "--ontology", ontology, "--out", model,
+                "--epochs", "30", "--threads", "1", "--set", "width=32", "--set", "layers=1"});
+  ASSERT_EQ(training.status, 0) << training.err;
+  EXPECT_EQ(training.out, "");
+  EXPECT_THAT(training.err, HasSubstr("100.00% of dev"));
+
+  EXPECT_EQ(espalier({"ontology", "show", "--model", model}).out, read_file(ontology));
+  EXPECT_THAT(espalier({"info", "--model", model}).out,
+              AllOf(HasSubstr("width=32"), HasSubstr("home, music")));
+  EXPECT_EQ(espalier({"eval", data, "--model", model, "--json"}).records().at(0)["all"],
+            (Json{{"n", 60}, {"exact", 100}}));
+  EXPECT_EQ(
+      espalier({"parse", data, "--model", model, "--format", "brackets", "--backend", "tensor"})
+          .out,
+      espalier({"parse", data, "--model", model, "--format", "brackets"}).out);
+}
+
+TEST(Commands, EvalScoresPredictionsAndWritesTheWrongOnes) {
+  const Folder folder;
+  std::vector<Record> rows = small_corpus();
+  rows.resize(5);  // Three of one intent, one of two, and one out of scope.
+  const std::string gold = folder.write("gold.jsonl", as_lines(rows));
+  rows[0].frame = {};
+  rows.pop_back();
+  const std::string failed = R"({"input": "who", "line": 5, "code": "x", "error": "x"})";
+
+  const Finished run =
+      espalier({"eval", gold, "--predictions", "-", "--json", "--errors", folder / "wrong"},
+               as_lines(rows) + failed);
+  EXPECT_EQ(run.records().at(0),
+            Json::parse(R"({"all": {"n": 5, "exact": 60}, "intents=0": {"n": 1, "exact": 0},
+                                                 "intents=1": {"n": 3, "exact": 66.67}, "intents=2": {"n": 1, "exact": 100}})"));
+  EXPECT_THAT(Finished{.out = read_file(folder / "wrong")}.lines(),
+              ElementsAre(HasSubstr("gold.jsonl:1"), HasSubstr("gold.jsonl:5")));
+
+  EXPECT_THAT(espalier({"eval", gold, "--predictions", "-"}, as_lines(rows)).err,
+              HasSubstr("4 predictions for 5 gold rows"));
+  std::swap(rows[0], rows[1]);
+  EXPECT_THAT(espalier({"eval", gold, "--predictions", "-"}, as_lines(rows) + failed).err,
+              HasSubstr("<stdin>:1: this is for"));
+}
+
+TEST(Commands, ConvertWritesRecordsAndReportsWhatItCannot) {
+  const Finished run = espalier(
+      {"convert", "-"}, "timer\tstop it\t[IN:PAUSE_TIMER stop [SL:NAME it ] ]\ntimer\tbroken\n");
+  EXPECT_EQ(
+      run.out,
+      R"({"input":"stop it","semantics":[{"domain":"timer","intents":[{"intent":"pause timer","slots":[)"
+      R"({"name":"name","value":"it","start":5,"end":7}]}]}]})"
+      "\n");
+  EXPECT_THAT(run.err, HasSubstr("<stdin>:2: expected a domain, an utterance and a parse"));
+  EXPECT_EQ(run.status, 1);
+}
+
+TEST(Commands, ValidateNamesEachBadLineInEitherNotation) {
+  const Finished brackets =
+      espalier({"validate", "--ontology", car_ontology},
+               "{ \"car\" [ adjust_fan ] }\n\n{ cra [ adjust_fan ] }\n{ car [\n");
+  EXPECT_EQ(brackets.status, 1);
+  EXPECT_THAT(
+      brackets.lines(),
+      ElementsAre(R"(<stdin>:3: there is no domain "cra"; did you mean "car"? [unknown_domain])",
+                  HasSubstr("[invalid_brackets]"), "1 valid, 2 invalid"));
+
+  const Finished records = espalier(
+      {"validate", "--ontology", car_ontology},
+      R"({"input": "a", "sem)"
+      "\n"
+      R"({"input": "a", "semantics": [], "alternatives": [{"semantics": [{"domain": "car", "intents": []}]}]})");
+  EXPECT_THAT(records.lines(), ElementsAre(HasSubstr("cut short"), HasSubstr("[empty_domain]"),
+                                           "0 valid, 2 invalid"));
+}
+
+TEST(Commands, TheCarExampleIsValid) {
+  EXPECT_EQ(espalier({"validate", source_file("examples/car/train.jsonl"),
+                      source_file("examples/car/dev.jsonl"), "--ontology", car_ontology})
+                .out,
+            "5500 valid, 0 invalid\n");
+}
+
+TEST(Commands, OntologyCheckNamesTheFileAndTheCause) {
+  const Folder folder;
+  const Finished run =
+      espalier({"ontology", "check",
+                folder.write("a.onto", "values v { } domain d { intent i { s: v required } }")});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, AllOf(HasSubstr("a.onto"), HasSubstr("its list is empty")));
+}
+
+TEST(Commands, PluginsListsPresetsAndOptions) {
+  EXPECT_THAT(espalier({"plugins", "--plugin", mock_encoder()}).out,
+              AllOf(HasSubstr("birgat:"), HasSubstr("--preset paper"), HasSubstr("graph=rgat"),
+                    HasSubstr("mock:")));
+}
+
+TEST(Commands, EachHelpHasAnExample) {
+  const std::vector<std::vector<std::string>> commands = {{},
+                                                          {"parse"},
+                                                          {"validate"},
+                                                          {"train"},
+                                                          {"eval"},
+                                                          {"convert"},
+                                                          {"ontology"},
+                                                          {"ontology", "induce"},
+                                                          {"ontology", "check"},
+                                                          {"ontology", "show"},
+                                                          {"plugins"},
+                                                          {"info"}};
+  for (std::vector<std::string> arguments : commands) {
+    const std::string example = "Example:\n  espalier " + (arguments.empty() ? "" : arguments[0]);
+    arguments.emplace_back("--help");
+    const Finished run = espalier(arguments);
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.out, HasSubstr(example));
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,175 @@
+// `espalier parse`, run as a user runs it.
+
+#include <gmock/gmock.h>
+
+#include "ontology/file.h"
+#include "support/files.h"
+#include "support/program.h"
+
+namespace espalier::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string demo = "turn on the radio and the fan, then take me to the airport";
+
+TEST(ParseCommand, TheReadmesFirstCommandGivesTheRightTree) {
+  const Finished run = espalier({"parse", "--text", demo, "--format", "brackets"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err, "");
+  EXPECT_THAT(run.out,
+              testing::StartsWith("{ car [ switch_device ( act = on ) ( target = radio ) ] [ "
+                                  "switch_device ( act = on ) ( target = fan ) ] } "
+                                  "{ navigation [ get directions ( destination = the airport ) ]"));
+}
+
+TEST(ParseCommand, WritesRecordsWhenNotOnATerminal) {
+  const Json record = espalier({"parse", "--text", "turn on the fan"}).records().at(0);
+  EXPECT_EQ(record["input"], "turn on the fan");
+  EXPECT_GT(record["confidence"], 0.5);
+  const Json& intent = record["semantics"][0]["intents"][0];
+  EXPECT_GE(intent["confidence"], record["confidence"]);
+  EXPECT_EQ(intent["slots"],
+            Json::parse(R"([{"name": "act", "value": "on", "raw": "turn on", "start": 0, "end": 7},
+                                             {"name": "target", "value": "fan", "start": 12, "end": 15}])"));
+}
+
+TEST(ParseCommand, DrawsATree) {
+  EXPECT_THAT(espalier({"parse", "--format", "tree"}, "turn on the fan\n").lines(),
+              ElementsAre(testing::StartsWith("turn on the fan  ("), "└─ car",
+                          testing::StartsWith("   └─ switch_device  ("),
+                          "      ├─ act = on  (said \"turn on\")", "      └─ target = fan"));
+}
+
+TEST(ParseCommand, ABadLineGetsAnErrorRecordAndTheRestGoOn) {
+  const Finished run =
+      espalier({"parse"}, "play jazz\ncaf\xE9\n\n" + std::string(600, '!') + "\nstop the music");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.err, HasSubstr("<stdin>:2: the text is not UTF-8"));
+  const std::vector<Json> records = run.records();
+  ASSERT_EQ(records.size(), 5);
+  EXPECT_EQ(records[0]["semantics"][0]["domain"], "music");
+  EXPECT_EQ(records[1], (Json{{"input", "caf\uFFFD"},
+                              {"line", 2},
+                              {"code", "invalid_utf8"},
+                              {"error", "the text is not UTF-8: byte 4 is 0xE9"}}));
+  EXPECT_EQ(records[2]["semantics"], Json::array());
+  EXPECT_EQ(records[3]["code"], "too_many_tokens");
+  EXPECT_EQ(records[4]["semantics"][0]["domain"], "music");
+}
+
+TEST(ParseCommand, AWindowsFileGivesWhatAPlainOneDoes) {
+  EXPECT_EQ(espalier({"parse"}, "\uFEFFplay jazz\r\n\r\nopen the trunk").out,
+            espalier({"parse"}, "play jazz\n\nopen the trunk\n").out);
+}
+
+TEST(ParseCommand, JsonLinesKeepTheirOwnKeysAndLoseOldAnswers) {
+  const Finished run = espalier({"parse"},
+                                "\n"
+                                R"({"id": [7], "input": "play jazz", "truncated": true})"
+                                "\n"
+                                R"({"id": 8, "text": "x"})"
+                                "\nplay jazz\n");
+  const std::vector<Json> records = run.records();
+  ASSERT_EQ(records.size(), 4);
+  EXPECT_EQ(records[1]["id"], Json::array({7}));
+  EXPECT_FALSE(records[1].contains("truncated"));
+  EXPECT_EQ(records[2]["id"], 8);
+  EXPECT_EQ(records[2]["code"], "invalid_record");
+  EXPECT_EQ(records[3]["code"], "invalid_json");
+}
+
+TEST(ParseCommand, TheFormatIsDecidedOnceByFlagThenExtensionThenFirstLine) {
+  const Folder folder;
+  const std::string line = R"({"input": "play jazz"})";
+  const auto input_of = [](const Finished& run) { return run.records().back()["input"]; };
+  EXPECT_EQ(input_of(espalier({"parse", folder.write("a.txt", line), "--input-format", "jsonl"})),
+            "play jazz");
+  EXPECT_EQ(input_of(espalier({"parse", folder / "a.txt"})), line);
+  EXPECT_EQ(input_of(espalier({"parse", folder.write("b", "hello\n" + line)})), line);
+}
+
+TEST(ParseCommand, EscapeCodesReachNoTerminalRaw) {
+  for (const char* format : {"jsonl", "tree", "brackets"}) {
+    const Finished run =
+        espalier({"parse", "--format", format}, "text mom \x1b[31mhi\u009b\x7f there\n");
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(run.out,
+                Not(testing::AnyOf(HasSubstr("\x1b"), HasSubstr("\u009b"), HasSubstr("\x7f"))))
+        << format;
+  }
+}
+
+TEST(ParseCommand, OutputIsInInputOrderAndTheSameOnOneThreadOrThree) {
+  const std::string rows = source_file("examples/car/train.jsonl");
+  const Finished alone = espalier({"parse", rows, "--threads", "1"});
+  EXPECT_TRUE(alone.out == espalier({"parse", rows, "--threads", "3"}).out);
+  const Folder folder;
+  // eval refuses predictions whose inputs are not the gold's, row for row.
+  EXPECT_EQ(espalier({"eval", rows, "--predictions", folder.write("out", alone.out)}).status, 0);
+  EXPECT_EQ(espalier({"validate", folder / "out"}).out, "5000 valid, 0 invalid\n");
+}
+
+TEST(ParseCommand, ALineOnAnOpenPipeIsAnswered) {
+  for (const char* threads : {"1", "2"}) {
+    Conversation program({"parse", "--format", "brackets", "--threads", threads});
+    for (int turn = 0; turn < 20; ++turn) {
+      EXPECT_THAT(program.ask("open the trunk"), HasSubstr("trunk"));
+      EXPECT_EQ(program.ask(""), "{ }");
+    }
+  }
+}
+
+TEST(ParseCommand, AlternativesAndRejectedFramesAreRecordedAndValid) {
+  const Finished run =
+      espalier({"parse", "--text", "play some jazz", "--n-best", "3", "--min-confidence", "1"});
+  const Json record = run.records().at(0);
+  EXPECT_EQ(record["semantics"], Json::array());
+  EXPECT_EQ(record["rejected"]["semantics"][0]["domain"], "music");
+  EXPECT_EQ(record["alternatives"].size(), 2);
+  EXPECT_EQ(espalier({"validate"}, run.out).status, 0);
+}
+
+TEST(ParseCommand, TheOutputFileIsWholeOrUntouched) {
+  const Folder folder;
+  const std::string input = folder.write("in.txt", "play jazz\n");
+  const std::string output = folder.write("out", "precious");
+  EXPECT_EQ(espalier({"parse", input, "-o", input}).status, 2);
+  EXPECT_EQ(espalier({"parse", input, folder.path(), "-o", output}).status, 2);
+  EXPECT_EQ(read_file(input), "play jazz\n");
+  EXPECT_EQ(read_file(output), "precious");
+  EXPECT_EQ(espalier({"parse", input, "-o", output}).status, 0);
+  EXPECT_EQ(read_file(output), espalier({"parse", input}).out);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
+}
+
+TEST(ParseCommand, ABadFileOrFlagGetsItsCauseAndStatusTwo) {
+  const Folder folder;
+  const std::vector<std::pair<std::vector<std::string>, std::string>> calls = {
+      {{}, "subcommand is required"},
+      {{"prase"}, "did you mean \"parse\""},
+      {{"parse", "--baem", "3"}, "did you mean \"--beam\""},
+      {{"parse", "--n-best", "0"}, "--n-best"},
+      {{"parse", "--format", "xml"}, "--format"},
+      {{"parse", "--min-confidence", "nan"}, "from 0 to 1"},
+      {{"parse", "--device", "cuda"}, "no CUDA back end"},
+      {{"parse", "--only", "musik"}, "did you mean \"music\""},
+      {{"parse", folder / "absent.txt"}, "absent.txt: No such file"},
+      {{"parse", "--model", folder.write("model", "not a model at all")}, "not a safetensors file"},
+      {{"parse", "--ontology", folder.write("a.onto", "domain boat { intent sail }")},
+       "not trained with the domain \"boat\""},
+      {{"parse", "--plugin", folder / "absent.so"}, "cannot load the plugin"},
+      {{"parse", "--text", "hi", "-o", "/dev/full"}, "No space left"},
+  };
+  for (const auto& [arguments, cause] : calls) {
+    const Finished run = espalier(arguments);
+    EXPECT_EQ(run.status, 2) << cause;
+    EXPECT_EQ(run.out, "");
+    EXPECT_THAT(run.err, HasSubstr(cause));
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,96 @@
+#include "corpus/reader.h"
+
+#include "corpus/record_json.h"
+#include "grammar/brackets.h"
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace espalier::test {
+namespace {
+
+using testing::HasSubstr;
+
+Corpus read(const std::string& bytes) {
+  const Folder folder;
+  return read_corpus({folder.write("data", bytes)});
+}
+
+TEST(Records, SurviveReadingAndWriting) {
+  const std::string line =
+      R"({"input":"turn on","semantics":[{"domain":"car","intents":[{"intent":"switch","slots":[)"
+      R"({"name":"act","value":"on","raw":"turn on","start":0,"end":7},{"name":"zone","value":"all"}],"missing":["target"]}]}]})";
+  EXPECT_EQ(print_json(write_record(read(line).records.at(0))), line);
+}
+
+TEST(Records, EachBadRowIsReportedWithItsLineAndTheRestAreKept) {
+  const std::string good = R"({"input": "a", "semantics": []})";
+  const std::string slot =
+      R"({"input": "a", "semantics": [{"domain": "d", "intents": [{"intent": "i", "slots": [)";
+  const std::vector<std::pair<std::string, std::string>> bad = {
+      {R"({"input": "a", "sem)", "cut short"},
+      {R"({"text": "a", "semantics": []})", R"("input" is missing)"},
+      {R"({"input": "a", "semantics": {}})", R"("semantics" must be a JSON array)"},
+      {slot + R"({"name": "s", "value": "a", "start": 0}]}]}]})", R"("start" and "end")"},
+      {"[1]", "expected a JSON object"},
+      {std::string(100, '['), "deeper than the limit"},
+      {"{\"input\": \"\xFF\"}", "not UTF-8"},
+  };
+  for (const auto& [line, cause] : bad) {
+    const Corpus corpus =
+        read(std::string(good).append("\n\n").append(line).append("\n").append(good));
+    EXPECT_EQ(corpus.records.size(), 2);
+    ASSERT_EQ(corpus.problems.size(), 1) << line;
+    EXPECT_THAT(corpus.problems[0].place, testing::EndsWith("data:3"));
+    EXPECT_THAT(corpus.problems[0].message, HasSubstr(cause));
+  }
+}
+
+TEST(Records, AFileWithNoUsableRowIsRefused) {
+  EXPECT_THAT([] { read("\n"); }, refuses<Error>("has no rows"));
+  EXPECT_THAT([] { read("just words\n"); },
+              refuses<Error>("data:1", "no row of the file reads as"));
+}
+
+TEST(TopV2, NestedIntentsBecomeSiblingsAndValuesKeepTheUtterancesSpacing) {
+  const Corpus corpus = read(
+      "\uFEFFdomain\tutterance\tsemantic_parse\r\n"
+      "navigation\tgo to Zoé's  \"gig\"?\t[IN:GET_DIRECTIONS go to [SL:DESTINATION [IN:GET_EVENT "
+      "[SL:ORGANIZER_EVENT Zoé ] 's \" gig \" ] ] ? ]\r\n");
+  const Frame expected{
+      {{"navigation",
+        {{"get directions", {{"destination", "Zoé's  \"gig\"", {}, Offsets{6, 18}}}},
+         {"get event", {{"organizer event", "Zoé", {}, Offsets{6, 9}}}}}}}};
+  EXPECT_EQ(corpus.records.at(0).frame, expected);
+  EXPECT_TRUE(corpus.problems.empty());
+}
+
+TEST(TopV2, AnEmptySlotIsAWarningAndAMalformedRowAnError) {
+  const Corpus corpus = read(
+      "alarm\twake me\t[IN:CREATE_ALARM wake me ]\n"
+      "alarm\twake me\t[IN:CREATE_ALARM wake [SL:DATE_TIME ] me ]\n"
+      "alarm\twake me\t[IN:CREATE_ALARM wake you ]\n"
+      "alarm\twake me\t[IN:CREATE_ALARM wake me\n");
+  EXPECT_EQ(corpus.records.size(), 1);
+  ASSERT_EQ(corpus.problems.size(), 3);
+  EXPECT_EQ(corpus.problems[0].severity, Problem::Severity::warning);
+  EXPECT_THAT(corpus.problems[1].message, HasSubstr("\"you\" is not in the utterance"));
+  EXPECT_EQ(corpus.problems[2].severity, Problem::Severity::error);
+}
+
+TEST(MacSlu, TheIntentIsASlotAndEitherEmptyFormIsOutOfScope) {
+  const Corpus corpus = read(
+      R"({"query": "开窗到3", "semantics": {"意图1": {"车": [{"name": "对象", "value": "窗"}, {"name": "intent", "value": "控制"}]},)"
+      R"( "意图2": {"车": [{"name": "值", "value": 3}]}}})"
+      "\n"
+      R"({"query": "你好", "semantics": {}})"
+      "\n"
+      R"({"query": "嗯", "semantics": {"意图1": {}}})");
+  ASSERT_EQ(corpus.records.size(), 3);
+  EXPECT_EQ(print_brackets(corpus.records[0].frame),
+            "{ 车 [ 控制 ( 对象 = 窗 ) ] [ none ( 值 = 3 ) ] }");
+  EXPECT_TRUE(corpus.records[1].frame.empty());
+  EXPECT_TRUE(corpus.records[2].frame.empty());
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,78 @@
+// Inducing an ontology, composing rows and comparing frames.
+
+#include <set>
+
+#include "corpus/accuracy.h"
+#include "corpus/compose.h"
+#include "corpus/induce.h"
+#include "engine/training_data.h"
+#include "grammar/brackets.h"
+#include "grammar/validator.h"
+#include "support/errors.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+TEST(Induce, GivesSpansTheDomainsImpliedValuesAndRepeats) {
+  const Frame synonym{{{"trip", {{"go", {{"to", "New York", "NYC", Offsets{0, 3}}}}}}}};
+  const Ontology induced =
+      induce({{"I am cold", parse_brackets("{ car [ heat ( way = up ) ] }")},
+              {"fan down left right",
+               parse_brackets("{ car [ fan ( way = down ) ( side = left ) ( side = right ) ] }")},
+              {"NYC", synonym},
+              {"hello"}});
+  EXPECT_EQ(induced, Ontology::parse(R"(
+    values car.way { "up" }
+    values trip.to { "New York" = "NYC" }
+    domain car {
+      intent heat { way: span | car.way }
+      intent fan { way: span | car.way  side: span repeated }
+    }
+    domain trip { intent go { to: span | trip.to } })"));
+}
+
+TEST(Induce, NeedsAnIntent) {
+  EXPECT_THAT([] { induce({{"hello"}}); }, refuses<Error>("no row has an intent"));
+}
+
+TEST(Compose, JoinsRowsInScopeIntoValidOnesThatTheGrammarCanSpell) {
+  std::vector<Record> rows = small_corpus();
+  rows.push_back({"Open the café?", parse_brackets("{ home [ open ( thing = café ) ] }")});
+  rows.push_back({"play Help!", parse_brackets("{ music [ play ( genre = Help! ) ] }")});
+  rows.push_back({"打开USB", parse_brackets("{ home [ open ( thing = USB ) ] }")});
+  rows.push_back({"ESP关掉", parse_brackets("{ home [ shut ( thing = ESP ) ] }")});
+  const Ontology ontology = induce(rows);
+  std::vector<Problem> problems;
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const std::vector<Record> composed = compose(locate_all(rows, ontology, problems), 5000, random);
+
+  std::set<std::size_t> sizes;
+  for (const Record& record : composed) {
+    ASSERT_THAT(record.input, testing::Not(testing::HasSubstr("who")));
+    sizes.insert(record.frame.intent_count());
+  }
+  EXPECT_THAT(sizes,
+              testing::AllOf(testing::IsSupersetOf({2, 3, 4, 5}), testing::Each(testing::Ge(2))));
+  EXPECT_EQ(locate_all(composed, ontology, problems).size(), 5000);
+  EXPECT_TRUE(problems.empty()) << problems[0].message;
+}
+
+bool same(const std::string& a, const std::string& b) {
+  return same_meaning(parse_brackets(a), parse_brackets(b));
+}
+
+TEST(ExactMatch, IgnoresDomainOrderSlotOrderCaseAndSpaces) {
+  EXPECT_TRUE(same("{ a [ i ( s = 7 AM ) ( t = É ) ] } { b [ j ] } { a [ k ] }",
+                   "{ b [ j ] } { a [ i ( t = é ) ( s = 7am ) ] [ k ] }"));
+}
+
+TEST(ExactMatch, CountsIntentOrderAndRepeats) {
+  EXPECT_FALSE(same("{ a [ i ] [ k ] }", "{ a [ k ] [ i ] }"));
+  EXPECT_FALSE(same("{ a [ i ] [ i ] }", "{ a [ i ] }"));
+  EXPECT_FALSE(same("{ a [ i ( s = x ) ( s = x ) ] }", "{ a [ i ( s = x ) ] }"));
+  EXPECT_FALSE(same("{ a [ i ( s = x ) ] }", "{ a [ i ( s = y ) ] }"));
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,104 @@
+// The public Parser, with the bundled model.
+
+#include "espalier/parser.h"
+
+#include <set>
+
+#include "grammar/brackets.h"
+#include "grammar/validator.h"
+#include "support/errors.h"
+
+namespace espalier::test {
+namespace {
+
+Parser bundled(const ParserOptions& options = {}) {
+  return Parser(Parser::bundled_model(), options);
+}
+
+TEST(Parser, RepeatsAreNeverMerged) {
+  EXPECT_EQ(print_brackets(bundled().parse("open the window and open the trunk").frame),
+            "{ car [ control_opening ( act = open ) ( target = window ) ] [ control_opening ( act "
+            "= open ) ( target = trunk ) ] }");
+}
+
+TEST(Parser, ImpliesValuesReportsMissingOnesAndKnowsItsScope) {
+  const Parser parser = bundled();
+  EXPECT_EQ(print_brackets(parser.parse("I'm freezing").frame),
+            "{ car [ adjust_temperature ( direction = up ) ] }");
+  EXPECT_EQ(print_brackets(parser.parse("set the temperature").frame),
+            "{ car [ set_temperature ( degrees ? ) ] }");
+  EXPECT_TRUE(parser.parse("how do I cook a turkey").frame.empty());
+}
+
+TEST(Parser, FullWidthLettersAndCaseGiveThePlainFormsTree) {
+  const Parser parser = bundled();
+  const Parse plain = parser.parse("set the temperature to 21.5");
+  const Parse wide = parser.parse("ＳＥＴ the\u00A0temperature to ２１．５");
+  EXPECT_EQ(print_brackets(plain.frame), "{ car [ set_temperature ( degrees = 21.5 ) ] }");
+  EXPECT_EQ(print_brackets(wide.frame), print_brackets(plain.frame));
+  EXPECT_EQ(wide.confidence, plain.confidence);
+}
+
+TEST(Parser, ABadTextFailsAloneInABatch) {
+  const Parser parser = bundled();
+  const std::vector<Outcome> outcomes =
+      parser.parse_batch(std::vector<std::string>{"play jazz", "\xFF", " "});
+  EXPECT_EQ(std::get<Parse>(outcomes[0]), parser.parse("play jazz"));
+  EXPECT_EQ(std::get<InputError>(outcomes[1]).code(), "invalid_utf8");
+  EXPECT_EQ(std::get<Parse>(outcomes[2]), (Parse{{.confidence = 1}}));
+  EXPECT_THROW(parser.parse("\xFF"), InputError);
+}
+
+TEST(Parser, ANarrowRequestRejectsWhatIsOutsideItAndKeepsTheConfidenceOfWhatIsIn) {
+  const Parser music = bundled({.only = {"music"}});
+  const Parse alarm = music.parse("set an alarm for 7 am");
+  EXPECT_TRUE(alarm.frame.empty());
+  EXPECT_LT(alarm.confidence, ParserOptions::narrowed_min_confidence);
+  EXPECT_EQ(music.parse("play some jazz"), bundled().parse("play some jazz"));
+}
+
+TEST(Parser, ALeastConfidenceMovesTheFrameAside) {
+  const Parse accepted = bundled().parse("play some jazz");
+  const Parse rejected = bundled({.min_confidence = 1}).parse("play some jazz");
+  EXPECT_TRUE(rejected.frame.empty());
+  EXPECT_EQ(rejected.rejected, static_cast<const Reading&>(accepted));
+}
+
+TEST(Parser, ASlotTakesANewListWithoutRetraining) {
+  const Parser parser = bundled({.ontology = Ontology::parse(R"(
+    values contacts { "Robert Paulson" = "bob" }
+    domain messaging { intent "send message" { recipient: contacts required  "content exact": span } })")});
+  EXPECT_EQ(print_brackets(parser.parse("text Bob that I am late").frame),
+            "{ messaging [ send message ( recipient = Robert Paulson ) ( content exact = I am late "
+            ") ] }");
+}
+
+TEST(Parser, NBestWidensTheBeamAndGivesDistinctFramesBestFirst) {
+  const Parse parse =
+      bundled({.beam = 1, .n_best = 8}).parse("play something by the band at eight");
+  ASSERT_GE(parse.alternatives.size(), 5);
+  std::set<std::string> seen = {print_brackets(parse.frame)};
+  double above = parse.confidence;
+  for (const Reading& reading : parse.alternatives) {
+    EXPECT_TRUE(seen.insert(print_brackets(reading.frame)).second);
+    if (!reading.frame.empty()) {  // The STOP penalty may rank that one lower.
+      EXPECT_LE(reading.confidence, std::exchange(above, reading.confidence));
+    }
+  }
+  EXPECT_THAT([] { bundled({.n_best = 0}); }, refuses<Error>("n-best must be from 1"));
+}
+
+TEST(Parser, FiftyCommandsUnderASmallStepLimitGiveAValidTruncatedFrame) {
+  std::string text = "open the window";
+  for (int command = 1; command < 50; ++command) {
+    text += command % 2 == 0 ? " and open the trunk" : " and turn on the fan";
+  }
+  const Parser parser = bundled({.max_steps = 15});
+  const Parse parse = parser.parse(text);
+  EXPECT_TRUE(parse.truncated);
+  EXPECT_GE(parse.frame.intent_count(), 2);
+  EXPECT_TRUE(Validator(parser.ontology()).check(parse.frame, text).empty());
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,231 @@
+#include <algorithm>
+
+#include "grammar/brackets.h"
+#include "grammar/enforceable.h"
+#include "grammar/validator.h"
+#include "grammar/walk.h"
+#include "support/errors.h"
+#include "support/random_cases.h"
+#include "text/unicode.h"
+
+namespace espalier::test {
+namespace {
+
+/// An ontology, its grammar and one utterance.
+struct Setting {
+  Setting(Ontology rules, std::vector<std::string> learnt, const std::string& text)
+      : ontology(std::move(rules)),
+        grammar(Inventory(ontology, std::move(learnt)), ontology),
+        utterance(text),
+        spans(grammar.rules().match(utterance)) {}
+
+  static Setting random(RandomCases& cases) {
+    const Ontology ontology = cases.ontology();
+    const std::vector<std::string> learnt = cases.learnt_values(ontology);
+    return {ontology, learnt, cases.utterance()};
+  }
+
+  Frame read(std::span<const Action> walk) const {
+    return frame_of(walk, grammar, utterance, spans);
+  }
+  std::vector<Action> spell(const Frame& frame) const {
+    return walk_of(frame, grammar, utterance, spans);
+  }
+
+  std::uint64_t hash(const Frame& frame) const {
+    State state;
+    for (const Action action : spell(frame)) {
+      state = grammar.automaton(spans).advance(state, action);
+    }
+    return state.hash;
+  }
+
+  Ontology ontology;
+  Grammar grammar;
+  Utterance utterance;
+  SpanTable spans;
+};
+
+/// Prefers the later actions, which are slots, so that walks go deep.
+std::vector<Action> random_walk(const Automaton& automaton, int max_steps, RandomCases& cases) {
+  std::vector<Action> walk;
+  for (State state; walk.empty() || walk.back() != Action::stop;
+       state = automaton.advance(state, walk.back())) {
+    std::vector<Action> legal;
+    automaton.legal(state, [&](Action action) { legal.push_back(action); });
+    EXPECT_EQ(std::ranges::adjacent_find(legal, std::greater_equal{}), legal.end())
+        << "out of order";
+    std::erase_if(legal, [&](Action action) { return !automaton.fits(state, action, max_steps); });
+    if (legal.empty()) {
+      ADD_FAILURE() << "a dead end";
+      return {Action::stop};
+    }
+    const int offered = static_cast<int>(legal.size());
+    const bool prefer_last = state.field < 0 && cases.below(3) > 0;
+    walk.push_back(legal[prefer_last ? offered - 1 - cases.below(std::min(offered, 2))
+                                     : cases.below(offered)]);
+  }
+  return walk;
+}
+
+TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
+  std::size_t steps = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomCases cases(seed);
+    const Setting setting = Setting::random(cases);
+    const Validator validator(setting.ontology);
+    for (int trial = 0; trial < 20; ++trial) {
+      const int max_steps = 1 + cases.below(40);
+      const std::vector<Action> walk =
+          random_walk(setting.grammar.automaton(setting.spans), max_steps, cases);
+      ASSERT_LE(std::ssize(walk), max_steps);
+      const Frame frame = setting.read(walk);
+      for (const Violation& violation : validator.check(frame, setting.utterance.text())) {
+        FAIL() << violation.message << " in " << print_brackets(frame);
+      }
+      ASSERT_EQ(setting.spell(frame), walk) << "one frame has two walks";
+      steps += walk.size();
+    }
+  }
+  EXPECT_GT(steps, 50'000) << "the walks are too short to show much";
+}
+
+/// The slot that the contract gives for a random span or learnt value. It may well be invalid.
+Slot guess_slot(const SlotSpec& spec, const Setting& setting, RandomCases& cases) {
+  const std::vector<std::string>& learnt = setting.grammar.inventory().values();
+  if (!learnt.empty() && !spec.rule.lists.empty() && cases.below(3) == 0) {
+    const ValueList& list = *find_named(setting.ontology.lists, cases.pick(spec.rule.lists));
+    if (const std::string& value = cases.pick(list.entries).value;
+        std::ranges::count(learnt, value) > 0) {
+      return {spec.name, value};
+    }
+  }
+  const int first = cases.below(setting.utterance.size());
+  const TokenSpan span{first, std::min(first + cases.below(3), setting.utterance.size() - 1)};
+  const std::string said(setting.utterance.text(span));
+  std::string value = said;
+  for (const std::string& pattern : spec.rule.patterns) {
+    value = Pattern(pattern).matches(fold(said)) ? nfkc(said) : value;
+  }
+  for (const std::string& list : spec.rule.lists) {
+    for (const ListEntry& entry : find_named(setting.ontology.lists, list)->entries) {
+      const auto is_said = [&](const std::string& form) { return fold(form) == fold(said); };
+      value = is_said(entry.value) || std::ranges::any_of(entry.synonyms, is_said) ? entry.value
+                                                                                   : value;
+    }
+  }
+  return {spec.name, value, value == said ? std::nullopt : std::optional(said),
+          setting.utterance.offsets(span)};
+}
+
+/// Grows an intent by guessing slots and keeping those that the validator lets through.
+Intent valid_intent(const DomainSpec& domain, const Setting& setting, const Validator& validator,
+                    RandomCases& cases) {
+  const IntentSpec& spec = cases.pick(domain.intents);
+  Intent intent{spec.name};
+  for (const SlotSpec& slot : spec.slots) {
+    if (slot.required) {
+      intent.missing.push_back(slot.name);
+    }
+  }
+  for (std::size_t guess = 0; guess < 4 * spec.slots.size(); ++guess) {
+    const Slot slot = guess_slot(cases.pick(spec.slots), setting, cases);
+    Intent larger = intent;
+    larger.slots.push_back(slot);
+    std::erase(larger.missing, slot.name);
+    if (std::ranges::count(intent.slots, slot) == 0 &&
+        validator.check({{{domain.name, {larger}}}}, setting.utterance.text()).empty()) {
+      intent = larger;
+    }
+  }
+  return intent;
+}
+
+Frame with_sorted_slots(Frame frame) {
+  for (Domain& domain : frame.domains) {
+    for (Intent& intent : domain.intents) {
+      std::ranges::sort(intent.slots, {}, [](const Slot& slot) {
+        return std::tie(slot.name, slot.value, slot.offsets);
+      });
+    }
+  }
+  return frame;
+}
+
+TEST(Automaton, EveryValidTokenAlignedFrameHasAWalk) {
+  std::size_t steps = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomCases cases(seed);
+    const Setting setting = Setting::random(cases);
+    const Validator validator(setting.ontology);
+    Frame frame;
+    for (int left = cases.below(5); left > 0; --left) {
+      const DomainSpec& domain = cases.pick(setting.ontology.domains);
+      frame.append(domain.name, valid_intent(domain, setting, validator, cases));
+    }
+    const std::vector<Action> walk = setting.spell(frame);
+    ASSERT_EQ(with_sorted_slots(setting.read(walk)), with_sorted_slots(frame))
+        << print_brackets(frame);
+    steps += walk.size();
+  }
+  EXPECT_GT(steps, 4000) << "the frames are too small to show much";
+}
+
+const Ontology trip = Ontology::parse(R"(
+  values city { "New York City" = "NYC" }
+  domain trip { intent go { to: city | /[一-龥]+/ required   seats: /\d+/   note: span repeated } })");
+
+Frame go(std::vector<Slot> slots) {
+  return {{{"trip", {{"go", std::move(slots)}}}}};
+}
+
+Intent respell(const std::string& text, const Slot& slot) {
+  const Setting setting(trip, {}, text);
+  return setting.read(setting.spell(go({slot}))).domains[0].intents[0];
+}
+
+TEST(Automaton, ASynonymGivesTheCanonicalValueAndKeepsWhatWasSaid) {
+  const Slot expected{"to", "New York City", "NYC", Offsets{6, 9}};
+  EXPECT_EQ(respell("go to NYC", {"to", "", {}, Offsets{6, 9}}), (Intent{"go", {expected}}));
+}
+
+TEST(Automaton, APatternMatchesByCodePointAndGivesTheNfkcForm) {
+  EXPECT_EQ(respell("去南京", {"to", "", {}, Offsets{1, 3}}).slots[0].value, "南京");
+  EXPECT_EQ(respell("for １２", {"seats", "", {}, Offsets{4, 6}}).slots[0],
+            (Slot{"seats", "12", "１２", Offsets{4, 6}}));
+  EXPECT_THAT([] { respell("for two", {"seats", "", {}, Offsets{4, 7}}); },
+              refuses<InputError>("cannot express", "\"seats\""));
+}
+
+TEST(Automaton, ARequiredSlotThatWasNotSaidIsMissing) {
+  EXPECT_THAT(respell("for 2", {"seats", "", {}, Offsets{4, 5}}).missing,
+              testing::ElementsAre("to"));
+}
+
+TEST(Automaton, TheHashIgnoresWhereAndHowAValueWasSaid) {
+  const Setting setting(trip, {"New York City"}, "a b NYC a");
+  const auto note = [](int start) { return Slot{"note", "", {}, Offsets{start, start + 1}}; };
+  EXPECT_EQ(setting.hash(go({note(0), note(2)})), setting.hash(go({note(2), note(8)})));
+  EXPECT_EQ(setting.hash(go({{"to", "", {}, Offsets{4, 7}}})),
+            setting.hash(go({{"to", "New York City"}})));
+  EXPECT_NE(setting.hash(go({note(0)})), setting.hash(go({note(2)})));
+  EXPECT_NE(setting.hash(go({note(0)})), setting.hash(go({note(0), note(8)})));
+}
+
+TEST(Automaton, WhatCannotBeEnforcedIsRefused) {
+  const auto checking = [](const std::string& lists) {
+    return [=] {
+      check_enforceable(Ontology::parse(lists + " domain d { intent i { s: v required } }"));
+    };
+  };
+  EXPECT_THAT(checking("values v { }"),
+              refuses<OntologyError>("slot \"s\" of d.i", "required, but its list is empty"));
+  EXPECT_THAT(checking(R"(values v { "up" = "more"  "down" = "MORE" })"),
+              refuses<OntologyError>(R"(both "up" and "down")"));
+  EXPECT_THAT(checking(R"(values v { " " })"), refuses<OntologyError>("blank"));
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,134 @@
+#include "espalier/layers.h"
+
+#include <gtest/gtest.h>
+#include <torch/utils.h>
+#include <cmath>
+#include <limits>
+
+namespace espalier::test {
+namespace {
+
+using namespace layers;
+
+/// Each test runs on plain libtorch and on the tuned kernels. Sizes are odd, to reach every tail.
+class Layers : public testing::TestWithParam<bool> {
+ protected:
+  Layers() { torch::manual_seed(1); }
+
+  static void make_ready(torch::nn::Module& module) {
+    for (torch::Tensor& parameter : module.parameters()) {
+      parameter.normal_(0, 0.3);
+    }
+    module.eval();
+    if (GetParam()) {
+      tune(module);
+    }
+  }
+
+  static void expect_close(const torch::Tensor& actual, const torch::Tensor& expected) {
+    ASSERT_EQ(actual.sizes(), expected.sizes());
+    EXPECT_LT((actual - expected).abs().max().item<double>(), 5e-5);
+  }
+
+ private:
+  torch::NoGradGuard no_gradients_;
+};
+
+torch::Tensor affine(const Linear& layer, const torch::Tensor& x) {
+  return (x.unsqueeze(-2).to(torch::kDouble) * layer->weight).sum(-1) + layer->bias;
+}
+
+TEST_P(Layers, LinearIsAnAffineMapAtEverySize) {
+  for (const int outputs : {1, 7, 16, 32, 45, 100}) {
+    Linear layer(19, outputs);
+    make_ready(*layer);
+    for (const int rows : {1, 2, 3, 4, 5, 6, 7, 103}) {
+      const auto x = torch::randn({rows, 19});
+      expect_close(layer(x), affine(layer, x));
+    }
+  }
+}
+
+/// Section 3.2.1's equations for one sequence [n, d], a pair at a time.
+torch::Tensor attend_by_the_paper(const Attention& layer, const torch::Tensor& x,
+                                  const PairTerms& terms) {
+  const std::int64_t head_width = x.size(1) / layer->heads;
+  const auto queries = affine(layer->query, x).view({x.size(0), layer->heads, head_width});
+  const auto keys_values =
+      affine(layer->key_value, x).view({x.size(0), 2, layer->heads, head_width});
+  const auto mixed = torch::zeros_like(queries);
+  for (int i = 0; i < x.size(0); ++i) {
+    for (int head = 0; head < layer->heads; ++head) {
+      double total = 0;
+      for (int j = 0; j < x.size(0); ++j) {
+        if (terms.bias[i][j].item<float>() == 0) {  // j is in N(i)
+          const auto z = terms.relation_vectors[terms.relations[i][j]];
+          const double e = queries[i][head].dot(keys_values[j][0][head] + z).item<double>() /
+                           std::sqrt(head_width);
+          mixed[i][head] += std::exp(e) * (keys_values[j][1][head] + z);
+          total += std::exp(e);
+        }
+      }
+      mixed[i][head] /= total;
+    }
+  }
+  return affine(layer->output, mixed.flatten(1));
+}
+
+TEST_P(Layers, RelationalAttentionEqualsADirectLoopOverThePapersEquation) {
+  constexpr int length = 19;
+  Attention layer(15, 3);
+  make_ready(*layer);
+  const auto cut = (torch::rand({length, length}) < 0.4).fill_diagonal_(false);
+  cut.select(1, 0).fill_(false);  // Padding has a neighbour too.
+  const PairTerms terms{torch::where(cut, -std::numeric_limits<float>::infinity(), 0.0F),
+                        torch::randint(4, {length, length}, torch::kLong), torch::randn({4, 5})};
+  const auto x = torch::randn({3, length, 15});
+  const auto lengths = torch::tensor({length, 1, 10});
+
+  const auto actual = layer(x, layer->remember(x, lengths), terms);
+  for (int row = 0; row < 3; ++row) {
+    const auto kept = lengths[row].item<std::int64_t>();
+    expect_close(actual[row].slice(0, 0, kept),
+                 attend_by_the_paper(layer, x[row].slice(0, 0, kept), terms));
+  }
+}
+
+TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
+  Attention layer(12, 2);
+  make_ready(*layer);
+  const auto items = torch::randn({1, 37, 12});
+  const auto x = torch::randn({3, 5, 12});
+  expect_close(layer(x, layer->remember(items)),
+               layer(x, layer->remember(items.expand({3, -1, -1}))));
+}
+
+TEST_P(Layers, BiLstmEqualsLibtorchsOnEachSequenceAlone) {
+  BiLstm layer(6, 22);
+  make_ready(*layer);
+  torch::nn::LSTM reference(torch::nn::LSTMOptions(6, 11).bidirectional(true));
+  auto ours = layer->named_parameters();
+  for (auto& parameter : reference->named_parameters()) {
+    const std::string& name = parameter.key();  // Such as weight_ih_l0_reverse.
+    parameter->copy_(ours[std::string(name.ends_with("reverse") ? "backwards" : "forwards") +
+                          (name.find("_ih_") != std::string::npos ? "_input." : "_recurrent.") +
+                          name.substr(0, name.find('_'))]);
+  }
+  const auto x = torch::randn({3, 7, 6});
+  const auto lengths = torch::tensor({4, 7, 1});
+
+  const auto states = layer(x, lengths);
+  const auto finals = BiLstmImpl::final_states(states, lengths);
+  for (int row = 0; row < 3; ++row) {
+    const auto kept = lengths[row].item<std::int64_t>();
+    const auto [expected, last] = reference(x[row].slice(0, 0, kept).unsqueeze(1));
+    expect_close(states[row].slice(0, 0, kept), expected.squeeze(1));
+    expect_close(finals[row], std::get<0>(last).flatten());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Both, Layers, testing::Bool(),
+                         [](const auto& tuned) { return tuned.param ? "Tuned" : "Plain"; });
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace espalier::test {
+
+/// A temporary folder that goes with its owner.
+class Folder {
+ public:
+  Folder();
+  ~Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::string operator/(const std::string& name) const { return path_ / name; }
+
+  /// Returns the new file's path.
+  std::string write(const std::string& name, const std::string& bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// A file of the checkout.
+std::string source_file(const std::string& name);
+
+/// The library built from mock_encoder.cpp.
+std::string mock_encoder();
+
+}  // namespace espalier::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/types.h>
+#include <string>
+#include <vector>
+
+#include "corpus/record_json.h"
+
+namespace espalier::test {
+
+struct Finished {
+  int status = -1;
+  std::string out;
+  std::string err;
+
+  std::vector<std::string> lines() const;
+  std::vector<Json> records() const;
+};
+
+/// Runs the real program to its end, with `input` as its standard input.
+Finished espalier(const std::vector<std::string>& arguments, const std::string& input = "");
+
+/// The real program, with pipes to and from it that stay open.
+class Conversation {
+ public:
+  explicit Conversation(const std::vector<std::string>& arguments);
+  ~Conversation();
+
+  /// Sends one line and waits for one.
+  std::string ask(const std::string& line);
+
+ private:
+  pid_t process_;
+  int to_;
+  int from_;
+};
+
+}  // namespace espalier::test
