@@ -26,6 +26,7 @@ dependencies:
   - gtest=1.17
   - clang-format=22
   - clang-tools=22
+  - clang-22 # Holds the compiler headers that clang-tidy reads
   - python=3.12
   - ruff=0.16
   - mypy=1.20

@@ -1,10 +1,26 @@
 #include "cli/flags.h"
 
+#include <cmath>
+#include <cstdlib>
+
 #include "engine/pipeline.h"
 #include "grammar/enforceable.h"
 #include "ontology/limits.h"
 
 namespace espalier::cli {
+
+void refuse_non_values(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_type_name() == "FILE") {
+      option->check(
+          [](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
+    } else if (option->get_type_name().starts_with("FLOAT")) {
+      option->check([](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? "this is not a number" : "";
+      });
+    }
+  }
+}
 
 void add_hardware_flags(CLI::App& command, int& threads) {
   const auto refuse_cuda = [](const std::string& device) {
@@ -36,9 +52,8 @@ void ParserFlags::declare(CLI::App& command) {
       .add_option("--ontology", ontology, "A part of the model's ontology, perhaps with new lists")
       ->type_name("FILE");
   command
-      .add_option(
-          "--min-confidence", options.min_confidence,
-          "Reject frames less likely than this; by default 0, or 0.05 with --only or --ontology")
+      .add_option("--min-confidence", options.min_confidence,
+                  "Reject frames less likely than this; by default 0, or 0.05 if narrowed")
       ->check(CLI::Range(0.0, 1.0));
   command.add_option("--max-steps", options.max_steps, "Close a frame after this many actions")
       ->check(CLI::Range(1, limits::steps))
@@ -86,7 +101,8 @@ Ontology load_ontology(const std::filesystem::path& path) {
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {
   for (const std::filesystem::path& input : inputs) {
     std::error_code either_is_missing;
-    if (std::filesystem::equivalent(output, input, either_is_missing)) {
+    if (std::filesystem::equivalent(output, input == "-" ? "/dev/stdin" : input,
+                                    either_is_missing)) {
       throw Error("will not write to " + output.string() + ", which is also an input");
     }
   }

@@ -16,6 +16,9 @@ namespace espalier::cli {
 
 using Paths = std::vector<std::filesystem::path>;
 
+/// Makes every flag of `command` refuse an empty path, as from an unset variable, and NaN.
+void refuse_non_values(CLI::App& command);
+
 /// Adds a command that calls `run` with the flags that `declare` bound, once they are read.
 template <typename Flags>
 void add_command(CLI::App& app, Invocation& invocation, const std::string& name,
@@ -24,6 +27,7 @@ void add_command(CLI::App& app, Invocation& invocation, const std::string& name,
   const auto flags = std::make_shared<Flags>();
   CLI::App* command = app.add_subcommand(name, help)->footer("Example:\n  espalier " + example);
   declare(*command, *flags);
+  refuse_non_values(*command);
   command->callback([flags, run, &invocation] { run(*flags, invocation); });
 }
 

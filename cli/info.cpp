@@ -25,6 +25,7 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
     weights += blob.bytes.size() / (blob.half ? 2 : 4);
   }
   std::vector<std::string> settings;
+  settings.reserve(info.options.values.size());
   for (const auto& [name, value] : info.options.values) {
     settings.push_back(std::format("{}={}", name, value));
   }

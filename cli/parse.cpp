@@ -53,7 +53,8 @@ std::string print(const Request& request, const Outcome& outcome, OutputFormat f
     return print_json(result_record(request, outcome, with_alternatives)) + '\n';
   }
   if (const auto* error = std::get_if<InputError>(&outcome)) {
-    return std::format("error in line {}: {}\n", request.line, error->what());
+    return std::format("error: {}:{}: {}\n", printable(request.source), request.line,
+                       error->what());
   }
   const auto& parse = std::get<Parse>(outcome);
   return format == OutputFormat::tree ? draw_tree(request.input, parse)
@@ -75,8 +76,9 @@ void run(const Flags& flags, Invocation& invocation) {
     throw Error("--format brackets holds one frame a line; use jsonl or tree with --n-best");
   }
   const bool from_stdin = flags.files.empty() && flags.texts.empty();
-  RequestReader reader(from_stdin ? Paths{"-"} : flags.files, flags.input_format);
-  protect_inputs(flags.out, flags.files);
+  const Paths sources = from_stdin ? Paths{"-"} : flags.files;
+  RequestReader reader(sources, flags.input_format);
+  protect_inputs(flags.out, sources);
   protect_inputs(flags.out, {flags.parser.model, flags.parser.ontology});
   OutputFile out(flags.out);
   const OutputFormat format =

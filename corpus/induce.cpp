@@ -1,8 +1,11 @@
 #include "corpus/induce.h"
 
 #include <map>
+#include <set>
 
 #include "corpus/locate.h"
+#include "ontology/names.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
 namespace {
@@ -13,54 +16,66 @@ Item& find_or_add(std::vector<Item>& items, const std::string& name) {
   return found != nullptr ? *found : items.emplace_back(Item{.name = name});
 }
 
-/// The values of one slot of one domain that no span would give.
-class ListBuilder {
+/// How the data fills one slot name of one domain. Values and words are held folded.
+class Usage {
  public:
-  void add(const Slot& slot) {
+  void note(const std::string& intent, const Slot& slot, bool implied) {
     const std::string value = fold(slot.value);
-    if (!value.empty()) {
-      values_.try_emplace(value, slot.value);
-      synonyms_.try_emplace(fold(slot.raw.value_or("")), slot.raw.value_or(""), value);
+    const std::string words = slot.raw ? fold(*slot.raw) : value;
+    if (value.empty() || words.empty()) {
+      return;
     }
+    spellings_.try_emplace(value, slot.value);
+    if (words == value && implied) {
+      implied_.insert(value);
+    }
+    // Words can mean only one value: their own if they ever do, else the first seen.
+    std::map<std::string, std::string>& meanings = meanings_[intent];
+    meanings[value] = value;
+    meanings.try_emplace(words, value);
+    spellings_.try_emplace(words, slot.raw.value_or(slot.value));
   }
 
-  /// Words can mean only one value: their own if they are one, else the first seen.
-  std::vector<ListEntry> entries() const {
-    std::map<std::string, ListEntry> by_value;
-    for (const auto& [folded, value] : values_) {
-      by_value[folded].value = value;
+  std::vector<ListEntry> implied() const {
+    std::vector<ListEntry> entries;
+    entries.reserve(implied_.size());
+    for (const std::string& value : implied_) {
+      entries.push_back({spellings_.at(value)});
     }
-    for (const auto& [folded, synonym] : synonyms_) {
-      if (!folded.empty() && !values_.contains(folded)) {
-        by_value[synonym.second].synonyms.push_back(synonym.first);
+    return entries;
+  }
+
+  /// These are an intent's own, since "up" may close a window and raise the volume.
+  std::vector<ListEntry> synonyms(const std::string& intent) const {
+    std::map<std::string, std::vector<std::string>> by_value;
+    if (const auto meanings = meanings_.find(intent); meanings != meanings_.end()) {
+      for (const auto& [words, value] : meanings->second) {
+        if (words != value && !implied_.contains(words)) {
+          by_value[value].push_back(spellings_.at(words));
+        }
       }
     }
     std::vector<ListEntry> entries;
     entries.reserve(by_value.size());
-    for (auto& [folded, entry] : by_value) {
-      entries.push_back(std::move(entry));
+    for (auto& [value, others] : by_value) {
+      entries.push_back({spellings_.at(value), std::move(others)});
     }
     return entries;
   }
 
  private:
-  /// By their folded forms: each value as first written, and each synonym with its folded value.
-  std::map<std::string, std::string> values_;
-  std::map<std::string, std::pair<std::string, std::string>> synonyms_;
+  /// Each text as it was first written.
+  std::map<std::string, std::string> spellings_;
+  std::set<std::string> implied_;
+  /// For each intent, the value that some words stand for.
+  std::map<std::string, std::map<std::string, std::string>> meanings_;
 };
 
-bool needs_list(const Slot& slot, const Record& record, const Utterance& utterance) {
-  if (slot.raw && fold(*slot.raw) != fold(slot.value)) {
-    return true;
-  }
-  return !slot.offsets &&
-         (has_offsets(record.frame) || whole_occurrences(utterance, fold(slot.value)).empty());
-}
+using Usages = std::map<std::pair<std::string, std::string>, Usage>;
 
-using Lists = std::map<std::pair<std::string, std::string>, ListBuilder>;
-
-void learn(const Record& record, Ontology& ontology, Lists& lists) {
+void learn(const Record& record, Ontology& ontology, Usages& usages) {
   const Utterance utterance(record.input);
+  const bool trust_offsets = has_offsets(record.frame);
   for (const Domain& domain : record.frame.domains) {
     for (const Intent& intent : domain.intents) {
       IntentSpec& spec =
@@ -68,11 +83,19 @@ void learn(const Record& record, Ontology& ontology, Lists& lists) {
       for (const Slot& slot : intent.slots) {
         find_or_add(spec.slots, slot.name).repeated |=
             std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
-        if (needs_list(slot, record, utterance)) {
-          lists[{domain.name, slot.name}].add(slot);
-        }
+        const bool implied =
+            !slot.offsets &&
+            (trust_offsets || whole_occurrences(utterance, fold(slot.value)).empty());
+        usages[{domain.name, slot.name}].note(intent.name, slot, implied);
       }
     }
+  }
+}
+
+/// Gives `rule` the list, unless it is empty. The ontology gets it too, unless it has it already.
+void attach(ValueList list, ValueRule& rule, Ontology& ontology) {
+  if (!list.entries.empty()) {
+    rule.lists.push_back(adopt_list(std::move(list), ontology));
   }
 }
 
@@ -80,27 +103,21 @@ void learn(const Record& record, Ontology& ontology, Lists& lists) {
 
 Ontology induce(const std::vector<Record>& records) {
   Ontology ontology;
-  Lists lists;
+  Usages usages;
   for (const Record& record : records) {
-    learn(record, ontology, lists);
+    learn(record, ontology, usages);
   }
   if (ontology.domains.empty()) {
     throw Error("no row has an intent, so there is no ontology to induce");
   }
-
-  std::map<Lists::key_type, std::vector<std::string>> list_names;
-  for (const auto& [owner, builder] : lists) {
-    std::string name = owner.first + "." + owner.second;
-    while (find_named(ontology.lists, name) != nullptr) {
-      name += '_';
-    }
-    ontology.lists.push_back({name, builder.entries()});
-    list_names[owner] = {name};
-  }
   for (DomainSpec& domain : ontology.domains) {
     for (IntentSpec& intent : domain.intents) {
       for (SlotSpec& slot : intent.slots) {
-        slot.rule = {.span = true, .lists = list_names[{domain.name, slot.name}]};
+        const Usage& usage = usages.at({domain.name, slot.name});
+        slot.rule.span = true;
+        attach({join({domain.name, slot.name}, "."), usage.implied()}, slot.rule, ontology);
+        attach({join({domain.name, intent.name, slot.name}, "."), usage.synonyms(intent.name)},
+               slot.rule, ontology);
       }
     }
   }

@@ -7,8 +7,8 @@
 
 namespace espalier {
 
-/// The ontology that `records` imply. Every slot takes any span, and a list of the values that
-/// were implied, or said in other words, for that slot anywhere in its domain. A slot is
+/// The ontology that `records` imply. Every slot takes any span, the values that were implied for
+/// it anywhere in its domain, and the synonyms that its intent's rows have as `raw`. A slot is
 /// `repeated` where it was seen so, and never `required`.
 /// Throws Error if no record has an intent.
 ESPALIER_API Ontology induce(const std::vector<Record>& records);

@@ -7,17 +7,18 @@
 #include "corpus/topv2.h"
 #include "ontology/limits.h"
 #include "text/lines.h"
+#include "text/unicode.h"
 
 namespace espalier {
 namespace {
 
 DataFormat format_of(const std::string& first_line) {
-  if (first_line.find("\t[IN:") != std::string::npos || first_line == topv2_header) {
+  if (first_line.find('\t') != std::string::npos &&
+      first_line[skip_white_space(first_line, 0)] != '{') {
     return DataFormat::topv2;
   }
-  const Json row = Json::parse(first_line, nullptr, /*allow_exceptions=*/false);
-  return row.contains("query") && !row.contains("input") ? DataFormat::mac_slu
-                                                         : DataFormat::records;
+  const bool mac_slu = is_object_with(first_line, "query") && !is_object_with(first_line, "input");
+  return mac_slu ? DataFormat::mac_slu : DataFormat::records;
 }
 
 std::optional<Record> read_row(const Line& line, DataFormat format) {
@@ -30,6 +31,24 @@ std::optional<Record> read_row(const Line& line, DataFormat format) {
                                        : Record{text_member(row, "input"), read_semantics(row)};
 }
 
+/// An ontology could not hold an empty name.
+void check_names(const Frame& frame) {
+  const auto check = [](const std::string& name, const char* kind) {
+    if (name.empty()) {
+      throw InputError("invalid_record", std::format("the name of {} is empty", kind));
+    }
+  };
+  for (const Domain& domain : frame.domains) {
+    check(domain.name, "a domain");
+    for (const Intent& intent : domain.intents) {
+      check(intent.name, "an intent");
+      for (const Slot& slot : intent.slots) {
+        check(slot.name, "a slot");
+      }
+    }
+  }
+}
+
 void read_file(const std::filesystem::path& path, std::optional<DataFormat> format,
                Corpus& corpus) {
   const std::size_t records_before = corpus.records.size();
@@ -40,12 +59,13 @@ void read_file(const std::filesystem::path& path, std::optional<DataFormat> form
       continue;
     }
     format = format ? *format : format_of(line->text);
-    if (format == DataFormat::topv2 && line->text == topv2_header) {
+    if (format == DataFormat::topv2 && is_topv2_header(line->text)) {
       continue;
     }
     const std::string place = std::format("{}:{}", lines.name(), line->number);
     try {
       if (std::optional<Record> record = read_row(*line, *format)) {
+        check_names(record->frame);
         record->place = place;
         corpus.records.push_back(std::move(*record));
       } else {

@@ -1,5 +1,7 @@
 #include "corpus/record_json.h"
 
+#include <array>
+#include <cmath>
 #include <format>
 #include <limits>
 
@@ -20,19 +22,18 @@ bool has(const Json& object, const char* key) {
 }
 
 int read_offset(const Json& slot, const char* key) {
-  if (!has(slot, key) || !slot[key].is_number_integer() || slot[key] < 0 ||
-      slot[key] > std::numeric_limits<int>::max()) {
+  // Data frames write 7 as 7.0 in a column that has gaps.
+  const double offset = has(slot, key) && slot[key].is_number() ? slot[key].get<double>() : -1;
+  if (offset < 0 || offset > std::numeric_limits<int>::max() || offset != std::floor(offset)) {
     refuse(R"("start" and "end" must both be whole numbers, from 0 up)");
   }
-  return slot[key];
+  return static_cast<int>(offset);
 }
 
 Intent read_intent(const Json& json) {
   Intent intent{text_member(json, "intent")};
-  if (has(json, "slots")) {
-    std::ranges::transform(member(json, "slots", Type::array), std::back_inserter(intent.slots),
-                           read_slot);
-  }
+  std::ranges::transform(member(json, "slots", Type::array), std::back_inserter(intent.slots),
+                         read_slot);
   if (has(json, "missing")) {
     for (const Json& name : member(json, "missing", Type::array)) {
       if (!name.is_string()) {
@@ -75,16 +76,24 @@ Json write_intent(const Intent& intent) {
 }  // namespace
 
 Json parse_object(std::string_view line) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
+  // Copying recurses, and adding a key searches those before it.
+  std::array<int, limits::json_depth + 2> keys = {};
+  const auto enforce_limits = [&keys](int depth, Json::parse_event_t event, const Json&) {
     if (depth > limits::json_depth) {
       throw InputError("invalid_json", std::format("the JSON nests deeper than the limit of {}",
                                                    limits::json_depth));
+    }
+    if (event == Json::parse_event_t::object_start) {
+      keys[depth + 1] = 0;
+    } else if (event == Json::parse_event_t::key && ++keys[depth] > limits::json_keys) {
+      throw InputError("invalid_json", std::format("an object has more keys than the limit of {}",
+                                                   limits::json_keys));
     }
     return true;
   };
   Json json;
   try {
-    json = Json::parse(line, limit_depth);
+    json = Json::parse(line, enforce_limits);
   } catch (const Json::parse_error& error) {
     const bool cut = error.byte > line.size();
     throw InputError("invalid_json", cut ? "the JSON is cut short"
@@ -96,6 +105,14 @@ Json parse_object(std::string_view line) {
     refuse(std::format("expected a JSON object, not {}", json.type_name()));
   }
   return json;
+}
+
+bool is_object_with(std::string_view line, const char* key) {
+  try {
+    return parse_object(line).contains(key);
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 const Json& member(const Json& object, const char* key, Type type) {

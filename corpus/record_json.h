@@ -14,6 +14,9 @@ using Json = nlohmann::ordered_json;
 
 ESPALIER_API Json parse_object(std::string_view line);
 
+/// Whether `parse_object` would give an object that has `key`. It does not throw.
+bool is_object_with(std::string_view line, const char* key);
+
 /// The member `key` of `object`, which must be there and be of the given type.
 ESPALIER_API const Json& member(const Json& object, const char* key, Json::value_t type);
 ESPALIER_API const std::string& text_member(const Json& object, const char* key);

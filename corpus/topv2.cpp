@@ -17,6 +17,11 @@ void require(bool holds, const std::string& cause) {
   }
 }
 
+std::string_view trim(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t") + 1);
+  return text.substr(skip_white_space(text, 0));
+}
+
 /// `[IN:GET_WEATHER` names "get weather".
 std::string label_name(std::string_view opener) {
   std::string name(opener.substr(4));
@@ -42,8 +47,11 @@ class Flattener {
     } else if (!token.empty()) {
       for (const char byte : token) {
         at_ = next_word();
-        require(at_ < text_.size() && text_[at_++] == byte,
-                "the parse's word " + quote(token) + " is not in the utterance");
+        if (!text_.substr(at_).starts_with(byte)) {
+          throw InputError("invalid_record",
+                           "the parse's word " + quote(token) + " is not in the utterance");
+        }
+        ++at_;
       }
     }
   }
@@ -90,15 +98,19 @@ class Flattener {
 
 }  // namespace
 
+bool is_topv2_header(std::string_view line) {
+  return squeeze(line) == "domainutterancesemantic_parse";
+}
+
 std::optional<Record> read_topv2(std::string_view line) {
-  const std::vector<std::string_view> columns = split(line, '\t');
+  const std::vector<std::string_view> columns = split(trim(line), '\t');
   require(columns.size() == 3,
           "expected a domain, an utterance and a parse, with tabs between them");
   Flattener flattener(columns[1]);
   for (const std::string_view token : split(columns[2], ' ')) {
     flattener.read(token);
   }
-  auto frame = flattener.finish(std::string(columns[0]));
+  auto frame = flattener.finish(std::string(trim(columns[0])));
   if (!frame) {
     return std::nullopt;
   }

@@ -7,7 +7,7 @@
 
 namespace espalier {
 
-inline constexpr std::string_view topv2_header = "domain\tutterance\tsemantic_parse";
+bool is_topv2_header(std::string_view line);
 
 /// Flattens one row of TOPv2: a nested intent becomes a sibling, and a slot's value is all the
 /// words under it. Nothing if a slot has no words. Throws InputError if the row is malformed.

@@ -21,8 +21,7 @@ std::optional<RequestFormat> format_by_extension(const std::filesystem::path& pa
 }
 
 RequestFormat format_by_content(const std::string& line) {
-  const bool object = Json::parse(line, nullptr, /*allow_exceptions=*/false).contains("input");
-  return object ? RequestFormat::jsonl : RequestFormat::text;
+  return is_object_with(line, "input") ? RequestFormat::jsonl : RequestFormat::text;
 }
 
 }  // namespace

@@ -17,9 +17,11 @@ Json write_reading(const Reading& reading, Json record = {}) {
 /// A request may be an earlier result, whose answer must not show through the new one.
 Json without_results(const Json& fields) {
   Json record = fields.is_null() ? Json::object() : fields;
-  if (record.erase("error") > 0) {
-    record.erase("code");
-    record.erase("line");
+  if (is_error_record(record) && record.contains("code") &&
+      record.value("line", Json()).is_number()) {
+    for (const char* key : {"line", "code", "error"}) {
+      record.erase(key);
+    }
   }
   for (const char* key : {"semantics", "confidence", "truncated", "rejected", "alternatives"}) {
     record.erase(key);

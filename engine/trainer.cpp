@@ -70,7 +70,14 @@ class Run {
     fingerprint_ = digest(identity.dump());
   }
 
-  void resume() {
+  void resume_if_asked() {
+    if (!options_.resume) {
+      if (std::filesystem::exists(checkpoint_path_)) {
+        observer_.on_news(checkpoint_path_.string() +
+                          " will be replaced; to go on from it, stop now and add --resume");
+      }
+      return;
+    }
     Checkpoint checkpoint = Checkpoint::load(checkpoint_path_);
     if (checkpoint.fingerprint != fingerprint_) {
       throw Error(
@@ -201,6 +208,7 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
                                 info.options.integer("max_words", 0, 1 << 20));
   }
   TrainingData data(std::move(located), info, problems);
+  check_dev(dev, info.ontology, problems);
   observer.on_problems(problems);
   if (data.size() == 0) {
     throw Error("no row is left to train on");
@@ -210,9 +218,7 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
 
   Run run(start, std::move(data), DevSet(std::move(dev), info.options, options.plugins), options,
           observer, began);
-  if (options.resume) {
-    run.resume();
-  }
+  run.resume_if_asked();
   run.train();
   run.write_model();
 }

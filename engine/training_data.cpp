@@ -54,6 +54,19 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
   return located;
 }
 
+void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
+               std::vector<Problem>& problems) {
+  const Validator validator(ontology);
+  for (const Record& record : dev) {
+    try {
+      check(record, validator);
+    } catch (const InputError& error) {
+      problems.push_back({Problem::Severity::warning, record.place,
+                          std::string("this dev row will count as wrong: ") + error.what()});
+    }
+  }
+}
+
 std::vector<std::string> implied_values(const std::vector<Record>& located) {
   std::set<std::string> values;
   for (const Record& record : located) {

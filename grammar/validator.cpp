@@ -46,11 +46,13 @@ void check_counts(const Intent& intent, const IntentSpec& spec, std::vector<Viol
   }
   for (const std::string& name : intent.missing) {
     const SlotSpec* slot = find_named(spec.slots, name);
-    if (slot == nullptr || !slot->required || find_named(intent.slots, name) != nullptr) {
+    if (slot == nullptr || !slot->required || find_named(intent.slots, name) != nullptr ||
+        std::ranges::count(intent.missing, name) > 1) {
       found.push_back(
           {"wrongly_missing",
-           std::format("{} is listed as missing, but is not an absent required slot of {}",
-                       quote(name), quote(spec.name))});
+           std::format(
+               "{} is listed as missing, but twice, or is not an absent required slot of {}",
+               quote(name), quote(spec.name))});
     }
   }
 }
@@ -178,7 +180,8 @@ std::optional<Violation> Validator::check_value(const Slot& slot, const ValueRul
   if (words.empty()) {
     return violation("blank_value", "is blank");
   }
-  if ((listed && (said || !slot.raw)) || (copyable && verbatim && said)) {
+  // Words that a list takes mean its entry, even where a span would take them too.
+  if (canonical != nullptr ? listed && (said || !slot.raw) : copyable && verbatim && said) {
     return std::nullopt;
   }
   if (slot.raw && !said) {

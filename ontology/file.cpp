@@ -36,8 +36,10 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     path_ = std::filesystem::exists(status) ? std::filesystem::canonical(path) : path;
+    const mode_t mode =
+        std::filesystem::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666;
     temporary_ = std::format("{}.{}.partial", path_.string(), getpid());
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
   }
   if (descriptor_ < 0) {
     throw_file_error("write", path_);

@@ -21,17 +21,6 @@ Item& counterpart(std::vector<Item>& known, const std::string& name, std::string
   return *found;
 }
 
-/// The name of a list in `ontology` with the entries of `list`, which is added if there is none.
-std::string adopt(ValueList list, Ontology& ontology) {
-  while (const ValueList* namesake = find_named(ontology.lists, list.name)) {
-    if (*namesake == list) {
-      return list.name;
-    }
-    list.name += '+';
-  }
-  return ontology.lists.emplace_back(std::move(list)).name;
-}
-
 void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request, Ontology& wide) {
   slot.repeated |= wanted.repeated;
   slot.rule.span |= wanted.rule.span;
@@ -45,13 +34,23 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request,
     if (list == nullptr) {
       throw OntologyError("there is no list " + quote(wanted_name));
     }
-    if (const std::string name = adopt(*list, wide); !contains(slot.rule.lists, name)) {
+    if (const std::string name = adopt_list(*list, wide); !contains(slot.rule.lists, name)) {
       slot.rule.lists.push_back(name);
     }
   }
 }
 
 }  // namespace
+
+std::string adopt_list(ValueList list, Ontology& ontology) {
+  while (const ValueList* namesake = find_named(ontology.lists, list.name)) {
+    if (*namesake == list) {
+      return list.name;
+    }
+    list.name += '+';
+  }
+  return ontology.lists.emplace_back(std::move(list)).name;
+}
 
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
   // Names may hold dots, so a filter is compared with whole paths and never split.

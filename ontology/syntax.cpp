@@ -1,5 +1,6 @@
 #include "ontology/syntax.h"
 
+#include <algorithm>
 #include <boost/fusion/include/adapt_struct.hpp>
 #include <boost/spirit/home/x3.hpp>
 
@@ -66,7 +67,7 @@ auto delimited(char mark, const char* closer) {
 
 const auto blank =
     char_(" \t\r\n") | x3::lit(wide_blanks[0]) | x3::lit(wide_blanks[1]) | x3::lit(wide_blanks[2]);
-const auto skipped = blank | ('#' >> *~char_('\n'));
+const auto skipped = blank | ('#' >> *~char_("\r\n"));
 const auto name_byte =
     char_[([](auto& context) { x3::_pass(context) = is_name_byte(x3::_attr(context)); })] - blank;
 
@@ -86,11 +87,10 @@ const auto alternative =
     named<Word>("span, a list's name or a /pattern/", pattern | (name >> !x3::lit(':')));
 const auto rule =
     named<std::vector<Word>>("span, a list's name or a /pattern/", x3::expect[alternative] % '|');
-const auto slot = named<Slot>(
-    "", name > named("a colon after the slot's name (or required, repeated or } before it)",
-                     x3::lit(':')) > rule > *modifier > description);
-const auto slots = named<std::vector<Slot>>(
-    "", -('{' > *(slot >> -x3::omit[char_(",;")]) > named("a slot or }", x3::lit('}'))));
+const auto slot = named<Slot>("", named<Word>("", name >> ':') > rule > *modifier > description);
+const auto slots =
+    named<std::vector<Slot>>("", -('{' > *(slot >> -x3::omit[char_(",;")]) >
+                                   named("a slot's name and a colon, or }", x3::lit('}'))));
 
 const auto open = named("{", x3::lit('{'));
 const auto intent = named<Intent>("", keyword("intent") > name > description > slots);
@@ -102,6 +102,13 @@ const auto entry =
     named<Entry>("", text >> named<std::vector<Word>>("", -('=' > synonyms)) >> -x3::lit(','));
 const auto list = named<List>(
     "", keyword("values") > name > open > *entry > named("a quoted value or }", x3::lit('}')));
+
+/// The keyword that the first word of `rest` may be a slip for.
+std::string keyword_hint(std::string_view rest) {
+  const std::vector<std::string> keywords = {"values", "domain", "intent", "required", "repeated"};
+  const std::string first_word(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
+  return std::ranges::count(keywords, first_word) > 0 ? "" : suggestion(first_word, keywords);
+}
 
 }  // namespace
 
@@ -121,7 +128,8 @@ File parse(std::string_view source) {
     if (!failure.which().starts_with("a closing")) {
       x3::parse(where, last, *skipped);
     }
-    throw Fault{static_cast<std::size_t>(where - origin), "expected " + failure.which()};
+    throw Fault{static_cast<std::size_t>(where - origin),
+                "expected " + failure.which() + keyword_hint({where, last})};
   }
   return file;
 }

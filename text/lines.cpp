@@ -47,10 +47,16 @@ void LineReader::refill() {
   buffer_.erase(0, consumed_).append(block.data(), count);
   consumed_ = 0;
   ended_ = count == 0;
+  // Spreadsheets for the Mac end lines with a CR alone. Elsewhere a stray CR must not split a line.
+  if (ending_ == '\0') {
+    ending_ = buffer_.find('\r') != std::string::npos && buffer_.find('\n') == std::string::npos
+                  ? '\r'
+                  : '\n';
+  }
 }
 
 bool LineReader::ready() {
-  while (!ended_ && unread().find('\n') == std::string_view::npos) {
+  while (!ended_ && unread().find(ending_) == std::string_view::npos) {
     pollfd source{descriptor_, POLLIN, 0};
     if (unread().size() > max_bytes_ || poll(&source, 1, 0) <= 0) {
       return false;
@@ -69,7 +75,7 @@ std::optional<Line> LineReader::next() {
     if (unread().empty()) {
       refill();
     }
-    end = unread().find('\n');
+    end = unread().find(ending_);
     line.text += unread().substr(0, std::min(end, kept - line.text.size()));
     consumed_ = end == std::string_view::npos ? buffer_.size() : consumed_ + end + 1;
   }

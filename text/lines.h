@@ -52,6 +52,8 @@ class ESPALIER_API LineReader {
   std::string buffer_;
   std::size_t consumed_ = 0;
   std::size_t count_ = 0;
+  /// Settled by the first block.
+  char ending_ = '\0';
   bool ended_ = false;
 };
 

@@ -11,21 +11,28 @@ constexpr int affix_length = 3;
 constexpr std::int64_t longest_number = 5;
 constexpr std::int64_t shape_count = 2 * (longest_number + 1);
 
-/// The bytes that the first `affix_length` code points from `first` take, in either direction.
-template <typename Iterator>
-std::size_t affix_bytes(Iterator first, Iterator last, int leads_passed) {
-  const auto end = std::find_if(
-      first, last, [&](char byte) { return (byte & 0xC0) != 0x80 && leads_passed-- == 0; });
-  return end - first;
+bool continues_code_point(char byte) {
+  return (byte & 0xC0) == 0x80;
 }
 
 std::string_view prefix_of(std::string_view word) {
-  return word.substr(0, affix_bytes(word.begin(), word.end(), affix_length));
+  std::size_t end = 0;
+  for (int taken = 0; taken < affix_length && end < word.size(); ++taken) {
+    do {
+      ++end;
+    } while (end < word.size() && continues_code_point(word[end]));
+  }
+  return word.substr(0, end);
 }
 
 std::string_view suffix_of(std::string_view word) {
-  const std::size_t bytes = affix_bytes(word.rbegin(), word.rend(), affix_length - 1) + 1;
-  return word.substr(word.size() - std::min(bytes, word.size()));
+  std::size_t start = word.size();
+  for (int taken = 0; taken < affix_length && start > 0; ++taken) {
+    do {
+      --start;
+    } while (continues_code_point(word[start]));
+  }
+  return word.substr(start);
 }
 
 /// Whether a space comes before the token, and its length if it is a number.

@@ -15,14 +15,15 @@ OUT_OF_SCOPE = {"cooking", "news", "qa", "takeaway"}
 
 # TOPv2 reads these as music requests, and the car domain as switching a device. One must give way.
 RADIO_SWITCH = re.compile(
-    r"(please )?(turn|switch|shut) ((on|off) (the |my )?radio|(the |my )?radio (on|off))\W*(please\W*)?",
+    r"(please )?(turn|switch|shut) ((on|off) (the |my )?radio|(the |my )?radio (on|off))"
+    r"\W*(please\W*)?",
     re.IGNORECASE,
 )
 
 # The car rows are few beside TOPv2's, so an epoch has them twice.
 CAR_REPEATS = 2
 
-# min_count=3 keeps the model under 8 MB, and counts a word of the car rows only if two rows have it.
+# With min_count=3, a word that only one car row has stays unknown, although that row is repeated.
 SETTINGS = ["--compose", "0.15", "--set", "min_count=3"]
 
 

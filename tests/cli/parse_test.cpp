@@ -66,15 +66,18 @@ TEST(ParseCommand, AWindowsFileGivesWhatAPlainOneDoes) {
 }
 
 TEST(ParseCommand, JsonLinesKeepTheirOwnKeysAndLoseOldAnswers) {
-  const Finished run = espalier({"parse"},
-                                "\n"
-                                R"({"id": [7], "input": "play jazz", "truncated": true})"
-                                "\n"
-                                R"({"id": 8, "text": "x"})"
-                                "\nplay jazz\n");
+  const Finished run = espalier(
+      {"parse"},
+      "\n"
+      R"({"id": [7], "input": "play jazz", "truncated": true, "error": "mine", "line": "7"})"
+      "\n"
+      R"({"id": 8, "text": "x"})"
+      "\nplay jazz\n");
   const std::vector<Json> records = run.records();
   ASSERT_EQ(records.size(), 4);
   EXPECT_EQ(records[1]["id"], Json::array({7}));
+  EXPECT_EQ(records[1]["error"], "mine");
+  EXPECT_EQ(records[1]["line"], "7");
   EXPECT_FALSE(records[1].contains("truncated"));
   EXPECT_EQ(records[2]["id"], 8);
   EXPECT_EQ(records[2]["code"], "invalid_record");
@@ -153,7 +156,9 @@ TEST(ParseCommand, ABadFileOrFlagGetsItsCauseAndStatusTwo) {
       {{"parse", "--baem", "3"}, "did you mean \"--beam\""},
       {{"parse", "--n-best", "0"}, "--n-best"},
       {{"parse", "--format", "xml"}, "--format"},
-      {{"parse", "--min-confidence", "nan"}, "from 0 to 1"},
+      {{"parse", "--min-confidence", "nan"}, "not a number"},
+      {{"parse", "--ontology", ""}, "--ontology: the path is empty"},
+      {{"parse", "-o", "/dev/stdin"}, "which is also an input"},
       {{"parse", "--device", "cuda"}, "no CUDA back end"},
       {{"parse", "--only", "musik"}, "did you mean \"music\""},
       {{"parse", folder / "absent.txt"}, "absent.txt: No such file"},

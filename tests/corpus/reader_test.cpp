@@ -22,15 +22,28 @@ TEST(Records, SurviveReadingAndWriting) {
   EXPECT_EQ(print_json(write_record(read(line).records.at(0))), line);
 }
 
+TEST(Records, OffsetsMayHaveAPoint) {
+  EXPECT_EQ(read_slot(Json::parse(R"({"name": "s", "value": 7, "start": 2.0, "end": 3.0})")),
+            (Slot{"s", "7", {}, Offsets{2, 3}}));
+}
+
 TEST(Records, EachBadRowIsReportedWithItsLineAndTheRestAreKept) {
   const std::string good = R"({"input": "a", "semantics": []})";
   const std::string slot =
       R"({"input": "a", "semantics": [{"domain": "d", "intents": [{"intent": "i", "slots": [)";
+  nlohmann::json many_keys;
+  for (int key = 0; key < 5000; ++key) {
+    many_keys[std::to_string(key)] = key;
+  }
   const std::vector<std::pair<std::string, std::string>> bad = {
       {R"({"input": "a", "sem)", "cut short"},
       {R"({"text": "a", "semantics": []})", R"("input" is missing)"},
       {R"({"input": "a", "semantics": {}})", R"("semantics" must be a JSON array)"},
       {slot + R"({"name": "s", "value": "a", "start": 0}]}]}]})", R"("start" and "end")"},
+      {slot + R"({"name": "", "value": "a"}]}]}]})", "the name of a slot is empty"},
+      {R"({"input": "a", "semantics": [{"domain": "d", "intents": [{"intent": "i", "slot": []}]}]})",
+       R"("slots" is missing)"},
+      {many_keys.dump(), "more keys than the limit"},
       {"[1]", "expected a JSON object"},
       {std::string(100, '['), "deeper than the limit"},
       {"{\"input\": \"\xFF\"}", "not UTF-8"},
@@ -47,6 +60,9 @@ TEST(Records, EachBadRowIsReportedWithItsLineAndTheRestAreKept) {
 
 TEST(Records, AFileWithNoUsableRowIsRefused) {
   EXPECT_THAT([] { read("\n"); }, refuses<Error>("has no rows"));
+  const std::string deep =
+      R"({"a": )" + std::string(200'000, '[') + std::string(200'000, ']') + R"(, "b": 1, "c": 2})";
+  EXPECT_THAT([&] { read(deep); }, refuses<Error>("deeper than the limit"));
   EXPECT_THAT([] { read("just words\n"); },
               refuses<Error>("data:1", "no row of the file reads as"));
 }
@@ -66,11 +82,13 @@ TEST(TopV2, NestedIntentsBecomeSiblingsAndValuesKeepTheUtterancesSpacing) {
 
 TEST(TopV2, AnEmptySlotIsAWarningAndAMalformedRowAnError) {
   const Corpus corpus = read(
-      "alarm\twake me\t[IN:CREATE_ALARM wake me ]\n"
+      "Domain \tUtterance\tSemantic_Parse\t\n"
+      " alarm \twake me\t[IN:CREATE_ALARM wake me ]\t\n"
       "alarm\twake me\t[IN:CREATE_ALARM wake [SL:DATE_TIME ] me ]\n"
       "alarm\twake me\t[IN:CREATE_ALARM wake you ]\n"
       "alarm\twake me\t[IN:CREATE_ALARM wake me\n");
-  EXPECT_EQ(corpus.records.size(), 1);
+  ASSERT_EQ(corpus.records.size(), 1);
+  EXPECT_EQ(corpus.records[0].frame.domains[0].name, "alarm");
   ASSERT_EQ(corpus.problems.size(), 3);
   EXPECT_EQ(corpus.problems[0].severity, Problem::Severity::warning);
   EXPECT_THAT(corpus.problems[1].message, HasSubstr("\"you\" is not in the utterance"));

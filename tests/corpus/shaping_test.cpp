@@ -24,12 +24,21 @@ TEST(Induce, GivesSpansTheDomainsImpliedValuesAndRepeats) {
               {"hello"}});
   EXPECT_EQ(induced, Ontology::parse(R"(
     values car.way { "up" }
-    values trip.to { "New York" = "NYC" }
+    values trip.go.to { "New York" = "NYC" }
     domain car {
       intent heat { way: span | car.way }
       intent fan { way: span | car.way  side: span repeated }
     }
-    domain trip { intent go { to: span | trip.to } })"));
+    domain trip { intent go { to: span | trip.go.to } })"));
+}
+
+TEST(Induce, WordsMayMeanAnotherValueInAnotherIntent) {
+  const std::vector<Record> rows = {
+      {"up", {{{"car", {{"window", {{"act", "close", "up", Offsets{0, 2}}}}}}}}},
+      {"up", {{{"car", {{"volume", {{"act", "up", {}, Offsets{0, 2}}}}}}}}}};
+  EXPECT_EQ(induce(rows), Ontology::parse(R"(
+    values car.window.act { "close" = "up" }
+    domain car { intent window { act: span | car.window.act }  intent volume { act: span } })"));
 }
 
 TEST(Induce, NeedsAnIntent) {

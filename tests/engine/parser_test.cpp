@@ -25,8 +25,8 @@ TEST(Parser, ImpliesValuesReportsMissingOnesAndKnowsItsScope) {
   const Parser parser = bundled();
   EXPECT_EQ(print_brackets(parser.parse("I'm freezing").frame),
             "{ car [ adjust_temperature ( direction = up ) ] }");
-  EXPECT_EQ(print_brackets(parser.parse("set the temperature").frame),
-            "{ car [ set_temperature ( degrees ? ) ] }");
+  EXPECT_EQ(print_brackets(parser.parse("roll it up").frame),
+            "{ car [ control_opening ( act = close ) ( target ? ) ] }");
   EXPECT_TRUE(parser.parse("how do I cook a turkey").frame.empty());
 }
 

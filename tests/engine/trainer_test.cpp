@@ -128,8 +128,9 @@ TEST_F(Training, NoRowIsDroppedInSilence) {
          {"open it", parse_brackets("{ home [ opne ] }"), "f:2"},
          {" ", {}, "f:3"},
          {std::string(600, '!'), {}, "f:4"}},
-        {}, options, listener);
-  ASSERT_EQ(listener.problems.size(), 3);
+        {{"hi", parse_brackets("{ hmoe [ open ] }"), "dev:1"}}, options, listener);
+  ASSERT_EQ(listener.problems.size(), 4);
+  EXPECT_THAT(listener.problems[3].message, HasSubstr("dev row will count as wrong"));
   EXPECT_EQ(listener.problems[0].place, "f:2");
   EXPECT_THAT(listener.problems[0].message, HasSubstr("did you mean \"open\""));
   EXPECT_THAT(listener.problems[1].message, HasSubstr("blank"));

@@ -58,6 +58,7 @@ TEST(Validator, ChecksValues) {
   EXPECT_THAT(check({radio, {"level", "to 7"}}), is_only("value_not_allowed"));
   EXPECT_THAT(check({radio, {"act", "offf"}}),
               is_only("value_not_allowed", "did you mean \"off\""));
+  EXPECT_THAT(check({radio, {"zone", "turn on"}}), is_only("value_not_canonical", "\"on\""));
   EXPECT_THAT(check({radio, {"act", "turn on"}}), is_only("value_not_canonical", "\"on\""));
   EXPECT_THAT(check({radio, {"act", "off", "turn on", Offsets{0, 7}}}),
               is_only("value_not_canonical", "\"on\""));
@@ -72,6 +73,7 @@ TEST(Validator, CountsSlots) {
   EXPECT_THAT(check({radio, {"zone", "off"}, {"zone", "off"}}), is_only("duplicate_slot"));
   EXPECT_THAT(check({}), is_only("required_slot", "\"target\""));
   EXPECT_THAT(check({radio}, {"target"}), is_only("wrongly_missing"));
+  EXPECT_FALSE(check({}, {"target", "target"}).empty());
   EXPECT_THAT(check({radio}, {"act"}), is_only("wrongly_missing"));
 }
 

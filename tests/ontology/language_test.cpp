@@ -55,8 +55,10 @@ TEST(OntologyLanguage, AnErrorHasItsLineColumnCaretAndSuggestion) {
 TEST(OntologyLanguage, NamesTheCauseOfEachFault) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "1:1: expected at least one domain"},
-      {"domian d {}", "1:1: expected domain or values"},
-      {"domain d { intent i { s span } }", "1:25: expected a colon"},
+      {"domian d {}", "1:1: expected domain or values; did you mean \"domain\"?"},
+      {"domain d { intent i { s span } }", "1:23: expected a slot's name and a colon"},
+      {"domain d { intent i { s: span requird\n t: span } }",
+       "1:31: expected a slot's name and a colon, or }; did you mean \"required\"?"},
       {"domain d { intent i { s: } }", "1:26: expected span, a list's name or a /pattern/"},
       {"domain d { intent i { s: span }", "1:32: expected intent or }"},
       {"domain \"d { intent i }", "expected a closing quote"},

@@ -22,9 +22,11 @@ std::vector<std::string> texts_of(const std::string& bytes) {
   return texts;
 }
 
-TEST(LineReader, ReadsAWindowsFileAsAPlainOne) {
+TEST(LineReader, ReadsEverySystemsLineEndings) {
   EXPECT_THAT(texts_of("\uFEFFone\r\n\r\nthree"), testing::ElementsAre("one", "", "three"));
   EXPECT_THAT(texts_of("one\n\nthree\n"), testing::ElementsAre("one", "", "three"));
+  EXPECT_THAT(texts_of("one\r\rthree\r"), testing::ElementsAre("one", "", "three"));
+  EXPECT_THAT(texts_of("o\rne\ntwo"), testing::ElementsAre("o\rne", "two"));
   EXPECT_THAT(texts_of(""), testing::IsEmpty());
 }
 
