@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,15 +60,45 @@ def report_accuracy(gold: Path, work: Path, *model: Word) -> None:
         print(f"beam {beam}: {output_of('validate', work / 'parsed.jsonl', *model).strip()}")
 
 
+def intents_of(model: Path) -> list[str]:
+    """Each as DOMAIN.INTENT."""
+    intents: list[str] = []
+    domain = ""
+    ontology = output_of("ontology", "show", "--model", model)
+    for kind, written in re.findall(r'^ *(domain|intent) ("[^"]*"|\S+)', ontology, re.MULTILINE):
+        name = written.strip('"')
+        if kind == "domain":
+            domain = name
+        else:
+            intents.append(f"{domain}.{name}")
+    return intents
+
+
 def report_random_weights(gold: Path, work: Path, *training: Word) -> None:
     """With both rates at zero, training leaves the weights as they were drawn."""
     model = work / "random.safetensors"
     frozen = ["--set", "learning_rate=0", "embedding_rate=0", "--minutes", "0.01"]
     output_of("train", *training, *frozen, "--out", model)
-    # Such a model likes the empty frame best, so the alternatives are what is tested.
-    parsed = work / "random.jsonl"
-    output_of("parse", gold, "--model", model, "--n-best", "5", "--max-steps", "64", "-o", parsed)
-    print(f"random weights, 5-best: {output_of('validate', parsed, '--model', model).strip()}")
+    known = intents_of(model)
+
+    # Left free, such a model offers nothing but slotless intents. Held to each row's first gold
+    # intent, it has to fill slots to find 16 frames.
+    groups: dict[str, list[str]] = defaultdict(list)
+    with open(gold, encoding="utf-8") as file:
+        for line in file:
+            tree = json.loads(line)["semantics"]
+            first = f"{tree[0]['domain']}.{tree[0]['intents'][0]['intent']}" if tree else ""
+            groups[first if first in known else known[0]].append(line)
+    rows, parsed = work / "group.jsonl", work / "random.jsonl"
+    slots = 0
+    with open(parsed, "w", encoding="utf-8") as file:
+        for intent, lines in groups.items():
+            rows.write_text("".join(lines), encoding="utf-8")
+            output = output_of("parse", rows, "--model", model, "--only", intent, "--n-best", "16")
+            slots += output.count('{"name":')
+            file.write(output)
+    verdict = output_of("validate", parsed, "--model", model).strip()
+    print(f"random weights: {verdict}, with {slots} slots")
 
 
 def topv2_test(work: Path) -> Path:
@@ -123,7 +155,7 @@ def mac(work: Path) -> None:
     model = work / "mac.safetensors"
     rows: list[Word] = ["--train", folder / "train_set.jsonl"]
     settings = ["--compose", "0.2", "--set", "dropout=0.1", "select_on=in-scope"]
-    budget = ["--minutes", "19.5", "--threads", "2"]
+    budget = ["--minutes", "19.5", "--threads", "1"]
     dev = folder / "dev_set.jsonl"
     print(cost_of("train", *rows, "--dev", dev, *settings, *budget, "--out", model))
     gold = as_records([folder / "test_set.jsonl"], work / "test.jsonl")

@@ -32,7 +32,7 @@ void add_hardware_flags(CLI::App& command, int& threads) {
       .add_option_function<std::string>("--device", refuse_cuda,
                                         "Where to run; this build has only the CPU")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-      ->type_name("");
+      ->option_text("{auto,cpu,cuda}");
   threads = available_threads();
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->check(CLI::Range(1, 1024));

@@ -36,9 +36,10 @@ template <typename Target, typename Choice>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& target,
                         const std::map<std::string, Choice>& choices, const std::string& help) {
   const auto choose = [&target, choices](const std::string& name) { target = choices.at(name); };
+  const CLI::IsMember is_choice(choices);
   return command.add_option_function<std::string>(flag, choose, help)
-      ->check(CLI::IsMember(choices))
-      ->type_name("");
+      ->check(is_choice)
+      ->option_text(is_choice.get_description());
 }
 
 /// --device and --threads.

@@ -10,7 +10,8 @@ target_link_libraries(espalier_torch_headers PRIVATE torch)
 target_precompile_headers(espalier_torch_headers PRIVATE <torch/nn.h> <torch/utils.h>)
 
 # Compiles the files named after `target`, and no others of it, with those headers preloaded.
-# Even so each compilation pays for libtorch's templates, so the files are compiled as one.
+# Even so each compilation pays for libtorch's templates, so the files are compiled as one,
+# except for clang-tidy, which has no precompiled headers and must see each file.
 function(espalier_use_torch target)
   get_target_property(plain ${target} SOURCES)
   if(plain)

@@ -63,6 +63,7 @@ void apply_setting(std::string_view setting, Options& options) {
   const std::string name(setting.substr(0, equals));
   if (!options.values.contains(name)) {
     std::vector<std::string> known;
+    known.reserve(options.values.size());
     for (const auto& [option, value] : options.values) {
       known.push_back(option);
     }

@@ -84,11 +84,11 @@ Frame parse_brackets(std::string_view text) {
   const auto whole =
       x3::eps > named("{", (x3::lit('{') >> '}') | +domain) > named("the end of the line", x3::eoi);
 
-  const char* first = text.data();
+  auto first = text.begin();
   try {
-    x3::phrase_parse(first, text.data() + text.size(), whole, blank);
-  } catch (const x3::expectation_failure<const char*>& failure) {
-    const int column = count_code_points({text.data(), failure.where()}) + 1;
+    x3::phrase_parse(first, text.end(), whole, blank);
+  } catch (const x3::expectation_failure<std::string_view::iterator>& failure) {
+    const int column = count_code_points({text.begin(), failure.where()}) + 1;
     throw InputError("invalid_brackets",
                      std::format("expected {} at column {}", failure.which(), column));
   } catch (const Error& error) {

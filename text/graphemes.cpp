@@ -18,6 +18,7 @@ std::vector<int> grapheme_ends(std::string_view text) {
   IcuStatus status;
   thread_local const std::unique_ptr<icu::BreakIterator> breaks(
       icu::BreakIterator::createCharacterInstance(icu::Locale::getRoot(), status));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length goes with it
   const icu::LocalUTextPointer view(utext_openUTF8(nullptr, text.data(), std::ssize(text), status));
   status.assertSuccess();
   breaks->setText(view.getAlias(), status);

@@ -23,8 +23,15 @@ RADIO_SWITCH = re.compile(
 # The car rows are few beside TOPv2's, so an epoch has them twice.
 CAR_REPEATS = 2
 
-# With min_count=3, a word that only one car row has stays unknown, although that row is repeated.
-SETTINGS = ["--compose", "0.15", "--set", "min_count=3"]
+# The first stage fits the data fast. With min_count=3, a word that only one car row has stays
+# unknown, although that row is repeated.
+FIRST_STAGE = "--epochs 8 --compose 0.15 --set min_count=3"
+
+# By then it overfits, so the second goes on with more noise and decay, at lower rates.
+SECOND_STAGE = (
+    "--epochs 3 --compose 0.1 --set dropout=0.15 word_dropout=0.1 weight_decay=0.1 "
+    "learning_rate=3e-3 embedding_rate=5e-3"
+)
 
 
 def output_of(*command: str | Path) -> str:
@@ -52,12 +59,12 @@ def write_rows(path: Path, rows: list[str]) -> Path:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to `train`.")
+    options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="a folder with topv2/ and massive/en-US.jsonl")
     options.add_argument("--program", type=Path, default=HERE.parents[1] / "build/bin/espalier")
     options.add_argument("--out", type=Path, default=HERE / "assistant.safetensors")
-    options.add_argument("--epochs", default="8")
-    args, extra = options.parse_known_args()
+    options.add_argument("--threads", default="1")
+    args = options.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
@@ -75,9 +82,19 @@ def main() -> None:
         induced = output_of(args.program, "ontology", "induce", topv2)
         ontology.write_text((CAR / "car.onto").read_text("utf-8") + induced, encoding="utf-8")
 
-        command = [args.program, "train", "--train", *train, "--dev", *dev, "--ontology", ontology]
-        command += ["--out", args.out, "--epochs", args.epochs, *SETTINGS, *extra]
-        raise SystemExit(subprocess.run(command, check=False).returncode)
+        command = [
+            args.program,
+            "train",
+            "--threads",
+            args.threads,
+            "--train",
+            *train,
+            "--dev",
+            *dev,
+        ]
+        first = work / "first.safetensors"
+        output_of(*command, "--ontology", ontology, "--out", first, *FIRST_STAGE.split())
+        output_of(*command, "--init", first, "--out", args.out, *SECOND_STAGE.split())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -37,13 +38,14 @@ class ESPALIER_API PluginError : public Error {
 class ESPALIER_API InputError : public Error {
  public:
   InputError(std::string code, const std::string& message)
-      : Error(message), code_(std::move(code)) {}
+      : Error(message), code_(std::make_shared<const std::string>(std::move(code))) {}
 
   /// A stable name for the cause, such as `invalid_utf8`.
-  const std::string& code() const noexcept { return code_; }
+  const std::string& code() const noexcept { return *code_; }
 
  private:
-  std::string code_;
+  /// Shared, so that copying the exception cannot throw.
+  std::shared_ptr<const std::string> code_;
 };
 
 }  // namespace espalier

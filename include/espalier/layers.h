@@ -82,8 +82,8 @@ struct PairTerms {
 /// Multi-head attention.
 class ESPALIER_API AttentionImpl : public torch::nn::Module {
  public:
-  /// Throws Error unless `heads` divides `width`.
-  AttentionImpl(std::int64_t width, std::int64_t heads);
+  /// Throws Error unless `head_count` divides `width`.
+  AttentionImpl(std::int64_t width, std::int64_t head_count);
 
   /// `sequence` is [B, m, d].
   AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;

@@ -51,9 +51,16 @@ TEST(Parser, ABadTextFailsAloneInABatch) {
 
 TEST(Parser, ANarrowRequestRejectsWhatIsOutsideItAndKeepsTheConfidenceOfWhatIsIn) {
   const Parser music = bundled({.only = {"music"}});
-  const Parse alarm = music.parse("set an alarm for 7 am");
-  EXPECT_TRUE(alarm.frame.empty());
-  EXPECT_LT(alarm.confidence, ParserOptions::narrowed_min_confidence);
+  const Parser unguarded = bundled({.only = {"music"}, .min_confidence = 0});
+  int rejections = 0;
+  for (const char* text :
+       {"set an alarm for 7 am", "stop the timer", "pause the timer", "roll it up"}) {
+    const Parse parse = music.parse(text);
+    EXPECT_TRUE(parse.frame.empty()) << text;
+    EXPECT_EQ(parse.rejected.value_or(Reading{}).frame, unguarded.parse(text).frame) << text;
+    rejections += parse.rejected ? 1 : 0;
+  }
+  EXPECT_GT(rejections, 0) << "the empty frame always won, which shows nothing";
   EXPECT_EQ(music.parse("play some jazz"), bundled().parse("play some jazz"));
 }
 
