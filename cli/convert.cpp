@@ -6,7 +6,7 @@ namespace espalier::cli {
 namespace {
 
 void declare(CLI::App& command, DataFlags& flags) {
-  flags.declare(command, "files", "Labelled data: records, TOPv2 or MAC-SLU");
+  flags.declare(command);
 }
 
 void run(const DataFlags& flags, Invocation& invocation) {

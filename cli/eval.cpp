@@ -20,7 +20,7 @@ struct Flags {
 };
 
 void declare(CLI::App& command, Flags& flags) {
-  flags.gold.declare(command, "files", "Labelled data: records, TOPv2 or MAC-SLU");
+  flags.gold.declare(command);
   flags.parser.declare(command);
   command
       .add_option("--predictions", flags.predictions,

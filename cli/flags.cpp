@@ -38,9 +38,14 @@ void add_hardware_flags(CLI::App& command, int& threads) {
       ->check(CLI::Range(1, 1024));
 }
 
-void ParserFlags::declare(CLI::App& command) {
+void add_model_flag(CLI::App& command, std::filesystem::path& model) {
+  model = Parser::bundled_model();
   command.add_option("--model", model, "A model file; by default, the bundled English one")
       ->type_name("FILE");
+}
+
+void ParserFlags::declare(CLI::App& command) {
+  add_model_flag(command, model);
   command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
       ->check(CLI::Range(1, limits::beam))
       ->capture_default_str();
@@ -73,8 +78,10 @@ Parser ParserFlags::load(const Invocation& invocation) const {
   return Parser(model, all);
 }
 
-void DataFlags::declare(CLI::App& command, const std::string& flag, const std::string& help) {
-  command.add_option(flag, files, help)->required()->type_name("FILE");
+void DataFlags::declare(CLI::App& command, const std::string& flag) {
+  command.add_option(flag, files, "Labelled data: records, TOPv2 or MAC-SLU")
+      ->required()
+      ->type_name("FILE");
   const std::map<std::string, DataFormat> formats = {{"records", DataFormat::records},
                                                      {"topv2", DataFormat::topv2},
                                                      {"mac-slu", DataFormat::mac_slu}};

@@ -42,12 +42,15 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
       ->option_text(is_choice.get_description());
 }
 
+/// --model, which starts as the bundled model.
+void add_model_flag(CLI::App& command, std::filesystem::path& model);
+
 /// --device and --threads.
 void add_hardware_flags(CLI::App& command, int& threads);
 
 /// What it takes to load a Parser.
 struct ParserFlags {
-  std::filesystem::path model = Parser::bundled_model();
+  std::filesystem::path model;
   std::filesystem::path ontology;
   ParserOptions options;
   int threads = 1;
@@ -62,7 +65,7 @@ struct DataFlags {
   std::optional<DataFormat> format;
 
   /// `flag` is the name that takes the files.
-  void declare(CLI::App& command, const std::string& flag, const std::string& help);
+  void declare(CLI::App& command, const std::string& flag = "files");
   std::vector<Record> read(Report& report) const;
 };
 

@@ -11,12 +11,6 @@
 namespace espalier::cli {
 namespace {
 
-void declare(CLI::App& command, std::filesystem::path& model) {
-  model = Parser::bundled_model();
-  command.add_option("--model", model, "A model file; by default, the bundled English one")
-      ->type_name("FILE");
-}
-
 void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   const TensorFile file = TensorFile::load(model);
   const ModelInfo info = ModelInfo::read(file);
@@ -52,7 +46,7 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
 
 void add_info(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "info", "Describe this build and a model",
-              "info --model car.safetensors", declare, run);
+              "info --model car.safetensors", add_model_flag, run);
 }
 
 }  // namespace espalier::cli

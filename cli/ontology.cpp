@@ -10,7 +10,7 @@ namespace {
 using Path = std::filesystem::path;
 
 void declare_induce(CLI::App& command, DataFlags& flags) {
-  flags.declare(command, "files", "Labelled data: records, TOPv2 or MAC-SLU");
+  flags.declare(command);
 }
 
 void run_induce(const DataFlags& flags, Invocation& invocation) {
@@ -23,12 +23,6 @@ void declare_check(CLI::App& command, Path& file) {
 
 void run_check(const Path& file, Invocation& /*invocation*/) {
   OutputFile("-").write("valid: " + summarize(load_ontology(file)) + '\n');
-}
-
-void declare_show(CLI::App& command, Path& model) {
-  model = Parser::bundled_model();
-  command.add_option("--model", model, "A model file; by default, the bundled English one")
-      ->type_name("FILE");
 }
 
 void run_show(const Path& model, Invocation& /*invocation*/) {
@@ -47,7 +41,7 @@ void add_ontology(CLI::App& app, Invocation& invocation) {
   add_command(group, invocation, "check", "Check an .onto file",
               "ontology check examples/car/car.onto", declare_check, run_check);
   add_command(group, invocation, "show", "Print a model's ontology",
-              "ontology show --model car.safetensors", declare_show, run_show);
+              "ontology show --model car.safetensors", add_model_flag, run_show);
 }
 
 }  // namespace espalier::cli

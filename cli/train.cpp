@@ -19,7 +19,7 @@ struct Flags {
 
 void declare(CLI::App& command, Flags& flags) {
   TrainingOptions& options = flags.options;
-  flags.train.declare(command, "--train", "Labelled data: records, TOPv2 or MAC-SLU");
+  flags.train.declare(command, "--train");
   command.add_option("--out", options.out, "The model file to write")
       ->required()
       ->type_name("FILE");
