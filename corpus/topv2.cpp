@@ -99,7 +99,9 @@ class Flattener {
 }  // namespace
 
 bool is_topv2_header(std::string_view line) {
-  return squeeze(line) == "domainutterancesemantic_parse";
+  // Every row is asked, and one with a parse need not go through ICU.
+  return line.find('[') == std::string_view::npos &&
+         squeeze(line) == "domainutterancesemantic_parse";
 }
 
 std::optional<Record> read_topv2(std::string_view line) {
