@@ -11,7 +11,7 @@ dependencies:
   # Libraries
   - libtorch=2.14.1=cpu_mkl*
   - libprotobuf=7.35 # Torch's CMake config asks for it
-  - libboost-headers=1.91
+  - libboost-devel=1.91 # Spirit, and fibres for the tests
   - re2=2025.11.05
   - icu=78
   - tbb-devel=2023.1

@@ -2,54 +2,26 @@
 
 import argparse
 import json
-import os
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-PROGRAM = ROOT / "build/bin/espalier"
-Word = str | Path
-
-
-@dataclass
-class Cost:
-    seconds: float
-    megabytes: float
-
-
-def output_of(*arguments: Word) -> str:
-    command = [PROGRAM, "--quiet", *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-
-
-def cost_of(*arguments: Word) -> Cost:
-    """Wall time and peak resident memory of the whole process, start-up included."""
-    began = time.perf_counter()
-    process = subprocess.Popen([PROGRAM, *arguments])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"espalier {arguments[0]} failed")
-    return Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
-
-
-def corpus_folder(name: str) -> Path:
-    folder = Path(os.environ.get("ESPALIER_DATA", ".")) / name
-    if not folder.is_dir():
-        sys.exit(f"{folder} is missing; docs/benchmarks.md says what $ESPALIER_DATA must hold")
-    return folder
-
-
-def as_records(files: list[Path], path: Path) -> Path:
-    path.write_text(output_of("convert", *files), encoding="utf-8")
-    return path
+from gpu import compare_back_ends
+from program import (
+    ROOT,
+    Word,
+    as_records,
+    corpus_folder,
+    cost_of,
+    frames_in,
+    output_of,
+    texts_in,
+    topv2_test,
+    write_lines,
+)
 
 
 def report_accuracy(gold: Path, work: Path, *model: Word) -> None:
@@ -101,10 +73,6 @@ def report_random_weights(gold: Path, work: Path, *training: Word) -> None:
     print(f"random weights: {verdict}, with {slots} slots")
 
 
-def topv2_test(work: Path) -> Path:
-    return as_records(sorted(corpus_folder("topv2").glob("*_test.tsv")), work / "test.jsonl")
-
-
 def topv2(work: Path) -> None:
     """The bundled model's accuracy and validity on TOPv2 test."""
     gold = topv2_test(work)
@@ -115,22 +83,10 @@ def topv2(work: Path) -> None:
     report_random_weights(gold, work, "--train", car_rows, "--ontology", ontology)
 
 
-def frames_in(path: Path) -> list[object]:
-    """Each record's tree, without its confidences."""
-
-    def without_confidence(node: dict[str, object]) -> dict[str, object]:
-        return {key: value for key, value in node.items() if key != "confidence"}
-
-    with open(path, encoding="utf-8") as file:
-        return [json.loads(line, object_hook=without_confidence) for line in file]
-
-
 def speed(work: Path) -> None:
-    """Both back ends on the text of TOPv2 test: the median of three runs."""
-    with open(topv2_test(work), encoding="utf-8") as file:
-        texts = [json.loads(line)["input"] for line in file]
-    source = work / "test.txt"
-    source.write_text("".join(text + "\n" for text in texts), encoding="utf-8")
+    """Both CPU back ends on the text of TOPv2 test: the median of three runs."""
+    texts = texts_in(topv2_test(work))
+    source = write_lines(texts, work / "test.txt")
     # A child's peak memory starts from its parent's, so the frames are read only afterwards.
     for backend, beam, threads in (
         ("tuned", "1", "2"),
@@ -138,12 +94,13 @@ def speed(work: Path) -> None:
         ("tuned", "5", "2"),
         ("tensor", "5", "2"),
     ):
-        flags = ["--backend", backend, "--beam", beam, "--threads", threads]
+        flags = ["--device", "cpu", "--backend", backend, "--beam", beam, "--threads", threads]
         costs = [cost_of("parse", source, *flags, "-o", work / backend) for _ in range(3)]
         rate = len(texts) / statistics.median(cost.seconds for cost in costs)
         peak = max(cost.megabytes for cost in costs)
         print(f"{' '.join(flags)}: {rate:.0f} utterances a second, {peak:.0f} MB")
-    alone = [cost_of("parse", "--text", texts[0], "-o", work / "one").seconds for _ in range(3)]
+    one: list[Word] = ["--device", "cpu", "--text", texts[0], "-o", work / "one"]
+    alone = [cost_of("parse", *one).seconds for _ in range(3)]
     print(f"starting and parsing one utterance: {statistics.median(alone):.2f} s")
     pairs = zip(frames_in(work / "tuned"), frames_in(work / "tensor"), strict=True)
     print(f"the same frame on {sum(a == b for a, b in pairs)} of {len(texts)} rows")
@@ -155,7 +112,7 @@ def mac(work: Path) -> None:
     model = work / "mac.safetensors"
     rows: list[Word] = ["--train", folder / "train_set.jsonl"]
     settings = ["--compose", "0.2", "--set", "dropout=0.1", "select_on=in-scope"]
-    budget = ["--minutes", "19.5", "--threads", "1"]
+    budget = ["--minutes", "19.5", "--threads", "1", "--device", "cpu"]
     dev = folder / "dev_set.jsonl"
     print(cost_of("train", *rows, "--dev", dev, *settings, *budget, "--out", model))
     gold = as_records([folder / "test_set.jsonl"], work / "test.jsonl")
@@ -164,11 +121,18 @@ def mac(work: Path) -> None:
     report_random_weights(gold, work, *rows)
 
 
+def gpu(work: Path) -> None:
+    """Each way to run on a GPU, against the CPU, on the text of TOPv2 test."""
+    compare_back_ends(texts_in(topv2_test(work)), work)
+
+
 def main() -> None:
-    benchmarks: dict[str, Callable[[Path], None]] = {"topv2": topv2, "speed": speed, "mac": mac}
+    benchmarks: dict[str, Callable[[Path], None]] = {
+        each.__name__: each for each in (topv2, speed, mac, gpu)
+    }
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("names", nargs="*", choices=benchmarks, help="by default, all")
-    for name in options.parse_args().names or benchmarks:
+    options.add_argument("names", nargs="*", choices=benchmarks, help="by default, all but gpu")
+    for name in options.parse_args().names or ["topv2", "speed", "mac"]:
         print(f"== {name}: {benchmarks[name].__doc__}", flush=True)
         with tempfile.TemporaryDirectory() as work:
             benchmarks[name](Path(work))

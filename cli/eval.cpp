@@ -26,7 +26,7 @@ void declare(CLI::App& command, Flags& flags) {
       .add_option("--predictions", flags.predictions,
                   "Score these records, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--only", "--ontology", "--min-confidence", "--max-steps",
-                 "--backend")
+                 "--backend", "--precision", "--launch")
       ->type_name("FILE");
   command.add_option("--errors", flags.errors, "Write each wrong row here, with the prediction")
       ->type_name("FILE");

@@ -22,17 +22,11 @@ void refuse_non_values(CLI::App& command) {
   }
 }
 
-void add_hardware_flags(CLI::App& command, int& threads) {
-  const auto refuse_cuda = [](const std::string& device) {
-    if (device == "cuda") {
-      throw Error("--device cuda: this build has no CUDA back end");
-    }
-  };
-  command
-      .add_option_function<std::string>("--device", refuse_cuda,
-                                        "Where to run; this build has only the CPU")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-      ->option_text("{auto,cpu,cuda}");
+void add_hardware_flags(CLI::App& command, Device& device, int& threads) {
+  add_choice<Device, Device>(
+      command, "--device", device,
+      {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}},
+      "By default auto, which takes a GPU if there is a usable one");
   threads = available_threads();
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->check(CLI::Range(1, 1024));
@@ -66,7 +60,14 @@ void ParserFlags::declare(CLI::App& command) {
   add_choice<Backend, Backend>(command, "--backend", options.backend,
                                {{"tuned", Backend::tuned}, {"tensor", Backend::tensor}},
                                "The fast one, which is the default, or the reference");
-  add_hardware_flags(command, threads);
+  add_choice<std::optional<Precision>, Precision>(
+      command, "--precision", options.precision,
+      {{"fp32", Precision::fp32}, {"bf16", Precision::bf16}},
+      "What the decoder computes in; by default fp32, and bf16 needs a GPU");
+  add_choice<Launch, Launch>(command, "--launch", options.launch,
+                             {{"eager", Launch::eager}, {"graph", Launch::graph}},
+                             "How steps reach a GPU; by default eager, or else as CUDA graphs");
+  add_hardware_flags(command, options.device, threads);
 }
 
 Parser ParserFlags::load(const Invocation& invocation) const {

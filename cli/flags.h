@@ -46,7 +46,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
 void add_model_flag(CLI::App& command, std::filesystem::path& model);
 
 /// --device and --threads.
-void add_hardware_flags(CLI::App& command, int& threads);
+void add_hardware_flags(CLI::App& command, Device& device, int& threads);
 
 /// What it takes to load a Parser.
 struct ParserFlags {

@@ -1,6 +1,7 @@
 #include <format>
 
 #include "cli/flags.h"
+#include "decoder/cuda/gpu.h"
 #include "engine/model_info.h"
 #include "engine/pipeline.h"
 #include "ontology/file.h"
@@ -30,6 +31,7 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   };
   row("espalier", std::format("{}, with {}", ESPALIER_VERSION, plugin_requirements()));
   row("threads", std::to_string(available_threads()));
+  row("gpu", (cuda::gpu().accelerator == nullptr ? "none: " : "") + cuda::gpu().description);
   row("model", std::filesystem::weakly_canonical(model).string());
   row("format", file.metadata.at("format_version"));
   row("encoder", std::format("{}, weights version {}", info.plugin, info.weights_version));

@@ -14,6 +14,7 @@ struct Flags {
   DataFlags train;
   Paths dev;
   std::filesystem::path ontology;
+  Device device = Device::automatic;
   TrainingOptions options;
 };
 
@@ -58,7 +59,7 @@ void declare(CLI::App& command, Flags& flags) {
                   "How often to write that checkpoint")
       ->check(CLI::Range(0.0, 1e6))
       ->capture_default_str();
-  add_hardware_flags(command, options.threads);
+  add_hardware_flags(command, flags.device, options.threads);
 }
 
 /// Logs the news, under which a terminal also gets a progress bar.
@@ -98,6 +99,7 @@ void run(const Flags& flags, Invocation& invocation) {
     protect_inputs(options.out, inputs);
   }
   options.plugins = invocation.plugins;
+  options.accelerator = cuda::accelerator_for(flags.device);
   if (!flags.ontology.empty()) {
     options.ontology = load_ontology(flags.ontology);
   }

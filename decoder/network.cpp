@@ -1,12 +1,9 @@
 #include "decoder/network.h"
 
 #include <cmath>
-#include <limits>
 
 namespace espalier {
 namespace {
-
-constexpr float impossible = -std::numeric_limits<float>::infinity();
 
 /// The columns of a cue tensor, which are Cue's members.
 enum CueColumn { previous_column, intent_column, slot_column, cursor_column, cue_columns };
@@ -32,8 +29,8 @@ torch::Tensor normed(const torch::nn::LayerNorm& norm, const torch::Tensor& x) {
   return norm.ptr()->forward(x);
 }
 
-torch::Tensor copy_as_longs(const void* numbers, torch::IntArrayRef shape) {
-  return torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(torch::kLong);
+torch::Tensor copy_as_longs(const void* numbers, torch::IntArrayRef shape, torch::Device device) {
+  return torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(device, torch::kLong);
 }
 
 }  // namespace
@@ -77,7 +74,7 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::in
   const auto domain_item = [&](const auto& entry) { return first_domain + entry.domain; };
   std::ranges::transform(inventory.intents(), std::back_inserter(domains), domain_item);
   std::ranges::transform(inventory.slots(), std::back_inserter(domains), domain_item);
-  domain_items_ = torch::tensor(domains);
+  domain_items_ = register_buffer("_domain_items", torch::tensor(domains));
 }
 
 FixedVectors NetworkImpl::fixed_vectors(const torch::Tensor& items) const {
@@ -115,20 +112,24 @@ torch::Tensor NetworkImpl::embed(const Evidence& evidence, const torch::Tensor& 
          look_up(evidence.fixed.contexts, cues.select(2, slot_column));
 }
 
-torch::Tensor NetworkImpl::forward(const Evidence& evidence, const torch::Tensor& cues) const {
-  const auto dropped = [&](const torch::Tensor& update) {
-    return torch::dropout(update, dropout_, is_training());
-  };
-  auto x = embed(evidence, cues);
+torch::Tensor NetworkImpl::dropped(const torch::Tensor& update) const {
+  return torch::dropout(update, dropout_, is_training());
+}
 
+torch::Tensor NetworkImpl::forward(const Evidence& evidence, const torch::Tensor& cues) const {
+  const auto x = embed(evidence, cues);
   const auto steps = torch::arange(cues.size(1), cues.options());
   const auto back = steps.unsqueeze(1) - steps;
   const auto causal = torch::embedding(self_bias->weight, back.clamp(0, reach))
                           .permute({2, 0, 1})
                           .masked_fill(back < 0, impossible);
   const auto history = normed(self_norm, x);
-  x = x + dropped(self->forward(history, self->remember(history), {causal}));
+  const auto recalled = self->forward(history, self->remember(history), {causal});
+  return consult(evidence, cues, x + dropped(recalled));
+}
 
+torch::Tensor NetworkImpl::consult(const Evidence& evidence, const torch::Tensor& cues,
+                                   torch::Tensor x) const {
   const auto near =
       by_cursor(cross_bias, cues, evidence.copy_keys.size(1) / 2).permute({0, 3, 1, 2});
   const auto items_first = torch::constant_pad_nd(near, {evidence.attended_items, 0});
@@ -138,22 +139,27 @@ torch::Tensor NetworkImpl::forward(const Evidence& evidence, const torch::Tensor
   return normed(state_norm, x);
 }
 
-torch::Tensor NetworkImpl::log_probs(const Evidence& evidence, const torch::Tensor& states,
-                                     const torch::Tensor& cues, const torch::Tensor& steps,
-                                     const torch::Tensor& actions) const {
+torch::Tensor NetworkImpl::logits(const Evidence& evidence, const torch::Tensor& states,
+                                  const torch::Tensor& cues) const {
   const auto fixed = states.matmul(evidence.fixed.keys.squeeze(0).mT());
   const auto copied = states.matmul(evidence.copy_keys.mT()) +
                       by_cursor(copy_bias, cues, evidence.copy_keys.size(1) / 2).flatten(2);
-  const auto all = torch::cat({fixed, copied}, 2);
-  const auto logits = all.flatten().index_select(0, (steps * all.size(2)) + actions);
+  return torch::cat({fixed, copied}, 2);
+}
+
+torch::Tensor NetworkImpl::log_probs(const Evidence& evidence, const torch::Tensor& states,
+                                     const torch::Tensor& cues, const torch::Tensor& steps,
+                                     const torch::Tensor& actions) const {
+  const auto all = logits(evidence, states, cues);
+  const auto legal = all.flatten().index_select(0, (steps * all.size(2)) + actions);
 
   // One softmax for each group, which is the legal actions of one step behind one gate.
   const auto groups =
       (steps * gate_count) + (actions >= space.first_intent) + (actions >= space.first_copy);
   const auto gates = gate->forward(states).flatten();
   const auto peaks =
-      torch::full_like(gates, impossible).scatter_reduce(0, groups, logits.detach(), "amax");
-  const auto shifted = logits - peaks.index_select(0, groups);
+      torch::full_like(gates, impossible).scatter_reduce(0, groups, legal.detach(), "amax");
+  const auto shifted = legal - peaks.index_select(0, groups);
   const auto sums = torch::zeros_like(gates).index_add(0, groups, shifted.exp());
 
   // A gate with no legal action is shut. Not with infinity, since padding has all three shut.
@@ -162,12 +168,12 @@ torch::Tensor NetworkImpl::log_probs(const Evidence& evidence, const torch::Tens
   return shifted + (open - sums.clamp_min(0.5).log()).index_select(0, groups);
 }
 
-torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows) {
-  return copy_as_longs(cues.data(), {rows, std::ssize(cues) / rows, cue_columns});
+torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows, torch::Device device) {
+  return copy_as_longs(cues.data(), {rows, std::ssize(cues) / rows, cue_columns}, device);
 }
 
-torch::Tensor action_tensor(std::span<const Action> actions) {
-  return copy_as_longs(actions.data(), {std::ssize(actions)});
+torch::Tensor action_tensor(std::span<const Action> actions, torch::Device device) {
+  return copy_as_longs(actions.data(), {std::ssize(actions)}, device);
 }
 
 }  // namespace espalier

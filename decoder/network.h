@@ -50,6 +50,15 @@ class NetworkImpl : public torch::nn::Module {
   /// The states [B, T, d] for `cues` [B, T, 4], each of which sees only the steps up to its own.
   torch::Tensor forward(const Evidence& evidence, const torch::Tensor& cues) const;
 
+  /// `forward` is `embed`, attention to earlier steps, and then `consult`, which attends to the
+  /// utterance. These two treat each of the T alone, so the T may as well be a beam's hypotheses.
+  torch::Tensor embed(const Evidence& evidence, const torch::Tensor& cues) const;
+  torch::Tensor consult(const Evidence& evidence, const torch::Tensor& cues, torch::Tensor x) const;
+
+  /// [B, T, F + 2n]: a score for every action, legal or not.
+  torch::Tensor logits(const Evidence& evidence, const torch::Tensor& states,
+                       const torch::Tensor& cues) const;
+
   /// The log-probability of each of N legal actions. `steps` [N] numbers the state that each is
   /// legal in, counting through B and T.
   torch::Tensor log_probs(const Evidence& evidence, const torch::Tensor& states,
@@ -75,7 +84,7 @@ class NetworkImpl : public torch::nn::Module {
   torch::nn::Embedding copy_bias = nullptr;  ///< [2 reach + 1, 2], for START and END.
 
  private:
-  torch::Tensor embed(const Evidence& evidence, const torch::Tensor& cues) const;
+  torch::Tensor dropped(const torch::Tensor& update) const;
 
   double dropout_;
   double key_scale_;
@@ -91,9 +100,9 @@ class NetworkImpl : public torch::nn::Module {
 TORCH_MODULE(Network);
 
 /// [rows, cues.size() / rows, 4]
-torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows);
+torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows, torch::Device device);
 
 /// [actions.size()]
-torch::Tensor action_tensor(std::span<const Action> actions);
+torch::Tensor action_tensor(std::span<const Action> actions, torch::Device device);
 
 }  // namespace espalier

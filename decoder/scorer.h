@@ -1,10 +1,14 @@
 #pragma once
 
+#include <limits>
 #include <span>
 
 #include "grammar/automaton.h"
 
 namespace espalier {
+
+/// The logarithm of a probability of zero.
+inline constexpr float impossible = -std::numeric_limits<float>::infinity();
 
 /// What the decoder is told at one step. `Action::stop` stands for "none".
 struct Cue {

@@ -41,12 +41,14 @@ class TensorScorer final : public Scorer {
     }
     asked_.insert(asked_.end(), queries.begin(), queries.end());
 
-    const Evidence evidence = select(evidence_, torch::tensor(utterances));
-    const auto cues = cue_tensor(histories, std::ssize(queries));
+    const torch::Device device = evidence_.copy_keys.device();
+    const Evidence evidence = select(evidence_, torch::tensor(utterances, device));
+    const auto cues = cue_tensor(histories, std::ssize(queries), device);
     const auto states = network_.forward(evidence, cues);
-    const auto scores = network_.log_probs(evidence, states.slice(1, -1), cues.slice(1, -1),
-                                           torch::tensor(askers), action_tensor(legal));
-    std::copy_n(scores.data_ptr<float>(), log_probs.size(), log_probs.begin());
+    const auto scores =
+        network_.log_probs(evidence, states.slice(1, -1), cues.slice(1, -1),
+                           torch::tensor(askers, device), action_tensor(legal, device));
+    std::copy_n(scores.cpu().data_ptr<float>(), log_probs.size(), log_probs.begin());
   }
 
  private:

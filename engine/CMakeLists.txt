@@ -1,6 +1,7 @@
 espalier_add_folder(engine
-  SOURCES checkpoint.cpp model_info.cpp parser.cpp pipeline.cpp requests.cpp result_record.cpp
-          selection.cpp settings.cpp tensor_file.cpp trainer.cpp training_data.cpp
-  TORCH_SOURCES blobs.cpp inference.cpp learner.cpp model.cpp optimizer.cpp token_batch.cpp
+  SOURCES checkpoint.cpp inference.cpp model_info.cpp parser.cpp pipeline.cpp requests.cpp
+          result_record.cpp selection.cpp settings.cpp tensor_file.cpp trainer.cpp
+          training_data.cpp
+  TORCH_SOURCES blobs.cpp learner.cpp model.cpp optimizer.cpp searcher.cpp token_batch.cpp
   DEPENDS corpus decoder plugins
   LIBRARIES TBB::tbb ${XXHASH_LIBRARY})

@@ -9,9 +9,12 @@ namespace espalier {
 
 NamedTensors state_of(const torch::nn::Module& module) {
   NamedTensors state;
-  for (const auto& group : {module.named_parameters(), module.named_buffers()}) {
-    for (const auto& entry : group) {
-      state.emplace(entry.key(), entry.value());
+  for (const auto& entry : module.named_parameters()) {
+    state.emplace(entry.key(), entry.value());
+  }
+  for (const auto& entry : module.named_buffers()) {
+    if (const std::string& path = entry.key(); path[path.rfind('.') + 1] != '_') {
+      state.emplace(path, entry.value());
     }
   }
   return state;

@@ -10,7 +10,8 @@ namespace espalier {
 
 using NamedTensors = std::map<std::string, torch::Tensor>;
 
-/// A module's parameters and buffers, sharing their storage.
+/// A module's parameters and buffers, sharing their storage. A buffer whose name starts with an
+/// underscore is left out.
 NamedTensors state_of(const torch::nn::Module& module);
 
 Blobs store(const NamedTensors& tensors, bool half = false);

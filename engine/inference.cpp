@@ -1,13 +1,8 @@
 #include "engine/inference.h"
 
-#include <torch/utils.h>
 #include <algorithm>
 #include <format>
 
-#include "decoder/cpu/tuned_scorer.h"
-#include "decoder/tensor_scorer.h"
-#include "engine/blobs.h"
-#include "engine/model.h"
 #include "grammar/enforceable.h"
 #include "grammar/walk.h"
 #include "ontology/narrow.h"
@@ -37,55 +32,9 @@ Ontology requested(const Ontology& own, const ParserOptions& options) {
 
 }  // namespace
 
-/// The neural half of parsing: from utterances to a Scorer for them.
-class Inference::Scoring {
- public:
-  Scoring(const ModelInfo& info, const Blobs& weights, const ParserOptions& options)
-      : model_(info, Registry(options.plugins)), backend_(options.backend) {
-    restore(weights, state_of(model_));
-    model_.eval();
-    if (backend_ == Backend::tuned) {
-      layers::tune(model_);
-    }
-    // One utterance shows whether the items depend on it. If not, their part is done for good.
-    const torch::InferenceMode no_gradients;
-    prepared_ = model_.prepare();
-    const Utterance any("a");
-    const Memory memory = model_.encode(model_.tokenize(std::array{&any}), prepared_);
-    if (memory.items.dim() == 2) {
-      fixed_ = model_.network().fixed_vectors(memory.items);
-    }
-  }
-
-  /// Whether a batch of `count` utterances, padded to `tokens`, is small enough to stay in cache.
-  bool fits(int count, int tokens) const {
-    return count <= (fixed_ ? 64 : 8) && count * tokens <= 2 * limits::tokens;
-  }
-
-  std::vector<SearchResult> search(std::span<const Utterance* const> batch,
-                                   std::span<const Masks> masks,
-                                   const SearchOptions& options) const {
-    const torch::InferenceMode no_gradients;
-    const NetworkImpl& network = model_.network();
-    const TokenBatch tokens = model_.tokenize(batch);
-    const Memory memory = model_.encode(tokens, prepared_);
-    const Evidence evidence = network.read(fixed_ ? *fixed_ : network.fixed_vectors(memory.items),
-                                           memory.tokens, tokens.lengths, memory.items);
-    const auto make_scorer =
-        backend_ == Backend::tuned ? cpu::make_tuned_scorer : make_tensor_scorer;
-    return espalier::search(masks, *make_scorer(network, evidence), options);
-  }
-
- private:
-  Model model_;
-  Backend backend_;
-  std::any prepared_;
-  std::optional<FixedVectors> fixed_;
-};
-
-Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options)
-    : search_(search_options(options, info.stop_penalty)),
-      ontology_(requested(info.ontology, options)),
+Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
+                     const cuda::Accelerator* accelerator)
+    : ontology_(requested(info.ontology, options)),
       choice_(Inventory(info.ontology, info.values), ontology_) {
   if (ontology_ != info.ontology) {
     support_.emplace(choice_.inventory(), widen(info.ontology, ontology_));
@@ -93,10 +42,9 @@ Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOp
   const double by_default = support_ ? ParserOptions::narrowed_min_confidence : 0;
   min_confidence_ =
       within("the least confidence", options.min_confidence.value_or(by_default), 0.0, 1.0);
-  scoring_ = std::make_unique<Scoring>(info, weights, options);
+  searcher_ = make_searcher(info, weights, options, search_options(options, info.stop_penalty),
+                            accelerator);
 }
-
-Inference::~Inference() = default;
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const {
   // A text without a token means nothing, for certain.
@@ -117,17 +65,17 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const 
     auto entry = next;
     std::vector<const Utterance*> batch;
     while (next != waiting.end() &&
-           scoring_->fits(static_cast<int>(batch.size()) + 1, next->first.size())) {
+           searcher_->fits(static_cast<int>(batch.size()) + 1, next->first.size())) {
       batch.push_back(&(next++)->first);
     }
-    for (Parse& parse : parse_together(batch)) {
-      *(entry++)->second = std::move(parse);
+    for (Outcome& outcome : parse_together(batch)) {
+      *(entry++)->second = std::move(outcome);
     }
   }
   return outcomes;
 }
 
-std::vector<Parse> Inference::parse_together(std::span<const Utterance* const> batch) const {
+std::vector<Outcome> Inference::parse_together(std::span<const Utterance* const> batch) const {
   std::vector<SpanTable> chosen(batch.size());
   std::vector<SpanTable> supported(batch.size());
   std::vector<Masks> masks;
@@ -140,13 +88,17 @@ std::vector<Parse> Inference::parse_together(std::span<const Utterance* const> b
       masks.back().support = support_->automaton(supported[index]);
     }
   }
-  const std::vector<SearchResult> results = scoring_->search(batch, masks, search_);
-  std::vector<Parse> parses;
-  parses.reserve(batch.size());
-  for (std::size_t index = 0; index < batch.size(); ++index) {
-    parses.push_back(read_out(results[index], *batch[index], chosen[index]));
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(batch.size());
+  for (const SearchResult& result : searcher_->search(batch, masks)) {
+    if (const std::size_t index = outcomes.size(); result.walks.empty()) {
+      outcomes.emplace_back(
+          InputError("out_of_memory", "the GPU has too little free memory even for this alone"));
+    } else {
+      outcomes.emplace_back(read_out(result, *batch[index], chosen[index]));
+    }
   }
-  return parses;
+  return outcomes;
 }
 
 Parse Inference::read_out(const SearchResult& result, const Utterance& utterance,
@@ -172,10 +124,6 @@ Parse Inference::read_out(const SearchResult& result, const Utterance& utterance
     }
   }
   return parse;
-}
-
-void set_tensor_threads(int threads) {
-  torch::set_num_threads(threads);
 }
 
 }  // namespace espalier

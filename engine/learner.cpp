@@ -3,6 +3,7 @@
 #include <torch/utils.h>
 #include <cmath>
 
+#include "decoder/cuda/accelerator.h"
 #include "engine/model.h"
 #include "engine/optimizer.h"
 
@@ -20,7 +21,7 @@ struct Replay {
   std::vector<std::int64_t> gold;
 };
 
-Replay replay(const Batch& batch, const Grammar& grammar) {
+Replay replay(std::span<const Example* const> batch, const Grammar& grammar) {
   std::size_t longest = 0;
   for (const Example* example : batch) {
     longest = std::max(longest, example->walk.size());
@@ -57,42 +58,74 @@ struct FlushSubnormals {
 }  // namespace
 
 Learner::Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial,
-                 std::uint64_t seed)
+                 std::uint64_t seed, const cuda::Accelerator* accelerator) try
     : seed_(seed), word_dropout_(info.options.number("word_dropout", 0, 0.9)) {
   torch::manual_seed(seed);
-  model_ = std::make_unique<Model>(info, registry);
+  model_ = std::make_unique<Model>(info, registry,
+                                   accelerator != nullptr ? accelerator->device() : torch::kCPU);
   if (!initial.empty()) {
     restore(initial, state_of(*model_));
   }
   optimizer_ = std::make_unique<Optimizer>(*model_, info.options);
+} catch (const c10::OutOfMemoryError&) {
+  throw cuda::OutOfDeviceMemory();
 }
 
 Learner::~Learner() = default;
 
-double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t step, double share) {
+double Learner::differentiate(std::span<const Example* const> piece, const Grammar& grammar,
+                              std::size_t batch_size) {
+  std::vector<const Utterance*> utterances;
+  std::ranges::transform(piece, std::back_inserter(utterances),
+                         [](const Example* example) { return &example->utterance; });
+  TokenBatch tokens = model_->tokenize(utterances);
+  tokens.ids.masked_fill_(torch::rand(tokens.ids.sizes()) < word_dropout_, Vocabulary::unknown);
+  const Replay gold = replay(piece, grammar);
+
+  const torch::Device device = model_->device();
+  const NetworkImpl& network = model_->network();
+  const Evidence evidence = model_->read(std::move(tokens), model_->prepare());
+  const auto cues = cue_tensor(gold.cues, std::ssize(piece), device);
+  const auto log_probs =
+      network.log_probs(evidence, network.forward(evidence, cues), cues,
+                        torch::tensor(gold.steps, device), action_tensor(gold.legal, device));
+  const auto taken = log_probs.index_select(0, torch::tensor(gold.gold, device));
+  const auto loss = -taken.sum() / static_cast<std::int64_t>(batch_size);
+  loss.backward();
+  return loss.item<double>();
+}
+
+double Learner::differentiate_in_pieces(const Batch& batch, const Grammar& grammar) {
+  const std::size_t size = std::min(largest_piece_, batch.size());
+  try {
+    double loss = 0;
+    for (std::size_t first = 0; first < batch.size(); first += size) {
+      const auto piece = std::span(batch).subspan(first, std::min(size, batch.size() - first));
+      loss += differentiate(piece, grammar, batch.size());
+    }
+    return loss;
+  } catch (const c10::OutOfMemoryError&) {
+    if (size == 1) {
+      throw;
+    }
+  }
+  model_->zero_grad();
+  largest_piece_ = (size + 1) / 2;
+  return differentiate_in_pieces(batch, grammar);
+}
+
+double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t step,
+                      double share) try {
   const FlushSubnormals flush;
   torch::manual_seed((seed_ * 1000003) + step);
-  std::vector<const Utterance*> utterances;
-  std::ranges::transform(batch, std::back_inserter(utterances),
-                         [](const Example* example) { return &example->utterance; });
-  const TokenBatch tokens = model_->tokenize(utterances);
-  tokens.ids.masked_fill_(torch::rand(tokens.ids.sizes()) < word_dropout_, Vocabulary::unknown);
-  const Replay gold = replay(batch, grammar);
-
-  const NetworkImpl& network = model_->network();
-  const Memory memory = model_->encode(tokens, model_->prepare());
-  const Evidence evidence = network.read(network.fixed_vectors(memory.items), memory.tokens,
-                                         tokens.lengths, memory.items);
-  const auto cues = cue_tensor(gold.cues, std::ssize(batch));
-  const auto log_probs = network.log_probs(evidence, network.forward(evidence, cues), cues,
-                                           torch::tensor(gold.steps), action_tensor(gold.legal));
-  const auto loss = -log_probs.index_select(0, torch::tensor(gold.gold)).sum() / std::ssize(batch);
-  if (!std::isfinite(loss.item<double>())) {
+  const double loss = differentiate_in_pieces(batch, grammar);
+  if (!std::isfinite(loss)) {
     throw Error("training diverged: the loss is not finite; try a lower learning_rate");
   }
-  loss.backward();
   optimizer_->step(step, share);
-  return loss.item<double>();
+  return loss;
+} catch (const c10::OutOfMemoryError&) {
+  throw cuda::OutOfDeviceMemory();
 }
 
 Blobs Learner::weights(bool half) const {

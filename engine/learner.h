@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
+#include <span>
 
+#include "decoder/cuda/gpu.h"
 #include "engine/training_data.h"
 #include "plugins/registry.h"
 
@@ -14,13 +17,15 @@ class Optimizer;
 /// A model in training, and its optimiser.
 class Learner {
  public:
-  /// Starts from `initial`, or from random weights if that is empty. Throws as Model does.
-  Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial,
-          std::uint64_t seed);
+  /// Starts from `initial`, or from random weights if that is empty. It runs on `accelerator`, or
+  /// on the CPU if that is null. Throws as Model does.
+  Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial, std::uint64_t seed,
+          const cuda::Accelerator* accelerator);
   ~Learner();
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.
+  /// A batch that the device has no room for is taken in pieces, whose gradients add up.
   double learn(const Batch& batch, const Grammar& grammar, std::int64_t step, double share);
 
   Blobs weights(bool half) const;
@@ -28,8 +33,14 @@ class Learner {
   void resume(const Blobs& weights, const Blobs& moments);
 
  private:
+  /// Adds the gradients of `piece`, as part of `batch_size` rows, and returns its part of the loss.
+  double differentiate(std::span<const Example* const> piece, const Grammar& grammar,
+                       std::size_t batch_size);
+  double differentiate_in_pieces(const Batch& batch, const Grammar& grammar);
+
   std::uint64_t seed_;
   double word_dropout_;
+  std::size_t largest_piece_ = std::numeric_limits<std::size_t>::max();
   std::unique_ptr<Model> model_;
   std::unique_ptr<Optimizer> optimizer_;
 };

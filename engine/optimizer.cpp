@@ -77,7 +77,8 @@ void Optimizer::step(std::int64_t number, double share) {
 }
 
 void Optimizer::adamw(const Group& group, std::int64_t number, double rate) const {
-  const std::vector counts(group.weights.size(), torch::scalar_tensor(number));
+  const std::vector counts(group.weights.size(),
+                           torch::scalar_tensor(number, all_.front().device()));
   torch::_fused_adamw_(
       group.weights, gradients_of(group.weights), group.means, group.squares, {}, counts, rate,
       /*beta1=*/0.9, /*beta2=*/0.98, decay_, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);

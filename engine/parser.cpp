@@ -1,5 +1,6 @@
 #include "espalier/parser.h"
 
+#include "decoder/cuda/gpu.h"
 #include "engine/inference.h"
 #include "plugins/installation.h"
 
@@ -7,7 +8,8 @@ namespace espalier {
 
 Parser::Parser(const std::filesystem::path& model, const ParserOptions& options) {
   const TensorFile file = TensorFile::load(model);
-  inference_ = std::make_shared<Inference>(ModelInfo::read(file), file.tensors, options);
+  inference_ = std::make_shared<Inference>(ModelInfo::read(file), file.tensors, options,
+                                           cuda::accelerator_for(options.device));
 }
 
 Parse Parser::parse(const std::string& text) const {

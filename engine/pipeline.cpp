@@ -5,7 +5,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
-#include "engine/inference.h"
+#include "engine/searcher.h"
 
 namespace espalier {
 namespace {

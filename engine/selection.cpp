@@ -36,15 +36,15 @@ Marking mark(const std::vector<Record>& records, const Inference& inference) {
 }  // namespace
 
 DevSet::DevSet(std::vector<Record> records, const Options& options,
-               std::vector<std::filesystem::path> plugins)
-    : records_(std::move(records)), plugins_(std::move(plugins)) {
+               std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator)
+    : records_(std::move(records)), plugins_(std::move(plugins)), accelerator_(accelerator) {
   if (options.choice("select_on", "all|in-scope") == "in-scope") {
     std::erase_if(records_, [](const Record& record) { return record.frame.empty(); });
   }
 }
 
 double DevSet::accuracy(const ModelInfo& info, const Blobs& weights) const {
-  const Inference greedy(info, weights, {.beam = 1, .plugins = plugins_});
+  const Inference greedy(info, weights, {.beam = 1, .plugins = plugins_}, accelerator_);
   return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
 }
 
@@ -56,7 +56,8 @@ double DevSet::tune_stop_penalty(ModelInfo& info, const Blobs& weights) const {
   Marking marking{0, records_};
   for (const float penalty : {0.0F, -0.5F, -1.0F, -2.0F, -4.0F, -8.0F}) {
     trial.stop_penalty = penalty;
-    Marking changed = mark(marking.unanswered, Inference(trial, weights, {.plugins = plugins_}));
+    const Inference inference(trial, weights, {.plugins = plugins_}, accelerator_);
+    Marking changed = mark(marking.unanswered, inference);
     marking = {marking.right + changed.right, std::move(changed.unanswered)};
     if (marking.all_right() > best.right) {
       best.right = marking.all_right();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "corpus/record.h"
+#include "decoder/cuda/gpu.h"
 #include "engine/model_info.h"
 
 namespace espalier {
@@ -11,9 +12,9 @@ namespace espalier {
 /// The rows that training chooses weights and a STOP penalty by.
 class DevSet {
  public:
-  /// Keeps the rows that the option `select_on` asks for. `plugins` are as in ParserOptions.
+  /// Keeps the rows that the option `select_on` asks for. The rest is as Inference takes it.
   DevSet(std::vector<Record> records, const Options& options,
-         std::vector<std::filesystem::path> plugins);
+         std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator);
 
   bool empty() const { return records_.empty(); }
 
@@ -27,6 +28,7 @@ class DevSet {
  private:
   std::vector<Record> records_;
   std::vector<std::filesystem::path> plugins_;
+  const cuda::Accelerator* accelerator_;
 };
 
 }  // namespace espalier

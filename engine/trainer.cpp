@@ -8,8 +8,8 @@
 #include "corpus/induce.h"
 #include "corpus/record_json.h"
 #include "engine/checkpoint.h"
-#include "engine/inference.h"
 #include "engine/learner.h"
+#include "engine/searcher.h"
 #include "engine/selection.h"
 #include "engine/settings.h"
 #include "ontology/file.h"
@@ -57,7 +57,8 @@ class Run {
         dev_(std::move(dev)),
         options_(options),
         observer_(observer),
-        learner_(info_, Registry(options.plugins), start.weights, options.seed),
+        learner_(info_, Registry(options.plugins), start.weights, options.seed,
+                 options.accelerator),
         batch_size_(batch_size_for(info_.options, data_.size())),
         epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
@@ -216,8 +217,8 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   observer.on_news(std::format("training {} on {} rows, with {} words and {} implied values",
                                info.plugin, data.size(), info.words.size(), info.values.size()));
 
-  Run run(start, std::move(data), DevSet(std::move(dev), info.options, options.plugins), options,
-          observer, began);
+  DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
+  Run run(start, std::move(data), std::move(dev_set), options, observer, began);
   run.resume_if_asked();
   run.train();
   run.write_model();

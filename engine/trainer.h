@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "corpus/record.h"
+#include "decoder/cuda/gpu.h"
 #include "espalier/ontology.h"
 
 namespace espalier {
@@ -33,6 +34,8 @@ struct TrainingOptions {
   int threads = 1;
   double checkpoint_seconds = 60;
   std::vector<std::filesystem::path> plugins = {};
+  /// Null stands for the CPU.
+  const cuda::Accelerator* accelerator = nullptr;
 };
 
 struct Progress {
@@ -54,7 +57,7 @@ class ESPALIER_API TrainingObserver {
 };
 
 /// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
-/// With a budget in epochs, one seed gives the same bytes on one machine, resumed or not.
+/// With a budget in epochs, one seed gives the same bytes on one CPU, resumed or not.
 /// Throws Error and its kinds.
 ESPALIER_API void train(const std::vector<Record>& rows, std::vector<Record> dev,
                         TrainingOptions options, TrainingObserver& observer);

@@ -24,7 +24,9 @@ class Grammar {
 
   /// The automaton for the utterance whose `rules().match` is `spans`, valid while both live.
   Automaton automaton(const SpanTable& spans) const {
-    return {{inventory_.actions(), intents_.data(), fields_.data(), implied_.data()}, spans.view()};
+    return {{inventory_.actions(), intents_.data(), fields_.data(), implied_.data(),
+             static_cast<int>(fields_.size()), static_cast<int>(implied_.size())},
+            spans.view()};
   }
 
   /// The slot of `intent` called `name`, or null.

@@ -36,6 +36,8 @@ struct GrammarView {
   const IntentRow* intents = nullptr;
   const Field* fields = nullptr;
   const ValueId* implied = nullptr;
+  std::int32_t field_count = 0;
+  std::int32_t implied_count = 0;
 };
 
 /// Tokens `first` to `last` satisfy a list or a pattern.
@@ -53,6 +55,8 @@ struct SpanView {
   /// Each value rule's matches, in order of (first, last).
   const RowRange* rules = nullptr;
   const Match* matches = nullptr;
+  std::int32_t rule_count = 0;
+  std::int32_t match_count = 0;
 };
 
 }  // namespace espalier

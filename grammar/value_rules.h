@@ -20,8 +20,12 @@ struct SpanTable {
   std::vector<Match> matches;
 
   SpanView view() const {
-    return {static_cast<int>(token_hashes.size()), token_hashes.data(), rules.data(),
-            matches.data()};
+    return {static_cast<int>(token_hashes.size()),
+            token_hashes.data(),
+            rules.data(),
+            matches.data(),
+            static_cast<int>(rules.size()),
+            static_cast<int>(matches.size())};
   }
 };
 

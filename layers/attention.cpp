@@ -43,7 +43,8 @@ torch::Tensor attend(const torch::Tensor& queries, const AttentionMemory& memory
   if (memory.lengths.defined()) {
     const auto padding = torch::arange(scores.size(3), memory.lengths.options()) >=
                          memory.lengths.view({-1, 1, 1, 1});
-    scores = scores + torch::where(padding, -std::numeric_limits<float>::infinity(), 0.0F);
+    const auto cuts = torch::where(padding, -std::numeric_limits<float>::infinity(), 0.0F);
+    scores = scores + cuts.to(scores.scalar_type());
   }
   const auto weights = scores.softmax(3);
   auto mixed = weights.matmul(memory.values);

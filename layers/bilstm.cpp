@@ -42,10 +42,27 @@ torch::Tensor run_tuned(const torch::Tensor& x, const Linear& input, const Linea
   return all_states;
 }
 
+/// On a GPU, torch::lstm would go to cuDNN, which rounds to TF32 and warns at every call unless
+/// the weights are one block of memory.
+torch::Tensor run_by_cells(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
+  torch::Tensor hidden = x.new_zeros({x.size(0), recurrent->weight.size(1)});
+  torch::Tensor cell = hidden;
+  std::vector<torch::Tensor> states;
+  for (const torch::Tensor& step : x.unbind(1)) {
+    std::tie(hidden, cell) = torch::lstm_cell(step, {hidden, cell}, input->weight,
+                                              recurrent->weight, input->bias, recurrent->bias);
+    states.push_back(hidden);
+  }
+  return torch::stack(states, 1);
+}
+
 /// One direction, left to right.
 torch::Tensor run(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
   if (recurrent->packed() != nullptr) {
     return run_tuned(x, input, recurrent);
+  }
+  if (!x.is_cpu()) {
+    return run_by_cells(x, input, recurrent);
   }
   const auto zeros = torch::zeros({1, x.size(0), recurrent->weight.size(1)}, x.options());
   return std::get<0>(torch::lstm(

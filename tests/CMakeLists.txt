@@ -5,11 +5,27 @@ include(GoogleTest)
 espalier_add_encoder(mock_encoder support/mock_encoder.cpp)
 set_target_properties(mock_encoder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(espalier_tests
-  support/files.cpp
-  support/program.cpp
-  support/random_cases.cpp
-  support/small_corpus.cpp
+add_library(espalier_test_support OBJECT
+  support/files.cpp support/program.cpp support/random_cases.cpp support/small_corpus.cpp)
+espalier_use_torch(espalier_test_support support/random_model.cpp)
+target_include_directories(espalier_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(espalier_test_support PUBLIC espalier_engine GTest::gmock)
+set_source_files_properties(support/program.cpp support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ESPALIER_PROGRAM=\"$<TARGET_FILE:espalier_cli>\";MOCK_ENCODER=\"$<TARGET_FILE:mock_encoder>\";SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
+
+# The tests reach what libespalier hides, so they are linked from its objects. Their program then
+# stands in for it: beside the plugins' folder, and exporting what plugins call.
+function(espalier_add_tests name)
+  add_executable(${name} ${ARGN})
+  get_target_property(library_parts espalier LINK_LIBRARIES)
+  target_link_libraries(${name} PRIVATE espalier_test_support ${library_parts} GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES
+    ENABLE_EXPORTS ON
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  add_dependencies(${name} program)
+endfunction()
+
+espalier_add_tests(espalier_tests
   ontology/language_test.cpp
   ontology/narrow_test.cpp
   text/lines_test.cpp
@@ -29,18 +45,12 @@ add_executable(espalier_tests
   cli/parse_test.cpp)
 add_library(espalier_torch_tests OBJECT)
 espalier_use_torch(espalier_torch_tests layers/layers_test.cpp decoder/backends_test.cpp)
-target_include_directories(espalier_torch_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(espalier_torch_tests PRIVATE espalier_engine GTest::gtest)
+target_link_libraries(espalier_torch_tests PRIVATE espalier_test_support)
+target_link_libraries(espalier_tests PRIVATE espalier_torch_tests)
+add_dependencies(espalier_tests mock_encoder)
 
-# The tests reach what libespalier hides, so they are linked from its objects. The program then
-# stands in for it: beside the plugins' folder, and exporting what plugins call.
-get_target_property(library_parts espalier LINK_LIBRARIES)
-target_link_libraries(espalier_tests PRIVATE espalier_torch_tests ${library_parts} GTest::gmock_main)
-set_target_properties(espalier_tests PROPERTIES
-  ENABLE_EXPORTS ON
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-target_include_directories(espalier_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_source_files_properties(support/program.cpp support/files.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ESPALIER_PROGRAM=\"$<TARGET_FILE:espalier_cli>\";MOCK_ENCODER=\"$<TARGET_FILE:mock_encoder>\";SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
-add_dependencies(espalier_tests program mock_encoder)
-gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+# These promise the same bits each time, which holds only on the CPU.
+gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+add_subdirectory(cuda)

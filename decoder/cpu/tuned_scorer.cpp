@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "layers/packed_linear.h"
 #include "layers/tensor_view.h"
@@ -201,7 +200,7 @@ class TunedScorer final : public Scorer {
     }
 
     for (int gate = 0; gate < gate_count; ++gate) {
-      gates[gate] = counts[gate] > 0 ? gates[gate] : -std::numeric_limits<float>::infinity();
+      gates[gate] = counts[gate] > 0 ? gates[gate] : impossible;
     }
     const float all_gates = log_sum_exp(gates);
     for (int gate = 0; gate < gate_count; ++gate) {

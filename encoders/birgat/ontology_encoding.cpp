@@ -14,7 +14,7 @@ torch::Tensor pool_descriptions(const TokenBatch& all, const TokenEmbedding& emb
     return torch::zeros_like(like);
   }
   const auto lengths = some.lengths.unsqueeze(1);
-  const auto shares = (torch::arange(some.ids.size(1)) < lengths) / lengths;
+  const auto shares = (torch::arange(some.ids.size(1), lengths.options()) < lengths) / lengths;
   const auto means = (embedding->forward(some) * shares.unsqueeze(2)).sum(1);
   return torch::zeros_like(like).index_copy(0, described, means);
 }
@@ -42,7 +42,7 @@ torch::Tensor OntologyEncodingImpl::read_names(const OntologyGraph& ontology,
     kinds.push_back(static_cast<std::int64_t>(item.kind));
   }
   // The first word says what kind of item this is, and carries its description.
-  auto first_words = kinds_->weight.index_select(0, torch::tensor(kinds));
+  auto first_words = kinds_->weight.index_select(0, torch::tensor(kinds, kinds_->weight.device()));
   first_words = first_words + pool_descriptions(ontology.descriptions, embedding, first_words);
   const auto words = torch::cat({first_words.unsqueeze(1), embedding->forward(ontology.names)}, 1);
   const auto lengths = ontology.names.lengths + 1;

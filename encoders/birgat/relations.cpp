@@ -37,15 +37,16 @@ RelationsImpl::RelationsImpl(const OntologyGraph& ontology, Graph graph, std::in
     connect(edge.parent, edge.child);
     connect(edge.child, edge.parent);
   }
-  cuts_ = torch::where(kinds < 0, -std::numeric_limits<float>::infinity(), 0.0F);
+  cuts_ = register_buffer("_cuts",
+                          torch::where(kinds < 0, -std::numeric_limits<float>::infinity(), 0.0F));
   if (graph == Graph::rgat) {
-    edges_ = kinds.clamp_min(0);
+    edges_ = register_buffer("_edges", kinds.clamp_min(0));
     edge_kinds_ = vectors("edge_kinds", item_kinds * item_kinds);
   }
 }
 
 layers::PairTerms RelationsImpl::between_tokens(std::int64_t count) const {
-  const auto positions = torch::arange(count);
+  const auto positions = torch::arange(count, distances_->weight.device());
   return {.relations = (positions - positions.unsqueeze(1)).clamp(-far, far) + far,
           .relation_vectors = distances_->weight};
 }

@@ -65,7 +65,8 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
   constexpr std::int64_t feature_count = 5;
   const std::int64_t affixes = first_pair_ - first_affix_;
   const std::int64_t pairs = first_shape_ - first_pair_;
-  const auto ids = batch.ids.accessor<std::int64_t, 2>();
+  const auto host_ids = batch.ids.cpu();
+  const auto ids = host_ids.accessor<std::int64_t, 2>();
   const auto features = torch::zeros({ids.size(0), ids.size(1), feature_count}, torch::kLong);
   auto rows = features.accessor<std::int64_t, 3>();
   for (std::int64_t text = 0; text < ids.size(0); ++text) {
@@ -85,7 +86,7 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
     }
   }
   const auto sum = torch::nn::functional::embedding_bag(
-      features.flatten(0, 1), table_->weight,
+      features.flatten(0, 1).to(batch.ids.device()), table_->weight,
       torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
   return norm_(sum.unflatten(0, batch.ids.sizes()));
 }

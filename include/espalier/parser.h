@@ -15,8 +15,23 @@
 namespace espalier {
 
 enum class Backend {
-  tuned,   ///< Fast. On one machine, a text gets the same bits in any batch and on any thread.
+  tuned,   ///< Fast. On one CPU, a text gets the same bits in any batch and on any thread.
   tensor,  ///< Plain libtorch, the reference.
+};
+
+enum class Device {
+  automatic,  ///< A GPU if there is a usable one, and else the CPU.
+  cpu,
+  cuda,  ///< The first GPU that the process can see.
+};
+
+/// What the decoder computes in. `bf16` needs the tuned back end on a GPU.
+enum class Precision { fp32, bf16 };
+
+/// How the tuned back end hands its steps to a GPU. On the CPU it makes no difference.
+enum class Launch {
+  eager,  ///< One operation at a time.
+  graph,  ///< As a CUDA graph, which is recorded once for each size of batch.
 };
 
 struct ParserOptions {
@@ -35,6 +50,10 @@ struct ParserOptions {
   Backend backend = Backend::tuned;
   /// Encoder libraries, besides those that are found anyway.
   std::vector<std::filesystem::path> plugins = {};
+  Device device = Device::automatic;
+  /// Left unset, it is the back end's choice, which is `fp32`.
+  std::optional<Precision> precision = std::nullopt;
+  Launch launch = Launch::eager;
 
   static constexpr double narrowed_min_confidence = 0.05;
 };
@@ -68,12 +87,12 @@ class Inference;
 /// A loaded model. Copies share it, and any number of threads may parse at once.
 class ESPALIER_API Parser {
  public:
-  /// Throws ModelError, PluginError, OntologyError, or Error for an unreadable file or a bad
-  /// option.
+  /// Throws ModelError, PluginError, OntologyError, or Error for an unreadable file, a bad option
+  /// or a missing GPU.
   explicit Parser(const std::filesystem::path& model = bundled_model(),
                   const ParserOptions& options = {});
 
-  /// Throws InputError if `text` is not UTF-8 or is too long.
+  /// Throws InputError if `text` is not UTF-8, is too long, or does not fit in the GPU's memory.
   Parse parse(const std::string& text) const;
 
   /// An outcome for each text, in order. Much faster than one text at a time.

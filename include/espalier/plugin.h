@@ -23,7 +23,7 @@ struct TokenText {
   bool after_space = false;
 };
 
-/// Texts as tokens, padded at the end.
+/// Texts as tokens, padded at the end. `prepare` and `encode` get tensors on the encoder's device.
 struct TokenBatch {
   /// [B, n] words of the vocabulary. Padding, unknown words and dropped words are 0.
   torch::Tensor ids;
@@ -58,6 +58,10 @@ struct OntologyGraph {
 };
 
 /// The base of both kinds of encoder. Once in `eval()` mode it is called from many threads at once.
+///
+/// It is made on the CPU, and its parameters and buffers may then be moved to a GPU. They are what
+/// a model file stores, except for a buffer whose name starts with an underscore: that is for what
+/// the constructor works out anew each time.
 class ESPALIER_API Encoder : public torch::nn::Module {
  public:
   /// Computes what depends on the ontology alone, once for each load or training batch.

@@ -7,10 +7,8 @@
 #include "engine/blobs.h"
 #include "engine/inference.h"
 #include "engine/model.h"
-#include "engine/settings.h"
 #include "grammar/validator.h"
-#include "ontology/names.h"
-#include "support/random_cases.h"
+#include "support/random_model.h"
 
 namespace espalier::test {
 namespace {
@@ -19,41 +17,8 @@ namespace {
 constexpr double tolerance = 1e-4;
 
 /// The parameter is BiRGAT's settings. Each test gets random ontologies and random weights.
-class Backends : public testing::TestWithParam<const char*> {
+class Backends : public testing::TestWithParam<std::string> {
  protected:
-  struct Case {
-    ModelInfo info;
-    Blobs weights;
-    std::vector<std::string> texts;
-  };
-
-  Case make_case(unsigned seed) const {
-    RandomCases cases(seed);
-    const Plugin& plugin = registry.find("birgat");
-    Case made{{plugin.name,
-               plugin.weights_version,
-               preset_options(plugin, "fast"),
-               cases.ontology(),
-               {"on", "red", "南"}}};
-    made.info.values = cases.learnt_values(made.info.ontology);
-    made.info.stop_penalty = -8;
-    const std::string settings = std::string("width=36 heads=3 affixes=50 pairs=50 ") + GetParam();
-    for (const std::string_view setting : split(settings, ' ')) {
-      apply_setting(setting, made.info.options);
-    }
-    torch::manual_seed(seed);
-    const NamedTensors weights = state_of(Model(made.info, registry));
-    for (const auto& [name, weight] : weights) {
-      weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.
-    }
-    weights.at("decoder.gate.bias")[number(Gate::generate)].sub_(3);  // Walks go on for a while.
-    made.weights = store(weights);
-    for (int text = 0; text < 12; ++text) {
-      made.texts.push_back(cases.utterance(text < 10 ? 8 : 40));
-    }
-    return made;
-  }
-
   const Registry registry;
 
  private:
@@ -70,10 +35,7 @@ struct Reader {
     if (tuned) {
       layers::tune(model);
     }
-    const TokenBatch tokens = model.tokenize(batch);
-    const Memory memory = model.encode(tokens, model.prepare());
-    evidence = model.network().read(model.network().fixed_vectors(memory.items), memory.tokens,
-                                    tokens.lengths, memory.items);
+    evidence = model.read(model.tokenize(batch), model.prepare());
     scorer = (tuned ? cpu::make_tuned_scorer : make_tensor_scorer)(model.network(), evidence);
   }
 
@@ -110,7 +72,7 @@ struct Comparison final : Scorer {
 TEST_P(Backends, TunedScoresEqualTensorScores) {
   int deepest = 0;
   for (unsigned seed = 0; seed < 5; ++seed) {
-    const Case made = make_case(seed);
+    const RandomModel made(seed, GetParam());
     const Grammar grammar(Inventory(made.info.ontology, made.info.values), made.info.ontology);
     const std::vector<Utterance> utterances(made.texts.begin(), made.texts.end());
     std::vector<SpanTable> spans(utterances.size());
@@ -133,7 +95,7 @@ TEST_P(Backends, TunedScoresEqualTensorScores) {
 
 TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {
   for (unsigned seed = 10; seed < 20; ++seed) {
-    const Case made = make_case(seed);
+    const RandomModel made(seed, GetParam());
     const Validator validator(made.info.ontology);
     const Inference inference(made.info, made.weights, {.n_best = 5, .max_steps = 30});
     const std::vector<Outcome> together = inference.parse(made.texts);
@@ -148,9 +110,7 @@ TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Birgat, Backends,
-                         testing::Values("cross=one-way", "cross=dual items=words lstm=false",
-                                         "cross=none graph=gat", "items=learnt graph=none"));
+INSTANTIATE_TEST_SUITE_P(Birgat, Backends, testing::ValuesIn(birgat_variants));
 
 }  // namespace
 }  // namespace espalier::test

@@ -1,0 +1,71 @@
+"""Runs the program in the folder $ESPALIER_BUILD, on the corpora in the folder $ESPALIER_DATA."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("ESPALIER_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "bin/espalier"
+Word = str | Path
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def output_of(*arguments: Word) -> str:
+    command = [PROGRAM, "--quiet", *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def cost_of(*arguments: Word) -> Cost:
+    """Wall time and peak resident memory of the whole process, start-up included."""
+    began = time.perf_counter()
+    process = subprocess.Popen([PROGRAM, *arguments])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"espalier {arguments[0]} failed")
+    return Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
+
+
+def corpus_folder(name: str) -> Path:
+    folder = Path(os.environ.get("ESPALIER_DATA", ".")) / name
+    if not folder.is_dir():
+        sys.exit(f"{folder} is missing; docs/benchmarks.md says what $ESPALIER_DATA must hold")
+    return folder
+
+
+def as_records(files: list[Path], path: Path) -> Path:
+    path.write_text(output_of("convert", *files), encoding="utf-8")
+    return path
+
+
+def topv2_test(work: Path) -> Path:
+    return as_records(sorted(corpus_folder("topv2").glob("*_test.tsv")), work / "test.jsonl")
+
+
+def texts_in(records: Path) -> list[str]:
+    with open(records, encoding="utf-8") as file:
+        return [json.loads(line)["input"] for line in file]
+
+
+def write_lines(texts: list[str], path: Path) -> Path:
+    path.write_text("".join(text + "\n" for text in texts), encoding="utf-8")
+    return path
+
+
+def frames_in(path: Path) -> list[object]:
+    """Each record's tree, without its confidences."""
+
+    def without_confidence(node: dict[str, object]) -> dict[str, object]:
+        return {key: value for key, value in node.items() if key != "confidence"}
+
+    with open(path, encoding="utf-8") as file:
+        return [json.loads(line, object_hook=without_confidence) for line in file]

@@ -1,0 +1,32 @@
+# Finds libtorch and, if there is one, the CUDA compiler.
+#
+#   ESPALIER_HAS_KERNELS  nvcc was found, so the kernels and their glue are compiled
+#   ESPALIER_HAS_GPU      libtorch has CUDA too, so they are linked
+
+set(ESPALIER_CUDA_ARCHITECTURES "80-real;90" CACHE STRING
+    "What the kernels are compiled for, as in CMAKE_CUDA_ARCHITECTURES")
+
+# A libtorch with CUDA links the shared runtime, and a process should have only one.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  if(NOT CMAKE_CUDA_HOST_COMPILER)
+    set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  set(ESPALIER_HAS_KERNELS ON)
+endif()
+
+# A libtorch with CUDA would probe for a GPU, and add its own architectures to every nvcc command.
+block()
+  unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+  set(TORCH_CUDA_ARCH_LIST 9.0)
+  find_package(Torch 2.10 REQUIRED)
+endblock()
+
+if(ESPALIER_HAS_KERNELS AND TARGET torch_cuda)
+  set(ESPALIER_HAS_GPU ON)
+endif()

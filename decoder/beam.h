@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "decoder/search.h"
+
+// The rules of the beam, which the search on the CPU and the kernel on the GPU both follow.
+namespace espalier {
+
+/// How a walk's prefix extends a shorter one. Each hypothesis leaves one in a trail when it is
+/// scored, so a later hypothesis, or a worse one of the same step, has a higher place there.
+struct Link {
+  /// A place in the trail, or -1.
+  std::int32_t parent = -1;
+  Action action = Action::stop;
+  float log_prob = 0;
+  /// The probability that the next action is not a SLOT.
+  float closing = 1;
+};
+
+/// A walk's prefix, with the score that ranks it.
+struct Candidate {
+  float score = impossible;
+  Link link;
+  bool truncated = false;
+
+  /// Ties go to the lower action, and then to the earlier parent.
+  ESPALIER_HOST_DEVICE bool beats(const Candidate& other) const {
+    if (score != other.score) {
+      return score > other.score;
+    }
+    if (link.action != other.link.action) {
+      return link.action < other.link.action;
+    }
+    return link.parent < other.link.parent;
+  }
+};
+
+struct Hypothesis {
+  Candidate prefix = {.score = 0};
+  State state;
+};
+
+/// The candidate that ends `hypothesis` with `stop`. `blocked` is the probability of the actions
+/// that a limit ruled out. It counts towards the rank, since otherwise a long, right prefix would
+/// lose to any short frame.
+ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, const Link& stop,
+                                               float blocked, const SearchOptions& options) {
+  const float probability = std::exp(stop.log_prob);
+  const float gain = blocked > 0 ? std::log(std::fmin(probability + blocked, 1.0F)) : stop.log_prob;
+  const float penalty = hypothesis.state.steps == 0 ? options.stop_penalty : 0;
+  return {hypothesis.prefix.score + gain + penalty, stop, blocked > probability};
+}
+
+struct Finished {
+  Candidate walk;
+  /// Of its frame.
+  std::uint64_t hash = 0;
+};
+
+/// An utterance's best finished walks, best first. Places not yet taken have an impossible score.
+struct Shortlist {
+  Finished* places = nullptr;
+  int size = 0;
+
+  /// The score that a prefix must pass to matter. Scores only fall as a walk goes on.
+  ESPALIER_HOST_DEVICE float floor() const { return places[size - 1].walk.score; }
+
+  /// `entry` competes with the walk that has its frame, or else with the last.
+  ESPALIER_HOST_DEVICE void add(const Finished& entry) const {
+    int at = 0;
+    while (at + 1 < size && places[at].hash != entry.hash) {
+      ++at;
+    }
+    if (entry.walk.beats(places[at].walk)) {
+      for (; at > 0 && entry.walk.beats(places[at - 1].walk); --at) {
+        places[at] = places[at - 1];
+      }
+      places[at] = entry;
+    }
+  }
+};
+
+/// Follows the trail back from each walk of a shortlist. Throws ModelError if it has none.
+std::vector<Walk> trace(std::span<const Finished> shortlist, std::span<const Link> trail,
+                        const ActionSpace& actions);
+
+}  // namespace espalier

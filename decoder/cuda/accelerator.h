@@ -1,0 +1,53 @@
+#pragma once
+
+#include <c10/core/Stream.h>
+#include <bitset>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "decoder/cuda/step_arguments.h"
+#include "espalier/error.h"
+
+namespace espalier::cuda {
+
+/// Less work at once might fit.
+class ESPALIER_API OutOfDeviceMemory : public Error {
+ public:
+  OutOfDeviceMemory() : Error("the GPU has too little free memory; free some, or use the CPU") {}
+};
+
+/// What the search needs of a GPU beyond libtorch's operations. The tests have stand-ins.
+class Accelerator {
+ public:
+  /// How many batches can be on the device at once. Each lane has a stream.
+  static constexpr int lane_count = 4;
+
+  explicit Accelerator(c10::Device device);
+  virtual ~Accelerator() = default;
+
+  c10::Device device() const { return device_; }
+
+  /// Waits for a free lane, calls `work` with its number and with its stream current, and waits
+  /// for that stream. What libtorch throws becomes OutOfDeviceMemory or Error.
+  void in_lane(const std::function<void(int lane)>& work) const;
+
+  /// Queues the step kernel on the current stream.
+  virtual void launch(const StepArguments& arguments) const = 0;
+
+  /// Captures what `work` queues, without running it. The result queues the same again, on the
+  /// same addresses. `work` must not wait for the device.
+  virtual std::function<void()> record(const std::function<void()>& work) const = 0;
+
+ private:
+  class Turn;
+
+  c10::Device device_;
+  std::vector<c10::Stream> streams_;
+  mutable std::mutex mutex_;
+  mutable std::condition_variable freed_;
+  mutable std::bitset<lane_count> busy_;
+};
+
+}  // namespace espalier::cuda

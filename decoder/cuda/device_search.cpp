@@ -1,0 +1,135 @@
+#include "decoder/cuda/device_search.h"
+
+#include <bit>
+
+#include "decoder/cuda/beams.h"
+#include "decoder/cuda/cached_network.h"
+
+namespace espalier::cuda {
+namespace {
+
+std::int64_t rounded_up(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
+
+/// Room for evidence like `sample`, of `utterances` and `tokens`.
+Evidence room_for(const Evidence& sample, std::int64_t utterances, std::int64_t tokens) {
+  const auto resized = [&](const torch::Tensor& tensor, int dimension, std::int64_t size) {
+    std::vector<std::int64_t> shape = tensor.sizes().vec();
+    shape[0] = utterances;
+    shape[dimension] = size;
+    return tensor.new_empty(shape);
+  };
+  const auto fixed = [&](const torch::Tensor& tensor) {
+    return resized(tensor, 0, sample.attended_items == 0 ? 1 : utterances);
+  };
+  const std::int64_t attended = sample.attended_items + tokens;
+  return {{fixed(sample.fixed.inputs), fixed(sample.fixed.contexts), fixed(sample.fixed.keys)},
+          resized(sample.copy_inputs, 1, 2 * tokens),
+          resized(sample.copy_keys, 1, 2 * tokens),
+          {resized(sample.memory.keys, 3, attended), resized(sample.memory.values, 2, attended),
+           resized(sample.memory.lengths, 0, utterances)},
+          sample.attended_items};
+}
+
+/// Copies `source` into the first corner of `target`, and fills the rest with `padding`.
+void copy_padded(const torch::Tensor& source, const torch::Tensor& target, int padding = 0) {
+  target.fill_(padding).as_strided(source.sizes(), target.strides()).copy_(source);
+}
+
+}  // namespace
+
+/// The memory that a batch is searched in, and perhaps a graph of one step over it.
+class DeviceSearch::Rig {
+ public:
+  Rig(const DeviceSearch& owner, Evidence evidence)
+      : accelerator_(owner.accelerator_),
+        evidence_(std::move(evidence)),
+        network_(owner.network_, evidence_, owner.options_.beam, first_horizon),
+        beams_(accelerator_, owner.options_, static_cast<int>(evidence_.copy_keys.size(0)),
+               static_cast<int>(owner.network_.space.first_copy + evidence_.copy_keys.size(1)),
+               first_horizon) {}
+
+  /// Overwrites its evidence with a batch that is no larger.
+  void load(const Evidence& batch) const {
+    copy_padded(batch.fixed.inputs, evidence_.fixed.inputs);
+    copy_padded(batch.fixed.contexts, evidence_.fixed.contexts);
+    copy_padded(batch.fixed.keys, evidence_.fixed.keys);
+    copy_padded(batch.copy_inputs, evidence_.copy_inputs);
+    copy_padded(batch.copy_keys, evidence_.copy_keys);
+    copy_padded(batch.memory.keys, evidence_.memory.keys);
+    copy_padded(batch.memory.values, evidence_.memory.values);
+    copy_padded(batch.memory.lengths, evidence_.memory.lengths, 1);
+  }
+
+  std::vector<SearchResult> run(std::span<const Masks> masks, Launch launch) {
+    network_.start();
+    beams_.start(masks);
+    int steps = 0;
+    do {
+      if (steps == horizon_) {
+        grow();
+      }
+      for (const int pause = steps + steps_between_checks; steps < pause; ++steps) {
+        // Libraries set themselves up in the first step, which a capture would not allow.
+        if (launch == Launch::graph && steps == 1 && !replay_) {
+          replay_ = accelerator_.record([this] { step(); });
+        }
+        replay_ ? replay_() : step();
+      }
+    } while (!beams_.done());
+    return beams_.results(steps);
+  }
+
+  bool has_graph() const { return replay_ != nullptr; }
+
+ private:
+  static_assert(first_horizon % steps_between_checks == 0);
+
+  void step() { beams_.step(network_.step(beams_.cues(), beams_.parents())); }
+
+  /// This moves memory that the graph knows, so the batch goes on without one.
+  void grow() {
+    replay_ = nullptr;
+    network_.double_steps();
+    beams_.double_steps();
+    horizon_ *= 2;
+  }
+
+  const Accelerator& accelerator_;
+  Evidence evidence_;
+  CachedNetwork network_;
+  Beams beams_;
+  int horizon_ = first_horizon;
+  std::function<void()> replay_;
+};
+
+DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
+                           const SearchOptions& options, Launch launch)
+    : accelerator_(accelerator), network_(network), options_(options), launch_(launch) {}
+
+DeviceSearch::~DeviceSearch() = default;
+
+std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks, const Evidence& evidence,
+                                            int lane) {
+  if (launch_ == Launch::eager) {
+    return Rig(*this, evidence).run(masks, launch_);
+  }
+  const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(evidence.copy_keys.size(1) / 2)};
+  std::unique_ptr<Rig>& kept = rigs_[lane][bucket];
+  std::unique_ptr<Rig> rig =
+      kept ? std::move(kept)
+           : std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second));
+  rig->load(evidence);
+  std::vector<SearchResult> results = rig->run(masks, launch_);
+  if (rig->has_graph()) {
+    kept = std::move(rig);
+  }
+  return results;
+}
+
+void DeviceSearch::release() {
+  rigs_ = {};
+}
+
+}  // namespace espalier::cuda

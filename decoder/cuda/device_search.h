@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+
+#include "decoder/cuda/accelerator.h"
+#include "decoder/network.h"
+#include "espalier/parser.h"
+
+namespace espalier::cuda {
+
+/// The beam search of search.h, with the grammar, the beams and the network all on a device.
+class DeviceSearch {
+ public:
+  /// The host asks whether a batch has finished only once in this many steps.
+  static constexpr int steps_between_checks = 4;
+  /// A batch starts with room for this many steps, and a graph serves no more.
+  static constexpr int first_horizon = 32;
+
+  /// Both references must outlive it.
+  DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
+               const SearchOptions& options, Launch launch);
+  ~DeviceSearch();
+
+  /// To be called within the accelerator's `lane`. Different lanes may call at once.
+  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence, int lane);
+
+  /// Frees the graphs and their memory. No `run` may be under way.
+  void release();
+
+ private:
+  class Rig;
+  /// Utterances and tokens, each rounded up to a power of two.
+  using Bucket = std::pair<std::int64_t, std::int64_t>;
+
+  const Accelerator& accelerator_;
+  const NetworkImpl& network_;
+  SearchOptions options_;
+  Launch launch_;
+  /// A graph is tied to its stream's scratch memory, so each lane has its own.
+  std::array<std::map<Bucket, std::unique_ptr<Rig>>, Accelerator::lane_count> rigs_;
+};
+
+}  // namespace espalier::cuda

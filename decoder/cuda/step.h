@@ -1,0 +1,281 @@
+#pragma once
+
+#include "decoder/cuda/step_arguments.h"
+
+#ifdef __CUDACC__
+#define ESPALIER_DEVICE __device__
+#else
+#define ESPALIER_DEVICE
+#endif
+
+// The fused kernel: one step of one utterance's beam search, by one block of threads. It knows the
+// hardware only as a `Block`, so the tests run this same source on the host.
+//
+//     int index()                  which utterance
+//     int thread()                 from 0 to block_size - 1
+//     void sync()                  a barrier for the whole block, which orders its memory
+//     T shuffle_xor(T, int mask)   swaps with lane ^ mask of the warp, and orders no memory
+//     T& shared<T>()               the block's shared memory, uninitialised
+namespace espalier::cuda {
+
+template <typename Block>
+class Step {
+ public:
+  ESPALIER_DEVICE Step(Block& block, const StepArguments& arguments)
+      : block_(block),
+        in_(arguments),
+        shared_(block.template shared<Shared>()),
+        first_row_(block.index() * arguments.options.beam),
+        live_(arguments.live[block.index()]),
+        first_link_((hypothesis(0).state.steps * arguments.utterances * arguments.options.beam) +
+                    first_row_) {}
+
+  ESPALIER_DEVICE void run() {
+    if (live_ == 0) {
+      return;
+    }
+    if (block_.thread() < live_) {
+      mask(block_.thread());
+    }
+    block_.sync();
+    for (int place = warp(); place < live_; place += warp_count) {
+      normalise(place);
+    }
+    block_.sync();
+    const int chosen = choose();
+    if (block_.thread() == 0) {
+      retire(chosen);
+    }
+    block_.sync();
+    advance();
+  }
+
+ private:
+  static constexpr int warp_count = block_size / warp_size;
+  static_assert(limits::beam <= block_size, "each hypothesis takes a thread");
+
+  struct Shared {
+    /// Where each hypothesis's branches behind each gate begin, and then where they all end.
+    std::int32_t bounds[limits::beam][gate_count + 1];
+    /// Each hypothesis's STOP, which is ranked by a rule of its own.
+    Candidate stops[limits::beam];
+    /// Each warp's best. Rounds take the two rows in turn, which saves each a barrier.
+    Candidate leaders[2][warp_count];
+    Candidate chosen[limits::beam];
+    std::int32_t survivors;
+  };
+
+  /// The probability of what a limit rules out, and of going on with a SLOT.
+  struct Shares {
+    float blocked = 0;
+    float slots = 0;
+  };
+
+  ESPALIER_DEVICE int lane() const { return block_.thread() % warp_size; }
+  ESPALIER_DEVICE int warp() const { return block_.thread() / warp_size; }
+  ESPALIER_DEVICE const Masks& masks() const { return in_.masks[block_.index()]; }
+  ESPALIER_DEVICE Hypothesis& hypothesis(int place) const { return in_.beams[first_row_ + place]; }
+
+  ESPALIER_DEVICE std::int64_t first_action(int place) const {
+    return std::int64_t{first_row_ + place} * in_.actions;
+  }
+
+  ESPALIER_DEVICE Shortlist shortlist() const {
+    return {in_.finished + (block_.index() * in_.options.n_best), in_.options.n_best};
+  }
+
+  /// Gives every lane of the warp the combination of all their values.
+  template <typename T, typename Combine>
+  ESPALIER_DEVICE T across_warp(T value, const Combine& combine) const {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      value = combine(value, block_.shuffle_xor(value, distance));
+    }
+    return value;
+  }
+
+  /// One thread lists a hypothesis's branches.
+  ESPALIER_DEVICE void mask(int place) const {
+    const Masks both = masks();
+    const State& state = hypothesis(place).state;
+    Branch* const branches = in_.branches + first_action(place);
+    std::int32_t* const bounds = shared_.bounds[place];
+
+    int count = 0;
+    int gate = 0;
+    both.support.legal(state, [&](Action action) {
+      for (; gate <= number(both.support.grammar.actions.gate(action)); ++gate) {
+        bounds[gate] = count;
+      }
+      branches[count++] = {action, Branch::Fate::unwanted};
+    });
+    for (; gate <= gate_count; ++gate) {
+      bounds[gate] = count;
+    }
+
+    Branch* branch = branches;
+    both.choice.legal(state, [&](Action action) {
+      while (branch->action != action) {
+        ++branch;
+      }
+      const bool fits = both.choice.fits(state, action, in_.options.max_steps);
+      branch->fate = fits ? Branch::Fate::open : Branch::Fate::blocked;
+    });
+  }
+
+  /// One warp gives a hypothesis's branches their log-probabilities, as NetworkImpl::log_probs
+  /// does.
+  ESPALIER_DEVICE void normalise(int place) const {
+    const std::int32_t* const bounds = shared_.bounds[place];
+    const float* const gates = in_.gates + ((first_row_ + place) * gate_count);
+    const float* const logits = in_.logits + first_action(place);
+    Branch* const branches = in_.branches + first_action(place);
+    const ActionSpace actions = masks().choice.grammar.actions;
+
+    const auto is_open = [&](int gate) { return bounds[gate] < bounds[gate + 1]; };
+    const float all_gates = log_sum_exp(
+        0, gate_count, [&](int gate) { return is_open(gate) ? gates[gate] : float{impossible}; });
+    Shares shares;
+    for (int gate = 0; gate < gate_count; ++gate) {
+      if (!is_open(gate)) {
+        continue;
+      }
+      const auto logit = [&](int at) { return logits[number(branches[at].action)]; };
+      const float all_actions = log_sum_exp(bounds[gate], bounds[gate + 1], logit);
+      for (int at = bounds[gate] + lane(); at < bounds[gate + 1]; at += warp_size) {
+        Branch& branch = branches[at];
+        branch.log_prob = (logit(at) - all_actions) + (gates[gate] - all_gates);
+        const float probability = std::exp(branch.log_prob);
+        shares.blocked += branch.fate == Branch::Fate::blocked ? probability : 0;
+        shares.slots += actions.kind(branch.action) == ActionKind::slot ? probability : 0;
+      }
+    }
+    shares = across_warp(shares, [](Shares a, Shares b) {
+      return Shares{a.blocked + b.blocked, a.slots + b.slots};
+    });
+    if (lane() == 0) {
+      conclude(place, branches[0], shares);
+    }
+  }
+
+  /// Of `term(first)` to `term(past - 1)`, by the whole warp.
+  template <typename Term>
+  ESPALIER_DEVICE float log_sum_exp(int first, int past, const Term& term) const {
+    float peak = impossible;
+    for (int at = first + lane(); at < past; at += warp_size) {
+      peak = std::fmax(peak, term(at));
+    }
+    peak = across_warp(peak, [](float a, float b) { return std::fmax(a, b); });
+    float sum = 0;
+    for (int at = first + lane(); at < past; at += warp_size) {
+      sum += std::exp(term(at) - peak);
+    }
+    return peak + std::log(across_warp(sum, [](float a, float b) { return a + b; }));
+  }
+
+  /// Leaves a hypothesis's link in the trail, and ranks its first branch if that is STOP.
+  ESPALIER_DEVICE void conclude(int place, const Branch& first, Shares shares) const {
+    const Hypothesis& own = hypothesis(place);
+    Link link = own.prefix.link;
+    link.closing -= shares.slots;
+    in_.trail[first_link_ + place] = link;
+    if (first.action == Action::stop) {
+      const Link stop{first_link_ + place, Action::stop, first.log_prob};
+      shared_.stops[place] = stopping(own, stop, shares.blocked, in_.options);
+    }
+    if (own.state.steps == 0) {
+      in_.empty_probability[block_.index()] = std::exp(first.log_prob);
+    }
+  }
+
+  /// The best of this thread's share of all branches, among those that `ceiling` beats.
+  ESPALIER_DEVICE Candidate best_below(const Candidate& ceiling) const {
+    Candidate best;
+    for (int place = 0; place < live_; ++place) {
+      const Branch* const branches = in_.branches + first_action(place);
+      for (int at = block_.thread(); at < shared_.bounds[place][gate_count]; at += block_size) {
+        const Branch branch = branches[at];
+        Candidate candidate{hypothesis(place).prefix.score + branch.log_prob,
+                            {first_link_ + place, branch.action, branch.log_prob}};
+        if (branch.action == Action::stop) {
+          candidate = shared_.stops[place];
+        }
+        if (branch.fate == Branch::Fate::open && ceiling.beats(candidate) &&
+            candidate.beats(best)) {
+          best = candidate;
+        }
+      }
+    }
+    return best;
+  }
+
+  /// The block finds the best candidates, one in each round, and returns how many there are.
+  ESPALIER_DEVICE int choose() const {
+    const auto better = [](const Candidate& a, const Candidate& b) { return b.beats(a) ? b : a; };
+    const float floor = shortlist().floor();
+    Candidate own = best_below({.score = -impossible});
+    for (int round = 0; round < in_.options.beam; ++round) {
+      Candidate* const leaders = shared_.leaders[round % 2];
+      Candidate winner = across_warp(own, better);
+      if (lane() == 0) {
+        leaders[warp()] = winner;
+      }
+      block_.sync();
+      for (int other = 0; other < warp_count; ++other) {
+        winner = better(winner, leaders[other]);
+      }
+      if (winner.score <= floor) {
+        return round;
+      }
+      if (block_.thread() == 0) {
+        shared_.chosen[round] = winner;
+      }
+      // Only the thread that had the winner needs to look again.
+      if (!winner.beats(own) && round + 1 < in_.options.beam) {
+        own = best_below(winner);
+      }
+    }
+    return in_.options.beam;
+  }
+
+  /// One thread moves the chosen that have stopped to the shortlist, and closes up the rest.
+  ESPALIER_DEVICE void retire(int chosen) const {
+    const Shortlist finished = shortlist();
+    int survivors = 0;
+    for (int at = 0; at < chosen && shared_.chosen[at].score > finished.floor(); ++at) {
+      const Candidate candidate = shared_.chosen[at];
+      if (candidate.link.action == Action::stop) {
+        finished.add({candidate, hypothesis(candidate.link.parent - first_link_).state.hash});
+      } else {
+        shared_.chosen[survivors++] = candidate;
+      }
+    }
+    shared_.survivors = in_.live[block_.index()] = survivors;
+  }
+
+  /// Each survivor takes a thread, and its place in the beam once all have read their parents.
+  ESPALIER_DEVICE void advance() const {
+    const int place = block_.thread();
+    const bool survives = place < shared_.survivors;
+    const Candidate prefix = survives ? shared_.chosen[place] : Candidate{};
+    const int parent = survives ? prefix.link.parent - first_link_ : 0;
+    const State before = hypothesis(parent).state;
+    block_.sync();
+    if (survives) {
+      const State after = masks().choice.advance(before, prefix.link.action);
+      hypothesis(place) = {prefix, after};
+      in_.cues[first_row_ + place] = cue_of(masks().support, after, prefix.link.action);
+      in_.parents[first_row_ + place] = first_row_ + parent;
+    }
+  }
+
+  Block& block_;
+  const StepArguments& in_;
+  Shared& shared_;
+  /// The utterance's first hypothesis among the B K.
+  int first_row_;
+  int live_;
+  /// Where in the trail that hypothesis leaves its link.
+  int first_link_;
+};
+
+}  // namespace espalier::cuda

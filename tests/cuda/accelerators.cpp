@@ -1,0 +1,31 @@
+#include "cuda/accelerators.h"
+
+#include "cuda/host_run.h"
+#include "cuda/mock_device.h"
+
+namespace espalier::test {
+namespace {
+
+class HostAccelerator final : public cuda::Accelerator {
+ public:
+  HostAccelerator() : Accelerator(c10::kCPU) {}
+
+  void launch(const cuda::StepArguments& arguments) const override { run_on_host(arguments); }
+
+  std::function<void()> record(const std::function<void()>& work) const override { return work; }
+};
+
+}  // namespace
+
+void OnAccelerator::SetUp() {
+  static const HostAccelerator host;
+  if (GetParam() == "host") {
+    accelerator = &host;
+  } else if (GetParam() == "mock") {
+    accelerator = &mock_accelerator();
+  } else if (accelerator = cuda::gpu().accelerator; accelerator == nullptr) {
+    GTEST_SKIP() << cuda::gpu().description;
+  }
+}
+
+}  // namespace espalier::test

@@ -1,0 +1,247 @@
+#include "cuda/mock_device.h"
+
+#include <ATen/ATen.h>
+#include <ATen/EmptyTensor.h>
+#include <ATen/detail/PrivateUse1HooksInterface.h>
+#include <ATen/native/CPUFallback.h>
+#include <c10/util/ScopeExit.h>
+#include <torch/library.h>
+
+#include "cuda/host_run.h"
+#include "cuda/mock_memory.h"
+
+namespace espalier::test {
+namespace {
+
+const c10::Device mock(c10::kPrivateUse1, 0);
+
+using Tape = std::vector<std::function<void()>>;
+/// Where this thread's operations are captured, if anywhere.
+thread_local Tape* tape = nullptr;
+/// An operation is under way, so copies are the mock's own doing.
+thread_local bool computing = false;
+
+/// Does one piece of the device's work, and captures `again` if a capture is under way.
+void perform(const auto& work, std::function<void()> again) {
+  if (tape != nullptr && !computing) {
+    tape->push_back(std::move(again));
+  }
+  const bool before = std::exchange(computing, true);
+  const auto restore = c10::make_scope_exit([before] { computing = before; });
+  work();
+}
+
+void note_wait(bool reads) {
+  if (!computing) {
+    TORCH_CHECK(tape == nullptr, "the host waited for the device during a capture");
+    const MockAccess one_at_a_time;
+    mock_meters().reads += reads ? 1 : 0;
+  }
+}
+
+at::Tensor transfer(const at::Tensor& from, const at::Tensor& to, bool /*non_blocking*/) {
+  if (from.is_cpu() || to.is_cpu()) {
+    note_wait(to.is_cpu());
+  }
+  const auto move_bytes = [from, to] {
+    MockAccess access;
+    const auto on_host = [&](const at::Tensor& tensor) {
+      if (tensor.is_cpu()) {
+        return tensor;
+      }
+      access.open(tensor.storage().data());
+      return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.dtype());
+    };
+    on_host(to).copy_(on_host(from));
+  };
+  perform(move_bytes, move_bytes);
+  return to;
+}
+
+at::Tensor empty_strided(at::IntArrayRef sizes, at::IntArrayRef strides,
+                         std::optional<at::ScalarType> type, std::optional<at::Layout> /*layout*/,
+                         std::optional<at::Device> /*device*/, std::optional<bool> /*pinned*/) {
+  return at::detail::empty_strided_generic(sizes, strides, &mock_allocator(),
+                                           c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
+                                           c10::dtype_or_default(type));
+}
+
+at::Tensor empty(at::IntArrayRef sizes, std::optional<at::ScalarType> type,
+                 std::optional<at::Layout> /*layout*/, std::optional<at::Device> /*device*/,
+                 std::optional<bool> /*pinned*/, std::optional<at::MemoryFormat> format) {
+  return at::detail::empty_generic(sizes, &mock_allocator(),
+                                   c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
+                                   c10::dtype_or_default(type), format);
+}
+
+const at::Tensor& resize_empty(const at::Tensor& self, at::IntArrayRef sizes,
+                               std::optional<at::MemoryFormat> /*format*/) {
+  if (self.sizes() != sizes) {
+    TORCH_CHECK(self.numel() == 0, "the mock device resizes only empty tensors");
+    self.unsafeGetTensorImpl()->set_storage_keep_dtype(self.new_empty(sizes).storage());
+    self.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
+  }
+  return self;
+}
+
+at::Tensor copy_and_resize(const at::Tensor& from, const at::Tensor& to) {
+  return transfer(from, resize_empty(to, from.sizes(), {}), false);
+}
+
+/// CUDA has a fused kernel for this, which the CPU lacks.
+std::tuple<at::Tensor, at::Tensor> lstm_cell(const at::Tensor& x, at::TensorList state,
+                                             const at::Tensor& input, const at::Tensor& recurrent,
+                                             const std::optional<at::Tensor>& input_bias,
+                                             const std::optional<at::Tensor>& recurrent_bias) {
+  const auto gates =
+      (at::linear(x, input, input_bias) + at::linear(state[0], recurrent, recurrent_bias))
+          .chunk(4, 1);
+  const auto cell = (gates[1].sigmoid() * state[1]) + (gates[0].sigmoid() * gates[2].tanh());
+  return {gates[3].sigmoid() * cell.tanh(), cell};
+}
+
+/// CUDA takes a host scalar only in elementwise arithmetic, and this allows no more.
+void check_devices(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments) {
+  const bool elementwise = op.hasTag(at::Tag::pointwise);
+  for (const c10::IValue& argument : arguments) {
+    argument.visit([&](const c10::IValue& part) {
+      if (part.isTensor() && part.toTensor().defined() && part.toTensor().is_cpu()) {
+        TORCH_CHECK(elementwise && part.toTensor().dim() == 0, op.operator_name(),
+                    " was given tensors of two devices");
+      }
+      return false;
+    });
+  }
+}
+
+void compute(const c10::OperatorHandle& op, c10::Stack* stack) {
+  const c10::Stack arguments = torch::jit::last(stack, op.schema().arguments().size()).vec();
+  check_devices(op, arguments);
+  if (op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape)) {
+    note_wait(/*reads=*/true);
+  }
+  const auto results = std::make_shared<c10::Stack>();
+  const auto again = [op, arguments, results] {
+    c10::Stack fresh = arguments;
+    at::native::cpu_fallback(op, &fresh);
+    for (std::size_t index = 0; index < fresh.size(); ++index) {
+      (*results)[index].toTensor().copy_(fresh[index].toTensor());
+    }
+  };
+  perform([&] { at::native::cpu_fallback(op, stack); }, again);
+  *results = torch::jit::last(stack, op.schema().returns().size()).vec();
+}
+
+struct Hooks final : at::PrivateUse1HooksInterface {
+  bool hasPrimaryContext(c10::DeviceIndex /*index*/) const override { return true; }
+};
+
+struct Guard final : c10::impl::NoOpDeviceGuardImpl<c10::kPrivateUse1> {
+  c10::Device exchangeDevice(c10::Device /*device*/) const override { return mock; }
+  c10::Device getDevice() const override { return mock; }
+  c10::Stream getStream(c10::Device /*device*/) const noexcept override { return only_stream(); }
+  c10::Stream getNewStream(c10::Device /*device*/, int /*priority*/) const override {
+    return only_stream();
+  }
+  c10::Stream exchangeStream(c10::Stream /*stream*/) const noexcept override {
+    return only_stream();
+  }
+  void record(void** /*event*/, const c10::Stream& /*stream*/, c10::DeviceIndex /*index*/,
+              c10::EventFlag /*flag*/) const override {}
+
+  static c10::Stream only_stream() { return c10::Stream(c10::Stream::DEFAULT, mock); }
+};
+
+/// Tells libtorch of the device, for as long as it lives.
+class Registration {
+ public:
+  Registration() {
+    c10::register_privateuse1_backend("mock");
+    c10::impl::registerDeviceGuard(mock.type(), &guard_);
+    at::RegisterPrivateUse1HooksInterface(&hooks_);
+    others_.fallback(torch::CppFunction::makeFromBoxedFunction<&compute>());
+    own_.impl("empty.memory_format", empty);
+    own_.impl("empty_strided", empty_strided);
+    own_.impl("resize_", resize_empty);
+    own_.impl("_copy_from", transfer);
+    own_.impl("_copy_from_and_resize", copy_and_resize);
+    own_.impl("as_strided", at::native::as_strided_tensorimpl);
+    own_.impl("view", at::native::view);
+    own_.impl("_reshape_alias", at::native::_reshape_alias);
+    own_.impl("lstm_cell", lstm_cell);
+    with_gradients_.impl("lstm_cell", lstm_cell);
+    with_gradients_.impl("_has_compatible_shallow_copy_type",
+                         [](const at::Tensor&, const at::Tensor&) { return true; });
+  }
+
+ private:
+  static torch::Library library(const char* space, c10::DispatchKey key) {
+    return {torch::Library::IMPL, space, key, __FILE__, __LINE__};
+  }
+
+  Guard guard_;
+  Hooks hooks_;
+  torch::Library others_ = library("_", c10::DispatchKey::PrivateUse1);
+  torch::Library own_ = library("aten", c10::DispatchKey::PrivateUse1);
+  torch::Library with_gradients_ = library("aten", c10::DispatchKey::AutogradPrivateUse1);
+};
+
+void run_kernel(const cuda::StepArguments& in) {
+  MockAccess access;
+  for (const void* address : std::initializer_list<const void*>{
+           in.masks, in.logits, in.gates, in.live, in.beams, in.branches, in.trail, in.finished,
+           in.empty_probability, in.cues, in.parents}) {
+    access.open(address);
+  }
+  // All tables are in one allocation. One on the host would be readable, so each is looked up.
+  for (int index = 0; index < in.utterances; ++index) {
+    if (in.live[index] > 0) {
+      for (const auto& [grammar, spans] : {in.masks[index].support, in.masks[index].choice}) {
+        for (const void* table :
+             std::initializer_list<const void*>{grammar.intents, grammar.fields, grammar.implied,
+                                                spans.token_hashes, spans.rules, spans.matches}) {
+          access.open(table);
+        }
+      }
+    }
+  }
+  ++mock_meters().launches;
+  run_on_host(in);
+}
+
+class MockAccelerator final : public cuda::Accelerator {
+ public:
+  MockAccelerator() : Accelerator(mock) {}
+
+  void launch(const cuda::StepArguments& arguments) const override {
+    const auto run = [arguments] { run_kernel(arguments); };
+    perform(run, run);
+  }
+
+  /// Shapes are known only by computing, so the capture does the first replay's work.
+  std::function<void()> record(const std::function<void()>& work) const override {
+    Tape captured;
+    tape = &captured;
+    const auto stop = c10::make_scope_exit([] { tape = nullptr; });
+    work();
+    const MockAccess one_at_a_time;
+    ++mock_meters().captures;
+    return [captured = std::move(captured), first = true]() mutable {
+      if (!std::exchange(first, false)) {
+        std::ranges::for_each(captured, [](const auto& again) { perform(again, nullptr); });
+      }
+      const MockAccess counting;
+      ++mock_meters().replays;
+    };
+  }
+};
+
+}  // namespace
+
+const cuda::Accelerator& mock_accelerator() {
+  static const Registration registration;
+  static const MockAccelerator accelerator;
+  return accelerator;
+}
+
+}  // namespace espalier::test

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+#include "decoder/cuda/accelerator.h"
+
+// A libtorch device that computes on the CPU, and refuses what a GPU would:
+//
+// - An operation cannot mix its tensors with the host's, scalars apart.
+// - Its memory is unreadable to the host, and the kernel may be given no other.
+// - Its memory can run out.
+// - Nothing can wait for it during a capture, and a replay uses the captured addresses and scalars.
+namespace espalier::test {
+
+/// The first call registers the device with libtorch, which from then on takes it for the process's
+/// one accelerator. Tests on a real GPU need another process, as ctest gives them.
+const cuda::Accelerator& mock_accelerator();
+
+struct MockMeters {
+  /// Allocations fail beyond this many bytes.
+  std::size_t capacity = std::numeric_limits<std::size_t>::max();
+  std::size_t in_use = 0;
+  std::size_t peak = 0;
+  int refusals = 0;
+  /// How often the host has read from the device.
+  int reads = 0;
+  int launches = 0;
+  int captures = 0;
+  int replays = 0;
+};
+
+MockMeters& mock_meters();
+
+}  // namespace espalier::test

@@ -1,0 +1,137 @@
+// What only the mock device can show: how often the host waits, and what a full device does.
+
+#include "corpus/induce.h"
+#include "cuda/mock_device.h"
+#include "engine/inference.h"
+#include "engine/learner.h"
+#include "engine/settings.h"
+#include "grammar/brackets.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/random_model.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+std::vector<std::string> frames_of(const std::vector<Outcome>& outcomes) {
+  std::vector<std::string> frames;
+  for (const Outcome& outcome : outcomes) {
+    const auto* parse = std::get_if<Parse>(&outcome);
+    frames.push_back(parse != nullptr ? print_brackets(parse->frame)
+                                      : std::get<InputError>(outcome).code());
+  }
+  return frames;
+}
+
+class MockDevice : public testing::Test {
+ protected:
+  void TearDown() override { reset_meters(); }
+
+  void reset_meters() { meters = {.in_use = meters.in_use, .peak = meters.in_use}; }
+
+  /// Leaves the device `share` of the memory that `work` takes.
+  void leave_room(double share, const auto& work) {
+    reset_meters();
+    const std::size_t held = meters.in_use;
+    work();
+    meters.capacity =
+        held + static_cast<std::size_t>(share * static_cast<double>(meters.peak - held));
+  }
+
+  Inference load(const ParserOptions& options) const {
+    return {model.info, model.weights, options, &mock_accelerator()};
+  }
+
+  const RandomModel model{4, "cross=one-way"};
+  MockMeters& meters = mock_meters();
+};
+
+TEST_F(MockDevice, TheHostReadsOnceInFourStepsAndAFewTimesABatch) {
+  const auto reads_besides_checks = [&](int max_steps) {
+    const Inference inference = load({.n_best = 5, .max_steps = max_steps});
+    reset_meters();
+    inference.parse(model.texts);
+    EXPECT_EQ(meters.launches, max_steps);
+    return meters.reads - (meters.launches / 4);
+  };
+  // The tokens' ids, the checks of two encoded tensors, and three arrays of results.
+  EXPECT_EQ(reads_besides_checks(4), 6);
+  EXPECT_EQ(reads_besides_checks(12), 6);
+}
+
+TEST_F(MockDevice, AGraphIsCapturedOnceForEachBucketAndOnlyWhenAskedFor) {
+  const auto parse_batches = [&](const Inference& inference) {
+    reset_meters();
+    inference.parse(std::vector<std::string>(3, "on red 7"));
+    inference.parse(std::vector<std::string>(4, "red on off york"));
+    inference.parse(std::vector<std::string>(5, "on red 7"));
+  };
+  parse_batches(load({.max_steps = 8}));
+  EXPECT_EQ(meters.captures, 0);
+  parse_batches(load({.max_steps = 8, .launch = Launch::graph}));
+  EXPECT_EQ(meters.captures, 2);
+  EXPECT_EQ(meters.replays, meters.launches - meters.captures);
+}
+
+TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
+  const std::vector<std::string> expected = frames_of(load({.max_steps = 8}).parse(model.texts));
+  for (const Launch launch : {Launch::eager, Launch::graph}) {
+    const Inference inference = load({.max_steps = 8, .launch = launch});
+    leave_room(0.2, [&] { load({.max_steps = 8}).parse(model.texts); });
+    EXPECT_EQ(frames_of(inference.parse(model.texts)), expected);
+    EXPECT_GE(meters.refusals, 3);
+    reset_meters();
+  }
+}
+
+TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
+  const Inference inference = load({.max_steps = 8});
+  std::vector<std::string> texts = {"on red", "on", "red 7"};
+  std::vector<std::string> expected;
+  leave_room(1, [&] { expected = frames_of(inference.parse(texts)); });
+  for (int word = 0; word < 300; ++word) {
+    texts[1] += " red";
+  }
+  expected[1] = "out_of_memory";
+  EXPECT_EQ(frames_of(inference.parse(texts)), expected);
+}
+
+TEST_F(MockDevice, AModelThatDoesNotFitIsRefused) {
+  meters.capacity = meters.in_use + 1000;
+  EXPECT_THAT([&] { load({}); }, refuses<Error>("too little free memory"));
+  const Folder folder;
+  TrainingOptions options = tiny_training(folder / "model", 1);
+  options.accelerator = &mock_accelerator();
+  TrainingObserver nobody;
+  EXPECT_THAT([&] { train(small_corpus(), {}, options, nobody); },
+              refuses<Error>("too little free memory"));
+}
+
+TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {
+  const Registry registry;
+  const Plugin& plugin = registry.find("birgat");
+  ModelInfo info{plugin.name, plugin.weights_version, preset_options(plugin, "fast"),
+                 induce(small_corpus())};
+  for (const char* setting : {"width=16", "layers=1", "affixes=8", "pairs=8", "word_dropout=0"}) {
+    apply_setting(setting, info.options);
+  }
+  std::vector<Problem> problems;
+  const std::vector<Record> rows = locate_all(small_corpus(), info.ontology, problems);
+  info.values = implied_values(rows);
+  TrainingData data(rows, info, problems);
+  const Batch all = data.deal(1, 0, rows.size()).front();
+
+  const auto loss_after_a_step = [&] {
+    Learner learner(info, registry, {}, 1, &mock_accelerator());
+    learner.learn(all, data.grammar(), 1, 1);
+    return learner.learn(all, data.grammar(), 2, 1);
+  };
+  double expected = 0;
+  leave_room(0.4, [&] { expected = loss_after_a_step(); });
+  EXPECT_NEAR(loss_after_a_step() / expected, 1, 1e-4);
+  EXPECT_GE(meters.refusals, 2);
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,182 @@
+// Whole parses on an accelerator against the tuned CPU back end.
+
+#include <cmath>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+
+#include "corpus/accuracy.h"
+#include "cuda/accelerators.h"
+#include "engine/inference.h"
+#include "grammar/brackets.h"
+#include "support/random_model.h"
+#include "text/lines.h"
+
+namespace espalier::test {
+namespace {
+
+std::vector<Reading> readings_of(const Outcome& outcome) {
+  const auto& parse = std::get<Parse>(outcome);
+  std::vector<Reading> readings = {parse, parse.rejected.value_or(Reading{})};
+  readings.insert(readings.end(), parse.alternatives.begin(), parse.alternatives.end());
+  return readings;
+}
+
+/// The same frames and marks. The confidences may differ by rounding.
+void expect_alike(std::span<const Outcome> found, std::span<const Outcome> expected) {
+  constexpr double tolerance = 1e-3;
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    const std::vector<Reading> ours = readings_of(found[row]);
+    const std::vector<Reading> theirs = readings_of(expected[row]);
+    ASSERT_EQ(ours.size(), theirs.size()) << "row " << row;
+    for (std::size_t place = 0; place < ours.size(); ++place) {
+      SCOPED_TRACE(testing::Message() << "row " << row << ", reading " << place);
+      EXPECT_EQ(print_brackets(ours[place].frame), print_brackets(theirs[place].frame));
+      EXPECT_EQ(ours[place].truncated, theirs[place].truncated);
+      EXPECT_NEAR(ours[place].confidence, theirs[place].confidence,
+                  tolerance * theirs[place].confidence);
+    }
+  }
+}
+
+class Parsing : public OnAccelerator {
+ protected:
+  void compare(const RandomModel& model, const ParserOptions& options) const {
+    expect_alike(Inference(model.info, model.weights, options, accelerator).parse(model.texts),
+                 Inference(model.info, model.weights, options).parse(model.texts));
+  }
+
+  const TensorFile bundled = TensorFile::load(Parser::bundled_model());
+  const ModelInfo bundled_info = ModelInfo::read(bundled);
+  const std::vector<std::string> requests = {
+      "play some jazz",
+      "I'm freezing",
+      "roll it up",
+      "how do I cook a turkey",
+      "set the temperature to 21.5 and remind me to call Sam at noon",
+      "turn on the radio and the fan, then take me to the airport"};
+};
+
+TEST_P(Parsing, RandomModelsGiveTheCpusFrames) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomModel model(seed, birgat_variants[seed % birgat_variants.size()]);
+    ParserOptions options{.beam = 1 + static_cast<int>(seed % 6), .max_steps = 14};
+    options.n_best = (options.beam + 1) / 2;
+    if (seed % 3 == 0) {
+      options.only = {model.info.ontology.domains[0].name};
+    }
+    compare(model, options);
+  }
+}
+
+TEST_P(Parsing, TheTensorBackEndGivesTheCpusFrames) {
+  for (const std::string& variant : birgat_variants) {
+    compare(RandomModel(20, variant), {.max_steps = 8, .backend = Backend::tensor});
+  }
+}
+
+TEST_P(Parsing, AModelWithoutPreferencesTakesTheLowestActions) {
+  RandomModel model(3, "cross=one-way");
+  model.info.stop_penalty = -1000;
+  for (auto& [name, blob] : model.weights) {
+    std::ranges::fill(blob.bytes, 0);
+  }
+  compare(model, {.beam = 1, .max_steps = 12});
+}
+
+TEST_P(Parsing, AGraphServesBatchesOfManyShapesAsEagerLaunchDoes) {
+  for (const char* variant : {"cross=one-way", "cross=dual"}) {
+    const RandomModel model(4, variant);
+    ParserOptions options{.beam = 3, .n_best = 2, .max_steps = 10};
+    const std::vector<Outcome> expected =
+        Inference(model.info, model.weights, options).parse(model.texts);
+    options.launch = Launch::graph;
+    const Inference graphs(model.info, model.weights, options, accelerator);
+    for (const auto [first, count] : {std::pair{0, 4}, {4, 3}, {8, 4}, {1, 1}, {2, 1}, {0, 3}}) {
+      expect_alike(graphs.parse(std::span(model.texts).subspan(first, count)),
+                   std::span(expected).subspan(first, count));
+    }
+  }
+}
+
+TEST_P(Parsing, AWalkMayOutgrowTheRoomThatABatchStartsWith) {
+  std::string text = "open the window";
+  for (int command = 1; command < 12; ++command) {
+    text += command % 2 == 0 ? " and open the trunk" : " and turn on the fan";
+  }
+  const std::vector<std::string> texts = {"play some jazz", text};
+  const std::vector<Outcome> expected =
+      Inference(bundled_info, bundled.tensors, {.beam = 2}).parse(texts);
+  // An intent with two values takes seven steps.
+  ASSERT_GE(std::get<Parse>(expected[1]).frame.intent_count(), 6);
+  for (const Launch launch : {Launch::eager, Launch::graph}) {
+    const Inference there(bundled_info, bundled.tensors, {.beam = 2, .launch = launch},
+                          accelerator);
+    expect_alike(there.parse(texts), expected);
+    expect_alike(there.parse(texts), expected);
+  }
+}
+
+TEST_P(Parsing, MoreThreadsThanLanesShareOneParser) {
+  const RandomModel model(5, "cross=one-way");
+  for (const Launch launch : {Launch::eager, Launch::graph}) {
+    const ParserOptions options{.beam = 2, .max_steps = 8, .launch = launch};
+    const std::vector<Outcome> expected =
+        Inference(model.info, model.weights, options).parse(model.texts);
+    const Inference there(model.info, model.weights, options, accelerator);
+    const auto parse_two = [&](std::size_t first) {
+      expect_alike(there.parse(std::span(model.texts).subspan(first, 2)),
+                   std::span(expected).subspan(first, 2));
+    };
+    std::vector<std::future<void>> threads;
+    for (std::size_t first = 0; first + 2 <= model.texts.size(); ++first) {
+      threads.push_back(std::async(std::launch::async, parse_two, first));
+    }
+    std::ranges::for_each(threads, &std::future<void>::get);
+  }
+}
+
+// $ESPALIER_SAMPLE may name a file of utterances, one a line, to take the place of these few.
+TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
+  std::vector<std::string> texts = requests;
+  if (const char* sample = std::getenv("ESPALIER_SAMPLE")) {
+    texts.clear();
+    for (LineReader lines(sample, limits::line_bytes); const auto line = lines.next();) {
+      texts.push_back(line->text);
+    }
+  }
+  const std::vector<Outcome> expected = Inference(bundled_info, bundled.tensors, {}).parse(texts);
+  const std::vector<Outcome> found =
+      Inference(bundled_info, bundled.tensors, {}, accelerator).parse(texts);
+  Tally same;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    same.add(print_brackets(std::get<Parse>(found[row]).frame) ==
+             print_brackets(std::get<Parse>(expected[row]).frame));
+  }
+  std::cout << "the same frame on " << same.right << " of " << same.total << " rows\n";
+  EXPECT_GE(same.percent(), 99.5);
+}
+
+TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {
+  const std::vector<Outcome> expected =
+      Inference(bundled_info, bundled.tensors, {}).parse(requests);
+  const std::vector<Outcome> found =
+      Inference(bundled_info, bundled.tensors, {.precision = Precision::bf16}, accelerator)
+          .parse(requests);
+  double drift = 0;
+  for (std::size_t row = 0; row < requests.size(); ++row) {
+    const auto& ours = std::get<Parse>(found[row]);
+    const auto& theirs = std::get<Parse>(expected[row]);
+    EXPECT_EQ(print_brackets(ours.frame), print_brackets(theirs.frame));
+    drift = std::max(drift, std::abs(ours.confidence - theirs.confidence));
+  }
+  EXPECT_LT(drift, 0.03);
+  EXPECT_GT(drift, 1e-5) << "that is as close as 32 bits come";
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Parsing, testing::Values("host", "mock", "gpu"), OnAccelerator::name);
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,48 @@
+#include "cuda/accelerators.h"
+#include "support/files.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+struct Losses final : TrainingObserver {
+  void on_step(const Progress& progress) override { values.push_back(progress.loss); }
+
+  std::vector<double> values;
+};
+
+class TrainingThere : public OnAccelerator {};
+
+TEST_P(TrainingThere, FollowsTheCpusLossesAndWritesAModelThatTheCpuReads) {
+  const std::vector<Record> rows = small_corpus();
+  const std::vector<Record> dev(rows.begin(), rows.begin() + 3);
+  for (const char* preset : {"fast", "paper"}) {
+    SCOPED_TRACE(preset);
+    const Folder folder;
+    const auto run = [&](const std::string& name, const cuda::Accelerator* where) {
+      TrainingOptions options = tiny_training(folder / name, 1);
+      options.preset = preset;
+      options.settings.emplace_back("dropout=0");  // Each device draws its own random numbers.
+      options.accelerator = where;
+      Losses losses;
+      train(rows, dev, options, losses);
+      return losses.values;
+    };
+    const std::vector<double> expected = run("cpu", nullptr);
+    const std::vector<double> found = run("there", accelerator);
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t step = 0; step < found.size(); ++step) {
+      EXPECT_NEAR(found[step] / expected[step], 1, 1e-3) << "step " << step;
+    }
+
+    const auto confidence = [&](const std::string& name) {
+      return Parser(folder / name, {.device = Device::cpu}).parse(rows[0].input).confidence;
+    };
+    EXPECT_NEAR(confidence("there") / confidence("cpu"), 1, 0.02);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, TrainingThere, testing::Values("mock", "gpu"), OnAccelerator::name);
+
+}  // namespace
+}  // namespace espalier::test

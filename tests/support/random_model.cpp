@@ -1,0 +1,43 @@
+#include "support/random_model.h"
+
+#include <torch/utils.h>
+
+#include "engine/blobs.h"
+#include "engine/model.h"
+#include "engine/settings.h"
+#include "ontology/names.h"
+#include "support/random_cases.h"
+
+namespace espalier::test {
+
+RandomModel::RandomModel(unsigned seed, const std::string& settings) {
+  RandomCases cases(seed);
+  const Registry registry;
+  const Plugin& plugin = registry.find("birgat");
+  info = {plugin.name,
+          plugin.weights_version,
+          preset_options(plugin, "fast"),
+          cases.ontology(),
+          {"on", "red", "南"}};
+  info.values = cases.learnt_values(info.ontology);
+  info.stop_penalty = -8;
+  const std::string all = "width=36 heads=3 affixes=50 pairs=50 " + settings;
+  for (const std::string_view setting : split(all, ' ')) {
+    apply_setting(setting, info.options);
+  }
+
+  const torch::NoGradGuard no_gradients;
+  torch::manual_seed(seed);
+  const NamedTensors tensors = state_of(Model(info, registry));
+  for (const auto& [name, weight] : tensors) {
+    weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.
+  }
+  tensors.at("decoder.gate.bias")[number(Gate::generate)].sub_(3);  // Walks go on for a while.
+  weights = store(tensors);
+
+  for (int text = 0; text < 12; ++text) {
+    texts.push_back(cases.utterance(text < 10 ? 8 : 40));
+  }
+}
+
+}  // namespace espalier::test

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/model_info.h"
+
+namespace espalier::test {
+
+/// A small BiRGAT with random weights, for a random ontology, and texts to give it.
+struct RandomModel {
+  /// `settings` are NAME=VALUE, with spaces between.
+  RandomModel(unsigned seed, const std::string& settings);
+
+  ModelInfo info;
+  Blobs weights;
+  std::vector<std::string> texts;
+};
+
+/// Between them, these take every path through BiRGAT.
+inline const std::vector<std::string> birgat_variants = {
+    "cross=one-way", "cross=dual items=words lstm=false", "cross=none graph=gat",
+    "items=learnt graph=none"};
+
+}  // namespace espalier::test
