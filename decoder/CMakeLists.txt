@@ -23,6 +23,8 @@ endif()
 
 if(ESPALIER_HAS_GPU)
   target_link_libraries(espalier PRIVATE espalier_kernel espalier_gpu CUDA::cudart)
+  # A linker with a sysroot, such as conda's, would not find the runtime behind libespalier.
+  target_link_options(espalier INTERFACE $<BUILD_INTERFACE:LINKER:-rpath-link,${CUDAToolkit_LIBRARY_DIR}>)
 else()
   add_library(espalier_no_gpu OBJECT cuda/no_gpu.cpp)
   target_link_libraries(espalier_no_gpu PRIVATE espalier_decoder)
