@@ -30,3 +30,7 @@ endblock()
 if(ESPALIER_HAS_KERNELS AND TARGET torch_cuda)
   set(ESPALIER_HAS_GPU ON)
 endif()
+
+# The libtorch in pip's PyTorch exports its own copy of parts of libstdc++, and some of those crash,
+# such as std::filesystem::remove_all. Whichever library is loaded first supplies them.
+add_link_options(LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
