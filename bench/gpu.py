@@ -1,6 +1,7 @@
 """Compares each way to run on a GPU with the CPU, on a file of utterances, one a line."""
 
 import argparse
+import math
 import os
 import sys
 import tempfile
@@ -17,9 +18,9 @@ WAYS = (
     "--precision fp32 --launch graph",
     "--precision bf16 --launch graph",
 )
-# A timed run repeats the utterances until it should take about this long, start-up apart.
-SECONDS = 8
-MOST_LINES = 3_000_000
+# A timed run repeats the utterances until it has this many lines.
+TENSOR_LINES = 70_000
+TUNED_LINES = 600_000
 
 
 def compare_back_ends(texts: list[str], work: Path) -> None:
@@ -30,15 +31,15 @@ def compare_back_ends(texts: list[str], work: Path) -> None:
 
     print(f"{len(texts)} utterances, beam 5, {len(os.sched_getaffinity(0))} threads")
     print("flags | same frame as the CPU | lines timed | a second | without start-up | to tensor")
+    one = ["--text", texts[0], "--device", "cuda", "-o", os.devnull]
+    start_up = min(cost_of("parse", *one).seconds for _ in range(2))
     rates: dict[str, float] = {}
     for way in WAYS:
         flags = ["--device", "cuda", *way.split()]
-        start_up = cost_of("parse", "--text", texts[0], *flags, "-o", os.devnull).seconds
-        trial = cost_of("parse", once, *flags, "-o", parsed).seconds - start_up
+        cost_of("parse", once, *flags, "-o", parsed)
         same = sum(a == b for a, b in zip(frames_in(parsed), expected, strict=True))
 
-        repeats = min(round(SECONDS / max(trial, 1e-3)), MOST_LINES // len(texts))
-        lines = texts * max(repeats, 1)
+        lines = texts * math.ceil((TENSOR_LINES if way == TENSOR else TUNED_LINES) / len(texts))
         many = write_lines(lines, work / "many.txt")
         seconds = cost_of("parse", many, *flags, "-o", os.devnull).seconds
         rates[way] = len(lines) / (seconds - start_up)

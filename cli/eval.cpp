@@ -37,7 +37,8 @@ Predictions predict(const std::vector<Record>& gold, const Flags& flags, Invocat
   std::vector<std::string> texts;
   std::ranges::transform(gold, std::back_inserter(texts), &Record::input);
   Predictions predictions;
-  for (Outcome& outcome : parse_all(flags.parser.load(invocation), texts, flags.parser.threads)) {
+  for (Outcome& outcome : parse_all(flags.parser.load(invocation), texts, flags.parser.threads,
+                                    chunk_lines(flags.parser.options.device))) {
     if (auto* parse = std::get_if<Parse>(&outcome)) {
       predictions.emplace_back(std::move(parse->frame));
     } else {

@@ -93,8 +93,9 @@ void run(const Flags& flags, Invocation& invocation) {
   for (const std::string& text : flags.texts) {
     given.push_back({text, "--text", given.size() + 1});
   }
+  const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
   const Stages stages{
-      .read = [&] { return given.empty() ? reader.next() : std::exchange(given, {}); },
+      .read = [&] { return given.empty() ? reader.next(chunk_size) : std::exchange(given, {}); },
       .print =
           [&](const Request& request, const Outcome& outcome) {
             return print(request, outcome, format, with_alternatives);

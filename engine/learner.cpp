@@ -67,8 +67,8 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, const Blobs& i
     restore(initial, state_of(*model_));
   }
   optimizer_ = std::make_unique<Optimizer>(*model_, info.options);
-} catch (const c10::OutOfMemoryError&) {
-  throw cuda::OutOfDeviceMemory();
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
 }
 
 Learner::~Learner() = default;
@@ -104,8 +104,8 @@ double Learner::differentiate_in_pieces(const Batch& batch, const Grammar& gramm
       loss += differentiate(piece, grammar, batch.size());
     }
     return loss;
-  } catch (const c10::OutOfMemoryError&) {
-    if (size == 1) {
+  } catch (const c10::Error& error) {
+    if (size == 1 || !cuda::is_out_of_memory(error)) {
       throw;
     }
   }
@@ -124,8 +124,8 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
   }
   optimizer_->step(step, share);
   return loss;
-} catch (const c10::OutOfMemoryError&) {
-  throw cuda::OutOfDeviceMemory();
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
 }
 
 Blobs Learner::weights(bool half) const {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <format>
 
+#include "decoder/cuda/accelerator.h"
 #include "engine/settings.h"
 
 namespace espalier {
@@ -15,9 +16,10 @@ auto guarded(const std::string& plugin, const auto& call) {
     return call();
   } catch (const Error&) {
     throw;
-  } catch (const c10::OutOfMemoryError&) {
-    throw;
   } catch (const c10::Error& error) {
+    if (cuda::is_out_of_memory(error)) {
+      throw;
+    }
     throw PluginError(
         std::format("the encoder {} failed: {}", plugin, error.what_without_backtrace()));
   } catch (const std::exception& error) {

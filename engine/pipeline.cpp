@@ -39,6 +39,10 @@ int available_threads() {
   return tbb::this_task_arena::max_concurrency();
 }
 
+std::size_t chunk_lines(Device device) {
+  return cuda::accelerator_for(device) == nullptr ? 1024 : 8192;
+}
+
 void parse_stream(const Parser& parser, const Stages& stages, int threads) {
   const auto read = [&](tbb::flow_control& control) {
     Chunk chunk{stages.read()};
@@ -58,8 +62,7 @@ void parse_stream(const Parser& parser, const Stages& stages, int threads) {
 }
 
 std::vector<Outcome> parse_all(const Parser& parser, std::span<const std::string> texts,
-                               int threads) {
-  constexpr std::size_t chunk_size = 1024;
+                               int threads, std::size_t chunk_size) {
   std::vector<Outcome> outcomes(texts.size());
   run_on(threads, [&] {
     tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, [&](std::size_t first) {

@@ -31,10 +31,14 @@ struct Stages {
 /// The cores that this process may use.
 ESPALIER_API int available_threads();
 
+/// How many lines a thread should take at once, so that batches of like length can form.
+ESPALIER_API std::size_t chunk_lines(Device device);
+
 /// Streams requests through `parser`, holding only a few chunks at a time.
 ESPALIER_API void parse_stream(const Parser& parser, const Stages& stages, int threads);
 
 ESPALIER_API std::vector<Outcome> parse_all(const Parser& parser,
-                                            std::span<const std::string> texts, int threads);
+                                            std::span<const std::string> texts, int threads,
+                                            std::size_t chunk_size);
 
 }  // namespace espalier

@@ -8,8 +8,6 @@
 namespace espalier {
 namespace {
 
-// Enough lines for batches of like length to form.
-constexpr std::size_t chunk_lines = 1024;
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
 
 std::optional<RequestFormat> format_by_extension(const std::filesystem::path& path) {
@@ -36,11 +34,11 @@ RequestReader::RequestReader(std::vector<std::filesystem::path> sources,
   }
 }
 
-std::vector<Request> RequestReader::next() {
+std::vector<Request> RequestReader::next(std::size_t most_lines) {
   std::vector<Request> chunk;
   std::size_t bytes = 0;
   while (chunk.empty() ||
-         (lines_ && lines_->ready() && chunk.size() < chunk_lines && bytes < chunk_bytes)) {
+         (lines_ && lines_->ready() && chunk.size() < most_lines && bytes < chunk_bytes)) {
     if (!lines_) {
       if (opened_ == sources_.size()) {
         break;

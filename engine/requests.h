@@ -32,9 +32,9 @@ class ESPALIER_API RequestReader {
   /// Throws Error if a source is missing.
   RequestReader(std::vector<std::filesystem::path> sources, std::optional<RequestFormat> format);
 
-  /// Waits for one request, and adds those that have already arrived, up to a bound. Empty at the
-  /// end. Throws Error if a source cannot be read.
-  std::vector<Request> next();
+  /// Waits for one request, and adds those that have already arrived, up to `most_lines`. Empty at
+  /// the end. Throws Error if a source cannot be read.
+  std::vector<Request> next(std::size_t most_lines);
 
  private:
   Request read(const Line& line);

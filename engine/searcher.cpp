@@ -71,9 +71,10 @@ class DeviceSearcher final : public Searcher {
                  const SearchOptions& search, const cuda::Accelerator& accelerator)
       : accelerator_(accelerator),
         tuned_(options.backend == Backend::tuned),
+        launch_(options.launch),
         search_(search),
         loaded_(info, weights, options, accelerator.device(), /*cpu_kernels=*/false),
-        device_search_(accelerator, loaded_.model.network(), search, options.launch) {}
+        device_search_(accelerator, loaded_.model.network(), search) {}
 
   /// Large enough that launching a step costs little for each utterance.
   bool fits(int count, int tokens) const override {
@@ -84,7 +85,7 @@ class DeviceSearcher final : public Searcher {
   std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks) const override {
     try {
       const std::shared_lock beside_others(memory_);
-      return attempt(batch, masks);
+      return attempt(batch, masks, launch_);
     } catch (const cuda::OutOfDeviceMemory&) {
       const std::scoped_lock alone(memory_);
       return attempt_in_pieces(batch, masks);
@@ -92,21 +93,22 @@ class DeviceSearcher final : public Searcher {
   }
 
  private:
-  std::vector<SearchResult> attempt(Utterances batch, std::span<const Masks> masks) const {
-    const torch::InferenceMode no_gradients;
+  std::vector<SearchResult> attempt(Utterances batch, std::span<const Masks> masks,
+                                    Launch launch) const {
     const Model& model = loaded_.model;
     TokenBatch tokens = model.tokenize(batch);
     std::vector<SearchResult> results;
     accelerator_.in_lane([&](int lane) {
+      const torch::InferenceMode no_gradients;
       const Evidence evidence = model.read(std::move(tokens), loaded_.preparation);
       results =
-          tuned_ ? device_search_.run(masks, evidence, lane)
+          tuned_ ? device_search_.run(masks, evidence, lane, launch)
                  : espalier::search(masks, *make_tensor_scorer(model.network(), evidence), search_);
     });
     return results;
   }
 
-  /// Halves the pieces until they fit.
+  /// Halves the pieces until they fit. A graph would only take more memory.
   std::vector<SearchResult> attempt_in_pieces(Utterances batch,
                                               std::span<const Masks> masks) const {
     std::vector<SearchResult> results;
@@ -115,8 +117,9 @@ class DeviceSearcher final : public Searcher {
       size = std::min(size, batch.size() - first);
       device_search_.release();
       try {
-        std::ranges::move(attempt(batch.subspan(first, size), masks.subspan(first, size)),
-                          std::back_inserter(results));
+        std::ranges::move(
+            attempt(batch.subspan(first, size), masks.subspan(first, size), Launch::eager),
+            std::back_inserter(results));
       } catch (const cuda::OutOfDeviceMemory&) {
         if (size == 1) {
           results.emplace_back();
@@ -129,6 +132,7 @@ class DeviceSearcher final : public Searcher {
 
   const cuda::Accelerator& accelerator_;
   bool tuned_;
+  Launch launch_;
   SearchOptions search_;
   LoadedModel loaded_;
   mutable cuda::DeviceSearch device_search_;

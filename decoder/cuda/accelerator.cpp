@@ -2,51 +2,94 @@
 
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
+#include <c10/util/ScopeExit.h>
+#include <future>
+#include <thread>
 
 namespace espalier::cuda {
 
-/// Holds the lowest free lane, so that a lone caller always finds the memory that it left cached.
-class Accelerator::Turn {
+/// A stream, and the one thread that feeds it. cuBLAS keeps 32 MB for each pair of a thread and a
+/// stream, so callers cannot simply take turns at the streams.
+class Accelerator::Lane {
  public:
-  explicit Turn(const Accelerator& owner) : owner_(owner) {
-    std::unique_lock lock(owner_.mutex_);
-    owner_.freed_.wait(lock, [&] { return !owner_.busy_.all(); });
-    while (owner_.busy_[lane_]) {
-      ++lane_;
-    }
-    owner_.busy_[lane_] = true;
-  }
+  explicit Lane(c10::Stream stream)
+      : stream_(stream), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-  ~Turn() {
-    const std::scoped_lock lock(owner_.mutex_);
-    owner_.busy_[lane_] = false;
-    owner_.freed_.notify_one();
+  /// For one caller at a time.
+  void run(const std::function<void()>& work) {
+    std::unique_lock lock(mutex_);
+    task_ = std::packaged_task<void()>([&] {
+      const c10::StreamGuard current(stream_);
+      work();
+      stream_.synchronize();
+    });
+    std::future<void> done = task_.get_future();
+    lock.unlock();
+    posted_.notify_one();
+    done.get();
   }
-
-  int lane() const { return lane_; }
 
  private:
-  const Accelerator& owner_;
-  int lane_ = 0;
+  void serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (posted_.wait(lock, stop, [&] { return task_.valid(); })) {
+      std::exchange(task_, {})();
+    }
+  }
+
+  c10::Stream stream_;
+  std::mutex mutex_;
+  std::condition_variable_any posted_;
+  std::packaged_task<void()> task_;
+  std::jthread thread_;
 };
+
+bool is_out_of_memory(const c10::Error& error) {
+  // cuBLAS and the CUDA runtime allocate for themselves, and their failures have no type.
+  const std::string& message = error.msg();
+  return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
+         message.find("CUBLAS_STATUS_ALLOC_FAILED") != std::string::npos ||
+         message.find("CUDA error: out of memory") != std::string::npos;
+}
+
+void rethrow(const c10::Error& error) {
+  if (is_out_of_memory(error)) {
+    throw OutOfDeviceMemory();
+  }
+  throw Error(std::string("libtorch failed: ") + error.what_without_backtrace());
+}
 
 Accelerator::Accelerator(c10::Device device) : device_(device) {
   const c10::impl::VirtualGuardImpl backend(device.type());
-  while (streams_.size() < lane_count) {
-    streams_.push_back(backend.getNewStream(device));
+  for (std::unique_ptr<Lane>& lane : lanes_) {
+    lane = std::make_unique<Lane>(backend.getNewStream(device));
   }
 }
 
+Accelerator::~Accelerator() = default;
+
+int Accelerator::take_lane() const {
+  std::unique_lock lock(mutex_);
+  freed_.wait(lock, [&] { return !busy_.all(); });
+  // The lowest, so that a lone caller always finds the memory that it left cached.
+  int lane = 0;
+  while (busy_[lane]) {
+    ++lane;
+  }
+  busy_[lane] = true;
+  return lane;
+}
+
 void Accelerator::in_lane(const std::function<void(int lane)>& work) const try {
-  const Turn turn(*this);
-  const c10::Stream& stream = streams_[turn.lane()];
-  const c10::StreamGuard current(stream);
-  work(turn.lane());
-  stream.synchronize();
-} catch (const c10::OutOfMemoryError&) {
-  throw OutOfDeviceMemory();
+  const int lane = take_lane();
+  const auto give_back = c10::make_scope_exit([&] {
+    const std::scoped_lock lock(mutex_);
+    busy_[lane] = false;
+    freed_.notify_one();
+  });
+  lanes_[lane]->run([&] { work(lane); });
 } catch (const c10::Error& error) {
-  throw Error(std::string("the GPU failed: ") + error.what_without_backtrace());
+  rethrow(error);
 }
 
 }  // namespace espalier::cuda

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <c10/core/Stream.h>
+#include <array>
 #include <bitset>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <vector>
 
 #include "decoder/cuda/step_arguments.h"
 #include "espalier/error.h"
@@ -18,19 +19,24 @@ class ESPALIER_API OutOfDeviceMemory : public Error {
   OutOfDeviceMemory() : Error("the GPU has too little free memory; free some, or use the CPU") {}
 };
 
+bool is_out_of_memory(const c10::Error& error);
+
+/// Throws OutOfDeviceMemory, or else an Error with the message of `error`.
+[[noreturn]] void rethrow(const c10::Error& error);
+
 /// What the search needs of a GPU beyond libtorch's operations. The tests have stand-ins.
 class Accelerator {
  public:
-  /// How many batches can be on the device at once. Each lane has a stream.
+  /// How many batches can be on the device at once. Each lane has a stream and a thread.
   static constexpr int lane_count = 4;
 
   explicit Accelerator(c10::Device device);
-  virtual ~Accelerator() = default;
+  virtual ~Accelerator();
 
   c10::Device device() const { return device_; }
 
-  /// Waits for a free lane, calls `work` with its number and with its stream current, and waits
-  /// for that stream. What libtorch throws becomes OutOfDeviceMemory or Error.
+  /// Waits for a free lane, calls `work` on its thread and with its stream current, and waits for
+  /// that stream. What libtorch throws becomes OutOfDeviceMemory or Error.
   void in_lane(const std::function<void(int lane)>& work) const;
 
   /// Queues the step kernel on the current stream.
@@ -40,11 +46,16 @@ class Accelerator {
   /// same addresses. `work` must not wait for the device.
   virtual std::function<void()> record(const std::function<void()>& work) const = 0;
 
+  /// Gives back the memory that libtorch holds in reserve, which others cannot allocate.
+  virtual void empty_cache() const {}
+
  private:
-  class Turn;
+  class Lane;
+
+  int take_lane() const;
 
   c10::Device device_;
-  std::vector<c10::Stream> streams_;
+  std::array<std::unique_ptr<Lane>, lane_count> lanes_;
   mutable std::mutex mutex_;
   mutable std::condition_variable freed_;
   mutable std::bitset<lane_count> busy_;

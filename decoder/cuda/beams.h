@@ -15,7 +15,7 @@ struct Scores {
 };
 
 /// The state of a batch's search, in device memory. It can serve one batch after another, and
-/// only `double_steps` moves what a step reads and writes.
+/// only `double_steps` moves what a step reads and writes. Copies share that memory.
 class Beams {
  public:
   /// With room for `steps` steps.

@@ -9,7 +9,7 @@ namespace espalier::cuda {
 ///
 /// An utterance's cache has K entries for each step, which never move. A hypothesis attends to all
 /// of them through a mask that shows only its ancestors. The count of steps is on the device too,
-/// so every step is the same operations on the same addresses.
+/// so every step is the same operations on the same addresses. Copies share that memory.
 class CachedNetwork {
  public:
   /// With room for `steps` steps. Both references must outlive it.

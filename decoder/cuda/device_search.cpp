@@ -63,73 +63,66 @@ class DeviceSearch::Rig {
   }
 
   std::vector<SearchResult> run(std::span<const Masks> masks, Launch launch) {
-    network_.start();
-    beams_.start(masks);
+    // The copies share the rig's memory until they outgrow it, which leaves its graph whole.
+    CachedNetwork network = network_;
+    Beams beams = beams_;
+    network.start();
+    beams.start(masks);
     int steps = 0;
-    do {
-      if (steps == horizon_) {
-        grow();
+    for (int horizon = first_horizon; steps == 0 || !beams.done();) {
+      if (steps == horizon) {
+        network.double_steps();
+        beams.double_steps();
+        horizon *= 2;
       }
       for (const int pause = steps + steps_between_checks; steps < pause; ++steps) {
-        // Libraries set themselves up in the first step, which a capture would not allow.
+        // Libraries set themselves up in a first step, which a capture would not allow.
         if (launch == Launch::graph && steps == 1 && !replay_) {
-          replay_ = accelerator_.record([this] { step(); });
+          replay_ = accelerator_.record([this] { step(network_, beams_); });
         }
-        replay_ ? replay_() : step();
+        replay_&& steps < first_horizon ? replay_() : step(network, beams);
       }
-    } while (!beams_.done());
-    return beams_.results(steps);
+    }
+    return beams.results(steps);
   }
-
-  bool has_graph() const { return replay_ != nullptr; }
 
  private:
   static_assert(first_horizon % steps_between_checks == 0);
 
-  void step() { beams_.step(network_.step(beams_.cues(), beams_.parents())); }
-
-  /// This moves memory that the graph knows, so the batch goes on without one.
-  void grow() {
-    replay_ = nullptr;
-    network_.double_steps();
-    beams_.double_steps();
-    horizon_ *= 2;
+  static void step(CachedNetwork& network, const Beams& beams) {
+    beams.step(network.step(beams.cues(), beams.parents()));
   }
 
   const Accelerator& accelerator_;
   Evidence evidence_;
   CachedNetwork network_;
   Beams beams_;
-  int horizon_ = first_horizon;
   std::function<void()> replay_;
 };
 
 DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-                           const SearchOptions& options, Launch launch)
-    : accelerator_(accelerator), network_(network), options_(options), launch_(launch) {}
+                           const SearchOptions& options)
+    : accelerator_(accelerator), network_(network), options_(options) {}
 
 DeviceSearch::~DeviceSearch() = default;
 
 std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks, const Evidence& evidence,
-                                            int lane) {
-  if (launch_ == Launch::eager) {
-    return Rig(*this, evidence).run(masks, launch_);
+                                            int lane, Launch launch) {
+  if (launch == Launch::eager) {
+    return Rig(*this, evidence).run(masks, launch);
   }
   const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(evidence.copy_keys.size(1) / 2)};
-  std::unique_ptr<Rig>& kept = rigs_[lane][bucket];
-  std::unique_ptr<Rig> rig =
-      kept ? std::move(kept)
-           : std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second));
-  rig->load(evidence);
-  std::vector<SearchResult> results = rig->run(masks, launch_);
-  if (rig->has_graph()) {
-    kept = std::move(rig);
+  std::unique_ptr<Rig>& rig = rigs_[lane][bucket];
+  if (!rig) {
+    rig = std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second));
   }
-  return results;
+  rig->load(evidence);
+  return rig->run(masks, launch);
 }
 
 void DeviceSearch::release() {
   rigs_ = {};
+  accelerator_.empty_cache();
 }
 
 }  // namespace espalier::cuda

@@ -20,13 +20,14 @@ class DeviceSearch {
 
   /// Both references must outlive it.
   DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-               const SearchOptions& options, Launch launch);
+               const SearchOptions& options);
   ~DeviceSearch();
 
   /// To be called within the accelerator's `lane`. Different lanes may call at once.
-  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence, int lane);
+  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence, int lane,
+                                Launch launch);
 
-  /// Frees the graphs and their memory. No `run` may be under way.
+  /// Frees the graphs, and all memory held in reserve. No `run` may be under way.
   void release();
 
  private:
@@ -37,7 +38,6 @@ class DeviceSearch {
   const Accelerator& accelerator_;
   const NetworkImpl& network_;
   SearchOptions options_;
-  Launch launch_;
   /// A graph is tied to its stream's scratch memory, so each lane has its own.
   std::array<std::map<Bucket, std::unique_ptr<Rig>>, Accelerator::lane_count> rigs_;
 };

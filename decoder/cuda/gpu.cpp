@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAException.h>
 #include <format>
 #include <memory>
@@ -57,6 +58,11 @@ class CudaAccelerator final : public Accelerator {
   std::function<void()> record(const std::function<void()>& work) const override {
     return [graph = std::make_shared<Graph>(work)] { graph->replay(); };
   }
+
+  void empty_cache() const override {
+    const std::scoped_lock no_capture(graphs_mutex);
+    c10::cuda::CUDACachingAllocator::emptyCache();
+  }
 };
 
 Gpu find_gpu() {
@@ -75,8 +81,8 @@ Gpu find_gpu() {
                                  cudaGetErrorString(error))};
   }
   at::globalContext().lazyInitDevice(c10::kCUDA);
-  static const CudaAccelerator accelerator;
-  return {&accelerator, name};
+  // Never destroyed: by then the runtime that its threads use may have gone.
+  return {new CudaAccelerator, name};
 }
 
 }  // namespace

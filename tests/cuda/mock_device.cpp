@@ -81,7 +81,7 @@ const at::Tensor& resize_empty(const at::Tensor& self, at::IntArrayRef sizes,
     self.unsafeGetTensorImpl()->set_storage_keep_dtype(self.new_empty(sizes).storage());
     self.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
   }
-  return self;
+  return self;  // NOLINT(bugprone-return-const-ref-from-parameter): libtorch's signature
 }
 
 at::Tensor copy_and_resize(const at::Tensor& from, const at::Tensor& to) {

@@ -74,6 +74,16 @@ TEST_F(MockDevice, AGraphIsCapturedOnceForEachBucketAndOnlyWhenAskedFor) {
   EXPECT_EQ(meters.replays, meters.launches - meters.captures);
 }
 
+TEST_F(MockDevice, AGraphOutlivesABatchThatOutgrowsIt) {
+  const Inference inference =
+      load({.beam = 2, .n_best = 2, .max_steps = 36, .launch = Launch::graph});
+  reset_meters();
+  const std::vector<Outcome> first = inference.parse(model.texts);
+  ASSERT_GT(meters.launches, 32);
+  EXPECT_EQ(frames_of(inference.parse(model.texts)), frames_of(first));
+  EXPECT_EQ(meters.captures, 1);
+}
+
 TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
   const std::vector<std::string> expected = frames_of(load({.max_steps = 8}).parse(model.texts));
   for (const Launch launch : {Launch::eager, Launch::graph}) {

@@ -1,5 +1,6 @@
 // Whole parses on an accelerator against the tuned CPU back end.
 
+#include <torch/types.h>
 #include <cmath>
 #include <cstdlib>
 #include <future>
@@ -7,6 +8,7 @@
 
 #include "corpus/accuracy.h"
 #include "cuda/accelerators.h"
+#include "cuda/mock_device.h"
 #include "engine/inference.h"
 #include "grammar/brackets.h"
 #include "support/random_model.h"
@@ -174,6 +176,43 @@ TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {
   }
   EXPECT_LT(drift, 0.03);
   EXPECT_GT(drift, 1e-5) << "that is as close as 32 bits come";
+}
+
+/// Takes all of a device's memory but `spare` bytes.
+std::vector<torch::Tensor> occupy(torch::Device device, std::int64_t spare) {
+  const auto bytes = torch::dtype(torch::kByte).device(device);
+  const auto kept_free = torch::empty({spare}, bytes);
+  std::vector<torch::Tensor> held;
+  for (std::int64_t size = std::int64_t{1} << 34; size > spare / 16;) {
+    try {
+      held.push_back(torch::empty({size}, bytes));
+    } catch (const c10::OutOfMemoryError&) {
+      size /= 2;
+    }
+  }
+  return held;
+}
+
+TEST_P(Parsing, ANearlyFullDeviceLosesNoLine) {
+  if (GetParam() == "host") {
+    GTEST_SKIP() << "the host's memory is not ours to fill";
+  }
+  // Each utterance takes over 160 kB, so the whole batch cannot fit.
+  const bool real = GetParam() == "gpu";
+  const std::int64_t spare = real ? 96'000'000 : 1'000'000;
+  std::vector<std::string> texts;
+  while (texts.size() < (real ? 1000 : 8)) {
+    texts.push_back(requests[texts.size() % 4]);
+  }
+  const std::vector<Outcome> expected = Inference(bundled_info, bundled.tensors, {}).parse(texts);
+  for (const Launch launch : {Launch::eager, Launch::graph}) {
+    const Inference there(bundled_info, bundled.tensors, {.launch = launch}, accelerator);
+    mock_meters().capacity = mock_meters().in_use + 10'000'000;
+    const std::vector<torch::Tensor> held = occupy(accelerator->device(), spare);
+    const std::vector<Outcome> found = there.parse(texts);
+    mock_meters().capacity = MockMeters{}.capacity;
+    expect_alike(found, expected);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Parsing, testing::Values("host", "mock", "gpu"), OnAccelerator::name);
