@@ -12,6 +12,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
 find_path(BOOST_INCLUDE_DIR boost/spirit/home/x3.hpp REQUIRED)
@@ -36,6 +38,8 @@ target_link_libraries(espalier PRIVATE torch)
 foreach(folder ontology text grammar corpus layers decoder plugins encoders engine cli)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 add_subdirectory(bench)
 if(ESPALIER_BUILD_TESTS)

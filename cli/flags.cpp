@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "corpus/bio.h"
 #include "engine/pipeline.h"
 #include "grammar/enforceable.h"
 #include "ontology/limits.h"
@@ -70,22 +71,23 @@ void ParserFlags::declare(CLI::App& command) {
   add_hardware_flags(command, options.device, threads);
 }
 
-Parser ParserFlags::load(const Invocation& invocation) const {
+ParserOptions ParserFlags::all_options(const Invocation& invocation) const {
   ParserOptions all = options;
   all.plugins = invocation.plugins;
   if (!ontology.empty()) {
     all.ontology = load_ontology(ontology);
   }
-  return Parser(model, all);
+  return all;
 }
 
 void DataFlags::declare(CLI::App& command, const std::string& flag) {
-  command.add_option(flag, files, "Labelled data: records, TOPv2 or MAC-SLU")
+  command.add_option(flag, files, "Labelled data: records, TOPv2, MAC-SLU or BIO tags")
       ->required()
       ->type_name("FILE");
   const std::map<std::string, DataFormat> formats = {{"records", DataFormat::records},
                                                      {"topv2", DataFormat::topv2},
-                                                     {"mac-slu", DataFormat::mac_slu}};
+                                                     {"mac-slu", DataFormat::mac_slu},
+                                                     {"bio", DataFormat::bio}};
   add_choice(command, "--input-format", format, formats,
              "By default, each file's first line tells");
 }
@@ -108,10 +110,11 @@ Ontology load_ontology(const std::filesystem::path& path) {
 
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {
   for (const std::filesystem::path& input : inputs) {
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(output, input == "-" ? "/dev/stdin" : input,
-                                    either_is_missing)) {
-      throw Error("will not write to " + output.string() + ", which is also an input");
+    for (const std::filesystem::path& file : files_behind(input == "-" ? "/dev/stdin" : input)) {
+      if (std::error_code either_is_missing;
+          std::filesystem::equivalent(output, file, either_is_missing)) {
+        throw Error("will not write to " + output.string() + ", which is also an input");
+      }
     }
   }
 }

@@ -56,7 +56,8 @@ struct ParserFlags {
   int threads = 1;
 
   void declare(CLI::App& command);
-  Parser load(const Invocation& invocation) const;
+  /// `options`, with the plugins and the ontology that the command line names.
+  ParserOptions all_options(const Invocation& invocation) const;
 };
 
 /// Files of labelled data.

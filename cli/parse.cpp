@@ -83,7 +83,7 @@ void run(const Flags& flags, Invocation& invocation) {
   OutputFile out(flags.out);
   const OutputFormat format =
       flags.format.value_or(out.is_terminal() ? OutputFormat::tree : OutputFormat::jsonl);
-  const Parser parser = flags.parser.load(invocation);
+  const Parser parser(flags.parser.model, flags.parser.all_options(invocation));
   if (from_stdin && isatty(STDIN_FILENO) != 0) {
     spdlog::info("type one utterance a line, and Ctrl-D to end");
   }

@@ -1,14 +1,18 @@
 #include <format>
 
 #include "cli/flags.h"
+#include "engine/plugin_check.h"
 #include "engine/settings.h"
 #include "ontology/file.h"
+#include "ontology/names.h"
 #include "plugins/registry.h"
 
 namespace espalier::cli {
 namespace {
 
-struct Flags {};
+struct Flags {
+  const CLI::App* command = nullptr;
+};
 
 std::string print_options(std::span<const OptionSpec> options) {
   std::string text;
@@ -19,7 +23,10 @@ std::string print_options(std::span<const OptionSpec> options) {
   return text;
 }
 
-void run(const Flags& /*flags*/, Invocation& invocation) {
+void run(const Flags& flags, Invocation& invocation) {
+  if (flags.command->got_subcommand("check")) {
+    return;
+  }
   const Registry registry(invocation.plugins);
   std::string text;
   for (const Plugin& plugin : registry.plugins()) {
@@ -32,12 +39,33 @@ void run(const Flags& /*flags*/, Invocation& invocation) {
   OutputFile("-").write(text + "Options of every encoder:\n" + print_options(core_options()));
 }
 
+void declare_check(CLI::App& command, std::filesystem::path& library) {
+  command.add_option("library", library, "An encoder's .so file")->required()->type_name("FILE");
+}
+
+void run_check(const std::filesystem::path& library, Invocation& invocation) {
+  OutputFile out("-");
+  for (const auto& [preset, clause, fault] : check_plugin(library)) {
+    const std::string where = preset.empty() ? clause : std::format("{} ({})", clause, preset);
+    if (fault.empty()) {
+      out.write(std::format("ok      {}\n", printable(where)));
+    } else {
+      out.write(std::format("FAILED  {}: {}\n", printable(where), printable(fault)));
+      invocation.report.fail();
+    }
+  }
+}
+
 }  // namespace
 
 void add_plugins(CLI::App& app, Invocation& invocation) {
   add_command<Flags>(
       app, invocation, "plugins", "List the encoders, with the options that `train --set` takes",
-      "plugins --plugin ./my_encoder.so", [](CLI::App&, Flags&) {}, run);
+      "plugins --plugin ./my_encoder.so",
+      [](CLI::App& command, Flags& flags) { flags.command = &command; }, run);
+  add_command(*app.get_subcommand("plugins"), invocation, "check",
+              "Check that an encoder library keeps the contract", "plugins check ./my_encoder.so",
+              declare_check, run_check);
 }
 
 }  // namespace espalier::cli

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <map>
 
+#include "corpus/record.h"
 #include "espalier/error.h"
-#include "espalier/frame.h"
 
 namespace espalier {
 
@@ -12,12 +12,15 @@ namespace espalier {
 /// domains and of slots does not, nor do case and spaces in a value, offsets or `missing`.
 ESPALIER_API bool same_meaning(const Frame& a, const Frame& b);
 
+/// The same meaning; or for a flat record, the same set of intents and the same set of slots.
+ESPALIER_API bool is_right(const Record& gold, const Frame& predicted);
+
 struct Tally {
   std::size_t right = 0;
   std::size_t total = 0;
 
-  void add(bool is_right) {
-    right += is_right ? 1 : 0;
+  void add(bool hit) {
+    right += hit ? 1 : 0;
     ++total;
   }
 
@@ -34,10 +37,26 @@ struct Accuracy {
   Tally all;
   std::map<std::size_t, Tally> by_intents;
 
-  void add(const Frame& gold, bool is_right) {
-    all.add(is_right);
-    by_intents[std::min(gold.intent_count(), most_intents)].add(is_right);
+  void add(const Frame& gold, bool right) {
+    all.add(right);
+    by_intents[std::min(gold.intent_count(), most_intents)].add(right);
   }
+};
+
+/// The parts of flat records' accuracy, as the MixATIS papers report them. A slot is its name and
+/// its offsets.
+struct ESPALIER_API FlatAccuracy {
+  Tally overall;
+  /// Rows with just the right set of intents.
+  Tally intents;
+  std::size_t slots_right = 0;
+  std::size_t slots_wanted = 0;
+  std::size_t slots_offered = 0;
+
+  void add(const Frame& gold, const Frame& predicted, bool right);
+
+  /// In percent.
+  double slot_f1() const { return Tally{2 * slots_right, slots_wanted + slots_offered}.percent(); }
 };
 
 }  // namespace espalier

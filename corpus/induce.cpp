@@ -92,6 +92,21 @@ void learn(const Record& record, Ontology& ontology, Usages& usages) {
   }
 }
 
+/// Which intent a flat record's slot is under is a guess, so none of them is denied it.
+void share_slots(const Record& record, Ontology& ontology) {
+  for (const Domain& domain : record.frame.domains) {
+    for (const Intent& taker : domain.intents) {
+      IntentSpec& spec =
+          find_or_add(find_or_add(ontology.domains, domain.name).intents, taker.name);
+      for (const Intent& giver : domain.intents) {
+        for (const Slot& slot : giver.slots) {
+          find_or_add(spec.slots, slot.name);
+        }
+      }
+    }
+  }
+}
+
 /// Gives `rule` the list, unless it is empty. The ontology gets it too, unless it has it already.
 void attach(ValueList list, ValueRule& rule, Ontology& ontology) {
   if (!list.entries.empty()) {
@@ -106,6 +121,9 @@ Ontology induce(const std::vector<Record>& records) {
   Usages usages;
   for (const Record& record : records) {
     learn(record, ontology, usages);
+    if (record.flat) {
+      share_slots(record, ontology);
+    }
   }
   if (ontology.domains.empty()) {
     throw Error("no row has an intent, so there is no ontology to induce");

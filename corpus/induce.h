@@ -9,7 +9,8 @@ namespace espalier {
 
 /// The ontology that `records` imply. Every slot takes any span, the values that were implied for
 /// it anywhere in its domain, and the synonyms that its intent's rows have as `raw`. A slot is
-/// `repeated` where it was seen so, and never `required`.
+/// `repeated` where it was seen so, and never `required`. In a flat record, each intent gets all
+/// of the row's slots.
 /// Throws Error if no record has an intent.
 ESPALIER_API Ontology induce(const std::vector<Record>& records);
 

@@ -9,7 +9,7 @@
 
 namespace espalier {
 
-enum class DataFormat { records, topv2, mac_slu };
+enum class DataFormat { records, topv2, mac_slu, bio };
 
 struct Corpus {
   std::vector<Record> records;
@@ -18,6 +18,7 @@ struct Corpus {
 };
 
 /// Reads labelled data. Without `format`, each file's first line that is not blank settles it.
+/// A folder holds BIO data in three files.
 /// Throws Error for a file that cannot be read or has no usable row.
 ESPALIER_API Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
                                 std::optional<DataFormat> format = std::nullopt);

@@ -12,6 +12,8 @@ struct Record {
   Frame frame = {};
   /// "file:line", for messages.
   std::string place = {};
+  /// Its labellers did not tie slots to intents, so that part of `frame` is a guess.
+  bool flat = false;
 };
 
 /// Something about one row that its owner should hear of.

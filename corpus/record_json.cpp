@@ -174,8 +174,18 @@ Json write_semantics(const Frame& frame) {
   return semantics;
 }
 
+Record read_record(const Json& object) {
+  return {.input = text_member(object, "input"),
+          .frame = read_semantics(object),
+          .flat = object.contains("flat") && object["flat"] == true};
+}
+
 Json write_record(const Record& record) {
-  return {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
+  Json json = {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
+  if (record.flat) {
+    json["flat"] = true;
+  }
+  return json;
 }
 
 Json write_confidence(double confidence) {

@@ -30,6 +30,7 @@ ESPALIER_API Frame read_semantics(const Json& object);
 /// The value of the key `semantics` for `frame`.
 ESPALIER_API Json write_semantics(const Frame& frame);
 
+Record read_record(const Json& object);
 ESPALIER_API Json write_record(const Record& record);
 
 /// Whether `row` stands for a line that could not be parsed.

@@ -33,7 +33,7 @@ Ontology requested(const Ontology& own, const ParserOptions& options) {
 }  // namespace
 
 Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-                     const cuda::Accelerator* accelerator)
+                     const cuda::Accelerator* accelerator, bool constrained)
     : ontology_(requested(info.ontology, options)),
       choice_(Inventory(info.ontology, info.values), ontology_) {
   if (ontology_ != info.ontology) {
@@ -42,8 +42,8 @@ Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOp
   const double by_default = support_ ? ParserOptions::narrowed_min_confidence : 0;
   min_confidence_ =
       within("the least confidence", options.min_confidence.value_or(by_default), 0.0, 1.0);
-  searcher_ = make_searcher(info, weights, options, search_options(options, info.stop_penalty),
-                            accelerator);
+  searcher_ = make_searcher(info, weights, options,
+                            {search_options(options, info.stop_penalty), constrained}, accelerator);
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const {

@@ -13,9 +13,9 @@ namespace espalier {
 class Inference {
  public:
   /// It runs on `accelerator`, or on the CPU if that is null, whatever `options.device` says.
-  /// Throws as Parser's constructor does.
+  /// `constrained` is as in SearchPlan. Throws as Parser's constructor does.
   Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-            const cuda::Accelerator* accelerator = nullptr);
+            const cuda::Accelerator* accelerator = nullptr, bool constrained = true);
 
   std::vector<Outcome> parse(std::span<const std::string> texts) const;
 

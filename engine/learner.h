@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <span>
 
 #include "decoder/cuda/gpu.h"
 #include "engine/training_data.h"
@@ -23,6 +22,9 @@ class Learner {
           const cuda::Accelerator* accelerator);
   ~Learner();
 
+  /// For fresh weights, before the first update.
+  void study(const TrainingData& data);
+
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.
   /// A batch that the device has no room for is taken in pieces, whose gradients add up.
@@ -33,10 +35,8 @@ class Learner {
   void resume(const Blobs& weights, const Blobs& moments);
 
  private:
-  /// Adds the gradients of `piece`, as part of `batch_size` rows, and returns its part of the loss.
-  double differentiate(std::span<const Example* const> piece, const Grammar& grammar,
-                       std::size_t batch_size);
-  double differentiate_in_pieces(const Batch& batch, const Grammar& grammar);
+  /// Leaves the gradients of the batch's mean loss, and returns that.
+  double differentiate(const Batch& batch, const Grammar& grammar);
 
   std::uint64_t seed_;
   double word_dropout_;

@@ -1,5 +1,6 @@
 #include "engine/model.h"
 
+#include <torch/utils.h>
 #include <cmath>
 #include <format>
 
@@ -9,13 +10,10 @@
 namespace espalier {
 namespace {
 
-/// Runs a plugin's code. Our own errors, such as a bad option's, already read well, and a full
-/// device is not the plugin's fault.
+/// Runs a plugin's code. Whatever it throws is put down to it, except a full device.
 auto guarded(const std::string& plugin, const auto& call) {
   try {
     return call();
-  } catch (const Error&) {
-    throw;
   } catch (const c10::Error& error) {
     if (cuda::is_out_of_memory(error)) {
       throw;
@@ -24,25 +22,27 @@ auto guarded(const std::string& plugin, const auto& call) {
         std::format("the encoder {} failed: {}", plugin, error.what_without_backtrace()));
   } catch (const std::exception& error) {
     throw PluginError(std::format("the encoder {} failed: {}", plugin, error.what()));
+  } catch (...) {
+    throw PluginError(std::format("the encoder {} failed: it threw no std::exception", plugin));
   }
 }
 
-void check_vectors(const std::string& plugin, const char* what, const torch::Tensor& vectors,
-                   torch::IntArrayRef shape, torch::Device device) {
+void check_output(const std::string& plugin, const char* what, const torch::Tensor& output,
+                  torch::IntArrayRef shape, torch::Device device) {
   const auto fault = [&](const auto&... words) {
     return PluginError(c10::str("the encoder ", plugin, " gave ", words...));
   };
-  if (!vectors.defined()) {
-    throw fault("no ", what, " vectors");
+  if (!output.defined()) {
+    throw fault("no ", what);
   }
-  if (vectors.sizes() != shape || vectors.scalar_type() != torch::kFloat) {
-    throw fault(what, " vectors of ", vectors.scalar_type(), vectors.sizes(), ", not Float", shape);
+  if (output.sizes() != shape || output.scalar_type() != torch::kFloat) {
+    throw fault(what, " of ", output.scalar_type(), output.sizes(), ", not Float", shape);
   }
-  if (vectors.device() != device) {
-    throw fault(what, " vectors on ", vectors.device(), ", not on ", device);
+  if (output.device() != device) {
+    throw fault(what, " on ", output.device(), ", not on ", device);
   }
-  if (!std::isfinite(vectors.detach().sum().item<float>())) {
-    throw fault(what, " vectors that hold NaN or infinity");
+  if (!std::isfinite(output.detach().sum().item<float>())) {
+    throw fault(what, " that hold NaN or infinity");
   }
 }
 
@@ -65,24 +65,39 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
   const Inventory inventory(info.ontology, info.values);
   graph_ = make_graph(inventory, vocabulary_);
 
-  encoder_ = std::dynamic_pointer_cast<MemoryEncoder>(
-      guarded(plugin_name_, [&] { return plugin.create({options, graph_, vocabulary_.size()}); }));
-  if (encoder_ == nullptr) {
-    throw PluginError(std::format(
-        "the plugin {} did not make a MemoryEncoder, the one kind that this Espalier decodes",
-        plugin_name_));
+  encoder_ = guarded(plugin_name_, [&] {
+    return plugin.create({options, graph_, vocabulary_.size(), info.label_counts});
+  });
+  tagger_ = dynamic_cast<LabelEncoder*>(encoder_.get());
+  memoriser_ = dynamic_cast<const MemoryEncoder*>(encoder_.get());
+  if (tagger_ == nullptr && memoriser_ == nullptr) {
+    throw PluginError(
+        std::format("the plugin {} made neither a MemoryEncoder nor a LabelEncoder", plugin_name_));
   }
   register_module("encoder", encoder_);
-  const std::int64_t width = encoder_->width();
-  network_ = register_module("decoder", Network(inventory, width, options.integer("heads", 1, 64),
-                                                options.integer("feed_forward", 1, 16) * width,
-                                                options.number("dropout", 0, 0.9)));
+  if (tagger_ != nullptr) {
+    labels_ = guarded(plugin_name_, [&] {
+      return std::make_unique<LabelSet>(inventory, tagger_->span_labels(),
+                                        tagger_->utterance_labels(), info.label_counts);
+    });
+  } else {
+    const std::int64_t width = guarded(plugin_name_, [&] { return memoriser_->width(); });
+    if (width < 1) {
+      throw PluginError(std::format("the encoder {} has a width of {}", plugin_name_, width));
+    }
+    network_ = register_module("decoder", Network(inventory, width, options.integer("heads", 1, 64),
+                                                  options.integer("feed_forward", 1, 16) * width,
+                                                  options.number("dropout", 0, 0.9)));
+  }
   to(device_);
   move_to(device_, graph_.names);
   move_to(device_, graph_.descriptions);
 }
 
 void Model::decode_in(torch::ScalarType type) {
+  if (network_.is_empty()) {
+    return;
+  }
   // Module::to would convert buffers of integers too.
   for (const torch::Tensor& weight : network_->parameters()) {
     weight.set_data(weight.detach().to(type));
@@ -95,31 +110,68 @@ Preparation Model::prepare() const {
 
 Preparation Model::prepare_for_good() const {
   Preparation preparation = prepare();
+  if (tagger_ != nullptr) {
+    return preparation;
+  }
   const Utterance any("a");
   TokenBatch batch = tokenize(std::array{&any});
-  if (const Memory memory = encode(batch, preparation.encoder); memory.items.dim() == 2) {
+  if (const Memory memory = encode(batch, preparation); memory.items.dim() == 2) {
     preparation.fixed = network_->fixed_vectors(memory.items);
   }
   return preparation;
 }
 
+void Model::backward(const torch::Tensor& loss) const {
+  guarded(plugin_name_, [&] { loss.backward(); });
+}
+
+void Model::study(std::span<const RowLabels> rows) {
+  const torch::NoGradGuard no_gradients;
+  guarded(plugin_name_, [&] { tagger_->study(rows); });
+}
+
+Labelling Model::label(TokenBatch batch, const Preparation& preparation) const {
+  move_to(device_, batch);
+  Labelling scores =
+      guarded(plugin_name_, [&] { return tagger_->encode(batch, preparation.encoder); });
+  check_output(plugin_name_, "tag scores", scores.tags,
+               {batch.ids.size(0), batch.ids.size(1), labels_->tag_count()}, device_);
+  check_output(plugin_name_, "utterance scores", scores.utterance,
+               {batch.ids.size(0), std::ssize(labels_->utterances())}, device_);
+  return scores;
+}
+
+torch::Tensor Model::label_loss(TokenBatch batch, const Preparation& preparation,
+                                const GoldLabels& gold) const {
+  move_to(device_, batch);
+  const GoldLabels moved{gold.tags.to(device_), gold.utterance.to(device_)};
+  torch::Tensor loss =
+      guarded(plugin_name_, [&] { return tagger_->loss(batch, preparation.encoder, moved); });
+  if (!loss.defined() || loss.dim() != 0 || !loss.requires_grad()) {
+    throw PluginError(std::format("the encoder {} gave a loss that is not a scalar with a gradient",
+                                  plugin_name_));
+  }
+  return loss;
+}
+
 Evidence Model::read(TokenBatch batch, const Preparation& preparation) const {
-  const Memory memory = encode(batch, preparation.encoder);
+  const Memory memory = encode(batch, preparation);
   return network_->read(
       preparation.fixed ? *preparation.fixed : network_->fixed_vectors(memory.items), memory.tokens,
       batch.lengths, memory.items);
 }
 
-Memory Model::encode(TokenBatch& batch, const std::any& prepared) const {
+Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
   move_to(device_, batch);
-  const Memory memory = guarded(plugin_name_, [&] { return encoder_->encode(batch, prepared); });
-  const std::int64_t width = encoder_->width();
-  check_vectors(plugin_name_, "token", memory.tokens, {batch.ids.size(0), batch.ids.size(1), width},
-                device_);
+  const Memory memory =
+      guarded(plugin_name_, [&] { return memoriser_->encode(batch, preparation.encoder); });
+  const std::int64_t width = network_->gate->weight.size(1);
+  check_output(plugin_name_, "token vectors", memory.tokens,
+               {batch.ids.size(0), batch.ids.size(1), width}, device_);
   const std::array item_shape = {batch.ids.size(0), std::ssize(graph_.items), width};
   const bool shared = memory.items.defined() && memory.items.dim() == 2;
-  check_vectors(plugin_name_, "item", memory.items,
-                torch::IntArrayRef(item_shape).slice(shared ? 1 : 0), device_);
+  check_output(plugin_name_, "item vectors", memory.items,
+               torch::IntArrayRef(item_shape).slice(shared ? 1 : 0), device_);
   const torch::ScalarType type = network_->gate->weight.scalar_type();
   return {memory.tokens.to(type), memory.items.to(type)};
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "decoder/labels/label_set.h"
 #include "decoder/network.h"
 #include "engine/model_info.h"
 #include "engine/token_batch.h"
@@ -17,8 +18,8 @@ struct Preparation {
   std::optional<FixedVectors> fixed = std::nullopt;
 };
 
-/// A plugin's encoder and the core's decoder. Whatever the encoder throws, or returns against its
-/// contract, becomes a PluginError that names it.
+/// A plugin's encoder and, unless that is a tagger, the core's decoder. Whatever the encoder
+/// throws, or returns against its contract, becomes a PluginError that names it.
 class Model : public torch::nn::Module {
  public:
   /// With random weights, which are the same on any device. Throws PluginError, ModelError, or
@@ -27,7 +28,7 @@ class Model : public torch::nn::Module {
 
   torch::Device device() const { return device_; }
 
-  /// Has the decoder compute in `type`. The encoder stays in 32 bits.
+  /// Has the decoder, if there is one, compute in `type`. The encoder stays in 32 bits.
   void decode_in(torch::ScalarType type);
 
   /// On the host, whatever the model's device.
@@ -39,20 +40,35 @@ class Model : public torch::nn::Module {
   /// For weights that will not change: with the fixed vectors too, if no utterance affects them.
   Preparation prepare_for_good() const;
 
-  /// Runs the encoder.
-  Evidence read(TokenBatch batch, const Preparation& preparation) const;
+  /// Adds the gradients of `loss`, which runs the encoder's code too.
+  void backward(const torch::Tensor& loss) const;
 
+  /// A tagger's labels, or null if the encoder is of the other kind.
+  const LabelSet* labels() const { return labels_.get(); }
+
+  // Only for a tagger.
+  void study(std::span<const RowLabels> rows);
+  Labelling label(TokenBatch batch, const Preparation& preparation) const;
+  torch::Tensor label_loss(TokenBatch batch, const Preparation& preparation,
+                           const GoldLabels& gold) const;
+
+  // Only for the other kind. `encode` moves `batch` to the device, and gives vectors of the
+  // decoder's type.
+  Memory encode(TokenBatch& batch, const Preparation& preparation) const;
+  Evidence read(TokenBatch batch, const Preparation& preparation) const;
   const NetworkImpl& network() const { return *network_; }
 
  private:
-  /// Moves `batch` to the device. The result is of the decoder's type.
-  Memory encode(TokenBatch& batch, const std::any& prepared) const;
-
   torch::Device device_;
   std::string plugin_name_;
   Vocabulary vocabulary_;
   OntologyGraph graph_;
-  std::shared_ptr<MemoryEncoder> encoder_;
+  std::shared_ptr<Encoder> encoder_;
+
+  LabelEncoder* tagger_ = nullptr;
+  std::unique_ptr<const LabelSet> labels_;
+
+  const MemoryEncoder* memoriser_ = nullptr;
   Network network_ = nullptr;
 };
 

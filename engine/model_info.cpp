@@ -26,6 +26,35 @@ Value json_entry(const TensorFile& file, const std::string& key) {
   }
 }
 
+/// A LabelCount as intent, slot, value and count, of which the middle two may be null.
+using CountRow = std::tuple<Json, Json, Json, std::int64_t>;
+
+std::vector<LabelCount> read_counts(const TensorFile& file) try {
+  std::vector<LabelCount> counts;
+  if (file.metadata.contains("label_counts")) {
+    for (const auto& [intent, slot, value, count] :
+         json_entry<std::vector<CountRow>>(file, "label_counts")) {
+      counts.push_back(
+          {{intent.get<int>(), slot.is_null() ? std::nullopt : std::optional(slot.get<int>()),
+            value.is_null() ? std::nullopt : std::optional(value.get<std::string>())},
+           count});
+    }
+  }
+  return counts;
+} catch (const Json::exception&) {
+  throw ModelError(R"(the model's "label_counts" is malformed)");
+}
+
+std::string print_counts(const std::vector<LabelCount>& counts) {
+  const auto or_null = [](const auto& part) { return part ? Json(*part) : Json(); };
+  std::vector<CountRow> rows;
+  rows.reserve(counts.size());
+  for (const auto& [label, count] : counts) {
+    rows.emplace_back(or_null(label.intent), or_null(label.slot), or_null(label.value), count);
+  }
+  return Json(rows).dump();
+}
+
 }  // namespace
 
 ModelInfo ModelInfo::read(const TensorFile& file) {
@@ -41,7 +70,8 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           Ontology::parse(entry(file, "ontology"), "the model's ontology"),
           json_entry<std::vector<std::string>>(file, "vocabulary"),
           json_entry<std::vector<std::string>>(file, "values"),
-          json_entry<float>(file, "stop_penalty")};
+          json_entry<float>(file, "stop_penalty"),
+          read_counts(file)};
 }
 
 TensorFile ModelInfo::with(Blobs weights) const {
@@ -52,7 +82,8 @@ TensorFile ModelInfo::with(Blobs weights) const {
            {"ontology", ontology.print()},
            {"vocabulary", Json(words).dump()},
            {"values", Json(values).dump()},
-           {"stop_penalty", Json(stop_penalty).dump()}},
+           {"stop_penalty", Json(stop_penalty).dump()},
+           {"label_counts", print_counts(label_counts)}},
           std::move(weights)};
 }
 

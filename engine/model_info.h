@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/tensor_file.h"
+#include "espalier/label.h"
 #include "espalier/ontology.h"
 #include "espalier/options.h"
 
@@ -21,6 +22,7 @@ struct ESPALIER_API ModelInfo {
   /// The canonical values that the model can imply.
   std::vector<std::string> values;
   float stop_penalty = 0;
+  std::vector<LabelCount> label_counts = {};
 
   /// Throws ModelError.
   static ModelInfo read(const TensorFile& file);

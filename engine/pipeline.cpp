@@ -5,7 +5,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
-#include "engine/searcher.h"
+#include "engine/inference.h"
 
 namespace espalier {
 namespace {
@@ -61,13 +61,16 @@ void parse_stream(const Parser& parser, const Stages& stages, int threads) {
   });
 }
 
-std::vector<Outcome> parse_all(const Parser& parser, std::span<const std::string> texts,
-                               int threads, std::size_t chunk_size) {
+std::vector<Outcome> parse_all(const TensorFile& model, const ParserOptions& options,
+                               bool constrained, std::span<const std::string> texts, int threads) {
+  const Inference inference(ModelInfo::read(model), model.tensors, options,
+                            cuda::accelerator_for(options.device), constrained);
+  const std::size_t chunk_size = chunk_lines(options.device);
   std::vector<Outcome> outcomes(texts.size());
   run_on(threads, [&] {
     tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, [&](std::size_t first) {
       const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));
-      std::ranges::move(parser.parse_batch(chunk), &outcomes[first]);
+      std::ranges::move(inference.parse(chunk), &outcomes[first]);
     });
   });
   return outcomes;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/requests.h"
+#include "engine/tensor_file.h"
 #include "espalier/parser.h"
 
 // Parsing on several threads, which holds each libtorch operation to one thread.
@@ -37,8 +38,12 @@ ESPALIER_API std::size_t chunk_lines(Device device);
 /// Streams requests through `parser`, holding only a few chunks at a time.
 ESPALIER_API void parse_stream(const Parser& parser, const Stages& stages, int threads);
 
-ESPALIER_API std::vector<Outcome> parse_all(const Parser& parser,
-                                            std::span<const std::string> texts, int threads,
-                                            std::size_t chunk_size);
+/// Loads `model` and parses `texts`. Unless `constrained`, a frame is the model's first choices and
+/// may be invalid, and `truncated` marks one whose choices spell no tree at all. An intent of
+/// confidence 0 only stands in for the one that some slots lack.
+/// Throws as Parser's constructor does.
+ESPALIER_API std::vector<Outcome> parse_all(const TensorFile& model, const ParserOptions& options,
+                                            bool constrained, std::span<const std::string> texts,
+                                            int threads);
 
 }  // namespace espalier

@@ -11,6 +11,13 @@
 
 namespace espalier {
 
+struct SearchPlan {
+  SearchOptions options;
+  /// Otherwise each result is the model's first choices, which may spell an invalid frame. One that
+  /// spells no tree at all is marked as truncated, and no probability means anything.
+  bool constrained = true;
+};
+
 /// The neural half of parsing: from utterances to their best walks. Threads may share one.
 class Searcher {
  public:
@@ -26,8 +33,7 @@ class Searcher {
 
 /// On `accelerator`, or on the CPU if that is null. Throws as Parser's constructor does.
 std::unique_ptr<const Searcher> make_searcher(const ModelInfo& info, const Blobs& weights,
-                                              const ParserOptions& options,
-                                              const SearchOptions& search,
+                                              const ParserOptions& options, const SearchPlan& plan,
                                               const cuda::Accelerator* accelerator);
 
 /// Sets how many threads one libtorch operation may use, throughout the process.

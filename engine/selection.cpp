@@ -26,7 +26,7 @@ Marking mark(const std::vector<Record>& records, const Inference& inference) {
     if (const auto* parse = std::get_if<Parse>(&outcome);
         parse != nullptr && parse->frame.empty()) {
       marking.unanswered.push_back(record);
-    } else if (parse != nullptr && same_meaning(parse->frame, record.frame)) {
+    } else if (parse != nullptr && is_right(record, parse->frame)) {
       ++marking.right;
     }
   }

@@ -69,6 +69,9 @@ class Run {
         info_.with({}).metadata,    data_.fingerprint(), options.compose, options.seed, epochs_,
         options.minutes.value_or(0)};
     fingerprint_ = digest(identity.dump());
+    if (start.weights.empty()) {
+      learner_.study(data_);
+    }
   }
 
   void resume_if_asked() {
@@ -209,6 +212,9 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
                                 info.options.integer("max_words", 0, 1 << 20));
   }
   TrainingData data(std::move(located), info, problems);
+  if (afresh) {
+    info.label_counts = data.label_counts();
+  }
   check_dev(dev, info.ontology, problems);
   observer.on_problems(problems);
   if (data.size() == 0) {

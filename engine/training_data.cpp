@@ -7,6 +7,7 @@
 
 #include "corpus/compose.h"
 #include "corpus/locate.h"
+#include "decoder/labels/label_set.h"
 #include "grammar/validator.h"
 #include "grammar/walk.h"
 
@@ -18,11 +19,38 @@ constexpr std::size_t batches_per_pool = 50;
 /// Where utterances are longer than this on average, a batch has fewer of them.
 constexpr std::size_t usual_tokens = 32;
 
-void check(const Record& record, const Validator& validator) {
+std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
   for (const Violation& violation : validator.check(record.frame, record.input)) {
     // Gold data need not spell out what is missing, since the model never learns that.
     if (violation.code != "required_slot") {
-      throw InputError(violation.code, violation.message);
+      return violation;
+    }
+  }
+  return std::nullopt;
+}
+
+void check(const Record& record, const Validator& validator) {
+  if (const std::optional<Violation> fault = first_fault(record, validator)) {
+    throw InputError(fault->code, fault->message);
+  }
+}
+
+/// A flat record is right whichever of its intents has each slot.
+void check_flat(const Record& record, const Validator& validator) {
+  const auto alone = [&](const Domain& domain, const Intent& intent, std::vector<Slot> slots) {
+    return Record{record.input, {{{domain.name, {{intent.name, std::move(slots)}}}}}};
+  };
+  for (const Domain& domain : record.frame.domains) {
+    for (const Intent& giver : domain.intents) {
+      check(alone(domain, giver, {}), validator);
+      for (const Slot& slot : giver.slots) {
+        const auto takes_it = [&](const Intent& taker) {
+          return !first_fault(alone(domain, taker, {slot}), validator);
+        };
+        if (std::ranges::none_of(domain.intents, takes_it)) {
+          check(alone(domain, giver, {slot}), validator);
+        }
+      }
     }
   }
 }
@@ -59,7 +87,7 @@ void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
   const Validator validator(ontology);
   for (const Record& record : dev) {
     try {
-      check(record, validator);
+      record.flat ? check_flat(record, validator) : check(record, validator);
     } catch (const InputError& error) {
       problems.push_back({Problem::Severity::warning, record.place,
                           std::string("this dev row will count as wrong: ") + error.what()});
@@ -125,6 +153,22 @@ Example TrainingData::spell(const Record& record) const {
   return {std::move(utterance), std::move(walk)};
 }
 
+Batch TrainingData::examples() const {
+  Batch all;
+  std::ranges::transform(examples_, std::back_inserter(all),
+                         [](const Example& example) { return &example; });
+  return all;
+}
+
+std::vector<LabelCount> TrainingData::label_counts() const {
+  std::vector<std::vector<Clause>> frames;
+  frames.reserve(size());
+  for (const Example& example : examples_) {
+    frames.push_back(clauses_of(example.walk, grammar_.inventory().actions()));
+  }
+  return count_labels(frames, grammar_.inventory());
+}
+
 std::string TrainingData::fingerprint() const {
   std::string all;
   for (const Example& example : examples_) {
@@ -147,11 +191,9 @@ std::vector<Batch> TrainingData::deal(std::uint64_t seed, double compose, std::s
       continue;  // Long rows can pass a limit together. They are still learnt apart.
     }
   }
-  Batch all;
-  for (const auto* examples : {&examples_, &composed_}) {
-    std::ranges::transform(*examples, std::back_inserter(all),
-                           [](const Example& example) { return &example; });
-  }
+  Batch all = examples();
+  std::ranges::transform(composed_, std::back_inserter(all),
+                         [](const Example& example) { return &example; });
   std::ranges::shuffle(all, random);
 
   std::vector<Batch> batches;

@@ -43,6 +43,10 @@ class TrainingData {
   const Grammar& grammar() const { return grammar_; }
   std::size_t size() const { return examples_.size(); }
 
+  /// The real ones, in the order of their records.
+  Batch examples() const;
+  std::vector<LabelCount> label_counts() const;
+
   /// Differs between any two sets of examples.
   std::string fingerprint() const;
 

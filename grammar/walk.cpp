@@ -9,28 +9,25 @@
 namespace espalier {
 namespace {
 
-Slot copied_slot(const Field& field, TokenSpan span, const Match* match, const Grammar& grammar,
-                 const Utterance& utterance) {
-  const std::string said(utterance.text(span));
-  Slot slot{grammar.inventory()[field.slot].name, said, std::nullopt, utterance.offsets(span)};
-  if (match != nullptr) {
-    slot.value = match->value == ValueId::none ? nfkc(said) : grammar.rules()[match->value];
+Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
+             const Utterance& utterance, const SpanTable& spans) {
+  const std::string& name = grammar.inventory()[filling.slot].name;
+  if (filling.implied) {
+    return {name, grammar.rules()[filling.value]};
+  }
+  const std::string said(utterance.text(filling.span));
+  Slot slot{name, said, std::nullopt, utterance.offsets(filling.span)};
+  if (const Field* field = grammar.find_field(intent, name)) {
+    const auto [first, last] = filling.span;
+    if (const Match* match = grammar.automaton(spans).find_match(*field, first, last)) {
+      slot.value = match->value == ValueId::none ? nfkc(said) : grammar.rules()[match->value];
+    }
   }
   if (slot.value != said) {
     slot.raw = said;
   }
   return slot;
 }
-
-/// One slot's part of a walk. Its members are in the order that the automaton sorts by.
-struct Filling {
-  bool implied = false;
-  TokenSpan span;
-  SlotId slot = SlotId::none;
-  ValueId value = ValueId::none;
-
-  auto operator<=>(const Filling&) const = default;
-};
 
 [[noreturn]] void refuse(const std::string& what) {
   throw InputError("inexpressible", "the grammar cannot express " + what);
@@ -53,34 +50,64 @@ Filling filling_of(const Slot& slot, IntentId intent, const Grammar& grammar,
 
 }  // namespace
 
+std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& actions) {
+  std::vector<Clause> clauses;
+  Filling open;
+  for (const Action action : walk) {
+    switch (actions.kind(action)) {
+      case ActionKind::stop:
+        break;
+      case ActionKind::intent:
+        clauses.push_back({actions.intent(action)});
+        break;
+      case ActionKind::slot:
+        open = {.slot = actions.slot(action)};
+        break;
+      case ActionKind::start:
+        open.span.first = actions.token(action);
+        break;
+      case ActionKind::end:
+        open.span.last = actions.token(action);
+        clauses.back().fillings.push_back(open);
+        break;
+      case ActionKind::value:
+        clauses.back().fillings.push_back({true, {}, open.slot, actions.value(action)});
+        break;
+    }
+  }
+  return clauses;
+}
+
+std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& actions) {
+  std::vector<Action> walk;
+  for (Clause& clause : clauses) {
+    walk.push_back(actions.of(clause.intent));
+    std::ranges::sort(clause.fillings);
+    for (const Filling& filling : clause.fillings) {
+      walk.push_back(actions.of(filling.slot));
+      if (filling.implied) {
+        walk.push_back(actions.of(filling.value));
+      } else {
+        walk.push_back(actions.start(filling.span.first));
+        walk.push_back(actions.end(filling.span.last));
+      }
+    }
+  }
+  walk.push_back(Action::stop);
+  return walk;
+}
+
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
                const SpanTable& spans) {
   const Inventory& inventory = grammar.inventory();
-  const ActionSpace& actions = inventory.actions();
-  const Automaton automaton = grammar.automaton(spans);
   Frame frame;
-  const auto fill = [&](Slot slot) {
-    Intent& intent = frame.domains.back().intents.back();
-    std::erase(intent.missing, slot.name);
-    intent.slots.push_back(std::move(slot));
-  };
-  State state;
-  for (const Action action : walk) {
-    const ActionKind kind = actions.kind(action);
-    if (kind == ActionKind::intent) {
-      const IntentId id = actions.intent(action);
-      frame.append(inventory.domains()[inventory[id].domain].name,
-                   {.name = inventory[id].name, .missing = grammar.required(id)});
-    } else if (kind == ActionKind::value) {
-      fill({inventory[automaton.open_field(state).slot].name,
-            grammar.rules()[actions.value(action)]});
-    } else if (kind == ActionKind::end) {
-      const Field& field = automaton.open_field(state);
-      const TokenSpan span{state.start, actions.token(action)};
-      const Match* match = automaton.find_match(field, span.first, span.last);
-      fill(copied_slot(field, span, match, grammar, utterance));
+  for (const auto& [id, fillings] : clauses_of(walk, inventory.actions())) {
+    Intent intent{.name = inventory[id].name, .missing = grammar.required(id)};
+    for (const Filling& filling : fillings) {
+      intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans));
+      std::erase(intent.missing, intent.slots.back().name);
     }
-    state = automaton.advance(state, action);
+    frame.append(inventory.domains()[inventory[id].domain].name, std::move(intent));
   }
   return frame;
 }

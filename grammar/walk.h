@@ -9,11 +9,33 @@
 // Between frames and the walks that spell them. `spans` is `grammar.rules().match(utterance)`.
 namespace espalier {
 
-/// The frame that a legal walk spells.
+/// One slot's part of a walk. Its members are in the order that the automaton sorts by.
+struct Filling {
+  bool implied = false;
+  TokenSpan span;
+  SlotId slot = SlotId::none;
+  ValueId value = ValueId::none;
+
+  auto operator<=>(const Filling&) const = default;
+};
+
+/// One intent's part of a walk.
+struct Clause {
+  IntentId intent = IntentId::none;
+  std::vector<Filling> fillings = {};
+};
+
+/// `walk` must have a walk's shape, but need not be legal.
+std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& actions);
+
+/// The walk of `clauses`, with each one's fillings sorted. It may not be legal.
+std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& actions);
+
+/// The frame that `walk` spells, which is valid if the walk is legal.
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
                const SpanTable& spans);
 
-/// The walk that spells `frame`, in which a slot without offsets is implied.
+/// The legal walk that spells `frame`, in which a slot without offsets is implied.
 /// Throws InputError if there is none.
 std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Utterance& utterance,
                             const SpanTable& spans);

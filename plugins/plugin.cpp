@@ -1,6 +1,7 @@
 #include "plugins/plugin.h"
 
 #include <dlfcn.h>
+#include <algorithm>
 #include <format>
 
 #include "espalier/plugin.h"
@@ -30,7 +31,14 @@ Plugin load_plugin(const std::filesystem::path& path) {
   if (entry == nullptr) {
     throw refusal("it has no entry point called espalier_plugin");
   }
-  const PluginDescriptor* descriptor = entry();
+  const PluginDescriptor* descriptor = nullptr;
+  try {
+    descriptor = entry();
+  } catch (const std::exception& error) {
+    throw refusal(std::string("its entry point threw: ") + error.what());
+  } catch (...) {
+    throw refusal("its entry point threw");
+  }
   if (descriptor == nullptr) {
     throw refusal("its entry point returned no descriptor");
   }
@@ -44,6 +52,15 @@ Plugin load_plugin(const std::filesystem::path& path) {
   if (descriptor->torch_version == nullptr || descriptor->name == nullptr ||
       descriptor->help == nullptr || descriptor->create == nullptr) {
     throw refusal("its descriptor lacks a libtorch version, a name, a help text or a factory");
+  }
+  const auto has_gap = [](const auto& entries, auto text) {
+    return std::ranges::any_of(entries, [&](const auto& each) {
+      return each.name == nullptr || each.help == nullptr || each.*text == nullptr;
+    });
+  };
+  if (has_gap(descriptor->options, &OptionSpec::default_value) ||
+      has_gap(descriptor->presets, &Preset::settings)) {
+    throw refusal("one of its options or presets lacks one of its three texts");
   }
   if (std::string_view(descriptor->torch_version) != TORCH_VERSION) {
     throw mismatch(std::format("it was built with libtorch {}", descriptor->torch_version));

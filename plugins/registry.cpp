@@ -22,6 +22,12 @@ Registry::Registry(const std::vector<std::filesystem::path>& extra) {
   }
 }
 
+Registry Registry::of_one(const std::filesystem::path& library) {
+  Registry registry(Empty{});
+  registry.add(library);
+  return registry;
+}
+
 void Registry::add_folder(const std::filesystem::path& folder) {
   if (!std::filesystem::is_directory(folder)) {
     return;

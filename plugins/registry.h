@@ -15,6 +15,9 @@ class ESPALIER_API Registry {
   /// Throws PluginError if one fails to load or two have one name.
   explicit Registry(const std::vector<std::filesystem::path>& extra = {});
 
+  /// Loads `library` and no other, so it may have the name of one that is installed.
+  static Registry of_one(const std::filesystem::path& library);
+
   /// Loads one more library, unless it is here already.
   const Plugin& add(const std::filesystem::path& path);
 
@@ -24,6 +27,9 @@ class ESPALIER_API Registry {
   const std::vector<Plugin>& plugins() const { return plugins_; }
 
  private:
+  struct Empty {};
+  explicit Registry(Empty /*tag*/) {}
+
   void add_folder(const std::filesystem::path& folder);
 
   std::vector<Plugin> plugins_;

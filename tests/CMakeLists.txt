@@ -33,18 +33,24 @@ espalier_add_tests(espalier_tests
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
   grammar/validator_test.cpp
+  corpus/bio_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
   corpus/shaping_test.cpp
+  decoder/label_search_test.cpp
   decoder/search_test.cpp
   plugins/loading_test.cpp
+  encoders/taggers_test.cpp
   engine/model_file_test.cpp
   engine/parser_test.cpp
   engine/trainer_test.cpp
   cli/data_commands_test.cpp
   cli/parse_test.cpp)
 add_library(espalier_torch_tests OBJECT)
-espalier_use_torch(espalier_torch_tests layers/layers_test.cpp decoder/backends_test.cpp)
+espalier_use_torch(espalier_torch_tests
+  layers/layers_test.cpp decoder/backends_test.cpp encoders/relanet_test.cpp
+  ../encoders/relanet/blocks.cpp ../encoders/relanet/label_graph.cpp)
+target_include_directories(espalier_torch_tests PRIVATE ../encoders)
 target_link_libraries(espalier_torch_tests PRIVATE espalier_test_support)
 target_link_libraries(espalier_tests PRIVATE espalier_torch_tests)
 add_dependencies(espalier_tests mock_encoder)
@@ -52,5 +58,12 @@ add_dependencies(espalier_tests mock_encoder)
 # These promise the same bits each time, which holds only on the CPU.
 gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
+          ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+# Never built here. It gives clang-tidy the example's flags.
+add_library(example_encoder OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp)
+target_link_libraries(example_encoder PRIVATE espalier_layers torch)
 
 add_subdirectory(cuda)

@@ -122,7 +122,6 @@ std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks, const 
 
 void DeviceSearch::release() {
   rigs_ = {};
-  accelerator_.empty_cache();
 }
 
 }  // namespace espalier::cuda

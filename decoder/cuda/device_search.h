@@ -27,7 +27,7 @@ class DeviceSearch {
   std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence, int lane,
                                 Launch launch);
 
-  /// Frees the graphs, and all memory held in reserve. No `run` may be under way.
+  /// Frees the graphs and their memory. No `run` may be under way.
   void release();
 
  private:

@@ -15,7 +15,7 @@
 namespace espalier {
 
 enum class Backend {
-  tuned,   ///< Fast. On one CPU, a text gets the same bits in any batch and on any thread.
+  tuned,   ///< Fast. On one CPU, BiRGAT gives a text the same bits in any batch and thread.
   tensor,  ///< Plain libtorch, the reference.
 };
 

@@ -5,12 +5,12 @@
 #include <any>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "espalier/error.h"
+#include "espalier/label.h"
 #include "espalier/options.h"
 
 /// What an encoder library implements. Shapes name B utterances, n tokens, I items and a width d.
@@ -85,42 +85,57 @@ class ESPALIER_API MemoryEncoder : public Encoder {
   virtual Memory encode(const TokenBatch& batch, const std::any& prepared) const = 0;
 };
 
-/// As much of a (domain, intent, slot, value) as one label decides. Numbers are items' places.
-struct Label {
-  std::optional<int> domain = std::nullopt;
-  std::optional<int> intent = std::nullopt;
-  std::optional<int> slot = std::nullopt;
-  std::optional<std::string> value = std::nullopt;
-};
-
-/// Scores for labels, or the gold ones.
+/// Logits for T span labels and U utterance labels.
 struct Labelling {
-  /// Logits [B, n, 1 + 2 T] for O, then B and I of each of T span labels. Gold is [B, n] indices.
+  /// [B, n, 1 + 2 T]: O, then B and I of each span label.
   torch::Tensor tags;
-  /// Logits [B, U], one for each of U utterance labels. Gold is ones and zeros.
+  /// [B, U]
   torch::Tensor utterance;
 };
 
-/// An encoder that scores labels itself. The engine has no search over labels, and refuses to load
-/// one.
-class ESPALIER_API LabelEncoder : public Encoder {
- public:
-  virtual std::vector<Label> span_labels() const = 0;
-  virtual std::vector<Label> utterance_labels() const = 0;
-  virtual Labelling encode(const TokenBatch& batch, const std::any& prepared) const = 0;
-
-  /// Summed over the batch.
-  virtual torch::Tensor loss(const TokenBatch& batch, const std::any& prepared,
-                             const Labelling& gold) const = 0;
+struct GoldLabels {
+  /// [B, n] places among the tags. Padding has -100, which libtorch's losses ignore.
+  torch::Tensor tags;
+  /// [B, U] ones and zeros.
+  torch::Tensor utterance;
 };
 
-/// What an encoder's sizes follow from.
+/// The labels that hold for one training row, as places among the span and the utterance labels.
+/// Each list strictly increases.
+struct RowLabels {
+  std::vector<int> spans;
+  std::vector<int> utterance;
+};
+
+/// An encoder that scores labels, with a loss of its own. The core searches the scores for the best
+/// valid frame.
+class ESPALIER_API LabelEncoder : public Encoder {
+ public:
+  /// They must follow from the EncoderSetup alone.
+  virtual std::vector<Label> span_labels() const = 0;
+  virtual std::vector<Label> utterance_labels() const = 0;
+
+  /// Called once, before fresh weights are trained. What it learns must go into buffers.
+  virtual void study(std::span<const RowLabels> /*rows*/) {}
+
+  /// Every text of `batch` has a token. All scores are finite, those of padding too.
+  virtual Labelling encode(const TokenBatch& batch, const std::any& prepared) const = 0;
+
+  /// A scalar with a gradient, summed over the batch.
+  virtual torch::Tensor loss(const TokenBatch& batch, const std::any& prepared,
+                             const GoldLabels& gold) const = 0;
+};
+
+/// What an encoder's sizes follow from. It is the same each time that a model is loaded, and lasts
+/// only as long as the call that it is given to.
 struct EncoderSetup {
   /// The plugin's own options, and the trainer's, such as `dropout` and `heads`.
   const Options& options;
   const OntologyGraph& ontology;
   /// The number of word ids, 0 included.
   std::int64_t vocabulary_size;
+  /// Of the rows that the model was first trained on, sorted by label.
+  std::span<const LabelCount> label_counts;
 };
 
 /// Changes whenever a plugin must be rebuilt.

@@ -52,6 +52,36 @@ TEST(Commands, GoFromDataToAModelAndItsScore) {
       espalier({"parse", data, "--model", model, "--format", "brackets"}).out);
 }
 
+TEST(Commands, EvalWithoutTheGrammarCountsInvalidFramesAndScoresFlatRows) {
+  const Folder folder;
+  const std::string known = "to O\nnew B-city\nyork I-city\nfly\n\nat O\nnoon B-time\nwake\n\n";
+  const std::string model = folder / "model";
+  ASSERT_EQ(espalier({"train", "--train", folder.write("train.txt", known + known), "--encoder",
+                      "slclf", "--out", model, "--epochs", "40", "--set", "width=32", "lstm=false"})
+                .status,
+            0);
+  // The model knows "york" only as the inside of a value.
+  const std::string data = folder.write("rows.txt", known + "to O\nyork B-city\nfly\n");
+  const Json bound = espalier({"eval", data, "--model", model, "--json"}).records().at(0);
+  EXPECT_EQ(bound["flat"]["n"], 3);
+  EXPECT_FALSE(bound.contains("invalid"));
+  const Json free =
+      espalier({"eval", data, "--model", model, "--json", "--unconstrained"}).records().at(0);
+  EXPECT_EQ(free["invalid"]["n"], 1);
+  EXPECT_EQ(espalier({"eval", data, "--unconstrained", "--beam", "3"}).status, 2);
+}
+
+TEST(Commands, NoFileOfABioFolderIsOverwritten) {
+  const Folder folder;
+  folder.write("seq.in", "hi");
+  folder.write("seq.out", "O");
+  const std::string label = folder.write("label", "greet");
+  EXPECT_THAT(espalier({"eval", folder.path(), "--errors", label}).err, HasSubstr("also an input"));
+  EXPECT_THAT(espalier({"train", "--train", folder / "seq.in", "--out", label}).err,
+              HasSubstr("also an input"));
+  EXPECT_EQ(read_file(label), "greet");
+}
+
 TEST(Commands, EvalScoresPredictionsAndWritesTheWrongOnes) {
   const Folder folder;
   std::vector<Record> rows = small_corpus();
@@ -142,6 +172,7 @@ TEST(Commands, EachHelpHasAnExample) {
                                                           {"ontology", "check"},
                                                           {"ontology", "show"},
                                                           {"plugins"},
+                                                          {"plugins", "check"},
                                                           {"info"}};
   for (std::vector<std::string> arguments : commands) {
     const std::string example = "Example:\n  espalier " + (arguments.empty() ? "" : arguments[0]);

@@ -1,4 +1,5 @@
 #include "cuda/accelerators.h"
+#include "engine/inference.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
 
@@ -13,14 +14,15 @@ struct Losses final : TrainingObserver {
 
 class TrainingThere : public OnAccelerator {};
 
-TEST_P(TrainingThere, FollowsTheCpusLossesAndWritesAModelThatTheCpuReads) {
+TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
   const std::vector<Record> rows = small_corpus();
   const std::vector<Record> dev(rows.begin(), rows.begin() + 3);
-  for (const char* preset : {"fast", "paper"}) {
-    SCOPED_TRACE(preset);
+  for (const auto& [encoder, preset] :
+       {std::pair{"birgat", "fast"}, {"birgat", "paper"}, {"relanet", "fast"}, {"slclf", ""}}) {
+    SCOPED_TRACE(std::string(encoder) + " " + preset);
     const Folder folder;
     const auto run = [&](const std::string& name, const cuda::Accelerator* where) {
-      TrainingOptions options = tiny_training(folder / name, 1);
+      TrainingOptions options = tiny_training(folder / name, 1, encoder);
       options.preset = preset;
       options.settings.emplace_back("dropout=0");  // Each device draws its own random numbers.
       options.accelerator = where;
@@ -39,6 +41,11 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndWritesAModelThatTheCpuReads) {
       return Parser(folder / name, {.device = Device::cpu}).parse(rows[0].input).confidence;
     };
     EXPECT_NEAR(confidence("there") / confidence("cpu"), 1, 0.02);
+
+    const TensorFile file = TensorFile::load(folder / "cpu");
+    const Inference there(ModelInfo::read(file), file.tensors, {}, accelerator);
+    const auto parse = std::get<Parse>(there.parse({&rows[0].input, 1})[0]);
+    EXPECT_NEAR(parse.confidence / confidence("cpu"), 1, 1e-3);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "decoder/first_choices.h"
 #include "grammar/brackets.h"
 #include "grammar/walk.h"
 #include "ontology/narrow.h"
@@ -224,6 +225,22 @@ TEST(Search, ALimitClosesTheFrameAndMarksIt) {
 TEST(Search, GivesNoFillerWhenFewFramesExist) {
   const Task task(two, narrow(two, {"d.b"}), {}, "x");
   EXPECT_EQ(task.run(random_liking, {.n_best = 5, .max_steps = 2}).walks.size(), 2);
+}
+
+TEST(FirstChoices, KeepAWalksShapeAndIgnoreTheOntology) {
+  const Task task(two, two, {}, "x y");
+  const auto choose = [&](const std::vector<int>& wishes, int max_steps) {
+    MadeUpScorer scorer([&](const History& history, Action action) {
+      return number(action) == wishes[history.size()] ? 1000.0 : 1.0 / (1 + number(action));
+    });
+    return first_choices(std::array{task.masks()}, scorer, max_steps).front();
+  };
+  // The second wish for a span's end is before its start, so the first after it is taken.
+  const std::vector<int> wishes = {2, 3, 4, 7, 3, 6, 5, 0};
+  EXPECT_EQ(task.brackets(choose(wishes, 8)), "{ d [ b ( s = x y ) ( s = y ) ] }");
+  EXPECT_FALSE(choose(wishes, 8).truncated);
+  EXPECT_EQ(task.brackets(choose(wishes, 6)), "{ d [ b ( s = x y ) ] }");
+  EXPECT_TRUE(choose(wishes, 6).truncated);
 }
 
 TEST(Search, ScoresThatAreNotNumbersAreAnError) {

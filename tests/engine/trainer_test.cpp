@@ -57,6 +57,18 @@ TEST_F(Training, ASmallModelLearnsASmallCorpusAndSurvivesSaveAndLoad) {
   EXPECT_FALSE(std::filesystem::exists(folder / "model.checkpoint"));
 }
 
+TEST_F(Training, AFlatDevRowIsWarnedOfOnlyIfNoneOfItsIntentsHasASlot) {
+  const auto flat = [](const std::string& frame) {
+    return Record{"door gate", parse_brackets(frame), "dev", true};
+  };
+  train(rows,
+        {flat("{ home [ open ( thing = door ) ( thing = gate ) ] }"),
+         flat("{ home [ open ( genre = door ) ] }")},
+        tiny_training(folder / "model", 1), listener);
+  ASSERT_EQ(listener.problems.size(), 1);
+  EXPECT_THAT(listener.problems[0].message, HasSubstr("genre"));
+}
+
 TEST_F(Training, ThePaperPresetLearnsToo) {
   TrainingOptions options = tiny_training(folder / "model", 50);
   options.preset = "paper";

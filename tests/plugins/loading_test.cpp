@@ -6,6 +6,7 @@
 #include "plugins/registry.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/program.h"
 #include "support/small_corpus.h"
 
 namespace espalier::test {
@@ -65,6 +66,10 @@ TEST_F(Plugins, EachFailureToLoadHasItsOwnMessage) {
                                                             "built with plugin ABI 1"));
   break_mock("size");
   EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>("its descriptor has"));
+  break_mock("entry");
+  EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>("its entry point threw: no licence"));
+  break_mock("option");
+  EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>("one of its options or presets lacks"));
   break_mock("torch");
   EXPECT_THAT(loading(mock_encoder()),
               refuses<PluginError>("built with libtorch 1.13.0", "and libtorch 2."));
@@ -83,9 +88,40 @@ TEST_F(Plugins, AnEncoderThatBreaksItsContractIsNamed) {
   EXPECT_THAT(parsing, refuses<PluginError>("encoder mock", "[1, 2, 15], not Float[1, 2, 16]"));
   break_mock("throw");
   EXPECT_THAT(parsing, refuses<PluginError>("encoder mock failed: out of ideas"));
+  break_mock("oddity");
+  EXPECT_THAT(parsing, refuses<PluginError>("encoder mock failed: it threw no std::exception"));
   break_mock("weights");
   EXPECT_THAT([&] { return Parser(model, {.plugins = {mock_encoder()}}); },
               refuses<ModelError>("has version 1", "reads version 2"));
+}
+
+TEST_F(Plugins, TheCheckNamesTheOneClauseThatIsBroken) {
+  const Finished sound = espalier({"plugins", "check", mock_encoder()});
+  EXPECT_EQ(sound.status, 0);
+  EXPECT_THAT(sound.lines(),
+              testing::AllOf(testing::SizeIs(7), testing::Each(testing::StartsWith("ok "))));
+  EXPECT_EQ(espalier({"plugins", "check", folder / "absent.so"}).status, 2);
+
+  for (const auto& [fault, verdict] : std::vector<std::pair<const char*, std::string>>{
+           {"null", "creation: the plugin mock made neither"},
+           {"tagger label",
+            "creation: the encoder mock failed: span label 0: item 0 is not a slot"},
+           {"nan", "shapes and finite outputs: the encoder mock gave token vectors that hold NaN"},
+           {"tagger width", "shapes and finite outputs: the encoder mock gave tag scores of"},
+           {"detached", "gradients: no gradient reaches"},
+           {"tagger loss", "gradients: the encoder mock gave a loss that is not a scalar"},
+           {"dropout", "repeatability: "},
+           {"padding", "independence from padding: "},
+           {"leak", "independence from padding: "},
+           {"in place", "gradients: the encoder mock failed: one of the variables"},
+           {"unregistered", "save and load: "}}) {
+    break_mock(fault);
+    const Finished run = espalier({"plugins", "check", mock_encoder()});
+    EXPECT_EQ(run.status, 1) << fault;
+    std::vector<std::string> failures = run.lines();
+    std::erase_if(failures, [](const std::string& line) { return line.starts_with("ok "); });
+    EXPECT_THAT(failures, testing::ElementsAre(testing::StartsWith("FAILED  " + verdict)));
+  }
 }
 
 }  // namespace

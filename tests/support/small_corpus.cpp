@@ -34,9 +34,16 @@ std::vector<Record> small_corpus() {
   return rows;
 }
 
-TrainingOptions tiny_training(const std::string& out, int epochs) {
-  return {
-      .out = out, .settings = {"width=32", "layers=1", "affixes=64", "pairs=64"}, .epochs = epochs};
+TrainingOptions tiny_training(const std::string& out, int epochs, const std::string& encoder) {
+  TrainingOptions options{.out = out,
+                          .encoder = encoder,
+                          .settings = {"width=32", "layers=1", "affixes=64", "pairs=64"},
+                          .epochs = epochs};
+  if (encoder == "relanet") {
+    options.settings.insert(options.settings.end(),
+                            {"hidden=32", "dropout=0", "learning_rate=1e-2"});
+  }
+  return options;
 }
 
 }  // namespace espalier::test

@@ -10,7 +10,8 @@ namespace espalier::test {
 /// 60 rows about a home, with copied and implied values, repeated intents and out-of-scope rows.
 std::vector<Record> small_corpus();
 
-/// Options that train a tiny BiRGAT in moments.
-TrainingOptions tiny_training(const std::string& out, int epochs);
+/// Options that train a tiny model in moments.
+TrainingOptions tiny_training(const std::string& out, int epochs,
+                              const std::string& encoder = "birgat");
 
 }  // namespace espalier::test

@@ -1,0 +1,92 @@
+"""Trains each encoder on each corpus on one core, and scores the models on the test sets."""
+
+import argparse
+import json
+import os
+import statistics
+import tempfile
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from program import Word, as_records, corpus_folder, cost_of, output_of, texts_in, write_lines
+
+ENCODERS = ("birgat", "relanet", "slclf")
+# Dev is scored ten times within the budget, so a large one is thinned to about this many rows.
+DEV_ROWS = 2000
+# A timed run repeats the test set until it has this many lines.
+TIMED_LINES = 10_000
+
+
+@dataclass
+class Corpus:
+    """Each split is a pattern of file names."""
+
+    train: str
+    dev: str
+    test: str
+    settings: tuple[str, ...] = ()
+
+
+CORPORA = {
+    "topv2": Corpus("*_train.tsv", "*_eval.tsv", "*_test.tsv"),
+    "mac_slu": Corpus("train_set.*", "dev_set.*", "test_set.*", ("select_on=in-scope",)),
+    "mixatis": Corpus("train.txt", "dev.txt", "test.txt"),
+    "mixsnips": Corpus("train.txt", "dev.txt", "test.txt"),
+}
+
+
+def files(corpus: str, pattern: str) -> list[Path]:
+    return sorted(corpus_folder(corpus).glob(pattern))
+
+
+def train(name: str, encoder: str, minutes: float, model: Path, work: Path) -> None:
+    corpus = CORPORA[name]
+    rows = output_of("convert", *files(name, corpus.dev)).splitlines()
+    dev = write_lines(rows[:: max(1, round(len(rows) / DEV_ROWS))], work / "dev.jsonl")
+    flags: list[Word] = ["--encoder", encoder, "--train", *files(name, corpus.train), "--dev", dev]
+    flags += [word for setting in corpus.settings for word in ("--set", setting)]
+    budget = ["--minutes", str(minutes), "--threads", "1", "--device", "cpu"]
+    cost_of("train", *flags, *budget, "--out", model)
+
+
+def score(name: str, model: Path, work: Path) -> str:
+    gold = as_records(files(name, CORPORA[name].test), work / "test.jsonl")
+    flags: list[Word] = ["--model", model, "--device", "cpu"]
+    parsed = work / "parsed.jsonl"
+    output_of("parse", gold, *flags, "-o", parsed)
+    bound = json.loads(output_of("eval", gold, "--predictions", parsed, "--json"))
+    free = json.loads(output_of("eval", gold, *flags, "--unconstrained", "--json"))
+    verdict = output_of("validate", parsed, "--model", model).strip()
+
+    texts = texts_in(gold)
+    lines = (texts * (1 + TIMED_LINES // len(texts)))[: max(TIMED_LINES, len(texts))]
+    source = write_lines(lines, work / "timed.txt")
+    runs = [cost_of("parse", source, *flags, "--threads", "2", "-o", os.devnull) for _ in range(3)]
+    rate = len(lines) / statistics.median(run.seconds for run in runs)
+    return (
+        f"{bound.get('flat', bound['all'])}, {verdict}; unconstrained {free['all']['exact']}, with"
+        f" {free['invalid']['share']}% invalid; {rate:.0f} utterances a second"
+    )
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("action", choices=("train", "score"))
+    options.add_argument("models", type=Path, help="the folder that the models are kept in")
+    options.add_argument("--corpus", nargs="+", choices=CORPORA, default=CORPORA)
+    options.add_argument("--encoder", nargs="+", choices=ENCODERS, default=ENCODERS)
+    options.add_argument("--minutes", type=float, default=10)
+    given = options.parse_args()
+    given.models.mkdir(parents=True, exist_ok=True)
+    for corpus, encoder in product(given.corpus, given.encoder):
+        model = given.models / f"{corpus}-{encoder}.safetensors"
+        with tempfile.TemporaryDirectory() as work:
+            if given.action == "train":
+                train(corpus, encoder, given.minutes, model, Path(work))
+            else:
+                print(f"{corpus}, {encoder}: {score(corpus, model, Path(work))}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

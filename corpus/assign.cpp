@@ -1,0 +1,117 @@
+#include "corpus/assign.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "ontology/names.h"
+#include "text/unicode.h"
+#include "text/vocabulary.h"
+
+namespace espalier {
+namespace {
+
+/// A whole slot, by its name, or a word outside any.
+struct Unit {
+  std::string key;
+  bool is_slot = false;
+};
+
+std::vector<Intent>& intents_of(Record& row) {
+  return row.frame.domains.front().intents;
+}
+
+std::vector<Unit> units_of(Record& row) {
+  const std::vector<Slot>& slots = intents_of(row).front().slots;
+  std::vector<Unit> units;
+  auto slot = slots.begin();
+  int start = 0;
+  int taken = 0;
+  for (const std::string_view word : split(row.input, ' ')) {
+    if (slot != slots.end() && slot->offsets.value_or(Offsets{}).start == start) {
+      taken = start + count_code_points(slot->value);
+      units.push_back({" " + (slot++)->name, true});
+    } else if (start >= taken) {
+      units.push_back({squeeze(word)});
+    }
+    start += count_code_points(word) + 1;
+  }
+  return units;
+}
+
+/// How often one intent's sentences hold each unit.
+class Habits {
+ public:
+  void note(const std::vector<Unit>& units) {
+    for (const Unit& unit : units) {
+      ++counts_[unit.key];
+    }
+    total_ += static_cast<double>(units.size());
+  }
+
+  double log_likelihood(const Unit& unit) const {
+    // As if it had also seen 100 units, drawn evenly from 1,000.
+    const auto found = counts_.find(unit.key);
+    return std::log(((found == counts_.end() ? 0 : found->second) + 0.1) / (total_ + 100));
+  }
+
+ private:
+  TextMap<double> counts_;
+  double total_ = 0;
+};
+
+/// The sentence that each unit is in, by Viterbi's algorithm.
+std::vector<int> segment(const std::vector<Unit>& units, const std::vector<const Habits*>& habits) {
+  constexpr double unmarked_cut = -20;
+  const auto sentences = static_cast<int>(habits.size());
+  std::vector<double> best(sentences, -std::numeric_limits<double>::infinity());
+  best.front() = 0;
+  std::vector<std::vector<bool>> begins;
+  for (const Unit& unit : units) {
+    const double cut = unit.key == "and" || unit.key == "," ? 0 : unmarked_cut;
+    std::vector<bool>& begun = begins.emplace_back(sentences);
+    for (int sentence = sentences - 1; sentence >= 0; --sentence) {
+      begun[sentence] =
+          begins.size() > 1 && sentence > 0 && best[sentence - 1] + cut > best[sentence];
+      best[sentence] = (begun[sentence] ? best[sentence - 1] + cut : best[sentence]) +
+                       habits[sentence]->log_likelihood(unit);
+    }
+  }
+  std::vector<int> owners(units.size());
+  int sentence = std::min(sentences, static_cast<int>(units.size())) - 1;
+  for (auto at = std::ssize(units) - 1; at >= 0; --at) {
+    owners[at] = sentence;
+    sentence -= begins[at][sentence] ? 1 : 0;
+  }
+  return owners;
+}
+
+}  // namespace
+
+void assign_slots(std::span<Record* const> rows) {
+  std::map<std::string, Habits> habits;
+  for (Record* row : rows) {
+    if (intents_of(*row).size() == 1) {
+      habits[intents_of(*row).front().name].note(units_of(*row));
+    }
+  }
+  for (Record* row : rows) {
+    std::vector<Intent>& intents = intents_of(*row);
+    std::vector<const Habits*> own;
+    std::ranges::transform(intents, std::back_inserter(own),
+                           [&](const Intent& intent) { return &habits[intent.name]; });
+    const std::vector<Unit> units = units_of(*row);
+    const std::vector<int> owners = segment(units, own);
+    std::vector<Slot> slots = std::exchange(intents.front().slots, {});
+    auto slot = slots.begin();
+    for (std::size_t at = 0; at < units.size(); ++at) {
+      if (units[at].is_slot) {
+        intents[owners[at]].slots.push_back(std::move(*slot++));
+      }
+    }
+  }
+}
+
+}  // namespace espalier

@@ -1,0 +1,146 @@
+#include "decoder/labels/draft.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace espalier {
+namespace {
+
+/// The field of `intent` that takes the addition's slot and value, or null.
+const Field* field_for(const Draft::Addition& addition, IntentId intent,
+                       const Automaton& automaton) {
+  const GrammarView& grammar = automaton.grammar;
+  const auto rows = [](const auto* table, RowRange range) {
+    return std::span(table + range.first, table + range.past);
+  };
+  const auto fields = rows(grammar.fields, grammar.intents[number(intent)].fields);
+  const auto field = std::ranges::lower_bound(fields, addition.meaning.slot, {}, &Field::slot);
+  if (field == fields.end() || field->slot != addition.meaning.slot) {
+    return nullptr;
+  }
+  const bool takes = addition.meaning.value != ValueId::none
+                         ? std::ranges::binary_search(rows(grammar.implied, field->implied),
+                                                      addition.meaning.value)
+                         : field->any_span || automaton.find_match(*field, addition.span.first,
+                                                                   addition.span.last) != nullptr;
+  return takes ? &*field : nullptr;
+}
+
+int steps_of(const Meaning& meaning) {
+  if (meaning.slot == SlotId::none) {
+    return 0;
+  }
+  return meaning.value == ValueId::none ? 3 : 2;
+}
+
+}  // namespace
+
+int Draft::first_instance(IntentId intent) const {
+  return static_cast<int>(std::ranges::find(instances_, intent, &Instance::intent) -
+                          instances_.begin());
+}
+
+int Draft::instance_with_room(IntentId intent, const Field& field, const Addition& addition) const {
+  int instance = 0;
+  for (const Entry& entry : entries_) {
+    if (!entry.filling.implied && instances_[entry.instance].intent == intent) {
+      instance = entry.instance;
+    }
+  }
+  const auto is_in_the_way = [&](const Entry& entry) {
+    const bool twice = entry.filling.implied && entry.filling.value == addition.meaning.value;
+    return entry.instance == instance && entry.filling.slot == field.slot &&
+           (!field.repeated || twice);
+  };
+  while (instance < count() &&
+         (instances_[instance].intent != intent || std::ranges::any_of(entries_, is_in_the_way))) {
+    ++instance;
+  }
+  return instance;
+}
+
+std::optional<Draft::Place> Draft::place_for(const Addition& addition, const Automaton& automaton,
+                                             const LabelSet& labels) const {
+  const Meaning& meaning = addition.meaning;
+  const auto place_in = [&](IntentId intent) -> std::optional<Place> {
+    if (!automaton.grammar.intents[number(intent)].allowed) {
+      return std::nullopt;
+    }
+    if (meaning.slot == SlotId::none) {
+      return Place{intent, first_instance(intent)};
+    }
+    const Field* field = field_for(addition, intent, automaton);
+    if (field == nullptr) {
+      return std::nullopt;
+    }
+    return Place{intent, instance_with_room(intent, *field, addition)};
+  };
+  if (meaning.intent != IntentId::none) {
+    return place_in(meaning.intent);
+  }
+
+  const auto merit = [&](const Place& place) {
+    return std::pair(place.instance < count(), labels.affinity(place.intent, meaning.slot));
+  };
+  std::optional<Place> best;
+  for (const Instance& instance : instances_) {
+    const std::optional<Place> place = place_in(instance.intent);
+    if (place && (!best || merit(*place) > merit(*best))) {
+      best = place;
+    }
+  }
+  return best;
+}
+
+Draft::Place Draft::any_place_for(const Addition& addition) const {
+  if (const IntentId intent = addition.meaning.intent; intent != IntentId::none) {
+    return Place{intent, first_instance(intent)};
+  }
+  return {instances_.front().intent, 0};
+}
+
+bool Draft::fits(const Addition& addition, Place place, int max_steps) const {
+  const int opened = place.instance == count() ? 1 : 0;
+  return count() + opened <= limits::intents_per_frame &&
+         steps_ + opened + steps_of(addition.meaning) <= max_steps;
+}
+
+void Draft::add(const Addition& addition, Place place) {
+  const auto& [meaning, span, log_prob] = addition;
+  if (place.instance == count()) {
+    instances_.push_back({place.intent, std::numeric_limits<int>::max()});
+    ++steps_;
+  }
+  Instance& instance = instances_[place.instance];
+  instance.log_prob += log_prob;
+  steps_ += steps_of(meaning);
+  if (meaning.value != ValueId::none) {
+    entries_.push_back({place.instance, {true, {}, meaning.slot, meaning.value}});
+  } else if (meaning.slot != SlotId::none) {
+    entries_.push_back({place.instance, {false, span, meaning.slot}});
+    instance.first_token = std::min(instance.first_token, span.first);
+  }
+}
+
+Walk Draft::walk(const ActionSpace& actions) const {
+  std::vector<int> order(instances_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int index) { return instances_[index].first_token; });
+
+  Walk walk;
+  std::vector<Clause> clauses;
+  for (const int index : order) {
+    Clause& clause = clauses.emplace_back(instances_[index].intent);
+    for (const Entry& entry : entries_) {
+      if (entry.instance == index) {
+        clause.fillings.push_back(entry.filling);
+      }
+    }
+    walk.intent_probabilities.push_back(std::exp(static_cast<double>(instances_[index].log_prob)));
+  }
+  walk.actions = spell(std::move(clauses), actions);
+  return walk;
+}
+
+}  // namespace espalier

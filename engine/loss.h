@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/model.h"
+#include "engine/training_data.h"
+
+namespace espalier {
+
+/// The loss that `model` is trained on, summed over `examples`: a tagger's own, or else that of the
+/// gold walks. A share `word_dropout` of the words is read as unknown.
+torch::Tensor summed_loss(const Model& model, std::span<const Example* const> examples,
+                          const Grammar& grammar, double word_dropout);
+
+/// Lets a tagger with fresh weights study the labels of `data`.
+void study(Model& model, const TrainingData& data);
+
+}  // namespace espalier

@@ -1,0 +1,121 @@
+#include <set>
+
+#include "corpus/accuracy.h"
+#include "engine/pipeline.h"
+#include "engine/plugin_check.h"
+#include "grammar/brackets.h"
+#include "grammar/validator.h"
+#include "plugins/registry.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+class Encoders : public testing::TestWithParam<std::string> {
+ protected:
+  std::string trained(const std::vector<Record>& rows, int epochs,
+                      const std::vector<std::string>& settings = {}) {
+    TrainingOptions options = tiny_training(folder / "model", epochs, GetParam());
+    options.settings.insert(options.settings.end(), settings.begin(), settings.end());
+    train(rows, {}, options, nobody_);
+    return options.out;
+  }
+
+  Folder folder;
+
+ private:
+  TrainingObserver nobody_;
+};
+
+TEST_P(Encoders, KeepTheContract) {
+  const std::vector<Finding> findings = check_plugin(Registry().find(GetParam()).path);
+  EXPECT_GE(findings.size(), 7);
+  for (const Finding& finding : findings) {
+    EXPECT_EQ(finding.fault, "") << finding.clause << " in " << finding.preset;
+  }
+}
+
+TEST_P(Encoders, LearnASmallCorpusAndTakeEveryKindOfRequest) {
+  const std::vector<Record> rows = small_corpus();
+  const std::string model = trained(rows, 40);
+  const Parser parser(model, {.n_best = 3});
+  const Validator validator(parser.ontology());
+  std::vector<std::string> texts;
+  for (const Record& row : rows) {
+    const Parse parse = parser.parse(texts.emplace_back(row.input));
+    EXPECT_EQ(print_brackets(parse.frame), print_brackets(row.frame));
+    EXPECT_FALSE(parse.alternatives.empty());
+    for (const Reading& other : parse.alternatives) {
+      EXPECT_TRUE(validator.check(other.frame, row.input).empty()) << row.input;
+    }
+  }
+
+  Tally unaided;
+  for (const Outcome& outcome : parse_all(TensorFile::load(model), {}, false, texts, 1)) {
+    unaided.add(same_meaning(std::get<Parse>(outcome).frame, rows[unaided.total].frame));
+  }
+  // BiRGAT learns under the grammar's mask, so it never learns to avoid what that rules out.
+  EXPECT_GE(unaided.percent(), GetParam() == "birgat" ? 15 : 90);
+
+  EXPECT_TRUE(Parser(model, {.only = {"music"}}).parse("open the door").frame.empty());
+  const Ontology listed = Ontology::parse(R"(
+    values things { "Front Door" = "door" }  domain home { intent open { thing: things } })");
+  EXPECT_EQ(print_brackets(Parser(model, {.ontology = listed}).parse("open the door").frame),
+            "{ home [ open ( thing = Front Door ) ] }");
+}
+
+TEST_P(Encoders, LearnAnOntologyWithoutSlots) {
+  const std::vector<Record> rows = {{"hello there", parse_brackets("{ talk [ greet ] }")},
+                                    {"good night", parse_brackets("{ talk [ leave ] }")}};
+  std::vector<Record> many;
+  for (int copy = 0; copy < 16; ++copy) {
+    many.insert(many.end(), rows.begin(), rows.end());
+  }
+  const Parser parser(trained(many, 15));
+  for (const Record& row : rows) {
+    EXPECT_TRUE(same_meaning(parser.parse(row.input).frame, row.frame)) << row.input;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, Encoders, testing::Values("birgat", "relanet", "slclf"));
+
+using PlainSl = Encoders;
+
+TEST_P(PlainSl, CannotImplyAValue) {
+  const Parser parser(trained(small_corpus(), 30, {"classifier=false"}));
+  EXPECT_EQ(print_brackets(parser.parse("blast some jazz").frame),
+            "{ music [ play ( genre = jazz ) ] }");
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, PlainSl, testing::Values("slclf"));
+
+using Ablations = Encoders;
+
+TEST_P(Ablations, EachMakesAnotherModelThatStillParses) {
+  std::set<double> confidences;
+  for (const char* setting : {"steps=2", "stat_dep=false", "hierarchy=false", "relation=false",
+                              "matching=false", "gats=false", "dm_hlgt=false"}) {
+    const Parser parser(trained(small_corpus(), 2, {setting}));
+    EXPECT_TRUE(confidences.insert(parser.parse("play jazz").confidence).second) << setting;
+  }
+}
+
+TEST_P(Ablations, WithNoneEveryBlockIsTrained) {
+  const auto weights = [&](const std::vector<std::string>& settings) {
+    return TensorFile::load(trained(small_corpus(), 2, settings)).tensors;
+  };
+  const Blobs drawn = weights({"learning_rate=0", "embedding_rate=0"});
+  const Blobs learnt = weights({"weight_decay=0"});
+  for (const std::string block : {"hlgt.layer0_r9", "dm_hlgt.layer0_r0", "intents.gat0.projection",
+                                  "slots.gat0.projection", "encoder.attention.query", "labels"}) {
+    const std::string name = "encoder." + block + ".weight";
+    EXPECT_TRUE(learnt.at(name).bytes != drawn.at(name).bytes) << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, Ablations, testing::Values("relanet"));
+
+}  // namespace
+}  // namespace espalier::test
