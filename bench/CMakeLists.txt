@@ -1,7 +1,11 @@
+add_executable(bench_empty EXCLUDE_FROM_ALL empty.cpp)
+target_link_libraries(bench_empty PRIVATE torch)
+target_link_options(bench_empty PRIVATE LINKER:--no-as-needed)
+
 find_package(dnnl CONFIG QUIET)
 if(dnnl_FOUND)
   add_executable(bench_products EXCLUDE_FROM_ALL products.cpp
-    ../layers/kernels.cpp ../layers/packed_linear.cpp)
-  target_include_directories(bench_products PRIVATE ${PROJECT_SOURCE_DIR})
+    ../layers/products.cpp ../layers/packed_linear.cpp)
+  target_include_directories(bench_products PRIVATE ${PROJECT_SOURCE_DIR} ../include)
   target_link_libraries(bench_products PRIVATE DNNL::dnnl hwy::hwy)
 endif()

@@ -26,7 +26,7 @@ TUNED_LINES = 600_000
 def compare_back_ends(texts: list[str], work: Path) -> None:
     once = write_lines(texts, work / "once.txt")
     parsed = work / "parsed.jsonl"
-    cost_of("parse", once, "--device", "cpu", "-o", parsed)
+    cost_of("parse", once, "--device", "cpu", "--precision", "fp32", "-o", parsed)
     expected = frames_in(parsed)
 
     print(f"{len(texts)} utterances, beam 5, {len(os.sched_getaffinity(0))} threads")

@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("ESPALIER_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin/espalier"
+THREADS = 2
 Word = str | Path
 
 
@@ -25,13 +27,24 @@ def output_of(*arguments: Word) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
-def cost_of(*arguments: Word) -> Cost:
+def describe(model: Path | None) -> dict[str, str]:
+    """The rows of `espalier info`."""
+    rows = output_of("info", *model_flag(model)).splitlines()
+    return {row[:14].strip(): row[14:] for row in rows}
+
+
+def model_flag(model: Path | None) -> list[Word]:
+    """None is the bundled model."""
+    return ["--model", model] if model else []
+
+
+def cost_of(*arguments: Word, program: Path = PROGRAM) -> Cost:
     """Wall time and peak resident memory of the whole process, start-up included."""
     began = time.perf_counter()
-    process = subprocess.Popen([PROGRAM, *arguments])
+    process = subprocess.Popen([program, *arguments])
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
-        sys.exit(f"espalier {arguments[0]} failed")
+        sys.exit(f"this failed: {program} {' '.join(map(str, arguments))}")
     return Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
 
 
@@ -56,8 +69,9 @@ def texts_in(records: Path) -> list[str]:
         return [json.loads(line)["input"] for line in file]
 
 
-def write_lines(texts: list[str], path: Path) -> Path:
-    path.write_text("".join(text + "\n" for text in texts), encoding="utf-8")
+def write_lines(texts: Iterable[str], path: Path) -> Path:
+    with open(path, "w", encoding="utf-8") as file:
+        file.writelines(text + "\n" for text in texts)
     return path
 
 

@@ -1,124 +1,15 @@
 """Measures the figures in docs/benchmarks.md. The corpora are in the folder $ESPALIER_DATA."""
 
 import argparse
-import json
-import re
-import statistics
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+import accuracy
+import costs
+import speed
 from gpu import compare_back_ends
-from program import (
-    ROOT,
-    Word,
-    as_records,
-    corpus_folder,
-    cost_of,
-    frames_in,
-    output_of,
-    texts_in,
-    topv2_test,
-    write_lines,
-)
-
-
-def report_accuracy(gold: Path, work: Path, *model: Word) -> None:
-    for beam in ("1", "5"):
-        output_of("parse", gold, *model, "--beam", beam, "-o", work / "parsed.jsonl")
-        scores = output_of("eval", gold, "--predictions", work / "parsed.jsonl", "--json")
-        print(f"beam {beam}: {scores.strip()}")
-        print(f"beam {beam}: {output_of('validate', work / 'parsed.jsonl', *model).strip()}")
-
-
-def intents_of(model: Path) -> list[str]:
-    """Each as DOMAIN.INTENT."""
-    intents: list[str] = []
-    domain = ""
-    ontology = output_of("ontology", "show", "--model", model)
-    for kind, written in re.findall(r'^ *(domain|intent) ("[^"]*"|\S+)', ontology, re.MULTILINE):
-        name = written.strip('"')
-        if kind == "domain":
-            domain = name
-        else:
-            intents.append(f"{domain}.{name}")
-    return intents
-
-
-def report_random_weights(gold: Path, work: Path, *training: Word) -> None:
-    """With both rates at zero, training leaves the weights as they were drawn."""
-    model = work / "random.safetensors"
-    frozen = ["--set", "learning_rate=0", "embedding_rate=0", "--minutes", "0.01"]
-    output_of("train", *training, *frozen, "--out", model)
-    known = intents_of(model)
-
-    # Left free, such a model offers nothing but slotless intents. Held to each row's first gold
-    # intent, it has to fill slots to find 16 frames.
-    groups: dict[str, list[str]] = defaultdict(list)
-    with open(gold, encoding="utf-8") as file:
-        for line in file:
-            tree = json.loads(line)["semantics"]
-            first = f"{tree[0]['domain']}.{tree[0]['intents'][0]['intent']}" if tree else ""
-            groups[first if first in known else known[0]].append(line)
-    rows, parsed = work / "group.jsonl", work / "random.jsonl"
-    slots = 0
-    with open(parsed, "w", encoding="utf-8") as file:
-        for intent, lines in groups.items():
-            rows.write_text("".join(lines), encoding="utf-8")
-            output = output_of("parse", rows, "--model", model, "--only", intent, "--n-best", "16")
-            slots += output.count('{"name":')
-            file.write(output)
-    verdict = output_of("validate", parsed, "--model", model).strip()
-    print(f"random weights: {verdict}, with {slots} slots")
-
-
-def topv2(work: Path) -> None:
-    """The bundled model's accuracy and validity on TOPv2 test."""
-    gold = topv2_test(work)
-    report_accuracy(gold, work)
-    ontology = work / "assistant.onto"
-    ontology.write_text(output_of("ontology", "show"), encoding="utf-8")
-    car_rows = ROOT / "examples/car/train.jsonl"
-    report_random_weights(gold, work, "--train", car_rows, "--ontology", ontology)
-
-
-def speed(work: Path) -> None:
-    """Both CPU back ends on the text of TOPv2 test: the median of three runs."""
-    texts = texts_in(topv2_test(work))
-    source = write_lines(texts, work / "test.txt")
-    # A child's peak memory starts from its parent's, so the frames are read only afterwards.
-    for backend, beam, threads in (
-        ("tuned", "1", "2"),
-        ("tuned", "5", "1"),
-        ("tuned", "5", "2"),
-        ("tensor", "5", "2"),
-    ):
-        flags = ["--device", "cpu", "--backend", backend, "--beam", beam, "--threads", threads]
-        costs = [cost_of("parse", source, *flags, "-o", work / backend) for _ in range(3)]
-        rate = len(texts) / statistics.median(cost.seconds for cost in costs)
-        peak = max(cost.megabytes for cost in costs)
-        print(f"{' '.join(flags)}: {rate:.0f} utterances a second, {peak:.0f} MB")
-    one: list[Word] = ["--device", "cpu", "--text", texts[0], "-o", work / "one"]
-    alone = [cost_of("parse", *one).seconds for _ in range(3)]
-    print(f"starting and parsing one utterance: {statistics.median(alone):.2f} s")
-    pairs = zip(frames_in(work / "tuned"), frames_in(work / "tensor"), strict=True)
-    print(f"the same frame on {sum(a == b for a, b in pairs)} of {len(texts)} rows")
-
-
-def mac(work: Path) -> None:
-    """Trains on MAC-SLU for under 20 minutes, and scores its test set."""
-    folder = corpus_folder("mac_slu")
-    model = work / "mac.safetensors"
-    rows: list[Word] = ["--train", folder / "train_set.jsonl"]
-    settings = ["--compose", "0.2", "--set", "dropout=0.1", "select_on=in-scope"]
-    budget = ["--minutes", "19.5", "--threads", "1", "--device", "cpu"]
-    dev = folder / "dev_set.jsonl"
-    print(cost_of("train", *rows, "--dev", dev, *settings, *budget, "--out", model))
-    gold = as_records([folder / "test_set.jsonl"], work / "test.jsonl")
-    report_accuracy(gold, work, "--model", model)
-    print(f"dev: {output_of('eval', dev, '--model', model, '--json').strip()}")
-    report_random_weights(gold, work, *rows)
+from program import texts_in, topv2_test
 
 
 def gpu(work: Path) -> None:
@@ -126,16 +17,43 @@ def gpu(work: Path) -> None:
     compare_back_ends(texts_in(topv2_test(work)), work)
 
 
+OTHERS: dict[str, Callable[[Path], None]] = {
+    each.__name__: each
+    for each in (
+        *(costs.start, costs.memory, costs.growth, costs.profile, costs.training),
+        *(accuracy.topv2, accuracy.mac, gpu),
+    )
+}
+
+
 def main() -> None:
-    benchmarks: dict[str, Callable[[Path], None]] = {
-        each.__name__: each for each in (topv2, speed, mac, gpu)
-    }
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("names", nargs="*", choices=benchmarks, help="by default, all but gpu")
-    for name in options.parse_args().names or ["topv2", "speed", "mac"]:
-        print(f"== {name}: {benchmarks[name].__doc__}", flush=True)
+    options = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="\n".join(
+            f"{name:10}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
+        ),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    options.add_argument("names", nargs="*", choices=["speed", *OTHERS], help="by default, speed")
+    of_speed = options.add_argument_group("for speed")
+    of_speed.add_argument("--model", type=Path, help="by default, the bundled one")
+    of_speed.add_argument("--rounds", type=int, default=3, help="how often each side runs")
+    of_speed.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth row")
+    of_speed.add_argument("--json", action="store_true", help="print one JSON object")
+    given = options.parse_args()
+    names = given.names or ["speed"]
+    if given.json and names != ["speed"]:
+        options.error("only speed has --json")
+    if min(given.rounds, given.every) < 1:
+        options.error("--rounds and --every must be at least 1")
+    for name in names:
         with tempfile.TemporaryDirectory() as work:
-            benchmarks[name](Path(work))
+            if name == "speed":
+                report = speed.compare(Path(work), given.model, given.rounds, given.every)
+                print(report.as_json() if given.json else report.as_table())
+            else:
+                print(f"== {name}: {OTHERS[name].__doc__}", flush=True)
+                OTHERS[name](Path(work))
 
 
 if __name__ == "__main__":

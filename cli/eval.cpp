@@ -28,14 +28,13 @@ void declare(CLI::App& command, Flags& flags) {
   command
       .add_option("--predictions", flags.predictions,
                   "Score these records, one for each gold row, rather than a model")
-      ->excludes("--model", "--beam", "--only", "--ontology", "--min-confidence", "--max-steps",
-                 "--backend", "--precision", "--launch")
+      ->excludes("--model", "--beam", "--prune", "--only", "--ontology", "--min-confidence",
+                 "--max-steps", "--backend", "--precision", "--launch")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,
                 "Take the model's first choices, with no grammar, and count the invalid frames")
-      ->excludes("--predictions", "--beam", "--only", "--ontology", "--min-confidence",
-                 "--precision");
+      ->excludes("--predictions", "--beam", "--prune", "--only", "--ontology", "--min-confidence");
   command.add_option("--errors", flags.errors, "Write each wrong row here, with the prediction")
       ->type_name("FILE");
   command.add_flag("--json", flags.json, "Print the scores as JSON");

@@ -44,6 +44,11 @@ void ParserFlags::declare(CLI::App& command) {
   command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
       ->check(CLI::Range(1, limits::beam))
       ->capture_default_str();
+  command
+      .add_option("--prune", options.prune,
+                  "Drop a hypothesis less likely than this share of the best; 0 keeps all")
+      ->check(CLI::Range(0.0, 1.0))
+      ->capture_default_str();
   command.add_option("--only", options.only, "Allow only these domains and intents")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -63,8 +68,8 @@ void ParserFlags::declare(CLI::App& command) {
                                "The fast one, which is the default, or the reference");
   add_choice<std::optional<Precision>, Precision>(
       command, "--precision", options.precision,
-      {{"fp32", Precision::fp32}, {"bf16", Precision::bf16}},
-      "What the decoder computes in; by default fp32, and bf16 needs a GPU");
+      {{"fp32", Precision::fp32}, {"bf16", Precision::bf16}, {"int8", Precision::int8}},
+      "What products are computed in; by default the fastest for this CPU, or fp32 on a GPU");
   add_choice<Launch, Launch>(command, "--launch", options.launch,
                              {{"eager", Launch::eager}, {"graph", Launch::graph}},
                              "How steps reach a GPU; by default eager, or else as CUDA graphs");

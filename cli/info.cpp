@@ -4,6 +4,8 @@
 #include "decoder/cuda/gpu.h"
 #include "engine/model_info.h"
 #include "engine/pipeline.h"
+#include "grammar/inventory.h"
+#include "layers/instruction_sets.h"
 #include "ontology/file.h"
 #include "ontology/names.h"
 #include "ontology/summary.h"
@@ -31,6 +33,7 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   };
   row("espalier", std::format("{}, with {}", ESPALIER_VERSION, plugin_requirements()));
   row("threads", std::to_string(available_threads()));
+  row("cpu", cpu::instruction_set());
   row("gpu", (cuda::gpu().accelerator == nullptr ? "none: " : "") + cuda::gpu().description);
   row("model", std::filesystem::weakly_canonical(model).string());
   row("format", file.metadata.at("format_version"));
@@ -40,6 +43,8 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   row("domains", join(names_of(info.ontology.domains), ", "));
   row("vocabulary",
       std::format("{} words, {} implied values", info.words.size(), info.values.size()));
+  row("actions", std::format("{}, and 2 for each token",
+                             Inventory(info.ontology, info.values).actions().first_copy));
   row("stop penalty", std::format("{}", info.stop_penalty));
   row("options", join(settings, " "));
 }

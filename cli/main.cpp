@@ -1,7 +1,9 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <cstdlib>
 
 #include "cli/commands.h"
+#include "layers/instruction_sets.h"
 #include "ontology/names.h"
 
 namespace espalier::cli {
@@ -67,6 +69,9 @@ ExitStatus run(int argc, char** argv) {
 int main(int argc, char** argv) try {
   spdlog::set_default_logger(spdlog::stderr_color_mt("espalier"));
   spdlog::set_pattern("%^%l:%$ %v");
+  if (const char* name = std::getenv("ESPALIER_ISA"); name != nullptr && *name != '\0') {
+    espalier::cpu::use_instruction_set(name);
+  }
   return espalier::cli::run(argc, argv);
 } catch (const std::exception& error) {
   spdlog::error("{}", error.what());

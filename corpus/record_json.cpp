@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <charconv>
 #include <format>
 #include <limits>
 
@@ -189,7 +190,11 @@ Json write_record(const Record& record) {
 }
 
 Json write_confidence(double confidence) {
-  return Json::parse(std::format("{:.3e}", confidence));
+  std::array<char, 16> digits{};
+  const char* const end =
+      std::to_chars(digits.begin(), digits.end(), confidence, std::chars_format::scientific, 3).ptr;
+  std::from_chars(digits.begin(), end, confidence);
+  return confidence;
 }
 
 std::string print_json(const Json& json) {

@@ -54,6 +54,12 @@ ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, con
   return {hypothesis.prefix.score + gain + penalty, stop, blocked > probability};
 }
 
+/// Whether `candidate` is too far behind `leader`, the best of its step, to be worth going on with.
+ESPALIER_HOST_DEVICE inline bool is_hopeless(const Candidate& candidate, float leader,
+                                             const SearchOptions& options) {
+  return candidate.score < leader - options.margin;
+}
+
 struct Finished {
   Candidate walk;
   /// Of its frame.

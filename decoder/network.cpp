@@ -93,14 +93,13 @@ FixedVectors NetworkImpl::fixed_vectors(const torch::Tensor& items) const {
 Evidence NetworkImpl::read(FixedVectors fixed, const torch::Tensor& tokens,
                            const torch::Tensor& lengths, const torch::Tensor& items) const {
   const std::int64_t attended = items.dim() == 3 ? items.size(1) : 0;
-  return {
-      .fixed = std::move(fixed),
-      .copy_inputs = (tokens.unsqueeze(2) + copy_marks_->weight).flatten(1, 2).contiguous(),
-      .copy_keys =
-          copy_key_->forward(tokens).mul_(key_scale_).view({tokens.size(0), -1, tokens.size(2)}),
-      .memory = cross->remember(attended == 0 ? tokens : torch::cat({items, tokens}, 1),
-                                lengths + attended),
-      .attended_items = attended};
+  return {.fixed = std::move(fixed),
+          .copy_inputs = (tokens.unsqueeze(2) + copy_marks_->weight).flatten(1, 2).contiguous(),
+          .copy_keys = copy_key_->forward(tokens, {.scale = key_scale_})
+                           .view({tokens.size(0), -1, tokens.size(2)}),
+          .memory = cross->remember(attended == 0 ? tokens : torch::cat({items, tokens}, 1),
+                                    lengths + attended),
+          .attended_items = attended};
 }
 
 torch::Tensor NetworkImpl::embed(const Evidence& evidence, const torch::Tensor& cues) const {
@@ -135,14 +134,14 @@ torch::Tensor NetworkImpl::consult(const Evidence& evidence, const torch::Tensor
   const auto items_first = torch::constant_pad_nd(near, {evidence.attended_items, 0});
   x = x + dropped(cross->forward(normed(cross_norm, x), evidence.memory, {items_first}));
 
-  x = x + dropped(contract->forward(expand->forward(normed(feed_norm, x)).relu_()));
+  x = x + dropped(contract->forward(expand->forward(normed(feed_norm, x), {.relu = true})));
   return normed(state_norm, x);
 }
 
 torch::Tensor NetworkImpl::logits(const Evidence& evidence, const torch::Tensor& states,
                                   const torch::Tensor& cues) const {
-  const auto fixed = states.matmul(evidence.fixed.keys.squeeze(0).mT());
-  const auto copied = states.matmul(evidence.copy_keys.mT()) +
+  const auto fixed = layers::matmul(states, evidence.fixed.keys.squeeze(0).mT());
+  const auto copied = layers::matmul(states, evidence.copy_keys.mT()) +
                       by_cursor(copy_bias, cues, evidence.copy_keys.size(1) / 2).flatten(2);
   return torch::cat({fixed, copied}, 2);
 }

@@ -126,7 +126,7 @@ class BeamSearch {
       const State& before = live_[candidate.link.parent - first_link_].state;
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, before.hash});
-      } else {
+      } else if (!is_hopeless(candidate, best_.front().score, options_)) {
         next_.push_back({{candidate, choice.advance(before, candidate.link.action)}, utterance});
       }
     }

@@ -14,6 +14,8 @@ struct SearchOptions {
   int max_steps = 1024;
   /// Never positive. It is added to the empty frame's rank, and not to its probability.
   float stop_penalty = 0;
+  /// An unfinished candidate is dropped if it ranks further than this below the best of its step.
+  float margin = -impossible;
 };
 
 /// One utterance's two masks. Probability is spread over `support`; only `choice`, which is within

@@ -20,7 +20,9 @@ struct FlushSubnormals {
 
 Learner::Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial,
                  std::uint64_t seed, const cuda::Accelerator* accelerator) try
-    : seed_(seed), word_dropout_(info.options.number("word_dropout", 0, 0.9)) {
+    : seed_(seed),
+      word_dropout_{info.options.number("word_dropout", 0, 0.9),
+                    info.options.number("rare_count", 0, 1e6)} {
   torch::manual_seed(seed);
   model_ = std::make_unique<Model>(info, registry,
                                    accelerator != nullptr ? accelerator->device() : torch::kCPU);

@@ -39,7 +39,7 @@ class Learner {
   double differentiate(const Batch& batch, const Grammar& grammar);
 
   std::uint64_t seed_;
-  double word_dropout_;
+  WordDropout word_dropout_;
   std::size_t largest_piece_ = std::numeric_limits<std::size_t>::max();
   std::unique_ptr<Model> model_;
   std::unique_ptr<Optimizer> optimizer_;

@@ -8,6 +8,7 @@
 #include "decoder/labels/label_search.h"
 #include "decoder/tensor_scorer.h"
 #include "engine/blobs.h"
+#include "layers/instruction_sets.h"
 
 namespace espalier {
 
@@ -20,9 +21,8 @@ LoadedModel::LoadedModel(const ModelInfo& info, const Blobs& weights, const Pars
   restore(weights, state_of(model_));
   model_.eval();
   if (cpu_kernels_) {
-    layers::tune(model_);
-  }
-  if (options.precision == Precision::bf16) {
+    layers::tune(model_, options.precision.value_or(cpu::fastest_precision()));
+  } else if (options.precision == Precision::bf16) {
     model_.decode_in(torch::kBFloat16);
   }
   const torch::InferenceMode no_gradients;

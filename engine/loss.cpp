@@ -81,15 +81,25 @@ GoldLabels gold_labels(const LabelSet& labels, torch::IntArrayRef shape, Example
   return gold;
 }
 
+void hide_words(Examples examples, const WordDropout& dropout, const torch::Tensor& ids) {
+  const auto chances = torch::zeros(ids.sizes());
+  auto rows = chances.accessor<float, 2>();
+  for (std::int64_t row = 0; const Example* example : examples) {
+    std::ranges::transform(example->counts, rows[row++].data(),
+                           [&](int count) { return static_cast<float>(dropout.chance(count)); });
+  }
+  ids.masked_fill_(torch::rand(ids.sizes()) < chances, Vocabulary::unknown);
+}
+
 }  // namespace
 
 torch::Tensor summed_loss(const Model& model, Examples examples, const Grammar& grammar,
-                          double word_dropout) {
+                          const WordDropout& dropout) {
   std::vector<const Utterance*> utterances;
   std::ranges::transform(examples, std::back_inserter(utterances),
                          [](const Example* example) { return &example->utterance; });
   TokenBatch tokens = model.tokenize(utterances);
-  tokens.ids.masked_fill_(torch::rand(tokens.ids.sizes()) < word_dropout, Vocabulary::unknown);
+  hide_words(examples, dropout, tokens.ids);
   if (model.labels() == nullptr) {
     return walk_loss(model, std::move(tokens), examples, grammar);
   }

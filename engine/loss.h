@@ -6,9 +6,9 @@
 namespace espalier {
 
 /// The loss that `model` is trained on, summed over `examples`: a tagger's own, or else that of the
-/// gold walks. A share `word_dropout` of the words is read as unknown.
+/// gold walks.
 torch::Tensor summed_loss(const Model& model, std::span<const Example* const> examples,
-                          const Grammar& grammar, double word_dropout);
+                          const Grammar& grammar, const WordDropout& dropout);
 
 /// Lets a tagger with fresh weights study the labels of `data`.
 void study(Model& model, const TrainingData& data);

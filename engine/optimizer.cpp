@@ -4,20 +4,24 @@
 #include <cmath>
 #include <set>
 
+#include "espalier/layers.h"
+
 namespace espalier {
 namespace {
 
 /// Moves each of the matrices [k, r, c] close to the nearest one whose singular values are all 1,
 /// by five steps of Muon's Newton-Schulz iteration.
 torch::Tensor orthogonalize(const torch::Tensor& matrices) {
-  const bool tall = matrices.size(1) > matrices.size(2);
-  torch::Tensor x = tall ? matrices.mT() : matrices;
+  const bool wide = matrices.size(1) < matrices.size(2);
+  torch::Tensor x = wide ? matrices.mT().contiguous() : matrices;
   x = x / (torch::linalg_vector_norm(x, 2, {1, 2}, /*keepdim=*/true) + 1e-7);
   for (int step = 0; step < 5; ++step) {
-    const auto gram = x.bmm(x.mT());
-    x = torch::baddbmm(x, torch::baddbmm(gram, gram, gram, -4.775, 2.0315), x, 3.4445);
+    const auto gram = layers::matmul(x.mT(), x);
+    const auto factor = layers::matmul(gram, gram).mul_(2.0315).sub_(gram, 4.775);
+    factor.diagonal(0, 1, 2).add_(3.4445);
+    x = layers::matmul(x, factor);
   }
-  return tall ? x.mT() : x;
+  return wide ? x.mT() : x;
 }
 
 std::vector<torch::Tensor> gradients_of(const std::vector<torch::Tensor>& weights) {

@@ -59,7 +59,7 @@ class Trial {
   void gradients() const {
     model_->train();
     const Batch batch = data_.examples();
-    model_->backward(summed_loss(*model_, batch, data_.grammar(), 0));
+    model_->backward(summed_loss(*model_, batch, data_.grammar(), {}));
     model_->eval();
     bool reached = false;
     for (const auto& entry : model_->named_parameters()) {

@@ -116,9 +116,12 @@ class DeviceSearcher final : public Searcher {
 std::unique_ptr<const Searcher> make_searcher(const ModelInfo& info, const Blobs& weights,
                                               const ParserOptions& options, const SearchPlan& plan,
                                               const cuda::Accelerator* accelerator) {
-  if (options.precision == Precision::bf16 &&
-      (accelerator == nullptr || options.backend != Backend::tuned)) {
-    throw Error("bf16 needs the tuned back end on a GPU");
+  if (options.backend == Backend::tensor &&
+      options.precision.value_or(Precision::fp32) != Precision::fp32) {
+    throw Error("the tensor back end computes only in fp32");
+  }
+  if (accelerator != nullptr && options.precision == Precision::int8) {
+    throw Error("int8 runs only on the CPU; add --device cpu");
   }
   if (accelerator == nullptr) {
     return std::make_unique<CpuSearcher>(info, weights, options, plan);

@@ -14,6 +14,7 @@ std::span<const OptionSpec> core_options() {
       {"feed_forward", "2", "the feed-forward blocks' width, as a multiple of the model's"},
       {"dropout", "0", "dropout after each block"},
       {"word_dropout", "0.05", "the share of words that training treats as unknown"},
+      {"rare_count", "0", "a word that occurs this often is unknown in half of its other uses"},
       {"min_count", "2", "how often a word must occur to get a vector"},
       {"max_words", "50000", "the size of the vocabulary, at most"},
       {"batch", "128", "utterances in a step, and at most a fortieth of the data"},

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "corpus/compose.h"
 #include "corpus/locate.h"
@@ -57,6 +59,17 @@ void check_flat(const Record& record, const Validator& validator) {
 
 Problem left_out(const Record& record, const InputError& error) {
   return {Problem::Severity::error, record.place, std::string("left out: ") + error.what()};
+}
+
+TextMap<int> count_tokens(const std::vector<Record>& records) {
+  TextMap<int> counts;
+  for (const Record& record : records) {
+    const Utterance utterance(record.input);
+    for (int at = 0; at < utterance.size(); ++at) {
+      ++counts[std::string(utterance.folded({at, at}))];
+    }
+  }
+  return counts;
 }
 
 }  // namespace
@@ -113,16 +126,10 @@ std::vector<std::string> implied_values(const std::vector<Record>& located) {
 
 std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count,
                                         std::size_t limit) {
-  TextMap<std::size_t> counts;
-  for (const Record& record : records) {
-    const Utterance utterance(record.input);
-    for (int at = 0; at < utterance.size(); ++at) {
-      ++counts[std::string(utterance.folded({at, at}))];
-    }
-  }
+  TextMap<int> counts = count_tokens(records);
   std::vector<std::string> words;
   for (const auto& [word, count] : counts) {
-    if (count >= min_count) {
+    if (std::cmp_greater_equal(count, min_count)) {
       words.push_back(word);
     }
   }
@@ -135,7 +142,8 @@ std::vector<std::string> frequent_words(const std::vector<Record>& records, std:
 
 TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
                            std::vector<Problem>& problems)
-    : grammar_(Inventory(info.ontology, info.values), info.ontology) {
+    : grammar_(Inventory(info.ontology, info.values), info.ontology),
+      counts_(count_tokens(located)) {
   for (Record& record : located) {
     try {
       examples_.push_back(spell(record));
@@ -150,7 +158,13 @@ Example TrainingData::spell(const Record& record) const {
   Utterance utterance = within_limits(record.input);
   std::vector<Action> walk =
       walk_of(record.frame, grammar_, utterance, grammar_.rules().match(utterance));
-  return {std::move(utterance), std::move(walk)};
+  std::vector<int> counts(utterance.size());
+  for (int at = 0; at < utterance.size(); ++at) {
+    // A connective that composing added may be in no row, and is no rare word for all that.
+    const auto found = counts_.find(utterance.folded({at, at}));
+    counts[at] = found == counts_.end() ? std::numeric_limits<int>::max() : found->second;
+  }
+  return {std::move(utterance), std::move(walk), std::move(counts)};
 }
 
 Batch TrainingData::examples() const {

@@ -14,6 +14,19 @@ namespace espalier {
 struct Example {
   Utterance utterance;
   std::vector<Action> walk;
+  /// For each token, how often it occurs in the training rows.
+  std::vector<int> counts;
+};
+
+/// How often training reads a word as unknown.
+struct WordDropout {
+  /// Of any word.
+  double share = 0;
+  /// A word that occurs this often is also hidden half the time, and a rarer one more. What is
+  /// unknown in use is then most like what was unknown in training.
+  double rare = 0;
+
+  double chance(int count) const { return share + ((1 - share) * rare / (rare + count)); }
 };
 
 using Batch = std::vector<const Example*>;
@@ -58,6 +71,7 @@ class TrainingData {
   Example spell(const Record& record) const;
 
   Grammar grammar_;
+  TextMap<int> counts_;
   std::vector<Record> records_;
   std::vector<Example> examples_;
   std::vector<Example> composed_;

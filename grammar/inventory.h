@@ -11,7 +11,7 @@ namespace espalier {
 
 /// Numbers all that a model can name. The numbers index its weights, so they follow from the
 /// model's own ontology and never from a request.
-class Inventory {
+class ESPALIER_API Inventory {
  public:
   struct DomainEntry {
     std::string name;

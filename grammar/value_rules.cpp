@@ -25,6 +25,9 @@ void ValueRules::add_form(const std::string& form, Meaning meaning) {
     forms_[folded].push_back(meaning);
     longest_form_ = std::max(longest_form_, folded.size());
   }
+  for (auto end = folded.find(' '); end != std::string::npos; end = folded.find(' ', end + 1)) {
+    forms_.try_emplace(folded.substr(0, end));
+  }
 }
 
 int ValueRules::add(const ValueRule& rule, const Ontology& ontology) {
@@ -60,37 +63,66 @@ ValueId ValueRules::lookup(int rule, std::string_view folded) const {
   return meaning == form->second.end() ? ValueId::none : meaning->value;
 }
 
-SpanTable ValueRules::match(const Utterance& utterance) const {
-  SpanTable table;
-  std::vector<std::vector<Match>> found(rules_.size());
-  const auto keep = [&](int rule, Match match) {
-    std::vector<Match>& matches = found[rule];
-    if (matches.empty() || matches.back().first != match.first ||
-        matches.back().last != match.last) {
-      matches.push_back(match);
-    }
-  };
+void ValueRules::find_forms(const Utterance& utterance, std::vector<Found>& found) const {
   for (int first = 0; first < utterance.size(); ++first) {
-    table.token_hashes.push_back(TextHash{}(utterance.folded({first, first})));
     for (int last = first; last < utterance.size(); ++last) {
       const std::string_view folded = utterance.folded({first, last});
-      const auto form = folded.size() <= longest_form_ ? forms_.find(folded) : forms_.end();
-      if (form != forms_.end()) {
-        for (const Meaning& meaning : form->second) {
-          keep(meaning.rule, {first, last, meaning.value});
-        }
+      if (folded.size() > longest_form_) {
+        break;
       }
-      for (const auto& [source, use] : patterns_) {
-        if (use.pattern.matches(folded)) {
-          std::ranges::for_each(use.rules, [&](int rule) { keep(rule, {first, last}); });
+      if (const auto form = forms_.find(folded); form != forms_.end()) {
+        for (const Meaning& meaning : form->second) {
+          found.push_back({meaning.rule, {first, last}, meaning.value});
         }
+      } else if (last + 1 < utterance.size() && utterance.tokens()[last + 1].after_space) {
+        break;
       }
     }
   }
-  for (const std::vector<Match>& matches : found) {
-    const int first = static_cast<int>(table.matches.size());
-    table.matches.insert(table.matches.end(), matches.begin(), matches.end());
-    table.rules.push_back({first, static_cast<int>(table.matches.size())});
+}
+
+void ValueRules::PatternUse::find(const Utterance& utterance, std::vector<Found>& found) const {
+  std::string_view candidate;
+  for (int first = 0; first < utterance.size(); ++first) {
+    const std::string_view rest = utterance.folded({first, utterance.size() - 1});
+    if (first == 0 || candidate.data() < rest.data()) {
+      candidate = pattern.first_candidate(rest);
+    }
+    for (int last = first; candidate.data() == rest.data() && last < utterance.size(); ++last) {
+      const std::string_view folded = utterance.folded({first, last});
+      if (folded.size() > candidate.size()) {
+        break;
+      }
+      if (pattern.matches(folded)) {
+        std::ranges::for_each(rules, [&](int rule) { found.push_back({rule, {first, last}}); });
+      }
+    }
+  }
+}
+
+SpanTable ValueRules::match(const Utterance& utterance) const {
+  std::vector<Found> found;
+  find_forms(utterance, found);
+  for (const auto& [source, use] : patterns_) {
+    use.find(utterance, found);
+  }
+  const auto place = [](const Found& each) { return std::pair(each.rule, each.span); };
+  std::ranges::stable_sort(found, {}, place);
+  found.erase(std::ranges::unique(found, {}, place).begin(), found.end());
+
+  SpanTable table;
+  table.token_hashes.reserve(utterance.size());
+  for (int at = 0; at < utterance.size(); ++at) {
+    table.token_hashes.push_back(TextHash{}(utterance.folded({at, at})));
+  }
+  table.rules.resize(rules_.size());
+  for (int rule = 0; RowRange& rows : table.rules) {
+    rows.first = rows.past = static_cast<int>(table.matches.size());
+    for (; rows.past < std::ssize(found) && found[rows.past].rule == rule; ++rows.past) {
+      const Found& own = found[rows.past];
+      table.matches.push_back({own.span.first, own.span.last, own.value});
+    }
+    ++rule;
   }
   return table;
 }

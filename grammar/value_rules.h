@@ -58,18 +58,28 @@ class ValueRules {
     ValueId value;
   };
 
+  struct Found {
+    int rule;
+    TokenSpan span;
+    ValueId value = ValueId::none;
+  };
+
   struct PatternUse {
     Pattern pattern;
     std::vector<int> rules;
+
+    void find(const Utterance& utterance, std::vector<Found>& found) const;
   };
 
   ValueId intern(const std::string& value);
   void add_form(const std::string& form, Meaning meaning);
+  void find_forms(const Utterance& utterance, std::vector<Found>& found) const;
 
   std::map<ValueRule, int> rules_;
   std::vector<std::vector<ValueId>> values_by_rule_;
   std::vector<std::string> values_;
   TextMap<ValueId> value_ids_;
+  /// Each run of words that begins a form is here too, so that a search knows when to give up.
   TextMap<std::vector<Meaning>> forms_;
   std::size_t longest_form_ = 0;
   std::map<std::string, PatternUse> patterns_;

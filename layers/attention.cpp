@@ -1,11 +1,9 @@
 #include <cmath>
 #include <format>
 #include <limits>
-#include <vector>
 
 #include "espalier/layers.h"
-#include "layers/kernels.h"
-#include "layers/tensor_view.h"
+#include "layers/tuned_attention.h"
 
 // Relations never become an [n, m, d] tensor. A query is multiplied by the R relation vectors once
 // and the products are gathered; a row's weights are summed by relation and multiplied once.
@@ -24,17 +22,15 @@ torch::Tensor attend(const torch::Tensor& queries, const AttentionMemory& memory
   if (memory.keys.size(0) == 1 && !related && !terms.bias.defined() && !memory.lengths.defined()) {
     // Every query sees the same keys, so the batch is one long sequence.
     const auto all = split_heads(queries.flatten(0, 1).unsqueeze(0), heads);
-    const auto keys = memory.keys.transpose(2, 3).contiguous();
-    const auto mixed =
-        torch::scaled_dot_product_attention(all, keys, memory.values, {}, 0, false, /*scale=*/1);
+    const auto mixed = layers::matmul(layers::matmul(all, memory.keys).softmax(3), memory.values);
     return mixed.transpose(1, 2).reshape(queries.sizes());
   }
 
   const auto q = split_heads(queries, heads);
-  auto scores = q.matmul(memory.keys);
+  auto scores = layers::matmul(q, memory.keys);
   torch::Tensor by_relation;
   if (related) {
-    by_relation = q.matmul(terms.relation_vectors.t());
+    by_relation = layers::matmul(q, terms.relation_vectors.t());
     scores = scores + by_relation.gather(3, terms.relations.expand_as(scores));
   }
   if (terms.bias.defined()) {
@@ -47,106 +43,13 @@ torch::Tensor attend(const torch::Tensor& queries, const AttentionMemory& memory
     scores = scores + cuts.to(scores.scalar_type());
   }
   const auto weights = scores.softmax(3);
-  auto mixed = weights.matmul(memory.values);
+  auto mixed = layers::matmul(weights, memory.values);
   if (related) {
     const auto shares =
         torch::zeros_like(by_relation).scatter_add(3, terms.relations.expand_as(weights), weights);
-    mixed = mixed + shares.matmul(terms.relation_vectors);
+    mixed = mixed + layers::matmul(shares, terms.relation_vectors);
   }
   return mixed.transpose(1, 2).flatten(2);
-}
-
-/// The relations' part in one head of the tuned path. Without relations it does nothing.
-class RelationTerms {
- public:
-  RelationTerms(const PairTerms& terms, std::int64_t queries, std::int64_t keys) {
-    if (terms.relation_vectors.defined()) {
-      TORCH_CHECK(terms.relations.sizes() == torch::IntArrayRef({queries, keys}),
-                  "relations must be [n, m]");
-      ids_ = terms.relations.contiguous();
-      vectors_ = terms.relation_vectors.contiguous();
-      transposed_ = vectors_.t().contiguous();
-      by_relation_ = torch::empty({queries, vectors_.size(0)});
-    }
-  }
-
-  void add_to_scores(cpu::ConstMatrix queries, cpu::Matrix scores) const {
-    if (ids_.defined()) {
-      const cpu::Matrix products = cpu::rows_of(by_relation_);
-      cpu::multiply(queries, cpu::rows_of(transposed_), products);
-      for_each_pair(scores, [&](int row, std::int64_t relation, float& score) {
-        score += products[row][relation];
-      });
-    }
-  }
-
-  void add_to_values(cpu::Matrix weights, cpu::Matrix out) const {
-    if (ids_.defined()) {
-      const cpu::Matrix shares = cpu::rows_of(by_relation_);
-      std::fill_n(shares.data, shares.rows * shares.columns, 0.0F);
-      for_each_pair(weights, [&](int row, std::int64_t relation, float weight) {
-        shares[row][relation] += weight;
-      });
-      cpu::multiply(shares, cpu::rows_of(vectors_), out, {.accumulate = true});
-    }
-  }
-
- private:
-  void for_each_pair(cpu::Matrix pairs, const auto& visit) const {
-    const auto ids = ids_.accessor<std::int64_t, 2>();
-    for (int row = 0; row < pairs.rows; ++row) {
-      for (int key = 0; key < pairs.columns; ++key) {
-        visit(row, ids[row][key], pairs[row][key]);
-      }
-    }
-  }
-
-  torch::Tensor ids_;
-  torch::Tensor vectors_;
-  torch::Tensor transposed_;
-  torch::Tensor by_relation_;
-};
-
-torch::Tensor attend_tuned(const torch::Tensor& queries, const AttentionMemory& memory,
-                           const PairTerms& terms) {
-  const auto batch = static_cast<int>(queries.size(0));
-  const auto rows = static_cast<int>(queries.size(1));
-  const auto heads = static_cast<int>(memory.keys.size(1));
-  const auto head_width = static_cast<int>(memory.keys.size(2));
-  const auto padded_length = static_cast<int>(memory.keys.size(3));
-  const auto bias = terms.bias.defined() ? terms.bias.expand({batch, heads, rows, padded_length})
-                                         : torch::Tensor();
-  const RelationTerms relations(terms, rows, padded_length);
-
-  torch::Tensor mixed = torch::empty_like(queries);
-  const cpu::MatrixStack all_queries(queries);
-  const cpu::MatrixStack keys(memory.keys);
-  const cpu::MatrixStack values(memory.values);
-  const cpu::MatrixStack outputs(mixed);
-  std::vector<float> workspace(static_cast<std::size_t>(rows) * padded_length);
-  for (int b = 0; b < batch; ++b) {
-    const int length =
-        memory.lengths.defined() ? memory.lengths.accessor<std::int64_t, 1>()[b] : padded_length;
-    const cpu::Matrix scores{workspace.data(), rows, length};
-    for (int head = 0; head < heads; ++head) {
-      const cpu::Matrix q = all_queries(b).column_block(head * head_width, head_width);
-      const cpu::Matrix out = outputs(b).column_block(head * head_width, head_width);
-      cpu::multiply(q, keys(b, head).column_block(0, length), scores);
-      relations.add_to_scores(q, scores);
-      for (int row = 0; row < rows; ++row) {
-        if (bias.defined()) {
-          const auto biases = bias.accessor<float, 4>()[b][head][row];
-          for (int key = 0; key < length; ++key) {
-            scores[row][key] += biases[key];
-          }
-        }
-        cpu::softmax(scores[row]);
-      }
-      cpu::multiply(scores, values(b, head).row_block(0, length), out);
-      relations.add_to_values(scores, out);
-    }
-  }
-  return mixed;
 }
 
 }  // namespace
@@ -162,9 +65,24 @@ AttentionImpl::AttentionImpl(std::int64_t width, std::int64_t head_count) : head
 
 AttentionMemory AttentionImpl::remember(const torch::Tensor& sequence,
                                         const torch::Tensor& lengths) const {
-  const auto both = key_value->forward(sequence).chunk(2, -1);
+  const auto keys_values = key_value->forward(sequence);
+  if (key_value->packed() != nullptr) {
+    AttentionMemory memory = cpu::lay_out(keys_values, heads);
+    memory.lengths = lengths;
+    return memory;
+  }
+  const auto both = keys_values.chunk(2, -1);
   return {split_heads(both[0], heads).transpose(2, 3).contiguous(),
           split_heads(both[1], heads).contiguous(), lengths};
+}
+
+AttentionMemory AttentionImpl::remember_for_all(const torch::Tensor& sequence) const {
+  TORCH_CHECK(sequence.dim() == 2, "a sequence for all must be [m, d], not ", sequence.sizes());
+  AttentionMemory memory = remember(sequence.unsqueeze(0));
+  if (const cpu::PackedLinear* tuned = key_value->packed()) {
+    memory.packed = std::make_shared<cpu::PackedMemory>(memory, tuned->precision());
+  }
+  return memory;
 }
 
 torch::Tensor AttentionImpl::forward(const torch::Tensor& x, const AttentionMemory& memory,
@@ -172,10 +90,13 @@ torch::Tensor AttentionImpl::forward(const torch::Tensor& x, const AttentionMemo
   TORCH_CHECK(x.dim() == 3 && (memory.keys.size(0) == 1 || memory.keys.size(0) == x.size(0)),
               "queries of ", x.sizes(), " do not fit keys of ", memory.keys.sizes());
   const auto queries =
-      query->forward(x).mul_(1 / std::sqrt(static_cast<double>(memory.keys.size(2))));
-  const bool tuned = query->packed() != nullptr;
-  return output->forward(tuned ? attend_tuned(queries, memory, terms)
-                               : attend(queries, memory, terms));
+      query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(memory.keys.size(2)))});
+  if (query->packed() == nullptr) {
+    return output->forward(attend(queries, memory, terms));
+  }
+  const bool plain = !terms.bias.defined() && !terms.relation_vectors.defined();
+  return output->forward(memory.packed && plain ? memory.packed->attend(queries)
+                                                : cpu::attend(queries, memory, terms));
 }
 
 }  // namespace espalier::layers

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "espalier/layers.h"
+#include "layers/kernels.h"
 #include "layers/packed_linear.h"
 #include "layers/tensor_view.h"
 
@@ -16,30 +17,35 @@ torch::Tensor reverse(const torch::Tensor& x, const torch::Tensor& lengths) {
   return x.flatten(0, 1).index_select(0, rows.flatten()).view(x.sizes());
 }
 
-torch::Tensor run_tuned(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
+/// One direction on the kernels, into `states`, which has a row for each of the B n positions.
+void run_tuned(const torch::Tensor& x, const torch::Tensor& lengths, const Linear& input,
+               const Linear& recurrent, bool backwards, cpu::Matrix states) {
   const auto batch = static_cast<int>(x.size(0));
   const auto steps = static_cast<int>(x.size(1));
-  const auto width = static_cast<int>(recurrent->weight.size(1));
-  const auto all_gates = input->forward(x);
-  torch::Tensor all_states = torch::empty({batch, steps, width});
-  const auto at_step = [&](const torch::Tensor& sequence, int step) {
-    const cpu::Matrix rows = cpu::rows_of(sequence);
-    return cpu::Matrix{rows[step].data(), batch, rows.columns, rows.stride * steps};
+  const auto at_step = [&](cpu::Matrix all, int step) {
+    return cpu::Matrix{all[step].data(), batch, all.columns, all.stride * steps};
   };
+  const auto gate_storage = at::empty({batch, 4 * states.columns});
+  const auto cell_storage = at::zeros({batch, states.columns});
+  const cpu::Matrix gates = cpu::rows_of(gate_storage);
+  const cpu::Matrix cells = cpu::rows_of(cell_storage);
+  const auto ends = lengths.accessor<std::int64_t, 1>();
 
   // The cells also serve as the first step's hidden states, since both start at zero.
-  const auto cell_storage = torch::zeros({batch, width});
-  const cpu::Matrix cells = cpu::rows_of(cell_storage);
   cpu::Matrix hidden = cells;
-  for (int step = 0; step < steps; ++step) {
-    const cpu::Matrix gates = at_step(all_gates, step);
+  for (int count = 0; count < steps; ++count) {
+    const int step = backwards ? steps - 1 - count : count;
+    input->packed()->apply(at_step(cpu::rows_of(x), step), gates);
     recurrent->packed()->apply(hidden, gates, {.accumulate = true});
-    hidden = at_step(all_states, step);
+    hidden = at_step(states, step);
     for (int row = 0; row < batch; ++row) {
-      cpu::lstm_cell(gates[row], cells[row], hidden[row]);
+      if (step < ends[row]) {
+        cpu::lstm_cell(gates[row], cells[row], hidden[row]);
+      } else {
+        std::ranges::fill(hidden[row], 0.0F);
+      }
     }
   }
-  return all_states;
 }
 
 /// On a GPU, torch::lstm would go to cuDNN, which rounds to TF32 and warns at every call unless
@@ -58,9 +64,6 @@ torch::Tensor run_by_cells(const torch::Tensor& x, const Linear& input, const Li
 
 /// One direction, left to right.
 torch::Tensor run(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
-  if (recurrent->packed() != nullptr) {
-    return run_tuned(x, input, recurrent);
-  }
   if (!x.is_cpu()) {
     return run_by_cells(x, input, recurrent);
   }
@@ -87,6 +90,20 @@ BiLstmImpl::BiLstmImpl(std::int64_t inputs, std::int64_t outputs) {
 }
 
 torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& lengths) const {
+  if (forwards_.input->packed() != nullptr) {
+    TORCH_CHECK(x.dim() == 3 && x.size(2) == forwards_.input->weight.size(1) &&
+                    lengths.sizes() == x.sizes().slice(0, 1),
+                "a BiLSTM of ", forwards_.input->weight.size(1), " inputs was given ", x.sizes(),
+                " with lengths of ", lengths.sizes());
+    const auto width = static_cast<int>(forwards_.recurrent->weight.size(1));
+    const torch::Tensor inputs = x.contiguous();
+    torch::Tensor states = at::empty({x.size(0), x.size(1), 2 * width});
+    run_tuned(inputs, lengths, forwards_.input, forwards_.recurrent, /*backwards=*/false,
+              cpu::rows_of(states).column_block(0, width));
+    run_tuned(inputs, lengths, backwards_.input, backwards_.recurrent, /*backwards=*/true,
+              cpu::rows_of(states).column_block(width, width));
+    return states;
+  }
   const auto forwards = run(x, forwards_.input, forwards_.recurrent);
   const auto backwards = run(reverse(x, lengths), backwards_.input, backwards_.recurrent);
   return torch::cat({forwards, reverse(backwards, lengths)}, -1);

@@ -1,158 +1,126 @@
 #include "layers/kernels.h"
 
+#include "layers/targets.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-// The tiles keep vectors in arrays, which scalable instruction sets do not allow. The other targets
-// left out add nothing for floats.
-#define HWY_DISABLED_TARGETS                                                                   \
-  (HWY_ALL_SVE | HWY_RVV | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | \
-   HWY_AVX10_2)
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "layers/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
+#include <hwy/contrib/math/fast_math-inl.h>
+
+#include "layers/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace espalier::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> floats;
-constexpr int lanes = hn::MaxLanes(floats);
-using Vector = hn::Vec<decltype(floats)>;
-
-/// The vector at `at`, with `fill` in the lanes past the end.
-HWY_INLINE Vector load(std::span<const float> values, std::size_t at, float fill = 0) {
-  const std::size_t left = values.size() - at;
-  return left >= lanes ? hn::LoadU(floats, &values[at])
-                       : hn::LoadNOr(hn::Set(floats, fill), floats, &values[at], left);
-}
-
-HWY_INLINE void store(Vector vector, std::span<float> values, std::size_t at) {
-  if (const std::size_t left = values.size() - at; left >= lanes) {
-    hn::StoreU(vector, floats, &values[at]);
-  } else {
-    hn::StoreN(vector, floats, &values[at], left);
-  }
-}
-
-/// `Rows` rows by `Vectors` vectors of a product, summed in registers. Unless `Whole`, the last
-/// vector may be short.
-template <int Rows, int Vectors, bool Whole>
-HWY_INLINE void multiply_tile(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  Vector sums[Rows][Vectors];
-  HWY_UNROLL(12)
-  for (int cell = 0; cell < Rows * Vectors; ++cell) {
-    sums[cell / Vectors][cell % Vectors] = hn::Zero(floats);
-  }
-  for (int k = 0; k < a.columns; ++k) {
-    Vector right[Vectors];
-    HWY_UNROLL(2)
-    for (int v = 0; v < Vectors; ++v) {
-      right[v] = Whole ? hn::LoadU(floats, &b[k][v * lanes]) : load(b[k], v * lanes);
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out) {
+  const std::size_t paired = x.size() / (2 * lanes) * (2 * lanes);
+  for (const int index : rows) {
+    const std::span<const float> row = matrix[index];
+    Vector even = hn::Zero(floats);
+    Vector odd = even;
+    for (std::size_t at = 0; at < paired; at += 2 * lanes) {
+      even = hn::MulAdd(hn::LoadU(floats, &x[at]), hn::LoadU(floats, &row[at]), even);
+      odd = hn::MulAdd(hn::LoadU(floats, &x[at + lanes]), hn::LoadU(floats, &row[at + lanes]), odd);
     }
-    HWY_UNROLL(12)
-    for (int cell = 0; cell < Rows * Vectors; ++cell) {
-      Vector& sum = sums[cell / Vectors][cell % Vectors];
-      sum = hn::MulAdd(hn::Set(floats, a[cell / Vectors][k]), right[cell % Vectors], sum);
+    for (std::size_t at = paired; at < x.size(); at += lanes) {
+      even = hn::MulAdd(load(x, at), load(row, at), even);
     }
-  }
-  const int columns = Whole ? Vectors * lanes : out.columns;
-  HWY_UNROLL(12)
-  for (int cell = 0; cell < Rows * Vectors; ++cell) {
-    const std::span<float> row = out[cell / Vectors].first(columns);
-    const int at = cell % Vectors * lanes;
-    Vector sum = sums[cell / Vectors][cell % Vectors];
-    if (epilogue.bias != nullptr) {
-      sum = hn::Add(sum, load({epilogue.bias, row.size()}, at));
-    }
-    if (epilogue.accumulate) {
-      sum = hn::Add(sum, load(row, at));
-    }
-    store(epilogue.relu ? hn::ZeroIfNegative(sum) : sum, row, at);
+    *out++ = hn::ReduceSum(floats, hn::Add(even, odd));
   }
 }
 
-/// All rows of one strip of columns. Six rows by two vectors fill AVX2's sixteen registers.
-template <int Vectors, bool Whole, int Rows = 6>
-void multiply_strip(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  int row = 0;
-  for (; row + Rows <= a.rows; row += Rows) {
-    multiply_tile<Rows, Vectors, Whole>(a.row_block(row, Rows), b, out.row_block(row, Rows),
-                                        epilogue);
-  }
-  if constexpr (Rows > 1) {
-    if (const int left = a.rows - row; left > 0) {
-      multiply_strip<Vectors, Whole, Rows - 1>(a.row_block(row, left), b, out.row_block(row, left),
-                                               epilogue);
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out) {
+  for (std::size_t at = 0; at < out.size(); at += lanes) {
+    Vector sum = hn::Zero(floats);
+    for (const float* weight = weights; const int index : rows) {
+      sum = hn::MulAdd(hn::Set(floats, *weight++), load(matrix[index], at), sum);
     }
+    store(sum, out, at);
   }
 }
 
-void multiply(ConstMatrix a, ConstMatrix b, Matrix out, Epilogue epilogue) {
-  for (int column = 0; column < b.columns;) {
-    const bool whole = b.columns - column >= 2 * lanes;
-    const int width = whole ? 2 * lanes : std::min(lanes, b.columns - column);
-    const auto strip = whole ? multiply_strip<2, true> : multiply_strip<1, false>;
-    strip(a, b.column_block(column, width), out.column_block(column, width), epilogue);
-    column += width;
-    epilogue.bias = epilogue.bias == nullptr ? nullptr : epilogue.bias + width;
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
+  for (std::size_t at = 0; at < out.size(); at += lanes) {
+    store(hn::Add(load(a, at), load(b, at)), out, at);
   }
 }
 
-float dot(std::span<const float> a, std::span<const float> b) {
-  Vector even = hn::Zero(floats);
-  Vector odd = even;
-  std::size_t at = 0;
-  for (; at + (2 * lanes) <= a.size(); at += 2 * lanes) {
-    even = hn::MulAdd(hn::LoadU(floats, &a[at]), hn::LoadU(floats, &b[at]), even);
-    odd = hn::MulAdd(hn::LoadU(floats, &a[at + lanes]), hn::LoadU(floats, &b[at + lanes]), odd);
+void transpose(ConstMatrix x, Matrix out) {
+  constexpr hn::CappedTag<float, 4> quad;
+  constexpr int side = hn::MaxLanes(quad);
+  static_assert(side == 4);
+  // The last square overlaps the one before it, rather than being short.
+  if (x.rows < side || x.columns < side) {
+    for (int cell = 0; cell < x.rows * x.columns; ++cell) {
+      out[cell % x.columns][cell / x.columns] = x[cell / x.columns][cell % x.columns];
+    }
+    return;
   }
-  for (; at < a.size(); at += lanes) {
-    even = hn::MulAdd(load(a, at), load(b, at), even);
-  }
-  return hn::ReduceSum(floats, hn::Add(even, odd));
-}
-
-void add_scaled(std::span<const float> x, float scale, std::span<float> out) {
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    store(hn::MulAdd(load(x, at), hn::Set(floats, scale), load(out, at)), out, at);
+  for (int left = 0; left < x.columns; left += side) {
+    const int column = std::min(left, x.columns - side);
+    for (int top = 0; top < x.rows; top += side) {
+      const int row = std::min(top, x.rows - side);
+      const auto a = hn::LoadU(quad, &x[row][column]);
+      const auto b = hn::LoadU(quad, &x[row + 1][column]);
+      const auto c = hn::LoadU(quad, &x[row + 2][column]);
+      const auto d = hn::LoadU(quad, &x[row + 3][column]);
+      const auto ac_low = hn::InterleaveLower(quad, a, c);
+      const auto bd_low = hn::InterleaveLower(quad, b, d);
+      const auto ac_high = hn::InterleaveUpper(quad, a, c);
+      const auto bd_high = hn::InterleaveUpper(quad, b, d);
+      hn::StoreU(hn::InterleaveLower(quad, ac_low, bd_low), quad, &out[column][row]);
+      hn::StoreU(hn::InterleaveUpper(quad, ac_low, bd_low), quad, &out[column + 1][row]);
+      hn::StoreU(hn::InterleaveLower(quad, ac_high, bd_high), quad, &out[column + 2][row]);
+      hn::StoreU(hn::InterleaveUpper(quad, ac_high, bd_high), quad, &out[column + 3][row]);
+    }
   }
 }
 
 constexpr float impossible = -std::numeric_limits<float>::infinity();
 
 HWY_INLINE Vector largest_of(std::span<const float> scores) {
-  Vector largest = hn::Set(floats, impossible);
-  for (std::size_t at = 0; at < scores.size(); at += lanes) {
+  Vector largest = load(scores, 0, impossible);
+  for (std::size_t at = lanes; at < scores.size(); at += lanes) {
     largest = hn::Max(largest, load(scores, at, impossible));
   }
   return hn::MaxOfLanes(floats, largest);
 }
 
-/// e^x, and 0 where that would be so small that products with it turn subnormal, which is slow.
-HWY_INLINE Vector exp_or_zero(Vector x) {
-  const Vector least = hn::Set(floats, -60);
-  return hn::IfThenElseZero(hn::Ge(x, least), hn::Exp(floats, hn::Max(x, least)));
+/// Beyond this power of e, products would turn subnormal, which is slow.
+constexpr float furthest_power = 60;
+
+/// e^x, within seven millionths, for an x that is at most `furthest_power`.
+HWY_INLINE Vector exp(Vector x) {
+  return hn::FastExp</*kHandleSubnormals=*/false>(floats,
+                                                  hn::Max(hn::Set(floats, -furthest_power), x));
 }
 
-void softmax(std::span<float> scores) {
-  const Vector largest = largest_of(scores);
-  Vector sum = hn::Zero(floats);
-  for (std::size_t at = 0; at < scores.size(); at += lanes) {
-    const Vector weight = exp_or_zero(hn::Sub(load(scores, at, impossible), largest));
-    sum = hn::Add(sum, weight);
-    store(weight, scores, at);
-  }
-  const Vector scale = hn::Set(floats, 1 / hn::ReduceSum(floats, sum));
-  for (std::size_t at = 0; at < scores.size(); at += lanes) {
-    store(hn::Mul(load(scores, at), scale), scores, at);
+void softmax(Matrix scores) {
+  for (int index = 0; index < scores.rows; ++index) {
+    const std::span<float> row = scores[index];
+    const Vector largest = largest_of(row);
+    // The last vector stays in its register, because a short store is slow to read back.
+    const std::size_t last = (row.size() - 1) / lanes * lanes;
+    const Vector tail = exp(hn::Sub(load(row, last, impossible), largest));
+    Vector sum = tail;
+    for (std::size_t at = 0; at < last; at += lanes) {
+      const Vector weight = exp(hn::Sub(hn::LoadU(floats, &row[at]), largest));
+      sum = hn::Add(sum, weight);
+      hn::StoreU(weight, floats, &row[at]);
+    }
+    const Vector scale = hn::Set(floats, 1 / hn::ReduceSum(floats, sum));
+    for (std::size_t at = 0; at < last; at += lanes) {
+      hn::StoreU(hn::Mul(hn::LoadU(floats, &row[at]), scale), floats, &row[at]);
+    }
+    store(hn::Mul(tail, scale), row, last);
   }
 }
 
@@ -160,52 +128,63 @@ float log_sum_exp(std::span<const float> scores) {
   const Vector largest = largest_of(scores);
   Vector sum = hn::Zero(floats);
   for (std::size_t at = 0; at < scores.size(); at += lanes) {
-    sum = hn::Add(sum, exp_or_zero(hn::Sub(load(scores, at, impossible), largest)));
+    sum = hn::Add(sum, exp(hn::Sub(load(scores, at, impossible), largest)));
   }
   return hn::GetLane(largest) + std::log(hn::ReduceSum(floats, sum));
 }
 
-void layer_norm(std::span<const float> x, const float* gain, const float* bias,
-                std::span<float> out) {
-  const auto count = static_cast<float>(x.size());
-  Vector sum = hn::Zero(floats);
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    sum = hn::Add(sum, load(x, at));
-  }
-  const float mean = hn::ReduceSum(floats, sum) / count;
-  const Vector means = hn::Set(floats, mean);
-  Vector squares = hn::Zero(floats);
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    const Vector deviation = hn::Sub(load(x, at, mean), means);
-    squares = hn::MulAdd(deviation, deviation, squares);
-  }
-  const Vector scale =
-      hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) / count) + 1e-5F));
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    const Vector normal = hn::Mul(hn::Sub(load(x, at), means), scale);
-    store(hn::MulAdd(normal, load({gain, x.size()}, at), load({bias, x.size()}, at)), out, at);
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out) {
+  const std::size_t width = x.columns;
+  const float share = 1 / static_cast<float>(width);
+  for (int index = 0; index < x.rows; ++index) {
+    const std::span<float> row = out[index];
+    Vector sum = hn::Zero(floats);
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector own = load(x[index], at);
+      const Vector both = residual.rows > 0 ? hn::Add(own, load(residual[index], at)) : own;
+      store(both, row, at);
+      sum = hn::Add(sum, both);
+    }
+    const float mean = hn::ReduceSum(floats, sum) * share;
+    const Vector means = hn::Set(floats, mean);
+    Vector squares = hn::Zero(floats);
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector deviation = hn::Sub(load(row, at, mean), means);
+      squares = hn::MulAdd(deviation, deviation, squares);
+    }
+    const Vector scale =
+        hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) * share) + 1e-5F));
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector normal = hn::Mul(hn::Sub(load(row, at), means), scale);
+      store(hn::MulAdd(normal, load({gain, width}, at), load({bias, width}, at)), row, at);
+    }
   }
 }
 
-HWY_INLINE Vector sigmoid(Vector x) {
+/// e^-x, held where a product of two such stays finite.
+HWY_INLINE Vector decay(Vector x) {
+  return exp(hn::Min(hn::Set(floats, furthest_power / 2), hn::Neg(x)));
+}
+
+/// sigmoid(gate) tanh(x), with one division.
+HWY_INLINE Vector gated_tanh(Vector gate, Vector x) {
   const Vector one = hn::Set(floats, 1);
-  return hn::Div(one, hn::Add(one, exp_or_zero(hn::Min(hn::Neg(x), hn::Set(floats, 60)))));
-}
-
-HWY_INLINE Vector tanh(Vector x) {
-  return hn::MulSub(hn::Set(floats, 2), sigmoid(hn::Add(x, x)), hn::Set(floats, 1));
+  const Vector twice = decay(hn::Add(x, x));
+  return hn::Div(hn::Sub(one, twice), hn::Mul(hn::Add(one, twice), hn::Add(one, decay(gate))));
 }
 
 void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden) {
   const std::size_t width = cell.size();
   for (std::size_t at = 0; at < width; at += lanes) {
-    const Vector input = sigmoid(load(gates.first(width), at));
-    const Vector forget = sigmoid(load(gates.subspan(width, width), at));
-    const Vector update = tanh(load(gates.subspan(2 * width, width), at));
-    const Vector output = sigmoid(load(gates.last(width), at));
-    const Vector next = hn::MulAdd(forget, load(cell, at), hn::Mul(input, update));
-    store(next, cell, at);
-    store(hn::Mul(output, tanh(next)), hidden, at);
+    const Vector input = load(gates.first(width), at);
+    const Vector forget = load(gates.subspan(width, width), at);
+    const Vector update = load(gates.subspan(2 * width, width), at);
+    const Vector kept = hn::Div(load(cell, at), hn::Add(hn::Set(floats, 1), decay(forget)));
+    store(hn::Add(kept, gated_tanh(input, update)), cell, at);
+  }
+  for (std::size_t at = 0; at < width; at += lanes) {
+    store(gated_tanh(load(gates.last(width), at), load(cell, at)), hidden, at);
   }
 }
 
@@ -216,27 +195,33 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace espalier::cpu {
 
-HWY_EXPORT(multiply);
-HWY_EXPORT(dot);
-HWY_EXPORT(add_scaled);
+HWY_EXPORT(dot_rows);
+HWY_EXPORT(mix_rows);
+HWY_EXPORT(add);
+HWY_EXPORT(transpose);
 HWY_EXPORT(softmax);
 HWY_EXPORT(log_sum_exp);
 HWY_EXPORT(layer_norm);
 HWY_EXPORT(lstm_cell);
 
-void multiply(ConstMatrix a, ConstMatrix b, Matrix out, Epilogue epilogue) {
-  HWY_DYNAMIC_DISPATCH(multiply)(a, b, out, epilogue);
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out) {
+  HWY_DYNAMIC_DISPATCH(dot_rows)(x, matrix, rows, out);
 }
 
-float dot(std::span<const float> a, std::span<const float> b) {
-  return HWY_DYNAMIC_DISPATCH(dot)(a, b);
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(mix_rows)(weights, matrix, rows, out);
 }
 
-void add_scaled(std::span<const float> x, float scale, std::span<float> out) {
-  HWY_DYNAMIC_DISPATCH(add_scaled)(x, scale, out);
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(add)(a, b, out);
 }
 
-void softmax(std::span<float> scores) {
+void transpose(ConstMatrix x, Matrix out) {
+  HWY_DYNAMIC_DISPATCH(transpose)(x, out);
+}
+
+void softmax(Matrix scores) {
   HWY_DYNAMIC_DISPATCH(softmax)(scores);
 }
 
@@ -244,9 +229,9 @@ float log_sum_exp(std::span<const float> scores) {
   return HWY_DYNAMIC_DISPATCH(log_sum_exp)(scores);
 }
 
-void layer_norm(std::span<const float> x, const float* gain, const float* bias,
-                std::span<float> out) {
-  HWY_DYNAMIC_DISPATCH(layer_norm)(x, gain, bias, out);
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out) {
+  HWY_DYNAMIC_DISPATCH(layer_norm)(x, residual, gain, bias, out);
 }
 
 void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden) {

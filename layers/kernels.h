@@ -4,33 +4,30 @@
 
 #include "layers/matrix.h"
 
-// SIMD kernels, dispatched at run time. Each output is computed in an order that depends only on
-// its own row, so a row has the same bits in any batch.
+// SIMD kernels over rows, dispatched at run time. A row has the same bits in any batch.
 namespace espalier::cpu {
 
-/// What happens to a product on its way out, in this order.
-struct Epilogue {
-  const float* bias = nullptr;
-  /// Add what `out` held.
-  bool accumulate = false;
-  bool relu = false;
-};
+/// out[i] = x · matrix[rows[i]]
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out);
 
-/// out = a b
-void multiply(ConstMatrix a, ConstMatrix b, Matrix out, Epilogue epilogue = {});
+/// out = Σ weights[i] matrix[rows[i]]
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out);
 
-float dot(std::span<const float> a, std::span<const float> b);
+/// out = a + b
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
 
-/// out += scale x
-void add_scaled(std::span<const float> x, float scale, std::span<float> out);
+/// out = xᵀ
+void transpose(ConstMatrix x, Matrix out);
 
-void softmax(std::span<float> scores);
+/// Of each row, in place.
+void softmax(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
 
-/// With libtorch's epsilon, 1e-5.
-void layer_norm(std::span<const float> x, const float* gain, const float* bias,
-                std::span<float> out);
+/// Of each row of `x`, plus that of `residual` if it has any. The epsilon is libtorch's, 1e-5.
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out);
 
 /// One step of an LSTM. `gates` are the input, forget, cell and output gates before activation.
 void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden);

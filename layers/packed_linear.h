@@ -4,29 +4,33 @@
 #include <span>
 #include <vector>
 
-#include "layers/kernels.h"
+#include "layers/products.h"
 
 namespace espalier::cpu {
 
-/// A linear layer whose weights are laid out once in the order that the product reads them.
+/// A linear layer whose weights are rounded and laid out once, as the product reads them.
 class PackedLinear {
  public:
-  /// `weight` has a row for each output.
-  PackedLinear(ConstMatrix weight, std::span<const float> bias);
+  /// `weight` has a row for each output. `bias` may be empty.
+  PackedLinear(ConstMatrix weight, std::span<const float> bias, Precision precision);
 
   /// out = x Wᵀ + b, and then the rest of `epilogue`, whose own bias is not used.
   void apply(ConstMatrix x, Matrix out, Epilogue epilogue = {}) const;
 
-  int outputs() const { return static_cast<int>(bias_.size()); }
+  int outputs() const { return outputs_; }
+  Precision precision() const { return precision_; }
 
  private:
-  /// Two AVX-512 vectors. A panel of 128 inputs then takes half of a 32 KiB cache.
-  static constexpr int panel_width = 32;
+  /// One output's weights as words.
+  void round(std::span<const float> weights, int output, std::span<float> words);
 
-  int inputs_;
-  /// [panel][input][panel_width]
-  hwy::AlignedVector<float> panels_;
+  int outputs_;
+  Precision precision_;
   std::vector<float> bias_;
+  /// As Panels has them.
+  hwy::AlignedVector<float> words_;
+  std::vector<float> units_;
+  std::vector<float> sums_;
 };
 
 }  // namespace espalier::cpu

@@ -19,7 +19,6 @@ inline Matrix rows_of(const at::Tensor& tensor) {
 /// Where the first dimension is 1, all utterances share.
 class MatrixStack {
  public:
-  MatrixStack() = default;
   explicit MatrixStack(const at::Tensor& tensor)
       : all_(rows_of(tensor)),
         rows_(static_cast<int>(tensor.size(-2))),

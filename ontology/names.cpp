@@ -60,9 +60,9 @@ std::size_t find_invalid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result;
-  result.reserve(text.size());
-  for (std::size_t at = 0; at < text.size();) {
+  std::string result(text.begin(),
+                     std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }));
+  for (std::size_t at = result.size(); at < text.size();) {
     const std::size_t start = at;
     const UChar32 code_point = next_code_point(text, at);
     if (code_point < 0) {

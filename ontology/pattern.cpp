@@ -7,8 +7,10 @@
 
 namespace espalier {
 
-Pattern::Pattern(const std::string& source) {
+Pattern::Pattern(const std::string& source)
+    : sees_edges_(RE2::PartialMatch(source, R"([$^]|\\[AzbB])")) {
   RE2::Options options;
+  options.set_longest_match(true);
   options.set_case_sensitive(false);
   options.set_log_errors(false);
   compiled_ = std::make_shared<const RE2>(source, options);
@@ -19,6 +21,13 @@ Pattern::Pattern(const std::string& source) {
 
 bool Pattern::matches(std::string_view folded) const {
   return RE2::FullMatch(folded, *compiled_);
+}
+
+std::string_view Pattern::first_candidate(std::string_view folded) const {
+  std::string_view found = folded;
+  return sees_edges_ || compiled_->Match(folded, 0, folded.size(), RE2::UNANCHORED, &found, 1)
+             ? found
+             : folded.substr(folded.size());
 }
 
 }  // namespace espalier

@@ -33,10 +33,12 @@ espalier_add_tests(espalier_tests
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
   grammar/validator_test.cpp
+  grammar/value_rules_test.cpp
   corpus/bio_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
   corpus/shaping_test.cpp
+  layers/products_test.cpp
   decoder/label_search_test.cpp
   decoder/search_test.cpp
   plugins/loading_test.cpp

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "layers/kernels.h"
 #include "layers/packed_linear.h"
 #include "layers/tensor_view.h"
 
@@ -34,6 +35,7 @@ struct Workspace {
   Buffer cache;
   std::vector<int> parents;
   std::vector<int> lineage;
+  std::vector<int> keys;
 };
 
 int cursor_row(int token, int cursor) {
@@ -87,29 +89,25 @@ class TunedScorer final : public Scorer {
   }
 
  private:
-  std::span<const float> vector_of(Action action, int utterance, const MatrixStack& fixed,
-                                   const MatrixStack& copied) const {
+  std::span<const float> input_of(Action action, int utterance) const {
     const int copy = number(action) - network_.space.first_copy;
-    return copy < 0 ? fixed(utterance)[number(action)] : copied(utterance)[copy];
+    return copy < 0 ? fixed_inputs_(utterance)[number(action)] : copy_inputs_(utterance)[copy];
   }
 
   void embed(std::span<const Query> queries, Matrix x) const {
     for (int row = 0; const Query& query : queries) {
-      std::ranges::copy(vector_of(query.cue.previous, query.utterance, fixed_inputs_, copy_inputs_),
-                        x[row].begin());
-      add_scaled(contexts_(query.utterance)[number(query.cue.intent)], 1, x[row]);
-      add_scaled(contexts_(query.utterance)[number(query.cue.slot)], 1, x[row]);
+      const Matrix contexts = contexts_(query.utterance);
+      add(input_of(query.cue.previous, query.utterance), contexts[number(query.cue.intent)],
+          x[row]);
+      add(x[row], contexts[number(query.cue.slot)], x[row]);
       ++row;
     }
   }
 
   Matrix normed(const torch::nn::LayerNorm& norm, ConstMatrix x) {
-    const float* gain = norm->weight.const_data_ptr<float>();
-    const float* bias = norm->bias.const_data_ptr<float>();
     const Matrix out = work_.normed.shaped(x.rows, width_);
-    for (int row = 0; row < x.rows; ++row) {
-      layer_norm(x[row], gain, bias, out[row]);
-    }
+    layer_norm(x, {}, norm->weight.const_data_ptr<float>(), norm->bias.const_data_ptr<float>(),
+               out);
     return out;
   }
 
@@ -118,40 +116,42 @@ class TunedScorer final : public Scorer {
     const Matrix cache = work_.cache.shaped(first + x.rows, 2 * width_);
     const Matrix input = normed(network_.self_norm, x);
     const Matrix asking = work_.queries.shaped(x.rows, width_);
-    network_.self->query->packed()->apply(input, asking);
+    network_.self->query->packed()->apply(input, asking, {.scale = attention_scale_});
     network_.self->key_value->packed()->apply(input, cache.row_block(first, x.rows));
 
     const Matrix mixed = work_.mixed.shaped(x.rows, width_);
-    std::fill_n(mixed.data, x.rows * width_, 0.0F);
     for (int row = 0; row < x.rows; ++row) {
       work_.parents.push_back(queries[row].parent);
       work_.lineage.clear();
       for (int step = first + row; step >= 0; step = work_.parents[step]) {
         work_.lineage.push_back(step);
       }
-      const int steps = static_cast<int>(work_.lineage.size());
-      const std::span<float> weights = work_.weights.shaped(1, steps)[0];
-      for (int head = 0; head < heads_; ++head) {
-        const Matrix keys = cache.column_block(head * head_width_, head_width_);
-        const Matrix values = cache.column_block(width_ + (head * head_width_), head_width_);
-        for (int back = 0; back < steps; ++back) {
-          weights[back] =
-              (attention_scale_ * dot(head_of(asking, head)[row], keys[work_.lineage[back]])) +
-              self_bias_[std::min(back, reach)][head];
-        }
-        softmax(weights);
-        for (int back = 0; back < steps; ++back) {
-          add_scaled(values[work_.lineage[back]], weights[back], head_of(mixed, head)[row]);
-        }
-      }
+      attend_to_lineage(cache, asking.row_block(row, 1), mixed.row_block(row, 1));
     }
     network_.self->output->packed()->apply(mixed, x, {.accumulate = true});
+  }
+
+  /// One query reads the rows `work_.lineage` of the cache, newest first.
+  void attend_to_lineage(Matrix cache, Matrix asking, Matrix mixed) {
+    const Matrix weights = work_.weights.shaped(heads_, static_cast<int>(work_.lineage.size()));
+    for (int head = 0; head < heads_; ++head) {
+      dot_rows(head_of(asking, head)[0], head_of(cache, head), work_.lineage, weights[head].data());
+      for (int back = 0; back < weights.columns; ++back) {
+        weights[head][back] += self_bias_[std::min(back, reach)][head];
+      }
+    }
+    softmax(weights);
+    for (int head = 0; head < heads_; ++head) {
+      mix_rows(weights[head].data(), head_of(cache, heads_ + head), work_.lineage,
+               head_of(mixed, head)[0]);
+    }
   }
 
   void attend_to_memory(std::span<const Query> queries, Matrix x) {
     const Matrix asking = work_.queries.shaped(x.rows, width_);
     const Matrix mixed = work_.mixed.shaped(x.rows, width_);
-    network_.cross->query->packed()->apply(normed(network_.cross_norm, x), asking);
+    network_.cross->query->packed()->apply(normed(network_.cross_norm, x), asking,
+                                           {.scale = attention_scale_});
     for (int first = 0, count = 0; first < x.rows; first += count) {
       count = 1;
       while (first + count < x.rows &&
@@ -168,37 +168,57 @@ class TunedScorer final : public Scorer {
   void attend_to_utterance(std::span<const Query> beam, Matrix asking, Matrix mixed) {
     const int utterance = beam.front().utterance;
     const int length = static_cast<int>(memory_lengths_[utterance]);
-    const Matrix weights = work_.weights.shaped(asking.rows, length);
+    const Matrix all_weights = work_.weights.shaped(heads_ * asking.rows, length);
+    const auto weights_of = [&](int head) {
+      return all_weights.row_block(head * asking.rows, asking.rows);
+    };
     for (int head = 0; head < heads_; ++head) {
       multiply(head_of(asking, head), memory_keys_(utterance, head).column_block(0, length),
-               weights);
-      for (int row = 0; row < weights.rows; ++row) {
-        for (int at = 0; at < length; ++at) {
-          const int token = at - attended_items_;
-          weights[row][at] *= attention_scale_;
-          weights[row][at] +=
-              token < 0 ? 0 : cross_bias_[cursor_row(token, beam[row].cue.cursor)][head];
-        }
-        softmax(weights[row]);
-      }
-      multiply(weights, memory_values_(utterance, head).row_block(0, length), head_of(mixed, head));
+               weights_of(head));
     }
+    for (int row = 0; row < asking.rows; ++row) {
+      for (int at = attended_items_; at < length; ++at) {
+        const auto biases = cross_bias_[cursor_row(at - attended_items_, beam[row].cue.cursor)];
+        for (int head = 0; head < heads_; ++head) {
+          weights_of(head)[row][at] += biases[head];
+        }
+      }
+    }
+    softmax(all_weights);
+    for (int head = 0; head < heads_; ++head) {
+      multiply(weights_of(head), memory_values_(utterance, head).row_block(0, length),
+               head_of(mixed, head));
+    }
+  }
+
+  /// Writes the logit of each of `legal`, and returns how many of them are behind each gate.
+  std::array<std::size_t, gate_count> write_logits(const Query& query, std::span<const float> state,
+                                                   std::span<const Action> legal,
+                                                   std::span<float> logits) const {
+    const ActionSpace& space = network_.space;
+    const auto below = [&](int action) -> std::size_t {
+      return std::ranges::lower_bound(legal, Action{action}) - legal.begin();
+    };
+    const std::size_t generated = below(space.first_intent);
+    const std::size_t fixed = below(space.first_copy);
+
+    std::vector<int>& keys = work_.keys;
+    keys.resize(legal.size());
+    for (std::size_t at = 0; at < legal.size(); ++at) {
+      keys[at] = number(legal[at]) - (at < fixed ? 0 : space.first_copy);
+    }
+    dot_rows(state, fixed_keys_(query.utterance), std::span(keys).first(fixed), logits.data());
+    dot_rows(state, copy_keys_(query.utterance), std::span(keys).subspan(fixed),
+             logits.data() + fixed);
+    for (std::size_t at = fixed; at < legal.size(); ++at) {
+      logits[at] += copy_bias_[cursor_row(space.token(legal[at]), query.cue.cursor)][keys[at] % 2];
+    }
+    return {generated, fixed - generated, legal.size() - fixed};
   }
 
   void score_actions(const Query& query, std::span<const float> state, std::span<float> gates,
                      std::span<const Action> legal, std::span<float> scores) const {
-    const ActionSpace& space = network_.space;
-    std::array<std::size_t, gate_count> counts = {};
-    for (std::size_t at = 0; at < legal.size(); ++at) {
-      const Action action = legal[at];
-      scores[at] = dot(state, vector_of(action, query.utterance, fixed_keys_, copy_keys_));
-      if (space.gate(action) == Gate::copy) {
-        const int column = space.kind(action) == ActionKind::start ? 0 : 1;
-        scores[at] += copy_bias_[cursor_row(space.token(action), query.cue.cursor)][column];
-      }
-      ++counts[number(space.gate(action))];
-    }
-
+    const std::array<std::size_t, gate_count> counts = write_logits(query, state, legal, scores);
     for (int gate = 0; gate < gate_count; ++gate) {
       gates[gate] = counts[gate] > 0 ? gates[gate] : impossible;
     }

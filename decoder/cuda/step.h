@@ -240,12 +240,13 @@ class Step {
   /// One thread moves the chosen that have stopped to the shortlist, and closes up the rest.
   ESPALIER_DEVICE void retire(int chosen) const {
     const Shortlist finished = shortlist();
+    const float leader = chosen > 0 ? shared_.chosen[0].score : impossible;
     int survivors = 0;
     for (int at = 0; at < chosen && shared_.chosen[at].score > finished.floor(); ++at) {
       const Candidate candidate = shared_.chosen[at];
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, hypothesis(candidate.link.parent - first_link_).state.hash});
-      } else {
+      } else if (!is_hopeless(candidate, leader, in_.options)) {
         shared_.chosen[survivors++] = candidate;
       }
     }

@@ -49,7 +49,7 @@ std::any Birgat::prepare(const OntologyGraph& ontology) const {
   for (const Layer& layer : layers_) {
     prepared.items = layer->attend_to_self(prepared.items, {}, relations_->between_items());
     if (crosses_) {
-      prepared.offers.push_back(layer->offer(prepared.items));
+      prepared.offers.push_back(layer->offer_to_all(prepared.items));
     }
     prepared.items = layer->feed_forward(prepared.items);
   }

@@ -5,9 +5,7 @@ namespace espalier::birgat {
 LayerImpl::LayerImpl(std::int64_t width, std::int64_t heads, std::int64_t inner_width,
                      double dropout, bool crosses)
     : dropout_(dropout) {
-  const auto norm = [&](const char* name) {
-    return register_module(name, torch::nn::LayerNorm(std::vector{width}));
-  };
+  const auto norm = [&](const char* name) { return register_module(name, layers::Norm(width)); };
   self_ = register_module("self", layers::Attention(width, heads));
   self_norm_ = norm("self_norm");
   if (crosses) {
@@ -20,8 +18,8 @@ LayerImpl::LayerImpl(std::int64_t width, std::int64_t heads, std::int64_t inner_
 }
 
 torch::Tensor LayerImpl::add_and_norm(const torch::Tensor& x, const torch::Tensor& update,
-                                      const torch::nn::LayerNorm& norm) const {
-  return norm.ptr()->forward(x + torch::dropout(update, dropout_, is_training()));
+                                      const layers::Norm& norm) const {
+  return norm->forward(x, torch::dropout(update, dropout_, is_training()));
 }
 
 torch::Tensor LayerImpl::attend_to_self(const torch::Tensor& x, const torch::Tensor& lengths,
@@ -34,13 +32,17 @@ layers::AttentionMemory LayerImpl::offer(const torch::Tensor& x,
   return cross_->remember(x, lengths);
 }
 
+layers::AttentionMemory LayerImpl::offer_to_all(const torch::Tensor& x) const {
+  return cross_->remember_for_all(x.squeeze(0));
+}
+
 torch::Tensor LayerImpl::attend_across(const torch::Tensor& x,
                                        const layers::AttentionMemory& other) const {
   return add_and_norm(x, cross_->forward(x, other), cross_norm_);
 }
 
 torch::Tensor LayerImpl::feed_forward(const torch::Tensor& x) const {
-  return add_and_norm(x, contract_->forward(expand_->forward(x).relu_()), feed_norm_);
+  return add_and_norm(x, contract_->forward(expand_->forward(x, {.relu = true})), feed_norm_);
 }
 
 }  // namespace espalier::birgat

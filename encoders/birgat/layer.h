@@ -17,22 +17,24 @@ class LayerImpl : public torch::nn::Module {
 
   /// Section 3.2.2: `offer` makes one side ready for the other to `attend_across` to.
   layers::AttentionMemory offer(const torch::Tensor& x, const torch::Tensor& lengths = {}) const;
+  /// For an `x` of [1, n, d] that no utterance affects.
+  layers::AttentionMemory offer_to_all(const torch::Tensor& x) const;
   torch::Tensor attend_across(const torch::Tensor& x, const layers::AttentionMemory& other) const;
 
   torch::Tensor feed_forward(const torch::Tensor& x) const;
 
  private:
   torch::Tensor add_and_norm(const torch::Tensor& x, const torch::Tensor& update,
-                             const torch::nn::LayerNorm& norm) const;
+                             const layers::Norm& norm) const;
 
   double dropout_;
   layers::Attention self_ = nullptr;
   layers::Attention cross_ = nullptr;
   layers::Linear expand_ = nullptr;
   layers::Linear contract_ = nullptr;
-  torch::nn::LayerNorm self_norm_ = nullptr;
-  torch::nn::LayerNorm cross_norm_ = nullptr;
-  torch::nn::LayerNorm feed_norm_ = nullptr;
+  layers::Norm self_norm_ = nullptr;
+  layers::Norm cross_norm_ = nullptr;
+  layers::Norm feed_norm_ = nullptr;
 };
 TORCH_MODULE(Layer);
 

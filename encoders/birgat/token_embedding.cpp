@@ -56,9 +56,12 @@ TokenEmbeddingImpl::TokenEmbeddingImpl(std::int64_t vocabulary_size, std::int64_
     : first_affix_(vocabulary_size),
       first_pair_(first_affix_ + affixes),
       first_shape_(first_pair_ + pairs) {
-  table_ = register_module("table", torch::nn::Embedding(first_shape_ + shape_count, width));
-  norm_ = register_module("norm", torch::nn::LayerNorm(std::vector{width}));
-  torch::nn::init::normal_(table_->weight, 0, 0.1);
+  const std::int64_t rows = first_shape_ + shape_count;
+  const auto first_weights = torch::empty({rows, width}).normal_(0, 0.1);
+  table_ = register_module(
+      "table",
+      torch::nn::Embedding(torch::nn::EmbeddingOptions(rows, width)._weight(first_weights)));
+  norm_ = register_module("norm", layers::Norm(width));
 }
 
 torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
@@ -88,7 +91,7 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
   const auto sum = torch::nn::functional::embedding_bag(
       features.flatten(0, 1).to(batch.ids.device()), table_->weight,
       torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
-  return norm_(sum.unflatten(0, batch.ids.sizes()));
+  return norm_->forward(sum.unflatten(0, batch.ids.sizes()));
 }
 
 }  // namespace espalier::birgat

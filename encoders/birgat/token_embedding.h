@@ -1,5 +1,6 @@
 #pragma once
 
+#include "espalier/layers.h"
 #include "espalier/plugin.h"
 
 namespace espalier::birgat {
@@ -20,7 +21,7 @@ class TokenEmbeddingImpl : public torch::nn::Module {
   std::int64_t first_pair_;
   std::int64_t first_shape_;
   torch::nn::Embedding table_ = nullptr;
-  mutable torch::nn::LayerNorm norm_ = nullptr;
+  layers::Norm norm_ = nullptr;
 };
 TORCH_MODULE(TokenEmbedding);
 

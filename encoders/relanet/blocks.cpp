@@ -74,7 +74,7 @@ torch::Tensor GatImpl::forward(const torch::Tensor& x, const torch::Tensor& apar
   const auto scores = torch::leaky_relu(own + others, leak);
   const auto weights =
       scores.masked_fill(apart, -std::numeric_limits<float>::infinity()).softmax(3);
-  return x + torch::elu(weights.matmul(projected).transpose(1, 2).flatten(2));
+  return x + torch::elu(layers::matmul(weights, projected).transpose(1, 2).flatten(2));
 }
 
 TaskImpl::TaskImpl(const Sizes& sizes, std::int64_t labels)
@@ -103,7 +103,7 @@ torch::Tensor TaskImpl::interact(const torch::Tensor& states, const torch::Tenso
 torch::Tensor TaskImpl::decode(const torch::Tensor& states, const torch::Tensor& labels) const {
   const auto dropped = torch::dropout(states, sizes_.dropout, is_training());
   const auto projected = outer_->forward(torch::leaky_relu(inner_->forward(dropped), leak));
-  return sizes_.matching ? projected.matmul(labels.mT()) : projected;
+  return sizes_.matching ? layers::matmul(projected, labels.mT()) : projected;
 }
 
 }  // namespace espalier::relanet

@@ -204,7 +204,8 @@ class Relanet final : public LabelEncoder {
 
     const auto labels = adapt(prepared, torch::cat({slots, intents}, 1));
     const auto sum_of = [&](const torch::Tensor& chosen, const torch::Tensor& vectors) {
-      return chosen.to(torch::kFloat).unsqueeze(1).matmul(vectors).expand({-1, tags.size(1), -1});
+      return layers::matmul(chosen.to(torch::kFloat).unsqueeze(1), vectors)
+          .expand({-1, tags.size(1), -1});
     };
     const auto all_intents = sum_of(intents, intents_among(labels));
     const auto own_tags = labels.gather(1, tags.unsqueeze(2).expand({-1, -1, labels.size(2)}));

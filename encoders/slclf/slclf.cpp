@@ -111,14 +111,14 @@ class SlClf final : public LabelEncoder {
   std::any prepare(const OntologyGraph& ontology) const override {
     std::any encoded = encoder_->prepare(ontology);
     const auto items = std::any_cast<const birgat::Birgat::Prepared&>(encoded).items.squeeze(0);
-    return Prepared{std::move(encoded), tags_->forward(items)};
+    return Prepared{std::move(encoded), tags_->forward(items).t().contiguous()};
   }
 
   Labelling encode(const TokenBatch& batch, const std::any& prepared) const override {
     const auto& [encoded, tags] = std::any_cast<const Prepared&>(prepared);
     const auto tokens = encoder_->encode(batch, encoded).tokens;
-    return {torch::linear(tokens, tags), classifier_ ? classifier_->forward(tokens, batch.lengths)
-                                                     : tokens.new_zeros({tokens.size(0), 0})};
+    return {layers::matmul(tokens, tags), classifier_ ? classifier_->forward(tokens, batch.lengths)
+                                                      : tokens.new_zeros({tokens.size(0), 0})};
   }
 
   torch::Tensor loss(const TokenBatch& batch, const std::any& prepared,
@@ -132,6 +132,7 @@ class SlClf final : public LabelEncoder {
  private:
   struct Prepared {
     std::any encoded;
+    /// [d, 1 + 2 T]
     torch::Tensor tags;
   };
 

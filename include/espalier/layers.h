@@ -5,26 +5,39 @@
 #include <memory>
 
 #include "espalier/error.h"
+#include "espalier/precision.h"
 
 namespace espalier::cpu {
 class PackedLinear;
-}
+class PackedMemory;
+}  // namespace espalier::cpu
 
 /// Layers for encoders. They are ordinary libtorch modules until `tune` is called, and from then on
-/// they run on the tuned CPU kernels, which give an utterance the same bits in any batch.
+/// they run on the tuned CPU kernels alone, which give an utterance the same bits in any batch.
 ///
 /// Shapes name B utterances, n and m positions, H heads and a width d.
 namespace espalier::layers {
 
 /// Moves every layer within `module` to the tuned kernels. It must not be trained afterwards.
-ESPALIER_API void tune(torch::nn::Module& module);
+ESPALIER_API void tune(torch::nn::Module& module, Precision precision = Precision::fp32);
+
+/// `torch::matmul`, plus `bias` [m] if `b` is [k, m]. For floats on the CPU it runs on Espalier's
+/// kernels, and then has a first derivative only.
+ESPALIER_API torch::Tensor matmul(const torch::Tensor& a, const torch::Tensor& b,
+                                  const torch::Tensor& bias = {});
+
+/// What a linear layer can do to its output on the way, in this order.
+struct Finish {
+  double scale = 1;
+  bool relu = false;
+};
 
 class ESPALIER_API LinearImpl : public torch::nn::Module {
  public:
   LinearImpl(std::int64_t inputs, std::int64_t outputs);
 
   /// [..., inputs] to [..., outputs]
-  torch::Tensor forward(const torch::Tensor& x) const;
+  torch::Tensor forward(const torch::Tensor& x, const Finish& finish = {}) const;
 
   /// Null until the layer is tuned.
   const cpu::PackedLinear* packed() const { return packed_.get(); }
@@ -33,11 +46,29 @@ class ESPALIER_API LinearImpl : public torch::nn::Module {
   torch::Tensor bias;
 
  private:
-  friend void tune(torch::nn::Module& module);
+  friend void tune(torch::nn::Module& module, Precision precision);
 
   std::shared_ptr<const cpu::PackedLinear> packed_;
 };
 TORCH_MODULE(Linear);
+
+/// Layer normalisation over the last dimension.
+class ESPALIER_API NormImpl : public torch::nn::Module {
+ public:
+  explicit NormImpl(std::int64_t width);
+
+  /// Of `x`, or of `x + update`.
+  torch::Tensor forward(const torch::Tensor& x, const torch::Tensor& update = {}) const;
+
+  torch::Tensor weight;
+  torch::Tensor bias;
+
+ private:
+  friend void tune(torch::nn::Module& module, Precision precision);
+
+  bool tuned_ = false;
+};
+TORCH_MODULE(Norm);
 
 class ESPALIER_API BiLstmImpl : public torch::nn::Module {
  public:
@@ -67,6 +98,7 @@ struct AttentionMemory {
   torch::Tensor keys;     ///< [B, H, d / H, m]
   torch::Tensor values;   ///< [B, H, m, d / H]
   torch::Tensor lengths;  ///< [B], or undefined when nothing is padding.
+  std::shared_ptr<const cpu::PackedMemory> packed = nullptr;
 };
 
 /// What is known of each pair of a query and a key. Any member may be undefined.
@@ -87,6 +119,10 @@ class ESPALIER_API AttentionImpl : public torch::nn::Module {
 
   /// `sequence` is [B, m, d].
   AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;
+
+  /// For a `sequence` [m, d] that every utterance will attend to. Once the layer is tuned, this is
+  /// slower to make and faster to attend to.
+  AttentionMemory remember_for_all(const torch::Tensor& sequence) const;
 
   /// [B, n, d] to [B, n, d]
   torch::Tensor forward(const torch::Tensor& x, const AttentionMemory& memory,

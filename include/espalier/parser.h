@@ -11,6 +11,7 @@
 #include "espalier/error.h"
 #include "espalier/frame.h"
 #include "espalier/ontology.h"
+#include "espalier/precision.h"
 
 namespace espalier {
 
@@ -24,9 +25,6 @@ enum class Device {
   cpu,
   cuda,  ///< The first GPU that the process can see.
 };
-
-/// What the decoder computes in. `bf16` needs the tuned back end on a GPU.
-enum class Precision { fp32, bf16 };
 
 /// How the tuned back end hands its steps to a GPU. On the CPU it makes no difference.
 enum class Launch {
@@ -51,9 +49,13 @@ struct ParserOptions {
   /// Encoder libraries, besides those that are found anyway.
   std::vector<std::filesystem::path> plugins = {};
   Device device = Device::automatic;
-  /// Left unset, it is the back end's choice, which is `fp32`.
+  /// Left unset, it is the fastest for the tuned back end on this CPU, and else `fp32`. The tensor
+  /// back end has only `fp32`, and a GPU has no `int8`.
   std::optional<Precision> precision = std::nullopt;
   Launch launch = Launch::eager;
+  /// While `n_best` is 1, a hypothesis is dropped if it is less likely than this share of the best
+  /// one of its length. With 0, none is.
+  double prune = 0.05;
 
   static constexpr double narrowed_min_confidence = 0.05;
 };

@@ -1,7 +1,10 @@
 // `espalier parse`, run as a user runs it.
 
 #include <gmock/gmock.h>
+#include <cstdlib>
+#include <numeric>
 
+#include "layers/instruction_sets.h"
 #include "ontology/file.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -115,6 +118,29 @@ TEST(ParseCommand, OutputIsInInputOrderAndTheSameOnOneThreadOrThree) {
   EXPECT_EQ(espalier({"validate", folder / "out"}).out, "5000 valid, 0 invalid\n");
 }
 
+TEST(ParseCommand, EveryPrecisionAndInstructionSetGivesNearlyTheReferencesFrames) {
+  const std::string rows = source_file("examples/car/dev.jsonl");
+  const auto frames = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"parse", rows, "--format", "brackets"});
+    return espalier(flags).lines();
+  };
+  const std::vector<std::string> expected = frames({"--backend", "tensor", "--prune", "0"});
+  ASSERT_EQ(expected.size(), 500);
+  for (const std::string& name : cpu::instruction_sets()) {
+    setenv("ESPALIER_ISA", name.c_str(), 1);
+    EXPECT_THAT(espalier({"info"}).lines(), testing::Contains("cpu           " + name));
+    for (const char* precision : {"fp32", "bf16", "int8"}) {
+      const std::vector<std::string> found = frames({"--precision", precision});
+      ASSERT_EQ(found.size(), expected.size());
+      EXPECT_LE(std::inner_product(found.begin(), found.end(), expected.begin(), 0, std::plus{},
+                                   std::not_equal_to{}),
+                3)
+          << name << ' ' << precision;
+    }
+  }
+  unsetenv("ESPALIER_ISA");
+}
+
 TEST(ParseCommand, ALineOnAnOpenPipeIsAnswered) {
   for (const char* threads : {"1", "2"}) {
     Conversation program({"parse", "--format", "brackets", "--threads", threads});
@@ -160,7 +186,8 @@ TEST(ParseCommand, ABadFileOrFlagGetsItsCauseAndStatusTwo) {
       {{"parse", "--ontology", ""}, "--ontology: the path is empty"},
       {{"parse", "-o", "/dev/stdin"}, "which is also an input"},
       {{"parse", "--device", "cuda"}, "cannot run on a GPU: "},
-      {{"parse", "--precision", "bf16"}, "bf16 needs the tuned back end on a GPU"},
+      {{"parse", "--precision", "int8", "--backend", "tensor"}, "computes only in fp32"},
+      {{"parse", "--prune", "2"}, "--prune"},
       {{"parse", "--only", "musik"}, "did you mean \"music\""},
       {{"parse", folder / "absent.txt"}, "absent.txt: No such file"},
       {{"parse", "--model", folder.write("model", "not a model at all")}, "not a safetensors file"},

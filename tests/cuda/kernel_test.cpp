@@ -146,7 +146,8 @@ TEST_P(Kernel, FindsTheCpusWalksAndBreaksTiesAlike) {
             {.beam = beam,
              .n_best = 1 + batch.cases.below(beam),
              .max_steps = 1 + batch.cases.below(16),
-             .stop_penalty = seed % 3 == 0 ? 0.0F : -100.0F},
+             .stop_penalty = seed % 3 == 0 ? 0.0F : -100.0F,
+             .margin = seed % 4 == 0 ? 20.0F * static_cast<float>(seed % 5) : -impossible},
             /*spare=*/static_cast<int>(seed % 2));
   }
   EXPECT_GT(ties, 20);

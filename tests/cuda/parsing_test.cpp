@@ -42,11 +42,16 @@ void expect_alike(std::span<const Outcome> found, std::span<const Outcome> expec
   }
 }
 
+Inference on_cpu(const ModelInfo& info, const Blobs& weights, ParserOptions options = {}) {
+  options.precision = Precision::fp32;
+  return {info, weights, options};
+}
+
 class Parsing : public OnAccelerator {
  protected:
   void compare(const RandomModel& model, const ParserOptions& options) const {
     expect_alike(Inference(model.info, model.weights, options, accelerator).parse(model.texts),
-                 Inference(model.info, model.weights, options).parse(model.texts));
+                 on_cpu(model.info, model.weights, options).parse(model.texts));
   }
 
   const TensorFile bundled = TensorFile::load(Parser::bundled_model());
@@ -93,7 +98,7 @@ TEST_P(Parsing, AGraphServesBatchesOfManyShapesAsEagerLaunchDoes) {
     const RandomModel model(4, variant);
     ParserOptions options{.beam = 3, .n_best = 2, .max_steps = 10};
     const std::vector<Outcome> expected =
-        Inference(model.info, model.weights, options).parse(model.texts);
+        on_cpu(model.info, model.weights, options).parse(model.texts);
     options.launch = Launch::graph;
     const Inference graphs(model.info, model.weights, options, accelerator);
     for (const auto [first, count] : {std::pair{0, 4}, {4, 3}, {8, 4}, {1, 1}, {2, 1}, {0, 3}}) {
@@ -110,7 +115,7 @@ TEST_P(Parsing, AWalkMayOutgrowTheRoomThatABatchStartsWith) {
   }
   const std::vector<std::string> texts = {"play some jazz", text};
   const std::vector<Outcome> expected =
-      Inference(bundled_info, bundled.tensors, {.beam = 2}).parse(texts);
+      on_cpu(bundled_info, bundled.tensors, {.beam = 2}).parse(texts);
   // An intent with two values takes seven steps.
   ASSERT_GE(std::get<Parse>(expected[1]).frame.intent_count(), 6);
   for (const Launch launch : {Launch::eager, Launch::graph}) {
@@ -126,7 +131,7 @@ TEST_P(Parsing, MoreThreadsThanLanesShareOneParser) {
   for (const Launch launch : {Launch::eager, Launch::graph}) {
     const ParserOptions options{.beam = 2, .max_steps = 8, .launch = launch};
     const std::vector<Outcome> expected =
-        Inference(model.info, model.weights, options).parse(model.texts);
+        on_cpu(model.info, model.weights, options).parse(model.texts);
     const Inference there(model.info, model.weights, options, accelerator);
     const auto parse_two = [&](std::size_t first) {
       expect_alike(there.parse(std::span(model.texts).subspan(first, 2)),
@@ -149,7 +154,7 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
       texts.push_back(line->text);
     }
   }
-  const std::vector<Outcome> expected = Inference(bundled_info, bundled.tensors, {}).parse(texts);
+  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(texts);
   const std::vector<Outcome> found =
       Inference(bundled_info, bundled.tensors, {}, accelerator).parse(texts);
   Tally same;
@@ -162,8 +167,7 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
 }
 
 TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {
-  const std::vector<Outcome> expected =
-      Inference(bundled_info, bundled.tensors, {}).parse(requests);
+  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(requests);
   const std::vector<Outcome> found =
       Inference(bundled_info, bundled.tensors, {.precision = Precision::bf16}, accelerator)
           .parse(requests);
@@ -204,7 +208,7 @@ TEST_P(Parsing, ANearlyFullDeviceLosesNoLine) {
   while (texts.size() < (real ? 1000 : 8)) {
     texts.push_back(requests[texts.size() % 4]);
   }
-  const std::vector<Outcome> expected = Inference(bundled_info, bundled.tensors, {}).parse(texts);
+  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(texts);
   for (const Launch launch : {Launch::eager, Launch::graph}) {
     const Inference there(bundled_info, bundled.tensors, {.launch = launch}, accelerator);
     mock_meters().capacity = mock_meters().in_use + 10'000'000;

@@ -38,7 +38,9 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
     }
 
     const auto confidence = [&](const std::string& name) {
-      return Parser(folder / name, {.device = Device::cpu}).parse(rows[0].input).confidence;
+      return Parser(folder / name, {.device = Device::cpu, .precision = Precision::fp32})
+          .parse(rows[0].input)
+          .confidence;
     };
     EXPECT_NEAR(confidence("there") / confidence("cpu"), 1, 0.02);
 

@@ -180,6 +180,20 @@ TEST(Search, ABeamOfOneIsGreedyWhereAWiderOneFindsTheLikelierFrame) {
   EXPECT_EQ(task.brackets(task.run(liking, {.beam = 5}).walks[0]), "{ }");
 }
 
+TEST(Search, AMarginDropsWhatIsTooFarBehindItsStepsBest) {
+  const Task task(two, two, {}, "x");
+  // `a` leads by a factor of 1.25, but is less likely to stop: 0.5 * 4/7 against 0.4 * 9/11.
+  const Liking liking = [](const History& history, Action action) {
+    if (history.empty()) {
+      return std::array{0.1, 0.5, 0.4}.at(number(action));
+    }
+    const double stopping = history[0] == Action{1} ? 4 : 9;
+    return action == Action::stop ? stopping : 1;
+  };
+  EXPECT_EQ(task.brackets(task.run(liking, {.margin = std::log(1.3F)}).walks[0]), "{ d [ b ] }");
+  EXPECT_EQ(task.brackets(task.run(liking, {.margin = std::log(1.2F)}).walks[0]), "{ d [ a ] }");
+}
+
 TEST(Search, TheStopPenaltyChangesTheRankAndNotTheProbability) {
   const Task task(two, two, {}, "x");
   const SearchResult result =

@@ -1,17 +1,20 @@
 #include "espalier/layers.h"
 
 #include <gtest/gtest.h>
+#include <torch/csrc/autograd/autograd.h>
 #include <torch/utils.h>
 #include <cmath>
 #include <limits>
+
+#include "support/instruction_sets.h"
 
 namespace espalier::test {
 namespace {
 
 using namespace layers;
 
-/// Each test runs on plain libtorch and on the tuned kernels. Sizes are odd, to reach every tail.
-class Layers : public testing::TestWithParam<bool> {
+/// Each test runs untuned, and tuned on each instruction set. Sizes are odd, to reach every tail.
+class Layers : public testing::TestWithParam<std::string> {
  protected:
   Layers() { torch::manual_seed(1); }
 
@@ -20,7 +23,7 @@ class Layers : public testing::TestWithParam<bool> {
       parameter.normal_(0, 0.3);
     }
     module.eval();
-    if (GetParam()) {
+    if (GetParam() != "untuned") {
       tune(module);
     }
   }
@@ -32,6 +35,7 @@ class Layers : public testing::TestWithParam<bool> {
 
  private:
   torch::NoGradGuard no_gradients_;
+  ForcedInstructionSet forced_{GetParam() == "untuned" ? cpu::instruction_set() : GetParam()};
 };
 
 torch::Tensor affine(const Linear& layer, const torch::Tensor& x) {
@@ -45,6 +49,47 @@ TEST_P(Layers, LinearIsAnAffineMapAtEverySize) {
     for (const int rows : {1, 2, 3, 4, 5, 6, 7, 103}) {
       const auto x = torch::randn({rows, 19});
       expect_close(layer(x), affine(layer, x));
+      expect_close(layer->forward(x, {.scale = 0.5, .relu = true}), affine(layer, x).relu() / 2);
+    }
+  }
+}
+
+TEST_P(Layers, NormStandardisesTheSumOfItsInputs) {
+  for (const int width : {2, 16, 37}) {
+    Norm layer(width);
+    make_ready(*layer);
+    const auto x = torch::randn({2, 3, width}) + torch::arange(width);
+    const auto update = torch::randn({3, width});
+    const auto expected = torch::layer_norm(x + update, {width}, layer->weight, layer->bias);
+    expect_close(layer(x + update), expected);
+    expect_close(layer(x, update), expected);
+    expect_close(layer(x, update.expand_as(x)), expected);
+  }
+}
+
+TEST_P(Layers, MatmulHasLibtorchsValuesAndGradientsInEveryLayout) {
+  const torch::AutoGradMode with_gradients(true);
+  const auto draw = [](torch::IntArrayRef shape) { return torch::randn(shape) / 4; };
+  const std::vector<std::pair<torch::Tensor, torch::Tensor>> factors = {
+      {draw({1, 1}), draw({1, 1})},
+      {draw({2, 101, 300}), draw({35, 300}).t()},
+      {draw({300, 5}).t(), draw({300, 3})},
+      {draw({2, 5, 3, 7}).transpose(1, 2), draw({1, 3, 7, 19})},
+      {draw({5, 7}), draw({2, 3, 7}).mT()},
+      {draw({2, 6, 14}).slice(2, 0, 14, 2), draw({2, 1, 1}).expand({2, 7, 9})},
+      {draw({0, 3}), draw({3, 2})}};
+  for (const auto& [left, right] : factors) {
+    SCOPED_TRACE(c10::str(left.sizes(), right.sizes()));
+    std::vector inputs = {left.detach().requires_grad_(), right.detach().requires_grad_()};
+    const auto bias = right.dim() == 2 ? inputs.emplace_back(draw(right.size(1)).requires_grad_())
+                                       : torch::Tensor();
+    const auto ours = layers::matmul(inputs[0], inputs[1], bias);
+    const auto theirs = inputs[0].matmul(inputs[1]) + (bias.defined() ? bias : torch::zeros({}));
+    EXPECT_TRUE(ours.allclose(theirs, 0, 2e-5));
+    const auto pull = draw(theirs.sizes());
+    const auto expected = torch::autograd::grad({theirs}, inputs, {pull});
+    for (int at = 0; const auto& gradient : torch::autograd::grad({ours}, inputs, {pull})) {
+      EXPECT_TRUE(gradient.allclose(expected[at++], 0, 2e-5)) << "input " << at;
     }
   }
 }
@@ -98,9 +143,10 @@ TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
   Attention layer(12, 2);
   make_ready(*layer);
   const auto items = torch::randn({1, 37, 12});
-  const auto x = torch::randn({3, 5, 12});
-  expect_close(layer(x, layer->remember(items)),
-               layer(x, layer->remember(items.expand({3, -1, -1}))));
+  const auto x = torch::randn({3, 7, 12});
+  const auto expected = layer(x, layer->remember(items.expand({3, -1, -1})));
+  expect_close(layer(x, layer->remember(items)), expected);
+  expect_close(layer(x, layer->remember_for_all(items[0])), expected);
 }
 
 TEST_P(Layers, BiLstmEqualsLibtorchsOnEachSequenceAlone) {
@@ -127,8 +173,8 @@ TEST_P(Layers, BiLstmEqualsLibtorchsOnEachSequenceAlone) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Both, Layers, testing::Bool(),
-                         [](const auto& tuned) { return tuned.param ? "Tuned" : "Plain"; });
+INSTANTIATE_TEST_SUITE_P(Plain, Layers, testing::Values("untuned"), identifier);
+INSTANTIATE_TEST_SUITE_P(Tuned, Layers, testing::ValuesIn(cpu::instruction_sets()), identifier);
 
 }  // namespace
 }  // namespace espalier::test

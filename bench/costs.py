@@ -1,0 +1,116 @@
+"""What parsing and training cost: at the start, at scale, and part by part."""
+
+import itertools
+import os
+import re
+import statistics
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from encoders import ENCODERS
+from program import (
+    BUILD,
+    PROGRAM,
+    THREADS,
+    Word,
+    corpus_folder,
+    cost_of,
+    describe,
+    output_of,
+    texts_in,
+    topv2_test,
+    write_lines,
+)
+
+ON_CPU: list[Word] = ["--device", "cpu", "--threads", str(THREADS), "-o", os.devnull]
+
+# A sample goes to the first part whose pattern is in its library's and function's names.
+PARTS = {
+    "matrix products": r"cpu::\w+::.*(multiply|round_to)",
+    "grammar and beam search": r"BeamSearch|Automaton|ValueRules|Pattern|libre2|libabsl|Shortlist"
+    r"|espalier::(search|trace|frame_of|cue_of|stopping)",
+    "other network layers": r"espalier::(cpu|layers|birgat)|Network|libtorch|libc10|libmkl|libm\.",
+    "text and JSON": r"json|Utterance|Grapheme|libicu|printable|espalier::(write_|make_batch)",
+    "the rest": "",
+}
+
+
+def start(work: Path) -> None:
+    """A process that parses one utterance, beside an empty one linked to libtorch."""
+    empty, one = [], []
+    for _ in range(21):
+        empty.append(cost_of(program=BUILD / "bin/bench_empty").seconds)
+        one.append(cost_of("parse", "--text", "set an alarm for 7 am", *ON_CPU).seconds)
+    print(f"empty {statistics.median(empty):.3f} s, one utterance {statistics.median(one):.3f} s")
+
+
+def memory(work: Path) -> None:
+    """Peak memory for 100,000 lines and for a million."""
+    texts = texts_in(topv2_test(work))
+    for count in (100_000, 1_000_000):
+        source = write_lines(itertools.islice(itertools.cycle(texts), count), work / "many.txt")
+        cost = cost_of("parse", source, *ON_CPU)
+        print(f"{count} lines: {cost.megabytes:.0f} MB, {count / cost.seconds:.0f} a second")
+
+
+def microseconds_each(texts: list[str], work: Path, *flags: Word) -> float:
+    """Without start-up."""
+
+    def seconds(lines: list[str]) -> float:
+        source = write_lines(lines, work / "timed.txt")
+        runs = [cost_of("parse", source, *flags, *ON_CPU) for _ in range(3)]
+        return statistics.median(run.seconds for run in runs)
+
+    return 1e6 * (seconds(texts) - seconds(texts[:1])) / (len(texts) - 1)
+
+
+def growth(work: Path) -> None:
+    """The time for an utterance with ten times the length, and ten times the ontology."""
+    gold = topv2_test(work)
+    texts = texts_in(gold)
+    joined = [" and ".join(texts[at : at + 10]) for at in range(0, len(texts) - 9, 10)]
+    short, long = microseconds_each(texts, work), microseconds_each(joined, work)
+    print(f"one utterance {short:.0f} µs, ten joined {long:.0f} µs: {long / short:.1f} times")
+
+    # The copies of each domain are never the answer, so both models learn walks of one length.
+    lists, *domains = re.split(r"(?m)^domain ", output_of("ontology", "show"))
+    rows = training_rows(work)
+    for copies in (1, 10):
+        names = ["", *(f"copy{number}_" for number in range(1, copies))]
+        grown = lists + "".join(f"domain {name}{rest}" for name in names for rest in domains)
+        ontology, model = write_lines([grown], work / "grown.onto"), work / "grown.safetensors"
+        output_of("train", "--train", rows, "--ontology", ontology, "--epochs", "1", "--out", model)
+        taken = microseconds_each(texts[::4], work, "--model", model)
+        print(f"{describe(model)['ontology']}: {taken:.0f} µs")
+
+
+def profile(work: Path) -> None:
+    """Each part's share of the time to parse, by perf's samples."""
+    source = write_lines(texts_in(topv2_test(work)) * 4, work / "test.txt")
+    samples = work / "perf.data"
+    record: list[Word] = ["perf", "record", "--quiet", "-e", "cpu-clock", "-o", samples]
+    subprocess.run([*record, PROGRAM, "parse", source, *ON_CPU], check=True)
+    script: list[Word] = ["perf", "script", "-i", samples, "-F", "ip,sym,dso"]
+    places = subprocess.check_output(script, encoding="utf-8").splitlines()
+    shares: Counter[str] = Counter()
+    for place, count in Counter(line.split(maxsplit=1)[1] for line in places).items():
+        shares[next(part for part, names in PARTS.items() if re.search(names, place))] += count
+    for part, count in shares.most_common():
+        print(f"{part}: {count / shares.total():.1%}")
+
+
+def training_rows(work: Path) -> Path:
+    """Every 24th row of TOPv2 train, which fills 40 batches."""
+    rows = output_of("convert", *sorted(corpus_folder("topv2").glob("*_train.tsv"))).splitlines()
+    return write_lines(rows[::24], work / "train.jsonl")
+
+
+def training(work: Path) -> None:
+    """Utterances a second for each encoder, as the time that a second epoch adds."""
+    rows = training_rows(work)
+    flags: list[Word] = ["--quiet", "train", "--train", rows, "--compose", "0", "--device", "cpu"]
+    flags += ["--threads", str(THREADS), "--out", work / "trained.safetensors"]
+    for encoder in ENCODERS:
+        one, two = (cost_of(*flags, "--encoder", encoder, "--epochs", n).seconds for n in "12")
+        print(f"{encoder}: {len(texts_in(rows)) / (two - one):.0f} utterances a second")

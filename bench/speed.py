@@ -1,0 +1,184 @@
+"""Espalier beside CTranslate2 and beside itself, on the text of TOPv2 test."""
+
+import json
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import peer
+from program import (
+    PROGRAM,
+    THREADS,
+    Cost,
+    Word,
+    cost_of,
+    describe,
+    model_flag,
+    output_of,
+    texts_in,
+    topv2_test,
+    write_lines,
+)
+
+# Each of our sides, and its flags. Every ratio is to the first.
+OURS = {
+    "Espalier": f"--threads {THREADS}",
+    "one thread": "--threads 1",
+    "fp32, unpruned": f"--threads {THREADS} --precision fp32 --prune 0",
+    "tensor back end": f"--threads {THREADS} --backend tensor",
+}
+# Each round times this many utterances one by one.
+LATENCY_ROWS = 1000
+
+
+@dataclass
+class Throughput:
+    """In utterances a second."""
+
+    settings: str
+    median: float
+    least: float
+    most: float
+    # How many times as fast Espalier is.
+    ratio: float
+    megabytes: float
+    # None for the peer, whose weights are random.
+    exact_percent: float | None
+
+
+@dataclass
+class Latency:
+    settings: str
+    median_ms: float
+    p99_ms: float
+
+
+@dataclass
+class Report:
+    cpu: str
+    utterances: int
+    rounds: int
+    throughput: dict[str, Throughput]
+    latency: dict[str, Latency]
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    def as_table(self) -> str:
+        lines = [f"{self.utterances} utterances, beam 5, {self.rounds} rounds, {self.cpu}", ""]
+        lines.append(f"{'':24}a second   least    most   ratio      MB   exact")
+        for name, side in self.throughput.items():
+            lines.append(
+                f"{name:24}{side.median:8.0f}{side.least:8.0f}{side.most:8.0f}{side.ratio:8.2f}"
+                f"{side.megabytes:8.0f}{side.exact_percent or '':>8}  {side.settings}"
+            )
+        lines += ["", f"{'one utterance, in ms':24}  median   ratio    99th   ratio"]
+        ours = self.latency["Espalier"]
+        for name, wait in self.latency.items():
+            lines.append(
+                f"{name:24}{wait.median_ms:8.2f}{wait.median_ms / ours.median_ms:8.2f}"
+                f"{wait.p99_ms:8.2f}{wait.p99_ms / ours.p99_ms:8.2f}  {wait.settings}"
+            )
+        return "\n".join(lines)
+
+
+def round_trips(texts: list[str], flags: list[Word]) -> list[float]:
+    """The seconds from writing each line into a running `parse` to reading its record."""
+    pipe = subprocess.PIPE
+    seconds = []
+    with subprocess.Popen([PROGRAM, "parse", *flags], stdin=pipe, stdout=pipe) as process:
+        assert process.stdin and process.stdout
+        for text in [texts[0], *texts]:  # The first waits for the model to load.
+            began = time.perf_counter()
+            process.stdin.write(text.encode() + b"\n")
+            process.stdin.flush()
+            if not process.stdout.readline():
+                sys.exit("espalier parse ended early")
+            seconds.append(time.perf_counter() - began)
+    return seconds[1:]
+
+
+def interleave[T](sides: dict[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
+    """A slow spell of the machine then falls on every side."""
+    results: dict[str, list[T]] = {name: [] for name in sides}
+    for number in range(1, rounds + 1):
+        for name, run in sides.items():
+            print(f"round {number}: {name}", file=sys.stderr)
+            results[name].append(run())
+    return results
+
+
+def throughputs(
+    gold: Path, flags: list[Word], jobs: dict[str, peer.Job], rounds: int
+) -> dict[str, Throughput]:
+    source = write_lines(texts_in(gold), gold.with_suffix(".txt"))
+    sides: dict[str, Callable[[], Cost]] = {
+        name: partial(cost_of, "parse", source, *flags, *own.split(), "-o", gold.with_name(name))
+        for name, own in OURS.items()
+    }
+    settings = dict(OURS)
+    for name, job in jobs.items():
+        fastest = peer.fastest_settings(job)
+        sides[name], settings[name] = partial(peer.cost_of, job, fastest), str(fastest)
+    costs = interleave(sides, rounds)
+
+    def exact_percent(name: str) -> float:
+        scores = output_of("eval", gold, "--predictions", gold.with_name(name), "--json")
+        return float(json.loads(scores)["all"]["exact"])
+
+    count = len(texts_in(gold))
+    rates = {name: [count / cost.seconds for cost in own] for name, own in costs.items()}
+    return {
+        name: Throughput(
+            settings[name],
+            statistics.median(own),
+            min(own),
+            max(own),
+            statistics.median(rates["Espalier"]) / statistics.median(own),
+            max(cost.megabytes for cost in costs[name]),
+            exact_percent(name) if name in OURS else None,
+        )
+        for name, own in rates.items()
+    }
+
+
+def latencies(
+    texts: list[str], flags: list[Word], job: peer.Job, rounds: int
+) -> dict[str, Latency]:
+    chosen = random.Random(1).sample(range(len(texts)), min(LATENCY_ROWS, len(texts)))
+    job = replace(job, rows=tuple(job.rows[at] for at in chosen))
+    fastest = peer.fastest_settings(job, one_by_one=True)
+    settings = {"Espalier": "--threads 1", peer.SAME_JOB: str(fastest)}
+    own = [*flags, *settings["Espalier"].split()]
+    sides: dict[str, Callable[[], list[float]]] = {
+        "Espalier": partial(round_trips, [texts[at] for at in chosen], own),
+        peer.SAME_JOB: partial(peer.latencies, job, fastest),
+    }
+    results = {}
+    for name, runs in interleave(sides, rounds).items():
+        cuts = statistics.quantiles((1000 * each for run in runs for each in run), n=100)
+        results[name] = Latency(settings[name], cuts[49], cuts[98])
+    return results
+
+
+def compare(work: Path, model: Path | None, rounds: int, every: int) -> Report:
+    """Throughput, latency, memory and accuracy, beside CTranslate2's."""
+    gold = topv2_test(work)
+    write_lines(gold.read_text(encoding="utf-8").splitlines()[::every], gold)
+    texts = texts_in(gold)
+    flags = [*model_flag(model), "--device", "cpu"]
+    peer.install()
+    jobs = peer.jobs_like(model, gold)
+    return Report(
+        describe(model)["cpu"],
+        len(texts),
+        rounds,
+        throughputs(gold, flags, jobs, rounds),
+        latencies(texts, flags, jobs[peer.SAME_JOB], rounds),
+    )

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "layers/matrix.h"
+
+namespace espalier::cpu {
+
+/// out = a b + bias, where either factor may be stored as its transpose.
+struct Multiplication {
+  ConstMatrix a;
+  ConstMatrix b;
+  Matrix out;
+};
+
+struct Batching {
+  bool a_is_transposed = false;
+  bool b_is_transposed = false;
+  const float* bias = nullptr;
+  int threads = 1;
+};
+
+/// Does products of one shape, in blocks that stay in cache. The results do not depend on the
+/// number of threads.
+void multiply_all(std::span<const Multiplication> all, const Batching& how);
+
+}  // namespace espalier::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/error.h"
+#include "espalier/precision.h"
+
+namespace espalier::cpu {
+
+/// Those that this CPU has kernels for, best first.
+std::vector<std::string> instruction_sets();
+
+/// The one that the kernels run on, which is the best unless another was chosen.
+ESPALIER_API std::string instruction_set();
+
+/// For the whole process, while no kernel is running. Throws Error unless the CPU has `name`.
+ESPALIER_API void use_instruction_set(std::string_view name);
+
+/// The precision whose products are fastest on the instruction set in use.
+ESPALIER_API Precision fastest_precision();
+
+}  // namespace espalier::cpu

@@ -1,0 +1,38 @@
+// What the kernels share. Highway includes this once for each instruction set.
+#if defined(ESPALIER_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef ESPALIER_VECTORS_INL_H
+#undef ESPALIER_VECTORS_INL_H
+#else
+#define ESPALIER_VECTORS_INL_H
+#endif
+
+#include <hwy/highway.h>
+#include <span>
+
+HWY_BEFORE_NAMESPACE();
+namespace espalier::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+inline constexpr hn::ScalableTag<float> floats;
+inline constexpr int lanes = hn::MaxLanes(floats);
+using Vector = hn::Vec<decltype(floats)>;
+
+/// The vector at `at`, with `fill` in the lanes past the end.
+HWY_INLINE Vector load(std::span<const float> values, std::size_t at, float fill = 0) {
+  const std::size_t left = values.size() - at;
+  return HWY_LIKELY(left >= lanes) ? hn::LoadU(floats, &values[at])
+                                   : hn::LoadNOr(hn::Set(floats, fill), floats, &values[at], left);
+}
+
+HWY_INLINE void store(Vector vector, std::span<float> values, std::size_t at) {
+  if (const std::size_t left = values.size() - at; HWY_LIKELY(left >= lanes)) {
+    hn::StoreU(vector, floats, &values[at]);
+  } else {
+    hn::StoreN(vector, floats, &values[at], left);
+  }
+}
+
+}  // namespace espalier::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

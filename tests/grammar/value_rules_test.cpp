@@ -1,0 +1,52 @@
+#include "grammar/value_rules.h"
+
+#include <gmock/gmock.h>
+
+#include "support/random_cases.h"
+
+namespace espalier::test {
+namespace {
+
+using Matches = std::vector<std::tuple<int, int, ValueId>>;
+
+TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
+  const Ontology ontology = Ontology::parse(R"(
+    values place { "new york" = "new york city", "york", "b-7 gate"  "南京" = "南 京 7" }
+    domain trip { intent go { to: place } })");
+  const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b", "-", "7",
+                                          "7 ",   "gate ", "南",   "南 ",   "京", " "};
+  RandomCases cases(1);
+  for (const char* source : {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+",
+                             R"(ork|[^ ]+ city)", R"(.京|b\B.*?)"}) {
+    ValueRules rules({});
+    const int rule = rules.add({.lists = {"place"}, .patterns = {source, "7"}}, ontology);
+    const Pattern pattern(source);
+    for (int round = 0; round < 300; ++round) {
+      std::string text;
+      for (int count = cases.below(9); count > 0; --count) {
+        text += cases.pick(words);
+      }
+      const Utterance utterance(text);
+      Matches expected;
+      for (int first = 0; first < utterance.size(); ++first) {
+        for (int last = first; last < utterance.size(); ++last) {
+          const std::string_view said = utterance.folded({first, last});
+          if (const ValueId value = rules.lookup(rule, said);
+              value != ValueId::none || said == "7" || pattern.matches(said)) {
+            expected.emplace_back(first, last, value);
+          }
+        }
+      }
+      const SpanTable table = rules.match(utterance);
+      Matches found;
+      for (int at = table.rules[rule].first; at < table.rules[rule].past; ++at) {
+        const auto [first, last, value] = table.matches[at];
+        found.emplace_back(first, last, value);
+      }
+      ASSERT_EQ(found, expected) << source << " in " << text;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test
