@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from encoders import ENCODERS
+from peer import actions
 from program import (
     BUILD,
     PROGRAM,
@@ -17,7 +18,9 @@ from program import (
     corpus_folder,
     cost_of,
     describe,
+    options_of,
     output_of,
+    records_in,
     texts_in,
     topv2_test,
     write_lines,
@@ -43,6 +46,14 @@ def start(work: Path) -> None:
         empty.append(cost_of(program=BUILD / "bin/bench_empty").seconds)
         one.append(cost_of("parse", "--text", "set an alarm for 7 am", *ON_CPU).seconds)
     print(f"empty {statistics.median(empty):.3f} s, one utterance {statistics.median(one):.3f} s")
+
+
+def threads(work: Path) -> None:
+    """Two threads against one, on so many lines that starting hardly counts."""
+    source = write_lines(texts_in(topv2_test(work)) * 5, work / "many.txt")
+    flags: list[Word] = ["parse", source, "--device", "cpu", "-o", os.devnull, "--threads"]
+    ratios = [cost_of(*flags, "1").seconds / cost_of(*flags, "2").seconds for _ in range(3)]
+    print("times as fast:", *(f"{ratio:.2f}" for ratio in sorted(ratios)))
 
 
 def memory(work: Path) -> None:
@@ -81,7 +92,7 @@ def growth(work: Path) -> None:
         grown = lists + "".join(f"domain {name}{rest}" for name in names for rest in domains)
         ontology, model = write_lines([grown], work / "grown.onto"), work / "grown.safetensors"
         output_of("train", "--train", rows, "--ontology", ontology, "--epochs", "1", "--out", model)
-        taken = microseconds_each(texts[::4], work, "--model", model)
+        taken = microseconds_each(texts[::4], work, "--model", model, "--prune", "0")
         print(f"{describe(model)['ontology']}: {taken:.0f} µs")
 
 
@@ -98,6 +109,32 @@ def profile(work: Path) -> None:
         shares[next(part for part, names in PARTS.items() if re.search(names, place))] += count
     for part, count in shares.most_common():
         print(f"{part}: {count / shares.total():.1%}")
+
+
+def peak(work: Path) -> None:
+    """The products that the right answers need, a second, against the fastest product measured."""
+    products = subprocess.check_output(
+        [BUILD / "bin/bench_products"], env={**os.environ, "OMP_NUM_THREADS": "1"}, encoding="utf-8"
+    )
+    print(products, end="")
+    best = THREADS * max(map(float, re.findall(r"(?:ours|oneDNN) +(\d+)", products)))
+
+    about = describe(None)
+    width, feed_forward, layers = (
+        int(options_of(about)[name]) for name in ("width", "feed_forward", "layers")
+    )
+    items = int(about["actions"].split(",")[0])
+    # In multiplications by a weight. A block is two attentions and a feed-forward layer; the rest
+    # of a word is the BiLSTM, and the keys and values that the decoder reads.
+    block = (6 + 2 * feed_forward) * width**2
+    word = 10 * width**2 + layers * (block + 2 * items * width)
+    gold = topv2_test(work)
+    records = records_in(gold)
+    needed = statistics.mean(
+        2 * (word * len(record["input"].split()) + block * actions(record)) for record in records
+    )
+    rate = needed / microseconds_each(texts_in(gold), work) / 1000
+    print(f"{needed / 1e6:.1f} million operations each: {rate:.0f} of {best:.0f} billion a second")
 
 
 def training_rows(work: Path) -> Path:

@@ -25,14 +25,19 @@ class Corpus:
     train: str
     dev: str
     test: str
-    settings: tuple[str, ...] = ()
+    settings: str = ""
 
 
+# The Mix corpora recombine a few thousand utterances, which a model would soon know by heart.
+MIX = (
+    "batch=64 dropout=0.2 weight_decay=0.1 learning_rate=6e-3 embedding_rate=1e-2"
+    " pairs=1 rare_count=3"
+)
 CORPORA = {
     "topv2": Corpus("*_train.tsv", "*_eval.tsv", "*_test.tsv"),
-    "mac_slu": Corpus("train_set.*", "dev_set.*", "test_set.*", ("select_on=in-scope",)),
-    "mixatis": Corpus("train.txt", "dev.txt", "test.txt"),
-    "mixsnips": Corpus("train.txt", "dev.txt", "test.txt"),
+    "mac_slu": Corpus("train_set.*", "dev_set.*", "test_set.*", "dropout=0.1 select_on=in-scope"),
+    "mixatis": Corpus("train.txt", "dev.txt", "test.txt", MIX),
+    "mixsnips": Corpus("train.txt", "dev.txt", "test.txt", MIX),
 }
 
 
@@ -45,7 +50,7 @@ def train(name: str, encoder: str, minutes: float, model: Path, work: Path) -> N
     rows = output_of("convert", *files(name, corpus.dev)).splitlines()
     dev = write_lines(rows[:: max(1, round(len(rows) / DEV_ROWS))], work / "dev.jsonl")
     flags: list[Word] = ["--encoder", encoder, "--train", *files(name, corpus.train), "--dev", dev]
-    flags += [word for setting in corpus.settings for word in ("--set", setting)]
+    flags += [word for setting in corpus.settings.split() for word in ("--set", setting)]
     budget = ["--minutes", str(minutes), "--threads", "1", "--device", "cpu"]
     cost_of("train", *flags, *budget, "--out", model)
 

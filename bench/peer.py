@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from program import BUILD, THREADS, Cost, describe
+from program import BUILD, THREADS, Cost, Record, describe, options_of, records_in
 
 RELEASE = "ctranslate2==4.9.4"
 # In a folder of the build that nothing else uses.
@@ -17,10 +18,8 @@ PYTHON = BUILD / "peers" / RELEASE / "bin/python"
 SAME_JOB = "CTranslate2, same job"
 SAME_WORK = "CTranslate2, same work"
 WORDS = 8000
-# Settings are tried on about this many rows.
-TRIAL_ROWS = 2500
-
-Record = dict[str, Any]
+# Settings are tried on at most this many rows.
+TRIAL_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -67,13 +66,11 @@ def actions(record: Record) -> int:
 def jobs_like(model: Path | None, gold: Path) -> dict[str, Job]:
     """Both jobs, for a Transformer of the model's width and depth."""
     about = describe(model)
-    options = dict(setting.split("=") for setting in about["options"].split())
-    shape = [int(options[name]) for name in ("width", "heads", "feed_forward", "layers")]
-    with open(gold, encoding="utf-8") as file:
-        rows = [
-            (bracket_tokens(record), actions(record), len(record["input"].split()))
-            for record in map(json.loads, file)
-        ]
+    shape = [int(options_of(about)[name]) for name in ("width", "heads", "feed_forward", "layers")]
+    rows = [
+        (bracket_tokens(record), actions(record), len(record["input"].split()))
+        for record in records_in(gold)
+    ]
     fixed = int(re.split(r"\D", about["actions"])[0])
     copies = round(2 * sum(words for _, _, words in rows) / len(rows))
     width, heads, inner, layers = shape
@@ -88,13 +85,13 @@ def install() -> None:
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", RELEASE], check=True, stdout=2)
 
 
-def run(job: Job, settings: Settings, every: int = 1) -> Record:
-    request = {**asdict(job), **asdict(settings), "threads": THREADS, "every": every}
+def run(job: Job, settings: Settings) -> Record:
+    request = {**asdict(job), **asdict(settings), "threads": THREADS}
     mkl = str(int(settings.mkl))
     done = subprocess.run(
         [PYTHON, Path(__file__).with_name("peer_process.py")],
         input=json.dumps(request),
-        env={**os.environ, "CT2_USE_MKL": mkl, "CT2_USE_EXPERIMENTAL_PACKED_GEMM": mkl},
+        env={**os.environ, "CT2_USE_MKL": mkl, "CT2_PACKED_GEMM": mkl},
         stdout=subprocess.PIPE,
         encoding="utf-8",
         check=True,
@@ -104,21 +101,21 @@ def run(job: Job, settings: Settings, every: int = 1) -> Record:
 
 
 def fastest_settings(job: Job, one_by_one: bool = False) -> Settings:
-    """Varies one setting at a time, and keeps what is fastest on a sample of the batches."""
-    every = max(1, len(job.rows) // (TRIAL_ROWS // 25 if one_by_one else TRIAL_ROWS))
-    paces: dict[Settings, float] = {}
+    """Varies one setting at a time, and keeps what is fastest on the rows of median length."""
+    count = TRIAL_ROWS // 16 if one_by_one else TRIAL_ROWS
+    steps = statistics.median_low(steps for steps, _ in job.rows)
+    trial = replace(job, rows=tuple(row for row in job.rows if row[0] == steps)[:count])
 
+    @cache
     def pace(settings: Settings) -> float:
-        if settings not in paces:
-            result = run(job, settings, every)
-            paces[settings] = sum(result["seconds"]) / result["steps"]
-        return paces[settings]
+        return float(min(sum(run(trial, settings)["seconds"]) for _ in range(2)))
 
     best = Settings(batch=1) if one_by_one else Settings()
     variations: list[list[Record]] = [
-        [{"precision": p, "mkl": mkl} for p in ("int8", "float32") for mkl in (False, True)],
+        [{"precision": p, "mkl": mkl} for p in ("int8", "float32") for mkl in (False, True)]
+        + [{"precision": "int16", "mkl": True}],
         [{"workers": workers} for workers in (1, THREADS)],
-        [{}] if one_by_one else [{"batch": size} for size in (8, 16, 32, 64, 128)],
+        [{}] if one_by_one else [{"batch": size} for size in (8, 16, 32, 64, 128, 256)],
     ]
     for changes in variations:
         best = min((replace(best, **change) for change in changes), key=pace)

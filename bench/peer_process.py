@@ -54,9 +54,12 @@ def save_model(job: dict[str, Any], folder: str) -> None:
 
 
 def batches_of(rows: list[list[int]], size: int) -> list[tuple[list[list[str]], int]]:
-    """Each has sources of like length and outputs of one length, so that no step is wasted."""
+    """Each has sources of like length and outputs of one length, so that no step is wasted.
+
+    The longest come first, so that no worker is left alone with them at the end.
+    """
     batches = []
-    for steps, group in groupby(sorted(rows), key=lambda row: row[0]):
+    for steps, group in groupby(sorted(rows, reverse=True), key=lambda row: row[0]):
         sources = [list(map(str, RANDOM.integers(3, SOURCE_WORDS, words))) for _, words in group]
         batches += [(sources[at : at + size], steps) for at in range(0, len(sources), size)]
     return batches
@@ -92,8 +95,8 @@ def main() -> None:
             intra_threads=job["threads"] // job["workers"],
             max_queued_batches=-1,
         )
-    batches = batches_of(job["rows"], job["batch"])[job["every"] // 2 :: job["every"]]
-    time_batches(translator, batches[:4], wait=False)
+    batches = batches_of(job["rows"], job["batch"])
+    time_batches(translator, batches[-2:], wait=False)
     if job["batch"] == 1:
         order = RANDOM.permutation(len(batches))
         seconds = [time_batches(translator, [batches[at]], wait=True) for at in order]
@@ -101,7 +104,6 @@ def main() -> None:
         seconds = [time_batches(translator, batches, wait=False)]
     result = {
         "seconds": seconds,
-        "steps": sum(len(sources) * steps for sources, steps in batches),
         "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6,
     }
     print(json.dumps(result))

@@ -8,12 +8,14 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("ESPALIER_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin/espalier"
 THREADS = 2
 Word = str | Path
+Record = dict[str, Any]
 
 
 @dataclass
@@ -31,6 +33,10 @@ def describe(model: Path | None) -> dict[str, str]:
     """The rows of `espalier info`."""
     rows = output_of("info", *model_flag(model)).splitlines()
     return {row[:14].strip(): row[14:] for row in rows}
+
+
+def options_of(about: dict[str, str]) -> dict[str, str]:
+    return dict(setting.split("=") for setting in about["options"].split())
 
 
 def model_flag(model: Path | None) -> list[Word]:
@@ -64,9 +70,13 @@ def topv2_test(work: Path) -> Path:
     return as_records(sorted(corpus_folder("topv2").glob("*_test.tsv")), work / "test.jsonl")
 
 
+def records_in(path: Path) -> list[Record]:
+    with open(path, encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
 def texts_in(records: Path) -> list[str]:
-    with open(records, encoding="utf-8") as file:
-        return [json.loads(line)["input"] for line in file]
+    return [record["input"] for record in records_in(records)]
 
 
 def write_lines(texts: Iterable[str], path: Path) -> Path:

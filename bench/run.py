@@ -1,6 +1,7 @@
 """Measures the figures in docs/benchmarks.md. The corpora are in the folder $ESPALIER_DATA."""
 
 import argparse
+import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,7 @@ import accuracy
 import costs
 import speed
 from gpu import compare_back_ends
-from program import texts_in, topv2_test
+from program import THREADS, texts_in, topv2_test
 
 
 def gpu(work: Path) -> None:
@@ -20,8 +21,8 @@ def gpu(work: Path) -> None:
 OTHERS: dict[str, Callable[[Path], None]] = {
     each.__name__: each
     for each in (
-        *(costs.start, costs.memory, costs.growth, costs.profile, costs.training),
-        *(accuracy.topv2, accuracy.mac, gpu),
+        *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
+        *(costs.training, accuracy.topv2, accuracy.mac, gpu),
     )
 }
 
@@ -46,6 +47,7 @@ def main() -> None:
         options.error("only speed has --json")
     if min(given.rounds, given.every) < 1:
         options.error("--rounds and --every must be at least 1")
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
     for name in names:
         with tempfile.TemporaryDirectory() as work:
             if name == "speed":

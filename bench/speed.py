@@ -30,6 +30,7 @@ from program import (
 OURS = {
     "Espalier": f"--threads {THREADS}",
     "one thread": "--threads 1",
+    "unpruned": f"--threads {THREADS} --prune 0",
     "fp32, unpruned": f"--threads {THREADS} --precision fp32 --prune 0",
     "tensor back end": f"--threads {THREADS} --backend tensor",
 }

@@ -11,14 +11,14 @@ target_precompile_headers(espalier_torch_headers PRIVATE <torch/nn.h> <torch/uti
 
 # Compiles the files named after `target`, and no others of it, with those headers preloaded.
 # Even so each compilation pays for libtorch's templates, so the files are compiled as one,
-# except for clang-tidy, which has no precompiled headers and must see each file.
+# except for clang-tidy, which must find each file among the compile commands.
 function(espalier_use_torch target)
   get_target_property(plain ${target} SOURCES)
   if(plain)
     set_source_files_properties(${plain} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   endif()
   target_sources(${target} PRIVATE ${ARGN})
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP torch)
   endif()

@@ -1,6 +1,7 @@
 #include "engine/blobs.h"
 
 #include <torch/utils.h>
+#include <cmath>
 #include <format>
 
 #include "ontology/names.h"
@@ -43,8 +44,14 @@ void restore(const Blobs& blobs, const NamedTensors& tensors) {
                                 quote(name), " of shape ", tensor.sizes()));
     }
     const Blob& blob = found->second;
-    tensor.copy_(torch::from_blob(const_cast<char*>(blob.bytes.data()), blob.shape,
-                                  blob.half ? torch::kHalf : torch::kFloat));
+    const auto stored = torch::from_blob(const_cast<char*>(blob.bytes.data()), blob.shape,
+                                         blob.half ? torch::kHalf : torch::kFloat)
+                            .to(torch::kFloat);
+    // The tuned kernels would hide it.
+    if (stored.numel() > 0 && std::isnan(stored.max().item<float>())) {
+      throw ModelError(std::format("the weights {} hold NaN", quote(name)));
+    }
+    tensor.copy_(stored);
   }
   if (blobs.size() != tensors.size()) {
     throw ModelError(

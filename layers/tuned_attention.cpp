@@ -64,7 +64,7 @@ class RelationTerms {
     if (!ids_.defined()) {
       return;
     }
-    const auto* ids = static_cast<const std::int64_t*>(ids_.const_data_ptr());
+    const auto* ids = ids_.const_data_ptr<std::int64_t>();
     const std::int64_t keys = ids_.size(1);
     for (int row = 0; row < pairs.rows; ++row) {
       const int query = (utterance * pairs.rows) + row;
@@ -93,9 +93,12 @@ void add_bias(at::TensorAccessor<float, 2> bias, Matrix scores) {
 PackedMemory::PackedMemory(const layers::AttentionMemory& memory, Precision precision) {
   const at::Tensor all_keys = memory.keys.mT().contiguous();
   const at::Tensor all_values = memory.values.mT().contiguous();
+  // int8 rounds small attention weights to nothing, and very many of them can outweigh the rest.
+  const bool too_coarse = precision == Precision::int8 && memory.keys.size(3) > 512;
   for (int head = 0; head < memory.keys.size(1); ++head) {
     keys_.emplace_back(MatrixStack(all_keys)(0, head), std::span<float>(), precision);
-    values_.emplace_back(MatrixStack(all_values)(0, head), std::span<float>(), precision);
+    values_.emplace_back(MatrixStack(all_values)(0, head), std::span<float>(),
+                         too_coarse ? Precision::fp32 : precision);
   }
 }
 
@@ -155,6 +158,7 @@ at::Tensor attend(const at::Tensor& queries, const layers::AttentionMemory& memo
   const auto padded_length = static_cast<int>(memory.keys.size(3));
   const auto bias =
       terms.bias.defined() ? terms.bias.expand({batch, heads, rows, padded_length}) : at::Tensor();
+  const auto lengths = memory.lengths.defined() ? memory.lengths.expand(batch) : at::Tensor();
   const RelationTerms relations(terms, queries, heads, padded_length);
 
   at::Tensor mixed = at::empty_like(queries);
@@ -166,8 +170,7 @@ at::Tensor attend(const at::Tensor& queries, const layers::AttentionMemory& memo
       at::empty({rows, static_cast<std::int64_t>(hwy::RoundUpTo(padded_length, Panels::width))});
   const Matrix workspace = rows_of(storage);
   for (int b = 0; b < batch; ++b) {
-    const int length =
-        memory.lengths.defined() ? memory.lengths.accessor<std::int64_t, 1>()[b] : padded_length;
+    const int length = lengths.defined() ? lengths.accessor<std::int64_t, 1>()[b] : padded_length;
     const Matrix scores = workspace.column_block(0, length);
     for (int head = 0; head < heads; ++head) {
       multiply(all_queries(b).column_block(head * head_width, head_width),

@@ -8,7 +8,7 @@
 namespace espalier {
 
 Pattern::Pattern(const std::string& source)
-    : sees_edges_(RE2::PartialMatch(source, R"([$^]|\\[AzbB])")) {
+    : sees_edges_(RE2::PartialMatch(source, R"((^|[^[])\^|\$|\\[AzbB])")) {
   RE2::Options options;
   options.set_longest_match(true);
   options.set_case_sensitive(false);

@@ -54,7 +54,7 @@ struct ParserOptions {
   std::optional<Precision> precision = std::nullopt;
   Launch launch = Launch::eager;
   /// While `n_best` is 1, a hypothesis is dropped if it is less likely than this share of the best
-  /// one of its length. With 0, none is.
+  /// one of its length. With 0, none is. Taggers ignore it.
   double prune = 0.05;
 
   static constexpr double narrowed_min_confidence = 0.05;

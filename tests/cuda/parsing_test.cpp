@@ -11,6 +11,7 @@
 #include "cuda/mock_device.h"
 #include "engine/inference.h"
 #include "grammar/brackets.h"
+#include "support/errors.h"
 #include "support/random_model.h"
 #include "text/lines.h"
 
@@ -164,6 +165,15 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
   }
   std::cout << "the same frame on " << same.right << " of " << same.total << " rows\n";
   EXPECT_GE(same.percent(), 99.5);
+}
+
+TEST_P(Parsing, Int8IsRefused) {
+  EXPECT_THAT(
+      [&] {
+        return Inference(bundled_info, bundled.tensors, {.precision = Precision::int8},
+                         accelerator);
+      },
+      refuses<Error>("int8 runs only on the CPU"));
 }
 
 TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {

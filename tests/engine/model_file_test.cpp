@@ -70,6 +70,14 @@ TEST_F(ModelFile, WeightsThatDoNotFitTheOptionsAreRefused) {
   EXPECT_THAT([&] { return Parser(folder / "narrow"); }, refuses<ModelError>("do not fit"));
 }
 
+TEST_F(ModelFile, WeightsThatHoldNanAreRefused) {
+  TensorFile file = TensorFile::load(Parser::bundled_model());
+  file.tensors.at("decoder.gate.bias").bytes.replace(2, 2, "\xFF\xFF");
+  file.save(folder / "nan");
+  EXPECT_THAT([&] { return Parser(folder / "nan"); },
+              refuses<ModelError>("\"decoder.gate.bias\" hold NaN"));
+}
+
 TEST_F(ModelFile, TheBundledOneIsUnderEightMegabytes) {
   EXPECT_LE(std::filesystem::file_size(Parser::bundled_model()), 8'000'000);
 }

@@ -95,6 +95,30 @@ TEST(Parser, NBestWidensTheBeamAndGivesDistinctFramesBestFirst) {
   EXPECT_THAT([] { bundled({.n_best = 0}); }, refuses<Error>("n-best must be from 1"));
 }
 
+TEST(Parser, EachPrecisionRoundsInItsOwnWay) {
+  std::set<double> confidences;
+  for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::int8}) {
+    confidences.insert(bundled({.precision = precision}).parse("the band at eight").confidence);
+  }
+  EXPECT_EQ(confidences.size(), 3);
+  EXPECT_NEAR(*confidences.begin(), *confidences.rbegin(), 0.05);
+}
+
+TEST(Parser, PruningCanCostTheBestFrameUnlessSeveralAreWanted) {
+  const Parser whole = bundled({.prune = 0});
+  const Parser pruned = bundled({.prune = 1});
+  const Parser listing = bundled({.n_best = 2, .prune = 1});
+  const Parser listing_whole = bundled({.n_best = 2, .prune = 0});
+  const std::vector<std::string> words = {"play", "timer", "the", "open", "tomorrow", "text", "to"};
+  int rescued = 0;
+  for (std::size_t at = 0; at < 343; ++at) {
+    const std::string text = words[at % 7] + ' ' + words[at / 7 % 7] + ' ' + words[at / 49];
+    EXPECT_EQ(listing.parse(text), listing_whole.parse(text)) << text;
+    rescued += whole.parse(text).confidence > pruned.parse(text).confidence ? 1 : 0;
+  }
+  EXPECT_GT(rescued, 0);
+}
+
 TEST(Parser, FiftyCommandsUnderASmallStepLimitGiveAValidTruncatedFrame) {
   std::string text = "open the window";
   for (int command = 1; command < 50; ++command) {

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "corpus/accuracy.h"
+#include "engine/training_data.h"
 #include "espalier/parser.h"
 #include "grammar/brackets.h"
 #include "ontology/file.h"
@@ -55,6 +56,21 @@ TEST_F(Training, ASmallModelLearnsASmallCorpusAndSurvivesSaveAndLoad) {
   EXPECT_EQ(print_brackets(Parser(folder / "model").parse("blast some polka").frame),
             "{ music [ play ( genre = polka ) ( volume = loud ) ] }");
   EXPECT_FALSE(std::filesystem::exists(folder / "model.checkpoint"));
+}
+
+TEST(WordDropout, HidesRareWordsMoreOften) {
+  constexpr WordDropout dropout{.share = 0.2, .rare = 3};
+  EXPECT_DOUBLE_EQ(dropout.chance(1), 0.8);
+  EXPECT_DOUBLE_EQ(dropout.chance(3), 0.6);
+  EXPECT_NEAR(dropout.chance(1'000'000), 0.2, 1e-5);
+  EXPECT_DOUBLE_EQ(WordDropout{.share = 0.2}.chance(1), 0.2);
+}
+
+TEST_F(Training, NothingIsLearntFromWordsThatAreAlwaysHidden) {
+  TrainingOptions options = tiny_training(folder / "model", 30);
+  options.settings.insert(options.settings.end(), {"rare_count=1000000", "affixes=1", "pairs=1"});
+  train(rows, {}, options, listener);
+  EXPECT_LT(accuracy(folder / "model", rows), 70);
 }
 
 TEST_F(Training, AFlatDevRowIsWarnedOfOnlyIfNoneOfItsIntentsHasASlot) {

@@ -147,6 +147,23 @@ TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
   const auto expected = layer(x, layer->remember(items.expand({3, -1, -1})));
   expect_close(layer(x, layer->remember(items)), expected);
   expect_close(layer(x, layer->remember_for_all(items[0])), expected);
+  expect_close(layer(x, layer->remember(items, torch::tensor({37}))), expected);
+}
+
+TEST_P(Layers, InInt8ThousandsOfFaintItemsKeepTheirWeight) {
+  Attention layer(2, 1);
+  layer->query->weight.zero_();
+  layer->query->bias.fill_(std::sqrt(2.0));
+  layer->key_value->weight.copy_(torch::tensor({{1, 0}, {0, 0}, {0, 1}, {0, 1}}));
+  layer->output->weight.copy_(torch::eye(2));
+  tune(*layer, Precision::int8);
+  // One item has the score 7 and the value 0, one the score -7, and the rest the score 0 and the
+  // value 1.
+  const auto items = torch::tensor({0.0F, 1.0F}).repeat({2502, 1});
+  items[0] = torch::tensor({7.0F, 0.0F});
+  items[1] = torch::tensor({-7.0F, 0.0F});
+  const auto mixed = layer(torch::zeros({1, 1, 2}), layer->remember_for_all(items));
+  EXPECT_NEAR(mixed[0][0][0].item<double>(), 2500 / (2500 + std::exp(7)), 0.02);
 }
 
 TEST_P(Layers, BiLstmEqualsLibtorchsOnEachSequenceAlone) {

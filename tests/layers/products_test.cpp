@@ -118,8 +118,10 @@ TEST_P(Products, DoNotHideWhatIsNotANumber) {
 INSTANTIATE_TEST_SUITE_P(On, Products, testing::ValuesIn(cpu::instruction_sets()), identifier);
 
 TEST(InstructionSets, DecideTheDefaultPrecisionAndAreNamedInARefusal) {
-  const ForcedInstructionSet oldest("sse2");
-  EXPECT_EQ(cpu::fastest_precision(), fp32);
+  for (const std::string& name : cpu::instruction_sets()) {
+    const ForcedInstructionSet forced(name);
+    EXPECT_EQ(cpu::fastest_precision(), name == "sse2" ? fp32 : int8) << name;
+  }
   EXPECT_THAT([] { cpu::use_instruction_set("neon"); }, refuses<Error>("sse2)"));
 }
 
