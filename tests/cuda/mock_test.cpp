@@ -43,7 +43,8 @@ class MockDevice : public testing::Test {
     return {model.info, model.weights, options, &mock_accelerator()};
   }
 
-  const RandomModel model{4, "cross=one-way"};
+  /// Its walks end only at the limit on steps.
+  const RandomModel model{4, "cross=one-way", 60};
   MockMeters& meters = mock_meters();
 };
 

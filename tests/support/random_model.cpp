@@ -10,7 +10,7 @@
 
 namespace espalier::test {
 
-RandomModel::RandomModel(unsigned seed, const std::string& settings) {
+RandomModel::RandomModel(unsigned seed, const std::string& settings, double stamina) {
   RandomCases cases(seed);
   const Registry registry;
   const Plugin& plugin = registry.find("birgat");
@@ -32,7 +32,7 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings) {
   for (const auto& [name, weight] : tensors) {
     weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.
   }
-  tensors.at("decoder.gate.bias")[number(Gate::generate)].sub_(3);  // Walks go on for a while.
+  tensors.at("decoder.gate.bias")[number(Gate::generate)].sub_(stamina);
   weights = store(tensors);
 
   for (int text = 0; text < 12; ++text) {

@@ -9,8 +9,9 @@ namespace espalier::test {
 
 /// A small BiRGAT with random weights, for a random ontology, and texts to give it.
 struct RandomModel {
-  /// `settings` are NAME=VALUE, with spaces between.
-  RandomModel(unsigned seed, const std::string& settings);
+  /// `settings` are NAME=VALUE, with spaces between. `stamina` is taken from the logit that leads
+  /// to STOP.
+  RandomModel(unsigned seed, const std::string& settings, double stamina = 3);
 
   ModelInfo info;
   Blobs weights;
