@@ -86,7 +86,8 @@ int main() {  // NOLINT(bugprone-exception-escape)
   for (const Kind& kind : {Kind{"fp32", Precision::fp32, Type::f32, Type::f32},
                            Kind{"bf16", Precision::bf16, Type::bf16, Type::bf16},
                            Kind{"int8", Precision::int8, Type::u8, Type::s8}}) {
-    for (const Shape shape : {Shape{1, 128, 256}, {5, 128, 256}, {320, 128, 256}, {384, 512, 512}}) {
+    for (const Shape shape :
+         {Shape{1, 128, 256}, {5, 128, 256}, {320, 128, 256}, {384, 512, 512}}) {
       std::printf("%s, %3d x %d x %d: ours %4.0f, oneDNN %4.0f\n", kind.name, shape.rows,
                   shape.inputs, shape.outputs, ours(shape, kind), theirs(shape, kind));
     }

@@ -1,8 +1,8 @@
 #include "corpus/record_json.h"
 
 #include <array>
-#include <cmath>
 #include <charconv>
+#include <cmath>
 #include <format>
 #include <limits>
 

@@ -109,7 +109,8 @@ HWY_INLINE ColumnTerms terms_of(const Product& product, int column, std::size_t 
 template <Precision P>
 HWY_INLINE Vector worth(Sum<P> sum, const ColumnTerms& terms, const Ladder* ladder) {
   if constexpr (P == int8) {
-    return hn::MulAdd(hn::ConvertTo(floats, sum), hn::Mul(terms.unit, hn::Set(floats, ladder->step)),
+    return hn::MulAdd(hn::ConvertTo(floats, sum),
+                      hn::Mul(terms.unit, hn::Set(floats, ladder->step)),
                       hn::MulAdd(terms.whole, hn::Set(floats, ladder->low), terms.bias));
   } else {
     return hn::Add(sum, terms.bias);

@@ -13,7 +13,7 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
   const Ontology ontology = Ontology::parse(R"(
     values place { "new york" = "new york city", "york", "b-7 gate"  "南京" = "南 京 7" }
     domain trip { intent go { to: place } })");
-  const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b", "-", "7",
+  const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b",  "-", "7",
                                           "7 ",   "gate ", "南",   "南 ",   "京", " "};
   RandomCases cases(1);
   for (const char* source : {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+",
