@@ -68,18 +68,36 @@ class BeamSearch {
     scorer.score(queries_, legal_, log_probs_);
   }
 
+  /// The actions that the live hypothesis `index` may take.
+  std::span<const Action> choices(int index) {
+    const auto& [support, choice] = utterances_[live_[index].utterance];
+    // A request that narrows nothing shares its tables with the support.
+    if (choice.grammar.intents == support.grammar.intents &&
+        choice.spans.rules == support.spans.rules) {
+      const auto [first, past] = queries_[index].legal;
+      return std::span(legal_).subspan(first, past - first);
+    }
+    narrowed_.clear();
+    choice.legal(live_[index].state, [&](Action action) { narrowed_.push_back(action); });
+    return narrowed_;
+  }
+
   void offer(const Candidate& candidate, float floor) {
-    const bool full = std::ssize(best_) == options_.beam;
-    if (candidate.score > floor && (!full || candidate.beats(best_.back()))) {
-      if (full) {
-        best_.pop_back();
-      }
-      const auto beaten = [&](const Candidate& other) { return candidate.beats(other); };
-      best_.insert(std::ranges::find_if(best_, beaten), candidate);
+    if (candidate.score > floor &&
+        (std::ssize(best_) < options_.beam || candidate.beats(best_.back()))) {
+      admit(candidate);
     }
   }
 
-  /// Offers each action that the live hypothesis `index` may take.
+  void admit(const Candidate& candidate) {
+    if (std::ssize(best_) == options_.beam) {
+      best_.pop_back();
+    }
+    const auto beaten = [&](const Candidate& other) { return candidate.beats(other); };
+    best_.insert(std::ranges::find_if(best_, beaten), candidate);
+  }
+
+  /// Offers each of a live hypothesis's choices.
   void propose(int index) {
     const Live& hypothesis = live_[index];
     const State& state = hypothesis.state;
@@ -90,7 +108,7 @@ class BeamSearch {
 
     int at = legal.first;
     float blocked = 0;
-    choice.legal(state, [&](Action action) {
+    for (const Action action : choices(index)) {
       while (legal_[at] != action) {
         ++at;
       }
@@ -99,7 +117,7 @@ class BeamSearch {
       } else if (action != Action::stop) {
         offer({hypothesis.prefix.score + log_probs_[at], {parent, action, log_probs_[at]}}, floor);
       }
-    });
+    }
     if (legal_[legal.first] != Action::stop) {
       return;
     }
@@ -145,6 +163,7 @@ class BeamSearch {
   std::vector<Live> next_;
   std::vector<Query> queries_;
   std::vector<Action> legal_;
+  std::vector<Action> narrowed_;
   std::vector<float> log_probs_;
   std::vector<Candidate> best_;
 };

@@ -44,6 +44,9 @@ constexpr int tallest_tile = P == fp32 || lanes == 16 ? 6 : 4;
 /// So many rows stay in the second-level cache while every panel passes over them.
 constexpr int block_rows = 96;
 
+/// Rounding a row waits for its range. Finding the ranges of so many rows first fills that wait.
+constexpr int rows_abreast = 8;
+
 /// An int8 row's number is `low + step * level`.
 struct Ladder {
   float low = 0;
@@ -225,7 +228,20 @@ void round_to_bf16(std::span<const float> x, float* words) {
   }
 }
 
-HWY_INLINE Ladder round_to_int8(std::span<const float> x, float* words) {
+HWY_INLINE void round_to_int8(std::span<const float> x, Ladder ladder, float* words) {
+  constexpr hn::RebindToUnsigned<decltype(floats)> bits;
+  constexpr hn::Rebind<std::uint8_t, decltype(floats)> narrow;
+  // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
+  const Vector whole = hn::Set(floats, 0x1p23F);
+  const Vector gain = hn::Set(floats, ladder.step > 1e-32F ? 1 / ladder.step : 0);
+  for (std::size_t at = 0; at < x.size(); at += lanes) {
+    const Vector height = hn::Sub(load(x, at, ladder.low), hn::Set(floats, ladder.low));
+    hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(bits, hn::MulAdd(height, gain, whole))), narrow,
+               reinterpret_cast<std::uint8_t*>(words) + at);
+  }
+}
+
+HWY_INLINE Ladder ladder_of(std::span<const float> x) {
   Vector least = load(x, 0, x[0]);
   Vector most = least;
   auto broken = hn::IsNaN(least);
@@ -236,16 +252,22 @@ HWY_INLINE Ladder round_to_int8(std::span<const float> x, float* words) {
     broken = hn::Or(broken, hn::IsNaN(next));
   }
   const float low = hn::ReduceMin(floats, least);
-  const float range = hn::ReduceMax(floats, most) - low;
-  const Vector gain = hn::Set(floats, range > 1e-30F ? top_level / range : 0);
-  constexpr hn::Rebind<std::uint8_t, decltype(floats)> narrow;
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    const auto level =
-        hn::NearestInt(hn::Mul(hn::Sub(load(x, at, low), hn::Set(floats, low)), gain));
-    hn::StoreU(hn::DemoteTo(narrow, level), narrow, reinterpret_cast<std::uint8_t*>(words) + at);
-  }
   return {hn::AllFalse(floats, broken) ? low : std::numeric_limits<float>::quiet_NaN(),
-          range * (1 / top_level)};
+          (hn::ReduceMax(floats, most) - low) * (1 / top_level)};
+}
+
+template <Precision P>
+HWY_INLINE void round_rows(ConstMatrix x, Ladder* ladders, Matrix words) {
+  for (int row = 0; P == int8 && row < x.rows; ++row) {
+    ladders[row] = ladder_of(x[row]);
+  }
+  for (int row = 0; row < x.rows; ++row) {
+    if constexpr (P == bf16) {
+      round_to_bf16(x[row], words[row].data());
+    } else {
+      round_to_int8(x[row], ladders[row], words[row].data());
+    }
+  }
 }
 
 /// At most `block_rows` rows.
@@ -258,12 +280,9 @@ void multiply_block(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& 
     const auto stride = static_cast<std::ptrdiff_t>(hwy::RoundUpTo(depth, lanes));
     storage.resize(std::max<std::size_t>(storage.size(), block_rows * stride));
     const Matrix rounded{storage.data(), a.rows, depth, stride};
-    for (int row = 0; row < a.rows; ++row) {
-      if constexpr (P == bf16) {
-        round_to_bf16(a[row], rounded[row].data());
-      } else {
-        ladders[row] = round_to_int8(a[row], rounded[row].data());
-      }
+    for (int row = 0; row < a.rows; row += rows_abreast) {
+      const int rows = std::min(rows_abreast, a.rows - row);
+      round_rows<P>(a.row_block(row, rows), &ladders[row], rounded.row_block(row, rows));
     }
     a = rounded;
   }
