@@ -1,8 +1,9 @@
-"""Trains each encoder on each corpus on one core, and scores the models on the test sets."""
+"""Trains each encoder on each corpus on one core, and scores and times it on the test set."""
 
 import argparse
 import json
 import os
+import random
 import statistics
 import tempfile
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from program import Word, as_records, corpus_folder, cost_of, output_of, texts_i
 ENCODERS = ("birgat", "relanet", "slclf")
 # Dev is scored ten times within the budget, so a large one is thinned to about this many rows.
 DEV_ROWS = 2000
-# A timed run repeats the test set until it has this many lines.
+# A timed run draws this many lines from the test set.
 TIMED_LINES = 10_000
 
 
@@ -63,21 +64,23 @@ def score(name: str, model: Path, work: Path) -> str:
     bound = json.loads(output_of("eval", gold, "--predictions", parsed, "--json"))
     free = json.loads(output_of("eval", gold, *flags, "--unconstrained", "--json"))
     verdict = output_of("validate", parsed, "--model", model).strip()
-
-    texts = texts_in(gold)
-    lines = (texts * (1 + TIMED_LINES // len(texts)))[: max(TIMED_LINES, len(texts))]
-    source = write_lines(lines, work / "timed.txt")
-    runs = [cost_of("parse", source, *flags, "--threads", "2", "-o", os.devnull) for _ in range(3)]
-    rate = len(lines) / statistics.median(run.seconds for run in runs)
     return (
         f"{bound.get('flat', bound['all'])}, {verdict}; unconstrained {free['all']['exact']}, with"
-        f" {free['invalid']['share']}% invalid; {rate:.0f} utterances a second"
+        f" {free['invalid']['share']}% invalid"
     )
+
+
+def speed(name: str, model: Path, work: Path) -> str:
+    texts = texts_in(as_records(files(name, CORPORA[name].test), work / "test.jsonl"))
+    source = write_lines(random.Random(1).choices(texts, k=TIMED_LINES), work / "timed.txt")
+    flags: list[Word] = ["--model", model, "--device", "cpu", "--threads", "2", "-o", os.devnull]
+    seconds = statistics.median(cost_of("parse", source, *flags).seconds for _ in range(3))
+    return f"{TIMED_LINES / seconds:.0f} utterances a second"
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("action", choices=("train", "score"))
+    options.add_argument("action", choices=("train", "score", "speed"))
     options.add_argument("models", type=Path, help="the folder that the models are kept in")
     options.add_argument("--corpus", nargs="+", choices=CORPORA, default=CORPORA)
     options.add_argument("--encoder", nargs="+", choices=ENCODERS, default=ENCODERS)
@@ -90,7 +93,8 @@ def main() -> None:
             if given.action == "train":
                 train(corpus, encoder, given.minutes, model, Path(work))
             else:
-                print(f"{corpus}, {encoder}: {score(corpus, model, Path(work))}", flush=True)
+                measure = score if given.action == "score" else speed
+                print(f"{corpus}, {encoder}: {measure(corpus, model, Path(work))}", flush=True)
 
 
 if __name__ == "__main__":
