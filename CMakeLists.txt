@@ -36,7 +36,7 @@ include(cmake/targets.cmake)
 # A folder depends only on those before it.
 add_library(espalier SHARED)
 target_link_libraries(espalier PRIVATE torch)
-foreach(folder ontology text grammar corpus layers decoder plugins encoders engine cli)
+foreach(folder ontology text grammar corpus layers pretrained decoder plugins encoders engine cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from program import BUILD, THREADS, Cost, Record, describe, options_of, records_in
+from program import BUILD, THREADS, Cost, Record, describe, intents_in, options_of, records_in
 
 RELEASE = "ctranslate2==4.9.4"
 # In a folder of the build that nothing else uses.
@@ -43,10 +43,6 @@ class Settings:
     def __str__(self) -> str:
         library = "MKL, packed" if self.mkl else "oneDNN"
         return f"{self.precision}, {library}, workers: {self.workers}, batch: {self.batch}"
-
-
-def intents_in(record: Record) -> list[Record]:
-    return [intent for domain in record["semantics"] for intent in domain["intents"]]
 
 
 def bracket_tokens(record: Record) -> int:

@@ -85,6 +85,19 @@ def write_lines(texts: Iterable[str], path: Path) -> Path:
     return path
 
 
+def write_records(records: Iterable[Record], path: Path) -> Path:
+    return write_lines(map(json.dumps, records), path)
+
+
+def scores_of(gold: Path, *flags: Word) -> Record:
+    scores: Record = json.loads(output_of("eval", gold, *flags, "--json"))
+    return scores
+
+
+def intents_in(record: Record) -> list[Record]:
+    return [intent for domain in record["semantics"] for intent in domain["intents"]]
+
+
 def frames_in(path: Path) -> list[object]:
     """Each record's tree, without its confidences."""
 

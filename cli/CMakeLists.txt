@@ -1,6 +1,6 @@
 add_executable(espalier_cli
-  convert.cpp eval.cpp flags.cpp info.cpp main.cpp ontology.cpp parse.cpp plugins.cpp report.cpp
-  train.cpp tree.cpp validate.cpp)
+  convert.cpp eval.cpp eval_html.cpp eval_json.cpp eval_text.cpp flags.cpp info.cpp main.cpp
+  ontology.cpp parse.cpp plugins.cpp report.cpp train.cpp tree.cpp validate.cpp)
 set_target_properties(espalier_cli PROPERTIES OUTPUT_NAME espalier)
 target_include_directories(espalier_cli PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(espalier_cli PRIVATE ESPALIER_VERSION="${PROJECT_VERSION}")
@@ -11,5 +11,8 @@ add_dependencies(program espalier_cli)
 
 # Where Parser::bundled_model looks.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/assistant/assistant.safetensors
-     ${PROJECT_BINARY_DIR}/share/espalier/assistant.safetensors SYMBOLIC)
+foreach(name assistant car-zh)
+  set(model ${PROJECT_SOURCE_DIR}/examples/${name}/${name}.safetensors)
+  file(CREATE_LINK ${model} ${PROJECT_BINARY_DIR}/share/espalier/${name}.safetensors SYMBOLIC)
+  install(FILES ${model} DESTINATION share/espalier)
+endforeach()

@@ -12,7 +12,7 @@ namespace espalier::cli {
 
 void refuse_non_values(CLI::App& command) {
   for (CLI::Option* option : command.get_options()) {
-    if (option->get_type_name() == "FILE") {
+    if (option->get_type_name() == "FILE" || option->get_type_name() == "DIR") {
       option->check(
           [](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
     } else if (option->get_type_name().starts_with("FLOAT")) {
@@ -33,10 +33,22 @@ void add_hardware_flags(CLI::App& command, Device& device, int& threads) {
       ->check(CLI::Range(1, 1024));
 }
 
+CLI::Option* add_model_option(CLI::App& command, const std::string& flag,
+                              std::filesystem::path& model, const std::string& help) {
+  const auto choose = [&model](const std::string& given) {
+    std::error_code unusable;
+    const bool is_name =
+        given.find('/') == std::string::npos && !std::filesystem::is_regular_file(given, unusable);
+    const std::filesystem::path bundled = Parser::bundled_model(given);
+    model = is_name && exists(bundled, unusable) ? bundled : std::filesystem::path(given);
+  };
+  return command.add_option_function<std::string>(flag, choose, help)->type_name("FILE");
+}
+
 void add_model_flag(CLI::App& command, std::filesystem::path& model) {
   model = Parser::bundled_model();
-  command.add_option("--model", model, "A model file; by default, the bundled English one")
-      ->type_name("FILE");
+  add_model_option(command, "--model", model,
+                   "A model file, or a bundled one: assistant (English, the default) or car-zh");
 }
 
 void ParserFlags::declare(CLI::App& command) {

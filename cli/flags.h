@@ -42,6 +42,10 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
       ->option_text(is_choice.get_description());
 }
 
+/// A flag that takes a model's file, or else the name of a bundled one.
+CLI::Option* add_model_option(CLI::App& command, const std::string& flag,
+                              std::filesystem::path& model, const std::string& help);
+
 /// --model, which starts as the bundled model.
 void add_model_flag(CLI::App& command, std::filesystem::path& model);
 

@@ -38,6 +38,9 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   row("model", std::filesystem::weakly_canonical(model).string());
   row("format", file.metadata.at("format_version"));
   row("encoder", std::format("{}, weights version {}", info.plugin, info.weights_version));
+  if (info.pretrained) {
+    row("pretrained", std::format("{}, {} layers", info.pretrained->name, info.pretrained->layers));
+  }
   row("weights", std::to_string(weights));
   row("ontology", summarize(info.ontology));
   row("domains", join(names_of(info.ontology.domains), ", "));
@@ -46,6 +49,8 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
   row("actions", std::format("{}, and 2 for each token",
                              Inventory(info.ontology, info.values).actions().first_copy));
   row("stop penalty", std::format("{}", info.stop_penalty));
+  row("confidence", info.frame_calibration == Calibration{} ? "not calibrated, for want of --dev"
+                                                            : "calibrated on dev");
   row("options", join(settings, " "));
 }
 

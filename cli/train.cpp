@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 #include <format>
@@ -24,27 +25,32 @@ void declare(CLI::App& command, Flags& flags) {
   command.add_option("--out", options.out, "The model file to write")
       ->required()
       ->type_name("FILE");
-  command.add_option("--dev", flags.dev, "Labelled data to choose the best weights by")
+  command
+      .add_option("--dev", flags.dev,
+                  "Labelled data to choose the weights and calibrate confidence by")
       ->type_name("FILE");
-  auto* ontology =
-      command.add_option("--ontology", flags.ontology, "By default, induced from --train")
-          ->type_name("FILE");
+  command.add_option("--ontology", flags.ontology, "By default, induced from --train")
+      ->type_name("FILE");
   auto* encoder =
       command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
           ->capture_default_str();
   auto* preset = command.add_option("--preset", options.preset,
                                     "One of the encoder's presets, such as fast or paper");
-  command
-      .add_option("--init", options.init,
-                  "Go on from this model's weights, ontology and vocabulary")
-      ->excludes(ontology, encoder, preset)
-      ->type_name("FILE");
+  auto* pretrained =
+      command
+          .add_option("--pretrained", options.pretrained,
+                      "A Hugging Face folder of BERT, ELECTRA, MiniLM or RoBERTa to start from")
+          ->type_name("DIR");
+  add_model_option(command, "--init", options.init,
+                   "Fine-tune this model, adding the intents, slots and words that it lacks")
+      ->excludes(encoder, preset, pretrained);
   command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
       ->type_name("NAME=VALUE");
   command
       .add_option("--compose", options.compose,
                   "Joined, multi-intent rows to add for each real one")
-      ->check(CLI::Range(0.0, 10.0));
+      ->check(CLI::Range(0.0, 10.0))
+      ->capture_default_str();
   auto* epochs = command
                      .add_option("--epochs", options.epochs,
                                  "Passes over the data; by default 10, or more for little data")
@@ -94,9 +100,16 @@ class Display final : public TrainingObserver {
 };
 
 void run(const Flags& flags, Invocation& invocation) {
+  // Each step frees what the next will need. Getting it back from the kernel costs a tenth of the
+  // time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   TrainingOptions options = flags.options;
   for (const Paths& inputs : {flags.train.files, flags.dev, Paths{flags.ontology}}) {
     protect_inputs(options.out, inputs);
+  }
+  if (!options.pretrained.empty()) {
+    protect_inputs(options.out, {options.pretrained / "model.safetensors"});
   }
   options.plugins = invocation.plugins;
   options.accelerator = cuda::accelerator_for(flags.device);

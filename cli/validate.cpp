@@ -31,11 +31,9 @@ void declare(CLI::App& command, Flags& flags) {
   CLI::Option* ontology =
       command.add_option("--ontology", flags.ontology, "The ontology to check against")
           ->type_name("FILE");
-  command
-      .add_option("--model", flags.model,
-                  "Use this model's ontology; with neither flag, the bundled model's")
-      ->excludes(ontology)
-      ->type_name("FILE");
+  add_model_option(command, "--model", flags.model,
+                   "Use this model's ontology; with neither flag, the bundled model's")
+      ->excludes(ontology);
   add_choice(command, "--input-format", flags.notation,
              std::map<std::string, Notation>{{"records", Notation::records},
                                              {"brackets", Notation::brackets}},

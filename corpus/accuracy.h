@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <map>
+#include <vector>
 
+#include "corpus/calibration.h"
 #include "corpus/record.h"
 #include "espalier/error.h"
 
@@ -14,6 +16,25 @@ ESPALIER_API bool same_meaning(const Frame& a, const Frame& b);
 
 /// The same meaning; or for a flat record, the same set of intents and the same set of slots.
 ESPALIER_API bool is_right(const Record& gold, const Frame& predicted);
+
+/// For each intent of `predicted`, in order, whether the gold frame has it with just those slots.
+/// An intent that is there once is right only once. For a flat record, it is enough that the intent
+/// and each of its slots are there.
+std::vector<bool> right_intents(const Record& gold, const Frame& predicted);
+
+/// What another frame lacks of one intent.
+struct Differences {
+  bool intent = false;
+  /// One for each slot.
+  std::vector<bool> slots;
+};
+
+/// For each intent of `frame`, in order. It is compared with the likest of its name in `other`,
+/// each of which serves once. If `other` is flat, a slot may be under any of its intents.
+ESPALIER_API std::vector<Differences> differences(const Frame& frame, const Record& other);
+
+/// A claim for each intent of `predicted` that has a confidence.
+std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted);
 
 struct Tally {
   std::size_t right = 0;

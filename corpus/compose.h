@@ -8,8 +8,8 @@
 
 namespace espalier {
 
-/// `count` new rows, each made of two to five of `records` with "and", "then" or the like between
-/// them. Out-of-scope rows are not used, and without any other the result is empty.
+/// `count` new rows, each made of two to seven of `records` with a connective or none between them.
+/// Out-of-scope rows are not used, and without any other the result is empty.
 std::vector<Record> compose(const std::vector<Record>& records, std::size_t count,
                             std::mt19937_64& random);
 

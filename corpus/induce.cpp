@@ -10,12 +10,6 @@
 namespace espalier {
 namespace {
 
-template <typename Item>
-Item& find_or_add(std::vector<Item>& items, const std::string& name) {
-  Item* found = find_named(items, name);
-  return found != nullptr ? *found : items.emplace_back(Item{.name = name});
-}
-
 /// How the data fills one slot name of one domain. Values and words are held folded.
 class Usage {
  public:

@@ -10,17 +10,17 @@
 namespace espalier {
 namespace {
 
-std::optional<Frame> read_prediction(const Line& line, const Record& gold) {
+Prediction read_prediction(const Line& line, const Record& gold) {
   line.check();
   const Json row = parse_object(line.text);
   if (is_error_record(row)) {
-    return std::nullopt;
+    return {};
   }
   if (const std::string& input = text_member(row, "input"); input != gold.input) {
     throw Error(
         std::format("this is for {}, but {} has {}", quote(input), gold.place, quote(gold.input)));
   }
-  return read_semantics(row);
+  return {read_semantics(row), read_confidence(row)};
 }
 
 }  // namespace

@@ -9,8 +9,16 @@
 
 namespace espalier {
 
-/// A system's frame for each gold row, or nothing where it failed.
-using Predictions = std::vector<std::optional<Frame>>;
+/// A system's answer for one gold row.
+struct Prediction {
+  /// Nothing where the system failed.
+  std::optional<Frame> frame = std::nullopt;
+  std::optional<double> confidence = std::nullopt;
+  /// The frame is only the parts of something that was no tree, so it cannot be right.
+  bool malformed = false;
+};
+
+using Predictions = std::vector<Prediction>;
 
 /// Reads one record or error record for each of `gold`.
 /// Throws Error if a line is neither, or if the inputs or the counts differ.

@@ -43,6 +43,7 @@ Intent read_intent(const Json& json) {
       intent.missing.push_back(name);
     }
   }
+  intent.confidence = read_confidence(json);
   return intent;
 }
 
@@ -176,9 +177,16 @@ Json write_semantics(const Frame& frame) {
 }
 
 Record read_record(const Json& object) {
-  return {.input = text_member(object, "input"),
-          .frame = read_semantics(object),
-          .flat = object.contains("flat") && object["flat"] == true};
+  Record record{.input = text_member(object, "input"),
+                .frame = read_semantics(object),
+                .flat = object.contains("flat") && object["flat"] == true};
+  // A parser's output may serve as gold data, which is not in doubt.
+  for (Domain& domain : record.frame.domains) {
+    for (Intent& intent : domain.intents) {
+      intent.confidence.reset();
+    }
+  }
+  return record;
 }
 
 Json write_record(const Record& record) {
@@ -187,6 +195,13 @@ Json write_record(const Record& record) {
     json["flat"] = true;
   }
   return json;
+}
+
+std::optional<double> read_confidence(const Json& object) {
+  const auto found = object.find("confidence");
+  const bool probability =
+      found != object.end() && found->is_number() && *found >= 0 && *found <= 1;
+  return probability ? std::optional(found->get<double>()) : std::nullopt;
 }
 
 Json write_confidence(double confidence) {

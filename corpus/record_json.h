@@ -38,6 +38,10 @@ inline bool is_error_record(const Json& row) {
   return row.contains("error") && !row.contains("semantics");
 }
 
+/// The member `confidence` of `object`, if it is a number from 0 to 1. Other systems put other
+/// things there, which are no fault in a frame.
+std::optional<double> read_confidence(const Json& object);
+
 /// A probability to four significant digits.
 ESPALIER_API Json write_confidence(double confidence);
 

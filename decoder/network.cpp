@@ -112,7 +112,7 @@ torch::Tensor NetworkImpl::embed(const Evidence& evidence, const torch::Tensor& 
 }
 
 torch::Tensor NetworkImpl::dropped(const torch::Tensor& update) const {
-  return torch::dropout(update, dropout_, is_training());
+  return layers::dropout(update, dropout_, is_training());
 }
 
 torch::Tensor NetworkImpl::forward(const Evidence& evidence, const torch::Tensor& cues) const {

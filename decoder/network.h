@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "decoder/scorer.h"
@@ -64,6 +65,11 @@ class NetworkImpl : public torch::nn::Module {
   torch::Tensor log_probs(const Evidence& evidence, const torch::Tensor& states,
                           const torch::Tensor& cues, const torch::Tensor& steps,
                           const torch::Tensor& actions) const;
+
+  /// The tables that have a row for STOP, and then for each value that the model can imply.
+  std::array<torch::Tensor, 2> generated_tables() const {
+    return {generated_inputs_->weight, generated_keys_->weight};
+  }
 
   const ActionSpace space;
 

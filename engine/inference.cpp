@@ -38,7 +38,9 @@ Ontology requested(const Ontology& own, const ParserOptions& options) {
 Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
                      const cuda::Accelerator* accelerator, bool constrained)
     : ontology_(requested(info.ontology, options)),
-      choice_(Inventory(info.ontology, info.values), ontology_) {
+      choice_(Inventory(info.ontology, info.values), ontology_),
+      frame_calibration_(info.frame_calibration),
+      intent_calibration_(info.intent_calibration) {
   if (ontology_ != info.ontology) {
     support_.emplace(choice_.inventory(), widen(info.ontology, ontology_));
   }
@@ -106,21 +108,27 @@ std::vector<Outcome> Inference::parse_together(std::span<const Utterance* const>
 
 Parse Inference::read_out(const SearchResult& result, const Utterance& utterance,
                           const SpanTable& spans) const {
+  // At most one reading is right, so together they claim no more than certainty.
+  double unclaimed = 1;
   const auto reading_of = [&](const Walk& walk) {
-    Reading reading{frame_of(walk.actions, choice_, utterance, spans), walk.probability,
-                    walk.truncated};
+    Reading reading{frame_of(walk.actions, choice_, utterance, spans),
+                    std::min(frame_calibration_(walk.probability), unclaimed), walk.truncated};
+    unclaimed -= reading.confidence;
     auto probability = walk.intent_probabilities.begin();
     for (Domain& domain : reading.frame.domains) {
       for (Intent& intent : domain.intents) {
-        intent.confidence = *probability++;
+        // An intent is right whenever its frame is. Only a stand-in has a probability of 0.
+        const double own = *probability++;
+        intent.confidence = own == 0 ? 0 : std::max(intent_calibration_(own), reading.confidence);
       }
     }
     return reading;
   };
   Reading best = reading_of(result.walks.front());
   const bool rejected = !best.frame.empty() && best.confidence < min_confidence_;
-  Parse parse = rejected ? Parse{{.confidence = result.empty_probability}, std::move(best)}
-                         : Parse{std::move(best)};
+  const double of_nothing = std::min(frame_calibration_(result.empty_probability), unclaimed);
+  Parse parse =
+      rejected ? Parse{{.confidence = of_nothing}, std::move(best)} : Parse{std::move(best)};
   for (const Walk& walk : std::span(result.walks).subspan(1)) {
     if (Reading other = reading_of(walk); !(rejected && other.frame.empty())) {
       parse.alternatives.push_back(std::move(other));

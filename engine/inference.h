@@ -30,6 +30,8 @@ class Inference {
   Grammar choice_;
   /// Absent when the request is the model's own ontology.
   std::optional<Grammar> support_;
+  Calibration frame_calibration_;
+  Calibration intent_calibration_;
   double min_confidence_ = 0;
   std::unique_ptr<const Searcher> searcher_;
 };

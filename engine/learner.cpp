@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "decoder/cuda/accelerator.h"
+#include "engine/first_weights.h"
 #include "engine/loss.h"
 #include "engine/optimizer.h"
+#include "layers/batched.h"
 
 namespace espalier {
 namespace {
@@ -18,18 +20,21 @@ struct FlushSubnormals {
 
 }  // namespace
 
-Learner::Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial,
-                 std::uint64_t seed, const cuda::Accelerator* accelerator) try
+Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t seed,
+                 const cuda::Accelerator* accelerator) try
     : seed_(seed),
       word_dropout_{info.options.number("word_dropout", 0, 0.9),
-                    info.options.number("rare_count", 0, 1e6)} {
+                    info.options.number("rare_count", 0, 1e6)},
+      mixed_precision_(info.options.flag("mixed_precision")) {
   torch::manual_seed(seed);
   model_ = std::make_unique<Model>(info, registry,
                                    accelerator != nullptr ? accelerator->device() : torch::kCPU);
-  if (!initial.empty()) {
-    restore(initial, state_of(*model_));
-  }
-  optimizer_ = std::make_unique<Optimizer>(*model_, info.options);
+  const auto* language_model = model_->language_model();
+  optimizer_ = std::make_unique<Optimizer>(*model_,
+                                           language_model != nullptr
+                                               ? language_model->stages()
+                                               : std::vector<std::vector<torch::Tensor>>(),
+                                           info.options);
 } catch (const c10::Error& error) {
   cuda::rethrow(error);
 }
@@ -38,6 +43,16 @@ Learner::~Learner() = default;
 
 void Learner::study(const TrainingData& data) {
   espalier::study(*model_, data);
+}
+
+void Learner::inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry) {
+  const Model model(earlier, registry);
+  restore(weights, state_of(model));
+  espalier::inherit(model, *model_);
+}
+
+void Learner::load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec) {
+  espalier::load_pretrained(folder, spec, *model_->language_model());
 }
 
 double Learner::differentiate(const Batch& batch, const Grammar& grammar) {
@@ -64,6 +79,7 @@ double Learner::differentiate(const Batch& batch, const Grammar& grammar) {
 double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t step,
                       double share) try {
   const FlushSubnormals flush;
+  const cpu::RoundedProducts rounded(mixed_precision_);
   torch::manual_seed((seed_ * 1000003) + step);
   const double loss = differentiate(batch, grammar);
   if (!std::isfinite(loss)) {

@@ -16,14 +16,16 @@ class Optimizer;
 /// A model in training, and its optimiser.
 class Learner {
  public:
-  /// Starts from `initial`, or from random weights if that is empty. It runs on `accelerator`, or
-  /// on the CPU if that is null. Throws as Model does.
-  Learner(const ModelInfo& info, const Registry& registry, const Blobs& initial, std::uint64_t seed,
+  /// With random weights. It runs on `accelerator`, or on the CPU if that is null. Throws as Model
+  /// does.
+  Learner(const ModelInfo& info, const Registry& registry, std::uint64_t seed,
           const cuda::Accelerator* accelerator);
   ~Learner();
 
-  /// For fresh weights, before the first update.
+  // Before the first update, and in this order. They throw as in engine/first_weights.h.
   void study(const TrainingData& data);
+  void inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry);
+  void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec);
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.
@@ -40,6 +42,7 @@ class Learner {
 
   std::uint64_t seed_;
   WordDropout word_dropout_;
+  bool mixed_precision_;
   std::size_t largest_piece_ = std::numeric_limits<std::size_t>::max();
   std::unique_ptr<Model> model_;
   std::unique_ptr<Optimizer> optimizer_;

@@ -10,7 +10,7 @@ namespace espalier {
 torch::Tensor summed_loss(const Model& model, std::span<const Example* const> examples,
                           const Grammar& grammar, const WordDropout& dropout);
 
-/// Lets a tagger with fresh weights study the labels of `data`.
+/// Lets a tagger study the labels of `data`.
 void study(Model& model, const TrainingData& data);
 
 }  // namespace espalier

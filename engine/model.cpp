@@ -6,6 +6,7 @@
 
 #include "decoder/cuda/accelerator.h"
 #include "engine/settings.h"
+#include "ontology/names.h"
 
 namespace espalier {
 namespace {
@@ -54,7 +55,7 @@ void move_to(torch::Device device, TokenBatch& batch) {
 }  // namespace
 
 Model::Model(const ModelInfo& info, const Registry& registry, torch::Device device)
-    : device_(device), plugin_name_(info.plugin), vocabulary_(info.words) {
+    : device_(device), plugin_name_(info.plugin), vocabulary_(info.words), values_(info.values) {
   const Plugin& plugin = registry.find(info.plugin);
   if (plugin.weights_version != info.weights_version) {
     throw ModelError(std::format(
@@ -65,8 +66,14 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
   const Inventory inventory(info.ontology, info.values);
   graph_ = make_graph(inventory, vocabulary_);
 
+  if (info.pretrained) {
+    language_model_ = register_module(
+        "pretrained",
+        pretrained::LanguageModel(*info.pretrained, options.number("pretrained_dropout", 0, 0.9)));
+  }
   encoder_ = guarded(plugin_name_, [&] {
-    return plugin.create({options, graph_, vocabulary_.size(), info.label_counts});
+    return plugin.create({options, graph_, vocabulary_.size(), info.label_counts,
+                          language_model_ ? language_model_->width() : 0});
   });
   tagger_ = dynamic_cast<LabelEncoder*>(encoder_.get());
   memoriser_ = dynamic_cast<const MemoryEncoder*>(encoder_.get());
@@ -92,6 +99,33 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
   to(device_);
   move_to(device_, graph_.names);
   move_to(device_, graph_.descriptions);
+}
+
+void Model::make_ready(TokenBatch& batch) const {
+  move_to(device_, batch);
+  if (language_model_) {
+    batch.vectors = language_model_->forward(batch);
+  }
+}
+
+std::vector<RowKeys> Model::row_keys() const {
+  std::vector<RowKeys> all = guarded(plugin_name_, [&] { return encoder_->row_keys(graph_); });
+  for (const auto& [weight, keys, dimension] : all) {
+    if (!weight.defined() || dimension < 0 || dimension >= weight.dim() ||
+        weight.size(dimension) != std::ssize(keys)) {
+      throw PluginError(
+          std::format("the encoder {} gave {} row keys for a weight that has not as many rows",
+                      plugin_name_, keys.size()));
+    }
+  }
+  if (network_) {
+    std::vector<std::string> generated = {"STOP"};
+    std::ranges::transform(values_, std::back_inserter(generated), quote);
+    for (const torch::Tensor& table : network_->generated_tables()) {
+      all.push_back({table, generated});
+    }
+  }
+  return all;
 }
 
 void Model::decode_in(torch::ScalarType type) {
@@ -131,7 +165,7 @@ void Model::study(std::span<const RowLabels> rows) {
 }
 
 Labelling Model::label(TokenBatch batch, const Preparation& preparation) const {
-  move_to(device_, batch);
+  make_ready(batch);
   Labelling scores =
       guarded(plugin_name_, [&] { return tagger_->encode(batch, preparation.encoder); });
   check_output(plugin_name_, "tag scores", scores.tags,
@@ -143,7 +177,7 @@ Labelling Model::label(TokenBatch batch, const Preparation& preparation) const {
 
 torch::Tensor Model::label_loss(TokenBatch batch, const Preparation& preparation,
                                 const GoldLabels& gold) const {
-  move_to(device_, batch);
+  make_ready(batch);
   const GoldLabels moved{gold.tags.to(device_), gold.utterance.to(device_)};
   torch::Tensor loss =
       guarded(plugin_name_, [&] { return tagger_->loss(batch, preparation.encoder, moved); });
@@ -162,7 +196,7 @@ Evidence Model::read(TokenBatch batch, const Preparation& preparation) const {
 }
 
 Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
-  move_to(device_, batch);
+  make_ready(batch);
   const Memory memory =
       guarded(plugin_name_, [&] { return memoriser_->encode(batch, preparation.encoder); });
   const std::int64_t width = network_->gate->weight.size(1);

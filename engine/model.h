@@ -9,6 +9,7 @@
 #include "engine/model_info.h"
 #include "engine/token_batch.h"
 #include "plugins/registry.h"
+#include "pretrained/language_model.h"
 
 namespace espalier {
 
@@ -43,6 +44,16 @@ class Model : public torch::nn::Module {
   /// Adds the gradients of `loss`, which runs the encoder's code too.
   void backward(const torch::Tensor& loss) const;
 
+  /// Null unless the model started from a pretrained one.
+  const pretrained::LanguageModelImpl* language_model() const {
+    return language_model_ ? language_model_.get() : nullptr;
+  }
+
+  std::int64_t vocabulary_size() const { return vocabulary_.size(); }
+
+  /// The encoder's and the decoder's.
+  std::vector<RowKeys> row_keys() const;
+
   /// A tagger's labels, or null if the encoder is of the other kind.
   const LabelSet* labels() const { return labels_.get(); }
 
@@ -59,10 +70,15 @@ class Model : public torch::nn::Module {
   const NetworkImpl& network() const { return *network_; }
 
  private:
+  /// Moves `batch` to the device, and adds its pretrained vectors.
+  void make_ready(TokenBatch& batch) const;
+
   torch::Device device_;
   std::string plugin_name_;
   Vocabulary vocabulary_;
+  std::vector<std::string> values_;
   OntologyGraph graph_;
+  pretrained::LanguageModel language_model_ = nullptr;
   std::shared_ptr<Encoder> encoder_;
 
   LabelEncoder* tagger_ = nullptr;

@@ -55,6 +55,19 @@ std::string print_counts(const std::vector<LabelCount>& counts) {
   return Json(rows).dump();
 }
 
+/// Stored as its slope and its shift.
+Calibration read_calibration(const TensorFile& file, const std::string& key) {
+  if (!file.metadata.contains(key)) {
+    return {};
+  }
+  const auto [slope, shift] = json_entry<std::pair<double, double>>(file, key);
+  return {slope, shift};
+}
+
+std::string print_calibration(const Calibration& line) {
+  return Json::array({line.slope, line.shift}).dump();
+}
+
 }  // namespace
 
 ModelInfo ModelInfo::read(const TensorFile& file) {
@@ -71,20 +84,33 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           json_entry<std::vector<std::string>>(file, "vocabulary"),
           json_entry<std::vector<std::string>>(file, "values"),
           json_entry<float>(file, "stop_penalty"),
-          read_counts(file)};
+          read_counts(file),
+          read_calibration(file, "frame_calibration"),
+          read_calibration(file, "intent_calibration"),
+          file.metadata.contains("pretrained")
+              ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
+              : std::nullopt,
+          file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : ""};
 }
 
 TensorFile ModelInfo::with(Blobs weights) const {
-  return {{{"tokenizer_version", std::to_string(tokenizer_version)},
-           {"plugin", plugin},
-           {"weights_version", std::to_string(weights_version)},
-           {"options", Json(options.values).dump()},
-           {"ontology", ontology.print()},
-           {"vocabulary", Json(words).dump()},
-           {"values", Json(values).dump()},
-           {"stop_penalty", Json(stop_penalty).dump()},
-           {"label_counts", print_counts(label_counts)}},
-          std::move(weights)};
+  TensorFile file{{{"tokenizer_version", std::to_string(tokenizer_version)},
+                   {"plugin", plugin},
+                   {"weights_version", std::to_string(weights_version)},
+                   {"options", Json(options.values).dump()},
+                   {"ontology", ontology.print()},
+                   {"vocabulary", Json(words).dump()},
+                   {"values", Json(values).dump()},
+                   {"stop_penalty", Json(stop_penalty).dump()},
+                   {"label_counts", print_counts(label_counts)},
+                   {"frame_calibration", print_calibration(frame_calibration)},
+                   {"intent_calibration", print_calibration(intent_calibration)},
+                   {"kept_rows", kept_rows}},
+                  std::move(weights)};
+  if (pretrained) {
+    file.metadata["pretrained"] = pretrained->print();
+  }
+  return file;
 }
 
 }  // namespace espalier

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "corpus/calibration.h"
 #include "engine/tensor_file.h"
 #include "espalier/label.h"
 #include "espalier/ontology.h"
 #include "espalier/options.h"
+#include "pretrained/spec.h"
 
 namespace espalier {
 
@@ -23,6 +26,12 @@ struct ESPALIER_API ModelInfo {
   std::vector<std::string> values;
   float stop_penalty = 0;
   std::vector<LabelCount> label_counts = {};
+  Calibration frame_calibration = {};
+  Calibration intent_calibration = {};
+  /// The language model whose weights are among the model's.
+  std::optional<pretrained::Spec> pretrained = std::nullopt;
+  /// Some of the training rows, a record on each line, for `--init` to rehearse.
+  std::string kept_rows = {};
 
   /// Throws ModelError.
   static ModelInfo read(const TensorFile& file);

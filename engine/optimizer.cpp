@@ -2,12 +2,14 @@
 
 #include <torch/utils.h>
 #include <cmath>
-#include <set>
 
 #include "espalier/layers.h"
 
 namespace espalier {
 namespace {
+
+/// Lower layers know more general things, and keep more of them (Howard and Ruder 2018).
+constexpr double slower_each_stage = 0.85;
 
 /// Moves each of the matrices [k, r, c] close to the nearest one whose singular values are all 1,
 /// by five steps of Muon's Newton-Schulz iteration.
@@ -36,15 +38,25 @@ std::vector<torch::Tensor> gradients_of(const std::vector<torch::Tensor>& weight
 
 }  // namespace
 
-Optimizer::Optimizer(const torch::nn::Module& model, const Options& options)
+Optimizer::Optimizer(const torch::nn::Module& model,
+                     const std::vector<std::vector<torch::Tensor>>& pretrained,
+                     const Options& options)
     : rate_(options.number("learning_rate", 0, 1)),
       embedding_rate_(options.number("embedding_rate", 0, 1)),
+      pretrained_rate_(options.number("pretrained_rate", 0, 1)),
       decay_(options.number("weight_decay", 0, 1)),
-      clip_(options.number("clip", 1e-3, 1e6)) {
-  std::set<const void*> tables;
+      clip_(options.number("clip", 1e-3, 1e6)),
+      stages_(pretrained.size()) {
+  // The weights that Muon leaves alone whatever their shape.
+  std::map<const void*, Group*> placed;
+  for (std::size_t stage = 0; stage < pretrained.size(); ++stage) {
+    for (const torch::Tensor& weight : pretrained[stage]) {
+      placed[weight.data_ptr()] = &stages_[stage];
+    }
+  }
   for (const auto& module : model.modules(/*include_self=*/false)) {
     if (const auto* embedding = module->as<torch::nn::Embedding>()) {
-      tables.insert(embedding->weight.data_ptr());
+      placed[embedding->weight.data_ptr()] = &embeddings_;
     }
   }
   const bool use_muon = options.choice("optimizer", "muon|adamw") == "muon";
@@ -53,10 +65,10 @@ Optimizer::Optimizer(const torch::nn::Module& model, const Options& options)
     if (!weight.requires_grad()) {
       continue;
     }
-    const bool table = tables.contains(weight.data_ptr());
+    Group* const own = placed[weight.data_ptr()];
     const bool matrix =
-        use_muon && !table && weight.dim() == 2 && std::ranges::min(weight.sizes()) >= 8;
-    Group& plain = table ? embeddings_ : others_;
+        use_muon && own == nullptr && weight.dim() == 2 && std::ranges::min(weight.sizes()) >= 8;
+    Group& plain = own != nullptr ? *own : others_;
     Group& group = matrix ? matrices_[weight.sizes().vec()] : plain;
     all_.push_back(weight);
     group.weights.push_back(weight);
@@ -72,6 +84,10 @@ void Optimizer::step(std::int64_t number, double share) {
   torch::nn::utils::clip_grad_norm_(all_, clip_);
   adamw(embeddings_, number, share * embedding_rate_);
   adamw(others_, number, share * rate_);
+  for (double rate = share * pretrained_rate_; const Group& stage : stages_) {
+    adamw(stage, number, rate);
+    rate *= slower_each_stage;
+  }
   for (const auto& [shape, group] : matrices_) {
     muon(group, share * rate_);
   }

@@ -8,11 +8,14 @@
 
 namespace espalier {
 
-/// Muon (Jordan et al. 2024) for weight matrices, and AdamW for embeddings and all else.
+/// Muon (Jordan et al. 2024) for weight matrices, and AdamW for embeddings, for a pretrained model
+/// and for all else.
 class Optimizer {
  public:
-  /// Throws Error for a bad option.
-  Optimizer(const torch::nn::Module& model, const Options& options);
+  /// `pretrained` is some of the model's weights, in groups of which each learns more slowly than
+  /// the one before. Throws Error for a bad option.
+  Optimizer(const torch::nn::Module& model,
+            const std::vector<std::vector<torch::Tensor>>& pretrained, const Options& options);
 
   /// Applies the gradients at `share` of the peak rates, and clears them. `number` counts from 1.
   void step(std::int64_t number, double share);
@@ -33,11 +36,13 @@ class Optimizer {
 
   double rate_;
   double embedding_rate_;
+  double pretrained_rate_;
   double decay_;
   double clip_;
   std::vector<torch::Tensor> all_;
   Group embeddings_;
   Group others_;
+  std::vector<Group> stages_;
   /// By shape, so that each group is orthogonalised in one batch.
   std::map<std::vector<std::int64_t>, Group> matrices_;
   NamedTensors state_;

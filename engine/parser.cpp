@@ -28,8 +28,8 @@ const Ontology& Parser::ontology() const {
   return inference_->ontology();
 }
 
-std::filesystem::path Parser::bundled_model() {
-  return library_folder().parent_path() / "share" / "espalier" / "assistant.safetensors";
+std::filesystem::path Parser::bundled_model(const std::string& name) {
+  return library_folder().parent_path() / "share" / "espalier" / (name + ".safetensors");
 }
 
 }  // namespace espalier

@@ -116,7 +116,7 @@ class Trial {
     std::vector<Problem> none;
     rows = locate_all(rows, info.ontology, none);
     info.values = implied_values(rows);
-    info.words = frequent_words(rows, 1, 100);
+    info.words = frequent_words(rows, 1);
     return {std::move(rows), info, none};
   }
 

@@ -17,11 +17,15 @@ struct Marking {
   }
 };
 
-Marking mark(const std::vector<Record>& records, const Inference& inference) {
+std::vector<Outcome> outcomes_for(const std::vector<Record>& records, const Inference& inference) {
   std::vector<std::string> texts;
   std::ranges::transform(records, std::back_inserter(texts), &Record::input);
+  return inference.parse(texts);
+}
+
+Marking mark(const std::vector<Record>& records, const Inference& inference) {
   Marking marking;
-  for (std::size_t index = 0; const Outcome& outcome : inference.parse(texts)) {
+  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records, inference)) {
     const Record& record = records[index++];
     if (const auto* parse = std::get_if<Parse>(&outcome);
         parse != nullptr && parse->frame.empty()) {
@@ -65,6 +69,29 @@ double DevSet::tune_stop_penalty(ModelInfo& info, const Blobs& weights) const {
     }
   }
   return best.percent();
+}
+
+std::pair<double, double> DevSet::calibrate(ModelInfo& info, const Blobs& weights) const {
+  info.frame_calibration = info.intent_calibration = {};
+  const Inference inference(info, weights, {.plugins = plugins_}, accelerator_);
+  std::vector<Claim> frames;
+  std::vector<Claim> intents;
+  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records_, inference)) {
+    const Record& record = records_[index++];
+    if (const auto* parse = std::get_if<Parse>(&outcome)) {
+      frames.push_back({parse->confidence, is_right(record, parse->frame)});
+      std::ranges::copy(intent_claims(record, parse->frame), std::back_inserter(intents));
+    }
+  }
+  info.frame_calibration = Calibration::fit(frames);
+  info.intent_calibration = Calibration::fit(intents);
+  Reliability before;
+  Reliability after;
+  for (const Claim& claim : frames) {
+    before.add(claim);
+    after.add({info.frame_calibration(claim.confidence), claim.right});
+  }
+  return {before.error(), after.error()};
 }
 
 }  // namespace espalier

@@ -9,7 +9,7 @@
 
 namespace espalier {
 
-/// The rows that training chooses weights and a STOP penalty by.
+/// The rows that training chooses weights, a STOP penalty and the calibration by.
 class DevSet {
  public:
   /// Keeps the rows that the option `select_on` asks for. The rest is as Inference takes it.
@@ -24,6 +24,9 @@ class DevSet {
   /// Gives `info` the mildest STOP penalty that does best at the default beam, and returns the
   /// exact frames, in percent, with it.
   double tune_stop_penalty(ModelInfo& info, const Blobs& weights) const;
+
+  /// Fits `info`'s calibrations. Returns the frames' calibration error without them, and with them.
+  std::pair<double, double> calibrate(ModelInfo& info, const Blobs& weights) const;
 
  private:
   std::vector<Record> records_;

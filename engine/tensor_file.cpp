@@ -3,61 +3,25 @@
 #include <xxhash.h>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "corpus/record_json.h"
+#include "engine/safetensors.h"
 #include "ontology/file.h"
 #include "ontology/names.h"
 
 namespace espalier {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
-
-/// Its keys are sorted, so a header prints alike however it was spaced or ordered.
 using Header = nlohmann::json;
-constexpr const char* metadata_key = "__metadata__";
+constexpr const char* metadata_key = Safetensors::metadata_key;
 
 std::string checksum(const Header& header, std::string_view data) {
   return digest(header.dump() + digest(data));
 }
 
-Blob read_blob(const std::string& name, const Header& entry, std::string_view data) {
-  const std::string type = entry.at("dtype");
-  const auto [first, past] =
-      entry.at("data_offsets").get<std::pair<std::uint64_t, std::uint64_t>>();
-  if (first > past || past > data.size()) {
-    throw ModelError(std::format("it is cut short: tensor {} ends at byte {} of {}", quote(name),
-                                 past, data.size()));
-  }
-  Blob blob{type == "F16", entry.at("shape"), std::string(data.substr(first, past - first))};
-  double bytes = blob.half ? 2 : 4;  // As a double, it cannot wrap around.
-  for (const std::int64_t size : blob.shape) {
-    bytes *= static_cast<double>(size);
-  }
-  if ((!blob.half && type != "F32") || bytes != static_cast<double>(blob.bytes.size())) {
-    throw ModelError(std::format("tensor {} does not have the length that its type and shape need",
-                                 quote(name)));
-  }
-  return blob;
-}
-
-TensorFile decode(std::string_view bytes) {
-  std::uint64_t header_size = 0;
-  if (bytes.size() <= sizeof header_size || bytes[sizeof header_size] != '{') {
-    throw ModelError("it is not a safetensors file");
-  }
-  std::memcpy(&header_size, bytes.data(), sizeof header_size);
-  bytes.remove_prefix(sizeof header_size);
-  if (header_size > bytes.size()) {
-    throw ModelError(std::format("it is cut short: its header claims {} bytes, and {} follow",
-                                 header_size, bytes.size()));
-  }
-  Header header = parse_object(bytes.substr(0, header_size));
-  const std::string_view data = bytes.substr(header_size);
-
+TensorFile decode(Safetensors stored) {
+  Header& header = stored.header;
   TensorFile file{header.value(metadata_key, Header::object())};
   if (file.metadata["format"] != "espalier") {
     throw ModelError("it is a safetensors file, but not one of Espalier's");
@@ -67,13 +31,13 @@ TensorFile decode(std::string_view bytes) {
     throw ModelError(std::format("it has format version {}, and this Espalier reads version {}",
                                  printable(version), format_version));
   }
-  for (const auto& [name, entry] : header.items()) {
-    if (name != metadata_key) {
-      file.tensors[name] = read_blob(name, entry, data);
+  for (const auto& [name, tensor] : stored.floats()) {
+    if (tensor.type != "BF16") {
+      file.tensors[name] = {tensor.type == "F16", tensor.shape, std::string(tensor.bytes)};
     }
   }
   header[metadata_key].erase("checksum");
-  if (file.metadata["checksum"] != checksum(header, data)) {
+  if (file.metadata["checksum"] != checksum(header, stored.data)) {
     throw ModelError("it is damaged: its checksum does not match");
   }
   file.metadata.erase("checksum");
@@ -107,17 +71,9 @@ std::string digest(std::string_view bytes) {
 }
 
 TensorFile TensorFile::load(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path);
-  try {
-    return decode(bytes);
-  } catch (const ModelError& error) {
-    throw ModelError(std::format("cannot load {}: {}", path.string(), error.what()));
-  } catch (const InputError& error) {
-    throw ModelError(
-        std::format("cannot load {}: its header is damaged: {}", path.string(), error.what()));
-  } catch (const Header::exception&) {
-    throw ModelError(std::format("cannot load {}: its header is damaged", path.string()));
-  }
+  TensorFile file;
+  read_safetensors(path, [&](Safetensors stored) { file = decode(std::move(stored)); });
+  return file;
 }
 
 void TensorFile::save(const std::filesystem::path& path) const {

@@ -47,9 +47,10 @@ OntologyGraph make_graph(const Inventory& inventory, const Vocabulary& vocabular
   using enum OntologyGraph::Kind;
   const int first_slot = static_cast<int>(inventory.intents().size());
   const int first_domain = first_slot + static_cast<int>(inventory.slots().size());
+  const std::vector<std::string> keys = inventory.item_keys();
   OntologyGraph graph;
   const auto add = [&](OntologyGraph::Kind kind, const auto& entry) {
-    graph.items.push_back({kind, entry.name, entry.description});
+    graph.items.push_back({kind, entry.name, entry.description, keys[graph.items.size()]});
     return static_cast<int>(graph.items.size()) - 1;
   };
   for (const Inventory::IntentEntry& entry : inventory.intents()) {

@@ -5,13 +5,12 @@
 #include <cmath>
 #include <format>
 
-#include "corpus/induce.h"
 #include "corpus/record_json.h"
 #include "engine/checkpoint.h"
 #include "engine/learner.h"
 #include "engine/searcher.h"
 #include "engine/selection.h"
-#include "engine/settings.h"
+#include "engine/start.h"
 #include "ontology/file.h"
 
 namespace espalier {
@@ -22,26 +21,6 @@ using Clock = std::chrono::steady_clock;
 /// Dev is scored this many times, evenly over the budget.
 constexpr int review_count = 10;
 
-/// What a run starts from.
-struct Start {
-  ModelInfo info;
-  Blobs weights;
-};
-
-Start continue_from(const std::filesystem::path& model, const Registry& registry) {
-  TensorFile file = TensorFile::load(model);
-  ModelInfo info = ModelInfo::read(file);
-  info.options = with_defaults(info.options, registry.find(info.plugin));
-  info.stop_penalty = 0;
-  return {std::move(info), std::move(file.tensors)};
-}
-
-Start begin_afresh(const std::vector<Record>& rows, const TrainingOptions& options,
-                   const Plugin& plugin) {
-  return {{plugin.name, plugin.weights_version, preset_options(plugin, options.preset),
-           options.ontology ? *options.ontology : induce(rows)}};
-}
-
 /// Small data gets small batches, so that an epoch still has many steps.
 std::size_t batch_size_for(const Options& options, std::size_t examples) {
   return std::min<std::size_t>(options.integer("batch", 1, 4096),
@@ -50,18 +29,19 @@ std::size_t batch_size_for(const Options& options, std::size_t examples) {
 
 class Run {
  public:
-  Run(const Start& start, TrainingData data, DevSet dev, const TrainingOptions& options,
-      TrainingObserver& observer, Clock::time_point began)
-      : info_(start.info),
-        data_(std::move(data)),
+  Run(Start start, DevSet dev, const TrainingOptions& options, TrainingObserver& observer,
+      Clock::time_point began)
+      : info_(std::move(start.info)),
+        data_(std::move(start.data)),
         dev_(std::move(dev)),
         options_(options),
         observer_(observer),
-        learner_(info_, Registry(options.plugins), start.weights, options.seed,
-                 options.accelerator),
+        learner_(info_, Registry(options.plugins), options.seed, options.accelerator),
         batch_size_(batch_size_for(info_.options, data_.size())),
         epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
+        peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
+        variety_{options.compose, info_.options.number("swap", 0, 1)},
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
         checkpoint_path_(options.out.string() + ".checkpoint"),
         began_(began) {
@@ -69,8 +49,14 @@ class Run {
         info_.with({}).metadata,    data_.fingerprint(), options.compose, options.seed, epochs_,
         options.minutes.value_or(0)};
     fingerprint_ = digest(identity.dump());
-    if (start.weights.empty()) {
-      learner_.study(data_);
+    learner_.study(data_);
+    if (start.earlier) {
+      learner_.inherit(start.earlier->info, start.earlier->weights, Registry(options.plugins));
+    } else if (info_.pretrained) {
+      learner_.load_pretrained(options.pretrained, *info_.pretrained);
+    }
+    if (!dev_.empty()) {
+      info_.stop_penalty = 0;
     }
   }
 
@@ -99,7 +85,7 @@ class Run {
   void train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
       const std::vector<Batch> batches =
-          data_.deal((options_.seed << 20) + at_.epoch, options_.compose, batch_size_);
+          data_.deal((options_.seed << 20) + at_.epoch, variety_, batch_size_);
       while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
         step(batches);
       }
@@ -112,6 +98,9 @@ class Run {
       observer_.on_news(std::format(
           "the model kept gets {:.2f}% of dev right at beam {}, with a STOP penalty of {}",
           accuracy, ParserOptions{}.beam, info_.stop_penalty));
+      const auto [before, after] = dev_.calibrate(info_, best_);
+      observer_.on_news(std::format(
+          "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
     }
     info_.with(std::move(best_)).save(options_.out);
     std::filesystem::remove(checkpoint_path_);
@@ -134,7 +123,8 @@ class Run {
     const auto count = static_cast<double>(batches.size());
     const double midway = spent((static_cast<double>(at_.batch) + 0.5) / count);
     const double rate = midway < warmup_ ? midway / warmup_ : (1 - midway) / (1 - warmup_);
-    const double loss = learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, rate);
+    const double loss =
+        learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
 
     recent_steps_ = std::min(recent_steps_ + 1, 20);
     progress_ = {spent(static_cast<double>(at_.batch) / count), at_.epoch + 1,
@@ -174,6 +164,9 @@ class Run {
   std::size_t batch_size_;
   int epochs_;
   double warmup_;
+  /// The share of the rates that is reached.
+  double peak_;
+  Variety variety_;
   bool half_;
   std::filesystem::path checkpoint_path_;
   std::string fingerprint_;
@@ -196,35 +189,22 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   if (options.encoder.ends_with(".so")) {
     options.encoder = registry.add(options.plugins.emplace_back(options.encoder)).name;
   }
-  const bool afresh = options.init.empty();
-  Start start = afresh ? begin_afresh(rows, options, registry.find(options.encoder))
-                       : continue_from(options.init, registry);
-  ModelInfo& info = start.info;
-  for (const std::string& setting : options.settings) {
-    apply_setting(setting, info.options);
-  }
-
-  std::vector<Problem> problems;
-  std::vector<Record> located = locate_all(rows, info.ontology, problems);
-  if (afresh) {
-    info.values = implied_values(located);
-    info.words = frequent_words(located, info.options.integer("min_count", 1, 1 << 20),
-                                info.options.integer("max_words", 0, 1 << 20));
-  }
-  TrainingData data(std::move(located), info, problems);
-  if (afresh) {
-    info.label_counts = data.label_counts();
-  }
-  check_dev(dev, info.ontology, problems);
-  observer.on_problems(problems);
-  if (data.size() == 0) {
+  Start start = make_start(rows, options, registry);
+  const ModelInfo& info = start.info;
+  check_dev(dev, info.ontology, start.problems);
+  observer.on_problems(start.problems);
+  if (start.data.size() == 0) {
     throw Error("no row is left to train on");
   }
+  for (const std::string& message : start.news) {
+    observer.on_news(message);
+  }
   observer.on_news(std::format("training {} on {} rows, with {} words and {} implied values",
-                               info.plugin, data.size(), info.words.size(), info.values.size()));
+                               info.plugin, start.data.size(), info.words.size(),
+                               info.values.size()));
 
   DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
-  Run run(start, std::move(data), std::move(dev_set), options, observer, began);
+  Run run(std::move(start), std::move(dev_set), options, observer, began);
   run.resume_if_asked();
   run.train();
   run.write_model();

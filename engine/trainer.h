@@ -15,17 +15,19 @@ namespace espalier {
 struct TrainingOptions {
   /// The model file. Until it is written, a checkpoint stands beside it.
   std::filesystem::path out;
-  /// Induced from the training rows if absent.
+  /// If absent, it is induced from the training rows, or is that of `init` grown to fit them.
   std::optional<Ontology> ontology = std::nullopt;
   /// A plugin's name, or the path of its library.
   std::string encoder = "birgat";
   std::string preset = {};
   /// Each NAME=VALUE.
   std::vector<std::string> settings = {};
-  /// A model to go on from. It settles the encoder, the ontology and the vocabulary.
+  /// A folder that `transformers` saved, whose language model the encoder starts from.
+  std::filesystem::path pretrained = {};
+  /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
   std::filesystem::path init = {};
   /// Composed rows for each real one, drawn afresh each epoch.
-  double compose = 0;
+  double compose = 0.3;
   /// The budget. With neither, it is 10 epochs, or as many as make 400 steps.
   std::optional<int> epochs = std::nullopt;
   std::optional<double> minutes = std::nullopt;

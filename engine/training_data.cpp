@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "corpus/compose.h"
+#include "corpus/expressible.h"
 #include "corpus/locate.h"
 #include "decoder/labels/label_set.h"
-#include "grammar/validator.h"
 #include "grammar/walk.h"
 
 namespace espalier {
@@ -21,44 +21,15 @@ constexpr std::size_t batches_per_pool = 50;
 /// Where utterances are longer than this on average, a batch has fewer of them.
 constexpr std::size_t usual_tokens = 32;
 
-std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
-  for (const Violation& violation : validator.check(record.frame, record.input)) {
-    // Gold data need not spell out what is missing, since the model never learns that.
-    if (violation.code != "required_slot") {
-      return violation;
-    }
-  }
-  return std::nullopt;
-}
-
-void check(const Record& record, const Validator& validator) {
-  if (const std::optional<Violation> fault = first_fault(record, validator)) {
-    throw InputError(fault->code, fault->message);
-  }
-}
-
-/// A flat record is right whichever of its intents has each slot.
-void check_flat(const Record& record, const Validator& validator) {
-  const auto alone = [&](const Domain& domain, const Intent& intent, std::vector<Slot> slots) {
-    return Record{record.input, {{{domain.name, {{intent.name, std::move(slots)}}}}}};
-  };
-  for (const Domain& domain : record.frame.domains) {
-    for (const Intent& giver : domain.intents) {
-      check(alone(domain, giver, {}), validator);
-      for (const Slot& slot : giver.slots) {
-        const auto takes_it = [&](const Intent& taker) {
-          return !first_fault(alone(domain, taker, {slot}), validator);
-        };
-        if (std::ranges::none_of(domain.intents, takes_it)) {
-          check(alone(domain, giver, {slot}), validator);
-        }
-      }
-    }
-  }
-}
-
 Problem left_out(const Record& record, const InputError& error) {
   return {Problem::Severity::error, record.place, std::string("left out: ") + error.what()};
+}
+
+Batch pointers_to(const std::vector<Example>& examples) {
+  Batch all;
+  std::ranges::transform(examples, std::back_inserter(all),
+                         [](const Example& example) { return &example; });
+  return all;
 }
 
 TextMap<int> count_tokens(const std::vector<Record>& records) {
@@ -81,7 +52,9 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
   std::vector<Record> located;
   for (const Record& record : records) {
     try {
-      check(record, validator);
+      if (const std::optional<Violation> fault = first_fault(record, validator)) {
+        throw InputError(fault->code, fault->message);
+      }
       if (fold(record.input).empty()) {
         problems.push_back(
             {Problem::Severity::warning, record.place, "left out: the input is blank"});
@@ -99,11 +72,9 @@ void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
                std::vector<Problem>& problems) {
   const Validator validator(ontology);
   for (const Record& record : dev) {
-    try {
-      record.flat ? check_flat(record, validator) : check(record, validator);
-    } catch (const InputError& error) {
+    if (const std::optional<Violation> fault = why_inexpressible(record, validator)) {
       problems.push_back({Problem::Severity::warning, record.place,
-                          std::string("this dev row will count as wrong: ") + error.what()});
+                          "this dev row will count as wrong: " + fault->message});
     }
   }
 }
@@ -124,8 +95,7 @@ std::vector<std::string> implied_values(const std::vector<Record>& located) {
   return {values.begin(), values.end()};
 }
 
-std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count,
-                                        std::size_t limit) {
+std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count) {
   TextMap<int> counts = count_tokens(records);
   std::vector<std::string> words;
   for (const auto& [word, count] : counts) {
@@ -136,14 +106,14 @@ std::vector<std::string> frequent_words(const std::vector<Record>& records, std:
   std::ranges::sort(words);
   std::ranges::stable_sort(words, std::greater{},
                            [&](const std::string& word) { return counts[word]; });
-  words.resize(std::min(words.size(), limit));
   return words;
 }
 
 TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
                            std::vector<Problem>& problems)
     : grammar_(Inventory(info.ontology, info.values), info.ontology),
-      counts_(count_tokens(located)) {
+      counts_(count_tokens(located)),
+      swapper_(located) {
   for (Record& record : located) {
     try {
       examples_.push_back(spell(record));
@@ -168,10 +138,7 @@ Example TrainingData::spell(const Record& record) const {
 }
 
 Batch TrainingData::examples() const {
-  Batch all;
-  std::ranges::transform(examples_, std::back_inserter(all),
-                         [](const Example& example) { return &example; });
-  return all;
+  return pointers_to(examples_);
 }
 
 std::vector<LabelCount> TrainingData::label_counts() const {
@@ -194,20 +161,34 @@ std::string TrainingData::fingerprint() const {
   return digest(all);
 }
 
-std::vector<Batch> TrainingData::deal(std::uint64_t seed, double compose, std::size_t batch_size) {
-  std::mt19937_64 random(seed);
-  composed_.clear();
-  for (const Record& record :
-       espalier::compose(records_, std::llround(compose * static_cast<double>(size())), random)) {
+void TrainingData::vary(const Variety& variety, std::mt19937_64& random) {
+  // A new row can pass a limit or break a slot's rule. Its parts are still learnt as they were.
+  const auto add = [&](const Record& record) {
     try {
-      composed_.push_back(spell(record));
+      dealt_.push_back(spell(record));
+      return true;
     } catch (const InputError&) {
-      continue;  // Long rows can pass a limit together. They are still learnt apart.
+      return false;
+    }
+  };
+  dealt_.clear();
+  std::vector<Record> parts;
+  for (std::size_t row = 0; row < size(); ++row) {
+    Record& part = parts.emplace_back(swapper_.swap(records_[row], variety.swap, random));
+    if (part.input == records_[row].input || !add(part)) {
+      part = records_[row];
+      dealt_.push_back(examples_[row]);
     }
   }
-  Batch all = examples();
-  std::ranges::transform(composed_, std::back_inserter(all),
-                         [](const Example& example) { return &example; });
+  const auto count = std::llround(variety.compose * static_cast<double>(size()));
+  std::ranges::for_each(compose(parts, count, random), add);
+}
+
+std::vector<Batch> TrainingData::deal(std::uint64_t seed, const Variety& variety,
+                                      std::size_t batch_size) {
+  std::mt19937_64 random(seed);
+  vary(variety, random);
+  Batch all = pointers_to(dealt_);
   std::ranges::shuffle(all, random);
 
   std::vector<Batch> batches;

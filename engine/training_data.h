@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "corpus/record.h"
+#include "corpus/swap.h"
 #include "engine/model_info.h"
 #include "grammar/grammar.h"
 
@@ -29,6 +30,14 @@ struct WordDropout {
   double chance(int count) const { return share + ((1 - share) * rare / (rare + count)); }
 };
 
+/// How an epoch differs from the training rows.
+struct Variety {
+  /// Joined rows for each real one.
+  double compose = 0;
+  /// The share of slot values that are swapped for those of other rows.
+  double swap = 0;
+};
+
 using Batch = std::vector<const Example*>;
 
 /// Those of `records` that are valid against `ontology` and have words, as `locate` leaves them.
@@ -43,9 +52,8 @@ void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
 /// The values that are implied somewhere in `located`, sorted.
 std::vector<std::string> implied_values(const std::vector<Record>& located);
 
-/// The tokens that occur at least `min_count` times, most frequent first, and at most `limit`.
-std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count,
-                                        std::size_t limit);
+/// The tokens that occur at least `min_count` times, most frequent first.
+std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count);
 
 /// A model's examples, dealt out an epoch at a time.
 class TrainingData {
@@ -63,18 +71,20 @@ class TrainingData {
   /// Differs between any two sets of examples.
   std::string fingerprint() const;
 
-  /// Every example and `compose` new composed ones for each, in shuffled batches of like length.
+  /// Every example, varied afresh, and the composed ones, in shuffled batches of like length.
   /// The result follows from the arguments alone, and is valid until the next call.
-  std::vector<Batch> deal(std::uint64_t seed, double compose, std::size_t batch_size);
+  std::vector<Batch> deal(std::uint64_t seed, const Variety& variety, std::size_t batch_size);
 
  private:
   Example spell(const Record& record) const;
+  void vary(const Variety& variety, std::mt19937_64& random);
 
   Grammar grammar_;
   TextMap<int> counts_;
+  ValueSwapper swapper_;
   std::vector<Record> records_;
   std::vector<Example> examples_;
-  std::vector<Example> composed_;
+  std::vector<Example> dealt_;
 };
 
 }  // namespace espalier

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ontology/names.h"
+
 namespace espalier {
 
 Inventory::Inventory(const Ontology& ontology, std::vector<std::string> values)
@@ -43,6 +45,21 @@ IntentId Inventory::find_intent(std::string_view domain, std::string_view name) 
   });
   return entry == intents_.end() ? IntentId::none
                                  : IntentId{static_cast<int>(entry - intents_.begin())};
+}
+
+std::vector<std::string> Inventory::item_keys() const {
+  std::vector<std::string> keys;
+  keys.reserve(intents_.size() + slots_.size() + domains_.size());
+  for (const IntentEntry& intent : intents_) {
+    keys.push_back(quote(domains_[intent.domain].name) + " intent " + quote(intent.name));
+  }
+  for (const SlotEntry& slot : slots_) {
+    keys.push_back(quote(domains_[slot.domain].name) + " slot " + quote(slot.name));
+  }
+  for (const DomainEntry& domain : domains_) {
+    keys.push_back(quote(domain.name));
+  }
+  return keys;
 }
 
 }  // namespace espalier

@@ -48,6 +48,9 @@ class ESPALIER_API Inventory {
   /// None if there is no such intent.
   IntentId find_intent(std::string_view domain, std::string_view name) const;
 
+  /// For the intents, then the slots, then the domains: a text that stands for it in any inventory.
+  std::vector<std::string> item_keys() const;
+
  private:
   SlotId add_slot(int domain, const SlotSpec& slot);
 

@@ -3,6 +3,7 @@
 #include <hwy/aligned_allocator.h>
 #include <algorithm>
 
+#include "layers/instruction_sets.h"
 #include "layers/kernels.h"
 #include "layers/products.h"
 
@@ -14,34 +15,69 @@ constexpr int block_depth = 256;
 /// Below this many multiplications, waking a thread costs more than it saves.
 constexpr double worth_sharing = 1 << 20;
 
+thread_local bool rounding = false;
+
+using Scratch = hwy::AlignedVector<float>;
+
+float* room_for(std::size_t count, Scratch& scratch) {
+  scratch.resize(std::max(scratch.size(), count));
+  return scratch.data();
+}
+
+ConstMatrix transposed(ConstMatrix x, Scratch& scratch) {
+  const Matrix out{room_for(static_cast<std::size_t>(x.rows) * x.columns, scratch), x.columns,
+                   x.rows};
+  transpose(x, out);
+  return out;
+}
+
+Panels packed(ConstMatrix b, Scratch& scratch) {
+  float* const words =
+      room_for(hwy::DivCeil(b.rows, 2) * hwy::RoundUpTo(b.columns, Panels::width), scratch);
+  pack_bf16(b, words);
+  return {Precision::bf16, words};
+}
+
 /// The rows of one product from `first` up to `past`.
 void multiply_rows(const Multiplication& job, int first, int past, const Batching& how) {
-  ConstMatrix b = job.b;
-  if (how.b_is_transposed) {
-    thread_local hwy::AlignedVector<float> storage;
-    storage.resize(std::max(storage.size(), static_cast<std::size_t>(b.rows) * b.columns));
-    const Matrix upright{storage.data(), b.columns, b.rows};
-    transpose(b, upright);
-    b = upright;
-  }
-  for (int k = 0; k < b.rows; k += block_depth) {
-    const int depth = std::min(block_depth, b.rows - k);
+  thread_local Scratch for_a;
+  thread_local Scratch for_b;
+  thread_local Scratch for_panels;
+  const ConstMatrix whole_b = how.b_is_transposed ? transposed(job.b, for_b) : job.b;
+  const int deepest = block_depth * (how.rounded ? 2 : 1);
+  for (int k = 0; k < whole_b.rows; k += deepest) {
+    const ConstMatrix b = whole_b.row_block(k, std::min(deepest, whole_b.rows - k));
+    const Panels panels = how.rounded ? packed(b, for_panels) : Panels{};
     const Epilogue epilogue{.bias = k == 0 ? how.bias : nullptr, .accumulate = k > 0};
     for (int row = first; row < past; row += block_rows) {
-      const int rows = std::min(block_rows, past - row);
-      const Matrix out = job.out.row_block(row, rows);
-      if (how.a_is_transposed) {
-        multiply_transposed(job.a.row_block(k, depth).column_block(row, rows),
-                            b.row_block(k, depth), out, epilogue);
+      const Matrix out = job.out.row_block(row, std::min(block_rows, past - row));
+      const ConstMatrix a = how.a_is_transposed
+                                ? job.a.row_block(k, b.rows).column_block(row, out.rows)
+                                : job.a.row_block(row, out.rows).column_block(k, b.rows);
+      if (how.rounded) {
+        multiply_packed(how.a_is_transposed ? transposed(a, for_a) : a, panels, out, epilogue);
+      } else if (how.a_is_transposed) {
+        multiply_transposed(a, b, out, epilogue);
       } else {
-        multiply(job.a.row_block(row, rows).column_block(k, depth), b.row_block(k, depth), out,
-                 epilogue);
+        multiply(a, b, out, epilogue);
       }
     }
   }
 }
 
 }  // namespace
+
+RoundedProducts::RoundedProducts(bool wanted) {
+  rounding = wanted && has_bf16();
+}
+
+RoundedProducts::~RoundedProducts() {
+  rounding = false;
+}
+
+bool RoundedProducts::on() {
+  return rounding;
+}
 
 void multiply_all(std::span<const Multiplication> all, const Batching& how) {
   const auto count = static_cast<int>(all.size());

@@ -18,6 +18,18 @@ struct Batching {
   bool b_is_transposed = false;
   const float* bias = nullptr;
   int threads = 1;
+  /// Round both factors to bf16. The sums stay floats.
+  bool rounded = false;
+};
+
+/// While one lives, and if the CPU has instructions for bf16, this thread's large products of
+/// tensors are rounded. They then take about half the time, and training learns as well from them.
+class RoundedProducts {
+ public:
+  explicit RoundedProducts(bool wanted);
+  ~RoundedProducts();
+
+  static bool on();
 };
 
 /// Does products of one shape, in blocks that stay in cache. The results do not depend on the

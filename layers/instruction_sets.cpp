@@ -61,6 +61,10 @@ void use_instruction_set(std::string_view name) {
   hwy::DisableTargets(*target - 1);  // Better targets have lower bits.
 }
 
+bool has_bf16() {
+  return chosen_target() == HWY_AVX3_ZEN4;
+}
+
 Precision fastest_precision() {
   return chosen_target() <= HWY_AVX2 ? Precision::int8 : Precision::fp32;
 }

@@ -18,6 +18,9 @@ ESPALIER_API std::string instruction_set();
 /// For the whole process, while no kernel is running. Throws Error unless the CPU has `name`.
 ESPALIER_API void use_instruction_set(std::string_view name);
 
+/// Whether the instruction set in use multiplies bf16 numbers as they are.
+bool has_bf16();
+
 /// The precision whose products are fastest on the instruction set in use.
 ESPALIER_API Precision fastest_precision();
 

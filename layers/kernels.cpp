@@ -134,7 +134,7 @@ float log_sum_exp(std::span<const float> scores) {
 }
 
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
-                Matrix out) {
+                Matrix out, float epsilon) {
   const std::size_t width = x.columns;
   const float share = 1 / static_cast<float>(width);
   for (int index = 0; index < x.rows; ++index) {
@@ -154,7 +154,7 @@ void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const fl
       squares = hn::MulAdd(deviation, deviation, squares);
     }
     const Vector scale =
-        hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) * share) + 1e-5F));
+        hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) * share) + epsilon));
     for (std::size_t at = 0; at < width; at += lanes) {
       const Vector normal = hn::Mul(hn::Sub(load(row, at), means), scale);
       store(hn::MulAdd(normal, load({gain, width}, at), load({bias, width}, at)), row, at);
@@ -230,8 +230,8 @@ float log_sum_exp(std::span<const float> scores) {
 }
 
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
-                Matrix out) {
-  HWY_DYNAMIC_DISPATCH(layer_norm)(x, residual, gain, bias, out);
+                Matrix out, float epsilon) {
+  HWY_DYNAMIC_DISPATCH(layer_norm)(x, residual, gain, bias, out, epsilon);
 }
 
 void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden) {

@@ -25,9 +25,9 @@ void softmax(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
 
-/// Of each row of `x`, plus that of `residual` if it has any. The epsilon is libtorch's, 1e-5.
+/// Of each row of `x`, plus that of `residual` if it has any.
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
-                Matrix out);
+                Matrix out, float epsilon = 1e-5F);
 
 /// One step of an LSTM. `gates` are the input, forget, cell and output gates before activation.
 void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden);

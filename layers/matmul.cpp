@@ -8,6 +8,9 @@
 namespace espalier::layers {
 namespace {
 
+/// With a size below this, rounding the factors takes longer than it saves.
+constexpr std::int64_t worth_rounding = 64;
+
 bool is_transposed(const torch::Tensor& x) {
   return x.stride(-1) != 1 && x.size(-1) > 1;
 }
@@ -44,9 +47,10 @@ torch::Tensor multiplied(const torch::Tensor& left, const torch::Tensor& right,
     one = {matrix_at(a, index), matrix_at(b, index), matrix_at(out, index)};
     ++index;
   }
-  cpu::multiply_all(
-      all, {is_transposed(a), is_transposed(b),
-            bias.defined() ? bias.const_data_ptr<float>() : nullptr, at::get_num_threads()});
+  const bool large = std::min({a.size(-2), a.size(-1), b.size(-1)}) >= worth_rounding;
+  cpu::multiply_all(all, {is_transposed(a), is_transposed(b),
+                          bias.defined() ? bias.const_data_ptr<float>() : nullptr,
+                          at::get_num_threads(), large && cpu::RoundedProducts::on()});
   return out;
 }
 

@@ -218,6 +218,25 @@ void multiply_transposed(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogu
                          epilogue});
 }
 
+void pack_bf16(ConstMatrix b, float* words) {
+  constexpr hn::RebindToUnsigned<decltype(floats)> bits;
+  const auto rounded = [&](int row, int column) {
+    const Vector x = row < b.rows && column < b.columns ? load(b[row], column) : hn::Zero(floats);
+    return hn::ShiftRight<16>(hn::Add(hn::BitCast(bits, x), hn::Set(bits, 0x8000)));
+  };
+  const std::ptrdiff_t depth = (b.rows + 1) / 2;
+  const auto columns = static_cast<int>(hwy::RoundUpTo(b.columns, Panels::width));
+  for (int k = 0; k < depth; ++k) {
+    for (int column = 0; column < columns; column += lanes) {
+      const auto pairs =
+          hn::Or(rounded(2 * k, column), hn::ShiftLeft<16>(rounded((2 * k) + 1, column)));
+      const std::ptrdiff_t line = (column / Panels::width * depth) + k;
+      hn::StoreU(hn::BitCast(floats, pairs), floats,
+                 words + (line * Panels::width) + (column % Panels::width));
+    }
+  }
+}
+
 // These two write whole vectors, so `words` must have room for a multiple of `lanes` numbers.
 
 void round_to_bf16(std::span<const float> x, float* words) {
@@ -309,6 +328,7 @@ namespace espalier::cpu {
 
 HWY_EXPORT(multiply);
 HWY_EXPORT(multiply_transposed);
+HWY_EXPORT(pack_bf16);
 HWY_EXPORT(multiply_packed);
 
 void multiply(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
@@ -317,6 +337,10 @@ void multiply(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue
 
 void multiply_transposed(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
   HWY_DYNAMIC_DISPATCH(multiply_transposed)(a, b, out, epilogue);
+}
+
+void pack_bf16(ConstMatrix b, float* words) {
+  HWY_DYNAMIC_DISPATCH(pack_bf16)(b, words);
 }
 
 void multiply_packed(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue) {

@@ -45,6 +45,9 @@ struct Panels {
   const float* sums = nullptr;
 };
 
+/// Rounds `b` to bf16, and writes it as Panels has it.
+void pack_bf16(ConstMatrix b, float* words);
+
 /// out = a b, with each row of `a` first rounded to the precision of `b`.
 void multiply_packed(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue);
 

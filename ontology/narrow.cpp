@@ -94,4 +94,21 @@ Ontology widen(const Ontology& model, const Ontology& request) {
   return wide;
 }
 
+Ontology grow(const Ontology& model, const Ontology& more) {
+  Ontology grown = model;
+  for (const DomainSpec& new_domain : more.domains) {
+    DomainSpec& domain = find_or_add(grown.domains, new_domain.name);
+    for (const IntentSpec& new_intent : new_domain.intents) {
+      IntentSpec& intent = find_or_add(domain.intents, new_intent.name);
+      for (const SlotSpec& new_slot : new_intent.slots) {
+        if (SlotSpec& slot = find_or_add(intent.slots, new_slot.name);
+            slot.rule.span || slot.rule == ValueRule{}) {
+          widen_slot(slot, new_slot, more, grown);
+        }
+      }
+    }
+  }
+  return grown;
+}
+
 }  // namespace espalier

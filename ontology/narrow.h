@@ -19,4 +19,15 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
 /// Throws OntologyError if `request` has a domain, intent or slot that `model` lacks.
 Ontology widen(const Ontology& model, const Ontology& request);
 
+/// `model`, with the domains, intents and slots of `more` that it lacks. A slot that takes any span
+/// also takes what `more` lets it take. Any other keeps its rule, which its author chose.
+Ontology grow(const Ontology& model, const Ontology& more);
+
+/// The list, domain, intent or slot called `name` among `items`, which is added if it is not there.
+template <typename Item>
+Item& find_or_add(std::vector<Item>& items, const std::string& name) {
+  Item* found = find_named(items, name);
+  return found != nullptr ? *found : items.emplace_back(Item{.name = name});
+}
+
 }  // namespace espalier

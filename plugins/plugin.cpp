@@ -71,7 +71,8 @@ Plugin load_plugin(const std::filesystem::path& path) {
           descriptor->weights_version,
           descriptor->options,
           descriptor->presets,
-          descriptor->create};
+          descriptor->create,
+          descriptor->reads_pretrained};
 }
 
 }  // namespace espalier

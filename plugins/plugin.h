@@ -23,6 +23,7 @@ struct Plugin {
   std::span<const OptionSpec> options;
   std::span<const Preset> presets;
   std::shared_ptr<Encoder> (*create)(const EncoderSetup& setup) = nullptr;
+  bool reads_pretrained = false;
 };
 
 /// Throws PluginError, with the path, what was expected and what was found.

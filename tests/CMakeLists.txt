@@ -37,6 +37,7 @@ espalier_add_tests(espalier_tests
   corpus/bio_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
+  corpus/scoring_test.cpp
   corpus/shaping_test.cpp
   layers/products_test.cpp
   decoder/label_search_test.cpp
@@ -45,12 +46,15 @@ espalier_add_tests(espalier_tests
   encoders/taggers_test.cpp
   engine/model_file_test.cpp
   engine/parser_test.cpp
+  engine/start_test.cpp
   engine/trainer_test.cpp
   cli/data_commands_test.cpp
-  cli/parse_test.cpp)
+  cli/parse_test.cpp
+  cli/report_test.cpp)
 add_library(espalier_torch_tests OBJECT)
 espalier_use_torch(espalier_torch_tests
   layers/layers_test.cpp decoder/backends_test.cpp encoders/relanet_test.cpp
+  pretrained/language_model_test.cpp
   ../encoders/relanet/blocks.cpp ../encoders/relanet/label_graph.cpp)
 target_include_directories(espalier_torch_tests PRIVATE ../encoders)
 target_link_libraries(espalier_torch_tests PRIVATE espalier_test_support)

@@ -24,6 +24,7 @@ const espalier::PluginDescriptor* espalier_plugin() {
       .create = [](const EncoderSetup& setup) -> std::shared_ptr<Encoder> {
         return std::make_shared<birgat::Birgat>(setup);
       },
+      .reads_pretrained = true,
   };
   return &descriptor;
 }

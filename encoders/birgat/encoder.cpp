@@ -24,9 +24,7 @@ Birgat::Birgat(const EncoderSetup& setup)
   const std::string& items = set.choice("items", "words|learnt|both");
   const auto graph = graph_named(set.choice("graph", "none|gat|rgat"));
 
-  embedding_ = register_module(
-      "embedding", TokenEmbedding(setup.vocabulary_size, set.integer("affixes", 1, 1 << 20),
-                                  set.integer("pairs", 1, 1 << 20), width_));
+  embedding_ = register_module("embedding", TokenEmbedding(setup, width_));
   if (set.flag("lstm")) {
     reader_ = register_module("reader", layers::BiLstm(width_, width_));
   }
@@ -57,13 +55,19 @@ std::any Birgat::prepare(const OntologyGraph& ontology) const {
 }
 
 Memory Birgat::encode(const TokenBatch& batch, const std::any& prepared) const {
-  auto tokens = torch::dropout(embedding_->forward(batch), dropout_, is_training());
+  auto tokens = layers::dropout(embedding_->forward(batch), dropout_, is_training());
   if (reader_) {
     tokens = tokens + reader_->forward(tokens, batch.lengths);
   }
   const auto& ontology = std::any_cast<const Prepared&>(prepared);
   return dual_ ? encode_both(tokens, batch.lengths, ontology)
                : encode_tokens(tokens, batch.lengths, ontology);
+}
+
+std::vector<RowKeys> Birgat::row_keys(const OntologyGraph& ontology) const {
+  std::vector<RowKeys> all = items_->row_keys(ontology);
+  all.push_back(embedding_->row_keys());
+  return all;
 }
 
 Memory Birgat::encode_tokens(torch::Tensor tokens, const torch::Tensor& lengths,

@@ -19,7 +19,7 @@ LayerImpl::LayerImpl(std::int64_t width, std::int64_t heads, std::int64_t inner_
 
 torch::Tensor LayerImpl::add_and_norm(const torch::Tensor& x, const torch::Tensor& update,
                                       const layers::Norm& norm) const {
-  return norm->forward(x, torch::dropout(update, dropout_, is_training()));
+  return norm->forward(x, layers::dropout(update, dropout_, is_training()));
 }
 
 torch::Tensor LayerImpl::attend_to_self(const torch::Tensor& x, const torch::Tensor& lengths,

@@ -58,4 +58,8 @@ torch::Tensor OntologyEncodingImpl::forward(const OntologyGraph& ontology,
   return norm_(own_ ? read + own_->weight : read);
 }
 
+std::vector<RowKeys> OntologyEncodingImpl::row_keys(const OntologyGraph& ontology) const {
+  return own_ ? std::vector<RowKeys>{{own_->weight, ontology.item_keys()}} : std::vector<RowKeys>{};
+}
+
 }  // namespace espalier::birgat

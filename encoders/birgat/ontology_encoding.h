@@ -16,6 +16,8 @@ class OntologyEncodingImpl : public torch::nn::Module {
   /// [I, d]
   torch::Tensor forward(const OntologyGraph& ontology, const TokenEmbedding& embedding) const;
 
+  std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const;
+
  private:
   torch::Tensor read_names(const OntologyGraph& ontology, const TokenEmbedding& embedding) const;
 

@@ -51,17 +51,29 @@ std::int64_t bucket(const auto& values, std::uint64_t seed, std::int64_t buckets
 
 }  // namespace
 
-TokenEmbeddingImpl::TokenEmbeddingImpl(std::int64_t vocabulary_size, std::int64_t affixes,
-                                       std::int64_t pairs, std::int64_t width)
-    : first_affix_(vocabulary_size),
-      first_pair_(first_affix_ + affixes),
-      first_shape_(first_pair_ + pairs) {
+TokenEmbeddingImpl::TokenEmbeddingImpl(const EncoderSetup& setup, std::int64_t width)
+    : first_affix_(setup.vocabulary_size),
+      first_pair_(first_affix_ + setup.options.integer("affixes", 1, 1 << 20)),
+      first_shape_(first_pair_ + setup.options.integer("pairs", 1, 1 << 20)) {
   const std::int64_t rows = first_shape_ + shape_count;
   const auto first_weights = torch::empty({rows, width}).normal_(0, 0.1);
   table_ = register_module(
       "table",
       torch::nn::Embedding(torch::nn::EmbeddingOptions(rows, width)._weight(first_weights)));
+  if (setup.pretrained_width > 0) {
+    pretrained_ = register_module("pretrained", layers::Linear(setup.pretrained_width, width));
+  }
   norm_ = register_module("norm", layers::Norm(width));
+}
+
+RowKeys TokenEmbeddingImpl::row_keys() const {
+  // A word keeps its id as the vocabulary grows, and the hashed rows move along.
+  RowKeys rows{table_->weight};
+  for (std::int64_t row = 0; row < table_->weight.size(0); ++row) {
+    rows.keys.push_back(row < first_affix_ ? std::to_string(row)
+                                           : '+' + std::to_string(row - first_affix_));
+  }
+  return rows;
 }
 
 torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
@@ -91,7 +103,9 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
   const auto sum = torch::nn::functional::embedding_bag(
       features.flatten(0, 1).to(batch.ids.device()), table_->weight,
       torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
-  return norm_->forward(sum.unflatten(0, batch.ids.sizes()));
+  return norm_->forward(
+      sum.unflatten(0, batch.ids.sizes()),
+      batch.vectors.defined() ? pretrained_->forward(batch.vectors) : torch::Tensor());
 }
 
 }  // namespace espalier::birgat

@@ -92,7 +92,7 @@ TaskImpl::TaskImpl(const Sizes& sizes, std::int64_t labels)
 
 torch::Tensor TaskImpl::interact(const torch::Tensor& states, const torch::Tensor& knowledge,
                                  const torch::Tensor& lengths, const torch::Tensor& apart) const {
-  const auto dropped = torch::dropout(states, sizes_.dropout, is_training());
+  const auto dropped = layers::dropout(states, sizes_.dropout, is_training());
   auto x = lstm_->forward(torch::cat({dropped, knowledge}, 2), lengths);
   for (const Gat& gat : gats_) {
     x = gat->forward(x, apart);
@@ -101,9 +101,16 @@ torch::Tensor TaskImpl::interact(const torch::Tensor& states, const torch::Tenso
 }
 
 torch::Tensor TaskImpl::decode(const torch::Tensor& states, const torch::Tensor& labels) const {
-  const auto dropped = torch::dropout(states, sizes_.dropout, is_training());
+  const auto dropped = layers::dropout(states, sizes_.dropout, is_training());
   const auto projected = outer_->forward(torch::leaky_relu(inner_->forward(dropped), leak));
   return sizes_.matching ? layers::matmul(projected, labels.mT()) : projected;
+}
+
+void TaskImpl::add_row_keys(std::span<const std::string> keys, std::vector<RowKeys>& all) const {
+  if (!sizes_.matching) {
+    all.push_back({outer_->weight, {keys.begin(), keys.end()}});
+    all.push_back({outer_->bias, {keys.begin(), keys.end()}});
+  }
 }
 
 }  // namespace espalier::relanet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "espalier/layers.h"
+#include "espalier/plugin.h"
 #include "label_graph.h"
 
 // The named blocks of figure 4. Shapes name B utterances, n tokens, L labels, a hidden width h and
@@ -72,6 +73,9 @@ class TaskImpl : public torch::nn::Module {
 
   /// Equations 3 and 4: [B, n, L], for the task's `labels` of [L, d] or [B, L, d].
   torch::Tensor decode(const torch::Tensor& states, const torch::Tensor& labels) const;
+
+  /// Of the linear decoder, if it has one. `keys` are those of the task's labels.
+  void add_row_keys(std::span<const std::string> keys, std::vector<RowKeys>& all) const;
 
  private:
   Sizes sizes_;

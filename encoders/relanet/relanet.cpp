@@ -2,7 +2,6 @@
 // Multiple Intent Detection and Slot Filling" (Xing and Tsang, EMNLP 2022). Section, table and
 // equation numbers in this folder are that paper's.
 
-#include <format>
 #include <map>
 
 #include "birgat/token_embedding.h"
@@ -51,8 +50,7 @@ struct Labels {
         const std::string& name = items[child].name;
         const std::size_t dot = name.find('.');
         spans.push_back({.slot = child});
-        families.push_back(dot == name.npos ? ""
-                                            : std::format("{} {}", parent, name.substr(0, dot)));
+        families.push_back(dot == name.npos ? "" : items[parent].key + name.substr(0, dot + 1));
       }
     }
     std::map<Label, std::int64_t> implied;
@@ -64,6 +62,23 @@ struct Labels {
         utterance.push_back(label);
       }
     }
+  }
+
+  /// One for each node of the label graph, in its order.
+  std::vector<std::string> keys(const OntologyGraph& ontology) const {
+    std::vector<std::string> all = {"O"};
+    for (const Label& label : spans) {
+      all.insert(all.end(), {'B' + ontology.key_of(label), 'I' + ontology.key_of(label)});
+    }
+    for (const Label& label : utterance) {
+      all.push_back(ontology.key_of(label));
+    }
+    for (const std::string& family : families) {
+      if (!family.empty() && std::ranges::find(all, family) == all.end()) {
+        all.push_back(family);
+      }
+    }
+    return all;
   }
 
   std::vector<Label> spans;
@@ -90,10 +105,7 @@ class Relanet final : public LabelEncoder {
         options_.integer("width", 2, 2048), options_.integer("hidden", 2, 2048),
         options_.integer("heads", 1, 64),   options_.flag("gats") ? depth : 0,
         options_.flag("matching"),          dropout_};
-    words_ = register_module(
-        "words",
-        birgat::TokenEmbedding(setup.vocabulary_size, options_.integer("affixes", 1, 1 << 20),
-                               options_.integer("pairs", 1, 1 << 20), sizes.width));
+    words_ = register_module("words", birgat::TokenEmbedding(setup, sizes.width));
     encoder_ = register_module("encoder", SemanticsEncoder(sizes.width, sizes.hidden, sizes.heads));
     intent_task_ = register_module("intents", Task(sizes, nodes_.intents()));
     slot_task_ = register_module("slots", Task(sizes, nodes_.tags()));
@@ -144,6 +156,15 @@ class Relanet final : public LabelEncoder {
     return objective(run(batch, std::any_cast<const Prepared&>(prepared)), gold);
   }
 
+  std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const override {
+    const std::vector<std::string> keys = labels_.keys(ontology);
+    std::vector<RowKeys> all = {
+        words_->row_keys(), {embeddings_->weight, keys}, {relations_, keys}, {relations_, keys, 1}};
+    slot_task_->add_row_keys(std::span(keys).first(nodes_.tags()), all);
+    intent_task_->add_row_keys(std::span(keys).subspan(nodes_.tags(), nodes_.intents()), all);
+    return all;
+  }
+
  private:
   struct Prepared {
     LabelGraph graph;
@@ -168,7 +189,7 @@ class Relanet final : public LabelEncoder {
 
   /// Section 4.3.
   std::vector<Round> run(const TokenBatch& batch, const Prepared& prepared) const {
-    const auto words = torch::dropout(words_->forward(batch), dropout_, is_training());
+    const auto words = layers::dropout(words_->forward(batch), dropout_, is_training());
     auto intent_states = encoder_->forward(words, batch.lengths);
     auto slot_states = intent_states;
 
@@ -264,6 +285,7 @@ const espalier::PluginDescriptor* espalier_plugin() {
       .create = [](const EncoderSetup& setup) -> std::shared_ptr<Encoder> {
         return std::make_shared<relanet::Relanet>(setup);
       },
+      .reads_pretrained = true,
   };
   return &descriptor;
 }

@@ -79,6 +79,8 @@ class ClassifierImpl : public torch::nn::Module {
     return output_->forward((weights * tokens).sum(1));
   }
 
+  const layers::Linear& output() const { return output_; }
+
  private:
   layers::Linear keys_;
   layers::Linear query_;
@@ -129,6 +131,18 @@ class SlClf final : public LabelEncoder {
            torch::binary_cross_entropy_with_logits(scores.utterance, gold.utterance, {}, {}, sum);
   }
 
+  std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const override {
+    std::vector<RowKeys> all = encoder_->row_keys(ontology);
+    if (classifier_) {
+      std::vector<std::string> keys;
+      std::ranges::transform(unsaid_, std::back_inserter(keys),
+                             [&](const Label& label) { return ontology.key_of(label); });
+      all.push_back({classifier_->output()->weight, keys});
+      all.push_back({classifier_->output()->bias, keys});
+    }
+    return all;
+  }
+
  private:
   struct Prepared {
     std::any encoded;
@@ -155,6 +169,7 @@ const espalier::PluginDescriptor* espalier_plugin() {
       .create = [](const EncoderSetup& setup) -> std::shared_ptr<Encoder> {
         return std::make_shared<slclf::SlClf>(setup);
       },
+      .reads_pretrained = true,
   };
   return &descriptor;
 }

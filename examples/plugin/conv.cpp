@@ -45,11 +45,16 @@ class Conv final : public MemoryEncoder {
       const auto windows =
           torch::cat({wide.narrow(1, 0, tokens), x, wide.narrow(1, 2 * reach, tokens)}, 2);
       const auto update =
-          torch::dropout(torch::glu(layer->forward(windows)), dropout_, is_training());
+          layers::dropout(torch::glu(layer->forward(windows)), dropout_, is_training());
       x = torch::layer_norm(x + update, {width_});
       reach *= 2;
     }
     return {.tokens = x, .items = items_->weight};
+  }
+
+  // With this, `train --init` can keep the items' vectors when the ontology grows.
+  std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const override {
+    return {{items_->weight, ontology.item_keys()}};
   }
 
  private:

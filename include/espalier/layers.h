@@ -26,6 +26,9 @@ ESPALIER_API void tune(torch::nn::Module& module, Precision precision = Precisio
 ESPALIER_API torch::Tensor matmul(const torch::Tensor& a, const torch::Tensor& b,
                                   const torch::Tensor& bias = {});
 
+/// `torch::dropout`, from the same generator. For floats on the CPU it is several times faster.
+ESPALIER_API torch::Tensor dropout(const torch::Tensor& x, double share, bool training);
+
 /// What a linear layer can do to its output on the way, in this order.
 struct Finish {
   double scale = 1;
@@ -55,7 +58,7 @@ TORCH_MODULE(Linear);
 /// Layer normalisation over the last dimension.
 class ESPALIER_API NormImpl : public torch::nn::Module {
  public:
-  explicit NormImpl(std::int64_t width);
+  explicit NormImpl(std::int64_t width, double epsilon = 1e-5);
 
   /// Of `x`, or of `x + update`.
   torch::Tensor forward(const torch::Tensor& x, const torch::Tensor& update = {}) const;
@@ -66,6 +69,7 @@ class ESPALIER_API NormImpl : public torch::nn::Module {
  private:
   friend void tune(torch::nn::Module& module, Precision precision);
 
+  double epsilon_;
   bool tuned_ = false;
 };
 TORCH_MODULE(Norm);

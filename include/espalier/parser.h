@@ -63,7 +63,7 @@ struct ParserOptions {
 /// One reading of an utterance. Its frame is valid against the parser's ontology.
 struct Reading {
   Frame frame;
-  /// The estimated probability that the frame is exactly right.
+  /// The estimated probability that the frame is exactly right, calibrated on the model's dev set.
   double confidence = 0;
   /// A limit closed the frame early.
   bool truncated = false;
@@ -91,7 +91,7 @@ class ESPALIER_API Parser {
  public:
   /// Throws ModelError, PluginError, OntologyError, or Error for an unreadable file, a bad option
   /// or a missing GPU.
-  explicit Parser(const std::filesystem::path& model = bundled_model(),
+  explicit Parser(const std::filesystem::path& model = bundled_model("assistant"),
                   const ParserOptions& options = {});
 
   /// Throws InputError if `text` is not UTF-8, is too long, or does not fit in the GPU's memory.
@@ -103,8 +103,9 @@ class ESPALIER_API Parser {
   /// The model's ontology, as the options narrowed it.
   const Ontology& ontology() const;
 
-  /// The English in-car assistant.
-  static std::filesystem::path bundled_model();
+  /// The file of a model that comes with Espalier: `assistant`, in English, or `car-zh`, in
+  /// Chinese.
+  static std::filesystem::path bundled_model(const std::string& name = "assistant");
 
  private:
   std::shared_ptr<const Inference> inference_;

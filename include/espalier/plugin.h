@@ -31,6 +31,9 @@ struct TokenBatch {
   torch::Tensor lengths;
   /// Each text's tokens, without padding.
   std::vector<std::vector<TokenText>> tokens;
+  /// [B, n, `EncoderSetup::pretrained_width`], from the language model that `--pretrained` named.
+  /// Undefined without one, and for the ontology's texts.
+  torch::Tensor vectors = {};
 };
 
 /// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.
@@ -41,6 +44,8 @@ struct OntologyGraph {
     Kind kind;
     std::string name;
     std::string description;
+    /// Tells it from all other items, and is the same in any ontology that has it.
+    std::string key = {};
   };
 
   /// From a domain to an intent or a slot, or from an intent to a slot.
@@ -55,6 +60,29 @@ struct OntologyGraph {
   /// One text for each item. It may have no tokens.
   TokenBatch names;
   TokenBatch descriptions;
+
+  std::vector<std::string> item_keys() const {
+    std::vector<std::string> keys;
+    keys.reserve(items.size());
+    for (const Item& item : items) {
+      keys.push_back(item.key);
+    }
+    return keys;
+  }
+
+  /// Tells `label` from all other labels, and is the same in any ontology that has its items.
+  std::string key_of(const Label& label) const {
+    const auto key = [&](std::optional<int> item) { return item ? items[*item].key : ""; };
+    return key(label.intent) + '\n' + key(label.slot) + (label.value ? '=' + *label.value : "");
+  }
+};
+
+/// What each row of a parameter or buffer stands for. A key that is in two models names the same
+/// thing in both.
+struct RowKeys {
+  torch::Tensor weight;
+  std::vector<std::string> keys;
+  std::int64_t dimension = 0;
 };
 
 /// The base of both kinds of encoder. Once in `eval()` mode it is called from many threads at once.
@@ -66,6 +94,10 @@ class ESPALIER_API Encoder : public torch::nn::Module {
  public:
   /// Computes what depends on the ontology alone, once for each load or training batch.
   virtual std::any prepare(const OntologyGraph& ontology) const = 0;
+
+  /// For each weight whose size follows from the ontology or the labels, so that `--init` can carry
+  /// its rows over to a model that has more. A table with just a row for each word needs none.
+  virtual std::vector<RowKeys> row_keys(const OntologyGraph& /*ontology*/) const { return {}; }
 };
 
 /// Vectors for the core's pointer-generator decoder. All are finite, those of padding too.
@@ -115,7 +147,8 @@ class ESPALIER_API LabelEncoder : public Encoder {
   virtual std::vector<Label> span_labels() const = 0;
   virtual std::vector<Label> utterance_labels() const = 0;
 
-  /// Called once, before fresh weights are trained. What it learns must go into buffers.
+  /// Called once before training, and before `--init` carries any weights over. What it learns must
+  /// go into buffers.
   virtual void study(std::span<const RowLabels> /*rows*/) {}
 
   /// Every text of `batch` has a token. All scores are finite, those of padding too.
@@ -134,12 +167,14 @@ struct EncoderSetup {
   const OntologyGraph& ontology;
   /// The number of word ids, 0 included.
   std::int64_t vocabulary_size;
-  /// Of the rows that the model was first trained on, sorted by label.
+  /// Of the rows that the model has been trained on, sorted by label.
   std::span<const LabelCount> label_counts;
+  /// Of `TokenBatch::vectors`, or 0 if there are none.
+  std::int64_t pretrained_width = 0;
 };
 
 /// Changes whenever a plugin must be rebuilt.
-inline constexpr std::uint32_t plugin_abi = 1;
+inline constexpr std::uint32_t plugin_abi = 2;
 
 /// What a plugin says of itself. The first three members keep their place in every ABI.
 struct PluginDescriptor {
@@ -155,6 +190,8 @@ struct PluginDescriptor {
   /// The first is the default.
   std::span<const Preset> presets = {};
   std::shared_ptr<Encoder> (*create)(const EncoderSetup& setup) = nullptr;
+  /// Whether the encoder uses `TokenBatch::vectors`. If not, `--pretrained` is refused.
+  bool reads_pretrained = false;
 };
 
 }  // namespace espalier

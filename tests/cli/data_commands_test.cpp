@@ -94,9 +94,11 @@ TEST(Commands, EvalScoresPredictionsAndWritesTheWrongOnes) {
   const Finished run =
       espalier({"eval", gold, "--predictions", "-", "--json", "--errors", folder / "wrong"},
                as_lines(rows) + failed);
-  EXPECT_EQ(run.records().at(0),
-            Json::parse(R"({"all": {"n": 5, "exact": 60}, "intents=0": {"n": 1, "exact": 0},
-                                                 "intents=1": {"n": 3, "exact": 66.67}, "intents=2": {"n": 1, "exact": 100}})"));
+  const Json scores = run.records().at(0);
+  EXPECT_EQ(scores["all"], (Json{{"n", 5}, {"exact", 60}}));
+  EXPECT_EQ(scores["intents=0"], (Json{{"n", 1}, {"exact", 0}}));
+  EXPECT_EQ(scores["intents=1"], (Json{{"n", 3}, {"exact", 66.67}}));
+  EXPECT_EQ(scores["intents=2"], (Json{{"n", 1}, {"exact", 100}}));
   EXPECT_THAT(Finished{.out = read_file(folder / "wrong")}.lines(),
               ElementsAre(HasSubstr("gold.jsonl:1"), HasSubstr("gold.jsonl:5")));
 

@@ -1,10 +1,11 @@
-// Inducing an ontology, composing rows and comparing frames.
+// Inducing an ontology, varying rows and comparing frames.
 
 #include <set>
 
 #include "corpus/accuracy.h"
 #include "corpus/compose.h"
 #include "corpus/induce.h"
+#include "corpus/sample.h"
 #include "engine/training_data.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
@@ -65,6 +66,33 @@ TEST(Compose, JoinsRowsInScopeIntoValidOnesThatTheGrammarCanSpell) {
               testing::AllOf(testing::IsSupersetOf({2, 3, 4, 5}), testing::Each(testing::Ge(2))));
   EXPECT_EQ(locate_all(composed, ontology, problems).size(), 5000);
   EXPECT_TRUE(problems.empty()) << problems[0].message;
+}
+
+TEST(Swap, GivesASlotAnotherRowsWordsAndMovesTheOffsetsAfterIt) {
+  const std::vector<Record> rows = {
+      {"from Köln to Rome", parse_brackets("{ trip [ go ( from = Köln ) ( to = Rome ) ] }")},
+      {"leave New York", parse_brackets("{ trip [ go ( from = New York ) ] }")}};
+  const Ontology ontology = induce(rows);
+  std::vector<Problem> problems;
+  const std::vector<Record> located = locate_all(rows, ontology, problems);
+  const ValueSwapper swapper(located);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::set<std::string> inputs;
+  for (int draw = 0; draw < 50; ++draw) {
+    EXPECT_EQ(swapper.swap(located[0], 0, random).frame, located[0].frame);
+    const Record swapped = swapper.swap(located[0], 1, random);
+    EXPECT_TRUE(Validator(ontology).check(swapped.frame, swapped.input).empty()) << swapped.input;
+    inputs.insert(swapped.input);
+  }
+  EXPECT_THAT(inputs, testing::ElementsAre("from Köln to Rome", "from New York to Rome"));
+}
+
+TEST(SpreadSample, HasTheRareIntents) {
+  std::vector<Record> rows(500, {"a", parse_brackets("{ d [ common ] }")});
+  rows.push_back({"b", parse_brackets("{ d [ rare ] }")});
+  const std::vector<Record> sample = spread_sample(rows, 5);
+  EXPECT_EQ(sample.size(), 5);
+  EXPECT_EQ(std::ranges::count(sample, "b", &Record::input), 1);
 }
 
 bool same(const std::string& a, const std::string& b) {

@@ -58,6 +58,36 @@ TEST_F(Training, ASmallModelLearnsASmallCorpusAndSurvivesSaveAndLoad) {
   EXPECT_FALSE(std::filesystem::exists(folder / "model.checkpoint"));
 }
 
+TEST_F(Training, RowsOfOneIntentTeachMany) {
+  std::erase_if(rows, [](const Record& row) { return row.frame.intent_count() != 1; });
+  TrainingOptions options = tiny_training(folder / "model", 150);
+  options.compose = TrainingOptions().compose;
+  train(rows, {}, options, listener);
+  const Parser parser(folder / "model");
+  for (const std::string between : {" and ", " ", ", meanwhile "}) {
+    EXPECT_EQ(print_brackets(
+                  parser.parse("play folk" + between + "shut the gate" + between + "open the roof")
+                      .frame),
+              "{ music [ play ( genre = folk ) ] } "
+              "{ home [ shut ( thing = gate ) ] [ open ( thing = roof ) ] }");
+  }
+}
+
+TEST_F(Training, ConfidenceFollowsHowOftenTheModelIsRightOnDev) {
+  // Dev has each row twice, and once with a label that the model will never give.
+  std::vector<Record> dev;
+  for (int copy = 0; copy < 5; ++copy) {
+    for (const Record& row : rows) {
+      dev.insert(dev.end(), {row, {row.input, parse_brackets("{ home [ shut ] }")}});
+    }
+  }
+  train(rows, dev, tiny_training(folder / "model", 30), listener);
+  const Parse parse = Parser(folder / "model").parse("open the door");
+  EXPECT_NEAR(parse.confidence, 0.5, 0.15);
+  EXPECT_NEAR(parse.frame.domains.at(0).intents.at(0).confidence.value_or(0), 0.5, 0.15);
+  EXPECT_TRUE(Parser(folder / "model", {.min_confidence = 0.8}).parse("open the door").rejected);
+}
+
 TEST(WordDropout, HidesRareWordsMoreOften) {
   constexpr WordDropout dropout{.share = 0.2, .rare = 3};
   EXPECT_DOUBLE_EQ(dropout.chance(1), 0.8);

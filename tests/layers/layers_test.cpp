@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "layers/batched.h"
 #include "support/instruction_sets.h"
 
 namespace espalier::test {
@@ -92,6 +93,38 @@ TEST_P(Layers, MatmulHasLibtorchsValuesAndGradientsInEveryLayout) {
       EXPECT_TRUE(gradient.allclose(expected[at++], 0, 2e-5)) << "input " << at;
     }
   }
+}
+
+TEST_P(Layers, RoundedProductsAreThoseOfTheFactorsInBf16) {
+  // Sizes that end within a word, a panel, a block of rows and a block of depth.
+  const auto a = torch::randn({101, 531});
+  const auto b = torch::randn({531, 75});
+  const auto in_bf16 = [](const torch::Tensor& x) { return x.to(torch::kBFloat16).to(x.dtype()); };
+  const auto exact = a.matmul(b);
+  for (const auto& left : {in_bf16(a), in_bf16(a).t().contiguous().t()}) {
+    for (const auto& right : {in_bf16(b), in_bf16(b).t().contiguous().t()}) {
+      const cpu::RoundedProducts rounded(true);
+      EXPECT_TRUE(layers::matmul(left, right).allclose(left.matmul(right), 0, 1e-3));
+      const auto gap = (layers::matmul(a, b) - exact).abs().max().item<float>();
+      EXPECT_EQ(gap > 1e-2, cpu::has_bf16());
+      EXPECT_LT(gap, 0.5);
+    }
+  }
+  EXPECT_TRUE(layers::matmul(a, b).allclose(exact, 0, 1e-3));
+}
+
+TEST_P(Layers, DropoutZeroesItsShareAndKeepsTheMeanAndItsGradientFollows) {
+  const torch::AutoGradMode with_gradients(true);
+  const auto x = torch::ones({301, 333}).requires_grad_();
+  torch::manual_seed(1);
+  const auto dropped = layers::dropout(x, 0.2, true);
+  EXPECT_NEAR((dropped == 0).sum().item<double>() / (301 * 333), 0.2, 0.01);
+  EXPECT_NEAR(dropped.mean().item<double>(), 1, 0.01);
+  EXPECT_TRUE(torch::autograd::grad({dropped.sum()}, {x})[0].equal(dropped));
+  EXPECT_FALSE(layers::dropout(x, 0.2, true).equal(dropped));
+  torch::manual_seed(1);
+  EXPECT_TRUE(layers::dropout(x, 0.2, true).equal(dropped));
+  EXPECT_TRUE(layers::dropout(x, 0.2, false).equal(x));
 }
 
 /// Section 3.2.1's equations for one sequence [n, d], a pair at a time.

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "corpus/evaluation.h"
+
+// The ways in which `eval` writes an evaluation.
+namespace espalier::cli {
+
+/// Tables for a terminal, with the summary last.
+std::string as_text(const Evaluation& evaluation);
+
+/// One line of JSON.
+std::string as_json(const Evaluation& evaluation);
+
+/// One line of JSON: the gold record, with the prediction beside it.
+std::string as_json(const Mistake& mistake);
+
+/// A page that needs no other file and runs no script.
+std::string as_html(const Evaluation& evaluation, const std::string& title);
+
+/// Such as "2" or "5+", for a key of Accuracy::by_intents.
+inline std::string intent_count_name(std::size_t intents) {
+  return std::to_string(intents) + (intents == Accuracy::most_intents ? "+" : "");
+}
+
+/// What was predicted in place of a gold label, in words.
+inline std::string predicted_name(const Confusion& confusion) {
+  if (confusion.predicted == confusion.gold) {
+    return "(other words)";
+  }
+  return confusion.predicted.empty() ? "(none)" : confusion.predicted;
+}
+
+inline std::string gold_name(const Confusion& confusion) {
+  return confusion.gold.empty() ? "(none)" : confusion.gold;
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,94 @@
+#include <cmath>
+#include <format>
+
+#include "cli/eval_formats.h"
+#include "corpus/record_json.h"
+
+namespace espalier::cli {
+namespace {
+
+constexpr std::size_t confusions_shown = 50;
+
+double rounded(double percent) {
+  return std::round(100 * percent) / 100;
+}
+
+Json entry(const Tally& tally) {
+  return {{"n", tally.total}, {"exact", rounded(tally.percent())}};
+}
+
+Json entry(const Retrieval& counts) {
+  return {{"n", counts.wanted},
+          {"predicted", counts.offered},
+          {"precision", rounded(counts.precision())},
+          {"recall", rounded(counts.recall())},
+          {"f1", rounded(counts.f1())}};
+}
+
+Json entry(const Reliability& reliability) {
+  return {{"n", reliability.claims()}, {"error", std::round(1e4 * reliability.error()) / 1e4}};
+}
+
+Json entries(const auto& by_name) {
+  Json json = Json::object();
+  for (const auto& [name, scores] : by_name) {
+    json[name] = entry(scores);
+  }
+  return json;
+}
+
+Json entry(const LabelReport& report) {
+  const auto or_null = [](const std::string& name) { return name.empty() ? Json() : Json(name); };
+  Json confused = Json::array();
+  for (const auto& [gold, predicted, count] : report.most_confused(confusions_shown)) {
+    confused.push_back({{"gold", or_null(gold)}, {"predicted", or_null(predicted)}, {"n", count}});
+  }
+  return {
+      {"all", entry(report.total())}, {"each", entries(report.by_label)}, {"confused", confused}};
+}
+
+}  // namespace
+
+std::string as_json(const Evaluation& evaluation) {
+  Json json = {{"all", entry(evaluation.accuracy.all)}};
+  for (const auto& [intents, tally] : evaluation.accuracy.by_intents) {
+    json[std::format("intents={}", intents)] = entry(tally);
+  }
+  if (const FlatAccuracy& flat = evaluation.flat; flat.overall.total > 0) {
+    json["flat"] = {{"n", flat.overall.total},
+                    {"overall", rounded(flat.overall.percent())},
+                    {"slot_f1", rounded(flat.slot_f1())},
+                    {"intent", rounded(flat.intents.percent())}};
+  }
+  if (const Tally& invalid = evaluation.invalid; invalid.total > 0) {
+    json["invalid"] = {{"n", invalid.right}, {"share", rounded(invalid.percent())}};
+  }
+  json["out_of_scope"] = entry(evaluation.out_of_scope);
+  if (evaluation.frame_confidence.claims() + evaluation.intent_confidence.claims() > 0) {
+    json["calibration"] = {{"frames", entry(evaluation.frame_confidence)},
+                           {"intents", entry(evaluation.intent_confidence)}};
+  }
+  if (evaluation.inexpressible) {
+    json["inexpressible"] = *evaluation.inexpressible;
+  }
+  json["domains"] = entries(evaluation.by_domain);
+  json["intents"] = entry(evaluation.intents);
+  json["slots"] = entry(evaluation.slots);
+  return print_json(json) + '\n';
+}
+
+std::string as_json(const Mistake& mistake) {
+  const auto& [gold, predicted, inexpressible] = mistake;
+  Json json = write_record(gold);
+  json["predicted"] = predicted.frame ? write_semantics(*predicted.frame) : Json();
+  if (predicted.confidence) {
+    json["confidence"] = write_confidence(*predicted.confidence);
+  }
+  if (inexpressible) {
+    json["inexpressible"] = inexpressible->message;
+  }
+  json["place"] = gold.place;
+  return print_json(json) + '\n';
+}
+
+}  // namespace espalier::cli

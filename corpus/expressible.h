@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "corpus/record.h"
+#include "grammar/validator.h"
+
+namespace espalier {
+
+/// The first reason why `record`'s own frame is not one of the ontology's, if there is any. Gold
+/// data need not list what is missing, since a model never learns that.
+std::optional<Violation> first_fault(const Record& record, const Validator& validator);
+
+/// Why no parser of the ontology could get `record` right, if none could. Unlike `first_fault`, it
+/// lets any intent of a flat record have each slot.
+ESPALIER_API std::optional<Violation> why_inexpressible(const Record& record,
+                                                        const Validator& validator);
+
+}  // namespace espalier

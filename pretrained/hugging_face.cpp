@@ -1,0 +1,170 @@
+#include "pretrained/hugging_face.h"
+
+#include <algorithm>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "ontology/file.h"
+#include "ontology/limits.h"
+#include "ontology/names.h"
+#include "text/lines.h"
+
+namespace espalier::pretrained {
+namespace {
+
+/// Unlike that of records, it finds a key among a vocabulary's without reading them all.
+using Config = nlohmann::json;
+using Path = std::filesystem::path;
+
+/// What `read` makes of the JSON in `path`. Any error names the file.
+auto from_json_file(const Path& path, const auto& read) {
+  const std::string text = read_file(path);
+  try {
+    return read(Config::parse(text));
+  } catch (const Config::exception& error) {
+    const std::string_view cause = error.what();
+    throw Error(std::format("{}:{}", path.string(), printable(cause.substr(cause.find(']') + 1))));
+  } catch (const Error& error) {
+    throw Error(std::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+/// The member `key`, or `otherwise` if it is absent or null.
+template <typename Value>
+Value setting(const Config& object, const char* key, Value otherwise) {
+  return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : otherwise;
+}
+
+void expect(const Config& object, const char* key, const std::string& only) {
+  if (const std::string value = setting(object, key, only); value != only) {
+    throw Error(
+        std::format("its {} is {}, and Espalier has only {}", key, quote(value), quote(only)));
+  }
+}
+
+Spec read_sizes(const Config& config) {
+  const std::string type = config.at("model_type");
+  if (type != "bert" && type != "electra" && type != "roberta") {
+    throw Error(std::format("its model_type is {}, and Espalier runs bert, electra and roberta",
+                            quote(type)));
+  }
+  expect(config, "hidden_act", "gelu");
+  expect(config, "position_embedding_type", "absolute");
+  const std::int64_t width = config.at("hidden_size");
+  // RoBERTa counts positions from after the id of padding.
+  const std::int64_t skipped = type == "roberta" ? setting(config, "pad_token_id", 1) + 1 : 0;
+  return {.subwords = config.at("vocab_size"),
+          .subword_width = type == "electra" ? setting(config, "embedding_size", width) : width,
+          .positions = config.at("max_position_embeddings").get<std::int64_t>() - skipped,
+          .width = width,
+          .inner_width = config.at("intermediate_size"),
+          .heads = config.at("num_attention_heads"),
+          .layers = config.at("num_hidden_layers"),
+          .epsilon = setting(config, "layer_norm_eps", 1e-12)};
+}
+
+std::vector<std::string> by_id(const Config& ids) {
+  std::vector<std::string> vocabulary;
+  for (const auto& [subword, id] : ids.get<std::map<std::string, std::size_t>>()) {
+    if (id >= 1 << 20) {
+      throw Error(std::format("the id of {} is too large", quote(subword)));
+    }
+    vocabulary.resize(std::max(vocabulary.size(), id + 1));
+    vocabulary[id] = subword;
+  }
+  return vocabulary;
+}
+
+std::vector<std::string> lines_of(const Path& path) {
+  std::vector<std::string> all;
+  for (LineReader lines(path, limits::line_bytes); const std::optional<Line> line = lines.next();) {
+    line->check();
+    all.push_back(line->text);
+  }
+  return all;
+}
+
+TokenizerSpec read_tokenizer_json(const Config& json) {
+  const Config& model = json.at("model");
+  const std::string splitter = setting(json.at("pre_tokenizer"), "type", std::string());
+  if (!model.at("vocab").is_object() ||
+      (splitter != "BertPreTokenizer" && splitter != "ByteLevel")) {
+    throw Error("Espalier has only BERT's WordPiece and RoBERTa's byte-level BPE tokenisers");
+  }
+  TokenizerSpec spec{splitter == "ByteLevel", by_id(model.at("vocab"))};
+  if (spec.byte_pairs) {
+    for (const Config& merge : model.at("merges")) {
+      spec.merges.push_back(merge.is_array() ? join(merge, " ") : merge.get<std::string>());
+    }
+    spec.prefix_space = setting(json.at("pre_tokenizer"), "add_prefix_space", false);
+  } else {
+    const Config& normalizer = json.at("normalizer");
+    expect(normalizer, "type", "BertNormalizer");
+    expect(model, "continuing_subword_prefix", "##");
+    spec.lower_case = setting(normalizer, "lowercase", true);
+    spec.strip_accents = setting(normalizer, "strip_accents", spec.lower_case);
+    spec.split_han = setting(normalizer, "handle_chinese_chars", true);
+  }
+  return spec;
+}
+
+/// From the files that came before `tokenizer.json`.
+TokenizerSpec read_older_files(const Path& folder) {
+  TokenizerSpec spec;
+  if (exists(folder / "vocab.txt")) {
+    spec.vocabulary = lines_of(folder / "vocab.txt");
+  } else if (exists(folder / "vocab.json")) {
+    spec = {.byte_pairs = true,
+            .vocabulary = from_json_file(folder / "vocab.json", by_id),
+            .merges = lines_of(folder / "merges.txt")};
+    std::erase_if(spec.merges, [](const std::string& line) {
+      return line.empty() || line.starts_with("#version");
+    });
+  } else {
+    throw Error(folder.string() + " has no tokenizer.json, vocab.txt or vocab.json");
+  }
+  if (const Path path = folder / "tokenizer_config.json"; exists(path)) {
+    from_json_file(path, [&](const Config& config) {
+      spec.lower_case = setting(config, "do_lower_case", true);
+      spec.strip_accents = setting(config, "strip_accents", spec.lower_case);
+      spec.split_han = setting(config, "tokenize_chinese_chars", true);
+      spec.prefix_space = setting(config, "add_prefix_space", false);
+    });
+  }
+  return spec;
+}
+
+TokenizerSpec read_tokenizer(const Path& folder) {
+  const Path path = folder / "tokenizer.json";
+  TokenizerSpec spec =
+      exists(path) ? from_json_file(path, read_tokenizer_json) : read_older_files(folder);
+  const auto id_of = [&](const char* subword) {
+    const auto found = std::ranges::find(spec.vocabulary, subword);
+    if (found == spec.vocabulary.end()) {
+      throw Error(std::format("the vocabulary in {} lacks {}", folder.string(), subword));
+    }
+    return found - spec.vocabulary.begin();
+  };
+  spec.first = id_of(spec.byte_pairs ? "<s>" : "[CLS]");
+  spec.last = id_of(spec.byte_pairs ? "</s>" : "[SEP]");
+  spec.unknown = spec.byte_pairs ? 0 : id_of("[UNK]");
+  return spec;
+}
+
+}  // namespace
+
+Spec read_spec(const Path& folder) {
+  if (!is_directory(folder)) {
+    throw Error(
+        std::format("{} is not a folder; download the model first, as `hf download NAME "
+                    "--local-dir FOLDER` does",
+                    folder.string()));
+  }
+  Spec spec = from_json_file(folder / "config.json", read_sizes);
+  spec.name = canonical(folder).filename();
+  spec.tokenizer = read_tokenizer(folder);
+  spec.check();
+  return spec;
+}
+
+}  // namespace espalier::pretrained

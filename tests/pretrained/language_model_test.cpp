@@ -1,0 +1,70 @@
+// Against what `transformers` made of the checkpoints that make_fixtures.py wrote.
+
+#include "pretrained/language_model.h"
+
+#include <gmock/gmock.h>
+
+#include "corpus/record_json.h"
+#include "engine/first_weights.h"
+#include "ontology/file.h"
+#include "pretrained/hugging_face.h"
+#include "support/files.h"
+
+namespace espalier::test {
+namespace {
+
+class Checkpoints : public testing::TestWithParam<std::string> {
+ protected:
+  Checkpoints() {
+    load_pretrained(folder, spec, *model);
+    model->eval();
+  }
+
+  torch::Tensor vectors_of(const std::vector<std::vector<TokenText>>& texts) {
+    const auto longest = std::ranges::max(texts, {}, &std::vector<TokenText>::size).size();
+    return model->forward(
+        {.ids = torch::zeros({std::ssize(texts), static_cast<int>(longest)}), .tokens = texts});
+  }
+
+  torch::NoGradGuard no_gradients;
+  std::filesystem::path folder = source_file("tests/pretrained/" + GetParam());
+  pretrained::Spec spec = pretrained::read_spec(folder);
+  pretrained::LanguageModel model{spec, 0.1};
+};
+
+TEST_P(Checkpoints, GiveTheIdsAndStatesThatTransformersDoesTunedOrNot) {
+  // Through the form that a model file keeps it in.
+  const auto tokenizer = make_tokenizer(pretrained::Spec::parse(spec.print()).tokenizer);
+  const Json cases = Json::parse(read_file(folder / "expected.json"));
+  ASSERT_EQ(cases.size(), 3);
+  for (const bool tuned : {false, true}) {
+    if (tuned) {
+      layers::tune(*model);
+    }
+    for (const Json& expected : cases) {
+      std::vector ids = {spec.tokenizer.first};
+      std::ranges::transform(tokenizer->split(expected["text"].get<std::string>()),
+                             std::back_inserter(ids), &pretrained::Subword::id);
+      ids.push_back(spec.tokenizer.last);
+      ASSERT_EQ(Json(ids), expected["ids"]);
+      const auto states =
+          model->states(torch::tensor(ids).unsqueeze(0), torch::full({1}, std::ssize(ids)));
+      EXPECT_TRUE(states.flatten().allclose(
+          torch::tensor(expected["states"].get<std::vector<float>>()), 0, 1e-4));
+    }
+  }
+}
+
+TEST_P(Checkpoints, GiveATextTheSameVectorsBesideOneOfManyWindows) {
+  const std::vector<TokenText> brief = {{"open", false}, {"the", true}, {"shed", true}};
+  const std::vector<TokenText> endless(200, {"garden", true});
+  const auto together = vectors_of({endless, brief});
+  EXPECT_TRUE(together[1].slice(0, 0, 3).allclose(vectors_of({brief})[0], 0, 1e-4));
+  EXPECT_GT(together[0].abs().sum(1).min().item<float>(), 0) << "a token was left unread";
+}
+
+INSTANTIATE_TEST_SUITE_P(, Checkpoints, testing::Values("bert", "electra", "roberta"),
+                         [](const auto& kind) { return kind.param; });
+
+}  // namespace
+}  // namespace espalier::test
