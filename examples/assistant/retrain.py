@@ -23,14 +23,10 @@ RADIO_SWITCH = re.compile(
 # The car rows are few beside TOPv2's, so an epoch has them twice.
 CAR_REPEATS = 2
 
-# The first stage fits the data fast. With min_count=3, a word that only one car row has stays
-# unknown, although that row is repeated.
-FIRST_STAGE = "--epochs 8 --compose 0.15 --set min_count=3"
-
-# By then it overfits, so the second goes on with more noise and decay, at lower rates.
-SECOND_STAGE = (
-    "--epochs 3 --compose 0.1 --set dropout=0.15 word_dropout=0.1 weight_decay=0.1 "
-    "learning_rate=3e-3 embedding_rate=5e-3"
+# With min_count=3, a word that only one car row has stays unknown, although that row is repeated.
+TRAINING = (
+    "--epochs 12 --set min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
+    " embedding_rate=1e-2 keep_rows=1200"
 )
 
 
@@ -82,19 +78,8 @@ def main() -> None:
         induced = output_of(args.program, "ontology", "induce", topv2)
         ontology.write_text((CAR / "car.onto").read_text("utf-8") + induced, encoding="utf-8")
 
-        command = [
-            args.program,
-            "train",
-            "--threads",
-            args.threads,
-            "--train",
-            *train,
-            "--dev",
-            *dev,
-        ]
-        first = work / "first.safetensors"
-        output_of(*command, "--ontology", ontology, "--out", first, *FIRST_STAGE.split())
-        output_of(*command, "--init", first, "--out", args.out, *SECOND_STAGE.split())
+        command = [args.program, "train", "--threads", args.threads, "--ontology", ontology]
+        output_of(*command, "--train", *train, "--dev", *dev, "--out", args.out, *TRAINING.split())
 
 
 if __name__ == "__main__":
