@@ -5,14 +5,25 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from program import ROOT, Word, as_records, corpus_folder, cost_of, output_of, topv2_test
+from program import (
+    ROOT,
+    Word,
+    as_records,
+    corpus_folder,
+    intents_in,
+    output_of,
+    records_in,
+    scores_of,
+    summary,
+    topv2_test,
+    write_records,
+)
 
 
 def report_accuracy(gold: Path, work: Path, *model: Word) -> None:
     for beam in ("1", "5"):
         output_of("parse", gold, *model, "--beam", beam, "-o", work / "parsed.jsonl")
-        scores = output_of("eval", gold, "--predictions", work / "parsed.jsonl", "--json")
-        print(f"beam {beam}: {scores.strip()}")
+        print(f"beam {beam}: {summary(scores_of(gold, '--predictions', work / 'parsed.jsonl'))}")
         print(f"beam {beam}: {output_of('validate', work / 'parsed.jsonl', *model).strip()}")
 
 
@@ -68,15 +79,11 @@ def topv2(work: Path) -> None:
 
 
 def mac(work: Path) -> None:
-    """Trains on MAC-SLU for under 20 minutes, and scores its test set."""
+    """The same for car-zh on MAC-SLU test, and on all the rows of four or more intents."""
     folder = corpus_folder("mac_slu")
-    model = work / "mac.safetensors"
-    rows: list[Word] = ["--train", folder / "train_set.jsonl"]
-    settings = ["--compose", "0.2", "--set", "dropout=0.1", "select_on=in-scope"]
-    budget = ["--minutes", "19.5", "--threads", "1", "--device", "cpu"]
-    dev = folder / "dev_set.jsonl"
-    print(cost_of("train", *rows, "--dev", dev, *settings, *budget, "--out", model))
     gold = as_records([folder / "test_set.jsonl"], work / "test.jsonl")
-    report_accuracy(gold, work, "--model", model)
-    print(f"dev: {output_of('eval', dev, '--model', model, '--json').strip()}")
-    report_random_weights(gold, work, *rows)
+    report_accuracy(gold, work, "--model", "car-zh")
+    rows = records_in(as_records(sorted(folder.glob("*_set.jsonl")), work / "all.jsonl"))
+    long = write_records((row for row in rows if len(intents_in(row)) >= 4), work / "long.jsonl")
+    print(f"four or more intents: {scores_of(long, '--model', 'car-zh')['all']}")
+    report_random_weights(gold, work, "--train", folder / "train_set.jsonl")

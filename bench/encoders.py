@@ -15,6 +15,8 @@ from program import Word, as_records, corpus_folder, cost_of, output_of, texts_i
 ENCODERS = ("birgat", "relanet", "slclf")
 # Dev is scored ten times within the budget, so a large one is thinned to about this many rows.
 DEV_ROWS = 2000
+# The encoders are compared on each corpus as it is, with no rows added or changed.
+AS_IT_IS = ("--compose", "0", "--set", "swap=0", "mixed_precision=false")
 # A timed run draws this many lines from the test set.
 TIMED_LINES = 10_000
 
@@ -46,14 +48,15 @@ def files(corpus: str, pattern: str) -> list[Path]:
     return sorted(corpus_folder(corpus).glob(pattern))
 
 
-def train(name: str, encoder: str, minutes: float, model: Path, work: Path) -> None:
+def train(name: str, minutes: float, model: Path, work: Path, dev_rows: int, *choices: Word) -> None:
+    """`choices` are more flags, whose settings override the corpus's."""
     corpus = CORPORA[name]
     rows = output_of("convert", *files(name, corpus.dev)).splitlines()
-    dev = write_lines(rows[:: max(1, round(len(rows) / DEV_ROWS))], work / "dev.jsonl")
-    flags: list[Word] = ["--encoder", encoder, "--train", *files(name, corpus.train), "--dev", dev]
+    dev = write_lines(rows[:: max(1, round(len(rows) / dev_rows))], work / "dev.jsonl")
+    flags: list[Word] = ["--train", *files(name, corpus.train), "--dev", dev]
     flags += [word for setting in corpus.settings.split() for word in ("--set", setting)]
     budget = ["--minutes", str(minutes), "--threads", "1", "--device", "cpu"]
-    cost_of("train", *flags, *budget, "--out", model)
+    cost_of("train", *flags, *choices, *budget, "--out", model)
 
 
 def score(name: str, model: Path, work: Path) -> str:
@@ -91,7 +94,8 @@ def main() -> None:
         model = given.models / f"{corpus}-{encoder}.safetensors"
         with tempfile.TemporaryDirectory() as work:
             if given.action == "train":
-                train(corpus, encoder, given.minutes, model, Path(work))
+                choices = ("--encoder", encoder, *AS_IT_IS)
+                train(corpus, given.minutes, model, Path(work), DEV_ROWS, *choices)
             else:
                 measure = score if given.action == "score" else speed
                 print(f"{corpus}, {encoder}: {measure(corpus, model, Path(work))}", flush=True)

@@ -51,7 +51,7 @@ def join(rows: list[Record], connectives: Sequence[str], draw: random.Random) ->
     return {"input": text, "semantics": [{"domain": d, "intents": i} for d, i in intents.items()]}
 
 
-def report(gold: Path, work: Path, *model: Word) -> None:
+def report_joins(gold: Path, work: Path, *model: Word) -> None:
     rows = right_alone(gold, work, *model)
     draw = random.Random(1)
     right = 0

@@ -94,6 +94,11 @@ def scores_of(gold: Path, *flags: Word) -> Record:
     return scores
 
 
+def summary(scores: Record) -> str:
+    """Without the long tables of labels."""
+    return json.dumps({key: scores[key] for key in scores if key not in ("intents", "slots")})
+
+
 def intents_in(record: Record) -> list[Record]:
     return [intent for domain in record["semantics"] for intent in domain["intents"]]
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import accuracy
 import costs
+import recipes
 import speed
 from gpu import compare_back_ends
+from joins import report_joins
 from program import THREADS, texts_in, topv2_test
 
 
@@ -18,11 +20,17 @@ def gpu(work: Path) -> None:
     compare_back_ends(texts_in(topv2_test(work)), work)
 
 
+def joins(work: Path) -> None:
+    """The bundled model on joins of TOPv2 test rows that it gets right alone."""
+    report_joins(topv2_test(work), work)
+
+
 OTHERS: dict[str, Callable[[Path], None]] = {
     each.__name__: each
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
-        *(costs.training, accuracy.topv2, accuracy.mac, gpu),
+        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu),
+        *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }
 
@@ -36,6 +44,9 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     options.add_argument("names", nargs="*", choices=["speed", *OTHERS], help="by default, speed")
+    options.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the files, and do not train a model again"
+    )
     of_speed = options.add_argument_group("for speed")
     of_speed.add_argument("--model", type=Path, help="by default, the bundled one")
     of_speed.add_argument("--rounds", type=int, default=3, help="how often each side runs")
@@ -49,13 +60,15 @@ def main() -> None:
         options.error("--rounds and --every must be at least 1")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
     for name in names:
-        with tempfile.TemporaryDirectory() as work:
+        with tempfile.TemporaryDirectory() as scratch:
+            work = (given.keep or Path(scratch)) / name
+            work.mkdir(parents=True, exist_ok=True)
             if name == "speed":
-                report = speed.compare(Path(work), given.model, given.rounds, given.every)
+                report = speed.compare(work, given.model, given.rounds, given.every)
                 print(report.as_json() if given.json else report.as_table())
             else:
                 print(f"== {name}: {OTHERS[name].__doc__}", flush=True)
-                OTHERS[name](Path(work))
+                OTHERS[name](work)
 
 
 if __name__ == "__main__":
