@@ -44,9 +44,10 @@ Calibration Calibration::fit(std::span<const Claim> claims) {
       ones += curvature;
     }
     const double determinant = (xx * ones) - (x1 * x1);
-    line.slope =
-        std::max(line.slope - (((ones * by_slope) - (x1 * by_shift)) / determinant), least_slope);
-    line.shift -= ((xx * by_shift) - (x1 * by_slope)) / determinant;
+    const double turn =
+        std::max(((x1 * by_shift) - (ones * by_slope)) / determinant, least_slope - line.slope);
+    line.slope += turn;
+    line.shift -= (by_shift + (x1 * turn)) / ones;
   }
   return line;
 }

@@ -75,13 +75,16 @@ TEST_P(StartingEach, InAnOntologyThatHasMovedEveryItemKnowsAllThatItDid) {
   const TrainingOptions first = tiny_training(folder / "first", 30, GetParam());
   train(rows, {}, first, nobody);
   const Parser earlier(first.out);
-  const Ontology grown = Ontology::parse("domain a { intent b { c: span } intent d { } }\n" +
-                                         earlier.ontology().print());
-  train(
-      {rows[0]}, {},
-      {.out = out, .ontology = grown, .settings = {"init_rate=0"}, .init = first.out, .epochs = 1},
-      nobody);
-  EXPECT_GE(accuracy(Parser(out, {.only = {"home", "music"}}), rows), accuracy(earlier, rows) - 5);
+  Ontology moved = earlier.ontology();
+  std::ranges::reverse(moved.domains);
+  std::ranges::reverse(moved.domains.back().intents);
+  train({rows[0]}, {},
+        {.out = out, .ontology = moved, .settings = {"init_rate=0"}, .init = first.out, .epochs = 1},
+        nobody);
+  const Parser later(out);
+  for (const Record& row : rows) {
+    EXPECT_NEAR(later.parse(row.input).confidence, earlier.parse(row.input).confidence, 0.05);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, StartingEach, testing::Values("birgat", "relanet", "slclf"),
