@@ -96,7 +96,8 @@ def scores_of(gold: Path, *flags: Word) -> Record:
 
 def summary(scores: Record) -> str:
     """Without the long tables of labels."""
-    return json.dumps({key: scores[key] for key in scores if key not in ("intents", "slots")})
+    short = {key: scores[key] for key in scores if key not in ("intents", "slots")}
+    return json.dumps(short, ensure_ascii=False)
 
 
 def intents_in(record: Record) -> list[Record]:
