@@ -48,7 +48,9 @@ def files(corpus: str, pattern: str) -> list[Path]:
     return sorted(corpus_folder(corpus).glob(pattern))
 
 
-def train(name: str, minutes: float, model: Path, work: Path, dev_rows: int, *choices: Word) -> None:
+def train(
+    name: str, minutes: float, model: Path, work: Path, dev_rows: int, *choices: Word
+) -> None:
     """`choices` are more flags, whose settings override the corpus's."""
     corpus = CORPORA[name]
     rows = output_of("convert", *files(name, corpus.dev)).splitlines()

@@ -51,7 +51,9 @@ def agrees(folder: Path, texts: list[str]) -> bool:
         elif "states" in ours:
             states = model(torch.tensor([ids])).last_hidden_state.flatten()
             gap = max(gap, (states - torch.tensor(ours["states"])).abs().max().item())
-    print(f"{folder.name}: other ids for {different} of {len(texts)} texts; states within {gap:.1e}")
+    print(
+        f"{folder.name}: other ids for {different} of {len(texts)} texts; states within {gap:.1e}"
+    )
     return different == 0 and gap <= TOLERANCE
 
 

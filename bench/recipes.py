@@ -7,7 +7,12 @@ from program import Word, corpus_folder, output_of, scores_of, summary, write_li
 
 
 def measure(
-    work: Path, corpus: str, minutes: float, *choices: Word, every: int = 1, dev_rows: int = DEV_ROWS
+    work: Path,
+    corpus: str,
+    minutes: float,
+    *choices: Word,
+    every: int = 1,
+    dev_rows: int = DEV_ROWS,
 ) -> None:
     model = work / "model.safetensors"
     if not model.exists():

@@ -108,8 +108,11 @@ void run(const Flags& flags, Invocation& invocation) {
   for (const Paths& inputs : {flags.train.files, flags.dev, Paths{flags.ontology}}) {
     protect_inputs(options.out, inputs);
   }
-  if (!options.pretrained.empty()) {
-    protect_inputs(options.out, {options.pretrained / "model.safetensors"});
+  for (const char* name : {"config.json", "merges.txt", "model.safetensors", "tokenizer.json",
+                           "tokenizer_config.json", "vocab.json", "vocab.txt"}) {
+    if (!options.pretrained.empty()) {
+      protect_inputs(options.out, {options.pretrained / name});
+    }
   }
   options.plugins = invocation.plugins;
   options.accelerator = cuda::accelerator_for(flags.device);

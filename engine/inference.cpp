@@ -127,11 +127,12 @@ Parse Inference::read_out(const SearchResult& result, const Utterance& utterance
   Reading best = reading_of(result.walks.front());
   const bool rejected = !best.frame.empty() && best.confidence < min_confidence_;
   const double of_nothing = std::min(frame_calibration_(result.empty_probability), unclaimed);
+  unclaimed -= rejected ? of_nothing : 0;
   Parse parse =
       rejected ? Parse{{.confidence = of_nothing}, std::move(best)} : Parse{std::move(best)};
   for (const Walk& walk : std::span(result.walks).subspan(1)) {
-    if (Reading other = reading_of(walk); !(rejected && other.frame.empty())) {
-      parse.alternatives.push_back(std::move(other));
+    if (!rejected || !walk.intent_probabilities.empty()) {
+      parse.alternatives.push_back(reading_of(walk));
     }
   }
   return parse;

@@ -47,7 +47,12 @@ void Learner::study(const TrainingData& data) {
 
 void Learner::inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry) {
   const Model model(earlier, registry);
-  restore(weights, state_of(model));
+  try {
+    restore(weights, state_of(model));
+  } catch (const ModelError& error) {
+    throw ModelError(std::string("--set cannot change the sizes of the model that --init names; ") +
+                     error.what());
+  }
   espalier::inherit(model, *model_);
 }
 

@@ -38,7 +38,9 @@ Safetensors::Tensor read_tensor(const std::string& name, const nlohmann::json& e
 Safetensors take_apart(std::string_view bytes) {
   std::uint64_t header_size = 0;
   if (bytes.size() <= sizeof header_size || bytes[sizeof header_size] != '{') {
-    throw ModelError("it is not a safetensors file");
+    throw ModelError(bytes.starts_with("version https://git-lfs")
+                         ? "it is only a Git LFS pointer; `git lfs pull` fetches the file"
+                         : "it is not a safetensors file");
   }
   std::memcpy(&header_size, bytes.data(), sizeof header_size);
   bytes.remove_prefix(sizeof header_size);

@@ -41,7 +41,11 @@ EarlierModel load_earlier(const TrainingOptions& options, const Registry& regist
   TensorFile file = TensorFile::load(options.init);
   ModelInfo info = ModelInfo::read(file);
   info.options = with_defaults(info.options, registry.find(info.plugin));
+  const std::string layers = info.options.values["pretrained_layers"];
   apply_settings(options, info);
+  if (info.options.values["pretrained_layers"] != layers) {
+    throw Error("--set cannot change the pretrained_layers of the model that --init names");
+  }
   return {std::move(info), std::move(file.tensors)};
 }
 
@@ -165,10 +169,15 @@ Start make_start(const std::vector<Record>& rows, const TrainingOptions& options
   } else {
     info = earlier.emplace(load_earlier(options, registry)).info;
     info.ontology = options.ontology ? *options.ontology : grown_to_fit(info.ontology, rows);
+    info.frame_calibration = info.intent_calibration = {};
   }
 
   std::vector<Problem> problems;
   const std::vector<Record> located = locate_all(rows, info.ontology, problems);
+  if (earlier && !options.ontology && located.size() < rows.size()) {
+    // A row that was left out adds nothing.
+    info.ontology = grown_to_fit(earlier->info.ontology, located);
+  }
   const std::vector<Record> rehearsed =
       located.empty() ? std::vector<Record>() : rows_to_rehearse(info, located);
   learn_terms(located, info);

@@ -81,6 +81,9 @@ std::vector<std::string> lines_of(const Path& path) {
     line->check();
     all.push_back(line->text);
   }
+  while (!all.empty() && all.back().empty()) {
+    all.pop_back();
+  }
   return all;
 }
 
@@ -163,6 +166,14 @@ Spec read_spec(const Path& folder) {
   Spec spec = from_json_file(folder / "config.json", read_sizes);
   spec.name = canonical(folder).filename();
   spec.tokenizer = read_tokenizer(folder);
+  if (const std::int64_t count = std::ssize(spec.tokenizer.vocabulary); count > spec.subwords) {
+    throw Error(std::format("the tokeniser in {} has {} subwords, and its config.json only {}",
+                            folder.string(), count, spec.subwords));
+  }
+  if (!exists(folder / "model.safetensors")) {
+    throw Error(folder.string() +
+                " has no model.safetensors; `transformers` writes one with save_pretrained");
+  }
   spec.check();
   return spec;
 }

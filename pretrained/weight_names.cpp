@@ -71,9 +71,12 @@ Weights rename_weights(const Weights& saved, const Spec& spec) {
   const std::int64_t width = spec.width;
   to.weights["subwords"] = to.take("embeddings.word_embeddings.weight", {spec.subwords, narrow});
   // RoBERTa skips its first positions, and every text here is of the first token type.
-  to.weights["positions"] =
-      to.take("embeddings.position_embeddings.weight", {-1, narrow}).slice(0, -spec.positions) +
-      to.take("embeddings.token_type_embeddings.weight", {-1, narrow})[0];
+  const auto positions = to.take("embeddings.position_embeddings.weight", {-1, narrow});
+  if (positions.size(0) < spec.positions) {
+    throw ModelError("it has fewer positions than config.json says");
+  }
+  to.weights["positions"] = positions.slice(0, -spec.positions) +
+                            to.take("embeddings.token_type_embeddings.weight", {-1, narrow})[0];
   to.norm("norm", "embeddings", narrow);
   if (narrow != width) {
     to.linear("widen", {"embeddings_project"}, narrow, width);

@@ -78,17 +78,37 @@ TEST_P(StartingEach, InAnOntologyThatHasMovedEveryItemKnowsAllThatItDid) {
   Ontology moved = earlier.ontology();
   std::ranges::reverse(moved.domains);
   std::ranges::reverse(moved.domains.back().intents);
-  train({rows[0]}, {},
-        {.out = out, .ontology = moved, .settings = {"init_rate=0"}, .init = first.out, .epochs = 1},
-        nobody);
+  train(
+      {rows[0]}, {},
+      {.out = out, .ontology = moved, .settings = {"init_rate=0"}, .init = first.out, .epochs = 1},
+      nobody);
   const Parser later(out);
   for (const Record& row : rows) {
     EXPECT_NEAR(later.parse(row.input).confidence, earlier.parse(row.input).confidence, 0.05);
   }
+  EXPECT_NEAR(accuracy(later, rows), accuracy(earlier, rows), 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(, StartingEach, testing::Values("birgat", "relanet", "slclf"),
                          [](const auto& encoder) { return encoder.param; });
+
+TEST_F(Starting, FromAnEarlierModelTakesNeitherItsCalibrationNorARowThatIsLeftOut) {
+  const TrainingOptions first = tiny_training(folder / "first", 2);
+  train(rows, rows, first, nobody);
+  const ModelInfo earlier = ModelInfo::read(TensorFile::load(first.out));
+  ASSERT_NE(earlier.frame_calibration, Calibration{});
+  const Record bad{"honk", {{{"car", {{"honk", {{"how", "twice", {}, Offsets{0, 9}}}}}}}}};
+  train({rows[0], bad}, {}, {.out = out, .init = first.out, .epochs = 1}, nobody);
+  const ModelInfo later = ModelInfo::read(TensorFile::load(out));
+  EXPECT_EQ(later.frame_calibration, Calibration{});
+  EXPECT_EQ(later.ontology, earlier.ontology);
+
+  for (const char* size : {"width=64", "pretrained_layers=0"}) {
+    EXPECT_THAT(
+        [&] { train(rows, {}, {.out = out, .settings = {size}, .init = first.out}, nobody); },
+        refuses<Error>("--set cannot change"));
+  }
+}
 
 TEST_F(Starting, FromWordVectorsAloneStoresNoLayer) {
   TrainingOptions options = from_copy_of("bert", 1);
@@ -108,7 +128,9 @@ TEST_F(Starting, FromAFolderThatCannotBeRunNamesTheFileAndTheCause) {
   replace_in("config.json", "\"intermediate_size\": 24", "\"intermediate_size\": 25");
   EXPECT_THAT(start, refuses<Error>("model.safetensors", "does not fit config.json"));
   folder.write("model.safetensors", "version https://git-lfs.github.com/spec/v1");
-  EXPECT_THAT(start, refuses<Error>("model.safetensors"));
+  EXPECT_THAT(start, refuses<Error>("model.safetensors", "git lfs pull"));
+  std::filesystem::remove(folder / "model.safetensors");
+  EXPECT_THAT(start, refuses<Error>("has no model.safetensors"));
   std::filesystem::remove(folder / "tokenizer.json");
   EXPECT_THAT(start, refuses<Error>("has no tokenizer.json"));
   replace_in("config.json", "\"bert\"", "\"gpt2\"");

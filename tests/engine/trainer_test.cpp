@@ -85,7 +85,15 @@ TEST_F(Training, ConfidenceFollowsHowOftenTheModelIsRightOnDev) {
   const Parse parse = Parser(folder / "model").parse("open the door");
   EXPECT_NEAR(parse.confidence, 0.5, 0.15);
   EXPECT_NEAR(parse.frame.domains.at(0).intents.at(0).confidence.value_or(0), 0.5, 0.15);
-  EXPECT_TRUE(Parser(folder / "model", {.min_confidence = 0.8}).parse("open the door").rejected);
+
+  const Parse doubted =
+      Parser(folder / "model", {.n_best = 16, .min_confidence = 0.8}).parse("open the door");
+  ASSERT_TRUE(doubted.rejected);
+  double claimed = doubted.confidence + doubted.rejected.value_or(Reading{}).confidence;
+  for (const Reading& other : doubted.alternatives) {
+    claimed += other.confidence;
+  }
+  EXPECT_LE(claimed, 1 + 1e-9);
 }
 
 TEST(WordDropout, HidesRareWordsMoreOften) {
