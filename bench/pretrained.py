@@ -13,7 +13,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from program import BUILD, corpus_folder, output_of
+from program import BUILD, Word, corpus_folder, output_of
 
 # Ids are compared on every text, and states on so many.
 WITH_STATES = 100
@@ -38,7 +38,7 @@ def corpus_texts() -> list[str]:
 
 
 def agrees(folder: Path, texts: list[str]) -> bool:
-    helper = [BUILD / "bin/bench_states", folder, str(WITH_STATES)]
+    helper: list[Word] = [BUILD / "bin/bench_states", folder, str(WITH_STATES)]
     lines = subprocess.check_output(helper, input="\n".join(texts), encoding="utf-8").splitlines()
     tokenizer = AutoTokenizer.from_pretrained(folder)
     model = AutoModel.from_pretrained(folder).eval()
