@@ -14,19 +14,20 @@ dependencies:
   - libboost-devel=1.91 # Spirit, and fibres for the tests
   - re2=2025.11.05
   - icu=78
-  - tbb-devel=2023.1
   - libhwy=1.4
   - xxhash=0.8
   - spdlog=1.17
   - cli11=2.7
   - nlohmann_json=3.12
+  - yaml-cpp=0.8
   - indicators=2.3
   # Tests, benchmarks and lint
   - onednn=3.13
   - gtest=1.17
   - clang-format=22
   - clang-tools=22
-  - clang-22 # Holds the compiler headers that clang-tidy reads
+  - clang-22 # Builds the fuzzers, and holds the headers that clang-tidy reads
+  - compiler-rt22
   - python=3.12
   - ruff=0.16
   - mypy=1.20

@@ -10,8 +10,9 @@ void declare(CLI::App& command, DataFlags& flags) {
 }
 
 void run(const DataFlags& flags, Invocation& invocation) {
+  protect_inputs("-", flags.files);
   OutputFile out("-");
-  for (const Record& record : flags.read(invocation.report)) {
+  for (const Record& record : flags.read(invocation.report).records) {
     out.write(print_json(write_record(record)) + '\n');
   }
 }

@@ -12,7 +12,7 @@ namespace espalier::cli {
 namespace {
 
 struct Flags {
-  DataFlags gold;
+  DataFlags gold{.split = Split::test};
   ParserFlags parser;
   std::filesystem::path predictions;
   std::filesystem::path errors;
@@ -106,6 +106,7 @@ std::string title_of(const Flags& flags) {
 void run(const Flags& flags, Invocation& invocation) {
   for (const std::filesystem::path& output : {flags.errors, flags.report}) {
     protect_inputs(output, flags.gold.files);
+    protect_inputs(output, invocation.plugins);
     protect_inputs(output, {flags.predictions, flags.parser.model, flags.parser.ontology});
   }
   if (!flags.report.empty() &&
@@ -115,7 +116,7 @@ void run(const Flags& flags, Invocation& invocation) {
   }
   OutputFile errors(flags.errors.empty() ? "/dev/null" : flags.errors);
   OutputFile report(flags.report.empty() ? "/dev/null" : flags.report);
-  const std::vector<Record> gold = flags.gold.read(invocation.report);
+  const std::vector<Record> gold = flags.gold.read(invocation.report).records;
   const Evaluation evaluation = flags.predictions.empty() ? evaluate_model(gold, flags, invocation)
                                                           : evaluate_file(gold, flags);
   for (const Mistake& mistake : evaluation.mistakes) {

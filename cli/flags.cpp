@@ -3,7 +3,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "corpus/bio.h"
+#include "corpus/record_json.h"
+#include "engine/model_info.h"
 #include "engine/pipeline.h"
 #include "grammar/enforceable.h"
 #include "ontology/limits.h"
@@ -54,7 +55,7 @@ void add_model_flag(CLI::App& command, std::filesystem::path& model) {
 void ParserFlags::declare(CLI::App& command) {
   add_model_flag(command, model);
   command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
-      ->check(CLI::Range(1, limits::beam))
+      ->check(CLI::Range(1, Limits::beam))
       ->capture_default_str();
   command
       .add_option("--prune", options.prune,
@@ -73,7 +74,7 @@ void ParserFlags::declare(CLI::App& command) {
                   "Reject frames less likely than this; by default 0, or 0.05 if narrowed")
       ->check(CLI::Range(0.0, 1.0));
   command.add_option("--max-steps", options.max_steps, "Close a frame after this many actions")
-      ->check(CLI::Range(1, limits::steps))
+      ->check(CLI::Range(1, Limits::steps))
       ->capture_default_str();
   add_choice<Backend, Backend>(command, "--backend", options.backend,
                                {{"tuned", Backend::tuned}, {"tensor", Backend::tensor}},
@@ -98,21 +99,40 @@ ParserOptions ParserFlags::all_options(const Invocation& invocation) const {
 }
 
 void DataFlags::declare(CLI::App& command, const std::string& flag) {
-  command.add_option(flag, files, "Labelled data: records, TOPv2, MAC-SLU or BIO tags")
+  using enum DataFormat;
+  command.add_option(flag, files, "Labelled data: files or folders, in any of the formats below")
       ->required()
       ->type_name("FILE");
-  const std::map<std::string, DataFormat> formats = {{"records", DataFormat::records},
-                                                     {"topv2", DataFormat::topv2},
-                                                     {"mac-slu", DataFormat::mac_slu},
-                                                     {"bio", DataFormat::bio}};
+  const std::map<std::string, DataFormat> formats = {
+      {"records", records}, {"topv2", topv2}, {"mac-slu", mac_slu}, {"massive", massive},
+      {"mivs", mivs},       {"bio", bio},     {"rasa", rasa},       {"snips", snips}};
   add_choice(command, "--input-format", format, formats,
-             "By default, each file's first line tells");
+             "By default, the start of each file tells");
+  const std::map<std::string, std::optional<Split>> splits = {
+      {"train", Split::train}, {"dev", Split::dev}, {"test", Split::test}, {"all", std::nullopt}};
+  add_choice(command, "--split", split, splits,
+             std::string("The rows to take from data that has several splits; by default, ") +
+                 (split ? name_of(*split) : "all"));
 }
 
-std::vector<Record> DataFlags::read(Report& report) const {
-  Corpus corpus = read_corpus(files, format);
+Corpus DataFlags::read(Report& report) const {
+  Corpus corpus = read_corpus(files, format, split);
   report.add(corpus.problems);
-  return std::move(corpus.records);
+  return corpus;
+}
+
+void OntologyFlags::declare(CLI::App& command, const std::string& flag) {
+  CLI::Option* option = command.add_option(flag, file, "An .onto file")->type_name("FILE");
+  add_model_option(command, "--model", model,
+                   "Use this model's ontology; with neither, the bundled model's")
+      ->excludes(option);
+}
+
+Ontology OntologyFlags::load() const {
+  return file.empty()
+             ? ModelInfo::read(TensorFile::load(model.empty() ? Parser::bundled_model() : model))
+                   .ontology
+             : load_ontology(file);
 }
 
 Ontology load_ontology(const std::filesystem::path& path) {
@@ -126,11 +146,15 @@ Ontology load_ontology(const std::filesystem::path& path) {
 }
 
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {
+  const std::filesystem::path target = output == "-" ? "/dev/stdout" : output;
+  std::error_code missing;
+  if (!is_regular_file(target, missing)) {
+    return;
+  }
   for (const std::filesystem::path& input : inputs) {
     for (const std::filesystem::path& file : files_behind(input == "-" ? "/dev/stdin" : input)) {
-      if (std::error_code either_is_missing;
-          std::filesystem::equivalent(output, file, either_is_missing)) {
-        throw Error("will not write to " + output.string() + ", which is also an input");
+      if (equivalent(target, file, missing)) {
+        throw Error("will not write to " + file.string() + ", which is also an input");
       }
     }
   }

@@ -68,16 +68,28 @@ struct ParserFlags {
 struct DataFlags {
   Paths files;
   std::optional<DataFormat> format;
+  /// The one to read where a path has several, or else all.
+  std::optional<Split> split;
 
-  /// `flag` is the name that takes the files.
+  /// `flag` is the name that takes the files. What `split` holds now is its default.
   void declare(CLI::App& command, const std::string& flag = "files");
-  std::vector<Record> read(Report& report) const;
+  Corpus read(Report& report) const;
 };
 
 /// Reads an `.onto` file and checks that a grammar can enforce it. Any error names the file.
 Ontology load_ontology(const std::filesystem::path& path);
 
-/// Throws Error if writing `output` would replace one of `inputs`.
+/// --model or an `.onto` file, of which only the ontology is wanted.
+struct OntologyFlags {
+  std::filesystem::path file;
+  std::filesystem::path model;
+
+  /// `flag` is the name that takes the file.
+  void declare(CLI::App& command, const std::string& flag);
+  Ontology load() const;
+};
+
+/// Throws Error if writing `output`, which may be `-`, would change one of `inputs`.
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs);
 
 }  // namespace espalier::cli

@@ -1,5 +1,7 @@
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <csignal>
 #include <cstdlib>
 
 #include "cli/commands.h"
@@ -10,6 +12,29 @@ namespace espalier::cli {
 namespace {
 
 enum ExitStatus { all_well = 0, some_rows_failed = 1, unusable = 2 };
+
+/// A log message in which nothing steers the terminal, whatever names and texts went into it.
+class PrintableMessage final : public spdlog::custom_flag_formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, const std::tm& /*time*/,
+              spdlog::memory_buf_t& out) override {
+    std::vector<std::string> lines;
+    std::ranges::transform(split({message.payload.data(), message.payload.size()}, '\n'),
+                           std::back_inserter(lines), printable);
+    out.append(join(lines, "\n"));
+  }
+
+  std::unique_ptr<custom_flag_formatter> clone() const override {
+    return std::make_unique<PrintableMessage>();
+  }
+};
+
+void start_logging() {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("espalier"));
+  auto formatter = std::make_unique<spdlog::pattern_formatter>();
+  formatter->add_flag<PrintableMessage>('*').set_pattern("%^%l:%$ %*");
+  spdlog::set_formatter(std::move(formatter));
+}
 
 /// Names the first word that `app` did not understand, and the one that was probably meant.
 std::string explain_extras(const CLI::App& app) {
@@ -67,12 +92,16 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace espalier::cli
 
 int main(int argc, char** argv) try {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("espalier"));
-  spdlog::set_pattern("%^%l:%$ %v");
+  espalier::cli::start_logging();
+  // A write past `ulimit -f` then fails as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   if (const char* name = std::getenv("ESPALIER_ISA"); name != nullptr && *name != '\0') {
     espalier::cpu::use_instruction_set(name);
   }
   return espalier::cli::run(argc, argv);
+} catch (const std::bad_alloc&) {
+  spdlog::error("there is not enough memory");
+  return espalier::cli::unusable;
 } catch (const std::exception& error) {
   spdlog::error("{}", error.what());
   return espalier::cli::unusable;

@@ -19,7 +19,7 @@ enum class OutputFormat { jsonl, tree, brackets };
 struct Flags {
   Paths files;
   std::vector<std::string> texts;
-  std::optional<RequestFormat> input_format;
+  RequestLayout layout;
   std::optional<OutputFormat> format;
   std::filesystem::path out = "-";
   ParserFlags parser;
@@ -27,14 +27,21 @@ struct Flags {
 
 void declare(CLI::App& command, Flags& flags) {
   using enum OutputFormat;
-  command.add_option("files", flags.files, "Text or JSON Lines; - or nothing reads standard input")
+  command
+      .add_option("files", flags.files, "Text, JSON, CSV or TSV; - or nothing reads standard input")
       ->type_name("FILE");
   command.add_option("--text", flags.texts, "An utterance, parsed before any file")
       ->allow_extra_args(false);
-  add_choice(command, "--input-format", flags.input_format,
-             std::map<std::string, RequestFormat>{{"text", RequestFormat::text},
-                                                  {"jsonl", RequestFormat::jsonl}},
+  const std::map<std::string, RequestFormat> layouts = {{"text", RequestFormat::text},
+                                                        {"jsonl", RequestFormat::jsonl},
+                                                        {"csv", RequestFormat::table},
+                                                        {"tsv", RequestFormat::table}};
+  add_choice(command, "--input-format", flags.layout.format, layouts,
              "By default, the extension or the first line tells");
+  command
+      .add_option("--column", flags.layout.column,
+                  "The column or JSON key that has the utterance; by default, input")
+      ->type_name("NAME");
   add_choice(
       command, "--format", flags.format,
       std::map<std::string, OutputFormat>{{"jsonl", jsonl}, {"tree", tree}, {"brackets", brackets}},
@@ -43,7 +50,7 @@ void declare(CLI::App& command, Flags& flags) {
       ->type_name("FILE");
   command
       .add_option("--n-best", flags.parser.options.n_best, "Give up to this many different frames")
-      ->check(CLI::Range(1, limits::beam));
+      ->check(CLI::Range(1, Limits::beam));
   flags.parser.declare(command);
 }
 
@@ -77,9 +84,10 @@ void run(const Flags& flags, Invocation& invocation) {
   }
   const bool from_stdin = flags.files.empty() && flags.texts.empty();
   const Paths sources = from_stdin ? Paths{"-"} : flags.files;
-  RequestReader reader(sources, flags.input_format);
+  RequestReader reader(sources, flags.layout);
   protect_inputs(flags.out, sources);
   protect_inputs(flags.out, {flags.parser.model, flags.parser.ontology});
+  protect_inputs(flags.out, invocation.plugins);
   OutputFile out(flags.out);
   const OutputFormat format =
       flags.format.value_or(out.is_terminal() ? OutputFormat::tree : OutputFormat::jsonl);

@@ -7,6 +7,10 @@
 namespace espalier::cli {
 
 void Report::add(const Problem& problem) {
+  if (problem.severity == Problem::Severity::note) {
+    spdlog::info("{}: {}", printable(problem.place), problem.message);
+    return;
+  }
   constexpr std::size_t shown = 10;
   const bool error = problem.severity == Problem::Severity::error;
   failed_ |= error;
@@ -26,9 +30,13 @@ void Report::add(const std::vector<Problem>& problems) {
 }
 
 void Report::summarize() {
+  const std::string counts =
+      fmt::format("{} error{} and {} warning{}", errors_, errors_ == 1 ? "" : "s", warnings_,
+                  warnings_ == 1 ? "" : "s");
   if (hidden_ > 0) {
-    spdlog::warn("{} more not shown, of {} errors and {} warnings; --verbose shows all", hidden_,
-                 errors_, warnings_);
+    spdlog::warn("{} more not shown, of {}; --verbose shows all", hidden_, counts);
+  } else if (errors_ + warnings_ > 1) {
+    spdlog::warn("{} in all", counts);
   }
   warnings_ = errors_ = hidden_ = 0;
 }

@@ -17,7 +17,7 @@ class Report {
   /// Notes a failure that the command's own output shows.
   void fail() { failed_ = true; }
 
-  /// Says how many problems were not shown since the last call.
+  /// Says how many problems there were, and how many were not shown, since the last call.
   void summarize();
 
   bool failed() const { return failed_; }

@@ -1,6 +1,7 @@
 #include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
+#include <csignal>
 #include <format>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
@@ -12,7 +13,7 @@ namespace espalier::cli {
 namespace {
 
 struct Flags {
-  DataFlags train;
+  DataFlags train{.split = Split::train};
   Paths dev;
   std::filesystem::path ontology;
   Device device = Device::automatic;
@@ -68,6 +69,22 @@ void declare(CLI::App& command, Flags& flags) {
   add_hardware_flags(command, flags.device, options.threads);
 }
 
+volatile std::sig_atomic_t stop_signal = 0;
+
+/// While `held`, the first Ctrl-C or SIGTERM only asks training to stop. A signal that the caller
+/// has us ignore stays ignored.
+void hold_signals(bool held) {
+  struct sigaction action = {};
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_handler = held ? +[](int number) { stop_signal = number; } : SIG_DFL;
+  for (const int number : {SIGINT, SIGTERM}) {
+    if (struct sigaction before = {};
+        sigaction(number, nullptr, &before) == 0 && before.sa_handler != SIG_IGN) {
+      sigaction(number, &action, nullptr);
+    }
+  }
+}
+
 /// Logs the news, under which a terminal also gets a progress bar.
 class Display final : public TrainingObserver {
  public:
@@ -77,6 +94,10 @@ class Display final : public TrainingObserver {
   void on_problems(const std::vector<Problem>& problems) override { report_.add(problems); }
 
   void on_step(const Progress& progress) override {
+    // Before the first step there is nothing to save, and after the last no step to stop at.
+    if (const bool stepping = progress.spent < 1; stepping != holds_signals_) {
+      hold_signals(holds_signals_ = stepping);
+    }
     if (shows_bar_ && progress.spent < 1) {
       bar_.set_option(indicators::option::PostfixText{
           std::format("epoch {}, loss {:.3f}", progress.epoch, progress.loss)});
@@ -89,15 +110,35 @@ class Display final : public TrainingObserver {
     spdlog::info("{}", message);
   }
 
+  bool wants_to_stop() override { return stop_signal != 0; }
+
  private:
   void erase_bar() const { std::cerr << (shows_bar_ ? "\r\033[K" : ""); }
 
   Report& report_;
+  bool holds_signals_ = false;
   bool shows_bar_ = isatty(STDERR_FILENO) != 0 && spdlog::should_log(spdlog::level::info);
   indicators::ProgressBar bar_{
       indicators::option::BarWidth{24}, indicators::option::ShowPercentage{true},
       indicators::option::ShowRemainingTime{true}, indicators::option::Stream{std::cerr}};
 };
+
+Paths inputs_of(const Flags& flags, const Invocation& invocation) {
+  Paths inputs = {flags.ontology, flags.options.init};
+  for (const Paths& more : {flags.train.files, flags.dev, invocation.plugins}) {
+    inputs.insert(inputs.end(), more.begin(), more.end());
+  }
+  if (flags.options.encoder.ends_with(".so")) {
+    inputs.emplace_back(flags.options.encoder);
+  }
+  for (const char* name : {"config.json", "merges.txt", "model.safetensors", "tokenizer.json",
+                           "tokenizer_config.json", "vocab.json", "vocab.txt"}) {
+    if (!flags.options.pretrained.empty()) {
+      inputs.push_back(flags.options.pretrained / name);
+    }
+  }
+  return inputs;
+}
 
 void run(const Flags& flags, Invocation& invocation) {
   // Each step frees what the next will need. Getting it back from the kernel costs a tenth of the
@@ -105,23 +146,21 @@ void run(const Flags& flags, Invocation& invocation) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   TrainingOptions options = flags.options;
-  for (const Paths& inputs : {flags.train.files, flags.dev, Paths{flags.ontology}}) {
-    protect_inputs(options.out, inputs);
-  }
-  for (const char* name : {"config.json", "merges.txt", "model.safetensors", "tokenizer.json",
-                           "tokenizer_config.json", "vocab.json", "vocab.txt"}) {
-    if (!options.pretrained.empty()) {
-      protect_inputs(options.out, {options.pretrained / name});
-    }
-  }
+  protect_inputs(options.out, inputs_of(flags, invocation));
+  protect_inputs(checkpoint_of(options.out), inputs_of(flags, invocation));
   options.plugins = invocation.plugins;
   options.accelerator = cuda::accelerator_for(flags.device);
   if (!flags.ontology.empty()) {
     options.ontology = load_ontology(flags.ontology);
   }
-  const std::vector<Record> rows = flags.train.read(invocation.report);
+  Corpus corpus = flags.train.read(invocation.report);
+  options.entities = std::move(corpus.entities);
+  const DataFlags dev{flags.dev, flags.train.format, Split::dev};
   Display display(invocation.report);
-  train(rows, DataFlags{flags.dev, flags.train.format}.read(invocation.report), options, display);
+  train(corpus.records, dev.read(invocation.report).records, options, display);
+  if (stop_signal != 0) {
+    std::raise(stop_signal);  // So that a shell's loop around us stops too.
+  }
 }
 
 }  // namespace

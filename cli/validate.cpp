@@ -1,26 +1,18 @@
-#include <format>
-#include <regex>
-
 #include "cli/flags.h"
-#include "corpus/record_json.h"
-#include "engine/model_info.h"
+#include "cli/verdicts.h"
+#include "corpus/json_rows.h"
+#include "corpus/record_check.h"
 #include "grammar/brackets.h"
-#include "grammar/validator.h"
-#include "ontology/file.h"
 #include "ontology/limits.h"
-#include "ontology/names.h"
-#include "text/lines.h"
 
 namespace espalier::cli {
 namespace {
 
-enum class Notation { records, brackets };
-
 struct Flags {
   Paths files = {"-"};
-  std::filesystem::path ontology;
-  std::filesystem::path model;
+  OntologyFlags ontology;
   std::optional<Notation> notation;
+  bool json = false;
 };
 
 void declare(CLI::App& command, Flags& flags) {
@@ -28,85 +20,56 @@ void declare(CLI::App& command, Flags& flags) {
       .add_option("files", flags.files,
                   "Records or bracket notation; - or nothing reads standard input")
       ->type_name("FILE");
-  CLI::Option* ontology =
-      command.add_option("--ontology", flags.ontology, "The ontology to check against")
-          ->type_name("FILE");
-  add_model_option(command, "--model", flags.model,
-                   "Use this model's ontology; with neither flag, the bundled model's")
-      ->excludes(ontology);
+  flags.ontology.declare(command, "--ontology");
   add_choice(command, "--input-format", flags.notation,
              std::map<std::string, Notation>{{"records", Notation::records},
                                              {"brackets", Notation::brackets}},
-             "By default, each file's first line tells");
+             "By default, each file's first line that is plainly one or the other tells");
+  command.add_flag("--json", flags.json, "Print the faults and the counts as one JSON object");
 }
 
-/// Both notations open with a brace, but only JSON goes on with a quoted key and a colon.
-Notation notation_of(const std::string& first_line) {
-  static const std::regex json_start(R"(^\s*\{\s*"[^"]*"\s*:)");
-  return std::regex_search(first_line.substr(0, 200), json_start) ? Notation::records
-                                                                  : Notation::brackets;
-}
+struct Verdict {
+  std::vector<Violation> faults;
+  bool heard = false;
+};
 
-/// Of the record's frame, and of its rejected and alternative ones.
-std::vector<Violation> check_record(const Json& record, const Validator& validator) {
-  if (is_error_record(record)) {
+Verdict judge(const Line& line, std::optional<Notation> notation, const Validator& validator) try {
+  line.check();
+  if (!notation) {
     return {
-        {"error_record", "this line was not parsed: " + printable(text_member(record, "error"))}};
+        {{"unknown_notation",
+          "this is not plainly a record or bracket notation; --input-format says which to read"}}};
   }
-  std::vector<const Json*> readings = {&record};
-  if (record.contains("rejected")) {
-    readings.push_back(&record["rejected"]);
+  if (notation == Notation::brackets) {
+    return {validator.check(parse_brackets(line.text), std::nullopt)};
   }
-  if (record.contains("alternatives")) {
-    for (const Json& alternative : member(record, "alternatives", Json::value_t::array)) {
-      readings.push_back(&alternative);
-    }
-  }
-  std::vector<Violation> found;
-  for (const Json* reading : readings) {
-    std::ranges::move(validator.check(read_semantics(*reading), text_member(record, "input")),
-                      std::back_inserter(found));
-  }
-  return found;
-}
-
-std::vector<Violation> check_line(const Line& line, Notation notation, const Validator& validator) {
-  try {
-    line.check();
-    return notation == Notation::records ? check_record(parse_object(line.text), validator)
-                                         : validator.check(parse_brackets(line.text), std::nullopt);
-  } catch (const InputError& error) {
-    return {{error.code(), error.what()}};
-  }
+  const Json record = parse_object(line.text);
+  return {check_record(record, validator), record.contains("input") && record["input"].is_string()};
+} catch (const InputError& error) {
+  return {{{error.code(), error.what()}}};
 }
 
 void run(const Flags& flags, Invocation& invocation) {
-  const std::filesystem::path model = flags.model.empty() ? Parser::bundled_model() : flags.model;
-  const Validator validator(flags.ontology.empty()
-                                ? ModelInfo::read(TensorFile::load(model)).ontology
-                                : load_ontology(flags.ontology));
-  OutputFile out("-");
-  std::size_t total = 0;
-  std::size_t invalid = 0;
+  protect_inputs("-", flags.files);
+  const Validator validator(flags.ontology.load());
+  Verdicts verdicts(flags.json);
   for (const std::filesystem::path& path : flags.files) {
-    std::optional<Notation> notation = flags.notation;
-    for (LineReader lines(path, limits::line_bytes);
-         const std::optional<Line> line = lines.next();) {
-      if (line->blank()) {
-        continue;
+    LineReader lines(path, Limits::line_bytes);
+    JsonRows rows(lines);
+    for (std::optional<Notation> notation = flags.notation;;) {
+      notation = notation ? notation : notation_of(lines);
+      const std::optional<Line> line = notation == Notation::records ? rows.next() : lines.next();
+      if (!line) {
+        break;
       }
-      notation = notation ? *notation : notation_of(line->text);
-      const std::vector<Violation> violations = check_line(*line, *notation, validator);
-      for (const Violation& violation : violations) {
-        out.write(std::format("{}:{}: {} [{}]\n", printable(lines.name()), line->number,
-                              violation.message, violation.code));
+      if (!line->blank()) {
+        const Verdict verdict = judge(*line, notation, validator);
+        verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
       }
-      ++total;
-      invalid += violations.empty() ? 0 : 1;
     }
   }
-  out.write(std::format("{} valid, {} invalid\n", total - invalid, invalid));
-  if (invalid > 0) {
+  verdicts.finish();
+  if (!verdicts.all_valid()) {
     invocation.report.fail();
   }
 }
@@ -114,7 +77,7 @@ void run(const Flags& flags, Invocation& invocation) {
 }  // namespace
 
 void add_validate(CLI::App& app, Invocation& invocation) {
-  add_command(app, invocation, "validate", "Check frames against an ontology",
+  add_command(app, invocation, "validate", "Check anyone's frames against an ontology",
               "validate examples/car/dev.jsonl --ontology examples/car/car.onto", declare, run);
 }
 

@@ -24,20 +24,22 @@ std::vector<Intent>& intents_of(Record& row) {
 }
 
 std::vector<Unit> units_of(Record& row) {
-  const std::vector<Slot>& slots = intents_of(row).front().slots;
   std::vector<Unit> units;
-  auto slot = slots.begin();
-  int start = 0;
   int taken = 0;
-  for (const std::string_view word : split(row.input, ' ')) {
-    if (slot != slots.end() && slot->offsets.value_or(Offsets{}).start == start) {
-      taken = start + count_code_points(slot->value);
-      units.push_back({" " + (slot++)->name, true});
-    } else if (start >= taken) {
-      units.push_back({squeeze(word)});
+  const auto take_words = [&](int end) {
+    for (const std::string_view word : split(slice(row.input, {taken, end}).value_or(""), ' ')) {
+      if (!word.empty()) {
+        units.push_back({squeeze(word)});
+      }
     }
-    start += count_code_points(word) + 1;
+  };
+  for (const Slot& slot : intents_of(row).front().slots) {
+    const Offsets offsets = slot.offsets.value_or(Offsets{});
+    take_words(offsets.start);
+    units.push_back({" " + slot.name, true});
+    taken = offsets.end;
   }
+  take_words(count_code_points(row.input));
   return units;
 }
 
@@ -62,8 +64,18 @@ class Habits {
   double total_ = 0;
 };
 
-/// The sentence that each unit is in, by Viterbi's algorithm.
-std::vector<int> segment(const std::vector<Unit>& units, const std::vector<const Habits*>& habits) {
+struct Segmentation {
+  /// The sentence that each unit is in.
+  std::vector<int> owners;
+  double log_likelihood = 0;
+};
+
+/// By Viterbi's algorithm.
+Segmentation segment(const std::vector<Unit>& units, const std::vector<Intent>& intents,
+                     std::map<std::string, Habits>& all) {
+  std::vector<const Habits*> habits;
+  std::ranges::transform(intents, std::back_inserter(habits),
+                         [&](const Intent& intent) { return &all[intent.name]; });
   constexpr double unmarked_cut = -20;
   const auto sentences = static_cast<int>(habits.size());
   std::vector<double> best(sentences, -std::numeric_limits<double>::infinity());
@@ -85,12 +97,30 @@ std::vector<int> segment(const std::vector<Unit>& units, const std::vector<const
     owners[at] = sentence;
     sentence -= begins[at][sentence] ? 1 : 0;
   }
-  return owners;
+  return {std::move(owners), best.back()};
+}
+
+/// Puts `intents` in the order that fits `units` best, if they are few enough to try each.
+void reorder(std::vector<Intent>& intents, const std::vector<Unit>& units,
+             std::map<std::string, Habits>& habits) {
+  constexpr std::size_t most_intents = 4;
+  if (intents.size() > most_intents) {
+    return;
+  }
+  double best = segment(units, intents, habits).log_likelihood;
+  std::vector<Intent> order = intents;
+  std::ranges::sort(order, {}, &Intent::name);
+  do {
+    if (const double fit = segment(units, order, habits).log_likelihood; fit > best) {
+      best = fit;
+      intents = order;
+    }
+  } while (std::ranges::next_permutation(order, {}, &Intent::name).found);
 }
 
 }  // namespace
 
-void assign_slots(std::span<Record* const> rows) {
+void assign_slots(std::span<Record* const> rows, LabelOrder order) {
   std::map<std::string, Habits> habits;
   for (Record* row : rows) {
     if (intents_of(*row).size() == 1) {
@@ -99,12 +129,15 @@ void assign_slots(std::span<Record* const> rows) {
   }
   for (Record* row : rows) {
     std::vector<Intent>& intents = intents_of(*row);
-    std::vector<const Habits*> own;
-    std::ranges::transform(intents, std::back_inserter(own),
-                           [&](const Intent& intent) { return &habits[intent.name]; });
+    if (intents.size() == 1) {
+      continue;
+    }
     const std::vector<Unit> units = units_of(*row);
-    const std::vector<int> owners = segment(units, own);
     std::vector<Slot> slots = std::exchange(intents.front().slots, {});
+    if (order == LabelOrder::any) {
+      reorder(intents, units, habits);
+    }
+    const std::vector<int> owners = segment(units, intents, habits).owners;
     auto slot = slots.begin();
     for (std::size_t at = 0; at < units.size(); ++at) {
       if (units[at].is_slot) {

@@ -4,8 +4,11 @@
 #include <set>
 
 #include "corpus/locate.h"
+#include "grammar/enforceable.h"
+#include "ontology/limits.h"
 #include "ontology/names.h"
 #include "ontology/narrow.h"
+#include "ontology/summary.h"
 
 namespace espalier {
 namespace {
@@ -110,13 +113,16 @@ void attach(ValueList list, ValueRule& rule, Ontology& ontology) {
 
 }  // namespace
 
-Ontology induce(const std::vector<Record>& records) {
+Ontology induce(const std::vector<Record>& records, const Entities& entities) {
   Ontology ontology;
   Usages usages;
   for (const Record& record : records) {
     learn(record, ontology, usages);
     if (record.flat) {
       share_slots(record, ontology);
+    }
+    if (count_items(ontology) > Limits::ontology_items) {
+      throw OntologyError(record.place + ": with this row, " + too_many_items());
     }
   }
   if (ontology.domains.empty()) {
@@ -125,6 +131,12 @@ Ontology induce(const std::vector<Record>& records) {
   for (DomainSpec& domain : ontology.domains) {
     for (IntentSpec& intent : domain.intents) {
       for (SlotSpec& slot : intent.slots) {
+        if (const std::string* name = entities.name_for(domain.name, intent.name, slot.name)) {
+          const Entity& entity = entities.by_name.at(*name);
+          slot.rule = {.span = entity.open, .patterns = entity.patterns};
+          attach({*name, entity.glossary.entries()}, slot.rule, ontology);
+          continue;
+        }
         const Usage& usage = usages.at({domain.name, slot.name});
         slot.rule.span = true;
         attach({join({domain.name, slot.name}, "."), usage.implied()}, slot.rule, ontology);
@@ -133,6 +145,7 @@ Ontology induce(const std::vector<Record>& records) {
       }
     }
   }
+  check_enforceable(ontology);
   return ontology;
 }
 

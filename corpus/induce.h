@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "corpus/entities.h"
 #include "corpus/record.h"
 #include "espalier/ontology.h"
 
@@ -10,8 +11,8 @@ namespace espalier {
 /// The ontology that `records` imply. Every slot takes any span, the values that were implied for
 /// it anywhere in its domain, and the synonyms that its intent's rows have as `raw`. A slot is
 /// `repeated` where it was seen so, and never `required`. In a flat record, each intent gets all
-/// of the row's slots.
-/// Throws Error if no record has an intent.
-ESPALIER_API Ontology induce(const std::vector<Record>& records);
+/// of the row's slots. A slot that one of `entities` fills takes what that declares instead.
+/// Throws Error if no record has an intent, and OntologyError past a limit.
+ESPALIER_API Ontology induce(const std::vector<Record>& records, const Entities& entities = {});
 
 }  // namespace espalier

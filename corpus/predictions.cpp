@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "corpus/json_rows.h"
 #include "corpus/record_json.h"
 #include "ontology/limits.h"
 #include "ontology/names.h"
@@ -16,11 +17,14 @@ Prediction read_prediction(const Line& line, const Record& gold) {
   if (is_error_record(row)) {
     return {};
   }
-  if (const std::string& input = text_member(row, "input"); input != gold.input) {
+  if (const std::string& input = text_member(row, "input");
+      input != gold.input && fold(input) != fold(gold.input)) {
     throw Error(
         std::format("this is for {}, but {} has {}", quote(input), gold.place, quote(gold.input)));
   }
-  return {read_semantics(row), read_confidence(row)};
+  Frame frame = read_semantics(row);
+  check_size(frame);
+  return {std::move(frame), read_confidence(row)};
 }
 
 }  // namespace
@@ -28,8 +32,8 @@ Prediction read_prediction(const Line& line, const Record& gold) {
 Predictions read_predictions(const std::filesystem::path& path, const std::vector<Record>& gold) {
   Predictions predictions;
   std::size_t count = 0;
-  LineReader lines(path, limits::line_bytes);
-  while (const std::optional<Line> line = lines.next()) {
+  LineReader lines(path, Limits::line_bytes);
+  for (JsonRows rows(lines); const std::optional<Line> line = rows.next();) {
     try {
       if (!line->blank() && ++count <= gold.size()) {
         predictions.push_back(read_prediction(*line, gold[count - 1]));

@@ -2,125 +2,189 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "corpus/assign.h"
-#include "corpus/bio.h"
-#include "corpus/mac_slu.h"
-#include "corpus/record_json.h"
-#include "corpus/topv2.h"
+#include "corpus/formats/bio.h"
+#include "corpus/formats/mac_slu.h"
+#include "corpus/formats/massive.h"
+#include "corpus/formats/mivs.h"
+#include "corpus/formats/rasa.h"
+#include "corpus/formats/snips.h"
+#include "corpus/formats/topv2.h"
+#include "corpus/json_rows.h"
 #include "ontology/limits.h"
-#include "text/lines.h"
-#include "text/unicode.h"
+#include "ontology/names.h"
 
 namespace espalier {
 namespace {
 
-DataFormat format_of(const std::string& first_line) {
-  if (is_tagged_word(first_line)) {
-    return DataFormat::bio;
-  }
-  if (first_line.find('\t') != std::string::npos &&
-      first_line[skip_white_space(first_line, 0)] != '{') {
-    return DataFormat::topv2;
-  }
-  const bool mac_slu = is_object_with(first_line, "query") && !is_object_with(first_line, "input");
-  return mac_slu ? DataFormat::mac_slu : DataFormat::records;
-}
-
-std::optional<Record> read_row(const Line& line, DataFormat format) {
-  line.check();
-  if (format == DataFormat::topv2) {
-    return read_topv2(line.text);
-  }
-  const Json row = parse_object(line.text);
-  return format == DataFormat::mac_slu ? read_mac_slu(row) : read_record(row);
-}
-
-/// An ontology could not hold an empty name.
-void check_names(const Frame& frame) {
-  const auto check = [](const std::string& name, const char* kind) {
-    if (name.empty()) {
-      throw InputError("invalid_record", std::format("the name of {} is empty", kind));
+void read_json_row(const Line& line, const std::string& place, DataFormat format, Corpus& corpus) {
+  Json row;
+  const bool added = corpus.add(place, [&] {
+    line.check();
+    row = parse_object(line.text);
+    if (format == DataFormat::massive) {
+      return read_massive(row);
     }
-  };
-  for (const Domain& domain : frame.domains) {
-    check(domain.name, "a domain");
-    for (const Intent& intent : domain.intents) {
-      check(intent.name, "an intent");
-      for (const Slot& slot : intent.slots) {
-        check(slot.name, "a slot");
+    return format == DataFormat::mac_slu ? read_mac_slu(row) : read_record(row);
+  });
+  if (added && (format == DataFormat::records || format == DataFormat::mivs) &&
+      line.text.find(R"("pos")") != std::string::npos) {
+    for (const std::string& value : take_positions(row, corpus.records.back())) {
+      corpus.warn(place,
+                  std::format(R"(the "pos" of {} is not used: the input has other words there)",
+                              quote(value)));
+    }
+  }
+}
+
+class Reader {
+ public:
+  void read(const std::filesystem::path& path, std::optional<DataFormat> format,
+            std::optional<Split> split) {
+    const std::size_t first_row = corpus_.records.size();
+    const std::size_t first_problem = corpus_.problems.size();
+    const std::string name = path == "-" ? "standard input" : path.string();
+    bool has_nlu = false;
+    for (const Source& source : sources_in(path, format)) {
+      const DataFormat found = read(source, has_nlu);
+      for (std::size_t row = formats_.size(); row < corpus_.records.size(); ++row) {
+        formats_.push_back(found);
+        corpus_.records[row].split = source.split ? source.split : corpus_.records[row].split;
+      }
+    }
+    // Rasa's synonyms may have a file to themselves.
+    if (corpus_.records.size() == first_row && !has_nlu) {
+      refuse_as_empty(name, first_problem);
+    }
+    if (split) {
+      keep_only(*split, first_row, name);
+    }
+  }
+
+  Corpus finish() && {
+    if (corpus_.records.empty()) {
+      refuse_as_empty("the data", 0);
+    }
+    rasa_.declare_entities();
+    assign_slots(rows_of(DataFormat::bio), LabelOrder::spoken);
+    assign_slots(rows_of(DataFormat::rasa), LabelOrder::any);
+    for (const DataFormat format : {DataFormat::rasa, DataFormat::snips}) {
+      for (Record* row : rows_of(format)) {
+        resolve_values(row->frame.domains.front());
+      }
+    }
+    return std::move(corpus_);
+  }
+
+ private:
+  DataFormat read(const Source& source, bool& has_nlu) {
+    if (source.is_folder) {
+      read_bio_folder(source.path, corpus_);
+      return DataFormat::bio;
+    }
+    LineReader lines(source.path, Limits::line_bytes);
+    const DataFormat format = source.format ? *source.format : format_of(lines);
+    switch (format) {
+      case DataFormat::bio:
+        read_bio_blocks(lines, corpus_);
+        break;
+      case DataFormat::topv2:
+        read_topv2(lines, corpus_);
+        break;
+      case DataFormat::snips:
+        read_snips(lines, corpus_);
+        break;
+      case DataFormat::rasa:
+        has_nlu |= rasa_.read(lines);
+        break;
+      default:
+        for (JsonRows rows(lines); const std::optional<Line> line = rows.next();) {
+          if (!line->blank()) {
+            read_json_row(*line, lines.place(line->number), format, corpus_);
+          }
+        }
+    }
+    return format;
+  }
+
+  [[noreturn]] void refuse_as_empty(const std::string& name, std::size_t first_problem) const {
+    const auto problems = std::span(corpus_.problems).subspan(first_problem);
+    if (problems.empty()) {
+      throw Error(name + " has no rows");
+    }
+    const Problem& first = *std::ranges::max_element(problems, {}, &Problem::severity);
+    throw Error(std::format("{}: {}; no row of {} could be read (--input-format names its format)",
+                            first.place, first.message, name));
+  }
+
+  void keep_only(Split split, std::size_t first_row, const std::string& name) {
+    std::vector<Record>& records = corpus_.records;
+    std::set<Split> present;
+    for (const Record& record : std::span(records).subspan(first_row)) {
+      if (record.split) {
+        present.insert(*record.split);
+      }
+    }
+    if (present.size() < 2) {
+      return;
+    }
+    if (!present.contains(split)) {
+      throw Error(std::format("{} has several splits, but none is {}; --split chooses another",
+                              name, name_of(split)));
+    }
+    std::size_t kept = first_row;
+    for (std::size_t row = first_row; row < records.size(); ++row) {
+      if (records[row].split == split) {
+        std::swap(records[kept], records[row]);
+        formats_[kept++] = formats_[row];
+      }
+    }
+    corpus_.problems.push_back({Problem::Severity::note, name,
+                                std::format("using its {} {} rows, of {}", kept - first_row,
+                                            name_of(split), records.size() - first_row)});
+    records.resize(kept);
+    formats_.resize(kept);
+  }
+
+  std::vector<Record*> rows_of(DataFormat format) {
+    std::vector<Record*> rows;
+    for (std::size_t row = 0; row < formats_.size(); ++row) {
+      if (formats_[row] == format) {
+        rows.push_back(&corpus_.records[row]);
+      }
+    }
+    return rows;
+  }
+
+  void resolve_values(Domain& domain) {
+    Entities& entities = corpus_.entities;
+    for (Intent& intent : domain.intents) {
+      for (Slot& slot : intent.slots) {
+        entities.by_name.at(*entities.name_for(domain.name, intent.name, slot.name)).resolve(slot);
       }
     }
   }
-}
 
-void add_row(const Line& line, const std::string& source, DataFormat format, Corpus& corpus) {
-  const std::string place = std::format("{}:{}", source, line.number);
-  try {
-    if (std::optional<Record> record = read_row(line, format)) {
-      check_names(record->frame);
-      record->place = place;
-      corpus.records.push_back(std::move(*record));
-    } else {
-      corpus.problems.push_back(
-          {Problem::Severity::warning, place, "left out: a slot has no words"});
-    }
-  } catch (const InputError& error) {
-    corpus.problems.push_back({Problem::Severity::error, place, error.what()});
-  }
-}
-
-/// Returns the format that the source turned out to have, if it has a line.
-std::optional<DataFormat> read_source(const std::filesystem::path& path,
-                                      std::optional<DataFormat> format, Corpus& corpus) {
-  if (is_bio_folder(path) && format.value_or(DataFormat::bio) == DataFormat::bio) {
-    read_bio_folder(path, corpus);
-    return DataFormat::bio;
-  }
-  LineReader lines(path, limits::line_bytes);
-  while (std::optional<Line> line = lines.next()) {
-    if (line->blank()) {
-      continue;
-    }
-    format = format ? *format : format_of(line->text);
-    if (format == DataFormat::bio) {
-      read_bio_blocks(std::move(*line), lines, corpus);
-    } else if (format != DataFormat::topv2 || !is_topv2_header(line->text)) {
-      add_row(*line, lines.name(), *format, corpus);
-    }
-  }
-  return format;
-}
+  Corpus corpus_;
+  /// Of each record.
+  std::vector<DataFormat> formats_;
+  RasaReader rasa_{corpus_};
+};
 
 }  // namespace
 
 Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
-                   std::optional<DataFormat> format) {
-  Corpus corpus;
-  std::vector<std::size_t> unassigned;
-  for (const std::filesystem::path& path : paths) {
-    const std::size_t records_before = corpus.records.size();
-    const std::size_t problems_before = corpus.problems.size();
-    if (read_source(path, format, corpus) == DataFormat::bio) {
-      for (std::size_t row = records_before; row < corpus.records.size(); ++row) {
-        unassigned.push_back(row);
-      }
-    }
-    if (corpus.records.size() > records_before) {
-      continue;
-    }
-    if (corpus.problems.size() == problems_before) {
-      throw Error((path == "-" ? "standard input" : path.string()) + " has no rows");
-    }
-    const Problem& first = corpus.problems[problems_before];
-    throw Error(std::format("{}: {}; no row of the file reads as records, TOPv2, MAC-SLU or BIO",
-                            first.place, first.message));
+                   std::optional<DataFormat> format, std::optional<Split> split) {
+  if (paths.empty()) {
+    return {};
   }
-  std::vector<Record*> rows;
-  std::ranges::transform(unassigned, std::back_inserter(rows),
-                         [&](std::size_t row) { return &corpus.records[row]; });
-  assign_slots(rows);
-  return corpus;
+  Reader reader;
+  for (const std::filesystem::path& path : paths) {
+    reader.read(path, format, split);
+  }
+  return std::move(reader).finish();
 }
 
 }  // namespace espalier

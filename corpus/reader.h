@@ -4,23 +4,17 @@
 #include <optional>
 #include <vector>
 
-#include "corpus/record.h"
+#include "corpus/corpus.h"
+#include "corpus/sources.h"
 #include "espalier/error.h"
 
 namespace espalier {
 
-enum class DataFormat { records, topv2, mac_slu, bio };
-
-struct Corpus {
-  std::vector<Record> records;
-  /// One for each row that is not among the records.
-  std::vector<Problem> problems;
-};
-
-/// Reads labelled data. Without `format`, each file's first line that is not blank settles it.
-/// A folder holds BIO data in three files.
-/// Throws Error for a file that cannot be read or has no usable row.
+/// Reads labelled data from files and folders. Without `format`, each file's start settles it. Of a
+/// path that holds several splits, only `split` is kept, if that is given.
+/// Throws Error for a path that cannot be read or has no usable row.
 ESPALIER_API Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
-                                std::optional<DataFormat> format = std::nullopt);
+                                std::optional<DataFormat> format = std::nullopt,
+                                std::optional<Split> split = std::nullopt);
 
 }  // namespace espalier

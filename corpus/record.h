@@ -1,10 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "espalier/frame.h"
 
 namespace espalier {
+
+/// What a corpus's publishers set a row aside for.
+enum class Split { train, dev, test };
 
 /// An utterance and what it means.
 struct Record {
@@ -14,11 +18,13 @@ struct Record {
   std::string place = {};
   /// Its labellers did not tie slots to intents, so that part of `frame` is a guess.
   bool flat = false;
+  std::optional<Split> split = std::nullopt;
 };
 
-/// Something about one row that its owner should hear of.
+/// Something about a row or a file that its owner should hear of.
 struct Problem {
   enum class Severity {
+    note,     ///< Nothing is wrong.
     warning,  ///< The row is sound, but was adjusted or has nothing to offer.
     error,    ///< The row is wrong, and was left out.
   };

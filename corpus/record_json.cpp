@@ -3,49 +3,85 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <format>
 #include <limits>
 
+#include "grammar/tree_path.h"
 #include "ontology/limits.h"
-#include "ontology/names.h"
 
 namespace espalier {
 namespace {
 
 using Type = Json::value_t;
 
-[[noreturn]] void refuse(const std::string& cause) {
-  throw InputError("invalid_record", cause);
-}
-
-bool has(const Json& object, const char* key) {
-  return object.contains(key) && !object[key].is_null();
-}
-
 int read_offset(const Json& slot, const char* key) {
   // Data frames write 7 as 7.0 in a column that has gaps.
   const double offset = has(slot, key) && slot[key].is_number() ? slot[key].get<double>() : -1;
   if (offset < 0 || offset > std::numeric_limits<int>::max() || offset != std::floor(offset)) {
-    refuse(R"("start" and "end" must both be whole numbers, from 0 up)");
+    refuse_record(R"("start" and "end" must both be whole numbers, from 0 up)");
   }
   return static_cast<int>(offset);
 }
 
-Intent read_intent(const Json& json) {
-  Intent intent{text_member(json, "intent")};
-  std::ranges::transform(member(json, "slots", Type::array), std::back_inserter(intent.slots),
-                         read_slot);
-  if (has(json, "missing")) {
-    for (const Json& name : member(json, "missing", Type::array)) {
-      if (!name.is_string()) {
-        refuse(R"("missing" must hold the names of slots)");
-      }
-      intent.missing.push_back(name);
+class FrameReader {
+ public:
+  explicit FrameReader(std::vector<Violation>& faults) : faults_(faults) {}
+
+  Frame read(const Json& object) {
+    Frame frame;
+    each(object, "semantics", [&](const Json& json) { read(json, frame.domains.emplace_back()); });
+    return frame;
+  }
+
+ private:
+  void read(const Json& json, Domain& domain) {
+    domain.name = text_member(json, "domain");
+    each(json, "intents", [&](const Json& child) { read(child, domain.intents.emplace_back()); });
+  }
+
+  void read(const Json& json, Intent& intent) {
+    intent.name = text_member(json, "intent");
+    intent.confidence = read_confidence(json);
+    each(json, "slots", [&](const Json& child) {
+      Slot& slot = intent.slots.emplace_back();
+      slot.name = text_member(child, "name");
+      slot = read_slot(child);
+    });
+    if (has(json, "missing")) {
+      each(json, "missing", [&](const Json& name) {
+        std::string& missing = intent.missing.emplace_back();
+        if (!name.is_string()) {
+          refuse_record(R"("missing" must hold the names of slots)");
+        }
+        missing = name;
+      });
     }
   }
-  intent.confidence = read_confidence(json);
-  return intent;
-}
+
+  void each(const Json& parent, const char* key, const auto& read_child) {
+    path_.push(key);
+    attempt([&] {
+      for (const Json& child : member(parent, key, Type::array)) {
+        path_.advance();
+        attempt([&] { read_child(child); });
+      }
+    });
+    path_.pop();
+  }
+
+  void attempt(const auto& step) {
+    try {
+      // More faults than a frame may have values would only repeat themselves.
+      if (faults_.size() <= Limits::values_per_frame) {
+        step();
+      }
+    } catch (const InputError& error) {
+      faults_.push_back({error.code(), error.what(), path_.print()});
+    }
+  }
+
+  std::vector<Violation>& faults_;
+  TreePath path_;
+};
 
 Json write_slot(const Slot& slot) {
   Json json;
@@ -77,71 +113,6 @@ Json write_intent(const Intent& intent) {
 
 }  // namespace
 
-Json parse_object(std::string_view line) {
-  // Copying recurses, and adding a key searches those before it.
-  std::array<int, limits::json_depth + 2> keys = {};
-  const auto enforce_limits = [&keys](int depth, Json::parse_event_t event, const Json&) {
-    if (depth > limits::json_depth) {
-      throw InputError("invalid_json", std::format("the JSON nests deeper than the limit of {}",
-                                                   limits::json_depth));
-    }
-    if (event == Json::parse_event_t::object_start) {
-      keys[depth + 1] = 0;
-    } else if (event == Json::parse_event_t::key && ++keys[depth] > limits::json_keys) {
-      throw InputError("invalid_json", std::format("an object has more keys than the limit of {}",
-                                                   limits::json_keys));
-    }
-    return true;
-  };
-  Json json;
-  try {
-    json = Json::parse(line, enforce_limits);
-  } catch (const Json::parse_error& error) {
-    const bool cut = error.byte > line.size();
-    throw InputError("invalid_json", cut ? "the JSON is cut short"
-                                         : std::format("this is not JSON at byte {}", error.byte));
-  } catch (const Json::out_of_range&) {
-    throw InputError("invalid_json", "the JSON holds a number that is too large");
-  }
-  if (!json.is_object()) {
-    refuse(std::format("expected a JSON object, not {}", json.type_name()));
-  }
-  return json;
-}
-
-bool is_object_with(std::string_view line, const char* key) {
-  try {
-    return parse_object(line).contains(key);
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-const Json& member(const Json& object, const char* key, Type type) {
-  if (!object.is_object()) {
-    refuse(
-        std::format("expected an object with the key {}, not {}", quote(key), object.type_name()));
-  }
-  const auto found = object.find(key);
-  if (found == object.end()) {
-    std::vector<std::string> keys;
-    for (const auto& item : object.items()) {
-      keys.push_back(item.key());
-    }
-    refuse(std::format("the key {} is missing; found {}", quote(key),
-                       keys.empty() ? "none" : printable(join(keys, ", "))));
-  }
-  if (found->type() != type) {
-    refuse(std::format("{} must be a JSON {}, not {}", quote(key), Json(type).type_name(),
-                       found->type_name()));
-  }
-  return *found;
-}
-
-const std::string& text_member(const Json& object, const char* key) {
-  return member(object, key, Type::string).get_ref<const std::string&>();
-}
-
 Slot read_slot(const Json& json) {
   Slot slot{text_member(json, "name")};
   const bool numeric = has(json, "value") && json["value"].is_number();
@@ -155,12 +126,16 @@ Slot read_slot(const Json& json) {
   return slot;
 }
 
+Frame read_semantics(const Json& object, std::vector<Violation>& faults) {
+  return FrameReader(faults).read(object);
+}
+
 Frame read_semantics(const Json& object) {
-  Frame frame;
-  for (const Json& node : member(object, "semantics", Type::array)) {
-    Domain& domain = frame.domains.emplace_back(Domain{text_member(node, "domain")});
-    std::ranges::transform(member(node, "intents", Type::array), std::back_inserter(domain.intents),
-                           read_intent);
+  std::vector<Violation> faults;
+  Frame frame = read_semantics(object, faults);
+  if (!faults.empty()) {
+    const auto& [code, message, path, meant] = faults.front();
+    throw InputError(code, path == "semantics" ? message : path + ": " + message);
   }
   return frame;
 }
@@ -179,7 +154,8 @@ Json write_semantics(const Frame& frame) {
 Record read_record(const Json& object) {
   Record record{.input = text_member(object, "input"),
                 .frame = read_semantics(object),
-                .flat = object.contains("flat") && object["flat"] == true};
+                .flat = object.contains("flat") && object["flat"] == true,
+                .split = read_split(object)};
   // A parser's output may serve as gold data, which is not in doubt.
   for (Domain& domain : record.frame.domains) {
     for (Intent& intent : domain.intents) {
@@ -193,6 +169,9 @@ Json write_record(const Record& record) {
   Json json = {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
   if (record.flat) {
     json["flat"] = true;
+  }
+  if (record.split) {
+    json["partition"] = name_of(*record.split);
   }
   return json;
 }
@@ -212,8 +191,23 @@ Json write_confidence(double confidence) {
   return confidence;
 }
 
-std::string print_json(const Json& json) {
-  return printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+const char* name_of(Split split) {
+  return std::array{"train", "dev", "test"}[static_cast<int>(split)];
+}
+
+std::optional<Split> split_named(std::string_view name) {
+  for (const Split split : {Split::train, Split::dev, Split::test}) {
+    if (name == name_of(split)) {
+      return split;
+    }
+  }
+  return name == "valid" || name == "validation" ? std::optional(Split::dev) : std::nullopt;
+}
+
+std::optional<Split> read_split(const Json& row) {
+  const auto found = row.find("partition");
+  return found != row.end() && found->is_string() ? split_named(found->get<std::string>())
+                                                  : std::nullopt;
 }
 
 }  // namespace espalier

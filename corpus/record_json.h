@@ -1,31 +1,25 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-#include <string>
+#include <optional>
 #include <string_view>
+#include <vector>
 
+#include "corpus/json.h"
 #include "corpus/record.h"
-#include "espalier/error.h"
+#include "grammar/validator.h"
 
 // Records as JSON. Whatever reads throws InputError, naming the key that is wrong.
 namespace espalier {
-
-using Json = nlohmann::ordered_json;
-
-ESPALIER_API Json parse_object(std::string_view line);
-
-/// Whether `parse_object` would give an object that has `key`. It does not throw.
-bool is_object_with(std::string_view line, const char* key);
-
-/// The member `key` of `object`, which must be there and be of the given type.
-ESPALIER_API const Json& member(const Json& object, const char* key, Json::value_t type);
-ESPALIER_API const std::string& text_member(const Json& object, const char* key);
 
 /// A number as the value is read as its text.
 Slot read_slot(const Json& json);
 
 /// The frame under the key `semantics` of `object`.
 ESPALIER_API Frame read_semantics(const Json& object);
+
+/// The same, but it adds each fault to `faults` and goes on. A node that cannot be read leaves a
+/// blank one in its place.
+Frame read_semantics(const Json& object, std::vector<Violation>& faults);
 
 /// The value of the key `semantics` for `frame`.
 ESPALIER_API Json write_semantics(const Frame& frame);
@@ -45,7 +39,13 @@ std::optional<double> read_confidence(const Json& object);
 /// A probability to four significant digits.
 ESPALIER_API Json write_confidence(double confidence);
 
-/// One line, with no control character in it. Bytes that are not UTF-8 become U+FFFD.
-ESPALIER_API std::string print_json(const Json& json);
+/// "train", "dev" or "test".
+ESPALIER_API const char* name_of(Split split);
+
+/// It also knows "valid" and "validation".
+std::optional<Split> split_named(std::string_view name);
+
+/// The one that the member `partition` of `row` names, if any.
+std::optional<Split> read_split(const Json& row);
 
 }  // namespace espalier

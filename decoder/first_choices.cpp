@@ -67,7 +67,7 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
       }
       walk.truncated =
           action != Action::stop && (std::ssize(walk.actions) == max_steps ||
-                                     walk.intent_probabilities.size() > limits::intents_per_frame);
+                                     walk.intent_probabilities.size() > Limits::intents_per_frame);
       if (action != Action::stop && !walk.truncated) {
         next.push_back({utterance, asked, after(cue, action, space)});
       }

@@ -5,4 +5,4 @@ espalier_add_folder(engine
   TORCH_SOURCES blobs.cpp first_weights.cpp learner.cpp loaded_model.cpp loss.cpp model.cpp
                 optimizer.cpp plugin_check.cpp searcher.cpp token_batch.cpp
   DEPENDS corpus decoder plugins pretrained
-  LIBRARIES TBB::tbb ${XXHASH_LIBRARY})
+  LIBRARIES Threads::Threads ${XXHASH_LIBRARY})

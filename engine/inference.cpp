@@ -20,10 +20,10 @@ Number within(const char* name, Number value, Number least, Number most) {
 }
 
 SearchOptions search_options(const ParserOptions& options, float stop_penalty) {
-  const int n_best = within("n-best", options.n_best, 1, limits::beam);
+  const int n_best = within("n-best", options.n_best, 1, Limits::beam);
   const double prune = within("the share to prune at", options.prune, 0.0, 1.0);
-  return {std::max(within("the beam", options.beam, 1, limits::beam), n_best), n_best,
-          within("the step limit", options.max_steps, 1, limits::steps), stop_penalty,
+  return {std::max(within("the beam", options.beam, 1, Limits::beam), n_best), n_best,
+          within("the step limit", options.max_steps, 1, Limits::steps), stop_penalty,
           n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible};
 }
 

@@ -1,77 +1,140 @@
 #include "engine/requests.h"
 
 #include <unistd.h>
+#include <map>
 
+#include "corpus/json_rows.h"
+#include "corpus/table.h"
 #include "ontology/file.h"
 #include "ontology/limits.h"
+#include "text/unicode.h"
 
 namespace espalier {
 namespace {
 
+using enum RequestFormat;
+
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
 
-std::optional<RequestFormat> format_by_extension(const std::filesystem::path& path) {
-  const std::filesystem::path extension = path.extension();
-  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
-    return RequestFormat::jsonl;
+std::optional<RequestFormat> format_by_name(const std::filesystem::path& path,
+                                            const RequestLayout& layout) {
+  static const std::map<std::string, RequestFormat> formats = {
+      {".jsonl", jsonl}, {".ndjson", jsonl}, {".json", jsonl},
+      {".csv", table},   {".tsv", table},    {".txt", text}};
+  const auto found = formats.find(squeeze(path.extension().string()));
+  // Excel saves TSV as .txt.
+  if (layout.format || found == formats.end() || (found->second == text && layout.column)) {
+    return layout.format;
   }
-  return extension == ".txt" ? std::optional(RequestFormat::text) : std::nullopt;
-}
-
-RequestFormat format_by_content(const std::string& line) {
-  return is_object_with(line, "input") ? RequestFormat::jsonl : RequestFormat::text;
+  return found->second;
 }
 
 }  // namespace
 
-RequestReader::RequestReader(std::vector<std::filesystem::path> sources,
-                             std::optional<RequestFormat> format)
-    : sources_(std::move(sources)), given_format_(format) {
-  for (const std::filesystem::path& source : sources_) {
-    if (source != "-" && access(source.c_str(), R_OK) != 0) {
-      throw_file_error("read", source);
+class RequestReader::Source {
+ public:
+  Source(const std::filesystem::path& path, const RequestLayout& layout)
+      : lines_(path, Limits::line_bytes),
+        format_(format_by_name(path, layout)),
+        column_(layout.column.value_or("input")),
+        otherwise_(layout.column ? table : text) {}
+
+  bool ready() { return table_ ? table_->ready() : rows_.ready(); }
+
+  std::optional<Request> next(std::size_t& bytes) {
+    settle_format();
+    const std::optional<Line> line =
+        table_ ? table_->next() : (format_ == jsonl ? rows_.next() : lines_.next());
+    if (!line) {
+      return std::nullopt;
+    }
+    bytes += line->text.size();
+    Request request{line->text, lines_.name(), line->number};
+    try {
+      line->check();
+      if (table_ || !line->blank()) {
+        unpack(*line, request);
+      }
+    } catch (const InputError& error) {
+      request.error = error;
+    }
+    return request;
+  }
+
+ private:
+  void settle_format() {
+    if (!format_ && !trim(lines_.peek(/*one_line=*/true)).empty()) {
+      format_ = is_json() ? jsonl : otherwise_;
+    }
+    if (format_ == table && !table_) {
+      table_.emplace(lines_, column_);
+    }
+  }
+
+  bool is_json() {
+    if (opens_document(lines_)) {
+      return mentions_key(lines_.peek(), column_);
+    }
+    const std::string_view line = trim(lines_.peek(/*one_line=*/true));
+    // A line that is cut short, or too long to peek at, is JSON all the same.
+    return is_object_with(line, column_) ||
+           (line.starts_with("{\"") && !line.ends_with('}') && mentions_key(line, column_));
+  }
+
+  void unpack(const Line& line, Request& request) const {
+    if (table_) {
+      request.fields = table_->cells_of(line);
+      request.input =
+          request.fields.is_null() ? "" : text_member(request.fields, table_->column().c_str());
+    } else if (format_ == jsonl && trim(line.text).starts_with('"')) {
+      request.input = parse_json(line.text);
+    } else if (format_ == jsonl) {
+      request.fields = parse_object(line.text);
+      request.input = text_member(request.fields, column_.c_str());
+    }
+  }
+
+  LineReader lines_;
+  JsonRows rows_{lines_};
+  std::optional<TableReader> table_;
+  std::optional<RequestFormat> format_;
+  std::string column_;
+  /// What a source is if nothing names its format and it is not JSON.
+  RequestFormat otherwise_;
+};
+
+RequestReader::RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout)
+    : paths_(std::move(sources)), layout_(std::move(layout)) {
+  if (layout_.column && layout_.format == text) {
+    throw Error("plain text has no columns; leave out --column or --input-format");
+  }
+  for (const std::filesystem::path& path : paths_) {
+    if (path != "-" && access(path.c_str(), R_OK) != 0) {
+      throw_file_error("read", path);
     }
   }
 }
+
+RequestReader::~RequestReader() = default;
 
 std::vector<Request> RequestReader::next(std::size_t most_lines) {
   std::vector<Request> chunk;
   std::size_t bytes = 0;
   while (chunk.empty() ||
-         (lines_ && lines_->ready() && chunk.size() < most_lines && bytes < chunk_bytes)) {
-    if (!lines_) {
-      if (opened_ == sources_.size()) {
+         (source_ && source_->ready() && chunk.size() < most_lines && bytes < chunk_bytes)) {
+    if (!source_) {
+      if (opened_ == paths_.size()) {
         break;
       }
-      const std::filesystem::path& source = sources_[opened_++];
-      lines_ = std::make_unique<LineReader>(source, limits::line_bytes);
-      format_ = given_format_ ? given_format_ : format_by_extension(source);
+      source_ = std::make_unique<Source>(paths_[opened_++], layout_);
     }
-    if (std::optional<Line> line = lines_->next()) {
-      bytes += line->text.size();
-      chunk.push_back(read(*line));
+    if (std::optional<Request> request = source_->next(bytes)) {
+      chunk.push_back(std::move(*request));
     } else {
-      lines_.reset();
+      source_.reset();
     }
   }
   return chunk;
-}
-
-Request RequestReader::read(const Line& line) {
-  Request request{line.text, lines_->name(), line.number};
-  try {
-    line.check();
-    if (!line.blank()) {
-      format_ = format_ ? *format_ : format_by_content(line.text);
-      if (format_ == RequestFormat::jsonl) {
-        request.fields = parse_object(line.text);
-        request.input = text_member(request.fields, "input");
-      }
-    }
-  } catch (const InputError& error) {
-    request.error = error;
-  }
-  return request;
 }
 
 }  // namespace espalier

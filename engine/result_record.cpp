@@ -1,5 +1,6 @@
 #include "engine/result_record.h"
 
+#include "corpus/record_json.h"
 #include "ontology/limits.h"
 
 namespace espalier {
@@ -33,7 +34,7 @@ Json without_results(const Json& fields) {
 
 Json result_record(const Request& request, const Outcome& outcome, bool with_alternatives) {
   Json record = without_results(request.fields);
-  record["input"] = request.input.substr(0, limits::utterance_bytes);
+  record["input"] = request.input.substr(0, Limits::utterance_bytes);
   if (const auto* error = std::get_if<InputError>(&outcome)) {
     record["line"] = request.line;
     record["code"] = error->code();

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <format>
 
-#include "corpus/record_json.h"
+#include "corpus/json.h"
 #include "ontology/file.h"
 #include "ontology/names.h"
 

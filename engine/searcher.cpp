@@ -19,7 +19,7 @@ class CpuSearcher final : public Searcher {
 
   /// Small enough to stay in cache.
   bool fits(int count, int tokens) const override {
-    return count <= (loaded_.items_vary() ? 8 : 64) && count * tokens <= 2 * limits::tokens;
+    return count <= (loaded_.items_vary() ? 8 : 64) && count * tokens <= 2 * Limits::tokens;
   }
 
   std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks) const override {
@@ -49,7 +49,7 @@ class DeviceSearcher final : public Searcher {
   /// Large enough that launching a step costs little for each utterance.
   bool fits(int count, int tokens) const override {
     return count <= (loaded_.items_vary() ? 128 : 1024) && count * beam_ <= 8 * 1024 &&
-           count * tokens <= 64 * limits::tokens;
+           count * tokens <= 64 * Limits::tokens;
   }
 
   std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks) const override {

@@ -25,7 +25,7 @@ void apply_settings(const TrainingOptions& options, ModelInfo& info) {
 ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& options,
                      const Plugin& plugin) {
   ModelInfo info{plugin.name, plugin.weights_version, preset_options(plugin, options.preset),
-                 options.ontology ? *options.ontology : induce(rows)};
+                 options.ontology ? *options.ontology : induce(rows, options.entities)};
   apply_settings(options, info);
   if (!options.pretrained.empty()) {
     if (!plugin.reads_pretrained) {
@@ -49,13 +49,14 @@ EarlierModel load_earlier(const TrainingOptions& options, const Registry& regist
   return {std::move(info), std::move(file.tensors)};
 }
 
-Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows) {
+Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
+                      const Entities& entities) {
   const Validator validator(ontology);
   std::vector<Record> misfits;
   std::ranges::copy_if(rows, std::back_inserter(misfits), [&](const Record& row) {
     return row.frame.intent_count() > 0 && first_fault(row, validator);
   });
-  return misfits.empty() ? ontology : grow(ontology, induce(misfits));
+  return misfits.empty() ? ontology : grow(ontology, induce(misfits, entities));
 }
 
 /// Adds the words and the implied values of `located` that `info` lacks.
@@ -168,7 +169,8 @@ Start make_start(const std::vector<Record>& rows, const TrainingOptions& options
     info = fresh_info(rows, options, registry.find(options.encoder));
   } else {
     info = earlier.emplace(load_earlier(options, registry)).info;
-    info.ontology = options.ontology ? *options.ontology : grown_to_fit(info.ontology, rows);
+    info.ontology =
+        options.ontology ? *options.ontology : grown_to_fit(info.ontology, rows, options.entities);
     info.frame_calibration = info.intent_calibration = {};
   }
 
@@ -176,7 +178,7 @@ Start make_start(const std::vector<Record>& rows, const TrainingOptions& options
   const std::vector<Record> located = locate_all(rows, info.ontology, problems);
   if (earlier && !options.ontology && located.size() < rows.size()) {
     // A row that was left out adds nothing.
-    info.ontology = grown_to_fit(earlier->info.ontology, located);
+    info.ontology = grown_to_fit(earlier->info.ontology, located, options.entities);
   }
   const std::vector<Record> rehearsed =
       located.empty() ? std::vector<Record>() : rows_to_rehearse(info, located);

@@ -43,7 +43,7 @@ class Run {
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
         variety_{options.compose, info_.options.number("swap", 0, 1)},
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
-        checkpoint_path_(options.out.string() + ".checkpoint"),
+        checkpoint_path_(checkpoint_of(options.out)),
         began_(began) {
     const Json identity = {
         info_.with({}).metadata,    data_.fingerprint(), options.compose, options.seed, epochs_,
@@ -61,11 +61,16 @@ class Run {
   }
 
   void resume_if_asked() {
-    if (!options_.resume) {
-      if (std::filesystem::exists(checkpoint_path_)) {
-        observer_.on_news(checkpoint_path_.string() +
-                          " will be replaced; to go on from it, stop now and add --resume");
+    if (!std::filesystem::exists(checkpoint_path_)) {
+      if (options_.resume) {
+        observer_.on_news("there is no " + checkpoint_path_.string() +
+                          ", so this run starts afresh");
       }
+      return;
+    }
+    if (!options_.resume) {
+      observer_.on_news(checkpoint_path_.string() +
+                        " will be replaced; to go on from it, stop now and add --resume");
       return;
     }
     Checkpoint checkpoint = Checkpoint::load(checkpoint_path_);
@@ -82,14 +87,23 @@ class Run {
     observer_.on_news(std::format("resuming after step {}", at_.step));
   }
 
-  void train() {
+  /// Returns whether the budget was spent.
+  bool train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
       const std::vector<Batch> batches =
           data_.deal((options_.seed << 20) + at_.epoch, variety_, batch_size_);
       while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
         step(batches);
+        if (observer_.wants_to_stop()) {
+          save_checkpoint();
+          observer_.on_news(
+              std::format("stopped after step {}; the same command with --resume goes on from {}",
+                          at_.step, checkpoint_path_.string()));
+          return false;
+        }
       }
     }
+    return true;
   }
 
   void write_model() {
@@ -134,11 +148,15 @@ class Run {
       review();
     }
     if (seconds() - at_.seconds >= options_.checkpoint_seconds) {
-      at_.seconds = seconds();
-      Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_}.save(
-          checkpoint_path_);
+      save_checkpoint();
     }
     observer_.on_step(progress_);
+  }
+
+  void save_checkpoint() {
+    at_.seconds = seconds();
+    Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_}.save(
+        checkpoint_path_);
   }
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
@@ -182,7 +200,9 @@ class Run {
 void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
            TrainingObserver& observer) {
   const Clock::time_point began = Clock::now();
-  OutputFile{options.out};  // NOLINT(bugprone-unused-raii): finds an unwritable path now
+  for (const std::filesystem::path& path : {options.out, checkpoint_of(options.out)}) {
+    const OutputFile is_writable(path);
+  }
   set_tensor_threads(options.threads);
 
   Registry registry(options.plugins);
@@ -206,8 +226,9 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
   Run run(std::move(start), std::move(dev_set), options, observer, began);
   run.resume_if_asked();
-  run.train();
-  run.write_model();
+  if (run.train()) {
+    run.write_model();
+  }
 }
 
 }  // namespace espalier

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/entities.h"
 #include "corpus/record.h"
 #include "decoder/cuda/gpu.h"
 #include "espalier/ontology.h"
@@ -17,6 +18,8 @@ struct TrainingOptions {
   std::filesystem::path out;
   /// If absent, it is induced from the training rows, or is that of `init` grown to fit them.
   std::optional<Ontology> ontology = std::nullopt;
+  /// What the rows' files declare, for that.
+  Entities entities = {};
   /// A plugin's name, or the path of its library.
   std::string encoder = "birgat";
   std::string preset = {};
@@ -56,7 +59,14 @@ class ESPALIER_API TrainingObserver {
   virtual void on_problems(const std::vector<Problem>& /*problems*/) {}
   virtual void on_step(const Progress& /*progress*/) {}
   virtual void on_news(const std::string& /*message*/) {}
+  /// Asked after each step. If so, a checkpoint is written and `train` returns without a model.
+  virtual bool wants_to_stop() { return false; }
 };
+
+/// Where a run that writes `out` keeps its checkpoint.
+inline std::filesystem::path checkpoint_of(const std::filesystem::path& out) {
+  return out.string() + ".checkpoint";
+}
 
 /// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
 /// With a budget in epochs, one seed gives the same bytes on one CPU, resumed or not.

@@ -17,7 +17,7 @@ namespace espalier {
 
 struct State {
   /// One bit for each field of the open intent that has a value.
-  std::uint64_t used[limits::slots_per_intent / 64] = {};
+  std::uint64_t used[Limits::slots_per_intent / 64] = {};
   /// Of the frame so far. It ignores where values were said and their order within an intent.
   std::uint64_t hash = 0;
 
@@ -96,7 +96,7 @@ struct Automaton {
   ESPALIER_HOST_DEVICE bool fits(const State& state, Action action, int max_steps) const {
     switch (grammar.actions.kind(action)) {
       case ActionKind::intent:  // INTENT STOP
-        return state.steps + 2 <= max_steps && state.intents < limits::intents_per_frame;
+        return state.steps + 2 <= max_steps && state.intents < Limits::intents_per_frame;
       case ActionKind::slot:  // SLOT START END STOP
         return state.steps + 4 <= max_steps;
       default:

@@ -13,14 +13,6 @@ namespace x3 = boost::spirit::x3;
 using x3::standard::blank;
 using x3::standard::char_;
 
-constexpr const char* punctuation = "{}[]()=?\"";
-
-std::string spell(const std::string& text) {
-  const bool bare = !text.empty() && !text.starts_with(' ') && !text.ends_with(' ') &&
-                    text.find_first_of(punctuation) == std::string::npos && printable(text) == text;
-  return bare ? text : quote(text);
-}
-
 /// Names a parser for "expected ..." messages.
 auto named(const char* name, const auto& parser) {
   return x3::rule<struct Named>{name} = x3::omit[parser];
@@ -40,17 +32,24 @@ auto phrase(const char* name, const std::string& stops, const auto& use) {
 
 }  // namespace
 
+std::string bracket_word(const std::string& text) {
+  const bool bare = !text.empty() && !text.starts_with(' ') && !text.ends_with(' ') &&
+                    text.find_first_of(bracket_punctuation) == std::string::npos &&
+                    printable(text) == text;
+  return bare ? text : quote(text);
+}
+
 std::string print_brackets(const Frame& frame) {
   std::vector<std::string> nodes;
   for (const Domain& domain : frame.domains) {
-    std::string node = "{ " + spell(domain.name);
+    std::string node = "{ " + bracket_word(domain.name);
     for (const Intent& intent : domain.intents) {
-      node += " [ " + spell(intent.name);
+      node += " [ " + bracket_word(intent.name);
       for (const Slot& slot : intent.slots) {
-        node += std::format(" ( {} = {} )", spell(slot.name), spell(slot.value));
+        node += std::format(" ( {} = {} )", bracket_word(slot.name), bracket_word(slot.value));
       }
       for (const std::string& name : intent.missing) {
-        node += std::format(" ( {} ? )", spell(name));
+        node += std::format(" ( {} ? )", bracket_word(name));
       }
       node += " ]";
     }
@@ -75,11 +74,11 @@ Frame parse_brackets(std::string_view text) {
 
   const auto filling =
       named("= or ?", x3::lit('?')[add_missing] | ('=' > phrase("a value", "{}[]()\"", add_slot)));
-  const auto slot =
-      '(' > phrase("a slot's name", punctuation, name_slot) > filling > named(")", x3::lit(')'));
-  const auto intent = '[' > phrase("an intent's name", punctuation, add_intent) > *slot >
+  const auto slot = '(' > phrase("a slot's name", bracket_punctuation, name_slot) > filling >
+                    named(")", x3::lit(')'));
+  const auto intent = '[' > phrase("an intent's name", bracket_punctuation, add_intent) > *slot >
                       named("( or ]", x3::lit(']'));
-  const auto domain = '{' > phrase("a domain's name", punctuation, add_domain) > *intent >
+  const auto domain = '{' > phrase("a domain's name", bracket_punctuation, add_domain) > *intent >
                       named("[ or }", x3::lit('}'));
   const auto whole =
       x3::eps > named("{", (x3::lit('{') >> '}') | +domain) > named("the end of the line", x3::eoi);

@@ -10,6 +10,12 @@
 // It holds names and values, and no offsets or confidence.
 namespace espalier {
 
+/// A name or a value that holds one of these is quoted.
+inline constexpr const char* bracket_punctuation = "{}[]()=?\"";
+
+/// A name or a value as the notation writes it.
+std::string bracket_word(const std::string& text);
+
 /// One line, quoted only where it must be.
 ESPALIER_API std::string print_brackets(const Frame& frame);
 

@@ -5,6 +5,7 @@
 
 #include "ontology/limits.h"
 #include "ontology/names.h"
+#include "ontology/summary.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
 
@@ -45,13 +46,16 @@ void check_slot(const SlotSpec& slot, const Ontology& ontology) {
 }  // namespace
 
 void check_enforceable(const Ontology& ontology) {
+  if (count_items(ontology) > Limits::ontology_items) {
+    throw OntologyError(too_many_items());
+  }
   std::set<std::pair<ValueRule, bool>> checked;
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
       const std::string path = printable(domain.name + "." + intent.name);
-      if (std::ssize(intent.slots) > limits::slots_per_intent) {
+      if (std::ssize(intent.slots) > Limits::slots_per_intent) {
         throw OntologyError(std::format("{} has {} slots; the limit is {}", path,
-                                        intent.slots.size(), limits::slots_per_intent));
+                                        intent.slots.size(), Limits::slots_per_intent));
       }
       for (const SlotSpec& slot : intent.slots) {
         try {

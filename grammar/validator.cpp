@@ -4,57 +4,45 @@
 #include <format>
 
 #include "grammar/enforceable.h"
+#include "grammar/tree_path.h"
+#include "ontology/limits.h"
 #include "ontology/names.h"
 #include "text/unicode.h"
 
 namespace espalier {
 namespace {
 
+/// A violation that ends by asking whether the closest of `candidates` was meant, if one is close.
+Violation perhaps_a_slip(const char* code, const std::string& message, const std::string& name,
+                         const std::vector<std::string>& candidates) {
+  const std::optional<std::string> meant = closest(name, candidates);
+  return {code, message + (meant ? suggestion(name, {*meant}) : ""), {}, meant};
+}
+
 std::optional<Violation> check_offsets(const Slot& slot, std::string_view input) {
   if (!slot.offsets) {
     return std::nullopt;
   }
-  const std::string place = std::format("slot {}: offsets {} to {}", quote(slot.name),
-                                        slot.offsets->start, slot.offsets->end);
+  const auto place = [name = &slot.name, offsets = *slot.offsets] {
+    return std::format("slot {}: offsets {} to {}", quote(*name), offsets.start, offsets.end);
+  };
   const auto there = slice(input, *slot.offsets);
   if (!there) {
     return Violation{"offsets_out_of_range",
-                     std::format("{} are not within the input's {} characters", place,
+                     std::format("{} are not within the input's {} characters", place(),
                                  count_code_points(input))};
   }
   if (const std::string& said = slot.raw ? *slot.raw : slot.value; *there != said) {
     return Violation{"offsets_mismatch",
-                     std::format("{} hold {}, not {}", place, quote(*there), quote(said))};
+                     std::format("{} hold {}, not {}", place(), quote(*there), quote(said))};
   }
   return std::nullopt;
 }
 
-void check_counts(const Intent& intent, const IntentSpec& spec, std::vector<Violation>& found) {
-  for (const SlotSpec& slot : spec.slots) {
-    const auto given = std::ranges::count(intent.slots, slot.name, &Slot::name);
-    const auto where = [&] {
-      return std::format("slot {} of {}", quote(slot.name), quote(spec.name));
-    };
-    if (given > 1 && !slot.repeated) {
-      found.push_back(
-          {"repeated_slot", std::format("{} takes one value, but has {}", where(), given)});
-    }
-    if (given == 0 && slot.required && std::ranges::count(intent.missing, slot.name) == 0) {
-      found.push_back(
-          {"required_slot", where() + " is required, but neither given nor listed as missing"});
-    }
-  }
-  for (const std::string& name : intent.missing) {
-    const SlotSpec* slot = find_named(spec.slots, name);
-    if (slot == nullptr || !slot->required || find_named(intent.slots, name) != nullptr ||
-        std::ranges::count(intent.missing, name) > 1) {
-      found.push_back(
-          {"wrongly_missing",
-           std::format(
-               "{} is listed as missing, but twice, or is not an absent required slot of {}",
-               quote(name), quote(spec.name))});
-    }
-  }
+bool is_rightly_missing(const std::string& name, const Intent& intent, const IntentSpec& spec) {
+  const SlotSpec* slot = find_named(spec.slots, name);
+  return slot != nullptr && slot->required && find_named(intent.slots, name) == nullptr &&
+         std::ranges::count(intent.missing, name) == 1;
 }
 
 /// Whether a slot before `slot` is the same mention: the same span, or the same unsaid value.
@@ -69,6 +57,55 @@ bool is_duplicate(const Slot& slot, const Intent& intent, const Utterance* input
 }
 
 }  // namespace
+
+/// The violations so far, and the node that is being checked.
+class Validator::Findings {
+ public:
+  std::vector<Violation> all;
+
+  /// Calls `check` on each of `children`, which stand under `key` in the current node.
+  void within(const char* key, const auto& children, const auto& check) {
+    path_.push(key);
+    for (const auto& child : children) {
+      path_.advance();
+      check(child);
+    }
+    path_.pop();
+  }
+
+  /// Of the current node, or with `key` such as ".slots", of that part of it.
+  const Violation& add(Violation violation, const char* key = "") {
+    violation.path = path_.print() + key;
+    return all.emplace_back(std::move(violation));
+  }
+
+ private:
+  TreePath path_;
+};
+
+void check_size(const Frame& frame) {
+  // A domain without an intent counts as one.
+  if (const std::size_t count = std::max(frame.intent_count(), frame.domains.size());
+      count > Limits::intents_per_frame) {
+    throw InputError("too_many_intents", std::format("the frame has {} intents; the limit is {}",
+                                                     count, Limits::intents_per_frame));
+  }
+  std::size_t values = 0;
+  for (const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      if (intent.missing.size() > Limits::slots_per_intent) {
+        throw InputError("too_many_values",
+                         std::format("an intent misses {} slots; the limit is {}",
+                                     intent.missing.size(), Limits::slots_per_intent));
+      }
+      values += intent.slots.size();
+    }
+  }
+  if (values > Limits::values_per_frame) {
+    throw InputError("too_many_values", std::format("the frame has {} values; the limit is {}",
+                                                    values, Limits::values_per_frame));
+  }
+}
 
 Validator::Validator(Ontology ontology) : ontology_(std::move(ontology)) {
   check_enforceable(ontology_);
@@ -94,59 +131,117 @@ Validator::Validator(Ontology ontology) : ontology_(std::move(ontology)) {
 
 std::vector<Violation> Validator::check(const Frame& frame,
                                         std::optional<std::string_view> input) const {
+  try {
+    check_size(frame);
+    check_length(input.value_or(""));
+  } catch (const InputError& past_limit) {
+    return {{past_limit.code(), past_limit.what()}};
+  }
   const auto utterance = input ? std::make_optional<Utterance>(std::string(*input)) : std::nullopt;
-  Violations found;
-  for (const Domain& domain : frame.domains) {
-    const DomainSpec* spec = find_named(ontology_.domains, domain.name);
-    if (spec == nullptr) {
-      found.push_back({"unknown_domain", "there is no domain " + quote(domain.name) +
-                                             suggestion(domain.name, names_of(ontology_.domains))});
-      continue;
-    }
-    if (domain.intents.empty()) {
-      found.push_back({"empty_domain", std::format("domain {} has no intent", quote(domain.name))});
-    }
-    for (const Intent& intent : domain.intents) {
-      if (const IntentSpec* intent_spec = find_named(spec->intents, intent.name)) {
-        check_intent(intent, *intent_spec, utterance ? &*utterance : nullptr, found);
-      } else {
-        found.push_back(unknown_intent(intent.name, *spec));
-      }
-    }
-  }
-  return found;
-}
-
-Violation Validator::unknown_intent(const std::string& name, const DomainSpec& domain) const {
-  const auto owner = std::ranges::find_if(ontology_.domains, [&](const DomainSpec& other) {
-    return find_named(other.intents, name) != nullptr;
+  Findings found;
+  found.within("semantics", frame.domains, [&](const Domain& domain) {
+    check_domain(domain, utterance ? &*utterance : nullptr, found);
   });
-  const std::string hint = owner == ontology_.domains.end()
-                               ? suggestion(name, names_of(domain.intents))
-                               : "; it belongs to " + quote(owner->name);
-  return {"unknown_intent",
-          std::format("domain {} has no intent {}{}", quote(domain.name), quote(name), hint)};
+  return std::move(found.all);
 }
 
-void Validator::check_intent(const Intent& intent, const IntentSpec& spec, const Utterance* input,
-                             Violations& found) const {
-  for (const Slot& slot : intent.slots) {
-    const SlotSpec* slot_spec = find_named(spec.slots, slot.name);
-    if (slot_spec == nullptr) {
-      found.push_back({"unknown_slot",
-                       std::format("intent {} has no slot {}{}", quote(spec.name), quote(slot.name),
-                                   suggestion(slot.name, names_of(spec.slots)))});
-    } else if (auto misplaced =
-                   input == nullptr ? std::nullopt : check_offsets(slot, input->text())) {
-      found.push_back(std::move(*misplaced));
-    } else if (auto refused = check_value(slot, slot_spec->rule, input)) {
-      found.push_back(std::move(*refused));
-    } else if (slot_spec->repeated && is_duplicate(slot, intent, input)) {
-      found.push_back({"duplicate_slot", std::format("slot {} has one mention of {} twice",
-                                                     quote(slot.name), quote(slot.value))});
+void Validator::check_domain(const Domain& domain, const Utterance* input, Findings& found) const {
+  const DomainSpec* spec = find_named(ontology_.domains, domain.name);
+  if (spec == nullptr) {
+    const std::optional<std::string> meant =
+        found
+            .add(perhaps_a_slip("unknown_domain", "there is no domain " + quote(domain.name),
+                                domain.name, names_of(ontology_.domains)))
+            .meant;
+    spec = meant ? find_named(ontology_.domains, *meant) : nullptr;
+  }
+  if (domain.intents.empty()) {
+    found.add({"empty_domain", std::format("domain {} has no intent", quote(domain.name))},
+              ".intents");
+  }
+  found.within("intents", domain.intents, [&](const Intent& intent) {
+    check_slots(intent, find_intent(intent.name, spec, found), input, found);
+  });
+}
+
+/// The intent called `name`, or else the one probably meant, or null. `domain` is null if unknown.
+const IntentSpec* Validator::find_intent(const std::string& name, const DomainSpec* domain,
+                                         Findings& found) const {
+  if (const IntentSpec* own = domain == nullptr ? nullptr : find_named(domain->intents, name)) {
+    return own;
+  }
+  const std::string cause = domain == nullptr ? "there is no intent " + quote(name)
+                                              : std::format("domain {} has no intent {}",
+                                                            quote(domain->name), quote(name));
+  for (const DomainSpec& other : ontology_.domains) {
+    if (const IntentSpec* foreign = find_named(other.intents, name)) {
+      if (domain != nullptr) {
+        found.add({"unknown_intent", cause + "; it belongs to " + quote(other.name)});
+      }
+      return foreign;
     }
   }
-  check_counts(intent, spec, found);
+  if (domain == nullptr) {
+    found.add({"unknown_intent", cause});
+    return nullptr;
+  }
+  const std::optional<std::string> meant =
+      found.add(perhaps_a_slip("unknown_intent", cause, name, names_of(domain->intents))).meant;
+  return meant ? find_named(domain->intents, *meant) : nullptr;
+}
+
+/// Without `spec`, only offsets can be checked.
+void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const Utterance* input,
+                            Findings& found) const {
+  std::vector<const SlotSpec*> given;
+  found.within("slots", intent.slots, [&](const Slot& slot) {
+    const SlotSpec* slot_spec = spec == nullptr ? nullptr : find_named(spec->slots, slot.name);
+    if (spec != nullptr && slot_spec == nullptr) {
+      const std::string cause =
+          std::format("intent {} has no slot {}", quote(spec->name), quote(slot.name));
+      const std::optional<std::string> meant =
+          found.add(perhaps_a_slip("unknown_slot", cause, slot.name, names_of(spec->slots))).meant;
+      slot_spec = meant ? find_named(spec->slots, *meant) : nullptr;
+    }
+    const auto misplaced = input == nullptr ? std::nullopt : check_offsets(slot, input->text());
+    if (misplaced) {
+      found.add(*misplaced);
+    }
+    if (slot_spec == nullptr) {
+      return;
+    }
+    if (auto refused = check_value(slot, slot_spec->rule, input, slot.offsets && !misplaced)) {
+      found.add(std::move(*refused));
+    }
+    if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {
+      found.add({"repeated_slot", std::format("slot {} of {} takes only one value",
+                                              quote(slot_spec->name), quote(spec->name))});
+    } else if (slot_spec->repeated && is_duplicate(slot, intent, input)) {
+      found.add({"duplicate_slot", std::format("slot {} has one mention of {} twice",
+                                               quote(slot.name), quote(slot.value))});
+    }
+    given.push_back(slot_spec);
+  });
+  if (spec == nullptr) {
+    return;
+  }
+  for (const SlotSpec& slot : spec->slots) {
+    if (slot.required && std::ranges::count(given, &slot) == 0 &&
+        std::ranges::count(intent.missing, slot.name) == 0) {
+      found.add({"required_slot",
+                 std::format("slot {} of {} is required, but neither given nor listed as missing",
+                             quote(slot.name), quote(spec->name))},
+                ".slots");
+    }
+  }
+  found.within("missing", intent.missing, [&](const std::string& name) {
+    if (!is_rightly_missing(name, intent, *spec)) {
+      found.add({"wrongly_missing",
+                 std::format(
+                     "{} is listed as missing, but twice, or is not an absent required slot of {}",
+                     quote(name), quote(spec->name))});
+    }
+  });
 }
 
 const std::string* Validator::listed_as(const ValueRule& rule, std::string_view folded) const {
@@ -159,12 +254,12 @@ const std::string* Validator::listed_as(const ValueRule& rule, std::string_view 
   return nullptr;
 }
 
+/// `located` says that the slot's offsets are right, and so that it was said.
 std::optional<Violation> Validator::check_value(const Slot& slot, const ValueRule& rule,
-                                                const Utterance* input) const {
+                                                const Utterance* input, bool located) const {
   const std::string value = fold(slot.value);
   const std::string words = slot.raw ? fold(*slot.raw) : value;
-  const bool said =
-      input == nullptr || slot.offsets || input->folded().find(words) != std::string::npos;
+  const bool said = input == nullptr || located || input->folded().find(words) != std::string::npos;
   const bool verbatim = words == value || (slot.raw && nfkc(*slot.raw) == slot.value);
   const std::string* canonical = listed_as(rule, words);
   const bool listed = canonical != nullptr && fold(*canonical) == value;
@@ -173,35 +268,40 @@ std::optional<Violation> Validator::check_value(const Slot& slot, const ValueRul
         return patterns_.at(source).matches(words);
       });
 
-  const auto violation = [&](const char* code, const std::string& cause) {
-    return Violation{code,
-                     std::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause)};
+  const auto about = [&](const std::string& cause) {
+    return std::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
   };
   if (words.empty()) {
-    return violation("blank_value", "is blank");
+    return Violation{"blank_value", about("is blank")};
   }
   // Words that a list takes mean its entry, even where a span would take them too.
   if (canonical != nullptr ? listed && (said || !slot.raw) : copyable && verbatim && said) {
     return std::nullopt;
   }
   if (slot.raw && !said) {
-    return violation("value_not_said", "comes from " + quote(*slot.raw) + ", which was not said");
+    return Violation{"value_not_said",
+                     about("comes from " + quote(*slot.raw) + ", which was not said")};
   }
   if (canonical != nullptr) {
-    return violation("value_not_canonical", "should be the list's value " + quote(*canonical));
+    return Violation{"value_not_canonical",
+                     about("should be the list's value " + quote(*canonical)),
+                     {},
+                     *canonical};
   }
   if (!verbatim) {
-    return violation("value_not_allowed", "is not what " + quote(slot.raw.value_or("")) + " means");
+    return Violation{"value_not_allowed",
+                     about("is not what " + quote(slot.raw.value_or("")) + " means")};
   }
   std::vector<std::string> values;
   for (const std::string& name : rule.lists) {
     std::ranges::transform(find_named(ontology_.lists, name)->entries, std::back_inserter(values),
                            &ListEntry::value);
   }
-  const std::string hint = suggestion(slot.value, values);
-  return copyable
-             ? violation("value_not_said", "was neither said nor listed" + hint)
-             : violation("value_not_allowed", "is in none of the slot's lists and patterns" + hint);
+  return copyable ? perhaps_a_slip("value_not_said", about("was neither said nor listed"),
+                                   slot.value, values)
+                  : perhaps_a_slip("value_not_allowed",
+                                   about("is in none of the slot's lists and patterns"), slot.value,
+                                   values);
 }
 
 }  // namespace espalier

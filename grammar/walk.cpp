@@ -122,7 +122,7 @@ std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Ut
   const auto take = [&](Action action) {
     bool legal = false;
     automaton.legal(state, [&](Action offered) { legal |= offered == action; });
-    if (!legal || !automaton.fits(state, action, limits::steps)) {
+    if (!legal || !automaton.fits(state, action, Limits::steps)) {
       return false;
     }
     walk.push_back(action);

@@ -1,11 +1,13 @@
 #include "ontology/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <array>
 #include <cerrno>
 #include <format>
 #include <fstream>
-#include <sstream>
+#include <random>
 #include <system_error>
 
 namespace espalier {
@@ -15,41 +17,55 @@ void throw_file_error(std::string_view verb, const std::filesystem::path& path) 
   throw Error(std::format("cannot {} {}: {}", verb, path.string(), cause));
 }
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
-  file.peek();  // A folder opens, and fails only when read.
+  std::string bytes;
+  for (std::array<char, 64 * 1024> block; file && bytes.size() <= most_bytes;) {
+    file.read(block.data(), block.size());
+    bytes.append(block.data(), file.gcount());
+  }
   if (!file.is_open() || file.bad()) {
     throw_file_error("read", path);
   }
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
+  if (bytes.size() > most_bytes) {
+    throw Error(std::format("{} is larger than the limit of {} bytes", path.string(), most_bytes));
+  }
+  return bytes;
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
-  std::error_code unknown;  // Whatever hides the path's status also fails `open`, which names it.
-  const auto status = std::filesystem::status(path, unknown);
-  if (path == "-") {
+  struct stat status = {};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (path == "-" || path == "/dev/stdout") {
     path_ = "standard output";
     descriptor_ = dup(STDOUT_FILENO);
-  } else if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+  } else if (!exists && errno == ENOENT) {
+    open_draft(0666);
+  } else if (exists && !S_ISREG(status.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  } else {
-    path_ = std::filesystem::exists(status) ? std::filesystem::canonical(path) : path;
-    const mode_t mode =
-        std::filesystem::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666;
-    temporary_ = std::format("{}.{}.partial", path_.string(), getpid());
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+  } else if (exists && access(path.c_str(), W_OK) == 0) {
+    path_ = std::filesystem::canonical(path);
+    open_draft(status.st_mode & 0777);
   }
   if (descriptor_ < 0) {
     throw_file_error("write", path_);
   }
 }
 
+void OutputFile::open_draft(mode_t mode) {
+  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
+  draft_ = folder / std::format(".espalier-{:x}.partial", std::random_device{}());
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  nameless_ = descriptor_ >= 0;
+  if (!nameless_) {  // Network and FAT file systems have no such files.
+    descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  }
+}
+
 OutputFile::~OutputFile() {
   close(descriptor_);
-  if (!temporary_.empty()) {
-    unlink(temporary_.c_str());
+  if (!draft_.empty()) {
+    unlink(draft_.c_str());
   }
 }
 
@@ -64,11 +80,17 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (!temporary_.empty() &&
-      (fsync(descriptor_) != 0 || rename(temporary_.c_str(), path_.c_str()) != 0)) {
+  if (draft_.empty()) {
+    return;
+  }
+  const std::string self = std::format("/proc/self/fd/{}", descriptor_);
+  if (fsync(descriptor_) != 0 ||
+      (nameless_ &&
+       linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
+      rename(draft_.c_str(), path_.c_str()) != 0) {
     throw_file_error("write", path_);
   }
-  temporary_.clear();
+  draft_.clear();
 }
 
 bool OutputFile::is_terminal() const {

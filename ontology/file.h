@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -12,12 +13,13 @@ namespace espalier {
 [[noreturn]] ESPALIER_API void throw_file_error(std::string_view verb,
                                                 const std::filesystem::path& path);
 
-/// A whole file's bytes. Throws Error.
-std::string read_file(const std::filesystem::path& path);
+/// A whole file's bytes. Throws Error, also if there are more than `most_bytes`.
+std::string read_file(const std::filesystem::path& path,
+                      std::size_t most_bytes = std::string::npos);
 
 /// Where results go. A regular file keeps what it held until `commit`, and is never left half
-/// written. Standard output, which is `-`, and pipes get each write at once. Every call throws
-/// Error.
+/// written, however the process ends. Standard output, which is `-`, and pipes get each write at
+/// once. Every call throws Error.
 class ESPALIER_API OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -31,9 +33,13 @@ class ESPALIER_API OutputFile {
   bool is_terminal() const;
 
  private:
+  void open_draft(mode_t mode);
+
   std::filesystem::path path_;
-  /// Empty when writes go straight to `path_`.
-  std::filesystem::path temporary_;
+  /// The name that `commit` renames. Empty when writes go straight to `path_`.
+  std::filesystem::path draft_;
+  /// Until `commit`, the draft has no name, so that a killed process leaves nothing.
+  bool nameless_ = false;
   int descriptor_ = -1;
 };
 

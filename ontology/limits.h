@@ -1,16 +1,31 @@
 #pragma once
 
-/// Every fixed limit on input. Past one, the refusal names it.
-namespace espalier::limits {
+namespace espalier {
 
-inline constexpr int utterance_bytes = 64 * 1024;
-inline constexpr int line_bytes = 4 * 1024 * 1024;
-inline constexpr int json_depth = 64;
-inline constexpr int json_keys = 4096;
-inline constexpr int tokens = 512;
-inline constexpr int intents_per_frame = 64;
-inline constexpr int slots_per_intent = 256;
-inline constexpr int beam = 64;
-inline constexpr int steps = 4096;
+/// Every fixed limit on input. Past one, the refusal names it. docs/limits.md has the same table.
+struct Limits {
+  static constexpr int line_bytes = 4 << 20;
+  /// Of a file that is read whole: an ontology, YAML, or JSON that is not JSON Lines.
+  static constexpr int document_bytes = 64 << 20;
+  /// In JSON, YAML and TOPv2's brackets.
+  static constexpr int nesting = 64;
+  /// Of a JSON object, and so also the columns of a table.
+  static constexpr int json_keys = 4096;
+  /// The lines over which one row of a table may run.
+  static constexpr int row_lines = 256;
 
-}  // namespace espalier::limits
+  static constexpr int utterance_bytes = 64 << 10;
+  static constexpr int tokens = 512;
+  static constexpr int intents_per_frame = 64;
+  static constexpr int values_per_frame = 2048;
+
+  /// Domains, intents, slots and lists together.
+  static constexpr int ontology_items = 20'000;
+  static constexpr int slots_per_intent = 256;
+
+  static constexpr int beam = 64;
+  static constexpr int steps = 4096;
+  static_assert(steps <= 2 * values_per_frame, "a value takes at least two steps");
+};
+
+}  // namespace espalier

@@ -40,6 +40,13 @@ std::size_t edit_distance(const std::u32string& a, const std::u32string& b) {
   return row.back();
 }
 
+/// Controls, the separators of lines and paragraphs, and bidirectional overrides and isolates.
+bool steers_text(UChar32 code_point) {
+  return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0) ||
+         (code_point >= 0x2028 && code_point <= 0x202e) ||
+         (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
 }  // namespace
 
 std::int32_t next_code_point(std::string_view text, std::size_t& at) {
@@ -67,7 +74,7 @@ std::string printable(std::string_view text) {
     const UChar32 code_point = next_code_point(text, at);
     if (code_point < 0) {
       result += "\uFFFD";
-    } else if (code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0)) {
+    } else if (steers_text(code_point)) {
       result += std::format("\\u{:04x}", code_point);
     } else {
       result += text.substr(start, at - start);
@@ -89,18 +96,32 @@ std::string unquote(std::string_view literal) {
   return text.get<std::string>();
 }
 
-std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+std::optional<std::string> closest(std::string_view name,
+                                   const std::vector<std::string>& candidates) {
+  // Anything longer is no slip of the pen, and would take long to compare.
+  constexpr std::size_t longest_name = 256;
+  std::optional<std::string> best;
+  if (name.size() > longest_name) {
+    return best;
+  }
   const std::u32string wanted = folded_code_points(name);
-  const std::string* closest = nullptr;
   std::size_t least = (wanted.size() / 3) + 1;
   for (const std::string& candidate : candidates) {
-    const std::size_t distance = edit_distance(wanted, folded_code_points(candidate));
-    if (distance < least) {
+    const std::u32string folded = folded_code_points(candidate);
+    if (folded.size() >= wanted.size() + least || wanted.size() >= folded.size() + least) {
+      continue;
+    }
+    if (const std::size_t distance = edit_distance(wanted, folded); distance < least) {
       least = distance;
-      closest = &candidate;
+      best = candidate;
     }
   }
-  return closest == nullptr ? "" : std::format("; did you mean {}?", quote(*closest));
+  return best;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+  const std::optional<std::string> meant = closest(name, candidates);
+  return meant ? std::format("; did you mean {}?", quote(*meant)) : "";
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,8 @@ std::int32_t next_code_point(std::string_view text, std::size_t& at);
 /// The first byte of `text` that is not well-formed UTF-8, or `npos`.
 ESPALIER_API std::size_t find_invalid_utf8(std::string_view text);
 
-/// `text` with its control characters written as `\uXXXX`, so that it is safe on a terminal.
+/// `text`, with `\uXXXX` for each character that would steer a terminal, break the line or reverse
+/// what follows it.
 ESPALIER_API std::string printable(std::string_view text);
 
 /// `text` as a JSON string, which is how `.onto` files, brackets and messages all quote.
@@ -23,6 +25,10 @@ ESPALIER_API std::string quote(std::string_view text);
 
 /// The inverse of `quote`. Throws Error if `literal` holds an unknown escape.
 std::string unquote(std::string_view literal);
+
+/// The candidate closest to `name`, if any is close.
+std::optional<std::string> closest(std::string_view name,
+                                   const std::vector<std::string>& candidates);
 
 /// "; did you mean "x"?" for the candidate closest to `name`, or nothing if none is close.
 ESPALIER_API std::string suggestion(std::string_view name,
@@ -40,7 +46,7 @@ std::vector<std::string> names_of(const Items& items) {
 }
 
 /// The parts of `text` between each `separator`. An empty text has none.
-std::vector<std::string_view> split(std::string_view text, char separator);
+ESPALIER_API std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// `words` with `separator` between them.
 ESPALIER_API std::string join(const std::vector<std::string>& words, std::string_view separator);

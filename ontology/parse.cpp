@@ -9,6 +9,7 @@
 #include "ontology/limits.h"
 #include "ontology/names.h"
 #include "ontology/pattern.h"
+#include "ontology/summary.h"
 #include "ontology/syntax.h"
 
 namespace espalier {
@@ -60,9 +61,9 @@ void add_alternative(const Word& word, const Ontology& ontology, ValueRule& rule
 }
 
 void add_slot(const syntax::Slot& written, const Ontology& ontology, IntentSpec& intent) {
-  if (std::ssize(intent.slots) == limits::slots_per_intent) {
+  if (std::ssize(intent.slots) == Limits::slots_per_intent) {
     throw Fault{written.name.at,
-                std::format("an intent has at most {} slots", limits::slots_per_intent)};
+                std::format("an intent has at most {} slots", Limits::slots_per_intent)};
   }
   SlotSpec& slot = declare(intent.slots, written.name, "slot");
   slot.description = written.description.text;
@@ -89,6 +90,24 @@ void add_domain(const syntax::Domain& written, Ontology& ontology) {
   }
 }
 
+/// Comes first, since each item is then compared with those before it.
+void check_size(const syntax::File& file) {
+  int count = 0;
+  const auto add = [&](const auto& item) {
+    if (++count > Limits::ontology_items) {
+      throw Fault{item.name.at, too_many_items()};
+    }
+  };
+  std::ranges::for_each(file.lists, add);
+  for (const syntax::Domain& domain : file.domains) {
+    add(domain);
+    for (const syntax::Intent& intent : domain.intents) {
+      add(intent);
+      std::ranges::for_each(intent.slots, add);
+    }
+  }
+}
+
 /// The columns that `text` takes on a terminal.
 std::size_t display_width(const icu::UnicodeString& text) {
   std::size_t width = 0;
@@ -106,22 +125,28 @@ std::string describe(const Fault& fault, std::string_view text, std::string_view
   std::string line(text.substr(line_start, text.find_first_of("\r\n", fault.at) - line_start));
   std::ranges::replace(line, '\t', ' ');
   const auto lead = icu::UnicodeString::fromUTF8(printable(line.substr(0, fault.at - line_start)));
-  return std::format("{}:{}:{}: {}\n  {}\n  {}^", source, std::ranges::count(before, '\n') + 1,
-                     lead.countChar32() + 1, fault.message, printable(line),
-                     std::string(display_width(lead), ' '));
+  const std::string cause =
+      std::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1,
+                  lead.countChar32() + 1, fault.message);
+  constexpr std::size_t longest_shown = 1000;
+  return line.size() > longest_shown ? cause
+                                     : std::format("{}\n  {}\n  {}^", cause, printable(line),
+                                                   std::string(display_width(lead), ' '));
 }
 
 }  // namespace
 
 Ontology Ontology::parse(std::string_view text, std::string_view source) {
   try {
-    if (const std::size_t at = find_invalid_utf8(text); at != std::string_view::npos) {
+    if (const std::size_t at = std::min(find_invalid_utf8(text), text.find('\0'));
+        at != std::string_view::npos) {
       throw Fault{at, "the file is not UTF-8"};
     }
     const syntax::File file = syntax::parse(text);
     if (file.domains.empty()) {
       throw Fault{text.size(), "expected at least one domain"};
     }
+    check_size(file);
     Ontology ontology;
     for (const syntax::List& list : file.lists) {
       add_list(list, ontology);
@@ -136,7 +161,7 @@ Ontology Ontology::parse(std::string_view text, std::string_view source) {
 }
 
 Ontology Ontology::load(const std::filesystem::path& path) {
-  return parse(read_file(path), path.string());
+  return parse(read_file(path, Limits::document_bytes), path.string());
 }
 
 }  // namespace espalier

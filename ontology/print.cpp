@@ -12,6 +12,7 @@ std::string spell(const std::string& name) {
     return name.find(blank) != std::string::npos;
   });
   const bool bare = !name.empty() && name != "span" && !has_blank && printable(name) == name &&
+                    !name.starts_with(syntax::opening_quote) &&
                     std::ranges::all_of(name, syntax::is_name_byte);
   return bare ? name : quote(name);
 }

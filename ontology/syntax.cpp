@@ -28,6 +28,13 @@ auto named(const char* name, const auto& parser) {
   return x3::rule<struct Named, Attribute, true>{name} = parser;
 }
 
+std::string straightened(const std::string& literal) {
+  const std::size_t mark = std::string_view(opening_quote).size();
+  return literal.starts_with(opening_quote)
+             ? '"' + literal.substr(mark, literal.size() - (2 * mark)) + '"'
+             : literal;
+}
+
 /// Yields the text that `spelling` matches as a Word.
 template <typename Spelling>
 struct WordParser : x3::parser<WordParser<Spelling>> {
@@ -45,8 +52,8 @@ struct WordParser : x3::parser<WordParser<Spelling>> {
     const std::string text(start, first);
     const auto at = static_cast<std::size_t>(start - x3::get<Origin>(context));
     try {
-      x3::traits::move_to(Word{form == Word::Form::quoted ? unquote(text) : text, form, at},
-                          result);
+      const std::string meant = form == Word::Form::quoted ? unquote(straightened(text)) : text;
+      x3::traits::move_to(Word{meant, form, at}, result);
     } catch (const Error& error) {
       throw Fault{at, error.what()};
     }
@@ -59,10 +66,11 @@ auto word(const char* name, Word::Form form, const Spelling& spelling) {
   return named<Word>(name, WordParser<Spelling>{{}, form, spelling});
 }
 
-/// Text between two `mark`s on one line, in which a backslash protects the next character.
-auto delimited(char mark, const char* closer) {
-  const auto plain = ~char_("\\\r\n") - x3::lit(mark);
-  return x3::lit(mark) >> *(('\\' >> ~char_("\r\n")) | plain) > named(closer, x3::lit(mark));
+/// Text between two marks on one line, in which a backslash protects the next character.
+auto delimited(const char* opener, const char* closer, const char* closer_name) {
+  const auto plain = ~char_("\\\r\n") - x3::lit(closer);
+  return x3::lit(opener) >> *(('\\' >> ~char_("\r\n")) | plain) >
+         named(closer_name, x3::lit(closer));
 }
 
 const auto blank =
@@ -75,8 +83,10 @@ auto keyword(const char* text) {
   return x3::lexeme[x3::lit(text) >> !name_byte];
 }
 
-const auto text = word("a quoted string", Word::Form::quoted, delimited('"', "a closing quote"));
-const auto pattern = word("a pattern", Word::Form::pattern, delimited('/', "a closing /"));
+const auto text = word("a quoted string", Word::Form::quoted,
+                       delimited("\"", "\"", "a closing quote") |
+                           delimited(opening_quote, closing_quote, "a closing ”"));
+const auto pattern = word("a pattern", Word::Form::pattern, delimited("/", "/", "a closing /"));
 const auto name = named<Word>("a name", text | word("", Word::Form::bare, +name_byte));
 
 // A slot has no terminator, so a word before a colon belongs to the next one.

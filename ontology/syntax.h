@@ -63,6 +63,10 @@ File parse(std::string_view source);
 /// The white space beyond ASCII that editors and input methods leave in files.
 inline constexpr std::array wide_blanks = {"\uFEFF", "\u00A0", "\u3000"};
 
+/// What word processors put in place of a string's straight quotes.
+inline constexpr const char* opening_quote = "“";
+inline constexpr const char* closing_quote = "”";
+
 /// Whether a name that holds `byte` can be written without quotes.
 constexpr bool is_name_byte(char byte) {
   const bool letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');

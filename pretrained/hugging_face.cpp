@@ -77,7 +77,7 @@ std::vector<std::string> by_id(const Config& ids) {
 
 std::vector<std::string> lines_of(const Path& path) {
   std::vector<std::string> all;
-  for (LineReader lines(path, limits::line_bytes); const std::optional<Line> line = lines.next();) {
+  for (LineReader lines(path, Limits::line_bytes); const std::optional<Line> line = lines.next();) {
     line->check();
     all.push_back(line->text);
   }

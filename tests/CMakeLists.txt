@@ -32,9 +32,11 @@ espalier_add_tests(espalier_tests
   text/utterance_test.cpp
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
+  grammar/exports_test.cpp
   grammar/validator_test.cpp
   grammar/value_rules_test.cpp
   corpus/bio_test.cpp
+  corpus/formats_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
   corpus/scoring_test.cpp
@@ -46,11 +48,18 @@ espalier_add_tests(espalier_tests
   encoders/taggers_test.cpp
   engine/model_file_test.cpp
   engine/parser_test.cpp
+  engine/requests_test.cpp
   engine/start_test.cpp
+  engine/stored_files_test.cpp
   engine/trainer_test.cpp
   cli/data_commands_test.cpp
+  cli/faults_test.cpp
   cli/parse_test.cpp
-  cli/report_test.cpp)
+  cli/report_test.cpp
+  cli/validate_test.cpp
+  fuzz/readers.cpp
+  fuzz/replay_test.cpp)
+target_link_libraries(espalier_tests PRIVATE re2::re2)
 add_library(espalier_torch_tests OBJECT)
 espalier_use_torch(espalier_torch_tests
   layers/layers_test.cpp decoder/backends_test.cpp encoders/relanet_test.cpp
@@ -65,6 +74,14 @@ add_dependencies(espalier_tests mock_encoder)
 gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
+# A program of its own, so that ThreadSanitizer needs little else built.
+add_executable(espalier_pipeline_tests engine/pipeline_test.cpp)
+target_include_directories(espalier_pipeline_tests PRIVATE .. ../include)
+target_link_libraries(espalier_pipeline_tests PRIVATE espalier nlohmann_json::nlohmann_json GTest::gtest_main)
+add_dependencies(espalier_pipeline_tests birgat)
+gtest_discover_tests(espalier_pipeline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
 add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
           ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
@@ -73,3 +90,4 @@ add_library(example_encoder OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp)
 target_link_libraries(example_encoder PRIVATE espalier_layers torch)
 
 add_subdirectory(cuda)
+add_subdirectory(fuzz)

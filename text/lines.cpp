@@ -7,6 +7,7 @@
 #include <format>
 
 #include "ontology/file.h"
+#include "ontology/limits.h"
 #include "text/unicode.h"
 
 namespace espalier {
@@ -14,8 +15,13 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\uFEFF";
 constexpr std::size_t excerpt_bytes = 200;
+constexpr std::size_t block_bytes = 64 * 1024;
 
 }  // namespace
+
+bool Line::blank() const {
+  return past_limit == 0 && skip_white_space(text, 0) == text.size();
+}
 
 void Line::check() const {
   if (past_limit != 0) {
@@ -23,6 +29,11 @@ void Line::check() const {
                      std::format("the line is longer than the limit of {} bytes", past_limit));
   }
   check_utf8(text);
+  // Read as UTF-8, UTF-16 has no other fault.
+  if (const std::size_t at = text.find('\0'); at != std::string::npos) {
+    throw InputError("invalid_utf8",
+                     std::format("the text is not UTF-8: byte {} is 0x00, as in UTF-16", at + 1));
+  }
 }
 
 LineReader::LineReader(const std::filesystem::path& path, std::size_t max_bytes)
@@ -39,7 +50,7 @@ LineReader::~LineReader() {
 }
 
 void LineReader::refill() {
-  std::array<char, 64 * 1024> block;
+  std::array<char, block_bytes> block;
   const ssize_t count = read(descriptor_, block.data(), block.size());
   if (count < 0) {
     throw_file_error("read", name_);
@@ -66,9 +77,38 @@ bool LineReader::ready() {
   return true;
 }
 
-std::optional<Line> LineReader::next() {
+std::string_view LineReader::peek(bool one_line) {
+  while (!ended_ && unread().size() < block_bytes &&
+         !(one_line && unread().find(ending_) != std::string_view::npos)) {
+    refill();
+  }
+  const std::string_view start =
+      unread().substr(unread().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  return one_line ? start.substr(0, start.find(ending_)) : start;
+}
+
+Line LineReader::rest() {
+  Line whole{.number = count_ + 1};
+  while (const std::optional<Line> line = next(Limits::document_bytes)) {
+    if (line->past_limit != 0 || whole.text.size() + line->text.size() > Limits::document_bytes) {
+      throw Error(
+          std::format("{} is larger than the limit of {} bytes for JSON that is not JSON "
+                      "Lines, and for YAML",
+                      name_, Limits::document_bytes));
+    }
+    try {
+      line->check();
+    } catch (const InputError& error) {
+      throw Error(std::format("{}: {}", place(line->number), error.what()));
+    }
+    whole.text.append(line->text).push_back('\n');
+  }
+  return whole;
+}
+
+std::optional<Line> LineReader::next(std::size_t max_bytes) {
   // Enough to tell that a line is too long once its mark and its CR are gone.
-  const std::size_t kept = max_bytes_ + byte_order_mark.size() + 2;
+  const std::size_t kept = max_bytes + byte_order_mark.size() + 2;
   Line line{.number = ++count_};
   std::size_t end = std::string_view::npos;
   while (end == std::string_view::npos && !(ended_ && unread().empty())) {
@@ -89,9 +129,9 @@ std::optional<Line> LineReader::next() {
   if (line.text.ends_with('\r')) {
     line.text.pop_back();
   }
-  if (line.text.size() > max_bytes_) {
-    line.text.resize(std::min(excerpt_bytes, max_bytes_));
-    line.past_limit = max_bytes_;
+  if (line.text.size() > max_bytes) {
+    line.text = line.text.substr(0, std::min(excerpt_bytes, max_bytes));
+    line.past_limit = max_bytes;
   }
   return line;
 }

@@ -18,9 +18,10 @@ struct ESPALIER_API Line {
   /// The limit that the line is past, or 0.
   std::size_t past_limit = 0;
 
-  bool blank() const { return past_limit == 0 && text.find_first_not_of(" \t") == text.npos; }
+  /// Whether it holds only white space.
+  bool blank() const;
 
-  /// Throws InputError if the line was too long or is not UTF-8.
+  /// Throws InputError if the line was too long, or is not text in UTF-8.
   void check() const;
 };
 
@@ -34,17 +35,28 @@ class ESPALIER_API LineReader {
   LineReader& operator=(const LineReader&) = delete;
 
   /// The next line, or nothing at the end. Throws Error if reading fails.
-  std::optional<Line> next();
+  std::optional<Line> next() { return next(max_bytes_); }
 
   /// Whether `next` would return without waiting for a writer.
   bool ready();
 
+  /// The start of what is unread, without a byte-order mark. It waits for 64 KiB, or with
+  /// `one_line` only for a line's end. The view is valid until the next call.
+  std::string_view peek(bool one_line = false);
+
+  /// All that is unread, with LF between its lines, and numbered as the first of them.
+  /// Throws Error if it is past the limit on documents, or is not UTF-8.
+  Line rest();
+
   /// What messages call the source.
   const std::string& name() const { return name_; }
+  /// And a line of it.
+  std::string place(std::size_t line) const { return name_ + ':' + std::to_string(line); }
 
  private:
   std::string_view unread() const { return std::string_view(buffer_).substr(consumed_); }
   void refill();
+  std::optional<Line> next(std::size_t max_bytes);
 
   std::string name_;
   int descriptor_;

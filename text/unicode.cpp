@@ -63,6 +63,16 @@ std::size_t skip_white_space(std::string_view text, std::size_t at) {
   return at;
 }
 
+std::string_view trim(std::string_view text) {
+  const std::size_t start = skip_white_space(text, 0);
+  std::size_t end = start;
+  for (std::size_t at = start; at < text.size(); at = skip_white_space(text, at)) {
+    next_code_point(text, at);
+    end = at;
+  }
+  return text.substr(start, end - start);
+}
+
 std::string nfkc(std::string_view text) {
   IcuStatus status;
   const auto* normalizer = icu::Normalizer2::getNFKCInstance(status);

@@ -19,6 +19,9 @@ std::optional<std::string_view> slice(std::string_view text, Offsets offsets);
 /// The first byte from `at` on that does not belong to white space, or the size of `text`.
 std::size_t skip_white_space(std::string_view text, std::size_t at);
 
+/// `text` without white space at either end.
+std::string_view trim(std::string_view text);
+
 /// NFKC, which keeps case.
 std::string nfkc(std::string_view text);
 

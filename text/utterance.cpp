@@ -85,15 +85,19 @@ std::vector<TokenSpan> Utterance::occurrences(std::string_view folded_text) cons
   return spans;
 }
 
-Utterance within_limits(const std::string& text) {
-  if (std::ssize(text) > limits::utterance_bytes) {
+void check_length(std::string_view text) {
+  if (std::ssize(text) > Limits::utterance_bytes) {
     throw InputError("too_many_bytes", std::format("the utterance has {} bytes; the limit is {}",
-                                                   text.size(), limits::utterance_bytes));
+                                                   text.size(), Limits::utterance_bytes));
   }
+}
+
+Utterance within_limits(const std::string& text) {
+  check_length(text);
   Utterance utterance(text);
-  if (utterance.size() > limits::tokens) {
+  if (utterance.size() > Limits::tokens) {
     throw InputError("too_many_tokens", std::format("the utterance has {} tokens; the limit is {}",
-                                                    utterance.size(), limits::tokens));
+                                                    utterance.size(), Limits::tokens));
   }
   return utterance;
 }

@@ -63,6 +63,9 @@ class ESPALIER_API Utterance {
   std::vector<Token> tokens_;
 };
 
+/// Throws InputError if `text` is past the limit on an utterance's bytes.
+void check_length(std::string_view text);
+
 /// `text` as a model may see it. Throws InputError if it is past the limit on bytes or on tokens.
 Utterance within_limits(const std::string& text);
 

@@ -52,16 +52,16 @@ class Step {
 
  private:
   static constexpr int warp_count = block_size / warp_size;
-  static_assert(limits::beam <= block_size, "each hypothesis takes a thread");
+  static_assert(Limits::beam <= block_size, "each hypothesis takes a thread");
 
   struct Shared {
     /// Where each hypothesis's branches behind each gate begin, and then where they all end.
-    std::int32_t bounds[limits::beam][gate_count + 1];
+    std::int32_t bounds[Limits::beam][gate_count + 1];
     /// Each hypothesis's STOP, which is ranked by a rule of its own.
-    Candidate stops[limits::beam];
+    Candidate stops[Limits::beam];
     /// Each warp's best. Rounds take the two rows in turn, which saves each a barrier.
     Candidate leaders[2][warp_count];
-    Candidate chosen[limits::beam];
+    Candidate chosen[Limits::beam];
     std::int32_t survivors;
   };
 

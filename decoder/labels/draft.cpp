@@ -102,7 +102,7 @@ Draft::Place Draft::any_place_for(const Addition& addition) const {
 
 bool Draft::fits(const Addition& addition, Place place, int max_steps) const {
   const int opened = place.instance == count() ? 1 : 0;
-  return count() + opened <= limits::intents_per_frame &&
+  return count() + opened <= Limits::intents_per_frame &&
          steps_ + opened + steps_of(addition.meaning) <= max_steps;
 }
 

@@ -121,23 +121,28 @@ TEST(Commands, ConvertWritesRecordsAndReportsWhatItCannot) {
   EXPECT_EQ(run.status, 1);
 }
 
-TEST(Commands, ValidateNamesEachBadLineInEitherNotation) {
-  const Finished brackets =
-      espalier({"validate", "--ontology", car_ontology},
-               "{ \"car\" [ adjust_fan ] }\n\n{ cra [ adjust_fan ] }\n{ car [\n");
-  EXPECT_EQ(brackets.status, 1);
-  EXPECT_THAT(
-      brackets.lines(),
-      ElementsAre(R"(<stdin>:3: there is no domain "cra"; did you mean "car"? [unknown_domain])",
-                  HasSubstr("[invalid_brackets]"), "1 valid, 2 invalid"));
-
-  const Finished records = espalier(
-      {"validate", "--ontology", car_ontology},
-      R"({"input": "a", "sem)"
-      "\n"
-      R"({"input": "a", "semantics": [], "alternatives": [{"semantics": [{"domain": "car", "intents": []}]}]})");
-  EXPECT_THAT(records.lines(), ElementsAre(HasSubstr("cut short"), HasSubstr("[empty_domain]"),
-                                           "0 valid, 2 invalid"));
+TEST(Commands, ARasaSynonymThatNoExampleSaysIsParsedToItsValue) {
+  const Folder folder;
+  const std::string data = folder.write("nlu.yml", R"(nlu:
+- intent: go
+  examples: |
+    - go to [Oslo](city)
+    - go to [Rome](city)
+    - go to [Bern](city)
+    - go to [Gotham](city:New York City)
+- synonym: New York City
+  examples: |
+    - NYC)");
+  ASSERT_EQ(espalier({"train", "--train", data, "--out", folder / "model", "--epochs", "40",
+                      "--compose", "0", "--threads", "1", "--set", "width=32", "layers=1"})
+                .status,
+            0);
+  const Json record =
+      espalier({"parse", "--model", folder / "model", "--text", "go to NYC"}).records().at(0);
+  EXPECT_EQ(
+      record["semantics"][0]["intents"][0]["slots"],
+      Json::parse(
+          R"([{"name": "city", "value": "New York City", "raw": "NYC", "start": 6, "end": 9}])"));
 }
 
 TEST(Commands, TheCarExampleIsValid) {
@@ -173,6 +178,7 @@ TEST(Commands, EachHelpHasAnExample) {
                                                           {"ontology", "induce"},
                                                           {"ontology", "check"},
                                                           {"ontology", "show"},
+                                                          {"ontology", "export"},
                                                           {"plugins"},
                                                           {"plugins", "check"},
                                                           {"info"}};

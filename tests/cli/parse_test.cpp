@@ -4,8 +4,10 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "grammar/brackets.h"
 #include "layers/instruction_sets.h"
 #include "ontology/file.h"
+#include "ontology/names.h"
 #include "support/files.h"
 #include "support/program.h"
 
@@ -66,6 +68,58 @@ TEST(ParseCommand, ABadLineGetsAnErrorRecordAndTheRestGoOn) {
 TEST(ParseCommand, AWindowsFileGivesWhatAPlainOneDoes) {
   EXPECT_EQ(espalier({"parse"}, "\uFEFFplay jazz\r\n\r\nopen the trunk").out,
             espalier({"parse"}, "play jazz\n\nopen the trunk\n").out);
+}
+
+TEST(ParseCommand, AwkwardTextGivesItsPlainFormsTreeAndSpansOfWholeCharacters) {
+  const std::vector<std::pair<std::string, std::string>> forms = {
+      {"is it raining in Orle\u0301ans", "is it raining in Orléans"},
+      {"ＰＬＡＹ some ｆｕｎｋ", "play some funk"},
+      {"how is the tra\uFB03c to the o\uFB03ce", "how is the traffic to the office"},
+      {"tell Bo\u00A0that we’re “here”\u200B", "tell Bo that we're \"here\""},
+      {"👨‍👩‍👦 set the temperature to －３．５",
+       "👨‍👩‍👦 set the temperature to -3.5"},
+      {R"(text Bo "]} ( a = b ) [SL:X ])", R"(TEXT bo "]} ( A = B ) [sl:x ])"},
+      {" \t", ""}};
+  const auto folded = [](const Frame& frame) {
+    std::string text = fold(print_brackets(frame));
+    std::erase_if(text, [](char byte) { return byte == '"' || byte == '\\'; });
+    return text;
+  };
+  std::array<std::string, 2> files;
+  for (const auto& [awkward, plain] : forms) {
+    files[0] += awkward + '\n';
+    files[1] += plain + '\n';
+  }
+  const Finished awkward = espalier({"parse"}, files[0]);
+  const std::vector<Json> plain = espalier({"parse"}, files[1]).records();
+  ASSERT_EQ(awkward.records().size(), forms.size());
+  for (auto twin = plain.begin(); const Json& record : awkward.records()) {
+    const Frame frame = read_semantics(record);
+    EXPECT_EQ(folded(frame), folded(read_semantics(*twin)));
+    EXPECT_EQ(record["confidence"], (*twin++)["confidence"]);
+  }
+  EXPECT_THAT(awkward.lines()[4],
+              HasSubstr(R"("value":"-3.5","raw":"－３．５","start":29,"end":33)"));
+  EXPECT_EQ(espalier({"validate"}, awkward.out).out, "7 valid, 0 invalid\n");
+}
+
+TEST(ParseCommand, ALineGetsOneAnswerAloneOrBesideALongOne) {
+  const std::string beside =
+      join(std::vector<std::string>(50, "play some loud jazz"), " ") + "\nwake me at six\n";
+  const std::string alone = espalier({"parse"}, "wake me at six").lines().at(0);
+  for (const char* threads : {"1", "2"}) {
+    EXPECT_EQ(espalier({"parse", "--threads", threads}, beside).lines().at(1), alone);
+  }
+}
+
+TEST(ParseCommand, ATablesColumnIsParsedAndTheOthersAreKept) {
+  const Json record =
+      espalier({"parse", "--column", "said"}, "id;Said\r\n07;\"open the trunk\"\r\n")
+          .records()
+          .at(0);
+  EXPECT_EQ(record["id"], "07");
+  EXPECT_EQ(record["semantics"],
+            espalier({"parse"}, "open the trunk").records().at(0)["semantics"]);
 }
 
 TEST(ParseCommand, JsonLinesKeepTheirOwnKeysAndLoseOldAnswers) {

@@ -63,8 +63,7 @@ TEST(Records, AFileWithNoUsableRowIsRefused) {
   const std::string deep =
       R"({"a": )" + std::string(200'000, '[') + std::string(200'000, ']') + R"(, "b": 1, "c": 2})";
   EXPECT_THAT([&] { read(deep); }, refuses<Error>("deeper than the limit"));
-  EXPECT_THAT([] { read("just words\n"); },
-              refuses<Error>("data:1", "no row of the file reads as"));
+  EXPECT_THAT([] { read("just words\n"); }, refuses<Error>("data:1", "no row of"));
 }
 
 TEST(TopV2, NestedIntentsBecomeSiblingsAndValuesKeepTheUtterancesSpacing) {

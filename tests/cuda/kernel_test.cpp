@@ -159,8 +159,8 @@ TEST_P(Kernel, TakesABeamWiderThanAllThatIsLegal) {
   for (unsigned seed = 300; seed < 320; ++seed) {
     SCOPED_TRACE(seed);
     const Batch batch(seed, 2, 3);
-    compare(batch, {.beam = limits::beam, .n_best = limits::beam, .max_steps = 9});
-    EXPECT_LT(batch.scorer->most_legal, limits::beam);
+    compare(batch, {.beam = Limits::beam, .n_best = Limits::beam, .max_steps = 9});
+    EXPECT_LT(batch.scorer->most_legal, Limits::beam);
   }
   EXPECT_GT(ties, 100);
 }

@@ -151,7 +151,7 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
   std::vector<std::string> texts = requests;
   if (const char* sample = std::getenv("ESPALIER_SAMPLE")) {
     texts.clear();
-    for (LineReader lines(sample, limits::line_bytes); const auto line = lines.next();) {
+    for (LineReader lines(sample, Limits::line_bytes); const auto line = lines.next();) {
       texts.push_back(line->text);
     }
   }

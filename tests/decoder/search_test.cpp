@@ -232,7 +232,7 @@ TEST(Search, ALimitClosesTheFrameAndMarksIt) {
   const Walk by_steps = task.run(endless, {.max_steps = 4}).walks[0];
   EXPECT_EQ(task.brackets(by_steps), "{ d [ b ] [ b ] [ b ] }");
   EXPECT_TRUE(by_steps.truncated);
-  EXPECT_EQ(task.run(endless, {}).walks[0].intent_probabilities.size(), limits::intents_per_frame);
+  EXPECT_EQ(task.run(endless, {}).walks[0].intent_probabilities.size(), Limits::intents_per_frame);
   EXPECT_FALSE(task.run(starting_with({0.1, 0.1, 0.8}), {.max_steps = 2}).walks[0].truncated);
 }
 

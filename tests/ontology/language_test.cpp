@@ -33,6 +33,14 @@ TEST(OntologyLanguage, IgnoresAByteOrderMarkAndCarriageReturns) {
             Ontology::parse("domain d { intent i { s: span } }"));
 }
 
+TEST(OntologyLanguage, TakesAWordProcessorsQuotes) {
+  EXPECT_EQ(
+      Ontology::parse(
+          R"(values v { “on” = “turn on” } domain d “a \"quoted\" word” { intent “lock up” })"),
+      Ontology::parse(
+          R"(values v { "on" = "turn on" } domain d "a \"quoted\" word" { intent "lock up" })"));
+}
+
 TEST(OntologyLanguage, PrintingThenParsingKeepsEverything) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     const Ontology ontology = RandomCases(seed).ontology();

@@ -21,6 +21,7 @@ Folder::~Folder() {
 }
 
 std::string Folder::write(const std::string& name, const std::string& bytes) const {
+  std::filesystem::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << bytes;
   return path_ / name;
 }

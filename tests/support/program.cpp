@@ -13,9 +13,8 @@
 namespace espalier::test {
 namespace {
 
-/// Starts the program on these standard streams, and closes our copies of them.
+/// Starts a command on these standard streams, and closes our copies of them.
 pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams) {
-  arguments.insert(arguments.begin(), ESPALIER_PROGRAM);
   std::vector<char*> argv;
   std::ranges::transform(arguments, std::back_inserter(argv),
                          [](std::string& word) { return word.data(); });
@@ -34,6 +33,22 @@ pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams) {
   posix_spawn_file_actions_destroy(&actions);
   std::ranges::for_each(streams, close);
   return process;
+}
+
+std::vector<std::string> with_program(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), ESPALIER_PROGRAM);
+  return arguments;
+}
+
+Finished run(const std::vector<std::string>& command, const std::string& input) {
+  const Folder folder;
+  const auto stream = [&](const char* name, const std::string& bytes) {
+    return open(folder.write(name, bytes).c_str(), O_RDWR | O_CLOEXEC);
+  };
+  int status = 0;
+  waitpid(spawn(command, {stream("in", input), stream("out", ""), stream("err", "")}), &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"),
+          read_file(folder / "err")};
 }
 
 }  // namespace
@@ -55,15 +70,14 @@ std::vector<Json> Finished::records() const {
 }
 
 Finished espalier(const std::vector<std::string>& arguments, const std::string& input) {
-  const Folder folder;
-  const auto stream = [&](const char* name, const std::string& bytes) {
-    return open(folder.write(name, bytes).c_str(), O_RDWR | O_CLOEXEC);
-  };
-  int status = 0;
-  waitpid(spawn(arguments, {stream("in", input), stream("out", ""), stream("err", "")}), &status,
-          0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"),
-          read_file(folder / "err")};
+  return run(with_program(arguments), input);
+}
+
+Finished shell(const std::string& folder, const std::string& script) {
+  // A caller's ignored signals would be passed on.
+  return run({"/usr/bin/env", "--default-signal", "--chdir", folder, "espalier=" ESPALIER_PROGRAM,
+              "bash", "-c", script},
+             "");
 }
 
 Conversation::Conversation(const std::vector<std::string>& arguments) {
@@ -72,7 +86,7 @@ Conversation::Conversation(const std::vector<std::string>& arguments) {
   if (pipe2(in.data(), O_CLOEXEC) != 0 || pipe2(out.data(), O_CLOEXEC) != 0) {
     throw_file_error("open", "a pipe");
   }
-  process_ = spawn(arguments, {in[0], out[1], dup(STDERR_FILENO)});
+  process_ = spawn(with_program(arguments), {in[0], out[1], dup(STDERR_FILENO)});
   to_ = in[1];
   from_ = out[0];
 }

@@ -20,6 +20,9 @@ struct Finished {
 /// Runs the real program to its end, with `input` as its standard input.
 Finished espalier(const std::vector<std::string>& arguments, const std::string& input = "");
 
+/// Runs a bash script in `folder`, in which `$espalier` is the real program.
+Finished shell(const std::string& folder, const std::string& script);
+
 /// The real program, with pipes to and from it that stay open.
 class Conversation {
  public:

@@ -1,4 +1,4 @@
-#include "corpus/mac_slu.h"
+#include "corpus/formats/mac_slu.h"
 
 namespace espalier {
 namespace {

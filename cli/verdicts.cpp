@@ -1,0 +1,77 @@
+#include "cli/verdicts.h"
+
+#include <spdlog/spdlog.h>
+#include <format>
+#include <set>
+
+#include "corpus/json.h"
+#include "ontology/names.h"
+
+namespace espalier::cli {
+
+Verdicts::Verdicts(bool json) : json_(json) {
+  out_.write(json ? R"({"faults":[)" : "");
+}
+
+std::string Verdicts::print(const std::string& file, std::size_t line,
+                            const Violation& fault) const {
+  if (!json_) {
+    return printable(std::format("{}:{}: {}{}{} [{}]", file, line, fault.path,
+                                 fault.path.empty() ? "" : ": ", fault.message, fault.code)) +
+           '\n';
+  }
+  Json json = {{"file", file},
+               {"line", line},
+               {"path", fault.path},
+               {"code", fault.code},
+               {"message", fault.message}};
+  if (fault.meant) {
+    json["suggestion"] = *fault.meant;
+  }
+  return (causes_.empty() ? "" : ",") + print_json(json);
+}
+
+void Verdicts::add(const std::string& file, std::size_t line, const std::vector<Violation>& faults,
+                   bool heard) {
+  ++(faults.empty() ? valid_ : invalid_);
+  unheard_ += faults.empty() && !heard ? 1 : 0;
+  std::string text;
+  std::set<std::string> codes;
+  for (const Violation& fault : faults) {
+    text += print(file, line, fault);
+    Count& count = causes_[fault.code];
+    ++count.faults;
+    count.rows += codes.insert(fault.code).second ? 1 : 0;
+  }
+  out_.write(text);
+}
+
+void Verdicts::finish() {
+  std::vector<std::pair<std::string, Count>> causes(causes_.begin(), causes_.end());
+  std::ranges::stable_sort(causes, std::greater{},
+                           [](const auto& cause) { return cause.second.faults; });
+  if (json_) {
+    Json summary = {{"causes", Json::object()},
+                    {"valid", valid_},
+                    {"invalid", invalid_},
+                    {"valid_without_input", unheard_}};
+    for (const auto& [code, count] : causes) {
+      summary["causes"][code] = {{"faults", count.faults}, {"lines", count.rows}};
+    }
+    out_.write("]," + print_json(summary).substr(1) + '\n');
+    return;
+  }
+  if (!causes.empty()) {
+    out_.write(std::format("\n{:>7} {:>7}  cause\n", "faults", "lines"));
+  }
+  for (const auto& [code, count] : causes) {
+    out_.write(std::format("{:>7} {:>7}  {}\n", count.faults, count.rows, code));
+  }
+  out_.write(std::format("{} valid, {} invalid\n", valid_, invalid_));
+  if (unheard_ > 0) {
+    spdlog::info("{} of the valid had no input, so it was not checked that their values were said",
+                 unheard_);
+  }
+}
+
+}  // namespace espalier::cli

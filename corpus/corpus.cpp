@@ -1,0 +1,53 @@
+#include "corpus/corpus.h"
+
+#include <format>
+
+#include "corpus/json.h"
+#include "grammar/validator.h"
+
+namespace espalier {
+namespace {
+
+/// An ontology could not hold an empty name.
+void check_names(const Frame& frame) {
+  const auto check = [](const std::string& name, const char* kind) {
+    if (name.empty()) {
+      refuse_record(std::format("the name of {} is empty", kind));
+    }
+  };
+  for (const Domain& domain : frame.domains) {
+    check(domain.name, "a domain");
+    for (const Intent& intent : domain.intents) {
+      check(intent.name, "an intent");
+      for (const Slot& slot : intent.slots) {
+        check(slot.name, "a slot");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool Corpus::add(const std::string& place, const std::function<Record()>& read) {
+  return attempt(place, Problem::Severity::error, [&] {
+    Record record = read();
+    check_length(record.input);
+    check_size(record.frame);
+    check_names(record.frame);
+    record.place = place;
+    records.push_back(std::move(record));
+  });
+}
+
+bool Corpus::attempt(const std::string& place, Problem::Severity severity,
+                     const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (const InputError& error) {
+    problems.push_back({severity, place, error.what()});
+    return false;
+  }
+}
+
+}  // namespace espalier

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "corpus/entities.h"
+#include "corpus/record.h"
+
+namespace espalier {
+
+/// Labelled data, as its readers gather it.
+struct Corpus {
+  std::vector<Record> records;
+  Entities entities;
+  /// Among others, one for each row that could not be read.
+  std::vector<Problem> problems;
+
+  /// Adds what `read` gives as the row at `place`, unless that has an empty name or is past a
+  /// limit. Either, or an InputError from `read`, adds an error instead. Returns whether it added.
+  bool add(const std::string& place, const std::function<Record()>& read);
+
+  /// Calls `step`. An InputError from it adds a problem, and the result is then false.
+  bool attempt(const std::string& place, Problem::Severity severity,
+               const std::function<void()>& step);
+
+  void warn(const std::string& place, const std::string& message) {
+    problems.push_back({Problem::Severity::warning, place, message});
+  }
+};
+
+}  // namespace espalier

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "espalier/frame.h"
+#include "espalier/ontology.h"
+#include "text/vocabulary.h"
+
+namespace espalier {
+
+/// A list of values, in which no words mean two.
+class Glossary {
+ public:
+  /// Has `words` mean `value`, which may be themselves. Throws InputError if either is blank or
+  /// already means something else.
+  void add(const std::string& words, const std::string& value);
+
+  /// What `words` mean, or null.
+  const ListEntry* find(std::string_view words) const;
+
+  const std::vector<ListEntry>& entries() const { return entries_; }
+
+ private:
+  std::vector<ListEntry> entries_;
+  /// By folded words.
+  TextMap<std::size_t> numbers_;
+};
+
+/// A kind of value, as Rasa and Snips declare one.
+struct Entity {
+  Glossary glossary;
+  std::vector<std::string> patterns;
+  /// It also takes values that are not in its glossary.
+  bool open = true;
+
+  /// Gives a said `slot` its canonical value. A closed entity learns words that it lacks.
+  void resolve(Slot& slot);
+};
+
+/// What data says of its slots beyond its rows.
+struct Entities {
+  std::map<std::string, Entity> by_name;
+  /// The name of the entity of each intent's slot. An empty intent stands for all.
+  std::map<std::pair<std::string, std::string>, std::string> of_slot;
+
+  /// The name of the entity that fills a slot, or null.
+  const std::string* name_for(const std::string& domain, const std::string& intent,
+                              const std::string& slot) const;
+};
+
+/// For data that names no domain.
+inline constexpr const char* only_domain = "general";
+
+}  // namespace espalier

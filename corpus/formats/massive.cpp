@@ -1,0 +1,32 @@
+#include "corpus/formats/massive.h"
+
+#include <re2/re2.h>
+
+#include "corpus/formats/follower.h"
+#include "text/unicode.h"
+
+namespace espalier {
+
+Record read_massive(const Json& row) {
+  static const RE2 up_to_slot(R"((?s)(.*?)\[([^\[\]:]*):([^\[\]]*)\])");
+  Record record{.input = text_member(row, "utt"), .split = read_split(row)};
+  Intent intent{text_member(row, "intent")};
+  Follower follower(record.input);
+  std::string_view rest = text_member(row, "annot_utt");
+  for (std::string_view before, name, words;
+       RE2::Consume(&rest, up_to_slot, &before, &name, &words);) {
+    follower.pass(before);
+    const std::size_t start = follower.next_word();
+    follower.pass(words);
+    std::optional<Slot> slot = follower.slot_from(start, std::string(trim(name)));
+    if (!slot) {
+      refuse_record("a slot has no words");
+    }
+    intent.slots.push_back(std::move(*slot));
+  }
+  follower.pass(rest);
+  record.frame.append(text_member(row, "scenario"), std::move(intent));
+  return record;
+}
+
+}  // namespace espalier

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "corpus/record_json.h"
+
+namespace espalier {
+
+/// One row of MASSIVE, whose scenario is the domain. Throws InputError if the row is malformed.
+Record read_massive(const Json& row);
+
+}  // namespace espalier

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "corpus/corpus.h"
+#include "text/lines.h"
+
+namespace espalier {
+
+/// Reads Rasa's YAML. What one file declares holds for the examples of all.
+class RasaReader {
+ public:
+  /// Some text of a file, and "file:line".
+  struct Placed {
+    std::string text;
+    std::string place;
+  };
+
+  explicit RasaReader(Corpus& corpus) : corpus_(corpus) {}
+
+  /// Returns whether the file has the key `nlu`. Its rows have all their slots under their first
+  /// intent, and their values as they were said. Throws Error if it is not YAML.
+  bool read(LineReader& lines);
+
+  /// Gives the corpus's entities the synonyms, lookup tables and patterns that bear on them.
+  void declare_entities();
+
+ private:
+  struct Declaration {
+    std::string kind;
+    Placed name;
+    std::vector<Placed> examples;
+  };
+
+  void add_example(const std::string& intents, const Placed& example);
+  void add_to(Entity& entity, const Declaration& declaration);
+
+  Corpus& corpus_;
+  /// In Rasa, a synonym holds for every entity.
+  Glossary synonyms_;
+  /// For each entity, the words that examples give it.
+  std::map<std::string, std::vector<Placed>> mentions_;
+  std::vector<Declaration> declarations_;
+};
+
+}  // namespace espalier

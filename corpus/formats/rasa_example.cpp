@@ -1,0 +1,81 @@
+#include "corpus/formats/rasa_example.h"
+
+#include <re2/re2.h>
+
+#include "corpus/json.h"
+#include "ontology/names.h"
+#include "text/unicode.h"
+#include "text/utterance.h"
+
+namespace espalier {
+namespace {
+
+/// Every kind of label, as an array of objects.
+Json attributes_of(std::string_view label) {
+  if (label.starts_with('(')) {
+    const std::string_view inner = label.substr(1, label.size() - 2);
+    const std::size_t colon = inner.find(':');
+    Json attributes = {{"entity", trim(inner.substr(0, colon))}};
+    if (colon != std::string_view::npos) {
+      attributes["value"] = trim(inner.substr(colon + 1));
+    }
+    return Json::array({attributes});
+  }
+  try {
+    return label.starts_with('{') ? Json::array({parse_json(label)}) : parse_json(label);
+  } catch (const InputError& error) {
+    refuse_record("in the label " + printable(label) + ", " + error.what());
+  }
+}
+
+std::string text_or_number(const Json& attributes, const char* key) {
+  return attributes[key].is_number() ? attributes[key].dump() : text_member(attributes, key);
+}
+
+void add_slot(const Json& attributes, const std::string& words, Offsets offsets,
+              RasaExample& example) {
+  const std::string& entity = text_member(attributes, "entity");
+  Slot slot{entity, words, std::nullopt, offsets};
+  if (entity.empty() || fold(words).empty()) {
+    refuse_record("an entity has no name or no words");
+  }
+  if (has(attributes, "role")) {
+    slot.name += '.' + text_or_number(attributes, "role");
+  }
+  if (has(attributes, "value")) {
+    slot.raw = std::exchange(slot.value, text_or_number(attributes, "value"));
+  }
+  if (has(attributes, "group")) {
+    example.warnings.push_back("the group of " + quote(words) +
+                               " is not used: a frame has no groups");
+  }
+  example.slots.push_back(std::move(slot));
+  example.entities.push_back(entity);
+}
+
+}  // namespace
+
+RasaExample RasaExample::read(std::string_view marked) {
+  static const RE2 up_to_label(R"((?s)(.*?)\[([^\[\]]+)\](\([^)]+\)|\{[^}]+\}|\[\s*\{.*?\}\s*\]))");
+  static const RE2 broken_label(R"(\[.*\]\s*[({（])");
+  check_length(marked);
+  RasaExample example;
+  for (std::string_view before, within, label;
+       RE2::Consume(&marked, up_to_label, &before, &within, &label);) {
+    example.text += before;
+    const std::string words(trim(within));
+    const int start = count_code_points(example.text) +
+                      count_code_points(within.substr(0, skip_white_space(within, 0)));
+    for (const Json& attributes : attributes_of(label)) {
+      add_slot(attributes, words, {start, start + count_code_points(words)}, example);
+    }
+    example.text += within;
+  }
+  example.text += marked;
+  if (RE2::PartialMatch(example.text, broken_label)) {
+    example.warnings.emplace_back("what looks like a broken [words](entity) is read as plain text");
+  }
+  return example;
+}
+
+}  // namespace espalier

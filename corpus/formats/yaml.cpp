@@ -1,0 +1,98 @@
+#include "corpus/formats/yaml.h"
+
+#include <yaml-cpp/eventhandler.h>
+#include <format>
+#include <map>
+#include <sstream>
+
+#include "espalier/error.h"
+#include "ontology/limits.h"
+#include "ontology/names.h"
+
+namespace espalier {
+namespace {
+
+using YAML::anchor_t;
+using YAML::Mark;
+
+/// Weighs a stream as if each alias were written out, before anything is built of it.
+class Scales final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const Mark& /*mark*/) override { ++documents_; }
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark& mark, anchor_t anchor) override { add(mark, anchor, 1); }
+  void OnAlias(const Mark& mark, anchor_t anchor) override {
+    const auto known = anchors_.find(anchor);
+    if (known == anchors_.end()) {
+      throw YAML::Exception(mark, "this alias is within its own anchor");
+    }
+    add(mark, YAML::NullAnchor, known->second);
+  }
+  void OnScalar(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
+                const std::string& value) override {
+    if (documents_ > 1) {
+      throw YAML::Exception(mark, "a second document begins here; put it in a file of its own");
+    }
+    add(mark, anchor, value.size() + 1);
+  }
+  void OnSequenceStart(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(mark, anchor);
+  }
+  void OnMapStart(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  void add(const Mark& mark, anchor_t anchor, std::size_t bytes) {
+    anchors_[anchor] = bytes;
+    total_ += bytes;
+    if (total_ > Limits::document_bytes) {
+      throw YAML::Exception(mark, std::format("with its aliases, it is past the limit of {} bytes",
+                                              Limits::document_bytes));
+    }
+  }
+
+  void open(const Mark& mark, anchor_t anchor) {
+    if (open_.size() == Limits::nesting) {
+      throw YAML::Exception(mark,
+                            std::format("it nests deeper than the limit of {}", Limits::nesting));
+    }
+    open_.emplace_back(anchor, total_++);
+  }
+
+  void close() {
+    anchors_[open_.back().first] = total_ - open_.back().second;
+    open_.pop_back();
+  }
+
+  int documents_ = 0;
+  std::size_t total_ = 0;
+  std::map<anchor_t, std::size_t> anchors_;
+  /// Each open node's anchor, and the total before it.
+  std::vector<std::pair<anchor_t, std::size_t>> open_;
+};
+
+}  // namespace
+
+YAML::Node load_yaml(const std::string& text, const std::string& source) try {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  // After a stray comma, yaml-cpp finds empty documents without end.
+  constexpr int most_documents = 4;
+  Scales scales;
+  for (int seen = 0; parser.HandleNextDocument(scales); ++seen) {
+    if (seen == most_documents) {
+      throw Error(source + ": cannot read the YAML: something follows its first document");
+    }
+  }
+  return YAML::Load(text);
+} catch (const YAML::Exception& error) {
+  throw Error(std::format("{}:{}: cannot read the YAML: {}", source, error.mark.line + 1,
+                          printable(error.msg)));
+}
+
+}  // namespace espalier

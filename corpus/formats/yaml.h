@@ -1,0 +1,12 @@
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+#include <string>
+
+namespace espalier {
+
+/// The one document in `text`. Throws Error, with `source` and the line, if that is not YAML, has
+/// several documents, or is past a limit once its aliases are expanded.
+YAML::Node load_yaml(const std::string& text, const std::string& source);
+
+}  // namespace espalier

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "corpus/record.h"
+#include "text/lines.h"
+
+// Which files a path stands for, and what format each is in.
+namespace espalier {
+
+enum class DataFormat { records, topv2, mac_slu, massive, mivs, bio, rasa, snips };
+
+struct Source {
+  /// A file, or the folder that holds BIO data in three.
+  std::filesystem::path path;
+  std::optional<DataFormat> format;
+  bool is_folder = false;
+  /// As the folders above it say.
+  std::optional<Split> split = std::nullopt;
+};
+
+/// Throws Error for a folder that has no data, or has several kinds and no `format`.
+std::vector<Source> sources_in(const std::filesystem::path& path, std::optional<DataFormat> format);
+
+/// Every file that reading `path` might open, in any format.
+ESPALIER_API std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path);
+
+/// By the start of what is unread. Throws Error if that fits two formats.
+DataFormat format_of(LineReader& lines);
+
+}  // namespace espalier
