@@ -3,6 +3,7 @@
 
 #include "cli/eval_formats.h"
 #include "cli/flags.h"
+#include "corpus/expressible.h"
 #include "engine/model_info.h"
 #include "engine/pipeline.h"
 #include "grammar/validator.h"
@@ -55,8 +56,15 @@ Prediction unconstrained_prediction(Parse parse) {
   return {.frame = std::move(parse.frame), .malformed = parse.truncated};
 }
 
-Evaluation evaluate_model(const std::vector<Record>& gold, const Flags& flags,
-                          Invocation& invocation) {
+Evaluation evaluate_against(const Validator& validator, std::vector<Record>& gold,
+                            const Predictions& predictions) {
+  for (Record& record : gold) {
+    resolve_synonyms(record, validator);
+  }
+  return evaluate(gold, predictions, &validator);
+}
+
+Evaluation evaluate_model(std::vector<Record>& gold, const Flags& flags, Invocation& invocation) {
   std::vector<std::string> texts;
   std::ranges::transform(gold, std::back_inserter(texts), &Record::input);
   const TensorFile model = TensorFile::load(flags.parser.model);
@@ -80,18 +88,17 @@ Evaluation evaluate_model(const std::vector<Record>& gold, const Flags& flags,
     }
   }
   invocation.report.summarize();
-  Evaluation evaluation = evaluate(gold, predictions, &validator);
+  Evaluation evaluation = evaluate_against(validator, gold, predictions);
   evaluation.invalid = invalid;
   return evaluation;
 }
 
-Evaluation evaluate_file(const std::vector<Record>& gold, const Flags& flags) {
+Evaluation evaluate_file(std::vector<Record>& gold, const Flags& flags) {
   const Predictions predictions = read_predictions(flags.predictions, gold);
   if (flags.parser.ontology.empty()) {
     return evaluate(gold, predictions, nullptr);
   }
-  const Validator validator(load_ontology(flags.parser.ontology));
-  return evaluate(gold, predictions, &validator);
+  return evaluate_against(Validator(load_ontology(flags.parser.ontology)), gold, predictions);
 }
 
 std::string title_of(const Flags& flags) {
@@ -116,7 +123,7 @@ void run(const Flags& flags, Invocation& invocation) {
   }
   OutputFile errors(flags.errors.empty() ? "/dev/null" : flags.errors);
   OutputFile report(flags.report.empty() ? "/dev/null" : flags.report);
-  const std::vector<Record> gold = flags.gold.read(invocation.report).records;
+  std::vector<Record> gold = flags.gold.read(invocation.report).records;
   const Evaluation evaluation = flags.predictions.empty() ? evaluate_model(gold, flags, invocation)
                                                           : evaluate_file(gold, flags);
   for (const Mistake& mistake : evaluation.mistakes) {

@@ -49,24 +49,33 @@ Verdict judge(const Line& line, std::optional<Notation> notation, const Validato
   return {{{error.code(), error.what()}}};
 }
 
+void check_file(const std::filesystem::path& path, std::optional<Notation> notation,
+                const Validator& validator, Verdicts& verdicts) {
+  LineReader lines(path, Limits::line_bytes);
+  for (JsonRows rows(lines);;) {
+    notation = notation ? notation : notation_of(lines);
+    const std::optional<Line> line = notation == Notation::records ? rows.next() : lines.next();
+    if (!line) {
+      return;
+    }
+    if (!line->blank() && !is_code_fence(line->text)) {
+      const Verdict verdict = judge(*line, notation, validator);
+      verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
+    }
+  }
+}
+
 void run(const Flags& flags, Invocation& invocation) {
   protect_inputs("-", flags.files);
   const Validator validator(flags.ontology.load());
   Verdicts verdicts(flags.json);
-  for (const std::filesystem::path& path : flags.files) {
-    LineReader lines(path, Limits::line_bytes);
-    JsonRows rows(lines);
-    for (std::optional<Notation> notation = flags.notation;;) {
-      notation = notation ? notation : notation_of(lines);
-      const std::optional<Line> line = notation == Notation::records ? rows.next() : lines.next();
-      if (!line) {
-        break;
-      }
-      if (!line->blank()) {
-        const Verdict verdict = judge(*line, notation, validator);
-        verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
-      }
+  try {
+    for (const std::filesystem::path& path : flags.files) {
+      check_file(path, flags.notation, validator, verdicts);
     }
+  } catch (const Error& error) {
+    verdicts.finish(error.what());
+    throw;
   }
   verdicts.finish();
   if (!verdicts.all_valid()) {

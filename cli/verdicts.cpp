@@ -46,7 +46,7 @@ void Verdicts::add(const std::string& file, std::size_t line, const std::vector<
   out_.write(text);
 }
 
-void Verdicts::finish() {
+void Verdicts::finish(const std::string& error) {
   std::vector<std::pair<std::string, Count>> causes(causes_.begin(), causes_.end());
   std::ranges::stable_sort(causes, std::greater{},
                            [](const auto& cause) { return cause.second.faults; });
@@ -58,7 +58,13 @@ void Verdicts::finish() {
     for (const auto& [code, count] : causes) {
       summary["causes"][code] = {{"faults", count.faults}, {"lines", count.rows}};
     }
+    if (!error.empty()) {
+      summary["error"] = error;
+    }
     out_.write("]," + print_json(summary).substr(1) + '\n');
+    return;
+  }
+  if (!error.empty() && valid_ + invalid_ == 0) {
     return;
   }
   if (!causes.empty()) {

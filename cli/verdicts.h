@@ -18,7 +18,8 @@ class Verdicts {
   /// `faults` are all that one row has. `heard` is whether it had an input to check values against.
   void add(const std::string& file, std::size_t line, const std::vector<Violation>& faults,
            bool heard);
-  void finish();
+  /// `error` is why the run stopped early, if it did.
+  void finish(const std::string& error = "");
 
   bool all_valid() const { return invalid_ == 0; }
 

@@ -1,6 +1,7 @@
 #include "corpus/expressible.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace espalier {
 
@@ -11,6 +12,23 @@ std::optional<Violation> first_fault(const Record& record, const Validator& vali
     }
   }
   return std::nullopt;
+}
+
+void resolve_synonyms(Record& record, const Validator& validator) {
+  if (!record.defers_to_lists) {
+    return;
+  }
+  for (Domain& domain : record.frame.domains) {
+    for (Intent& intent : domain.intents) {
+      for (Slot& slot : intent.slots) {
+        const auto fault =
+            first_fault({record.input, {{{domain.name, {{intent.name, {slot}}}}}}}, validator);
+        if (fault && fault->code == "value_not_canonical" && !slot.raw) {
+          slot.raw = std::exchange(slot.value, fault->meant.value_or(slot.value));
+        }
+      }
+    }
+  }
 }
 
 std::optional<Violation> why_inexpressible(const Record& record, const Validator& validator) {

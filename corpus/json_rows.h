@@ -10,6 +10,9 @@ namespace espalier {
 /// Whether the next line of `lines` begins a JSON array, or an object that is spread over lines.
 bool opens_document(LineReader& lines);
 
+/// Whether `line` is Markdown's mark around code, in which language models wrap their answers.
+ESPALIER_API bool is_code_fence(std::string_view line);
+
 /// Whether the JSON that `text` begins has `key` anywhere.
 bool mentions_key(std::string_view text, const std::string& key);
 

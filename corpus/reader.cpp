@@ -41,31 +41,36 @@ void read_json_row(const Line& line, const std::string& place, DataFormat format
 
 class Reader {
  public:
-  void read(const std::filesystem::path& path, std::optional<DataFormat> format,
-            std::optional<Split> split) {
+  void read(const std::filesystem::path& path, std::optional<DataFormat> format) {
     const std::size_t first_row = corpus_.records.size();
     const std::size_t first_problem = corpus_.problems.size();
-    const std::string name = path == "-" ? "standard input" : path.string();
-    bool has_nlu = false;
+    names_.push_back(path == "-" ? "standard input" : path.string());
+    bool is_rasa = false;
     for (const Source& source : sources_in(path, format)) {
-      const DataFormat found = read(source, has_nlu);
+      const DataFormat found = read(source);
+      is_rasa |= found == DataFormat::rasa;
       for (std::size_t row = formats_.size(); row < corpus_.records.size(); ++row) {
         formats_.push_back(found);
         corpus_.records[row].split = source.split ? source.split : corpus_.records[row].split;
       }
     }
-    // Rasa's synonyms may have a file to themselves.
-    if (corpus_.records.size() == first_row && !has_nlu) {
-      refuse_as_empty(name, first_problem);
-    }
-    if (split) {
-      keep_only(*split, first_row, name);
+    if (is_rasa) {
+      for (const std::filesystem::path& file : older_rasa_files(path)) {
+        corpus_.warn(file.string(), "left out: of Rasa's formats, only YAML is read");
+      }
+    } else if (corpus_.records.size() ==
+               first_row) {  // Rasa's synonyms and stories have files to themselves.
+      refuse_as_empty(names_.back(), first_problem);
     }
   }
 
-  Corpus finish() && {
+  Corpus finish(std::optional<Split> split) && {
+    const std::string name = names_.size() == 1 ? names_.front() : "the data";
     if (corpus_.records.empty()) {
-      refuse_as_empty("the data", 0);
+      refuse_as_empty(name, 0);
+    }
+    if (split) {
+      keep_only(*split, name);
     }
     rasa_.declare_entities();
     assign_slots(rows_of(DataFormat::bio), LabelOrder::spoken);
@@ -73,13 +78,14 @@ class Reader {
     for (const DataFormat format : {DataFormat::rasa, DataFormat::snips}) {
       for (Record* row : rows_of(format)) {
         resolve_values(row->frame.domains.front());
+        row->defers_to_lists = true;
       }
     }
     return std::move(corpus_);
   }
 
  private:
-  DataFormat read(const Source& source, bool& has_nlu) {
+  DataFormat read(const Source& source) {
     if (source.is_folder) {
       read_bio_folder(source.path, corpus_);
       return DataFormat::bio;
@@ -97,7 +103,7 @@ class Reader {
         read_snips(lines, corpus_);
         break;
       case DataFormat::rasa:
-        has_nlu |= rasa_.read(lines);
+        rasa_.read(lines);
         break;
       default:
         for (JsonRows rows(lines); const std::optional<Line> line = rows.next();) {
@@ -115,17 +121,24 @@ class Reader {
       throw Error(name + " has no rows");
     }
     const Problem& first = *std::ranges::max_element(problems, {}, &Problem::severity);
-    throw Error(std::format("{}: {}; no row of {} could be read (--input-format names its format)",
-                            first.place, first.message, name));
+    throw Error(
+        std::format("{}: {}; no row of {} reads as records, MIVS, TOPv2, MAC-SLU, MASSIVE, BIO, "
+                    "Rasa's YAML or Snips' JSON",
+                    first.place, first.message, name));
   }
 
-  void keep_only(Split split, std::size_t first_row, const std::string& name) {
+  /// Rows of no split stay.
+  void keep_only(Split split, const std::string& name) {
     std::vector<Record>& records = corpus_.records;
     std::set<Split> present;
-    for (const Record& record : std::span(records).subspan(first_row)) {
+    for (const Record& record : records) {
       if (record.split) {
         present.insert(*record.split);
       }
+    }
+    if (present.size() == 1 && !present.contains(split)) {
+      corpus_.warn(name, std::format("its rows are marked as {}, not {}, and are used all the same",
+                                     name_of(*present.begin()), name_of(split)));
     }
     if (present.size() < 2) {
       return;
@@ -134,16 +147,16 @@ class Reader {
       throw Error(std::format("{} has several splits, but none is {}; --split chooses another",
                               name, name_of(split)));
     }
-    std::size_t kept = first_row;
-    for (std::size_t row = first_row; row < records.size(); ++row) {
-      if (records[row].split == split) {
+    std::size_t kept = 0;
+    for (std::size_t row = 0; row < records.size(); ++row) {
+      if (records[row].split.value_or(split) == split) {
         std::swap(records[kept], records[row]);
         formats_[kept++] = formats_[row];
       }
     }
-    corpus_.problems.push_back({Problem::Severity::note, name,
-                                std::format("using its {} {} rows, of {}", kept - first_row,
-                                            name_of(split), records.size() - first_row)});
+    corpus_.problems.push_back(
+        {Problem::Severity::note, name,
+         std::format("using its {} {} rows, of {}", kept, name_of(split), records.size())});
     records.resize(kept);
     formats_.resize(kept);
   }
@@ -168,6 +181,7 @@ class Reader {
   }
 
   Corpus corpus_;
+  std::vector<std::string> names_;
   /// Of each record.
   std::vector<DataFormat> formats_;
   RasaReader rasa_{corpus_};
@@ -182,9 +196,9 @@ Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
   }
   Reader reader;
   for (const std::filesystem::path& path : paths) {
-    reader.read(path, format, split);
+    reader.read(path, format);
   }
-  return std::move(reader).finish();
+  return std::move(reader).finish(split);
 }
 
 }  // namespace espalier

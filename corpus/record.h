@@ -19,6 +19,8 @@ struct Record {
   /// Its labellers did not tie slots to intents, so that part of `frame` is a guess.
   bool flat = false;
   std::optional<Split> split = std::nullopt;
+  /// Its format leaves it to a list, which may be in another file, to say what the words mean.
+  bool defers_to_lists = false;
 };
 
 /// Something about a row or a file that its owner should hear of.

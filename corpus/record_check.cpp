@@ -32,7 +32,7 @@ void check_reading(const Json& reading, const std::string& prefix,
 
 std::optional<Notation> notation_of(LineReader& lines) {
   // Both open with a brace, but only JSON goes on with a quoted key and a colon.
-  static const RE2 record(R"(^\s*\{\s*["'“][^"'”]*["'”]\s*:)");
+  static const RE2 record(R"(^\s*(\[\s*)?\{\s*["'“][^"'”]*["'”]\s*:)");
   static const RE2 brackets(R"(^\s*\{(\s+\}|\s*("(\\.|[^"\\])*"\s*|[^"{}\[\s][^"{}\[]*)[\[}]))");
   if (opens_document(lines) || RE2::PartialMatch(lines.peek(/*one_line=*/true), record)) {
     return Notation::records;

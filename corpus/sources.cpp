@@ -32,7 +32,10 @@ bool is_json_data(const fs::path& path) {
 /// At any depth, sorted, and without what is hidden.
 Paths files_in(const fs::path& folder, bool (*wanted)(const fs::path&)) try {
   Paths files;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::follow_directory_symlink),
+       end;
+       entry != end; ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory() && wanted(entry->path())) {
@@ -98,17 +101,28 @@ std::vector<Source> sources_in(const fs::path& path, std::optional<DataFormat> f
     return {{path, kind, true}};
   }
   std::vector<Source> sources;
-  for (const fs::path& file :
-       kind == DataFormat::rasa ? rasa_files(path) : files_in(path, is_json_data)) {
-    sources.push_back({file, kind == DataFormat::rasa ? kind : format, false,
-                       split_named(file.lexically_relative(path).begin()->stem().string())});
+  if (kind == DataFormat::rasa) {
+    for (const fs::path& file : rasa_files(path)) {
+      sources.push_back({file, kind});
+    }
+  } else {
+    for (const fs::path& file : files_in(path, is_json_data)) {
+      sources.push_back({file, format, false,
+                         split_named(file.lexically_relative(path).begin()->stem().string())});
+    }
   }
   if (sources.empty()) {
-    throw Error(
-        path.string() +
-        " has no data: a folder needs seq.in, Rasa's YAML files, or JSON files such as MIVS's");
+    throw Error(path.string() +
+                " has no seq.in, no YAML and no JSON; name any other files themselves");
   }
   return sources;
+}
+
+Paths older_rasa_files(const fs::path& folder) {
+  const auto is_older = [](const fs::path& file) {
+    return is_json_data(file) || file.extension() == ".md";
+  };
+  return is_folder(folder / "data") ? files_in(folder / "data", is_older) : Paths();
 }
 
 Paths files_behind(const fs::path& path) {

@@ -24,6 +24,9 @@ struct Source {
 /// Throws Error for a folder that has no data, or has several kinds and no `format`.
 std::vector<Source> sources_in(const std::filesystem::path& path, std::optional<DataFormat> format);
 
+/// Those in a Rasa project's `data` that may be in its JSON or Markdown formats.
+std::vector<std::filesystem::path> older_rasa_files(const std::filesystem::path& folder);
+
 /// Every file that reading `path` might open, in any format.
 ESPALIER_API std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path);
 

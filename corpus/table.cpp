@@ -19,8 +19,8 @@ using Cells = std::vector<std::string>;
 /// A table of one column has none, so its commas are text.
 constexpr char no_delimiter = '\0';
 constexpr std::array delimiters = {'\t', ',', ';', '|', no_delimiter};
-/// Titles and Excel's `sep=` may stand above the header.
-constexpr int header_search_lines = 10;
+/// Rows of one cell, such as Excel's `sep=`, may stand above the header.
+constexpr int most_titles = 10;
 
 /// RFC 4180. If `lenient`, a cell that is not properly quoted keeps its quotes as text.
 std::optional<Cells> split_row(const std::string& text, char delimiter, bool lenient) {
@@ -39,13 +39,33 @@ std::optional<Cells> split_row(const std::string& text, char delimiter, bool len
   return whole ? std::optional(std::move(cells)) : std::nullopt;
 }
 
-/// Each column gets a name of its own.
-Cells distinct(Cells names) {
-  std::set<std::string> taken;
+Cells cells_in(const std::string& line, char delimiter) {
+  return split_row(line, delimiter, true).value_or(Cells());
+}
+
+bool is_blank(const std::string& cell) {
+  return trim(cell).empty();
+}
+
+/// By whichever delimiter gives most.
+Cells filled_cells(const std::string& line) {
+  Cells most;
+  for (const char delimiter : delimiters) {
+    Cells cells = cells_in(line, delimiter);
+    std::erase_if(cells, is_blank);
+    most = cells.size() > most.size() ? cells : most;
+  }
+  return most;
+}
+
+/// Each column gets a name of its own, which no key of a result has.
+Cells distinct(Cells names, std::size_t chosen) {
+  std::set<std::string> taken = {"input",     "semantics", "confidence",
+                                 "truncated", "rejected",  "alternatives"};
   for (std::size_t index = 0; index < names.size(); ++index) {
     std::string& name = names[index];
     name = std::string(trim(name));
-    while (!name.empty() && !taken.insert(name).second) {
+    while (!name.empty() && !taken.insert(name).second && index != chosen) {
       name += std::format(" ({})", index + 1);
     }
   }
@@ -56,24 +76,23 @@ Cells distinct(Cells names) {
 
 TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(lines) {
   Cells offered;
-  for (int seen = 0; seen < header_search_lines;) {
+  for (int titles = 0; titles <= most_titles && offered.size() < 2;) {
     const std::optional<Line> line = lines.next();
     if (!line) {
       break;
     }
     try {
       line->check();
-      if (take_as_header(line->text, column)) {
+      if (take_as_header(line->text, column, titles > 0)) {
         return;
       }
     } catch (const InputError& error) {
       throw Error(std::format("{}: {}", lines.place(line->number), error.what()));
     }
-    if (!line->blank() && seen++ == 0) {
-      for (const char delimiter : delimiters) {
-        const Cells cells = split_row(line->text, delimiter, true).value_or(Cells());
-        offered = cells.size() > offered.size() ? cells : offered;
-      }
+    Cells cells = filled_cells(line->text);
+    titles += line->blank() ? 0 : 1;
+    if (cells.size() > offered.size()) {
+      offered = std::move(cells);
     }
   }
   if (!offered.empty()) {
@@ -85,14 +104,16 @@ TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(
   }
 }
 
-bool TableReader::take_as_header(const std::string& line, const std::string& column) {
+bool TableReader::take_as_header(const std::string& line, const std::string& column,
+                                 bool under_title) {
   for (const char delimiter : delimiters) {
-    const Cells cells = split_row(line, delimiter, true).value_or(Cells());
+    const Cells cells = cells_in(line, delimiter);
     const auto is_chosen = [wanted = fold(column)](const std::string& name) {
       return fold(name) == wanted;
     };
     const auto count = std::ranges::count_if(cells, is_chosen);
-    if (count == 0 || (cells.size() == 1 && delimiter != no_delimiter)) {
+    // In a table of one column, a title cannot be told from a row.
+    if (count == 0 || (cells.size() == 1 && (delimiter != no_delimiter || under_title))) {
       continue;
     }
     if (count > 1) {
@@ -101,9 +122,10 @@ bool TableReader::take_as_header(const std::string& line, const std::string& col
     if (cells.size() > Limits::json_keys) {
       refuse_record(std::format("there are more columns than the limit of {}", Limits::json_keys));
     }
+    const std::size_t chosen = std::ranges::find_if(cells, is_chosen) - cells.begin();
     delimiter_ = delimiter;
-    names_ = distinct(cells);
-    column_ = names_[std::ranges::find_if(cells, is_chosen) - cells.begin()];
+    names_ = distinct(cells, chosen);
+    column_ = names_[chosen];
     return true;
   }
   return false;
@@ -134,7 +156,12 @@ std::optional<Line> TableReader::next() {
       break;
     }
     text.append("\n").append(more.emplace_back(std::move(*line)).text);
-    if (more.back().past_limit != 0) {
+    // TSV is often written with no quoting, so there a line that is a whole row is taken for one.
+    const auto is_whole = [&](const Line& each) {
+      return cells_in(each.text, delimiter_).size() == names_.size();
+    };
+    if (more.back().past_limit != 0 ||
+        (delimiter_ == '\t' && is_whole(*first) && is_whole(more.back()))) {
       break;
     }
     if (split_row(text, delimiter_, false)) {
@@ -157,7 +184,7 @@ Json TableReader::cells_of(const Line& row) const {
             "a quoted cell has text after its end, or does not end within the limit of {} lines",
             Limits::row_lines));
   }
-  if (std::ranges::all_of(*cells, [](const std::string& cell) { return trim(cell).empty(); })) {
+  if (std::ranges::all_of(*cells, is_blank)) {
     return {};
   }
   Json fields = Json::object();
@@ -166,7 +193,7 @@ Json TableReader::cells_of(const Line& row) const {
       fields[names_[index]] = cell;
     } else if (index < names_.size() && !cell.empty()) {
       fields[std::format("column {}", index + 1)] = cell;
-    } else if (!trim(cell).empty()) {
+    } else if (!is_blank(cell)) {
       throw InputError(
           "invalid_row",
           std::format("the row has {} cells, and the header {}; is one missing its quotes?",

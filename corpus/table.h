@@ -13,8 +13,7 @@ namespace espalier {
 /// Reads CSV or TSV with a header, as spreadsheets write them.
 class TableReader {
  public:
-  /// The header is the first row that has `column`, in any case, and it shows the delimiter.
-  /// Throws Error if none near the top has, or if it has two.
+  /// The header shows the delimiter. Throws Error unless it has `column` once, in any case.
   TableReader(LineReader& lines, const std::string& column);
 
   /// The next row's text, which may hold line endings, and its first line.
@@ -29,7 +28,7 @@ class TableReader {
   const std::string& column() const { return column_; }
 
  private:
-  bool take_as_header(const std::string& line, const std::string& column);
+  bool take_as_header(const std::string& line, const std::string& column, bool under_title);
   std::optional<Line> next_line();
 
   LineReader& lines_;

@@ -73,7 +73,8 @@ class RequestReader::Source {
 
   bool is_json() {
     if (opens_document(lines_)) {
-      return mentions_key(lines_.peek(), column_);
+      const std::string_view head = trim(lines_.peek());
+      return mentions_key(head, column_) || Json::accept(head);
     }
     const std::string_view line = trim(lines_.peek(/*one_line=*/true));
     // A line that is cut short, or too long to peek at, is JSON all the same.

@@ -50,7 +50,8 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
   const Validator validator(ontology);
   const Grammar grammar(Inventory(ontology, {}), ontology);
   std::vector<Record> located;
-  for (const Record& record : records) {
+  for (Record record : records) {
+    resolve_synonyms(record, validator);
     try {
       if (const std::optional<Violation> fault = first_fault(record, validator)) {
         throw InputError(fault->code, fault->message);
@@ -68,10 +69,10 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
   return located;
 }
 
-void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
-               std::vector<Problem>& problems) {
+void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems) {
   const Validator validator(ontology);
-  for (const Record& record : dev) {
+  for (Record& record : dev) {
+    resolve_synonyms(record, validator);
     if (const std::optional<Violation> fault = why_inexpressible(record, validator)) {
       problems.push_back({Problem::Severity::warning, record.place,
                           "this dev row will count as wrong: " + fault->message});

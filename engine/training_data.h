@@ -45,9 +45,9 @@ using Batch = std::vector<const Example*>;
 std::vector<Record> locate_all(const std::vector<Record>& records, const Ontology& ontology,
                                std::vector<Problem>& problems);
 
-/// Adds a warning to `problems` for each of `dev` that no model of `ontology` could get right.
-void check_dev(const std::vector<Record>& dev, const Ontology& ontology,
-               std::vector<Problem>& problems);
+/// Resolves the synonyms in `dev`, and adds a warning to `problems` for each row that no model of
+/// `ontology` could get right.
+void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems);
 
 /// The values that are implied somewhere in `located`, sorted.
 std::vector<std::string> implied_values(const std::vector<Record>& located);

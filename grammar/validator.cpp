@@ -19,13 +19,20 @@ Violation perhaps_a_slip(const char* code, const std::string& message, const std
   return {code, message + (meant ? suggestion(name, {*meant}) : ""), {}, meant};
 }
 
-std::optional<Violation> check_offsets(const Slot& slot, std::string_view input) {
+std::optional<Violation> check_offsets(const Slot& slot, const Utterance* utterance) {
   if (!slot.offsets) {
     return std::nullopt;
   }
   const auto place = [name = &slot.name, offsets = *slot.offsets] {
     return std::format("slot {}: offsets {} to {}", quote(*name), offsets.start, offsets.end);
   };
+  if (slot.offsets->start > slot.offsets->end) {
+    return Violation{"offsets_out_of_range", place() + " run backwards"};
+  }
+  if (utterance == nullptr) {
+    return std::nullopt;
+  }
+  const std::string& input = utterance->text();
   const auto there = slice(input, *slot.offsets);
   if (!there) {
     return Violation{"offsets_out_of_range",
@@ -203,7 +210,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
           found.add(perhaps_a_slip("unknown_slot", cause, slot.name, names_of(spec->slots))).meant;
       slot_spec = meant ? find_named(spec->slots, *meant) : nullptr;
     }
-    const auto misplaced = input == nullptr ? std::nullopt : check_offsets(slot, input->text());
+    const auto misplaced = check_offsets(slot, input);
     if (misplaced) {
       found.add(*misplaced);
     }

@@ -41,8 +41,9 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
     descriptor_ = dup(STDOUT_FILENO);
   } else if (!exists && errno == ENOENT) {
     open_draft(0666);
-  } else if (exists && !S_ISREG(status.st_mode)) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (exists && (!S_ISREG(status.st_mode) || path == "/dev/stderr" ||
+                        path.parent_path() == "/dev/fd")) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (exists && access(path.c_str(), W_OK) == 0) {
     path_ = std::filesystem::canonical(path);
     open_draft(status.st_mode & 0777);

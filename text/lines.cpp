@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <format>
 
@@ -31,8 +32,11 @@ void Line::check() const {
   check_utf8(text);
   // Read as UTF-8, UTF-16 has no other fault.
   if (const std::size_t at = text.find('\0'); at != std::string::npos) {
-    throw InputError("invalid_utf8",
-                     std::format("the text is not UTF-8: byte {} is 0x00, as in UTF-16", at + 1));
+    throw InputError(
+        "invalid_utf8",
+        std::format(
+            "the text is not UTF-8: byte {} is 0x00, as in UTF-16 or a binary file such as .xlsx",
+            at + 1));
   }
 }
 
@@ -59,10 +63,12 @@ void LineReader::refill() {
   consumed_ = 0;
   ended_ = count == 0;
   // Spreadsheets for the Mac end lines with a CR alone. Elsewhere a stray CR must not split a line.
-  if (ending_ == '\0') {
-    ending_ = buffer_.find('\r') != std::string::npos && buffer_.find('\n') == std::string::npos
-                  ? '\r'
-                  : '\n';
+  if (!ending_is_known_ && !buffer_.empty()) {
+    // A CR at the very end may be half of a CRLF.
+    const auto returns = std::count(buffer_.begin(), buffer_.end() - 1, '\r');
+    const auto feeds = std::ranges::count(buffer_, '\n');
+    ending_is_known_ = returns + feeds > 0;
+    ending_ = returns > feeds && buffer_.find("\r\n") == std::string::npos ? '\r' : '\n';
   }
 }
 
@@ -126,7 +132,7 @@ std::optional<Line> LineReader::next(std::size_t max_bytes) {
   if (end == std::string_view::npos && line.text.empty()) {
     return std::nullopt;
   }
-  if (line.text.ends_with('\r')) {
+  while (line.text.ends_with('\r')) {
     line.text.pop_back();
   }
   if (line.text.size() > max_bytes) {

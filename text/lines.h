@@ -64,8 +64,9 @@ class ESPALIER_API LineReader {
   std::string buffer_;
   std::size_t consumed_ = 0;
   std::size_t count_ = 0;
-  /// Settled by the first block.
-  char ending_ = '\0';
+  /// Settled by the first block that has one.
+  char ending_ = '\n';
+  bool ending_is_known_ = false;
   bool ended_ = false;
 };
 

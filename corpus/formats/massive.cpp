@@ -25,6 +25,9 @@ Record read_massive(const Json& row) {
     intent.slots.push_back(std::move(*slot));
   }
   follower.pass(rest);
+  if (follower.next_word() < record.input.size()) {
+    refuse_record("the annotation ends before the utterance does");
+  }
   record.frame.append(text_member(row, "scenario"), std::move(intent));
   return record;
 }

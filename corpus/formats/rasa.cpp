@@ -104,7 +104,7 @@ class Items {
 
 }  // namespace
 
-bool RasaReader::read(LineReader& lines) {
+void RasaReader::read(LineReader& lines) {
   const std::string text = lines.rest().text;
   const YAML::Node file = load_yaml(text, lines.name());
   const Items items(text, lines, corpus_);
@@ -122,12 +122,13 @@ bool RasaReader::read(LineReader& lines) {
       declarations_.push_back({kind, {name, items.place_of(item)}, std::move(examples)});
     }
   };
-  bool has_nlu = false;
   for (auto section = file.begin(); file.IsMap() && section != file.end(); ++section) {
-    if (section->first.Scalar() != "nlu") {
+    if (const std::string key = section->first.Scalar(); key != "nlu") {
+      if (const std::string hint = suggestion(key, {"nlu"}); !hint.empty()) {
+        corpus_.warn(items.place_of(section->first), "left out: " + quote(key) + hint);
+      }
       continue;
     }
-    has_nlu = true;
     const YAML::Node list = section->second;
     if (!list.IsSequence() && !list.IsNull()) {
       throw Error(items.place_of(list) +
@@ -137,7 +138,6 @@ bool RasaReader::read(LineReader& lines) {
       corpus_.attempt(items.place_of(item), error, [&] { read_item(item); });
     }
   }
-  return has_nlu;
 }
 
 void RasaReader::add_example(const std::string& intents, const Placed& example) {
@@ -164,15 +164,45 @@ void RasaReader::add_example(const std::string& intents, const Placed& example) 
   for (auto entity = read.entities.begin(); const Slot& slot : read.slots) {
     const std::string words = slot.raw.value_or(slot.value);
     if (slot.raw) {
-      corpus_.attempt(example.place, warning, [&] { synonyms_.add(words, slot.value); });
+      corpus_.attempt(example.place, warning, [&] {
+        corpus_.entities.by_name[*entity].glossary.add(words, slot.value);
+        // Another entity's examples may give these words another value, and keep it.
+        if (const ListEntry* known = synonyms_.find(slot.value);
+            synonyms_.find(words) == nullptr &&
+            (known == nullptr || fold(known->value) == fold(slot.value))) {
+          synonyms_.add(words, slot.value);
+        }
+      });
     }
     corpus_.entities.of_slot[{"", slot.name}] = *entity;
     mentions_[*entity++].push_back({words, example.place});
   }
 }
 
+/// With its synonyms, unless those are among `shared` already. What `glossary` has, it keeps.
+void RasaReader::add_value(const std::string& words, Glossary& glossary,
+                           std::set<const ListEntry*>& shared) const {
+  const ListEntry* own = glossary.find(words);
+  const ListEntry* entry = synonyms_.find(own == nullptr ? words : own->value);
+  if (own == nullptr) {
+    glossary.add(words, entry == nullptr ? words : entry->value);
+  }
+  if (entry == nullptr || glossary.find(words) != glossary.find(entry->value) ||
+      !shared.insert(entry).second) {
+    return;
+  }
+  for (const std::string& synonym : entry->synonyms) {
+    if (glossary.find(synonym) == nullptr) {
+      glossary.add(synonym, entry->value);
+    }
+  }
+}
+
 void RasaReader::add_to(Entity& entity, const Declaration& declaration) {
-  for (const auto& [text, place] : declaration.examples) {
+  std::set<const ListEntry*> shared;
+  for (const Placed& example : declaration.examples) {
+    const std::string& text = example.text;
+    const std::string& place = example.place;
     if (declaration.kind == "regex") {
       try {
         const Pattern compiles(text);
@@ -185,17 +215,7 @@ void RasaReader::add_to(Entity& entity, const Declaration& declaration) {
       }
       continue;
     }
-    corpus_.attempt(place, warning, [&] {
-      const ListEntry* entry = synonyms_.find(text);
-      if (entry == nullptr) {
-        entity.glossary.add(text, text);
-      } else if (entity.glossary.find(entry->value) == nullptr) {
-        entity.glossary.add(entry->value, entry->value);
-        for (const std::string& synonym : entry->synonyms) {
-          entity.glossary.add(synonym, entry->value);
-        }
-      }
-    });
+    corpus_.attempt(place, warning, [&] { add_value(text, entity.glossary, shared); });
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,9 @@ class RasaReader {
 
   explicit RasaReader(Corpus& corpus) : corpus_(corpus) {}
 
-  /// Returns whether the file has the key `nlu`. Its rows have all their slots under their first
+  /// Its rows have all their slots under their first
   /// intent, and their values as they were said. Throws Error if it is not YAML.
-  bool read(LineReader& lines);
+  void read(LineReader& lines);
 
   /// Gives the corpus's entities the synonyms, lookup tables and patterns that bear on them.
   void declare_entities();
@@ -35,6 +36,8 @@ class RasaReader {
   };
 
   void add_example(const std::string& intents, const Placed& example);
+  void add_value(const std::string& words, Glossary& glossary,
+                 std::set<const ListEntry*>& shared) const;
   void add_to(Entity& entity, const Declaration& declaration);
 
   Corpus& corpus_;

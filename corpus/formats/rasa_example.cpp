@@ -22,14 +22,19 @@ Json attributes_of(std::string_view label) {
     return Json::array({attributes});
   }
   try {
-    return label.starts_with('{') ? Json::array({parse_json(label)}) : parse_json(label);
+    std::string json(label);
+    if (json.find('"') == std::string::npos) {
+      RE2::GlobalReplace(&json, "[“”]", "\"");
+    }
+    return label.starts_with('{') ? Json::array({parse_json(json)}) : parse_json(json);
   } catch (const InputError& error) {
     refuse_record("in the label " + printable(label) + ", " + error.what());
   }
 }
 
-std::string text_or_number(const Json& attributes, const char* key) {
-  return attributes[key].is_number() ? attributes[key].dump() : text_member(attributes, key);
+std::string as_text(const Json& attributes, const char* key) {
+  return attributes[key].is_number() || attributes[key].is_boolean() ? attributes[key].dump()
+                                                                     : text_member(attributes, key);
 }
 
 void add_slot(const Json& attributes, const std::string& words, Offsets offsets,
@@ -40,14 +45,17 @@ void add_slot(const Json& attributes, const std::string& words, Offsets offsets,
     refuse_record("an entity has no name or no words");
   }
   if (has(attributes, "role")) {
-    slot.name += '.' + text_or_number(attributes, "role");
+    slot.name += '.' + as_text(attributes, "role");
   }
   if (has(attributes, "value")) {
-    slot.raw = std::exchange(slot.value, text_or_number(attributes, "value"));
+    slot.raw = std::exchange(slot.value, as_text(attributes, "value"));
   }
-  if (has(attributes, "group")) {
-    example.warnings.push_back("the group of " + quote(words) +
-                               " is not used: a frame has no groups");
+  const std::vector<std::string> used = {"entity", "role", "value"};
+  for (const auto& [key, value] : attributes.items()) {
+    if (std::ranges::count(used, key) == 0) {
+      example.warnings.push_back("the " + printable(key) + " of " + quote(words) + " is not used" +
+                                 suggestion(key, used));
+    }
   }
   example.slots.push_back(std::move(slot));
   example.entities.push_back(entity);

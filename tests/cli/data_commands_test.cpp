@@ -143,6 +143,12 @@ TEST(Commands, ARasaSynonymThatNoExampleSaysIsParsedToItsValue) {
       record["semantics"][0]["intents"][0]["slots"],
       Json::parse(
           R"([{"name": "city", "value": "New York City", "raw": "NYC", "start": 6, "end": 9}])"));
+  const std::string test =
+      folder.write("test.yml", "nlu:\n- intent: go\n  examples: '- go to [NYC](city)'");
+  EXPECT_EQ(espalier({"eval", test, "--model", folder / "model", "--json"})
+                .records()
+                .at(0)["all"]["exact"],
+            100);
 }
 
 TEST(Commands, TheCarExampleIsValid) {

@@ -114,6 +114,7 @@ TEST_F(Faults, AGigabyteLineIsRefusedInAGigabyteOfMemory) {
     const Finished result =
         run(std::string(R"(truncate -s 1G line; ulimit -d 1000000; "$espalier" )") + command);
     EXPECT_THAT(result.out + result.err, HasSubstr("than the limit of")) << command;
+    EXPECT_THAT(result.status, testing::AnyOf(1, 2)) << command;
   }
 }
 

@@ -99,6 +99,16 @@ TEST_F(Validate, EndsWithTheCountsByCause) {
   EXPECT_EQ(run("{ }").status, 0);
 }
 
+TEST_F(Validate, ReadsFencedAnswersAndLosesNoLineThatIsAnArray) {
+  EXPECT_EQ(run("```json\n{\n \"semantics\": []\n}\n```\n```json\n{\"semantics\": []}\n```").out,
+            "2 valid, 0 invalid\n");
+  EXPECT_THAT(run("[]\n[{\"domain\": \"home\"}]\n{\"semantics\": []}").lines(),
+              testing::Contains("1 valid, 2 invalid"));
+  const Finished broken = run("[\n{\"semantics\": ", "--json");
+  EXPECT_EQ(broken.status, 2);
+  EXPECT_EQ(broken.records().at(0)["error"], "<stdin>:2: the JSON is cut short");
+}
+
 TEST_F(Validate, AModelsChatterDoesNotSettleTheNotation) {
   EXPECT_THAT(faults_in("Sure!\n{}\n" + row("music", "play", "") + "{ }"),
               ElementsAre("1  unknown_notation -", "2  unknown_notation -",

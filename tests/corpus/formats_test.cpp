@@ -127,7 +127,13 @@ TEST_F(Formats, OnlyTheWantedSplitIsKeptOfSeveralEvenAfterConverting) {
     EXPECT_THAT(problems_of(corpus), ElementsAre("data: using its 2 train rows, of 3"));
     EXPECT_THAT([&] { read(bytes, Split::dev); }, refuses<Error>("none is dev"));
   }
-  EXPECT_EQ(read(massive("test", "a", "a"), Split::dev).records.size(), 1);
+  const std::string only_test = folder.write("a", massive("test", "a", "a"));
+  EXPECT_THAT(problems_of(read_corpus({only_test}, std::nullopt, Split::dev)),
+              ElementsAre(HasSubstr("marked as test, not dev")));
+  EXPECT_EQ(read_corpus({only_test, folder.write("b", massive("train", "b", "b"))}, std::nullopt,
+                        Split::train)
+                .records.size(),
+            1);
 }
 
 TEST_F(Formats, AMivsFolderHasSplitsAndItsPositionsCountOnlyWhereTheyAgree) {
@@ -159,7 +165,7 @@ TEST_F(Formats, RasasLabelsSynonymsLookupsAndPatternsAllCount) {
   EXPECT_EQ(corpus.records[1].input, "from Roma on LH7");
   EXPECT_THAT(corpus.records[2].place, testing::EndsWith("data:8"));
   EXPECT_EQ(Ontology::parse(ontology_of(corpus)), Ontology::parse(R"(
-    values city { "New York City" = "NYC", "big apple"  "Rome" = "Roma"  "Osaka" = "Ōsaka"  "Oslo" }
+    values city { "Rome" = "Roma"  "Osaka" = "Ōsaka"  "New York City" = "NYC", "big apple"  "Oslo" }
     domain general {
       intent fly { city: span | city  city.origin: span | city  flight: span | /[A-Z]{2}\d+/ }
       intent pay { sum: span  tip: span } })"));
@@ -172,18 +178,29 @@ TEST_F(Formats, RasasJoinedIntentsArePutInSpokenOrderWithTheirSlots) {
   EXPECT_TRUE(corpus.records.back().flat);
 }
 
+TEST_F(Formats, TheValueThatARasaExampleGivesIsItsEntitysOwn) {
+  EXPECT_THAT(frames_of(read("nlu:\n- intent: a\n  examples: |\n    - [one](number:1) "
+                             "[one]{“entity”: “rank”, “value”: “first”}\n"
+                             "    - [one](rank) [one](other)")),
+              ElementsAre("{ general [ a ( number = 1 ) ( rank = first ) ] }",
+                          "{ general [ a ( rank = first ) ( other = 1 ) ] }"));
+}
+
 TEST_F(Formats, ARasaProjectSharesItsSynonymsAndLeavesItsTestsOut) {
   folder.write("domain.yml", "intents: [fly]");
   folder.write("results/report.json", "{}");
   folder.write("tests/nlu.yml", "nlu:\n- intent: secret\n  examples: |\n    - hush");
-  folder.write("data/stories.yml", "stories: []");
+  folder.write("data/old.md", "## intent:fly");
+  const std::string stories = folder.write("data/stories.yml", "stories: []");
   const std::string rows =
       folder.write("data/a.yml", "nlu:\n- intent: fly\n  examples: |\n    - [NYC](city)");
   const std::string more =
       folder.write("data/more/b.yaml", "nlu:\n- synonym: York\n  examples: |\n    - nyc");
-  for (const Corpus& corpus : {read_corpus({folder.path()}), read_corpus({rows, more})}) {
+  for (const Corpus& corpus : {read_corpus({folder.path()}), read_corpus({stories, rows, more})}) {
     EXPECT_THAT(frames_of(corpus), ElementsAre("{ general [ fly ( city = York ) ] }"));
   }
+  EXPECT_THAT(problems_of(read_corpus({folder.path()})),
+              ElementsAre(HasSubstr("old.md: left out")));
 }
 
 TEST_F(Formats, WhatRasaHasThatCannotBeUsedIsReportedWithItsLine) {

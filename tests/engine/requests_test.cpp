@@ -49,6 +49,17 @@ TEST(Tables, KeepEveryCellAsText) {
               ElementsAre("\"a\" song", "\"b", "c"));
 }
 
+TEST(Tables, StrayQuotesBetweenTabsJoinNoRows) {
+  EXPECT_THAT(inputs_of(read("a.tsv", "id\tinput\n1\t\"a\n2\tb\n3\t12\"")),
+              ElementsAre("\"a", "b", "12\""));
+}
+
+TEST(Tables, NoRowIsTakenForTheHeader) {
+  for (const char* bytes : {"text,kind\nplay,Input\nstop,Output", "text\nplay\ninput\nstop"}) {
+    EXPECT_THAT([&] { read("a.csv", bytes); }, refuses<Error>("has no column"));
+  }
+}
+
 TEST(Tables, ABadRowFailsAlone) {
   EXPECT_THAT(
       inputs_of(read("a.csv", "id,input\n1,yes, please\n2\n3,\"open\n4,fine\n5,\xFF\n6,\"last\"")),

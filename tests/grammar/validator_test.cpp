@@ -37,7 +37,8 @@ TEST(Validator, NamesWhatTheOntologyLacks) {
   const auto check_text = [](const std::string& text) {
     return validator.check(parse_brackets(text), input);
   };
-  EXPECT_THAT(check_text("{ cars [ switch ( target ? ) ] }"), is_only("unknown_domain", "did you mean \"car\""));
+  EXPECT_THAT(check_text("{ cars [ switch ( target ? ) ] }"),
+              is_only("unknown_domain", "did you mean \"car\""));
   EXPECT_THAT(check_text("{ car [ play ] }"), is_only("unknown_intent", "belongs to \"music\""));
   EXPECT_THAT(check_text("{ music [ play ( target = radio ) ] }"),
               is_only("unknown_slot", "\"target\""));

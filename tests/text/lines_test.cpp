@@ -27,6 +27,8 @@ TEST(LineReader, ReadsEverySystemsLineEndings) {
   EXPECT_THAT(texts_of("one\n\nthree\n"), testing::ElementsAre("one", "", "three"));
   EXPECT_THAT(texts_of("one\r\rthree\r"), testing::ElementsAre("one", "", "three"));
   EXPECT_THAT(texts_of("o\rne\ntwo"), testing::ElementsAre("o\rne", "two"));
+  EXPECT_THAT(texts_of("one\r\r\ntwo\r\r\n"), testing::ElementsAre("one", "two"));
+  EXPECT_THAT(texts_of("a\rb\nc\rd\r"), testing::ElementsAre("a", "b\nc", "d"));
   EXPECT_THAT(texts_of(""), testing::IsEmpty());
 }
 
