@@ -31,7 +31,7 @@ auto from_json_file(const Path& path, const auto& read) {
 
 /// The member `key`, or `otherwise` if it is absent or null.
 template <typename Value>
-Value setting(const Config& object, const char* key, Value otherwise) {
+Value setting(const Config& object, const char* key, const Value& otherwise) {
   return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : otherwise;
 }
 

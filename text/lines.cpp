@@ -85,7 +85,7 @@ bool LineReader::ready() {
 
 std::string_view LineReader::peek(bool one_line) {
   while (!ended_ && unread().size() < block_bytes &&
-         !(one_line && unread().find(ending_) != std::string_view::npos)) {
+         (!one_line || unread().find(ending_) == std::string_view::npos)) {
     refill();
   }
   const std::string_view start =

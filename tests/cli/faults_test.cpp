@@ -19,7 +19,7 @@ class Faults : public testing::Test {
   /// `train` in a script stands for a short run, and `await` waits for a file.
   Finished run(const std::string& script) const {
     return shell(folder.path(), R"(set -m
-        train=("$espalier" train --train rows --dev rows --epochs 12 --threads 1 --device cpu
+        train=("$espalier" train --train rows --dev rows --epochs 40 --threads 1 --device cpu
                --set width=16 layers=1 affixes=64 pairs=64 --checkpoint-seconds 0)
         await() { until [[ -e $1 ]] || ! kill -0 $!; do sleep 0.002; done; }
         )" + script);

@@ -7,6 +7,7 @@
 #include "espalier/parser.h"
 #include "grammar/brackets.h"
 #include "ontology/file.h"
+#include "ontology/names.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
@@ -65,11 +66,11 @@ TEST_F(Training, RowsOfOneIntentTeachMany) {
   train(rows, {}, options, listener);
   const Parser parser(folder / "model");
   for (const std::string between : {" and ", " ", ", meanwhile "}) {
-    EXPECT_EQ(print_brackets(
-                  parser.parse("play folk" + between + "shut the gate" + between + "open the roof")
-                      .frame),
-              "{ music [ play ( genre = folk ) ] } "
-              "{ home [ shut ( thing = gate ) ] [ open ( thing = roof ) ] }");
+    EXPECT_EQ(
+        print_brackets(
+            parser.parse(join({"play folk", "shut the gate", "open the roof"}, between)).frame),
+        "{ music [ play ( genre = folk ) ] } "
+        "{ home [ shut ( thing = gate ) ] [ open ( thing = roof ) ] }");
   }
 }
 

@@ -75,8 +75,8 @@ Finished espalier(const std::vector<std::string>& arguments, const std::string& 
 
 Finished shell(const std::string& folder, const std::string& script) {
   // A caller's ignored signals would be passed on.
-  return run({"/usr/bin/env", "--default-signal", "--chdir", folder, "espalier=" ESPALIER_PROGRAM,
-              "bash", "-c", script},
+  return run({"/usr/bin/env", "--default-signal", "--chdir", folder,
+              std::string("espalier=") + ESPALIER_PROGRAM, "bash", "-c", script},
              "");
 }
 
