@@ -89,5 +89,8 @@ add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
 add_library(example_encoder OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp)
 target_link_libraries(example_encoder PRIVATE espalier_layers torch)
 
-add_subdirectory(cuda)
+# Under AddressSanitizer the emulated GPU takes minutes for one test.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=[^ ]*address")
+  add_subdirectory(cuda)
+endif()
 add_subdirectory(fuzz)

@@ -13,10 +13,6 @@ espalier_add_tests(espalier_device_tests mock_test.cpp training_test.cpp)
 target_link_libraries(espalier_device_tests PRIVATE espalier_kernel_tests espalier_fibres)
 gtest_discover_tests(espalier_device_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
-if(CMAKE_CXX_FLAGS MATCHES "sanitize=[^ ]*address")
-  return()
-endif()
-
 # Only threads.cpp, which holds the kernel, is instrumented.
 espalier_add_tests(espalier_race_tests threads.cpp)
 target_link_libraries(espalier_race_tests PRIVATE espalier_kernel_tests)
