@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.28)
+if(SKBUILD)
+  include(cmake/python_environment.cmake)
+endif()
 project(Espalier VERSION 0.1.0 LANGUAGES CXX)
 
 option(ESPALIER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ESPALIER_BUILD_PYTHON "Build the Python package's module" OFF)
+option(ESPALIER_INSTALL_RUNTIME "Install copies of libtorch and the other dependencies" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,8 +17,11 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+# Libraries are looked for in the tree, and then where they were at the build. Left to rewrite this as
+# it installs, CMake would pad it with empty entries, which stand for the working folder.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../lib/espalier/runtime)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 
 find_path(BOOST_INCLUDE_DIR boost/spirit/home/x3.hpp REQUIRED)
@@ -37,9 +45,13 @@ include(cmake/targets.cmake)
 # A folder depends only on those before it.
 add_library(espalier SHARED)
 target_link_libraries(espalier PRIVATE torch)
-foreach(folder ontology text grammar corpus layers pretrained decoder plugins encoders engine cli)
+foreach(folder ontology text grammar corpus layers pretrained decoder plugins encoders engine server
+               cli)
   add_subdirectory(${folder})
 endforeach()
+if(ESPALIER_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 include(cmake/install.cmake)
 

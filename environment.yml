@@ -21,6 +21,13 @@ dependencies:
   - nlohmann_json=3.12
   - yaml-cpp=0.8
   - indicators=2.3
+  - cpp-httplib=0.43
+  - prometheus-cpp=1.3
+  # The Python package
+  - python=3.12
+  - pip
+  - nanobind=2.12
+  - scikit-build-core=1.1
   # Tests, benchmarks and lint
   - onednn=3.13
   - gtest=1.17
@@ -28,6 +35,5 @@ dependencies:
   - clang-tools=22
   - clang-22 # Builds the fuzzers, and holds the headers that clang-tidy reads
   - compiler-rt22
-  - python=3.12
   - ruff=0.16
   - mypy=1.20

@@ -10,9 +10,11 @@ import accuracy
 import costs
 import recipes
 import speed
+from embedded import python
 from gpu import compare_back_ends
 from joins import report_joins
 from program import THREADS, texts_in, topv2_test
+from serving import serve
 
 
 def gpu(work: Path) -> None:
@@ -29,7 +31,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     each.__name__: each
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
-        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu),
+        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
         *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }

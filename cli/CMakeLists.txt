@@ -1,18 +1,12 @@
 add_executable(espalier_cli
   convert.cpp eval.cpp eval_html.cpp eval_json.cpp eval_text.cpp flags.cpp info.cpp main.cpp
-  ontology.cpp parse.cpp plugins.cpp report.cpp train.cpp tree.cpp validate.cpp verdicts.cpp)
+  ontology.cpp parse.cpp plugins.cpp report.cpp serve.cpp train.cpp tree.cpp validate.cpp
+  verdicts.cpp)
 set_target_properties(espalier_cli PROPERTIES OUTPUT_NAME espalier)
 target_include_directories(espalier_cli PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(espalier_cli PRIVATE ESPALIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(espalier_cli PRIVATE
-  espalier CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json spdlog::spdlog)
+  espalier espalier_server CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json
+  spdlog::spdlog)
 target_precompile_headers(espalier_cli PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp> <spdlog/spdlog.h>)
 add_dependencies(program espalier_cli)
-
-# Where Parser::bundled_model looks.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)
-foreach(name assistant car-zh)
-  set(model ${PROJECT_SOURCE_DIR}/examples/${name}/${name}.safetensors)
-  file(CREATE_LINK ${model} ${PROJECT_BINARY_DIR}/share/espalier/${name}.safetensors SYMBOLIC)
-  install(FILES ${model} DESTINATION share/espalier)
-endforeach()

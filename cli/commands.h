@@ -16,6 +16,7 @@ struct Invocation {
 
 // Each adds one command to `app`. A command throws when the call or a whole file is unusable.
 void add_parse(CLI::App& app, Invocation& invocation);
+void add_serve(CLI::App& app, Invocation& invocation);
 void add_validate(CLI::App& app, Invocation& invocation);
 void add_train(CLI::App& app, Invocation& invocation);
 void add_eval(CLI::App& app, Invocation& invocation);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "corpus/record_json.h"
+#include "engine/choices.h"
 #include "engine/model_info.h"
 #include "engine/pipeline.h"
 #include "grammar/enforceable.h"
@@ -25,10 +26,8 @@ void refuse_non_values(CLI::App& command) {
 }
 
 void add_hardware_flags(CLI::App& command, Device& device, int& threads) {
-  add_choice<Device, Device>(
-      command, "--device", device,
-      {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}},
-      "By default auto, which takes a GPU if there is a usable one");
+  add_choice(command, "--device", device, devices,
+             "By default auto, which takes a GPU if there is a usable one");
   threads = available_threads();
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->check(CLI::Range(1, 1024));
@@ -36,13 +35,7 @@ void add_hardware_flags(CLI::App& command, Device& device, int& threads) {
 
 CLI::Option* add_model_option(CLI::App& command, const std::string& flag,
                               std::filesystem::path& model, const std::string& help) {
-  const auto choose = [&model](const std::string& given) {
-    std::error_code unusable;
-    const bool is_name =
-        given.find('/') == std::string::npos && !std::filesystem::is_regular_file(given, unusable);
-    const std::filesystem::path bundled = Parser::bundled_model(given);
-    model = is_name && exists(bundled, unusable) ? bundled : std::filesystem::path(given);
-  };
+  const auto choose = [&model](const std::string& given) { model = model_path(given); };
   return command.add_option_function<std::string>(flag, choose, help)->type_name("FILE");
 }
 
@@ -79,9 +72,8 @@ void ParserFlags::declare(CLI::App& command) {
   add_choice<Backend, Backend>(command, "--backend", options.backend,
                                {{"tuned", Backend::tuned}, {"tensor", Backend::tensor}},
                                "The fast one, which is the default, or the reference");
-  add_choice<std::optional<Precision>, Precision>(
-      command, "--precision", options.precision,
-      {{"fp32", Precision::fp32}, {"bf16", Precision::bf16}, {"int8", Precision::int8}},
+  add_choice(
+      command, "--precision", options.precision, precisions,
       "What products are computed in; by default the fastest for this CPU, or fp32 on a GPU");
   add_choice<Launch, Launch>(command, "--launch", options.launch,
                              {{"eager", Launch::eager}, {"graph", Launch::graph}},

@@ -4,7 +4,7 @@
 #include <format>
 #include <set>
 
-#include "corpus/json.h"
+#include "corpus/record_check.h"
 #include "ontology/names.h"
 
 namespace espalier::cli {
@@ -20,14 +20,7 @@ std::string Verdicts::print(const std::string& file, std::size_t line,
                                  fault.path.empty() ? "" : ": ", fault.message, fault.code)) +
            '\n';
   }
-  Json json = {{"file", file},
-               {"line", line},
-               {"path", fault.path},
-               {"code", fault.code},
-               {"message", fault.message}};
-  if (fault.meant) {
-    json["suggestion"] = *fault.meant;
-  }
+  const Json json = write_fault(fault, {{"file", file}, {"line", line}});
   return (causes_.empty() ? "" : ",") + print_json(json);
 }
 

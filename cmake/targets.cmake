@@ -2,6 +2,8 @@
 
 # What `./dev run` needs: the program and the encoders that it loads.
 add_custom_target(program)
+add_custom_target(encoders)
+add_dependencies(program encoders)
 
 # libtorch's headers take longer to parse than any of our files, so they are parsed once.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")

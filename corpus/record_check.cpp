@@ -5,7 +5,10 @@
 
 #include "corpus/json_rows.h"
 #include "corpus/record_json.h"
+#include "grammar/brackets.h"
 #include "ontology/limits.h"
+#include "ontology/names.h"
+#include "text/unicode.h"
 
 namespace espalier {
 namespace {
@@ -28,18 +31,33 @@ void check_reading(const Json& reading, const std::string& prefix,
   }
 }
 
-}  // namespace
-
-std::optional<Notation> notation_of(LineReader& lines) {
+std::optional<Notation> notation_at(std::string_view start) {
   // Both open with a brace, but only JSON goes on with a quoted key and a colon.
   static const RE2 record(R"(^\s*(\[\s*)?\{\s*["'“][^"'”]*["'”]\s*:)");
   static const RE2 brackets(R"(^\s*\{(\s+\}|\s*("(\\.|[^"\\])*"\s*|[^"{}\[\s][^"{}\[]*)[\[}]))");
-  if (opens_document(lines) || RE2::PartialMatch(lines.peek(/*one_line=*/true), record)) {
+  if (RE2::PartialMatch(start, record)) {
     return Notation::records;
   }
-  return RE2::PartialMatch(lines.peek(/*one_line=*/true), brackets)
-             ? std::optional(Notation::brackets)
-             : std::nullopt;
+  return RE2::PartialMatch(start, brackets) ? std::optional(Notation::brackets) : std::nullopt;
+}
+
+std::vector<Violation> check_text(std::string_view fenced, const Validator& validator) {
+  std::string text;
+  for (const std::string_view line : split(fenced, '\n')) {
+    text.append(is_code_fence(line) ? "" : line) += '\n';
+  }
+  const std::optional<Notation> notation = notation_at(text);
+  if (!notation) {
+    return {{"unknown_notation", "this is not plainly a record or bracket notation"}};
+  }
+  return notation == Notation::brackets ? validator.check(parse_brackets(trim(text)), std::nullopt)
+                                        : check_record(parse_object(text), validator);
+}
+
+}  // namespace
+
+std::optional<Notation> notation_of(LineReader& lines) {
+  return opens_document(lines) ? Notation::records : notation_at(lines.peek(/*one_line=*/true));
 }
 
 std::vector<Violation> check_record(const Json& record, const Validator& validator) {
@@ -73,6 +91,28 @@ std::vector<Violation> check_record(const Json& record, const Validator& validat
     }
   });
   return found;
+}
+
+std::vector<Violation> check_given(const Json& given, const Validator& validator) try {
+  if (given.is_string()) {
+    return check_text(given.get_ref<const std::string&>(), validator);
+  }
+  if (!given.is_object()) {
+    refuse_record(std::format("expected a JSON object or string, not {}", given.type_name()));
+  }
+  return check_record(given, validator);
+} catch (const InputError& error) {
+  return {{error.code(), error.what()}};
+}
+
+Json write_fault(const Violation& fault, Json json) {
+  json["path"] = fault.path;
+  json["code"] = fault.code;
+  json["message"] = fault.message;
+  if (fault.meant) {
+    json["suggestion"] = *fault.meant;
+  }
+  return json;
 }
 
 }  // namespace espalier

@@ -16,6 +16,8 @@ struct SearchOptions {
   float stop_penalty = 0;
   /// An unfinished candidate is dropped if it ranks further than this below the best of its step.
   float margin = -impossible;
+
+  bool operator==(const SearchOptions&) const = default;
 };
 
 /// One utterance's two masks. Probability is spread over `support`; only `choice`, which is within

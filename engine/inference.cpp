@@ -19,36 +19,60 @@ Number within(const char* name, Number value, Number least, Number most) {
   return value;
 }
 
-SearchOptions search_options(const ParserOptions& options, float stop_penalty) {
-  const int n_best = within("n-best", options.n_best, 1, Limits::beam);
-  const double prune = within("the share to prune at", options.prune, 0.0, 1.0);
-  return {std::max(within("the beam", options.beam, 1, Limits::beam), n_best), n_best,
-          within("the step limit", options.max_steps, 1, Limits::steps), stop_penalty,
-          n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible};
-}
-
-Ontology requested(const Ontology& own, const ParserOptions& options) {
-  const Ontology& whole = options.ontology ? *options.ontology : own;
+Ontology enforceable_part(const Ontology& whole, const std::vector<std::string>& only) {
   check_enforceable(whole);
-  return options.only.empty() ? whole : narrow(whole, options.only);
+  return only.empty() ? whole : narrow(whole, only);
 }
 
 }  // namespace
 
+Inference::Scope::Scope(const Ontology& own, const Inventory& inventory, Ontology wanted)
+    : allowed(std::move(wanted)), choice(inventory, allowed) {
+  if (allowed != own) {
+    support.emplace(inventory, widen(own, allowed));
+  }
+}
+
 Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
                      const cuda::Accelerator* accelerator, bool constrained)
-    : ontology_(requested(info.ontology, options)),
-      choice_(Inventory(info.ontology, info.values), ontology_),
+    : own_(std::make_shared<Ontology>(info.ontology)),
+      scope_(std::make_shared<Scope>(
+          *own_, Inventory(*own_, info.values),
+          enforceable_part(options.ontology ? *options.ontology : *own_, options.only))),
       frame_calibration_(info.frame_calibration),
-      intent_calibration_(info.intent_calibration) {
-  if (ontology_ != info.ontology) {
-    support_.emplace(choice_.inventory(), widen(info.ontology, ontology_));
+      intent_calibration_(info.intent_calibration),
+      wishes_{options.beam, options.n_best, options.max_steps, options.prune,
+              options.min_confidence},
+      search_{.stop_penalty = info.stop_penalty} {
+  settle();
+  searcher_ = make_searcher(info, weights, options, {search_, constrained}, accelerator);
+}
+
+Inference Inference::with(const RequestOptions& request) const {
+  Inference changed = *this;
+  changed.wishes_.beam = request.beam.value_or(wishes_.beam);
+  changed.wishes_.n_best = request.n_best.value_or(wishes_.n_best);
+  if (request.min_confidence) {
+    changed.wishes_.min_confidence = request.min_confidence;
   }
-  const double by_default = support_ ? ParserOptions::narrowed_min_confidence : 0;
+  if (!request.only.empty() || !request.lists.empty()) {
+    changed.scope_ = std::make_shared<Scope>(
+        *own_, scope_->choice.inventory(),
+        enforceable_part(with_lists(scope_->allowed, request.lists), request.only));
+  }
+  changed.settle();
+  return changed;
+}
+
+void Inference::settle() {
+  const double by_default = scope_->support ? ParserOptions::narrowed_min_confidence : 0;
+  const double prune = within("the share to prune at", wishes_.prune, 0.0, 1.0);
   min_confidence_ =
-      within("the least confidence", options.min_confidence.value_or(by_default), 0.0, 1.0);
-  searcher_ = make_searcher(info, weights, options,
-                            {search_options(options, info.stop_penalty), constrained}, accelerator);
+      within("the least confidence", wishes_.min_confidence.value_or(by_default), 0.0, 1.0);
+  search_.n_best = within("n-best", wishes_.n_best, 1, Limits::beam);
+  search_.beam = std::max(within("the beam", wishes_.beam, 1, Limits::beam), search_.n_best);
+  search_.max_steps = within("the step limit", wishes_.max_steps, 1, Limits::steps);
+  search_.margin = search_.n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible;
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const {
@@ -70,7 +94,7 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const 
     auto entry = next;
     std::vector<const Utterance*> batch;
     while (next != waiting.end() &&
-           searcher_->fits(static_cast<int>(batch.size()) + 1, next->first.size())) {
+           searcher_->fits(static_cast<int>(batch.size()) + 1, next->first.size(), search_.beam)) {
       batch.push_back(&(next++)->first);
     }
     for (Outcome& outcome : parse_together(batch)) {
@@ -85,17 +109,17 @@ std::vector<Outcome> Inference::parse_together(std::span<const Utterance* const>
   std::vector<SpanTable> supported(batch.size());
   std::vector<Masks> masks;
   for (std::size_t index = 0; index < batch.size(); ++index) {
-    chosen[index] = choice_.rules().match(*batch[index]);
-    const Automaton choice = choice_.automaton(chosen[index]);
+    chosen[index] = scope_->choice.rules().match(*batch[index]);
+    const Automaton choice = scope_->choice.automaton(chosen[index]);
     masks.push_back({choice, choice});
-    if (support_) {
-      supported[index] = support_->rules().match(*batch[index]);
-      masks.back().support = support_->automaton(supported[index]);
+    if (const std::optional<Grammar>& support = scope_->support) {
+      supported[index] = support->rules().match(*batch[index]);
+      masks.back().support = support->automaton(supported[index]);
     }
   }
   std::vector<Outcome> outcomes;
   outcomes.reserve(batch.size());
-  for (const SearchResult& result : searcher_->search(batch, masks)) {
+  for (const SearchResult& result : searcher_->search(batch, masks, search_)) {
     if (const std::size_t index = outcomes.size(); result.walks.empty()) {
       outcomes.emplace_back(
           InputError("out_of_memory", "the GPU has too little free memory even for this alone"));
@@ -111,7 +135,7 @@ Parse Inference::read_out(const SearchResult& result, const Utterance& utterance
   // At most one reading is right, so together they claim no more than certainty.
   double unclaimed = 1;
   const auto reading_of = [&](const Walk& walk) {
-    Reading reading{frame_of(walk.actions, choice_, utterance, spans),
+    Reading reading{frame_of(walk.actions, scope_->choice, utterance, spans),
                     std::min(frame_calibration_(walk.probability), unclaimed), walk.truncated};
     unclaimed -= reading.confidence;
     auto probability = walk.intent_probabilities.begin();

@@ -13,8 +13,8 @@
 namespace espalier {
 
 LoadedModel::LoadedModel(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-                         const SearchPlan& plan, const cuda::Accelerator* accelerator)
-    : plan_(plan),
+                         bool constrained, const cuda::Accelerator* accelerator)
+    : constrained_(constrained),
       cpu_kernels_(accelerator == nullptr && options.backend == Backend::tuned),
       model_(info, Registry(options.plugins),
              accelerator == nullptr ? torch::kCPU : accelerator->device()) {
@@ -30,28 +30,29 @@ LoadedModel::LoadedModel(const ModelInfo& info, const Blobs& weights, const Pars
 }
 
 std::vector<SearchResult> LoadedModel::search_from_host(TokenBatch batch,
-                                                        std::span<const Masks> masks) const {
-  return model_.labels() == nullptr ? search_walks(std::move(batch), masks)
-                                    : search_tags(std::move(batch), masks);
+                                                        std::span<const Masks> masks,
+                                                        const SearchOptions& options) const {
+  return model_.labels() == nullptr ? search_walks(std::move(batch), masks, options)
+                                    : search_tags(std::move(batch), masks, options);
 }
 
-std::vector<SearchResult> LoadedModel::search_walks(TokenBatch batch,
-                                                    std::span<const Masks> masks) const {
+std::vector<SearchResult> LoadedModel::search_walks(TokenBatch batch, std::span<const Masks> masks,
+                                                    const SearchOptions& options) const {
   const Evidence evidence = read(std::move(batch));
   const auto make_scorer = cpu_kernels_ ? cpu::make_tuned_scorer : make_tensor_scorer;
   const std::unique_ptr<Scorer> scorer = make_scorer(model_.network(), evidence);
-  if (plan_.constrained) {
-    return search(masks, *scorer, plan_.options);
+  if (constrained_) {
+    return search(masks, *scorer, options);
   }
   std::vector<SearchResult> results;
-  for (Walk& walk : first_choices(masks, *scorer, plan_.options.max_steps)) {
+  for (Walk& walk : first_choices(masks, *scorer, options.max_steps)) {
     results.push_back({{std::move(walk)}});
   }
   return results;
 }
 
-std::vector<SearchResult> LoadedModel::search_tags(TokenBatch batch,
-                                                   std::span<const Masks> masks) const {
+std::vector<SearchResult> LoadedModel::search_tags(TokenBatch batch, std::span<const Masks> masks,
+                                                   const SearchOptions& options) const {
   const Labelling logits = model_.label(std::move(batch), preparation_);
   const auto tags = logits.tags.log_softmax(2).cpu().contiguous();
   const auto utterances = logits.utterance.cpu().contiguous();
@@ -63,8 +64,8 @@ std::vector<SearchResult> LoadedModel::search_tags(TokenBatch batch,
   std::vector<SearchResult> results;
   for (const auto& [support, choice] : masks) {
     const LabelScores scores{row_of(tags, results.size()), row_of(utterances, results.size())};
-    results.push_back(plan_.constrained ? search_labels(labels, scores, choice, plan_.options)
-                                        : SearchResult{{first_choices(labels, scores, choice)}});
+    results.push_back(constrained_ ? search_labels(labels, scores, choice, options)
+                                   : SearchResult{{first_choices(labels, scores, choice)}});
   }
   return results;
 }

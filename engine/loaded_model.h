@@ -8,9 +8,9 @@ namespace espalier {
 /// A model whose weights will not change, and the searches that the host can run over it.
 class LoadedModel {
  public:
-  /// As `make_searcher` takes them.
+  /// As `make_searcher` takes them, and `constrained` as in SearchPlan.
   LoadedModel(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-              const SearchPlan& plan, const cuda::Accelerator* accelerator);
+              bool constrained, const cuda::Accelerator* accelerator);
 
   const Model& model() const { return model_; }
 
@@ -20,13 +20,16 @@ class LoadedModel {
   Evidence read(TokenBatch batch) const { return model_.read(std::move(batch), preparation_); }
 
   /// The model scores on its own device.
-  std::vector<SearchResult> search_from_host(TokenBatch batch, std::span<const Masks> masks) const;
+  std::vector<SearchResult> search_from_host(TokenBatch batch, std::span<const Masks> masks,
+                                             const SearchOptions& options) const;
 
  private:
-  std::vector<SearchResult> search_walks(TokenBatch batch, std::span<const Masks> masks) const;
-  std::vector<SearchResult> search_tags(TokenBatch batch, std::span<const Masks> masks) const;
+  std::vector<SearchResult> search_walks(TokenBatch batch, std::span<const Masks> masks,
+                                         const SearchOptions& options) const;
+  std::vector<SearchResult> search_tags(TokenBatch batch, std::span<const Masks> masks,
+                                        const SearchOptions& options) const;
 
-  SearchPlan plan_;
+  bool constrained_;
   bool cpu_kernels_;
   Model model_;
   Preparation preparation_;

@@ -1,15 +1,24 @@
 #include "espalier/parser.h"
 
 #include "decoder/cuda/gpu.h"
+#include "engine/choices.h"
 #include "engine/inference.h"
+#include "layers/one_thread.h"
 #include "plugins/installation.h"
 
 namespace espalier {
 
 Parser::Parser(const std::filesystem::path& model, const ParserOptions& options) {
-  const TensorFile file = TensorFile::load(model);
+  const cpu::OneThread alone;
+  const TensorFile file = TensorFile::load(model_path(model));
   inference_ = std::make_shared<Inference>(ModelInfo::read(file), file.tensors, options,
                                            cuda::accelerator_for(options.device));
+}
+
+Parser Parser::with(const RequestOptions& options) const {
+  Parser changed = *this;
+  changed.inference_ = std::make_shared<Inference>(inference_->with(options));
+  return changed;
 }
 
 Parse Parser::parse(const std::string& text) const {
@@ -21,6 +30,7 @@ Parse Parser::parse(const std::string& text) const {
 }
 
 std::vector<Outcome> Parser::parse_batch(std::span<const std::string> texts) const {
+  const cpu::OneThread alone;
   return inference_->parse(texts);
 }
 

@@ -8,13 +8,13 @@
 #include <mutex>
 
 #include "engine/inference.h"
+#include "layers/one_thread.h"
 
 namespace espalier {
 namespace {
 
 /// Calls `work` on each of so many threads, and throws what any of them did once all have ended.
 void run_on(int threads, const auto& work) {
-  set_tensor_threads(1);
   std::vector<std::future<void>> others;
   for (int started = 1; started < threads; ++started) {
     others.push_back(std::async(std::launch::async, work));
@@ -123,6 +123,7 @@ std::vector<Outcome> parse_all(const TensorFile& model, const ParserOptions& opt
   std::vector<Outcome> outcomes(texts.size());
   std::atomic<std::size_t> dealt = 0;
   run_on(threads, [&] {
+    const cpu::OneThread alone;
     for (auto first = dealt.fetch_add(chunk_size); first < texts.size();
          first = dealt.fetch_add(chunk_size)) {
       const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));

@@ -9,7 +9,7 @@
 #include "engine/tensor_file.h"
 #include "espalier/parser.h"
 
-// Parsing on several threads, which holds each libtorch operation to one thread.
+// Parsing on several threads.
 namespace espalier {
 
 /// Some consecutive requests on their way through the pipeline.

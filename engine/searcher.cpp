@@ -15,16 +15,17 @@ class CpuSearcher final : public Searcher {
  public:
   CpuSearcher(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
               const SearchPlan& plan)
-      : loaded_(info, weights, options, plan, nullptr) {}
+      : loaded_(info, weights, options, plan.constrained, nullptr) {}
 
   /// Small enough to stay in cache.
-  bool fits(int count, int tokens) const override {
+  bool fits(int count, int tokens, int /*beam*/) const override {
     return count <= (loaded_.items_vary() ? 8 : 64) && count * tokens <= 2 * Limits::tokens;
   }
 
-  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks) const override {
+  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
+                                   const SearchOptions& options) const override {
     const torch::InferenceMode no_gradients;
-    return loaded_.search_from_host(loaded_.model().tokenize(batch), masks);
+    return loaded_.search_from_host(loaded_.model().tokenize(batch), masks, options);
   }
 
  private:
@@ -37,8 +38,7 @@ class DeviceSearcher final : public Searcher {
                  const SearchPlan& plan, const cuda::Accelerator& accelerator)
       : accelerator_(accelerator),
         launch_(options.launch),
-        beam_(plan.options.beam),
-        loaded_(info, weights, options, plan, &accelerator) {
+        loaded_(info, weights, options, plan.constrained, &accelerator) {
     if (options.backend == Backend::tuned && plan.constrained &&
         loaded_.model().labels() == nullptr) {
       device_search_ = std::make_unique<cuda::DeviceSearch>(accelerator, loaded_.model().network(),
@@ -47,38 +47,39 @@ class DeviceSearcher final : public Searcher {
   }
 
   /// Large enough that launching a step costs little for each utterance.
-  bool fits(int count, int tokens) const override {
-    return count <= (loaded_.items_vary() ? 128 : 1024) && count * beam_ <= 8 * 1024 &&
+  bool fits(int count, int tokens, int beam) const override {
+    return count <= (loaded_.items_vary() ? 128 : 1024) && count * beam <= 8 * 1024 &&
            count * tokens <= 64 * Limits::tokens;
   }
 
-  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks) const override {
+  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
+                                   const SearchOptions& options) const override {
     try {
       const std::shared_lock beside_others(memory_);
-      return attempt(batch, masks, launch_);
+      return attempt(batch, masks, options, launch_);
     } catch (const cuda::OutOfDeviceMemory&) {
       const std::scoped_lock alone(memory_);
-      return attempt_in_pieces(batch, masks);
+      return attempt_in_pieces(batch, masks, options);
     }
   }
 
  private:
   std::vector<SearchResult> attempt(Utterances batch, std::span<const Masks> masks,
-                                    Launch launch) const {
+                                    const SearchOptions& options, Launch launch) const {
     TokenBatch tokens = loaded_.model().tokenize(batch);
     std::vector<SearchResult> results;
     accelerator_.in_lane([&](int lane) {
       const torch::InferenceMode no_gradients;
-      results = device_search_
-                    ? device_search_->run(masks, loaded_.read(std::move(tokens)), lane, launch)
-                    : loaded_.search_from_host(std::move(tokens), masks);
+      results = device_search_ ? device_search_->run(masks, loaded_.read(std::move(tokens)),
+                                                     options, lane, launch)
+                               : loaded_.search_from_host(std::move(tokens), masks, options);
     });
     return results;
   }
 
   /// Halves the pieces until they fit. A graph would only take more memory.
-  std::vector<SearchResult> attempt_in_pieces(Utterances batch,
-                                              std::span<const Masks> masks) const {
+  std::vector<SearchResult> attempt_in_pieces(Utterances batch, std::span<const Masks> masks,
+                                              const SearchOptions& options) const {
     std::vector<SearchResult> results;
     for (std::size_t size = (batch.size() + 1) / 2; results.size() < batch.size();) {
       const std::size_t first = results.size();
@@ -89,7 +90,7 @@ class DeviceSearcher final : public Searcher {
       accelerator_.empty_cache();
       try {
         std::ranges::move(
-            attempt(batch.subspan(first, size), masks.subspan(first, size), Launch::eager),
+            attempt(batch.subspan(first, size), masks.subspan(first, size), options, Launch::eager),
             std::back_inserter(results));
       } catch (const cuda::OutOfDeviceMemory&) {
         if (size == 1) {
@@ -103,7 +104,6 @@ class DeviceSearcher final : public Searcher {
 
   const cuda::Accelerator& accelerator_;
   Launch launch_;
-  int beam_;
   LoadedModel loaded_;
   /// Null where the search runs on the host.
   std::unique_ptr<cuda::DeviceSearch> device_search_;

@@ -12,6 +12,7 @@
 namespace espalier {
 
 struct SearchPlan {
+  /// Those that most searches will have.
   SearchOptions options;
   /// Otherwise each result is the model's first choices, which may spell an invalid frame. One that
   /// spells no tree at all is marked as truncated, and no probability means anything.
@@ -24,11 +25,12 @@ class Searcher {
   virtual ~Searcher() = default;
 
   /// Whether `count` utterances, padded to `tokens`, make a batch of a good size. One always does.
-  virtual bool fits(int count, int tokens) const = 0;
+  virtual bool fits(int count, int tokens, int beam) const = 0;
 
   /// A result has no walks only if the device had no room for that utterance alone.
   virtual std::vector<SearchResult> search(std::span<const Utterance* const> batch,
-                                           std::span<const Masks> masks) const = 0;
+                                           std::span<const Masks> masks,
+                                           const SearchOptions& options) const = 0;
 };
 
 /// On `accelerator`, or on the CPU if that is null. Throws as Parser's constructor does.

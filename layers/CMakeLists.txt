@@ -1,7 +1,7 @@
 espalier_add_folder(layers
   SOURCES batched.cpp instruction_sets.cpp kernels.cpp packed_linear.cpp products.cpp
   TORCH_SOURCES attention.cpp bilstm.cpp dropout.cpp linear.cpp matmul.cpp norm.cpp
-                tuned_attention.cpp
+                one_thread.cpp tuned_attention.cpp
   DEPENDS ontology
   LIBRARIES hwy::hwy)
 set_source_files_properties(batched.cpp PROPERTIES COMPILE_OPTIONS ${OpenMP_CXX_FLAGS})

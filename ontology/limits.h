@@ -14,6 +14,12 @@ struct Limits {
   /// The lines over which one row of a table may run.
   static constexpr int row_lines = 256;
 
+  /// Of one request to the server.
+  static constexpr int body_bytes = 4 << 20;
+  static constexpr int body_records = 4096;
+  /// Further connections wait for one of these to close.
+  static constexpr int connections = 256;
+
   static constexpr int utterance_bytes = 64 << 10;
   static constexpr int tokens = 512;
   static constexpr int intents_per_frame = 64;

@@ -40,6 +40,25 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request,
   }
 }
 
+/// Gives the slots named as `list` is no other values.
+void close_slots(const ValueList& list, Ontology& ontology) {
+  std::vector<std::string> known = names_of(ontology.lists);
+  for (DomainSpec& domain : ontology.domains) {
+    for (IntentSpec& intent : domain.intents) {
+      for (SlotSpec& slot : intent.slots) {
+        known.push_back(slot.name);
+        if (slot.name == list.name) {
+          slot.rule = {.lists = {list.name}};
+        }
+      }
+    }
+  }
+  if (!contains(known, list.name)) {
+    throw OntologyError(std::format("there is no list or slot {}{}", quote(list.name),
+                                    suggestion(list.name, known)));
+  }
+}
+
 }  // namespace
 
 std::string adopt_list(ValueList list, Ontology& ontology) {
@@ -76,6 +95,16 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
     }
   }
   return narrowed;
+}
+
+Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists) {
+  for (const ValueList& list : lists) {
+    if (find_named(ontology.lists, list.name) == nullptr) {
+      close_slots(list, ontology);
+    }
+    find_or_add(ontology.lists, list.name) = list;
+  }
+  return ontology;
 }
 
 Ontology widen(const Ontology& model, const Ontology& request) {

@@ -46,6 +46,7 @@ espalier_add_tests(espalier_tests
   decoder/search_test.cpp
   plugins/loading_test.cpp
   encoders/taggers_test.cpp
+  engine/c_api_test.cpp
   engine/model_file_test.cpp
   engine/parser_test.cpp
   engine/requests_test.cpp
@@ -75,7 +76,8 @@ gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
 # A program of its own, so that ThreadSanitizer needs little else built.
-add_executable(espalier_pipeline_tests engine/pipeline_test.cpp)
+add_executable(espalier_pipeline_tests engine/pipeline_test.cpp server/batcher_test.cpp
+               ../server/batcher.cpp)
 target_include_directories(espalier_pipeline_tests PRIVATE .. ../include)
 target_link_libraries(espalier_pipeline_tests PRIVATE espalier nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(espalier_pipeline_tests birgat)
@@ -85,9 +87,11 @@ gtest_discover_tests(espalier_pipeline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_T
 add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
           ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-# Never built here. It gives clang-tidy the example's flags.
-add_library(example_encoder OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp)
-target_link_libraries(example_encoder PRIVATE espalier_layers torch)
+# Never built here. It gives clang-tidy the examples' flags.
+add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp)
+target_link_libraries(examples PRIVATE espalier_layers torch)
+
+add_subdirectory(packaged)
 
 # Under AddressSanitizer the emulated GPU takes minutes for one test.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=[^ ]*address")

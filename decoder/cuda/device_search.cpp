@@ -42,11 +42,11 @@ void copy_padded(const torch::Tensor& source, const torch::Tensor& target, int p
 /// The memory that a batch is searched in, and perhaps a graph of one step over it.
 class DeviceSearch::Rig {
  public:
-  Rig(const DeviceSearch& owner, Evidence evidence)
+  Rig(const DeviceSearch& owner, Evidence evidence, const SearchOptions& options)
       : accelerator_(owner.accelerator_),
         evidence_(std::move(evidence)),
-        network_(owner.network_, evidence_, owner.options_.beam, first_horizon),
-        beams_(accelerator_, owner.options_, static_cast<int>(evidence_.copy_keys.size(0)),
+        network_(owner.network_, evidence_, options.beam, first_horizon),
+        beams_(accelerator_, options, static_cast<int>(evidence_.copy_keys.size(0)),
                static_cast<int>(owner.network_.space.first_copy + evidence_.copy_keys.size(1)),
                first_horizon) {}
 
@@ -101,20 +101,20 @@ class DeviceSearch::Rig {
 };
 
 DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-                           const SearchOptions& options)
-    : accelerator_(accelerator), network_(network), options_(options) {}
+                           const SearchOptions& usual)
+    : accelerator_(accelerator), network_(network), usual_(usual) {}
 
 DeviceSearch::~DeviceSearch() = default;
 
 std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks, const Evidence& evidence,
-                                            int lane, Launch launch) {
-  if (launch == Launch::eager) {
-    return Rig(*this, evidence).run(masks, launch);
+                                            const SearchOptions& options, int lane, Launch launch) {
+  if (launch == Launch::eager || options != usual_) {
+    return Rig(*this, evidence, options).run(masks, Launch::eager);
   }
   const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(evidence.copy_keys.size(1) / 2)};
   std::unique_ptr<Rig>& rig = rigs_[lane][bucket];
   if (!rig) {
-    rig = std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second));
+    rig = std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second), usual_);
   }
   rig->load(evidence);
   return rig->run(masks, launch);

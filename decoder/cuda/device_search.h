@@ -18,14 +18,15 @@ class DeviceSearch {
   /// A batch starts with room for this many steps, and a graph serves no more.
   static constexpr int first_horizon = 32;
 
-  /// Both references must outlive it.
+  /// Both references must outlive it. A graph holds its options, so that to bound their memory only
+  /// a search with the `usual` ones gets one.
   DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-               const SearchOptions& options);
+               const SearchOptions& usual);
   ~DeviceSearch();
 
   /// To be called within the accelerator's `lane`. Different lanes may call at once.
-  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence, int lane,
-                                Launch launch);
+  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence,
+                                const SearchOptions& options, int lane, Launch launch);
 
   /// Frees the graphs and their memory. No `run` may be under way.
   void release();
@@ -37,7 +38,7 @@ class DeviceSearch {
 
   const Accelerator& accelerator_;
   const NetworkImpl& network_;
-  SearchOptions options_;
+  SearchOptions usual_;
   /// A graph is tied to its stream's scratch memory, so each lane has its own.
   std::array<std::map<Bucket, std::unique_ptr<Rig>>, Accelerator::lane_count> rigs_;
 };

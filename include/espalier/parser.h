@@ -60,6 +60,20 @@ struct ParserOptions {
   static constexpr double narrowed_min_confidence = 0.05;
 };
 
+/// What one request may change without loading the model again. Whatever is unset stays as it was.
+struct RequestOptions {
+  std::optional<int> beam = std::nullopt;
+  std::optional<int> n_best = std::nullopt;
+  /// Allow only these, out of what the parser allows.
+  std::vector<std::string> only = {};
+  std::optional<double> min_confidence = std::nullopt;
+  /// Each replaces the ontology's list of its name. If there is none, the slots of that name take
+  /// its values and no others.
+  std::vector<ValueList> lists = {};
+
+  bool operator==(const RequestOptions&) const = default;
+};
+
 /// One reading of an utterance. Its frame is valid against the parser's ontology.
 struct Reading {
   Frame frame;
@@ -86,13 +100,18 @@ using Outcome = std::variant<Parse, InputError>;
 
 class Inference;
 
-/// A loaded model. Copies share it, and any number of threads may parse at once.
+/// A loaded model. Copies share it, and any number of threads may parse at once. On the CPU, a call
+/// works on the caller's thread alone.
 class ESPALIER_API Parser {
  public:
-  /// Throws ModelError, PluginError, OntologyError, or Error for an unreadable file, a bad option
-  /// or a missing GPU.
+  /// `model` is a file, or else the name of a bundled model. Throws ModelError, PluginError,
+  /// OntologyError, or Error for an unreadable file, a bad option or a missing GPU.
   explicit Parser(const std::filesystem::path& model = bundled_model("assistant"),
                   const ParserOptions& options = {});
+
+  /// A parser that shares this one's weights, for one request or for all of one user's.
+  /// Throws OntologyError for a name that the ontology lacks, and Error for a number out of range.
+  Parser with(const RequestOptions& options) const;
 
   /// Throws InputError if `text` is not UTF-8, is too long, or does not fit in the GPU's memory.
   Parse parse(const std::string& text) const;

@@ -109,6 +109,17 @@ TEST_P(Parsing, AGraphServesBatchesOfManyShapesAsEagerLaunchDoes) {
   }
 }
 
+TEST_P(Parsing, ARequestsOwnBeamIsSearchedBesideTheGraphs) {
+  const RandomModel model(4, "cross=one-way");
+  const ParserOptions options{.beam = 2, .max_steps = 8, .launch = Launch::graph};
+  const Inference here = on_cpu(model.info, model.weights, options);
+  const Inference there(model.info, model.weights, options, accelerator);
+  const auto texts = std::span(model.texts).first(4);
+  for (const RequestOptions& request : {RequestOptions{}, {.n_best = 3}, {.beam = 1}, {}}) {
+    expect_alike(there.with(request).parse(texts), here.with(request).parse(texts));
+  }
+}
+
 TEST_P(Parsing, AWalkMayOutgrowTheRoomThatABatchStartsWith) {
   std::string text = "open the window";
   for (int command = 1; command < 12; ++command) {

@@ -80,6 +80,85 @@ TEST(Parser, ASlotTakesANewListWithoutRetraining) {
             ") ] }");
 }
 
+TEST(Parser, ARequestsOptionsGiveWhatAParserLoadedWithThemDoes) {
+  const Parser parser = bundled();
+  const std::vector<std::string> texts = {"play something by the band at eight",
+                                          "set an alarm for 7 am and play some jazz", "roll it up"};
+  const auto parses = [&](const Parser& each) {
+    std::vector<Parse> all;
+    for (const std::string& text : texts) {
+      all.push_back(each.parse(text));
+    }
+    return all;
+  };
+  const std::vector<Parse> plain = parses(parser);
+  const std::vector<std::pair<RequestOptions, ParserOptions>> pairs = {
+      {{.beam = 1, .n_best = 7}, {.beam = 1, .n_best = 7}},
+      {{.only = {"music"}}, {.only = {"music"}}},
+      {{.only = {"alarm"}, .min_confidence = 0}, {.only = {"alarm"}, .min_confidence = 0}},
+      {{.min_confidence = 1}, {.min_confidence = 1}}};
+  for (const auto& [request, loading] : pairs) {
+    EXPECT_EQ(parses(parser.with(request)), parses(bundled(loading)));
+    EXPECT_NE(parses(parser.with(request)), plain);
+    EXPECT_EQ(parses(parser.with(request).with({})), parses(bundled(loading)));
+  }
+  EXPECT_EQ(parses(parser), plain);
+}
+
+TEST(Parser, ARequestsBeamIsTheOneThatIsSearched) {
+  const Parser wide = bundled({.prune = 0});
+  const Parser greedy = bundled({.beam = 1, .prune = 0});
+  const std::vector<std::string> words = {"play", "timer", "the", "open", "tomorrow", "text", "to"};
+  int differences = 0;
+  for (std::size_t at = 0; at < 343; ++at) {
+    const std::string text = words[at % 7] + ' ' + words[at / 7 % 7] + ' ' + words[at / 49];
+    EXPECT_EQ(wide.with({.beam = 1}).parse(text), greedy.parse(text)) << text;
+    differences += wide.parse(text) == greedy.parse(text) ? 0 : 1;
+  }
+  EXPECT_GT(differences, 0);
+}
+
+TEST(Parser, ARequestFillsAListOfTheOntologyOrClosesASlot) {
+  const std::vector<ListEntry> contacts = {{"Robert Paulson", {"bob"}}};
+  const auto recipient = [](const Parser& parser, const std::string& name) {
+    const Parse parse = parser.parse("text " + name + " that I am late");
+    EXPECT_TRUE(Validator(parser.ontology()).check(parse.frame, std::nullopt).empty());
+    const std::string brackets = print_brackets(parse.frame);
+    const auto start = brackets.find("recipient = ");
+    return start == std::string::npos
+               ? ""
+               : brackets.substr(start + 12, brackets.find(" )", start) - start - 12);
+  };
+
+  const Parser closed = bundled().with({.lists = {{"recipient", contacts}}});
+  EXPECT_EQ(recipient(closed, "Bob"), "Robert Paulson");
+  EXPECT_EQ(recipient(closed, "Mary"), "");
+
+  const Parser open = bundled({.ontology = Ontology::parse(R"(
+    values contacts { "Mary Shelley" = "mary" }
+    domain messaging { intent "send message" { recipient: contacts | span  "content exact": span } })")});
+  const Parser filled = open.with({.lists = {{"contacts", contacts}}});
+  EXPECT_EQ(recipient(filled, "Bob"), "Robert Paulson");
+  EXPECT_EQ(recipient(filled, "Mary"), "Mary");
+  EXPECT_EQ(recipient(open, "Mary"), "Mary Shelley");
+}
+
+TEST(Parser, ARequestCannotWidenItsParserAndIsToldWhatItProbablyMeant) {
+  const Parser music = bundled({.only = {"music"}});
+  EXPECT_THAT([&] { music.with({.only = {"alarm"}}); }, refuses<OntologyError>("names no domain"));
+  EXPECT_THAT([&] { music.with({.beam = 65}); }, refuses<Error>("from 1 to 64"));
+  const Parser parser = bundled();
+  EXPECT_THAT([&] { parser.with({.lists = {{"recipent"}}}); },
+              refuses<OntologyError>(R"(did you mean "recipient")"));
+  const ValueList namesakes{"recipient", {{"Robert", {"bob"}}, {"Roberta", {"Bob"}}}};
+  EXPECT_THAT([&] { parser.with({.lists = {namesakes}}); }, refuses<OntologyError>("mean both"));
+}
+
+TEST(Parser, ABundledModelOpensByName) {
+  EXPECT_EQ(Parser("car-zh").ontology(), Parser(Parser::bundled_model("car-zh")).ontology());
+  EXPECT_THAT([] { Parser("./car-zh"); }, refuses<Error>("cannot read ./car-zh"));
+}
+
 TEST(Parser, NBestWidensTheBeamAndGivesDistinctFramesBestFirst) {
   const Parse parse =
       bundled({.beam = 1, .n_best = 8}).parse("play something by the band at eight");

@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 #include <format>
+#include <future>
 
 namespace espalier::test {
 namespace {
@@ -56,6 +57,25 @@ TEST_F(Pipeline, AFailureToReadLosesNothingBeforeIt) {
   };
   EXPECT_THROW(parse_stream(parser, stages, threads), Error);
   EXPECT_EQ(written.size(), 20);
+}
+
+TEST_F(Pipeline, ThreadsWithOptionsOfTheirOwnShareOneParser) {
+  const auto ask = [this](int number) {
+    const ValueList contacts{"recipient", {{std::format("User {}", number), {"bob"}}}};
+    const RequestOptions options{.n_best = 1 + (number % 3), .lists = {contacts}};
+    return parser.with(options).parse("text Bob that I am late");
+  };
+  std::vector<std::future<Parse>> answers;
+  answers.reserve(4 * threads);
+  for (int number = 0; number < 4 * threads; ++number) {
+    answers.push_back(std::async(std::launch::async, ask, number));
+  }
+  for (int number = 0; std::future<Parse>& answer : answers) {
+    const Parse parse = answer.get();
+    EXPECT_EQ(parse.frame.domains.at(0).intents.at(0).slots.at(0).value,
+              std::format("User {}", number));
+    EXPECT_EQ(parse, ask(number++));
+  }
 }
 
 TEST_F(Pipeline, ParsesAWholeSetOnSeveralThreadsAsOnOne) {

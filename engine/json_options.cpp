@@ -1,0 +1,129 @@
+#include "engine/json_options.h"
+
+#include <format>
+#include <functional>
+#include <map>
+#include <ranges>
+
+#include "engine/choices.h"
+#include "ontology/names.h"
+
+namespace espalier {
+namespace {
+
+/// What to do with the value of each key.
+using Readers = std::map<std::string, std::function<void(const Json&)>>;
+
+const Json& expect(bool found, const Json& json, const char* wanted) {
+  if (!found) {
+    throw Error(std::format("expected {}, not {}", wanted,
+                            json.is_number() ? json.dump() : json.type_name()));
+  }
+  return json;
+}
+
+template <typename Value>
+const Value& named(const std::map<std::string, Value>& all, const std::string& name) {
+  const auto found = all.find(name);
+  if (found == all.end()) {
+    const auto keys = std::views::keys(all);
+    const std::vector<std::string> names(keys.begin(), keys.end());
+    throw Error(std::format("{} is not one of {}{}", quote(name), join(names, ", "),
+                            suggestion(name, names)));
+  }
+  return found->second;
+}
+
+/// Calls `read`, and says in any error that it was reading `key`.
+void within_key(const std::string& key, const auto& read) try {
+  read();
+} catch (const Error& error) {
+  throw Error(std::format("{}: {}", printable(key), error.what()));
+}
+
+void read_keys(const Json& object, const Readers& readers) {
+  expect(object.is_object() || object.is_null(), object, "an object");
+  for (const auto& item : object.items()) {
+    const auto& read = named(readers, item.key());
+    if (!item.value().is_null()) {
+      within_key(item.key(), [&] { read(item.value()); });
+    }
+  }
+}
+
+int whole_number(const Json& json) {
+  return expect(json.is_number_integer() && std::abs(json.get<double>()) < 1e9, json,
+                "a small whole number");
+}
+
+std::string text(const Json& json) {
+  return expect(json.is_string(), json, "a string");
+}
+
+template <typename Read>
+auto each_of(const Json& json, Read read) {
+  std::vector<std::invoke_result_t<Read, Json>> all;
+  std::ranges::transform(expect(json.is_array(), json, "a list"), std::back_inserter(all), read);
+  return all;
+}
+
+ListEntry list_entry(const Json& json) {
+  if (!json.is_object()) {
+    return {text(json)};
+  }
+  ListEntry entry;
+  read_keys(json, {{"value", [&](const Json& value) { entry.value = text(value); }},
+                   {"synonyms", [&](const Json& all) { entry.synonyms = each_of(all, text); }}});
+  return entry;
+}
+
+std::vector<ValueList> value_lists(const Json& json) {
+  std::vector<ValueList> lists;
+  for (const auto& item : expect(json.is_object(), json, "an object").items()) {
+    within_key(item.key(),
+               [&] { lists.push_back({item.key(), each_of(item.value(), list_entry)}); });
+  }
+  return lists;
+}
+
+/// Reads a request's options, and any `others`.
+RequestOptions read_all(const Json& object, Readers others) {
+  RequestOptions request;
+  others.insert({
+      {"beam", [&](const Json& json) { request.beam = whole_number(json); }},
+      {"n_best", [&](const Json& json) { request.n_best = whole_number(json); }},
+      {"only", [&](const Json& json) { request.only = each_of(json, text); }},
+      {"min_confidence",
+       [&](const Json& json) {
+         request.min_confidence = expect(json.is_number(), json, "a number").get<double>();
+       }},
+      {"lists", [&](const Json& json) { request.lists = value_lists(json); }},
+  });
+  within_key("options", [&] { read_keys(object, others); });
+  return request;
+}
+
+}  // namespace
+
+RequestOptions read_request_options(const Json& object) {
+  return read_all(object, {});
+}
+
+RequestOptions read_options(const Json& object, ParserOptions& loading) {
+  std::optional<std::string> ontology;
+  const auto path = [](const Json& json) { return std::filesystem::path(text(json)); };
+  const Readers readers = {
+      {"ontology", [&](const Json& json) { ontology = text(json); }},
+      {"device", [&](const Json& json) { loading.device = named(devices, text(json)); }},
+      {"precision", [&](const Json& json) { loading.precision = named(precisions, text(json)); }},
+      {"plugins", [&](const Json& json) { loading.plugins = each_of(json, path); }},
+  };
+  RequestOptions request = read_all(object, readers);
+  // Loaded out here, so that its errors keep their type.
+  if (ontology) {
+    loading.ontology = Ontology::load(*ontology);
+  }
+  return request;
+}
+
+}  // namespace espalier

@@ -1,0 +1,96 @@
+"""Parses a column of Parquet or JSON Lines files on Ray Data, and writes Parquet.
+
+Each row keeps its columns, and gains `semantics` and `confidence`, or else `code` and `error`.
+"""
+
+import argparse
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.json
+import ray
+
+import espalier
+
+TEXT = pa.string()
+SLOT = pa.struct({"name": TEXT, "value": TEXT, "raw": TEXT, "start": pa.int32(), "end": pa.int32()})
+INTENT = pa.struct(
+    {
+        "intent": TEXT,
+        "confidence": pa.float64(),
+        "slots": pa.list_(SLOT),
+        "missing": pa.list_(TEXT),
+    }
+)
+# Stated, because a block's own rows might not show every field.
+RESULT = pa.schema(
+    {
+        "semantics": pa.list_(pa.struct({"domain": TEXT, "intents": pa.list_(INTENT)})),
+        "confidence": pa.float64(),
+        "truncated": pa.bool_(),
+        "code": TEXT,
+        "error": TEXT,
+    }
+)
+NO_TEXT = {"code": "invalid_record", "error": "the row has no text"}
+
+
+class ParseRows:
+    """An actor. Ray counts it as one core, so its parser has one thread."""
+
+    def __init__(self, model: str, column: str) -> None:
+        self.parser = espalier.Parser(model, threads=1, device="cpu")
+        self.column = column
+
+    def __call__(self, rows: pa.Table) -> pa.Table:
+        texts = rows[self.column].to_pylist()
+        parsed = iter(self.parser.parse(text for text in texts if text is not None))
+        records = [NO_TEXT if text is None else next(parsed) for text in texts]
+        results = pa.Table.from_pylist(records, schema=RESULT)
+        rows = rows.drop_columns([name for name in RESULT.names if name in rows.column_names])
+        for name in RESULT.names:
+            rows = rows.append_column(name, results[name])
+        return rows
+
+
+def read(source: str, is_parquet: bool, column: str) -> ray.data.Dataset:
+    if is_parquet:
+        return ray.data.read_parquet(source)
+    # Left to guess, Arrow would make timestamps of a file whose texts are all dates.
+    as_text = pyarrow.json.ParseOptions(explicit_schema=pa.schema({column: TEXT}))
+    return ray.data.read_json(source, parse_options=as_text)
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("source", help="a file, a folder or a URI")
+    flags.add_argument("target", help="a folder or a URI that is not there yet")
+    flags.add_argument(
+        "--format", choices=["parquet", "jsonl"], help="by default, as the source's name ends"
+    )
+    flags.add_argument("--column", default="input", help="the one that has the utterance")
+    flags.add_argument("--model", default="assistant", help="bundled, or a path on every node")
+    flags.add_argument("--actors", type=int, help="by default, one for each core of the cluster")
+    given = flags.parse_args()
+    by_name = {".parquet": "parquet", ".jsonl": "jsonl"}.get(Path(given.source).suffix.lower())
+    if not (given.format or by_name):
+        flags.error("the source's name does not show its format; add --format")
+
+    ray.init()
+    rows = read(given.source, (given.format or by_name) == "parquet", given.column)
+    rows = rows.map_batches(
+        ParseRows,
+        fn_constructor_args=(given.model, given.column),
+        compute=ray.data.ActorPoolStrategy(
+            size=given.actors or int(ray.cluster_resources()["CPU"])
+        ),
+        batch_format="pyarrow",
+        batch_size=1024,
+        # What is left of each core serves the tasks that read and write.
+        num_cpus=0.5,
+    )
+    rows.write_parquet(given.target, mode=ray.data.SaveMode.ERROR)
+
+
+if __name__ == "__main__":
+    main()

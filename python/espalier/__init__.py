@@ -1,0 +1,131 @@
+"""Turns utterances into domain, intent and slot trees that are valid against an ontology."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Literal, Unpack, overload
+
+from . import _native, records
+from ._native import Error, ModelError, OntologyError, PluginError
+
+__all__ = [
+    "Error",
+    "InputError",
+    "ModelError",
+    "Ontology",
+    "OntologyError",
+    "Parser",
+    "PluginError",
+    "records",
+]
+
+
+class InputError(Error):
+    """One text that cannot be parsed. `code` is a stable name for the cause."""
+
+    code: str
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return list(value)
+    raise TypeError(f"expected what JSON can hold, not {type(value).__name__}")
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, default=_plain)
+
+
+class Ontology:
+    """All that an utterance can mean. `load`, `parse` and `Parser.ontology` give one."""
+
+    def __init__(self, native: _native.Ontology) -> None:
+        if not isinstance(native, _native.Ontology):
+            raise TypeError("use Ontology.load(path) or Ontology.parse(text)")
+        self._native = native
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Ontology":
+        """Reads an `.onto` file. Raises OntologyError, or Error if it cannot be read."""
+        return cls(_native.Ontology.load(path))
+
+    @classmethod
+    def parse(cls, text: str) -> "Ontology":
+        """Reads the `.onto` language. Raises OntologyError."""
+        return cls(_native.Ontology.parse(text))
+
+    def validate(self, record: Mapping[str, object] | str) -> list[records.Fault]:
+        """Every fault of one record, or of a text that holds one or bracket notation."""
+        if not isinstance(record, Mapping | str):
+            raise TypeError(f"validate takes one record or str, not {type(record).__name__}")
+        return self._native.validate(_as_json(record))
+
+    def __str__(self) -> str:
+        """The `.onto` text."""
+        return self._native.print()
+
+
+class Parser:
+    """A loaded model. Any number of threads may parse with it at once."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = "assistant",
+        *,
+        ontology: Ontology | str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        device: Literal["auto", "cpu", "cuda"] = "auto",
+        precision: Literal["fp32", "bf16", "int8"] | None = None,
+        plugins: Iterable[str | os.PathLike[str]] = (),
+        **options: Unpack[records.Options],
+    ) -> None:
+        """Loads a file, or else the bundled model of that name.
+
+        `ontology` narrows the model's own. A batch is shared among `threads`, by default one for
+        each core. `options` hold for every call. Raises Error or one of its kinds.
+        """
+        if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 1024):
+            raise Error(f"threads must be from 1 to 1024, not {threads!r}")
+        if ontology is not None and not isinstance(ontology, Ontology):
+            ontology = Ontology.load(ontology)
+        loading = {"device": device, "precision": precision, "plugins": plugins, **options}
+        narrowed = None if ontology is None else ontology._native
+        self._native = _native.Parser.open(model, _as_json(loading), narrowed)
+        self._threads = threads
+
+    @overload
+    def parse(self, texts: str, **options: Unpack[records.Options]) -> records.Record: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def parse(
+        self, texts: Iterable[str], **options: Unpack[records.Options]
+    ) -> list[records.Record]: ...
+
+    def parse(
+        self, texts: str | Iterable[str], **options: Unpack[records.Options]
+    ) -> records.Record | list[records.Record]:
+        """A record for each text, in order, or for one text its record.
+
+        A text that cannot be parsed has an error record in its place; alone, it raises InputError.
+        `options` hold for this call, and a bad one raises Error.
+        """
+        if isinstance(texts, Mapping):
+            raise TypeError("parse takes texts, not a record")
+        if not isinstance(texts, str):
+            return self._native.parse(iter(texts), _as_json(options), self._threads)
+        [record] = self.parse([texts], **options)
+        if "error" in record:
+            error = InputError(record["error"])
+            error.code = record["code"]
+            raise error
+        return record
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        """The model's ontology, as the constructor's arguments narrowed it."""
+        return Ontology(self._native.ontology())

@@ -1,0 +1,66 @@
+"""The shapes of the plain dictionaries that go in and out, for type checkers."""
+
+from collections.abc import Iterable, Mapping
+from typing import NotRequired, TypedDict
+
+
+class Slot(TypedDict):
+    name: str
+    value: str
+    raw: NotRequired[str]
+    start: NotRequired[int]
+    end: NotRequired[int]
+
+
+class Intent(TypedDict):
+    intent: str
+    confidence: float
+    slots: list[Slot]
+    missing: NotRequired[list[str]]
+
+
+class Domain(TypedDict):
+    domain: str
+    intents: list[Intent]
+
+
+class Reading(TypedDict):
+    semantics: list[Domain]
+    confidence: float
+    truncated: NotRequired[bool]
+
+
+class Record(TypedDict):
+    """It has `semantics` and `confidence`, or else `line`, `code` and `error`."""
+
+    input: str
+    semantics: NotRequired[list[Domain]]
+    confidence: NotRequired[float]
+    truncated: NotRequired[bool]
+    rejected: NotRequired[Reading]
+    alternatives: NotRequired[list[Reading]]
+    line: NotRequired[int]
+    code: NotRequired[str]
+    error: NotRequired[str]
+
+
+class Fault(TypedDict):
+    path: str
+    code: str
+    message: str
+    suggestion: NotRequired[str]
+
+
+class ListEntry(TypedDict):
+    value: str
+    synonyms: NotRequired[Iterable[str]]
+
+
+class Options(TypedDict, total=False):
+    """What one request may change. None leaves an option as it was."""
+
+    beam: int | None
+    n_best: int | None
+    only: Iterable[str] | None
+    min_confidence: float | None
+    lists: Mapping[str, Iterable[str | ListEntry]] | None

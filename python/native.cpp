@@ -1,0 +1,185 @@
+// The compiled half of the Python package. Options and records to check come as JSON text, so that
+// they are read as C's and the server's are.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <format>
+
+#include "corpus/record_check.h"
+#include "engine/pipeline.h"
+#include "engine/record_parser.h"
+
+namespace nb = nanobind;
+
+namespace espalier {
+namespace {
+
+/// With fewer texts than this, a thread is not worth starting.
+constexpr std::size_t least_share = 32;
+
+nb::object own(PyObject* made) {
+  if (made == nullptr) {
+    nb::raise_python_error();
+  }
+  return nb::steal(made);
+}
+
+/// As `print_json` does, it writes U+FFFD for what is not UTF-8.
+nb::object to_str(std::string_view text) {
+  return own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+nb::object to_python(const Json& json) {
+  if (json.is_object()) {
+    const nb::dict object;
+    for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+      object[own(PyUnicode_InternFromString(key.c_str()))] = to_python(value);
+    }
+    return object;
+  }
+  if (json.is_array()) {
+    nb::list array;
+    for (const Json& element : json) {
+      array.append(to_python(element));
+    }
+    return array;
+  }
+  if (json.is_string()) {
+    return to_str(json.get_ref<const std::string&>());
+  }
+  if (json.is_boolean()) {
+    return nb::bool_(json.get<bool>());
+  }
+  return json.is_number_float() ? nb::cast(json.get<double>()) : nb::cast(json.get<std::int64_t>());
+}
+
+/// A lone surrogate comes through as bytes that are not UTF-8, and so fails only its own text.
+std::vector<Request> requests_for(const nb::iterable& texts) {
+  std::vector<Request> requests;
+  for (const nb::handle text : texts) {
+    if (!nb::isinstance<nb::str>(text)) {
+      const std::string message = std::format("texts[{}] must be a str, not {}", requests.size(),
+                                              nb::inst_name(text).c_str());
+      throw nb::type_error(message.c_str());
+    }
+    const nb::bytes bytes(own(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
+    requests.push_back({.input = {bytes.c_str(), bytes.size()}, .line = requests.size() + 1});
+  }
+  return requests;
+}
+
+/// Streams `requests` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
+void parse_into(nb::list& records, const RecordParser& parser, std::span<Request> requests,
+                std::size_t threads) {
+  threads = std::clamp<std::size_t>(requests.size() / least_share, 1, threads);
+  const std::size_t share =
+      std::min(chunk_lines(parser.device()), (requests.size() + threads - 1) / threads);
+  std::vector<Json> made(requests.size());
+  const Stages stages{
+      .read =
+          [&] {
+            const auto chunk = requests.first(std::min(share, requests.size()));
+            requests = requests.subspan(chunk.size());
+            if (!chunk.empty() && chunk.front().line > 1) {
+              const nb::gil_scoped_acquire gil;
+              if (PyErr_CheckSignals() != 0) {
+                nb::raise_python_error();
+              }
+            }
+            return std::vector<Request>(std::move_iterator(chunk.begin()),
+                                        std::move_iterator(chunk.end()));
+          },
+      .print =
+          [&](const Request& request, const Outcome& outcome) {
+            made[request.line - 1] = parser.record(request, outcome);
+            return std::string();
+          },
+      .write =
+          [&](const Chunk& chunk) {
+            const nb::gil_scoped_acquire gil;
+            for (const Request& request : chunk.requests) {
+              records.append(to_python(std::exchange(made[request.line - 1], {})));
+            }
+          },
+  };
+  parse_stream(parser.parser(), stages, static_cast<int>(threads));
+}
+
+nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::string_view options,
+               std::optional<std::size_t> threads) {
+  std::vector<Request> requests = requests_for(texts);
+  nb::list records;
+  {
+    const nb::gil_scoped_release no_gil;
+    parse_into(records, parser.with(parse_json(options)), requests,
+               threads.value_or(available_threads()));
+  }
+  return records;
+}
+
+/// An ontology, ready to check records against.
+struct CheckedOntology {
+  Ontology ontology;
+  Validator validator{ontology};
+};
+
+nb::object validate(const CheckedOntology& checked, std::string_view json) {
+  Json faults = Json::array();
+  {
+    const nb::gil_scoped_release no_gil;
+    try {
+      for (const Violation& fault : check_given(parse_json(json), checked.validator)) {
+        faults.push_back(write_fault(fault));
+      }
+    } catch (const InputError& error) {
+      faults.push_back(write_fault({error.code(), error.what()}));
+    }
+  }
+  return to_python(faults);
+}
+
+RecordParser open_parser(const std::filesystem::path& model, std::string_view options,
+                         const CheckedOntology* narrowed) {
+  return RecordParser::open(
+      model, parse_json(options),
+      {.ontology = narrowed == nullptr ? std::nullopt : std::optional(narrowed->ontology)});
+}
+
+void define(nb::module_& module) {
+  using namespace nb::literals;
+  using NoGil = nb::call_guard<nb::gil_scoped_release>;
+
+  const nb::exception<Error> error(module, "Error");
+  const nb::exception<OntologyError> ontology_error(module, "OntologyError", error);
+  const nb::exception<ModelError> model_error(module, "ModelError", error);
+  const nb::exception<PluginError> plugin_error(module, "PluginError", error);
+
+  nb::class_<CheckedOntology>(module, "Ontology")
+      .def_static(
+          "parse", [](std::string_view text) { return CheckedOntology{Ontology::parse(text)}; },
+          NoGil())
+      .def_static(
+          "load",
+          [](const std::filesystem::path& path) { return CheckedOntology{Ontology::load(path)}; },
+          NoGil())
+      .def("print", [](const CheckedOntology& checked) { return checked.ontology.print(); })
+      .def("validate", validate);
+
+  nb::class_<RecordParser>(module, "Parser")
+      .def_static("open", open_parser, "model"_a, "options"_a, "ontology"_a.none(), NoGil())
+      .def("parse", parse, "texts"_a, "options"_a, "threads"_a.none())
+      .def(
+          "ontology",
+          [](const RecordParser& parser) { return CheckedOntology{parser.parser().ontology()}; },
+          NoGil());
+}
+
+}  // namespace
+}  // namespace espalier
+
+NB_MODULE(_native, module) {
+  espalier::define(module);
+}

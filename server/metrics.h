@@ -1,0 +1,33 @@
+#pragma once
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <chrono>
+#include <string>
+
+namespace espalier::server {
+
+/// What the server counts, for Prometheus. Threads may share it.
+class Metrics {
+ public:
+  Metrics();
+
+  /// `route` is one of a few, since each is kept for good.
+  void count_response(const std::string& route, int status);
+  void time_request(const std::string& route, std::chrono::duration<double> time);
+  void count_batch(std::size_t utterances);
+
+  /// In Prometheus's text format, with `waiting` utterances in the queue.
+  std::string print(std::size_t waiting);
+
+ private:
+  prometheus::Registry registry_;
+  prometheus::Family<prometheus::Counter>& responses_;
+  prometheus::Family<prometheus::Histogram>& times_;
+  prometheus::Histogram& batches_;
+  prometheus::Gauge& waiting_;
+};
+
+}  // namespace espalier::server

@@ -1,0 +1,170 @@
+"""The installed wheel."""
+
+import _thread
+import json
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+
+import pytest
+
+import espalier
+from product import CAR, PROGRAM, ROOT, car_texts, parsed, run
+
+CONTACTS = {"recipient": ["Mary", {"value": "Robert Paulson", "synonyms": ("bob",)}]}
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return espalier.Parser()
+
+
+def first_slot(record):
+    return record["semantics"][0]["intents"][0]["slots"][0]
+
+
+def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
+    script = "import espalier; espalier.Parser('car-zh'); print(open('/proc/self/maps').read())"
+    for folder in (tmp_path, ROOT):
+        mapped = run(sys.executable, "-c", script, cwd=folder, env={})
+        ours = [line for line in mapped.splitlines() if "libespalier" in line or "birgat" in line]
+        assert ours
+        assert all("site-packages/espalier/lib/" in line for line in ours)
+    assert version("espalier") == run(PROGRAM, "--version").strip()
+
+
+def test_one_text_gives_one_record_and_any_iterable_a_list(parser):
+    texts = ["play some jazz", "I'm freezing"]
+    assert parser.parse(texts[0]) == parsed(texts)[0]
+    assert parser.parse(text for text in texts) == parser.parse(tuple(texts)) == parsed(texts)
+    assert parser.parse([]) == []
+
+
+def test_options_are_the_command_lines_for_a_call_or_for_good(parser):
+    texts = ["play something by the band at eight", "set an alarm"]
+    options = {"beam": 2, "n_best": 3, "only": {"music"}, "min_confidence": 0.2}
+    flags = ["--beam", "2", "--n-best", "3", "--only", "music", "--min-confidence", "0.2"]
+    assert parser.parse(texts, **options) == parsed(texts, *flags)
+    assert parser.parse(texts, beam=None) == parsed(texts)
+    narrow = espalier.Parser(precision="fp32", ontology=parser.ontology, **options)
+    assert narrow.parse(texts) == parsed(texts, *flags, "--precision", "fp32")
+    assert "domain alarm" in str(parser.ontology)
+    assert "domain alarm" not in str(narrow.ontology)
+
+
+def test_an_ontology_file_narrows_the_model(tmp_path):
+    file = tmp_path / "mine.onto"
+    file.write_text(
+        'values contacts {}\ndomain messaging { intent "send message" { recipient: contacts } }'
+    )
+    record = espalier.Parser(ontology=file).parse(
+        "text Bob", lists={"contacts": CONTACTS["recipient"]}
+    )
+    assert first_slot(record)["value"] == "Robert Paulson"
+
+
+def test_threads_share_a_parser_and_keep_their_own_lists(parser):
+    def recipient(name):
+        lists = {"recipient": [{"value": name, "synonyms": ["bob"]}]}
+        return first_slot(parser.parse("text Bob that I am late", lists=lists))["value"]
+
+    names = [f"User {number}" for number in range(64)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(recipient, names)) == names
+
+
+def test_a_bad_text_fails_alone_in_a_batch_and_raises_by_itself(parser):
+    good, long, broken = parser.parse(["play jazz", "a " * 600, "caf\udce9"])
+    assert good == parser.parse("play jazz")
+    assert (long["line"], long["code"], broken["code"]) == (2, "too_many_tokens", "invalid_utf8")
+    with pytest.raises(espalier.InputError, match="512") as caught:
+        parser.parse("a " * 600)
+    assert pickle.loads(pickle.dumps(caught.value)).code == "too_many_tokens"
+
+
+def test_each_mistake_has_its_error(parser, tmp_path):
+    (tmp_path / "model").write_text("nothing")
+    mistakes = [
+        (lambda: espalier.Parser("missing"), espalier.Error, "cannot read missing"),
+        (lambda: espalier.Parser(tmp_path / "model"), espalier.ModelError, "model"),
+        (lambda: espalier.Parser(plugins=[tmp_path / "model"]), espalier.PluginError, "model"),
+        (lambda: espalier.Parser(threads=0), espalier.Error, "threads"),
+        (lambda: parser.parse("a", only=["musik"]), espalier.OntologyError, 'mean "music"'),
+        (lambda: parser.parse([], nbest=2), espalier.Error, 'mean "n_best"'),
+        (lambda: parser.parse(["a", None]), TypeError, r"texts\[1\] must be a str, not NoneType"),
+        (lambda: parser.parse({"input": "a"}), TypeError, "not a record"),
+        (lambda: parser.ontology.validate([{}]), TypeError, "one record"),
+        (lambda: espalier.Ontology.parse("domain {"), espalier.OntologyError, "1:8"),
+        (lambda: espalier.Ontology("car.onto"), TypeError, "Ontology.load"),
+    ]
+    for call, kind, cause in mistakes:
+        with pytest.raises(kind, match=cause):
+            call()
+
+
+def test_validate_finds_what_the_command_does_in_records_json_and_brackets(parser):
+    ontology = espalier.Ontology.load(CAR / "car.onto")
+    record = parser.parse("open the trunk")
+    assert ontology.validate(record) == []
+    record["semantics"][0]["domain"] = "cra"
+    command = [PROGRAM, "validate", "--json", "--ontology", CAR / "car.onto"]
+    report = subprocess.run(command, input=json.dumps(record), capture_output=True, text=True)
+    [fault] = ontology.validate(record)
+    assert json.loads(report.stdout)["faults"][0].items() > fault.items()
+    assert (fault["code"], fault["suggestion"]) == ("unknown_domain", "car")
+    assert ontology.validate(f"```json\n{json.dumps(record, indent=2)}\n```") == [fault]
+    assert ontology.validate("{ cra [ control_opening\n( act = open ) ( target ? ) ] }") == [fault]
+    assert ontology.validate("Sure!")[0]["code"] == "unknown_notation"
+    assert ontology.validate('{"semantics": [')[0]["code"] == "invalid_json"
+    assert str(espalier.Ontology.parse(str(ontology))) == str(ontology)
+
+
+def lets_another_thread_run(call):
+    """Python itself is told never to switch threads, so only a release of the GIL can."""
+    ran = []
+    gate = threading.Lock()
+    gate.acquire()
+    other = threading.Thread(target=lambda: ran.append(gate.acquire()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        gate.release()
+        return any(call() is not None and ran for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_parse_and_validate_release_the_gil(parser):
+    record, ontology = parser.parse("open the trunk"), parser.ontology
+    assert not lets_another_thread_run(lambda: json.dumps(record))
+    assert lets_another_thread_run(lambda: parser.parse("open the trunk"))
+    assert lets_another_thread_run(lambda: ontology.validate(record))
+
+
+def test_ctrl_c_stops_a_long_batch(parser):
+    def texts():
+        # They would take longer than the test may.
+        yield from [" and ".join(car_texts(30))] * 200_000
+        threading.Timer(0.2, _thread.interrupt_main).start()
+
+    with pytest.raises(KeyboardInterrupt):
+        parser.parse(texts())
+    assert parser.parse("play jazz")["semantics"]
+
+
+def test_a_type_checker_knows_the_package(tmp_path):
+    (tmp_path / "use.py").write_text(
+        "import espalier\n"
+        "parser = espalier.Parser(beam=2)\n"
+        "name: str = parser.parse(['a'], only=['car'])[0]['semantics'][0]['domain']\n"
+        "code: str = parser.ontology.validate(parser.parse('a'))[0]['code']\n"
+        "parser.parse('a', beam='wide')\n"
+    )
+    command = [ROOT / ".env/bin/mypy", "--strict", "--python-executable", sys.executable, "use.py"]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert {line.split(":")[1] for line in report.splitlines() if ": error" in line} == {"5"}

@@ -1,0 +1,53 @@
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from product import car_texts, parsed, parsing_on_ray, rows_in, wait_until
+
+
+def running_actors(process):
+    """Those below `process` that are in the middle of a batch, as their titles say."""
+    found = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        title = Path(f"/proc/{process}/cmdline").read_text()
+        if title.startswith("ray::MapWorker") and ".submit" in title:
+            found.append(process)
+        for children in Path(f"/proc/{process}/task").glob("*/children"):
+            for child in children.read_text().split():
+                found += running_actors(int(child))
+    return found
+
+
+def test_every_row_comes_out_once_though_an_actor_is_killed(tmp_path):
+    texts = car_texts(2000)
+    files = 20
+    source, target = tmp_path / "logs", tmp_path / "out"
+    source.mkdir()
+    for file in range(files):
+        ids = range(file * len(texts), (file + 1) * len(texts))
+        pa.parquet.write_table(pa.table({"id": ids, "input": texts}), source / f"{file}.parquet")
+
+    with parsing_on_ray(source, target, "--format", "parquet", "--actors", "2") as job:
+        wait_until(lambda: list(target.glob("*.parquet")))
+        os.kill(wait_until(lambda: running_actors(job.pid))[0], signal.SIGKILL)
+        assert job.wait() == 0
+
+    expected = parsed(texts) * files
+    assert rows_in(target) == [{"id": n, **record} for n, record in enumerate(expected)]
+
+
+def test_bad_rows_keep_their_place_old_results_go_and_no_output_is_added_to(tmp_path):
+    rows = {"id": [0, 1, 2], "said": ["play jazz", None, "a " * 600], "confidence": [0.5] * 3}
+    pa.parquet.write_table(pa.table(rows), tmp_path / "logs.parquet")
+    arguments = (tmp_path / "logs.parquet", tmp_path / "out", "--column", "said")
+    for status in (0, 1):
+        with parsing_on_ray(*arguments) as job:
+            assert job.wait() == status
+    good, empty, long = rows_in(tmp_path / "out")
+    assert good["confidence"] == parsed(["play jazz"])[0]["confidence"]
+    assert (empty["code"], long["code"]) == ("invalid_record", "too_many_tokens")
+    assert "confidence" not in long
