@@ -3,7 +3,8 @@
 
 target_include_directories(espalier INTERFACE $<INSTALL_INTERFACE:include>)
 target_compile_features(espalier INTERFACE cxx_std_20)
-install(TARGETS espalier EXPORT EspalierTargets DESTINATION lib COMPONENT library)
+install(TARGETS espalier EXPORT EspalierTargets RUNTIME_DEPENDENCY_SET runtime
+        DESTINATION lib COMPONENT library)
 install(TARGETS espalier_cli RUNTIME_DEPENDENCY_SET runtime DESTINATION bin COMPONENT program)
 install(FILES LICENSE DESTINATION share/espalier COMPONENT library)
 

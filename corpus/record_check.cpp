@@ -8,7 +8,6 @@
 #include "grammar/brackets.h"
 #include "ontology/limits.h"
 #include "ontology/names.h"
-#include "text/unicode.h"
 
 namespace espalier {
 namespace {
@@ -50,8 +49,11 @@ std::vector<Violation> check_text(std::string_view fenced, const Validator& vali
   if (!notation) {
     return {{"unknown_notation", "this is not plainly a record or bracket notation"}};
   }
-  return notation == Notation::brackets ? validator.check(parse_brackets(trim(text)), std::nullopt)
-                                        : check_record(parse_object(text), validator);
+  if (notation == Notation::records) {
+    return check_record(parse_object(text), validator);
+  }
+  std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+  return validator.check(parse_brackets(text), std::nullopt);
 }
 
 }  // namespace

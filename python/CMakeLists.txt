@@ -11,4 +11,7 @@ set_target_properties(nanobind-static PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 # The package's folder is the prefix of an installed tree. Its dependencies are the environment's.
 set_property(TARGET _native PROPERTY INSTALL_RPATH $ORIGIN/lib)
 install(TARGETS _native DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+if(SKBUILD)
+  install(FILES espalier.pth DESTINATION ${SKBUILD_PLATLIB_DIR} COMPONENT python)
+endif()
 add_custom_target(package_contents DEPENDS _native encoders)

@@ -71,26 +71,39 @@ std::vector<Request> requests_for(const nb::iterable& texts) {
   return requests;
 }
 
+/// Moves out up to `count` of `requests`, and fewer if they are long, so that Ctrl-C is soon heard.
+std::vector<Request> take(std::span<Request>& requests, std::size_t count) {
+  constexpr std::size_t usual_bytes = 64;
+  std::vector<Request> chunk;
+  for (std::size_t bytes = 0;
+       !requests.empty() && chunk.size() < count && bytes < count * usual_bytes;
+       requests = requests.subspan(1)) {
+    bytes += chunk.emplace_back(std::move(requests.front())).input.size();
+  }
+  return chunk;
+}
+
+void raise_any_signal() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) {
+    nb::raise_python_error();
+  }
+}
+
 /// Streams `requests` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
 void parse_into(nb::list& records, const RecordParser& parser, std::span<Request> requests,
                 std::size_t threads) {
   threads = std::clamp<std::size_t>(requests.size() / least_share, 1, threads);
-  const std::size_t share =
-      std::min(chunk_lines(parser.device()), (requests.size() + threads - 1) / threads);
+  const std::size_t even_share = (requests.size() + threads - 1) / threads;
+  const std::size_t share = std::clamp(even_share, least_share, chunk_lines(parser.device()));
   std::vector<Json> made(requests.size());
   const Stages stages{
       .read =
           [&] {
-            const auto chunk = requests.first(std::min(share, requests.size()));
-            requests = requests.subspan(chunk.size());
-            if (!chunk.empty() && chunk.front().line > 1) {
-              const nb::gil_scoped_acquire gil;
-              if (PyErr_CheckSignals() != 0) {
-                nb::raise_python_error();
-              }
+            if (!requests.empty() && requests.size() < made.size()) {
+              raise_any_signal();
             }
-            return std::vector<Request>(std::move_iterator(chunk.begin()),
-                                        std::move_iterator(chunk.end()));
+            return take(requests, share);
           },
       .print =
           [&](const Request& request, const Outcome& outcome) {

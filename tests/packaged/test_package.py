@@ -36,6 +36,10 @@ def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
     assert version("espalier") == run(PROGRAM, "--version").strip()
 
 
+def test_it_loads_after_a_wheel_that_would_take_the_systems_libstdcxx():
+    run(sys.executable, "-c", "import pyarrow, espalier; espalier.Parser().parse('play jazz')")
+
+
 def test_one_text_gives_one_record_and_any_iterable_a_list(parser):
     texts = ["play some jazz", "I'm freezing"]
     assert parser.parse(texts[0]) == parsed(texts)[0]
@@ -149,7 +153,7 @@ def test_parse_and_validate_release_the_gil(parser):
 def test_ctrl_c_stops_a_long_batch(parser):
     def texts():
         # They would take longer than the test may.
-        yield from [" and ".join(car_texts(30))] * 200_000
+        yield from [" and ".join(car_texts(10))] * 500_000
         threading.Timer(0.2, _thread.interrupt_main).start()
 
     with pytest.raises(KeyboardInterrupt):

@@ -64,10 +64,11 @@ def test_a_bad_record_fails_alone_in_an_array_and_with_400_by_itself(server):
             for options in ({"nbest": 2}, {"beam": 0}, {"only": ["musik"]}, {"plugins": ["a"]}, 3)
         ],
     }
+    good = parsed(["play jazz"])
     for code, records in bad.items():
         for record in records:
             status, (first, second) = server.post("/v1/parse", ["play jazz", record])
-            assert (status, [first]) == (200, parsed(["play jazz"]))
+            assert (status, [first]) == (200, good)
             assert (second["code"], second["line"]) == (code, 2)
             assert server.post("/v1/parse", record) == (400, second | {"line": 1})
 
