@@ -33,10 +33,15 @@ RESULT = pa.schema(
     }
 )
 NO_TEXT = {"code": "invalid_record", "error": "the row has no text"}
+# What Ray sets aside for each. Actors that claimed every core would leave none to read and write.
+ACTOR_CORES = 0.5
+FILE_CORES = 0.25
+# Ray sizes blocks by their bytes, and so would give one actor millions of short texts at a time.
+BLOCK_ROWS = 4096
 
 
 class ParseRows:
-    """An actor. Ray counts it as one core, so its parser has one thread."""
+    """An actor. There is one for each core, so its parser has one thread."""
 
     def __init__(self, model: str, column: str) -> None:
         self.parser = espalier.Parser(model, threads=1, device="cpu")
@@ -55,10 +60,10 @@ class ParseRows:
 
 def read(source: str, is_parquet: bool, column: str) -> ray.data.Dataset:
     if is_parquet:
-        return ray.data.read_parquet(source)
+        return ray.data.read_parquet(source, num_cpus=FILE_CORES)
     # Left to guess, Arrow would make timestamps of a file whose texts are all dates.
     as_text = pyarrow.json.ParseOptions(explicit_schema=pa.schema({column: TEXT}))
-    return ray.data.read_json(source, parse_options=as_text)
+    return ray.data.read_json(source, parse_options=as_text, num_cpus=FILE_CORES)
 
 
 def main() -> None:
@@ -78,6 +83,7 @@ def main() -> None:
 
     ray.init()
     rows = read(given.source, (given.format or by_name) == "parquet", given.column)
+    rows = rows.repartition(target_num_rows_per_block=BLOCK_ROWS)
     rows = rows.map_batches(
         ParseRows,
         fn_constructor_args=(given.model, given.column),
@@ -86,10 +92,11 @@ def main() -> None:
         ),
         batch_format="pyarrow",
         batch_size=1024,
-        # What is left of each core serves the tasks that read and write.
-        num_cpus=0.5,
+        num_cpus=ACTOR_CORES,
     )
-    rows.write_parquet(given.target, mode=ray.data.SaveMode.ERROR)
+    rows.write_parquet(
+        given.target, mode=ray.data.SaveMode.ERROR, ray_remote_args={"num_cpus": FILE_CORES}
+    )
 
 
 if __name__ == "__main__":

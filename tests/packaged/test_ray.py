@@ -32,9 +32,12 @@ def test_every_row_comes_out_once_though_an_actor_is_killed(tmp_path):
         pa.parquet.write_table(pa.table({"id": ids, "input": texts}), source / f"{file}.parquet")
 
     with parsing_on_ray(source, target, "--format", "parquet", "--actors", "2") as job:
-        wait_until(lambda: list(target.glob("*.parquet")) or job.poll() is not None)
-        assert job.poll() is None
-        os.kill(wait_until(lambda: running_actors(job.pid))[0], signal.SIGKILL)
+
+        def victims():
+            assert job.poll() is None, "it ended before an actor could be killed"
+            return any(target.glob("*.parquet")) and running_actors(job.pid)
+
+        os.kill(wait_until(victims)[0], signal.SIGKILL)
         assert job.wait() == 0
 
     expected = parsed(texts) * files
