@@ -19,7 +19,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Libraries are looked for in the tree, and then where they were at the build. Left to rewrite this as
 # it installs, CMake would pad it with empty entries, which stand for the working folder.
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../lib/espalier/runtime)
+# USE_LINK_PATH passes over what is inside the checkout, as ./dev's environments are.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../lib/espalier/runtime
+                        $<TARGET_FILE_DIR:torch> $<TARGET_FILE_DIR:re2::re2>)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")

@@ -13,7 +13,8 @@ namespace {
 struct Flags {
   std::string host = "127.0.0.1";
   int port = 8080;
-  int queue = Limits::body_records;
+  /// Room for the longest array beside other requests.
+  int queue = 2 * Limits::body_records;
   ParserFlags parser;
 };
 

@@ -56,6 +56,18 @@ std::vector<Violation> check_text(std::string_view fenced, const Validator& vali
   return validator.check(parse_brackets(text), std::nullopt);
 }
 
+std::vector<Violation> check_given(const Json& given, const Validator& validator) try {
+  if (given.is_string()) {
+    return check_text(given.get_ref<const std::string&>(), validator);
+  }
+  if (!given.is_object()) {
+    refuse_record(std::format("expected a JSON object or string, not {}", given.type_name()));
+  }
+  return check_record(given, validator);
+} catch (const InputError& error) {
+  return {{error.code(), error.what()}};
+}
+
 }  // namespace
 
 std::optional<Notation> notation_of(LineReader& lines) {
@@ -95,18 +107,6 @@ std::vector<Violation> check_record(const Json& record, const Validator& validat
   return found;
 }
 
-std::vector<Violation> check_given(const Json& given, const Validator& validator) try {
-  if (given.is_string()) {
-    return check_text(given.get_ref<const std::string&>(), validator);
-  }
-  if (!given.is_object()) {
-    refuse_record(std::format("expected a JSON object or string, not {}", given.type_name()));
-  }
-  return check_record(given, validator);
-} catch (const InputError& error) {
-  return {{error.code(), error.what()}};
-}
-
 Json write_fault(const Violation& fault, Json json) {
   json["path"] = fault.path;
   json["code"] = fault.code;
@@ -115,6 +115,14 @@ Json write_fault(const Violation& fault, Json json) {
     json["suggestion"] = *fault.meant;
   }
   return json;
+}
+
+Json faults_of(const Json& given, const Validator& validator) {
+  Json faults = Json::array();
+  for (const Violation& fault : check_given(given, validator)) {
+    faults.push_back(write_fault(fault));
+  }
+  return faults;
 }
 
 }  // namespace espalier

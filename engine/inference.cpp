@@ -58,7 +58,7 @@ Inference Inference::with(const RequestOptions& request) const {
   if (!request.only.empty() || !request.lists.empty()) {
     changed.scope_ = std::make_shared<Scope>(
         *own_, scope_->choice.inventory(),
-        enforceable_part(with_lists(scope_->allowed, request.lists), request.only));
+        enforceable_part(with_lists(scope_->allowed, request.lists, *own_), request.only));
   }
   changed.settle();
   return changed;

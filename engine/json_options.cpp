@@ -67,6 +67,15 @@ auto each_of(const Json& json, Read read) {
   return all;
 }
 
+/// To RequestOptions an empty list is no filter at all, which is the opposite of what it says.
+std::vector<std::string> filters(const Json& json) {
+  std::vector<std::string> names = each_of(json, text);
+  if (names.empty()) {
+    throw Error("the list is empty, so nothing would be allowed");
+  }
+  return names;
+}
+
 ListEntry list_entry(const Json& json) {
   if (!json.is_object()) {
     return {text(json)};
@@ -92,7 +101,7 @@ RequestOptions read_all(const Json& object, Readers others) {
   others.insert({
       {"beam", [&](const Json& json) { request.beam = whole_number(json); }},
       {"n_best", [&](const Json& json) { request.n_best = whole_number(json); }},
-      {"only", [&](const Json& json) { request.only = each_of(json, text); }},
+      {"only", [&](const Json& json) { request.only = filters(json); }},
       {"min_confidence",
        [&](const Json& json) {
          request.min_confidence = expect(json.is_number(), json, "a number").get<double>();

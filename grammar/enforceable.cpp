@@ -12,20 +12,21 @@
 namespace espalier {
 namespace {
 
-void check_form(const std::string& form, const std::string& value, TextMap<std::string>& meanings) {
+void check_form(const std::string& form, const std::string& value,
+                TextMap<std::string_view>& meanings) {
   const std::string folded = fold(form);
   if (folded.empty()) {
     throw OntologyError("its list holds a blank value or synonym");
   }
-  const std::string& known = meanings.emplace(folded, value).first->second;
-  if (known != value) {
+  const std::string_view known = meanings.emplace(folded, value).first->second;
+  if (known.data() != value.data() && known != value) {
     throw OntologyError(
         std::format("{} would mean both {} and {}", quote(form), quote(known), quote(value)));
   }
 }
 
 void check_slot(const SlotSpec& slot, const Ontology& ontology) {
-  TextMap<std::string> meanings;
+  TextMap<std::string_view> meanings;
   for (const std::string& name : slot.rule.lists) {
     const ValueList* list = find_named(ontology.lists, name);
     if (list == nullptr) {

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace espalier {
+namespace {
+
+/// Longer beginnings of a form are not kept: together they would grow as the square of its length.
+constexpr std::size_t beginning_bytes = 48;
+
+}  // namespace
 
 ValueRules::ValueRules(const std::vector<std::string>& learnt) {
   add({}, {});
@@ -25,7 +31,7 @@ void ValueRules::add_form(const std::string& form, Meaning meaning) {
     forms_[folded].push_back(meaning);
     longest_form_ = std::max(longest_form_, folded.size());
   }
-  for (auto end = folded.find(' '); end != std::string::npos; end = folded.find(' ', end + 1)) {
+  for (auto end = folded.find(' '); end <= beginning_bytes; end = folded.find(' ', end + 1)) {
     forms_.try_emplace(folded.substr(0, end));
   }
 }
@@ -74,7 +80,8 @@ void ValueRules::find_forms(const Utterance& utterance, std::vector<Found>& foun
         for (const Meaning& meaning : form->second) {
           found.push_back({meaning.rule, {first, last}, meaning.value});
         }
-      } else if (last + 1 < utterance.size() && utterance.tokens()[last + 1].after_space) {
+      } else if (folded.size() <= beginning_bytes && last + 1 < utterance.size() &&
+                 utterance.tokens()[last + 1].after_space) {
         break;
       }
     }

@@ -79,7 +79,7 @@ class ValueRules {
   std::vector<std::vector<ValueId>> values_by_rule_;
   std::vector<std::string> values_;
   TextMap<ValueId> value_ids_;
-  /// Each run of words that begins a form is here too, so that a search knows when to give up.
+  /// A short run of words that begins a form is here too, so that a search knows when to give up.
   TextMap<std::vector<Meaning>> forms_;
   std::size_t longest_form_ = 0;
   std::map<std::string, PatternUse> patterns_;

@@ -12,7 +12,9 @@ class OneThread {
   OneThread& operator=(const OneThread&) = delete;
 
  private:
-  int before_;
+  /// The counts to put back.
+  int openmp_;
+  int mkl_;
 };
 
 }  // namespace espalier::cpu

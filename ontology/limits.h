@@ -17,6 +17,7 @@ struct Limits {
   /// Of one request to the server.
   static constexpr int body_bytes = 4 << 20;
   static constexpr int body_records = 4096;
+  static constexpr int body_faults = 65'536;
   /// Further connections wait for one of these to close.
   static constexpr int connections = 256;
 

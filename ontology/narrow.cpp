@@ -40,22 +40,24 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request,
   }
 }
 
-/// Gives the slots named as `list` is no other values.
-void close_slots(const ValueList& list, Ontology& ontology) {
-  std::vector<std::string> known = names_of(ontology.lists);
-  for (DomainSpec& domain : ontology.domains) {
-    for (IntentSpec& intent : domain.intents) {
-      for (SlotSpec& slot : intent.slots) {
-        known.push_back(slot.name);
-        if (slot.name == list.name) {
-          slot.rule = {.lists = {list.name}};
-        }
-      }
+/// Those of its lists and slots, added to `names`.
+void add_fillable_names(const Ontology& ontology, std::vector<std::string>& names) {
+  std::ranges::copy(names_of(ontology.lists), std::back_inserter(names));
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      std::ranges::copy(names_of(intent.slots), std::back_inserter(names));
     }
   }
-  if (!contains(known, list.name)) {
-    throw OntologyError(std::format("there is no list or slot {}{}", quote(list.name),
-                                    suggestion(list.name, known)));
+}
+
+/// Gives the slots that are named as `list` is no other values.
+void close_slots(const ValueList& list, Ontology& ontology) {
+  for (DomainSpec& domain : ontology.domains) {
+    for (IntentSpec& intent : domain.intents) {
+      if (SlotSpec* slot = find_named(intent.slots, list.name)) {
+        slot->rule = {.lists = {list.name}};
+      }
+    }
   }
 }
 
@@ -97,8 +99,15 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
   return narrowed;
 }
 
-Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists) {
+Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model) {
+  std::vector<std::string> known;
+  add_fillable_names(ontology, known);
+  add_fillable_names(model, known);
   for (const ValueList& list : lists) {
+    if (!contains(known, list.name)) {
+      throw OntologyError(std::format("there is no list or slot {}{}", quote(list.name),
+                                      suggestion(list.name, known)));
+    }
     if (find_named(ontology.lists, list.name) == nullptr) {
       close_slots(list, ontology);
     }

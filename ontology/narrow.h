@@ -15,9 +15,9 @@ std::string adopt_list(ValueList list, Ontology& ontology);
 /// Throws OntologyError for a filter that names nothing.
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters);
 
-/// `ontology`, with `lists` put in as RequestOptions describes.
-/// Throws OntologyError for one that is named after no list and no slot.
-Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists);
+/// `ontology`, which is a part of `model`, with `lists` put in as RequestOptions describes.
+/// Throws OntologyError for one that is named after no list and no slot of either.
+Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model);
 
 /// `model`, with each slot also taking whatever `request` lets it take.
 /// Throws OntologyError if `request` has a domain, intent or slot that `model` lacks.

@@ -144,9 +144,7 @@ nb::object validate(const CheckedOntology& checked, std::string_view json) {
   {
     const nb::gil_scoped_release no_gil;
     try {
-      for (const Violation& fault : check_given(parse_json(json), checked.validator)) {
-        faults.push_back(write_fault(fault));
-      }
+      faults = faults_of(parse_json(json), checked.validator);
     } catch (const InputError& error) {
       faults.push_back(write_fault({error.code(), error.what()}));
     }
@@ -154,10 +152,10 @@ nb::object validate(const CheckedOntology& checked, std::string_view json) {
   return to_python(faults);
 }
 
-RecordParser open_parser(const std::filesystem::path& model, std::string_view options,
-                         const CheckedOntology* narrowed) {
+RecordParser open_parser(const std::optional<std::filesystem::path>& model,
+                         std::string_view options, const CheckedOntology* narrowed) {
   return RecordParser::open(
-      model, parse_json(options),
+      model.value_or(Parser::bundled_model()), parse_json(options),
       {.ontology = narrowed == nullptr ? std::nullopt : std::optional(narrowed->ontology)});
 }
 
@@ -182,7 +180,7 @@ void define(nb::module_& module) {
       .def("validate", validate);
 
   nb::class_<RecordParser>(module, "Parser")
-      .def_static("open", open_parser, "model"_a, "options"_a, "ontology"_a.none(), NoGil())
+      .def_static("open", open_parser, "model"_a.none(), "options"_a, "ontology"_a.none(), NoGil())
       .def("parse", parse, "texts"_a, "options"_a, "threads"_a.none())
       .def(
           "ontology",

@@ -129,10 +129,12 @@ std::vector<Outcome> Service::parse_batch(const RequestOptions& options,
 Answer Service::validate(std::string body) const {
   return with_items(std::move(body), Limits::body_records, [&](const Items& items) -> Answer {
     Json::array_t verdicts;
-    for (const Json& item : items.all) {
-      Json::array_t faults;
-      for (const Violation& fault : check_given(item, validator_)) {
-        faults.push_back(write_fault(fault));
+    for (std::size_t found = 0; const Json& item : items.all) {
+      Json faults = faults_of(item, validator_);
+      if (found += faults.size(); found > Limits::body_faults) {
+        return refusal(413, "too_many_faults",
+                       std::format("the first {} records have {} faults; the limit is {}",
+                                   verdicts.size() + 1, found, Limits::body_faults));
       }
       const bool valid = faults.empty();
       verdicts.push_back({{"valid", valid}, {"faults", std::move(faults)}});

@@ -91,7 +91,10 @@ add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
 add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp)
 target_link_libraries(examples PRIVATE espalier_layers torch)
 
-add_subdirectory(packaged)
+# ./dev makes the wheel from this one build.
+if(PROJECT_BINARY_DIR STREQUAL ${PROJECT_SOURCE_DIR}/build)
+  add_subdirectory(packaged)
+endif()
 
 # Under AddressSanitizer the emulated GPU takes minutes for one test.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=[^ ]*address")

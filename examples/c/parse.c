@@ -7,7 +7,8 @@ int main(int argc, char** argv) {
   espalier_parser* parser = NULL;
   char* records = NULL;
 
-  espalier_status status = espalier_open("assistant", NULL, &parser);
+  /* The default model, with its default options. */
+  espalier_status status = espalier_open(NULL, NULL, &parser);
   if (status == ESPALIER_OK) {
     const char* const* texts = (const char* const*)argv + 1;
     status = espalier_parse(parser, texts, (size_t)argc - 1, "{\"beam\": 5}", &records);

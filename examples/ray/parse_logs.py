@@ -1,9 +1,10 @@
 """Parses a column of Parquet or JSON Lines files on Ray Data, and writes Parquet.
 
-Each row keeps its columns, and gains `semantics` and `confidence`, or else `code` and `error`.
+Each row keeps its columns, and gains one with `semantics` and `confidence`, or `code` and `error`.
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,7 +24,7 @@ INTENT = pa.struct(
     }
 )
 # Stated, because a block's own rows might not show every field.
-RESULT = pa.schema(
+RESULT = pa.struct(
     {
         "semantics": pa.list_(pa.struct({"domain": TEXT, "intents": pa.list_(INTENT)})),
         "confidence": pa.float64(),
@@ -43,19 +44,16 @@ BLOCK_ROWS = 4096
 class ParseRows:
     """An actor. There is one for each core, so its parser has one thread."""
 
-    def __init__(self, model: str, column: str) -> None:
+    def __init__(self, model: str | None, column: str, into: str) -> None:
         self.parser = espalier.Parser(model, threads=1, device="cpu")
         self.column = column
+        self.into = into
 
     def __call__(self, rows: pa.Table) -> pa.Table:
         texts = rows[self.column].to_pylist()
         parsed = iter(self.parser.parse(text for text in texts if text is not None))
         records = [NO_TEXT if text is None else next(parsed) for text in texts]
-        results = pa.Table.from_pylist(records, schema=RESULT)
-        rows = rows.drop_columns([name for name in RESULT.names if name in rows.column_names])
-        for name in RESULT.names:
-            rows = rows.append_column(name, results[name])
-        return rows
+        return rows.append_column(self.into, pa.array(records, RESULT))
 
 
 def read(source: str, is_parquet: bool, column: str) -> ray.data.Dataset:
@@ -66,6 +64,14 @@ def read(source: str, is_parquet: bool, column: str) -> ray.data.Dataset:
     return ray.data.read_json(source, parse_options=as_text, num_cpus=FILE_CORES)
 
 
+def check_columns(first: pa.Table, column: str, into: str) -> None:
+    filled = [name for name in first.column_names if first[name].null_count < len(first)]
+    if column not in filled:
+        sys.exit(f"the first rows have no {column!r}; --column may be one of {filled}")
+    if into in first.column_names:
+        sys.exit(f"the rows already have {into!r}; name a new column with --into")
+
+
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("source", help="a file, a folder or a URI")
@@ -74,7 +80,8 @@ def main() -> None:
         "--format", choices=["parquet", "jsonl"], help="by default, as the source's name ends"
     )
     flags.add_argument("--column", default="input", help="the one that has the utterance")
-    flags.add_argument("--model", default="assistant", help="bundled, or a path on every node")
+    flags.add_argument("--into", default="parsed", help="the new column, for the result")
+    flags.add_argument("--model", help="bundled, or a path on every node")
     flags.add_argument("--actors", type=int, help="by default, one for each core of the cluster")
     given = flags.parse_args()
     by_name = {".parquet": "parquet", ".jsonl": "jsonl"}.get(Path(given.source).suffix.lower())
@@ -83,10 +90,11 @@ def main() -> None:
 
     ray.init()
     rows = read(given.source, (given.format or by_name) == "parquet", given.column)
+    check_columns(rows.take_batch(BLOCK_ROWS, batch_format="pyarrow"), given.column, given.into)
     rows = rows.repartition(target_num_rows_per_block=BLOCK_ROWS)
     rows = rows.map_batches(
         ParseRows,
-        fn_constructor_args=(given.model, given.column),
+        fn_constructor_args=(given.model, given.column, given.into),
         compute=ray.data.ActorPoolStrategy(
             size=given.actors or int(ray.cluster_resources()["CPU"])
         ),

@@ -4,9 +4,11 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Literal, Unpack, overload
 
 from . import _native, records
+from ._exit import before_exit
 from ._native import Error, ModelError, OntologyError, PluginError
 
 __all__ = [
@@ -34,11 +36,13 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         return list(value)
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
     raise TypeError(f"expected what JSON can hold, not {type(value).__name__}")
 
 
 def _as_json(value: object) -> str:
-    return json.dumps(value, default=_plain)
+    return json.dumps(value, default=_plain, allow_nan=False)
 
 
 class Ontology:
@@ -52,18 +56,24 @@ class Ontology:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Ontology":
         """Reads an `.onto` file. Raises OntologyError, or Error if it cannot be read."""
-        return cls(_native.Ontology.load(path))
+        with before_exit():
+            return cls(_native.Ontology.load(path))
 
     @classmethod
     def parse(cls, text: str) -> "Ontology":
         """Reads the `.onto` language. Raises OntologyError."""
-        return cls(_native.Ontology.parse(text))
+        with before_exit():
+            return cls(_native.Ontology.parse(text))
 
     def validate(self, record: Mapping[str, object] | str) -> list[records.Fault]:
         """Every fault of one record, or of a text that holds one or bracket notation."""
         if not isinstance(record, Mapping | str):
             raise TypeError(f"validate takes one record or str, not {type(record).__name__}")
-        return self._native.validate(_as_json(record))
+        if isinstance(record, Mapping):
+            # The user's own keys may hold what JSON cannot.
+            record = {key: record[key] for key in records.Record.__annotations__ if key in record}
+        with before_exit():
+            return self._native.validate(_as_json(record))
 
     def __str__(self) -> str:
         """The `.onto` text."""
@@ -75,7 +85,7 @@ class Parser:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = "assistant",
+        model: str | os.PathLike[str] | None = None,
         *,
         ontology: Ontology | str | os.PathLike[str] | None = None,
         threads: int | None = None,
@@ -84,7 +94,7 @@ class Parser:
         plugins: Iterable[str | os.PathLike[str]] = (),
         **options: Unpack[records.Options],
     ) -> None:
-        """Loads a file, or else the bundled model of that name.
+        """Loads a file, or else the bundled model of that name; by default, the English one.
 
         `ontology` narrows the model's own. A batch is shared among `threads`, by default one for
         each core. `options` hold for every call. Raises Error or one of its kinds.
@@ -95,7 +105,8 @@ class Parser:
             ontology = Ontology.load(ontology)
         loading = {"device": device, "precision": precision, "plugins": plugins, **options}
         narrowed = None if ontology is None else ontology._native
-        self._native = _native.Parser.open(model, _as_json(loading), narrowed)
+        with before_exit():
+            self._native = _native.Parser.open(model, _as_json(loading), narrowed)
         self._threads = threads
 
     @overload
@@ -117,7 +128,9 @@ class Parser:
         if isinstance(texts, Mapping):
             raise TypeError("parse takes texts, not a record")
         if not isinstance(texts, str):
-            return self._native.parse(iter(texts), _as_json(options), self._threads)
+            arguments = list(texts), _as_json(options), self._threads
+            with before_exit():
+                return self._native.parse(*arguments)
         [record] = self.parse([texts], **options)
         if "error" in record:
             error = InputError(record["error"])
@@ -128,4 +141,5 @@ class Parser:
     @cached_property
     def ontology(self) -> Ontology:
         """The model's ontology, as the constructor's arguments narrowed it."""
-        return Ontology(self._native.ontology())
+        with before_exit():
+            return Ontology(self._native.ontology())

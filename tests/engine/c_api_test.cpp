@@ -64,6 +64,7 @@ TEST_F(CApi, EveryFailureIsAStatusAndACause) {
       {R"({"beam": 4294967297})", "not 4294967297"},
       {R"({"beam": 0})", "from 1 to 64"},
       {R"({"only": "music"})", "only: expected a list, not string"},
+      {R"({"only": []})", "only: the list is empty"},
       {R"({"min_confidence": "high"})", "expected a number"},
       {R"({"lists": {"recipient": [7]}})", "lists: recipient: expected a string, not 7"},
       {R"({"lists": {"recipient": [{"synonyms": ["bob"]}]}})", "blank value"}};

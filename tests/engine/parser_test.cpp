@@ -141,6 +141,10 @@ TEST(Parser, ARequestFillsAListOfTheOntologyOrClosesASlot) {
   EXPECT_EQ(recipient(filled, "Bob"), "Robert Paulson");
   EXPECT_EQ(recipient(filled, "Mary"), "Mary");
   EXPECT_EQ(recipient(open, "Mary"), "Mary Shelley");
+
+  const Parser music = bundled({.only = {"music"}});
+  EXPECT_EQ(music.with({.lists = {{"recipient", contacts}}}).parse("play jazz"),
+            music.parse("play jazz"));
 }
 
 TEST(Parser, ARequestCannotWidenItsParserAndIsToldWhatItProbablyMeant) {

@@ -48,5 +48,22 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
   }
 }
 
+TEST(ValueRules, FindAFormOfAnyLength) {
+  std::string form = "a";
+  Ontology ontology{.lists = {{"long"}}};
+  for (int words = 1; words < 1'000'000; ++words, form += " a") {
+    if (words == 1 || words == 60) {
+      ontology.lists[0].entries.push_back({form + " b"});
+    }
+  }
+  ontology.lists[0].entries.push_back({form});
+  ValueRules rules({});
+  rules.add({.lists = {"long"}}, ontology);
+  const SpanTable table = rules.match(Utterance(ontology.lists[0].entries[1].value));
+  ASSERT_EQ(table.matches.size(), 2);
+  EXPECT_EQ(rules[table.matches[0].value], ontology.lists[0].entries[1].value);
+  EXPECT_EQ(rules[table.matches[1].value], "a b");
+}
+
 }  // namespace
 }  // namespace espalier::test

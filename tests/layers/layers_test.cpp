@@ -1,5 +1,6 @@
 #include "espalier/layers.h"
 
+#include <ATen/Parallel.h>
 #include <gtest/gtest.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/utils.h>
@@ -7,6 +8,7 @@
 #include <limits>
 
 #include "layers/batched.h"
+#include "layers/one_thread.h"
 #include "support/instruction_sets.h"
 
 namespace espalier::test {
@@ -221,6 +223,17 @@ TEST_P(Layers, BiLstmEqualsLibtorchsOnEachSequenceAlone) {
     expect_close(states[row].slice(0, 0, kept), expected.squeeze(1));
     expect_close(finals[row], std::get<0>(last).flatten());
   }
+}
+
+TEST(OneThread, HoldsOpenMpAndMklAndGivesBackTheProgramsCount) {
+  at::set_num_threads(2);
+  const std::string before = at::get_parallel_info();
+  {
+    const cpu::OneThread alone;
+    EXPECT_EQ(at::get_num_threads(), 1);
+    EXPECT_EQ(at::get_parallel_info().find("mkl_get_max_threads() : 2"), std::string::npos);
+  }
+  EXPECT_EQ(at::get_parallel_info(), before);
 }
 
 INSTANTIATE_TEST_SUITE_P(Plain, Layers, testing::Values("untuned"), identifier);

@@ -111,3 +111,11 @@ def rows_in(folder):
     """Those that the Ray example wrote, in the order of their ids."""
     rows = without_nulls(pyarrow.parquet.read_table(folder).to_pylist())
     return sorted(rows, key=lambda row: row["id"])
+
+
+def rows_for(records):
+    """What the Ray example should make of their texts, numbered from 0."""
+    results = [{key: record[key] for key in record.keys() - {"input"}} for record in records]
+    return [
+        {"id": n, "input": records[n]["input"], "parsed": each} for n, each in enumerate(results)
+    ]

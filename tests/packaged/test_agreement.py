@@ -10,6 +10,7 @@ from product import (
     parsed,
     parsing_on_ray,
     records_in,
+    rows_for,
     rows_in,
     run,
     serving,
@@ -53,4 +54,4 @@ def test_the_command_line_c_python_http_and_ray_give_the_same_records(tmp_path):
     logs.write_text("\n".join(json.dumps({"id": n, "input": text}) for n, text in enumerate(texts)))
     with parsing_on_ray(logs, tmp_path / "out") as job:
         assert job.wait() == 0
-    assert rows_in(tmp_path / "out") == [{"id": n, **record} for n, record in enumerate(expected)]
+    assert rows_in(tmp_path / "out") == rows_for(expected)

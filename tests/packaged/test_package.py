@@ -2,13 +2,16 @@
 
 import _thread
 import json
+import math
 import pickle
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from importlib.metadata import version
 
+import numpy
 import pytest
 
 import espalier
@@ -27,7 +30,8 @@ def first_slot(record):
 
 
 def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
-    script = "import espalier; espalier.Parser('car-zh'); print(open('/proc/self/maps').read())"
+    (tmp_path / "assistant").write_text("a program of the user's, not a model")
+    script = "import espalier; parser = espalier.Parser(); print(open('/proc/self/maps').read())"
     for folder in (tmp_path, ROOT):
         mapped = run(sys.executable, "-c", script, cwd=folder, env={})
         ours = [line for line in mapped.splitlines() if "libespalier" in line or "birgat" in line]
@@ -49,7 +53,7 @@ def test_one_text_gives_one_record_and_any_iterable_a_list(parser):
 
 def test_options_are_the_command_lines_for_a_call_or_for_good(parser):
     texts = ["play something by the band at eight", "set an alarm"]
-    options = {"beam": 2, "n_best": 3, "only": {"music"}, "min_confidence": 0.2}
+    options = {"beam": numpy.int64(2), "n_best": 3, "only": {"music"}, "min_confidence": 0.2}
     flags = ["--beam", "2", "--n-best", "3", "--only", "music", "--min-confidence", "0.2"]
     assert parser.parse(texts, **options) == parsed(texts, *flags)
     assert parser.parse(texts, beam=None) == parsed(texts)
@@ -113,6 +117,7 @@ def test_validate_finds_what_the_command_does_in_records_json_and_brackets(parse
     ontology = espalier.Ontology.load(CAR / "car.onto")
     record = parser.parse("open the trunk")
     assert ontology.validate(record) == []
+    assert ontology.validate(record | {"at": datetime.now(), "score": math.nan}) == []
     record["semantics"][0]["domain"] = "cra"
     command = [PROGRAM, "validate", "--json", "--ontology", CAR / "car.onto"]
     report = subprocess.run(command, input=json.dumps(record), capture_output=True, text=True)
@@ -159,6 +164,26 @@ def test_ctrl_c_stops_a_long_batch(parser):
     with pytest.raises(KeyboardInterrupt):
         parser.parse(texts())
     assert parser.parse("play jazz")["semantics"]
+
+
+def test_python_ends_cleanly_while_daemon_threads_parse_and_validate():
+    script = """
+import espalier, threading, time
+parser = espalier.Parser()
+def forever(call, argument):
+    while True:
+        call(argument)
+for work in (
+    (parser.parse, "play jazz"),
+    (parser.parse, ["play jazz"] * 300),
+    (parser.ontology.validate, "{ }"),
+    (espalier.Parser, "car-zh"),
+):
+    threading.Thread(target=forever, args=work, daemon=True).start()
+time.sleep(0.3)
+"""
+    for _ in range(3):
+        run(sys.executable, "-c", script, timeout=120)
 
 
 def test_a_type_checker_knows_the_package(tmp_path):

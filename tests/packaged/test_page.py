@@ -1,4 +1,4 @@
-"""The server's page, in headless Chromium. With $ESPALIER_PICTURE, it saves the README's picture."""
+"""The server's page, in headless Chromium. It saves the README's picture to $ESPALIER_PICTURE."""
 
 import os
 import shutil

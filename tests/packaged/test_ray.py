@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from product import car_texts, parsed, parsing_on_ray, rows_in, wait_until
+from product import CAR, car_texts, parsed, parsing_on_ray, rows_for, rows_in, wait_until
 
 
 def running_actors(process):
@@ -41,17 +41,28 @@ def test_every_row_comes_out_once_though_an_actor_is_killed(tmp_path):
         assert job.wait() == 0
 
     expected = parsed(texts) * files
-    assert rows_in(target) == [{"id": n, **record} for n, record in enumerate(expected)]
+    assert rows_in(target) == rows_for(expected)
 
 
-def test_bad_rows_keep_their_place_old_results_go_and_no_output_is_added_to(tmp_path):
-    rows = {"id": [0, 1, 2], "said": ["play jazz", None, "a " * 600], "confidence": [0.5] * 3}
-    pa.parquet.write_table(pa.table(rows), tmp_path / "logs.parquet")
-    arguments = (tmp_path / "logs.parquet", tmp_path / "out", "--column", "said")
-    for status in (0, 1):
+def test_bad_rows_keep_their_place_and_nothing_is_written_over(tmp_path, capfd):
+    rows = {"id": [0, 1, 2], "said": ["play jazz", None, "a " * 600], "error": ["timeout"] * 3}
+    source, target = tmp_path / "logs.parquet", tmp_path / "out"
+    pa.parquet.write_table(pa.table(rows), source)
+    with parsing_on_ray(source, target, "--column", "said") as job:
+        assert job.wait() == 0
+
+    refusals = {
+        "already exists": (source, target, "--column", "said"),
+        "--into": (target, tmp_path / "again", "--column", "said", "--format", "parquet"),
+        "have no 'said'": (CAR / "dev.jsonl", tmp_path / "again", "--column", "said"),
+    }
+    for cause, arguments in refusals.items():
+        capfd.readouterr()
         with parsing_on_ray(*arguments) as job:
-            assert job.wait() == status
-    good, empty, long = rows_in(tmp_path / "out")
+            assert job.wait() == 1
+        assert cause in capfd.readouterr().err
+
+    assert [row["error"] for row in rows_in(target)] == rows["error"]
+    good, empty, long = (row["parsed"] for row in rows_in(target))
     assert good["confidence"] == parsed(["play jazz"])[0]["confidence"]
     assert (empty["code"], long["code"]) == ("invalid_record", "too_many_tokens")
-    assert "confidence" not in long

@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from product import CAR, PROGRAM, car_texts, parsed, serving, wait_until
 
 MIB = 2**20
+SLOWLY = ("--beam", "64", "--prune", "0")
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +86,11 @@ def test_a_refusal_is_json_with_a_code(server):
         (("POST", "/v1/validate", (*chunks, b"{}")), 413, "body_too_large"),
         (("POST", "/v1/parse", json.dumps([""] * 4097)), 413, "too_many_records"),
         (("POST", "/v1/validate", json.dumps([{}] * 4097)), 413, "too_many_records"),
+        (
+            ("POST", "/v1/validate", json.dumps([{"semantics": [1] * 64}] * 1025)),
+            413,
+            "too_many_faults",
+        ),
         (("POST", "/v1/parse", b"--a--\r\n", form), 415, "invalid_request"),
         (("GET", "/v1/parse"), 405, "wrong_method"),
         (("GET", "/v1/pars%FF"), 404, "unknown_route"),
@@ -125,8 +131,7 @@ def test_validate_and_ontology_follow_the_servers_flags():
 
 def test_under_load_each_request_gets_its_own_answer_or_429_and_is_counted():
     texts = car_texts(64 * 15)
-    slowly = ("--beam", "64", "--prune", "0")
-    expected = parsed(texts, *slowly)
+    expected = parsed(texts, *SLOWLY)
 
     def client(first):
         connection, statuses = server.connect(), []
@@ -142,7 +147,7 @@ def test_under_load_each_request_gets_its_own_answer_or_429_and_is_counted():
         return statuses
 
     with (
-        serving("--queue", "8", "--threads", "1", *slowly) as server,
+        serving("--queue", "8", "--threads", "1", *SLOWLY) as server,
         ThreadPoolExecutor(64) as pool,
     ):
         statuses = sum(pool.map(client, range(64)), [])
@@ -171,8 +176,8 @@ def half_a_request(server, body):
 
 
 def test_sigterm_closes_the_port_and_answers_what_is_queued_or_still_arriving():
-    texts = car_texts(2000)
-    with serving("--threads", "1") as server, ThreadPoolExecutor(1) as pool:
+    texts = car_texts(1000)
+    with serving("--threads", "1", *SLOWLY) as server, ThreadPoolExecutor(1) as pool:
         queued = pool.submit(server.post, "/v1/parse", texts)
         wait_until(lambda: metric(server, "espalier_queue_utterances") > 0)
         arriving = half_a_request(server, b'"play jazz"')
@@ -181,8 +186,8 @@ def test_sigterm_closes_the_port_and_answers_what_is_queued_or_still_arriving():
         arriving.send(b'play jazz"')
         response = arriving.getresponse()
         assert response.headers["Connection"] == "close"
-        assert [json.load(response)] == parsed(["play jazz"])
-        assert queued.result() == (200, parsed(texts))
+        assert [json.load(response)] == parsed(["play jazz"], *SLOWLY)
+        assert queued.result() == (200, parsed(texts, *SLOWLY))
         assert server.process.wait(60) == 0
 
 
