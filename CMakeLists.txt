@@ -6,6 +6,7 @@ project(Espalier VERSION 0.1.0 LANGUAGES CXX)
 
 option(ESPALIER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ESPALIER_BUILD_PYTHON "Build the Python package's module" OFF)
+option(ESPALIER_UNITY "Compile the files of a folder as one" ON)
 option(ESPALIER_INSTALL_RUNTIME "Install copies of libtorch and the other dependencies" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -1,4 +1,5 @@
-add_executable(espalier_cli
+add_executable(espalier_cli)
+espalier_add_sources(espalier_cli
   convert.cpp eval.cpp eval_html.cpp eval_json.cpp eval_text.cpp flags.cpp info.cpp main.cpp
   ontology.cpp parse.cpp plugins.cpp report.cpp serve.cpp train.cpp tree.cpp validate.cpp
   verdicts.cpp)
@@ -8,5 +9,4 @@ target_compile_definitions(espalier_cli PRIVATE ESPALIER_VERSION="${PROJECT_VERS
 target_link_libraries(espalier_cli PRIVATE
   espalier espalier_server CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json
   spdlog::spdlog)
-target_precompile_headers(espalier_cli PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp> <spdlog/spdlog.h>)
 add_dependencies(program espalier_cli)

@@ -5,11 +5,11 @@
 namespace espalier::cli {
 namespace {
 
-void declare(CLI::App& command, DataFlags& flags) {
+void declare_convert(CLI::App& command, DataFlags& flags) {
   flags.declare(command);
 }
 
-void run(const DataFlags& flags, Invocation& invocation) {
+void run_convert(const DataFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.files);
   OutputFile out("-");
   for (const Record& record : flags.read(invocation.report).records) {
@@ -21,7 +21,7 @@ void run(const DataFlags& flags, Invocation& invocation) {
 
 void add_convert(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "convert", "Print labelled data as records",
-              "convert weather_train.tsv > weather.jsonl", declare, run);
+              "convert weather_train.tsv > weather.jsonl", declare_convert, run_convert);
 }
 
 }  // namespace espalier::cli

@@ -12,7 +12,7 @@
 namespace espalier::cli {
 namespace {
 
-struct Flags {
+struct EvalFlags {
   DataFlags gold{.split = Split::test};
   ParserFlags parser;
   std::filesystem::path predictions;
@@ -22,7 +22,7 @@ struct Flags {
   bool unconstrained = false;
 };
 
-void declare(CLI::App& command, Flags& flags) {
+void declare_eval(CLI::App& command, EvalFlags& flags) {
   flags.gold.declare(command);
   flags.parser.declare(command);
   command
@@ -64,7 +64,8 @@ Evaluation evaluate_against(const Validator& validator, std::vector<Record>& gol
   return evaluate(gold, predictions, &validator);
 }
 
-Evaluation evaluate_model(std::vector<Record>& gold, const Flags& flags, Invocation& invocation) {
+Evaluation evaluate_model(std::vector<Record>& gold, const EvalFlags& flags,
+                          Invocation& invocation) {
   std::vector<std::string> texts;
   std::ranges::transform(gold, std::back_inserter(texts), &Record::input);
   const TensorFile model = TensorFile::load(flags.parser.model);
@@ -93,7 +94,7 @@ Evaluation evaluate_model(std::vector<Record>& gold, const Flags& flags, Invocat
   return evaluation;
 }
 
-Evaluation evaluate_file(std::vector<Record>& gold, const Flags& flags) {
+Evaluation evaluate_file(std::vector<Record>& gold, const EvalFlags& flags) {
   const Predictions predictions = read_predictions(flags.predictions, gold);
   if (flags.parser.ontology.empty()) {
     return evaluate(gold, predictions, nullptr);
@@ -101,7 +102,7 @@ Evaluation evaluate_file(std::vector<Record>& gold, const Flags& flags) {
   return evaluate_against(Validator(load_ontology(flags.parser.ontology)), gold, predictions);
 }
 
-std::string title_of(const Flags& flags) {
+std::string title_of(const EvalFlags& flags) {
   const std::filesystem::path& system =
       flags.predictions.empty() ? flags.parser.model : flags.predictions;
   const std::size_t others = flags.gold.files.size() - 1;
@@ -110,7 +111,7 @@ std::string title_of(const Flags& flags) {
                      others == 0 ? "" : std::format(" and {} more", others));
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_eval(const EvalFlags& flags, Invocation& invocation) {
   for (const std::filesystem::path& output : {flags.errors, flags.report}) {
     protect_inputs(output, flags.gold.files);
     protect_inputs(output, invocation.plugins);
@@ -141,7 +142,7 @@ void run(const Flags& flags, Invocation& invocation) {
 
 void add_eval(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "eval", "Score a model, and show where it goes wrong",
-              "eval examples/car/dev.jsonl --report report.html", declare, run);
+              "eval examples/car/dev.jsonl --report report.html", declare_eval, run_eval);
 }
 
 }  // namespace espalier::cli

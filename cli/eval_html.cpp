@@ -8,7 +8,7 @@
 namespace espalier::cli {
 namespace {
 
-constexpr std::size_t confusions_shown = 15;
+constexpr std::size_t confusions_drawn = 15;
 constexpr std::size_t mistakes_shown = 500;
 
 constexpr const char* style = R"(
@@ -120,7 +120,7 @@ std::string scores_by_label(const LabelReport& report, const std::string& kind) 
 
 std::string confusions(const LabelReport& report, const std::string& kind) {
   std::vector<Row> rows = {{"gold → predicted", "times"}};
-  for (const Confusion& pair : report.most_confused(confusions_shown)) {
+  for (const Confusion& pair : report.most_confused(confusions_drawn)) {
     rows.push_back({gold_name(pair) + " → " + predicted_name(pair), std::to_string(pair.count)});
   }
   return table(std::format("Most confused {}s", kind), rows);

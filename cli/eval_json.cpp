@@ -7,7 +7,7 @@
 namespace espalier::cli {
 namespace {
 
-constexpr std::size_t confusions_shown = 50;
+constexpr std::size_t confusions_listed = 50;
 
 double rounded(double percent) {
   return std::round(100 * percent) / 100;
@@ -40,7 +40,7 @@ Json entries(const auto& by_name) {
 Json entry(const LabelReport& report) {
   const auto or_null = [](const std::string& name) { return name.empty() ? Json() : Json(name); };
   Json confused = Json::array();
-  for (const auto& [gold, predicted, count] : report.most_confused(confusions_shown)) {
+  for (const auto& [gold, predicted, count] : report.most_confused(confusions_listed)) {
     confused.push_back({{"gold", or_null(gold)}, {"predicted", or_null(predicted)}, {"n", count}});
   }
   return {

@@ -14,7 +14,7 @@
 namespace espalier::cli {
 namespace {
 
-void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
+void run_info(const std::filesystem::path& model, Invocation& /*invocation*/) {
   const TensorFile file = TensorFile::load(model);
   const ModelInfo info = ModelInfo::read(file);
   std::size_t weights = 0;
@@ -58,7 +58,7 @@ void run(const std::filesystem::path& model, Invocation& /*invocation*/) {
 
 void add_info(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "info", "Describe this build and a model",
-              "info --model car.safetensors", add_model_flag, run);
+              "info --model car.safetensors", add_model_flag, run_info);
 }
 
 }  // namespace espalier::cli

@@ -16,7 +16,7 @@ namespace {
 
 enum class OutputFormat { jsonl, tree, brackets };
 
-struct Flags {
+struct ParseFlags {
   Paths files;
   std::vector<std::string> texts;
   RequestLayout layout;
@@ -25,7 +25,7 @@ struct Flags {
   ParserFlags parser;
 };
 
-void declare(CLI::App& command, Flags& flags) {
+void declare_parse(CLI::App& command, ParseFlags& flags) {
   using enum OutputFormat;
   command
       .add_option("files", flags.files, "Text, JSON, CSV or TSV; - or nothing reads standard input")
@@ -77,7 +77,7 @@ void report_failures(const Chunk& chunk, Report& report) {
   }
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_parse(const ParseFlags& flags, Invocation& invocation) {
   const bool with_alternatives = flags.parser.options.n_best > 1;
   if (with_alternatives && flags.format == OutputFormat::brackets) {
     throw Error("--format brackets holds one frame a line; use jsonl or tree with --n-best");
@@ -123,7 +123,8 @@ void run(const Flags& flags, Invocation& invocation) {
 
 void add_parse(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "parse", "Parse utterances, one a line",
-              "parse --text \"set an alarm for 7 am and play some jazz\"", declare, run);
+              "parse --text \"set an alarm for 7 am and play some jazz\"", declare_parse,
+              run_parse);
 }
 
 }  // namespace espalier::cli

@@ -10,7 +10,7 @@
 namespace espalier::cli {
 namespace {
 
-struct Flags {
+struct PluginsFlags {
   const CLI::App* command = nullptr;
 };
 
@@ -23,7 +23,7 @@ std::string print_options(std::span<const OptionSpec> options) {
   return text;
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_plugins(const PluginsFlags& flags, Invocation& invocation) {
   if (flags.command->got_subcommand("check")) {
     return;
   }
@@ -39,11 +39,11 @@ void run(const Flags& flags, Invocation& invocation) {
   OutputFile("-").write(text + "Options of every encoder:\n" + print_options(core_options()));
 }
 
-void declare_check(CLI::App& command, std::filesystem::path& library) {
+void declare_plugin_check(CLI::App& command, std::filesystem::path& library) {
   command.add_option("library", library, "An encoder's .so file")->required()->type_name("FILE");
 }
 
-void run_check(const std::filesystem::path& library, Invocation& invocation) {
+void run_plugin_check(const std::filesystem::path& library, Invocation& invocation) {
   OutputFile out("-");
   for (const auto& [preset, clause, fault] : check_plugin(library)) {
     const std::string where = preset.empty() ? clause : std::format("{} ({})", clause, preset);
@@ -59,13 +59,13 @@ void run_check(const std::filesystem::path& library, Invocation& invocation) {
 }  // namespace
 
 void add_plugins(CLI::App& app, Invocation& invocation) {
-  add_command<Flags>(
+  add_command<PluginsFlags>(
       app, invocation, "plugins", "List the encoders, with the options that `train --set` takes",
       "plugins --plugin ./my_encoder.so",
-      [](CLI::App& command, Flags& flags) { flags.command = &command; }, run);
+      [](CLI::App& command, PluginsFlags& flags) { flags.command = &command; }, run_plugins);
   add_command(*app.get_subcommand("plugins"), invocation, "check",
               "Check that an encoder library keeps the contract", "plugins check ./my_encoder.so",
-              declare_check, run_check);
+              declare_plugin_check, run_plugin_check);
 }
 
 }  // namespace espalier::cli

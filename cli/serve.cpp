@@ -10,7 +10,7 @@
 namespace espalier::cli {
 namespace {
 
-struct Flags {
+struct ServeFlags {
   std::string host = "127.0.0.1";
   int port = 8080;
   /// Room for the longest array beside other requests.
@@ -18,7 +18,7 @@ struct Flags {
   ParserFlags parser;
 };
 
-void declare(CLI::App& command, Flags& flags) {
+void declare_serve(CLI::App& command, ServeFlags& flags) {
   command.add_option("--host", flags.host, "The address to listen on; 0.0.0.0 is every one")
       ->check([](const std::string& host) { return host.empty() ? "the address is empty" : ""; })
       ->capture_default_str();
@@ -56,7 +56,7 @@ void watch(const std::stop_token& done, const sigset_t& signals, server::Server&
   }
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_serve(const ServeFlags& flags, Invocation& invocation) {
   const sigset_t signals = block_stop_signals();
   const Parser parser(flags.parser.model, flags.parser.all_options(invocation));
   // Batches are smaller than `parse`'s, so that threads share one large request.
@@ -73,7 +73,7 @@ void run(const Flags& flags, Invocation& invocation) {
 
 void add_serve(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "serve", "Parse and validate over HTTP, with a page to try it",
-              "serve --port 8080", declare, run);
+              "serve --port 8080", declare_serve, run_serve);
 }
 
 }  // namespace espalier::cli

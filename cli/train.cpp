@@ -12,7 +12,7 @@
 namespace espalier::cli {
 namespace {
 
-struct Flags {
+struct TrainFlags {
   DataFlags train{.split = Split::train};
   Paths dev;
   std::filesystem::path ontology;
@@ -20,7 +20,7 @@ struct Flags {
   TrainingOptions options;
 };
 
-void declare(CLI::App& command, Flags& flags) {
+void declare_train(CLI::App& command, TrainFlags& flags) {
   TrainingOptions& options = flags.options;
   flags.train.declare(command, "--train");
   command.add_option("--out", options.out, "The model file to write")
@@ -123,7 +123,7 @@ class Display final : public TrainingObserver {
       indicators::option::ShowRemainingTime{true}, indicators::option::Stream{std::cerr}};
 };
 
-Paths inputs_of(const Flags& flags, const Invocation& invocation) {
+Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
   Paths inputs = {flags.ontology, flags.options.init};
   for (const Paths& more : {flags.train.files, flags.dev, invocation.plugins}) {
     inputs.insert(inputs.end(), more.begin(), more.end());
@@ -140,7 +140,7 @@ Paths inputs_of(const Flags& flags, const Invocation& invocation) {
   return inputs;
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_train(const TrainFlags& flags, Invocation& invocation) {
   // Each step frees what the next will need. Getting it back from the kernel costs a tenth of the
   // time.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -169,7 +169,7 @@ void add_train(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "train", "Train a model",
               "train --train examples/car/train.jsonl --dev examples/car/dev.jsonl \\\n"
               "    --ontology examples/car/car.onto --out car.safetensors",
-              declare, run);
+              declare_train, run_train);
 }
 
 }  // namespace espalier::cli

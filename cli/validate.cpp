@@ -8,14 +8,14 @@
 namespace espalier::cli {
 namespace {
 
-struct Flags {
+struct ValidateFlags {
   Paths files = {"-"};
   OntologyFlags ontology;
   std::optional<Notation> notation;
   bool json = false;
 };
 
-void declare(CLI::App& command, Flags& flags) {
+void declare_validate(CLI::App& command, ValidateFlags& flags) {
   command
       .add_option("files", flags.files,
                   "Records or bracket notation; - or nothing reads standard input")
@@ -65,7 +65,7 @@ void check_file(const std::filesystem::path& path, std::optional<Notation> notat
   }
 }
 
-void run(const Flags& flags, Invocation& invocation) {
+void run_validate(const ValidateFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.files);
   const Validator validator(flags.ontology.load());
   Verdicts verdicts(flags.json);
@@ -87,7 +87,8 @@ void run(const Flags& flags, Invocation& invocation) {
 
 void add_validate(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "validate", "Check anyone's frames against an ontology",
-              "validate examples/car/dev.jsonl --ontology examples/car/car.onto", declare, run);
+              "validate examples/car/dev.jsonl --ontology examples/car/car.onto", declare_validate,
+              run_validate);
 }
 
 }  // namespace espalier::cli

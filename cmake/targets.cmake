@@ -5,25 +5,33 @@ add_custom_target(program)
 add_custom_target(encoders)
 add_dependencies(program encoders)
 
+# Adds the files named after `target` to it, and compiles those of one folder as one. Most of a
+# compilation goes on the templates of std::format, JSON and GoogleTest, which are so paid for once.
+function(espalier_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ESPALIER_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group} SKIP_PRECOMPILE_HEADERS ON)
+    set_source_files_properties(
+      ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+      PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endforeach()
+endfunction()
+
 # libtorch's headers take longer to parse than any of our files, so they are parsed once.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 add_library(espalier_torch_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(espalier_torch_headers PRIVATE torch)
 target_precompile_headers(espalier_torch_headers PRIVATE <torch/nn.h> <torch/utils.h>)
 
-# Compiles the files named after `target`, and no others of it, with those headers preloaded.
-# Even so each compilation pays for libtorch's templates, so the files are compiled as one,
-# except for clang-tidy, which must find each file among the compile commands.
+# Adds the files named after `target` to it, and compiles them as one, with those headers preloaded.
 function(espalier_use_torch target)
-  get_target_property(plain ${target} SOURCES)
-  if(plain)
-    set_source_files_properties(${plain} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  endif()
   target_sources(${target} PRIVATE ${ARGN})
-  if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP torch)
-  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ESPALIER_UNITY} UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP torch)
   target_link_libraries(${target} PRIVATE torch)
   target_precompile_headers(${target} REUSE_FROM espalier_torch_headers)
 endfunction()
@@ -37,7 +45,8 @@ function(espalier_add_folder name)
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${name} SYMBOLIC)
 
-  add_library(${target} OBJECT ${arg_SOURCES})
+  add_library(${target} OBJECT)
+  espalier_add_sources(${target} ${arg_SOURCES})
   if(arg_TORCH_SOURCES)
     espalier_use_torch(${target} ${arg_TORCH_SOURCES})
   endif()

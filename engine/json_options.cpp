@@ -56,7 +56,7 @@ int whole_number(const Json& json) {
                 "a small whole number");
 }
 
-std::string text(const Json& json) {
+std::string string_in(const Json& json) {
   return expect(json.is_string(), json, "a string");
 }
 
@@ -69,7 +69,7 @@ auto each_of(const Json& json, Read read) {
 
 /// To RequestOptions an empty list is no filter at all, which is the opposite of what it says.
 std::vector<std::string> filters(const Json& json) {
-  std::vector<std::string> names = each_of(json, text);
+  std::vector<std::string> names = each_of(json, string_in);
   if (names.empty()) {
     throw Error("the list is empty, so nothing would be allowed");
   }
@@ -78,11 +78,12 @@ std::vector<std::string> filters(const Json& json) {
 
 ListEntry list_entry(const Json& json) {
   if (!json.is_object()) {
-    return {text(json)};
+    return {string_in(json)};
   }
   ListEntry entry;
-  read_keys(json, {{"value", [&](const Json& value) { entry.value = text(value); }},
-                   {"synonyms", [&](const Json& all) { entry.synonyms = each_of(all, text); }}});
+  read_keys(json,
+            {{"value", [&](const Json& value) { entry.value = string_in(value); }},
+             {"synonyms", [&](const Json& all) { entry.synonyms = each_of(all, string_in); }}});
   return entry;
 }
 
@@ -120,11 +121,12 @@ RequestOptions read_request_options(const Json& object) {
 
 RequestOptions read_options(const Json& object, ParserOptions& loading) {
   std::optional<std::string> ontology;
-  const auto path = [](const Json& json) { return std::filesystem::path(text(json)); };
+  const auto path = [](const Json& json) { return std::filesystem::path(string_in(json)); };
   const Readers readers = {
-      {"ontology", [&](const Json& json) { ontology = text(json); }},
-      {"device", [&](const Json& json) { loading.device = named(devices, text(json)); }},
-      {"precision", [&](const Json& json) { loading.precision = named(precisions, text(json)); }},
+      {"ontology", [&](const Json& json) { ontology = string_in(json); }},
+      {"device", [&](const Json& json) { loading.device = named(devices, string_in(json)); }},
+      {"precision",
+       [&](const Json& json) { loading.precision = named(precisions, string_in(json)); }},
       {"plugins", [&](const Json& json) { loading.plugins = each_of(json, path); }},
   };
   RequestOptions request = read_all(object, readers);

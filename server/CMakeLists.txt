@@ -6,7 +6,8 @@ file(READ page.html page)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 configure_file(page.h.in include/server/page.h @ONLY)
 
-add_library(espalier_server OBJECT batcher.cpp metrics.cpp ontology_json.cpp server.cpp service.cpp)
+add_library(espalier_server OBJECT)
+espalier_add_sources(espalier_server batcher.cpp metrics.cpp ontology_json.cpp server.cpp service.cpp)
 target_include_directories(espalier_server
   PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

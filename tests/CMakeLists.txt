@@ -5,18 +5,21 @@ include(GoogleTest)
 espalier_add_encoder(mock_encoder support/mock_encoder.cpp)
 set_target_properties(mock_encoder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(espalier_test_support OBJECT
+add_library(espalier_test_support OBJECT)
+espalier_add_sources(espalier_test_support
   support/files.cpp support/program.cpp support/random_cases.cpp support/small_corpus.cpp)
 espalier_use_torch(espalier_test_support support/random_model.cpp)
 target_include_directories(espalier_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(espalier_test_support PUBLIC espalier_engine GTest::gmock)
-set_source_files_properties(support/program.cpp support/files.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ESPALIER_PROGRAM=\"$<TARGET_FILE:espalier_cli>\";MOCK_ENCODER=\"$<TARGET_FILE:mock_encoder>\";SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
+target_compile_definitions(espalier_test_support PRIVATE
+  ESPALIER_PROGRAM="$<TARGET_FILE:espalier_cli>" MOCK_ENCODER="$<TARGET_FILE:mock_encoder>"
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 # The tests reach what libespalier hides, so they are linked from its objects. Their program then
 # stands in for it: beside the plugins' folder, and exporting what plugins call.
 function(espalier_add_tests name)
-  add_executable(${name} ${ARGN})
+  add_executable(${name})
+  espalier_add_sources(${name} ${ARGN})
   get_target_property(library_parts espalier LINK_LIBRARIES)
   target_link_libraries(${name} PRIVATE espalier_test_support ${library_parts} GTest::gmock_main)
   set_target_properties(${name} PROPERTIES

@@ -8,14 +8,14 @@ namespace {
 
 using testing::ElementsAre;
 
-const Ontology ontology = Ontology::parse(R"(
+const Ontology trips = Ontology::parse(R"(
   values action { "on" = "turn on"  "up" }
   domain d { intent i { a: span repeated  b: span  act: action } })");
 
 /// Where each slot is found to start, or -1 if it is implied.
 std::vector<int> starts(const Record& record, std::vector<Problem>& problems) {
   std::vector<int> found;
-  const Record located = locate(record, Grammar(Inventory(ontology, {}), ontology), problems);
+  const Record located = locate(record, Grammar(Inventory(trips, {}), trips), problems);
   for (const Intent& intent : located.frame.domains[0].intents) {
     for (const Slot& slot : intent.slots) {
       found.push_back(slot.offsets ? slot.offsets->start : -1);
