@@ -14,12 +14,11 @@ namespace {
 /// What to do with the value of each key.
 using Readers = std::map<std::string, std::function<void(const Json&)>>;
 
-const Json& expect(bool found, const Json& json, const char* wanted) {
+void expect(bool found, const Json& json, const char* wanted) {
   if (!found) {
     throw Error(std::format("expected {}, not {}", wanted,
                             json.is_number() ? json.dump() : json.type_name()));
   }
-  return json;
 }
 
 template <typename Value>
@@ -52,18 +51,21 @@ void read_keys(const Json& object, const Readers& readers) {
 }
 
 int whole_number(const Json& json) {
-  return expect(json.is_number_integer() && std::abs(json.get<double>()) < 1e9, json,
-                "a small whole number");
+  expect(json.is_number_integer() && std::abs(json.get<double>()) < 1e9, json,
+         "a small whole number");
+  return json;
 }
 
 std::string string_in(const Json& json) {
-  return expect(json.is_string(), json, "a string");
+  expect(json.is_string(), json, "a string");
+  return json;
 }
 
 template <typename Read>
 auto each_of(const Json& json, Read read) {
+  expect(json.is_array(), json, "a list");
   std::vector<std::invoke_result_t<Read, Json>> all;
-  std::ranges::transform(expect(json.is_array(), json, "a list"), std::back_inserter(all), read);
+  std::ranges::transform(json, std::back_inserter(all), read);
   return all;
 }
 
@@ -88,8 +90,9 @@ ListEntry list_entry(const Json& json) {
 }
 
 std::vector<ValueList> value_lists(const Json& json) {
+  expect(json.is_object(), json, "an object");
   std::vector<ValueList> lists;
-  for (const auto& item : expect(json.is_object(), json, "an object").items()) {
+  for (const auto& item : json.items()) {
     within_key(item.key(),
                [&] { lists.push_back({item.key(), each_of(item.value(), list_entry)}); });
   }
@@ -105,7 +108,8 @@ RequestOptions read_all(const Json& object, Readers others) {
       {"only", [&](const Json& json) { request.only = filters(json); }},
       {"min_confidence",
        [&](const Json& json) {
-         request.min_confidence = expect(json.is_number(), json, "a number").get<double>();
+         expect(json.is_number(), json, "a number");
+         request.min_confidence = json.get<double>();
        }},
       {"lists", [&](const Json& json) { request.lists = value_lists(json); }},
   });

@@ -28,13 +28,13 @@ nb::object own(PyObject* made) {
 }
 
 /// As `print_json` does, it writes U+FFFD for what is not UTF-8.
-nb::object to_str(std::string_view text) {
+nb::object to_str(const std::string& text) {
   return own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
 nb::object to_python(const Json& json) {
   if (json.is_object()) {
-    const nb::dict object;
+    nb::dict object;
     for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
       object[own(PyUnicode_InternFromString(key.c_str()))] = to_python(value);
     }

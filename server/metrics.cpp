@@ -9,7 +9,7 @@ using Bounds = prometheus::Histogram::BucketBoundaries;
 
 const Bounds seconds = {0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05,
                         0.1,    0.25,  0.5,    1,     2.5,  10};
-const Bounds sizes = {1, 2, 4, 8, 16, 32, 64, 128, 256, 1024};
+const Bounds batch_sizes = {1, 2, 4, 8, 16, 32, 64, 128, 256, 1024};
 
 }  // namespace
 
@@ -26,7 +26,7 @@ Metrics::Metrics()
                    .Name("espalier_batch_utterances")
                    .Help("Utterances parsed together.")
                    .Register(registry_)
-                   .Add({}, sizes)),
+                   .Add({}, batch_sizes)),
       waiting_(prometheus::BuildGauge()
                    .Name("espalier_queue_utterances")
                    .Help("Utterances that wait to be parsed.")

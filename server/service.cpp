@@ -20,7 +20,7 @@ struct Items {
 
   /// `answers`, in the shape in which the items came.
   std::string print(Json::array_t answers) const {
-    return print_json(is_array ? Json(std::move(answers)) : std::move(answers.front()));
+    return is_array ? print_json(Json(std::move(answers))) : print_json(answers.front());
   }
 };
 

@@ -85,10 +85,8 @@ TEST(Parser, ARequestsOptionsGiveWhatAParserLoadedWithThemDoes) {
   const std::vector<std::string> texts = {"play something by the band at eight",
                                           "set an alarm for 7 am and play some jazz", "roll it up"};
   const auto parses = [&](const Parser& each) {
-    std::vector<Parse> all;
-    for (const std::string& text : texts) {
-      all.push_back(each.parse(text));
-    }
+    std::vector<Parse> all(texts.size());
+    std::ranges::transform(texts, all.begin(), std::bind_front(&Parser::parse, each));
     return all;
   };
   const std::vector<Parse> plain = parses(parser);

@@ -19,7 +19,7 @@ def browser():
     assert chromium and driver, "this needs Debian's chromium and chromium-driver, or their like"
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
-    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=900,780"):
+    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=900,680"):
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.add_argument("--no-proxy-server")

@@ -67,21 +67,23 @@ class Batcher : public testing::Test {
 };
 
 TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByOptionsOldestFirst) {
-  const Asked held = hold();
+  Asked held = hold();
   Asked first = queue({{"a"}, {"b", {.beam = 2}}});
   Asked second = queue({{"c"}, {"d"}, {"e"}});
   let_go.count_down();
+  EXPECT_EQ(answers(std::move(held)), Texts{"hold"});
   EXPECT_EQ(answers(std::move(first)), (Texts{"a", "b"}));
   EXPECT_EQ(answers(std::move(second)), (Texts{"c", "d", "e"}));
   EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"a", "c", "d"}, {"b"}, {"e"}}));
 }
 
 TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
-  const Asked held = hold();
+  Asked held = hold();
   Asked first = queue({{"a"}, {"b"}, {"c"}, {"d"}});
   EXPECT_FALSE(ask({{"e"}, {"f"}}).get());
   Asked last = queue({{"g"}});
   let_go.count_down();
+  EXPECT_EQ(answers(std::move(held)), Texts{"hold"});
   EXPECT_EQ(answers(std::move(first)), (Texts{"a", "b", "c", "d"}));
   EXPECT_EQ(answers(std::move(last)), Texts{"g"});
 }
