@@ -19,6 +19,9 @@ install(FILES ${PROJECT_BINARY_DIR}/EspalierConfig.cmake
         DESTINATION lib/cmake/Espalier COMPONENT development)
 
 if(ESPALIER_INSTALL_RUNTIME)
+  if(POLICY CMP0207)
+    cmake_policy(SET CMP0207 NEW)
+  endif()
   # In a folder of their own, so that a prefix such as /usr/local gains no second libstdc++.
   set(runtime DESTINATION lib/espalier/runtime COMPONENT runtime)
   install(RUNTIME_DEPENDENCY_SET runtime POST_EXCLUDE_REGEXES "^/(usr/)?lib(64)?/" ${runtime})
