@@ -31,7 +31,10 @@ def first_slot(record):
 
 def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
     (tmp_path / "assistant").write_text("a program of the user's, not a model")
-    script = "import espalier; parser = espalier.Parser(); print(open('/proc/self/maps').read())"
+    script = (
+        "import espalier; espalier.Parser(); espalier.Parser('car-zh');"
+        "print(open('/proc/self/maps').read())"
+    )
     for folder in (tmp_path, ROOT):
         mapped = run(sys.executable, "-c", script, cwd=folder, env={})
         ours = [line for line in mapped.splitlines() if "libespalier" in line or "birgat" in line]

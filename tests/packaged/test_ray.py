@@ -66,3 +66,4 @@ def test_bad_rows_keep_their_place_and_nothing_is_written_over(tmp_path, capfd):
     good, empty, long = (row["parsed"] for row in rows_in(target))
     assert good["confidence"] == parsed(["play jazz"])[0]["confidence"]
     assert (empty["code"], long["code"]) == ("invalid_record", "too_many_tokens")
+    assert "confidence" not in long
