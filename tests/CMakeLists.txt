@@ -87,11 +87,15 @@ add_dependencies(espalier_pipeline_tests birgat)
 gtest_discover_tests(espalier_pipeline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
+set(outside_build ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND}
+                  ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
-          ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+         COMMAND ${outside_build} examples/plugin)
+add_test(NAME Plugins.TheReleasedExampleStillBuildsTrainsAndParses
+         COMMAND ${outside_build} tests/released/plugin)
 # Never built here. It gives clang-tidy the examples' flags.
-add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp
+            released/plugin/conv.cpp released/cpp/contacts.cpp)
 target_link_libraries(examples PRIVATE espalier_layers torch)
 
 # ./dev makes the wheel from this one build.

@@ -10,6 +10,7 @@
 #include "ontology/file.h"
 #include "ontology/names.h"
 #include "support/files.h"
+#include "support/instruction_sets.h"
 #include "support/program.h"
 #include "support/random_cases.h"
 
@@ -20,23 +21,38 @@ const std::string stored = source_file("tests/stored/1/");
 
 class StoredModels : public testing::TestWithParam<std::string> {
  protected:
-  std::string path = stored + GetParam() + ".safetensors";
-};
-
-TEST_P(StoredModels, GiveTheirExpectedParses) {
-  const std::string lines = read_file(stored + GetParam() + ".jsonl");
-  for (const Backend backend : {Backend::tuned, Backend::tensor}) {
-    const Parser parser(path, {.backend = backend, .precision = Precision::fp32});
+  /// Compares with the records in the file that has the model's name and `ending`.
+  void expect_parses(const std::string& ending, const ParserOptions& options,
+                     double tolerance) const {
+    const Parser parser(path, options);
     EXPECT_EQ(parser.ontology(), Ontology::load(stored + "home.onto"));
+    const std::string lines = read_file(stored + GetParam() + ending);
     for (const std::string_view line :
          split(std::string_view(lines).substr(0, lines.size() - 1), '\n')) {
       const Json expected = Json::parse(line);
       const Parse parse = parser.parse(expected["input"]);
       EXPECT_EQ(read_record(write_record({"", parse.frame})).frame, read_record(expected).frame)
           << line;
-      EXPECT_NEAR(parse.confidence, expected["confidence"], 0.002) << line;
+      EXPECT_NEAR(parse.confidence, expected["confidence"], tolerance) << line;
     }
   }
+
+  std::string path = stored + GetParam() + ".safetensors";
+};
+
+TEST_P(StoredModels, GiveTheirExpectedParses) {
+  for (const Backend backend : {Backend::tuned, Backend::tensor}) {
+    expect_parses(".jsonl", {.backend = backend, .precision = Precision::fp32}, 0.002);
+  }
+}
+
+TEST_P(StoredModels, GiveTheirExpectedParsesInInt8) {
+  // The number of levels depends on the instruction set, and these were written with AVX2.
+  if (std::ranges::count(cpu::instruction_sets(), "avx2") == 0) {
+    GTEST_SKIP() << "this CPU has no AVX2";
+  }
+  const ForcedInstructionSet avx2("avx2");
+  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.004);
 }
 
 /// The fuzzer does not reach the plugins.
@@ -70,7 +86,8 @@ TEST_P(StoredModels, WithForgedMetadataAreRefusedOrGiveValidFrames) {
   EXPECT_GT(refused, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Format1, StoredModels, testing::Values("birgat", "relanet", "slclf"),
+INSTANTIATE_TEST_SUITE_P(Format1, StoredModels,
+                         testing::Values("birgat", "dual", "pretrained", "relanet", "slclf"),
                          [](const auto& each) { return each.param; });
 
 TEST(StoredCheckpoint, IsResumedToItsEnd) {

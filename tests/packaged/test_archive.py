@@ -8,6 +8,7 @@ import pytest
 from product import BUILD, ROOT, parsed, records_in, run, serving
 
 TOOLS = ROOT / ".env/bin"
+EXAMPLES = ("examples", "tests/released")
 TEXT = "turn on the radio and the fan"
 
 
@@ -25,7 +26,7 @@ def tree(tmp_path_factory):
 
 
 def built(example, tree, folder):
-    shutil.copytree(ROOT / "examples" / example, folder / "source")
+    shutil.copytree(ROOT / example, folder / "source")
     compilers = ("-DCMAKE_C_COMPILER=cc", "-DCMAKE_CXX_COMPILER=c++", "--no-warn-unused-cli")
     run(
         TOOLS / "cmake",
@@ -61,12 +62,14 @@ def test_the_program_trains(tree, tmp_path):
     assert "slclf" in run(program, "info", "--model", model)
 
 
-def test_the_c_example_builds_and_parses(tree, tmp_path):
-    assert records_in(run(built("c", tree, tmp_path) / "parse", TEXT)) == parsed([TEXT])
+@pytest.mark.parametrize("examples", EXAMPLES)
+def test_the_c_example_builds_and_parses(examples, tree, tmp_path):
+    assert records_in(run(built(f"{examples}/c", tree, tmp_path) / "parse", TEXT)) == parsed([TEXT])
 
 
-def test_the_cpp_example_builds_and_gives_each_user_their_own_contact(tree, tmp_path):
-    assert run(built("cpp", tree, tmp_path) / "contacts") == "".join(
+@pytest.mark.parametrize("examples", EXAMPLES)
+def test_the_cpp_example_builds_and_gives_each_user_their_own_contact(examples, tree, tmp_path):
+    assert run(built(f"{examples}/cpp", tree, tmp_path) / "contacts") == "".join(
         f"messaging.send message\n  recipient = {name}\n  content exact = I am late\n"
         for name in ("Robert Paulson", "Roberta Sparrow")
     )

@@ -43,6 +43,10 @@ def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
     assert version("espalier") == run(PROGRAM, "--version").strip()
 
 
+def test_the_released_quickstart_still_runs():
+    assert run(sys.executable, ROOT / "tests/released/python/quickstart.py") == "control_opening\n"
+
+
 def test_it_loads_after_a_wheel_that_would_take_the_systems_libstdcxx():
     run(sys.executable, "-c", "import pyarrow, espalier; espalier.Parser().parse('play jazz')")
 

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Installs a build, builds examples/plugin against that in another folder, and trains and parses with
-# the result. The arguments are cmake, the C++ compiler, the checkout and the build folder.
+# Installs a build, builds a plugin against that in another folder, and trains and parses with the
+# result. The arguments are cmake, the C++ compiler, the checkout, the build folder and the plugin.
 set -euo pipefail
-cmake=$1 compiler=$2 source=$3 build=$4
+cmake=$1 compiler=$2 source=$3 build=$4 plugin=$5
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 "$cmake" --install "$build" --prefix "$work/prefix"
-cp -r "$source/examples/plugin" conv
+cp -r "$source/$plugin" conv
 "$cmake" -S conv -B conv/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_COMPILER="$compiler"
 "$cmake" --build conv/build
 
