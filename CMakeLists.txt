@@ -48,8 +48,8 @@ include(cmake/targets.cmake)
 # A folder depends only on those before it.
 add_library(espalier SHARED)
 target_link_libraries(espalier PRIVATE torch)
-foreach(folder ontology text grammar corpus layers pretrained decoder plugins encoders engine server
-               cli)
+foreach(folder io ontology text grammar records corpus evaluation kernels layers pretrained plugins
+               decoder model engine training encoders server cli)
   add_subdirectory(${folder})
 endforeach()
 if(ESPALIER_BUILD_PYTHON)

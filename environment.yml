@@ -9,9 +9,8 @@ dependencies:
   - ninja=1.13
   - ccache=4.14
   # Libraries
-  - libtorch=2.14.1=cpu_mkl*
-  - libprotobuf=7.35 # Torch's CMake config asks for it
-  - libboost-devel=1.91 # Spirit, and fibres for the tests
+  - libboost-headers=1.91 # Spirit
+  - tbb-devel=2023
   - re2=2025.11.05
   - icu=78
   - libhwy=1.4
@@ -23,6 +22,9 @@ dependencies:
   - indicators=2.3
   - cpp-httplib=0.43
   - prometheus-cpp=1.3
+  # Parsing needs nothing below this line.
+  - libtorch=2.14.1=cpu_mkl*
+  - libprotobuf=7.35 # Torch's CMake config asks for it
   # The Python package
   - python=3.12
   - pip
@@ -31,6 +33,9 @@ dependencies:
   # Tests, benchmarks and lint
   - onednn=3.13
   - gtest=1.17
+  - libboost-devel=1.91 # Fibres
+  - firefox
+  - geckodriver
   - clang-format=22
   - clang-tools=22
   - clang-22 # Builds the fuzzers, and holds the headers that clang-tidy reads

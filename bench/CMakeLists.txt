@@ -9,7 +9,7 @@ target_link_libraries(bench_states PRIVATE espalier torch nlohmann_json::nlohman
 find_package(dnnl CONFIG QUIET)
 if(dnnl_FOUND)
   add_executable(bench_products EXCLUDE_FROM_ALL products.cpp
-    ../layers/products.cpp ../layers/packed_linear.cpp)
+    ../kernels/products.cpp ../kernels/packed_linear.cpp)
   target_include_directories(bench_products PRIVATE ${PROJECT_SOURCE_DIR} ../include)
   target_link_libraries(bench_products PRIVATE DNNL::dnnl hwy::hwy)
 endif()

@@ -7,7 +7,7 @@
 #include <dnnl.hpp>
 #include <vector>
 
-#include "layers/packed_linear.h"
+#include "kernels/packed_linear.h"
 
 namespace {
 

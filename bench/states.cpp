@@ -5,8 +5,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "engine/first_weights.h"
 #include "pretrained/hugging_face.h"
+#include "training/first_weights.h"
 
 int main(int count, char** arguments) try {
   using namespace espalier;

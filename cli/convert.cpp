@@ -1,6 +1,6 @@
 #include "cli/flags.h"
-#include "corpus/record_json.h"
-#include "ontology/file.h"
+#include "io/file.h"
+#include "records/record_json.h"
 
 namespace espalier::cli {
 namespace {

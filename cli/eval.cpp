@@ -3,11 +3,11 @@
 
 #include "cli/eval_formats.h"
 #include "cli/flags.h"
-#include "corpus/expressible.h"
-#include "engine/model_info.h"
-#include "engine/pipeline.h"
+#include "engine/stream/pipeline.h"
+#include "evaluation/expressible.h"
 #include "grammar/validator.h"
-#include "ontology/file.h"
+#include "io/file.h"
+#include "model/model_info.h"
 
 namespace espalier::cli {
 namespace {

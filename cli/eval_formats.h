@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "corpus/evaluation.h"
+#include "evaluation/evaluation.h"
 
 // The ways in which `eval` writes an evaluation.
 namespace espalier::cli {

@@ -3,7 +3,7 @@
 #include <format>
 
 #include "cli/eval_formats.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier::cli {
 namespace {

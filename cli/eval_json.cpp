@@ -2,7 +2,7 @@
 #include <format>
 
 #include "cli/eval_formats.h"
-#include "corpus/record_json.h"
+#include "records/record_json.h"
 
 namespace espalier::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <format>
 
 #include "cli/eval_formats.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 // Names stand last in a row, where their width on a terminal does not matter.
 namespace espalier::cli {

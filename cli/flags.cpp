@@ -3,12 +3,12 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "corpus/record_json.h"
 #include "engine/choices.h"
-#include "engine/model_info.h"
-#include "engine/pipeline.h"
+#include "engine/stream/pipeline.h"
 #include "grammar/enforceable.h"
-#include "ontology/limits.h"
+#include "io/limits.h"
+#include "model/model_info.h"
+#include "records/record_json.h"
 
 namespace espalier::cli {
 

@@ -5,8 +5,10 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
-#include "layers/instruction_sets.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/suggestions.h"
+#include "kernels/instruction_sets.h"
 
 namespace espalier::cli {
 namespace {

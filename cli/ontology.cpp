@@ -2,9 +2,9 @@
 
 #include "cli/flags.h"
 #include "corpus/induce.h"
-#include "engine/model_info.h"
-#include "grammar/exports.h"
-#include "ontology/file.h"
+#include "grammar/export/exports.h"
+#include "io/file.h"
+#include "model/model_info.h"
 #include "ontology/summary.h"
 
 namespace espalier::cli {

@@ -4,12 +4,12 @@
 
 #include "cli/flags.h"
 #include "cli/tree.h"
-#include "engine/pipeline.h"
-#include "engine/result_record.h"
+#include "engine/stream/pipeline.h"
+#include "engine/stream/result_record.h"
 #include "grammar/brackets.h"
-#include "ontology/file.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/file.h"
+#include "io/limits.h"
+#include "io/quoting.h"
 
 namespace espalier::cli {
 namespace {

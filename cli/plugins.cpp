@@ -1,11 +1,11 @@
 #include <format>
 
 #include "cli/flags.h"
-#include "engine/plugin_check.h"
-#include "engine/settings.h"
-#include "ontology/file.h"
-#include "ontology/names.h"
+#include "io/file.h"
+#include "io/quoting.h"
+#include "model/settings.h"
 #include "plugins/registry.h"
+#include "training/plugin_check.h"
 
 namespace espalier::cli {
 namespace {

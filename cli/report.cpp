@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier::cli {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "corpus/record.h"
+#include "records/record.h"
 
 namespace espalier::cli {
 

@@ -2,9 +2,9 @@
 #include <csignal>
 
 #include "cli/flags.h"
-#include "engine/pipeline.h"
-#include "ontology/file.h"
-#include "ontology/limits.h"
+#include "engine/stream/pipeline.h"
+#include "io/file.h"
+#include "io/limits.h"
 #include "server/server.h"
 
 namespace espalier::cli {

@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "cli/flags.h"
-#include "engine/trainer.h"
+#include "training/trainer.h"
 
 namespace espalier::cli {
 namespace {

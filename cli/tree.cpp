@@ -3,7 +3,7 @@
 #include <format>
 #include <vector>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/flags.h"
 #include "cli/verdicts.h"
-#include "corpus/json_rows.h"
-#include "corpus/record_check.h"
 #include "grammar/brackets.h"
-#include "ontology/limits.h"
+#include "io/json_rows.h"
+#include "io/limits.h"
+#include "records/record_check.h"
 
 namespace espalier::cli {
 namespace {

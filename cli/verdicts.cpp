@@ -4,8 +4,8 @@
 #include <format>
 #include <set>
 
-#include "corpus/record_check.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "records/record_check.h"
 
 namespace espalier::cli {
 

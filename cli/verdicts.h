@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "grammar/validator.h"
-#include "ontology/file.h"
+#include "io/file.h"
 
 namespace espalier::cli {
 

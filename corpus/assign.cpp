@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 #include "text/vocabulary.h"
 
 namespace espalier {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "corpus/record.h"
+#include "records/record.h"
 
 namespace espalier {
 

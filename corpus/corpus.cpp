@@ -2,8 +2,8 @@
 
 #include <format>
 
-#include "corpus/json.h"
 #include "grammar/validator.h"
+#include "io/json.h"
 
 namespace espalier {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "corpus/entities.h"
-#include "corpus/record.h"
+#include "records/record.h"
 
 namespace espalier {
 

@@ -2,9 +2,9 @@
 
 #include <format>
 
-#include "corpus/json.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json.h"
+#include "io/quoting.h"
+#include "io/unicode.h"
 #include "text/utterance.h"
 
 namespace espalier {

@@ -5,8 +5,8 @@
 
 #include "corpus/locate.h"
 #include "grammar/enforceable.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/strings.h"
 #include "ontology/narrow.h"
 #include "ontology/summary.h"
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "corpus/entities.h"
-#include "corpus/record.h"
 #include "espalier/ontology.h"
+#include "records/record.h"
 
 namespace espalier {
 

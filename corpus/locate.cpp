@@ -4,7 +4,7 @@
 #include <format>
 #include <limits>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier {
 namespace {

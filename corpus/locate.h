@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/record.h"
 #include "grammar/grammar.h"
+#include "records/record.h"
 
 namespace espalier {
 

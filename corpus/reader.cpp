@@ -12,9 +12,9 @@
 #include "corpus/formats/rasa.h"
 #include "corpus/formats/snips.h"
 #include "corpus/formats/topv2.h"
-#include "corpus/json_rows.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/json_rows.h"
+#include "io/limits.h"
+#include "io/quoting.h"
 
 namespace espalier {
 namespace {

@@ -4,10 +4,9 @@
 #include <format>
 
 #include "corpus/formats/bio.h"
-#include "corpus/json_rows.h"
-#include "corpus/record_json.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json_rows.h"
+#include "io/unicode.h"
+#include "records/record_json.h"
 
 namespace espalier {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "corpus/record.h"
-#include "text/lines.h"
+#include "io/lines.h"
+#include "records/record.h"
 
 // Which files a path stands for, and what format each is in.
 namespace espalier {

@@ -1,8 +1,8 @@
 espalier_add_folder(decoder
-  SOURCES beam.cpp first_choices.cpp search.cpp cuda/accelerator.cpp cuda/parcel.cpp
+  SOURCES beam.cpp first_choices.cpp search.cpp cuda/accelerator.cpp cuda/packed_tables.cpp
           labels/draft.cpp labels/label_search.cpp labels/label_set.cpp
   TORCH_SOURCES cpu/tuned_scorer.cpp cuda/beams.cpp cuda/cached_network.cpp cuda/device_search.cpp
-                network.cpp tensor_scorer.cpp
+                torch/network.cpp torch/tensor_scorer.cpp
   DEPENDS grammar layers
   LIBRARIES hwy::hwy)
 

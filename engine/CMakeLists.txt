@@ -1,11 +1,9 @@
 espalier_add_folder(engine
-  SOURCES c_api.cpp checkpoint.cpp inference.cpp json_options.cpp model_info.cpp parser.cpp
-          pipeline.cpp record_parser.cpp requests.cpp result_record.cpp safetensors.cpp
-          selection.cpp settings.cpp start.cpp tensor_file.cpp trainer.cpp training_data.cpp
-  TORCH_SOURCES blobs.cpp first_weights.cpp learner.cpp loaded_model.cpp loss.cpp model.cpp
-                optimizer.cpp plugin_check.cpp searcher.cpp token_batch.cpp
-  DEPENDS corpus decoder plugins pretrained
-  LIBRARIES Threads::Threads ${XXHASH_LIBRARY})
+  SOURCES inference.cpp parser.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
+          stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
+  TORCH_SOURCES searcher.cpp
+  DEPENDS evaluation decoder model
+  LIBRARIES Threads::Threads)
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)
@@ -16,3 +14,4 @@ foreach(name assistant car-zh)
   install(FILES ${folder}/${name}.safetensors DESTINATION share/espalier COMPONENT library)
   install(FILES ${folder}/README.md RENAME ${name}.md DESTINATION share/espalier COMPONENT library)
 endforeach()
+target_include_directories(espalier_engine PRIVATE ${PROJECT_SOURCE_DIR})

@@ -4,7 +4,7 @@
 #include <shared_mutex>
 
 #include "decoder/cuda/device_search.h"
-#include "engine/loaded_model.h"
+#include "training/modules/loaded_model.h"
 
 namespace espalier {
 namespace {

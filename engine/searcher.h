@@ -5,8 +5,8 @@
 
 #include "decoder/cuda/gpu.h"
 #include "decoder/search.h"
-#include "engine/model_info.h"
 #include "espalier/parser.h"
+#include "model/model_info.h"
 #include "text/utterance.h"
 
 namespace espalier {

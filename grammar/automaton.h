@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "grammar/tables.h"
-#include "ontology/limits.h"
+#include "io/limits.h"
 
 // The walks that spell valid frames:
 //

@@ -3,8 +3,9 @@
 #include <boost/spirit/home/x3.hpp>
 #include <format>
 
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -3,8 +3,8 @@
 #include <format>
 #include <set>
 
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/quoting.h"
 #include "ontology/summary.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"

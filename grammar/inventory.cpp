@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier {
 

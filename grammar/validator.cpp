@@ -5,9 +5,10 @@
 
 #include "grammar/enforceable.h"
 #include "grammar/tree_path.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/limits.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <format>
 
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/quoting.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -3,9 +3,9 @@
 #include <hwy/aligned_allocator.h>
 #include <algorithm>
 
-#include "layers/instruction_sets.h"
-#include "layers/kernels.h"
-#include "layers/products.h"
+#include "kernels/instruction_sets.h"
+#include "kernels/products.h"
+#include "kernels/rows.h"
 
 namespace espalier::cpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "layers/matrix.h"
+#include "kernels/matrix.h"
 
 namespace espalier::cpu {
 

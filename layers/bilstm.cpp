@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "espalier/layers.h"
-#include "layers/kernels.h"
-#include "layers/packed_linear.h"
+#include "kernels/packed_linear.h"
+#include "kernels/rows.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::layers {

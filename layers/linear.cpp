@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "espalier/layers.h"
-#include "layers/packed_linear.h"
+#include "kernels/packed_linear.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::layers {

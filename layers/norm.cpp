@@ -1,5 +1,5 @@
 #include "espalier/layers.h"
-#include "layers/kernels.h"
+#include "kernels/rows.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::layers {

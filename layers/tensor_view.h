@@ -3,7 +3,7 @@
 #include <ATen/core/Tensor.h>
 #include <span>
 
-#include "layers/matrix.h"
+#include "kernels/matrix.h"
 
 // The kernels' views of contiguous CPU tensors of floats.
 namespace espalier::cpu {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layers/kernels.h"
+#include "kernels/rows.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::cpu {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "espalier/layers.h"
-#include "layers/packed_linear.h"
+#include "kernels/packed_linear.h"
 
 // Attention on the CPU's kernels. Queries are [B, n, d], contiguous and already scaled.
 namespace espalier::cpu {

@@ -2,7 +2,8 @@
 
 #include <format>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
 
 namespace espalier {
 namespace {

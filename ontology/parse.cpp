@@ -5,9 +5,11 @@
 #include <format>
 
 #include "espalier/ontology.h"
-#include "ontology/file.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/file.h"
+#include "io/limits.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
+#include "io/unicode.h"
 #include "ontology/pattern.h"
 #include "ontology/summary.h"
 #include "ontology/syntax.h"

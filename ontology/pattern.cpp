@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "espalier/error.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
 
 namespace espalier {
 

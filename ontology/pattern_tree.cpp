@@ -7,8 +7,8 @@
 #include <format>
 #include <map>
 
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -1,7 +1,8 @@
 #include <format>
 
 #include "espalier/ontology.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
 #include "ontology/syntax.h"
 
 namespace espalier {

@@ -2,8 +2,8 @@
 
 #include <format>
 
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/strings.h"
 
 namespace espalier {
 namespace {

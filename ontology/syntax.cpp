@@ -4,7 +4,8 @@
 #include <boost/fusion/include/adapt_struct.hpp>
 #include <boost/spirit/home/x3.hpp>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
 
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Entry, value, synonyms)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::List, name, entries)

@@ -4,7 +4,8 @@
 #include <charconv>
 #include <format>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
 
 namespace espalier {
 namespace {

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "espalier/ontology.h"
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/suggestions.h"
 #include "plugins/installation.h"
 
 namespace espalier {

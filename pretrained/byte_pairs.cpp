@@ -8,9 +8,10 @@
 #include <queue>
 #include <utility>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 #include "pretrained/tokenizer.h"
-#include "text/unicode.h"
 
 namespace espalier::pretrained {
 namespace {

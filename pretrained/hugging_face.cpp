@@ -4,10 +4,11 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "ontology/file.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
-#include "text/lines.h"
+#include "io/file.h"
+#include "io/limits.h"
+#include "io/lines.h"
+#include "io/quoting.h"
+#include "io/strings.h"
 
 namespace espalier::pretrained {
 namespace {

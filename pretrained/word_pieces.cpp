@@ -8,9 +8,10 @@
 #include <array>
 #include <span>
 
-#include "ontology/names.h"
+#include "io/icu_status.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 #include "pretrained/tokenizer.h"
-#include "text/icu_status.h"
 
 namespace espalier::pretrained {
 namespace {

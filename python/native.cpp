@@ -8,9 +8,9 @@
 #include <nanobind/stl/string_view.h>
 #include <format>
 
-#include "corpus/record_check.h"
-#include "engine/pipeline.h"
-#include "engine/record_parser.h"
+#include "engine/stream/pipeline.h"
+#include "engine/stream/record_parser.h"
+#include "records/record_check.h"
 
 namespace nb = nanobind;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "corpus/json.h"
 #include "espalier/ontology.h"
+#include "io/json.h"
 
 namespace espalier::server {
 

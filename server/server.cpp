@@ -5,8 +5,9 @@
 #include <format>
 #include <ranges>
 
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
 #include "server/page.h"
 #include "server/service.h"
 

@@ -2,10 +2,10 @@
 
 #include <format>
 
-#include "corpus/record_check.h"
-#include "engine/json_options.h"
-#include "engine/result_record.h"
-#include "ontology/limits.h"
+#include "engine/stream/json_options.h"
+#include "engine/stream/result_record.h"
+#include "io/limits.h"
+#include "records/record_check.h"
 #include "server/ontology_json.h"
 
 namespace espalier::server {

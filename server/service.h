@@ -1,7 +1,7 @@
 #pragma once
 
-#include "corpus/json.h"
 #include "grammar/validator.h"
+#include "io/json.h"
 #include "server/batcher.h"
 #include "server/metrics.h"
 

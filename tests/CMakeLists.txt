@@ -10,7 +10,7 @@ espalier_add_sources(espalier_test_support
   support/files.cpp support/program.cpp support/random_cases.cpp support/small_corpus.cpp)
 espalier_use_torch(espalier_test_support support/random_model.cpp)
 target_include_directories(espalier_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(espalier_test_support PUBLIC espalier_engine GTest::gmock)
+target_link_libraries(espalier_test_support PUBLIC espalier_training GTest::gmock)
 target_compile_definitions(espalier_test_support PRIVATE
   ESPALIER_PROGRAM="$<TARGET_FILE:espalier_cli>" MOCK_ENCODER="$<TARGET_FILE:mock_encoder>"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
@@ -31,7 +31,7 @@ endfunction()
 espalier_add_tests(espalier_tests
   ontology/language_test.cpp
   ontology/narrow_test.cpp
-  text/lines_test.cpp
+  io/lines_test.cpp
   text/utterance_test.cpp
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
@@ -42,20 +42,20 @@ espalier_add_tests(espalier_tests
   corpus/formats_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
-  corpus/scoring_test.cpp
+  evaluation/scoring_test.cpp
   corpus/shaping_test.cpp
-  layers/products_test.cpp
+  kernels/products_test.cpp
   decoder/label_search_test.cpp
   decoder/search_test.cpp
   plugins/loading_test.cpp
   encoders/taggers_test.cpp
-  engine/c_api_test.cpp
-  engine/model_file_test.cpp
+  engine/stream/c_api_test.cpp
+  model/model_file_test.cpp
   engine/parser_test.cpp
-  engine/requests_test.cpp
-  engine/start_test.cpp
-  engine/stored_files_test.cpp
-  engine/trainer_test.cpp
+  engine/stream/requests_test.cpp
+  training/start_test.cpp
+  model/stored_files_test.cpp
+  training/trainer_test.cpp
   cli/data_commands_test.cpp
   cli/faults_test.cpp
   cli/parse_test.cpp
@@ -79,7 +79,7 @@ gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
 # A program of its own, so that ThreadSanitizer needs little else built.
-add_executable(espalier_pipeline_tests engine/pipeline_test.cpp server/batcher_test.cpp
+add_executable(espalier_pipeline_tests engine/stream/pipeline_test.cpp server/batcher_test.cpp
                ../server/batcher.cpp)
 target_include_directories(espalier_pipeline_tests PRIVATE .. ../include)
 target_link_libraries(espalier_pipeline_tests PRIVATE espalier nlohmann_json::nlohmann_json GTest::gtest_main)

@@ -1,4 +1,4 @@
 espalier_add_folder(text
-  SOURCES graphemes.cpp lines.cpp unicode.cpp utterance.cpp
-  DEPENDS ontology
+  SOURCES graphemes.cpp utterance.cpp
+  DEPENDS io
   LIBRARIES ICU::uc)

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "text/icu_status.h"
+#include "io/icu_status.h"
 
 namespace espalier {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <format>
 
-#include "ontology/limits.h"
+#include "io/limits.h"
+#include "io/unicode.h"
 #include "text/graphemes.h"
-#include "text/unicode.h"
 
 namespace espalier {
 namespace {

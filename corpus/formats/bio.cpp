@@ -2,10 +2,11 @@
 
 #include <format>
 
-#include "corpus/json.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json.h"
+#include "io/limits.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "corpus/corpus.h"
-#include "text/lines.h"
+#include "io/lines.h"
 
 // MixATIS, MixSNIPS and their like: a BIO or BIOES tag for each word, and intents joined by #. Each
 // row becomes a flat record with all its slots under its first intent, for `assign_slots` to share

@@ -1,8 +1,8 @@
 #include "corpus/formats/follower.h"
 
-#include "corpus/json.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json.h"
+#include "io/quoting.h"
+#include "io/unicode.h"
 #include "text/utterance.h"
 
 namespace espalier {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "corpus/record_json.h"
+#include "records/record_json.h"
 
 namespace espalier {
 

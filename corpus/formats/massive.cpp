@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "corpus/formats/follower.h"
-#include "text/unicode.h"
+#include "io/unicode.h"
 
 namespace espalier {
 

@@ -1,8 +1,8 @@
 #include "corpus/formats/mivs.h"
 
 #include "corpus/locate.h"
-#include "ontology/limits.h"
-#include "text/unicode.h"
+#include "io/limits.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/record_json.h"
+#include "records/record_json.h"
 
 namespace espalier {
 

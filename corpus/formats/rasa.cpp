@@ -5,10 +5,12 @@
 
 #include "corpus/formats/rasa_example.h"
 #include "corpus/formats/yaml.h"
-#include "corpus/json.h"
-#include "ontology/names.h"
+#include "io/json.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/suggestions.h"
+#include "io/unicode.h"
 #include "ontology/pattern.h"
-#include "text/unicode.h"
 #include "text/utterance.h"
 
 namespace espalier {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "corpus/corpus.h"
-#include "text/lines.h"
+#include "io/lines.h"
 
 namespace espalier {
 

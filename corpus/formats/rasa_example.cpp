@@ -2,9 +2,10 @@
 
 #include <re2/re2.h>
 
-#include "corpus/json.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
+#include "io/unicode.h"
 #include "text/utterance.h"
 
 namespace espalier {

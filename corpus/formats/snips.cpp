@@ -3,8 +3,8 @@
 #include <format>
 
 #include "corpus/formats/follower.h"
-#include "corpus/json.h"
-#include "ontology/names.h"
+#include "io/json.h"
+#include "io/quoting.h"
 
 namespace espalier {
 namespace {

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "corpus/formats/follower.h"
-#include "corpus/json.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
-#include "text/unicode.h"
+#include "io/json.h"
+#include "io/limits.h"
+#include "io/strings.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "corpus/corpus.h"
-#include "text/lines.h"
+#include "io/lines.h"
 
 namespace espalier {
 

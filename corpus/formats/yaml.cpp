@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "espalier/error.h"
-#include "ontology/limits.h"
-#include "ontology/names.h"
+#include "io/limits.h"
+#include "io/quoting.h"
 
 namespace espalier {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "layers/kernels.h"
-#include "layers/packed_linear.h"
+#include "kernels/packed_linear.h"
+#include "kernels/rows.h"
 #include "layers/tensor_view.h"
 
 // NetworkImpl::forward and log_probs for the newest step alone, with a row for each query. A

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "decoder/network.h"
+#include "decoder/torch/network.h"
 
 namespace espalier::cpu {
 

@@ -1,6 +1,6 @@
 #include "decoder/cuda/beams.h"
 
-#include "decoder/cuda/parcel.h"
+#include "decoder/cuda/packed_tables.h"
 
 namespace espalier::cuda {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "decoder/cuda/beams.h"
-#include "decoder/network.h"
+#include "decoder/torch/network.h"
 
 namespace espalier::cuda {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "decoder/cuda/accelerator.h"
-#include "decoder/network.h"
+#include "decoder/torch/network.h"
 #include "espalier/parser.h"
 
 namespace espalier::cuda {

@@ -4,7 +4,8 @@
 #include <format>
 #include <set>
 
-#include "ontology/names.h"
+#include "io/quoting.h"
+#include "io/suggestions.h"
 
 // An OntologyGraph's items are the inventory's intents, and then its slots.
 namespace espalier {

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "grammar/brackets.h"
-#include "layers/instruction_sets.h"
-#include "ontology/file.h"
-#include "ontology/names.h"
+#include "io/file.h"
+#include "io/strings.h"
+#include "kernels/instruction_sets.h"
 #include "support/files.h"
 #include "support/program.h"
 

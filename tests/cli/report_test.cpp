@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "ontology/file.h"
+#include "io/file.h"
 #include "support/files.h"
 #include "support/program.h"
 

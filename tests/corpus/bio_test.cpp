@@ -1,9 +1,10 @@
-#include "corpus/accuracy.h"
 #include "corpus/induce.h"
 #include "corpus/reader.h"
-#include "corpus/record_json.h"
+#include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
-#include "ontology/names.h"
+#include "io/strings.h"
+#include "io/suggestions.h"
+#include "records/record_json.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -2,12 +2,12 @@
 
 #include <format>
 
-#include "corpus/expressible.h"
 #include "corpus/induce.h"
 #include "corpus/reader.h"
-#include "corpus/record_json.h"
+#include "evaluation/expressible.h"
 #include "grammar/brackets.h"
-#include "ontology/names.h"
+#include "io/strings.h"
+#include "records/record_json.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -1,7 +1,7 @@
 #include "corpus/reader.h"
 
-#include "corpus/record_json.h"
 #include "grammar/brackets.h"
+#include "records/record_json.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -2,15 +2,15 @@
 
 #include <set>
 
-#include "corpus/accuracy.h"
-#include "corpus/compose.h"
 #include "corpus/induce.h"
-#include "corpus/sample.h"
-#include "engine/training_data.h"
+#include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
 #include "support/errors.h"
 #include "support/small_corpus.h"
+#include "training/augment/compose.h"
+#include "training/augment/sample.h"
+#include "training/training_data.h"
 
 namespace espalier::test {
 namespace {

@@ -3,13 +3,13 @@
 #include "corpus/induce.h"
 #include "cuda/mock_device.h"
 #include "engine/inference.h"
-#include "engine/learner.h"
-#include "engine/settings.h"
 #include "grammar/brackets.h"
+#include "model/settings.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/random_model.h"
 #include "support/small_corpus.h"
+#include "training/learner.h"
 
 namespace espalier::test {
 namespace {

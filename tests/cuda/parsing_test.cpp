@@ -6,14 +6,14 @@
 #include <future>
 #include <iostream>
 
-#include "corpus/accuracy.h"
 #include "cuda/accelerators.h"
 #include "cuda/mock_device.h"
 #include "engine/inference.h"
+#include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
+#include "io/lines.h"
 #include "support/errors.h"
 #include "support/random_model.h"
-#include "text/lines.h"
 
 namespace espalier::test {
 namespace {

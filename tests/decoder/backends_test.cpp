@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "decoder/cpu/tuned_scorer.h"
-#include "decoder/tensor_scorer.h"
-#include "engine/blobs.h"
+#include "decoder/torch/tensor_scorer.h"
 #include "engine/inference.h"
-#include "engine/model.h"
 #include "grammar/validator.h"
 #include "support/random_model.h"
+#include "training/modules/model.h"
+#include "training/modules/state_dict.h"
 
 namespace espalier::test {
 namespace {

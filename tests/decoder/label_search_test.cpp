@@ -6,7 +6,6 @@
 
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
-#include "ontology/names.h"
 #include "ontology/narrow.h"
 #include "support/errors.h"
 #include "support/random_cases.h"

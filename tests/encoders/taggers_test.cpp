@@ -1,14 +1,14 @@
 #include <set>
 
-#include "corpus/accuracy.h"
-#include "engine/pipeline.h"
-#include "engine/plugin_check.h"
+#include "engine/stream/pipeline.h"
+#include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
 #include "plugins/registry.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
+#include "training/plugin_check.h"
 
 namespace espalier::test {
 namespace {

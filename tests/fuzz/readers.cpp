@@ -4,21 +4,21 @@
 #include <unistd.h>
 #include <source_location>
 
-#include "corpus/expressible.h"
 #include "corpus/induce.h"
 #include "corpus/locate.h"
 #include "corpus/reader.h"
-#include "corpus/record_check.h"
-#include "corpus/record_json.h"
-#include "engine/checkpoint.h"
-#include "engine/model_info.h"
-#include "engine/requests.h"
-#include "engine/safetensors.h"
+#include "engine/stream/requests.h"
+#include "evaluation/expressible.h"
 #include "grammar/brackets.h"
 #include "grammar/enforceable.h"
-#include "grammar/exports.h"
+#include "grammar/export/exports.h"
 #include "grammar/walk.h"
-#include "ontology/names.h"
+#include "io/unicode.h"
+#include "model/model_info.h"
+#include "model/safetensors.h"
+#include "records/record_check.h"
+#include "records/record_json.h"
+#include "training/checkpoint.h"
 
 namespace espalier::test {
 namespace {

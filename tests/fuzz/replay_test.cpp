@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/readers.h"
-#include "ontology/file.h"
+#include "io/file.h"
 #include "support/files.h"
 
 namespace espalier::test {

@@ -4,9 +4,9 @@
 #include "grammar/enforceable.h"
 #include "grammar/validator.h"
 #include "grammar/walk.h"
+#include "io/unicode.h"
 #include "support/errors.h"
 #include "support/random_cases.h"
-#include "text/unicode.h"
 
 namespace espalier::test {
 namespace {

@@ -1,11 +1,11 @@
 // bench/exports.py puts whole exports before outside judges. These pin what is easily got wrong.
 
-#include "grammar/exports.h"
+#include "grammar/export/exports.h"
 
 #include <gmock/gmock.h>
 #include <re2/re2.h>
 
-#include "corpus/json.h"
+#include "io/json.h"
 #include "ontology/pattern.h"
 #include "support/random_cases.h"
 

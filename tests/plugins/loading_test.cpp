@@ -1,6 +1,5 @@
 #include <cstdlib>
 
-#include "engine/trainer.h"
 #include "espalier/parser.h"
 #include "plugins/installation.h"
 #include "plugins/registry.h"
@@ -8,6 +7,7 @@
 #include "support/files.h"
 #include "support/program.h"
 #include "support/small_corpus.h"
+#include "training/trainer.h"
 
 namespace espalier::test {
 namespace {

@@ -1,14 +1,14 @@
 // Against what `transformers` made of the checkpoints that make_fixtures.py wrote.
 
-#include "pretrained/language_model.h"
+#include "pretrained/torch/language_model.h"
 
 #include <gmock/gmock.h>
 
-#include "corpus/record_json.h"
-#include "engine/first_weights.h"
-#include "ontology/file.h"
+#include "io/file.h"
 #include "pretrained/hugging_face.h"
+#include "records/record_json.h"
 #include "support/files.h"
+#include "training/first_weights.h"
 
 namespace espalier::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "ontology/file.h"
+#include "io/file.h"
 
 namespace espalier::test {
 

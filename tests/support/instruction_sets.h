@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "layers/instruction_sets.h"
+#include "kernels/instruction_sets.h"
 
 namespace espalier::test {
 

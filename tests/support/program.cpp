@@ -7,7 +7,7 @@
 #include <array>
 #include <sstream>
 
-#include "ontology/file.h"
+#include "io/file.h"
 #include "support/files.h"
 
 namespace espalier::test {

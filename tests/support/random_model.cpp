@@ -2,11 +2,11 @@
 
 #include <torch/utils.h>
 
-#include "engine/blobs.h"
-#include "engine/model.h"
-#include "engine/settings.h"
-#include "ontology/names.h"
+#include "io/strings.h"
+#include "model/settings.h"
 #include "support/random_cases.h"
+#include "training/modules/model.h"
+#include "training/modules/state_dict.h"
 
 namespace espalier::test {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model_info.h"
+#include "model/model_info.h"
 
 namespace espalier::test {
 

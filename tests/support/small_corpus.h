@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/trainer.h"
+#include "training/trainer.h"
 
 namespace espalier::test {
 

@@ -1,8 +1,8 @@
 #include "text/utterance.h"
 
+#include "io/unicode.h"
 #include "support/errors.h"
 #include "support/random_cases.h"
-#include "text/unicode.h"
 
 namespace espalier::test {
 namespace {

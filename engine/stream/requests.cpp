@@ -1,0 +1,141 @@
+#include "engine/stream/requests.h"
+
+#include <unistd.h>
+#include <map>
+
+#include "io/file.h"
+#include "io/json_rows.h"
+#include "io/limits.h"
+#include "io/unicode.h"
+#include "records/table.h"
+
+namespace espalier {
+namespace {
+
+using enum RequestFormat;
+
+constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
+
+std::optional<RequestFormat> format_by_name(const std::filesystem::path& path,
+                                            const RequestLayout& layout) {
+  static const std::map<std::string, RequestFormat> formats = {
+      {".jsonl", jsonl}, {".ndjson", jsonl}, {".json", jsonl},
+      {".csv", table},   {".tsv", table},    {".txt", text}};
+  const auto found = formats.find(squeeze(path.extension().string()));
+  // Excel saves TSV as .txt.
+  if (layout.format || found == formats.end() || (found->second == text && layout.column)) {
+    return layout.format;
+  }
+  return found->second;
+}
+
+}  // namespace
+
+class RequestReader::Source {
+ public:
+  Source(const std::filesystem::path& path, const RequestLayout& layout)
+      : lines_(path, Limits::line_bytes),
+        format_(format_by_name(path, layout)),
+        column_(layout.column.value_or("input")),
+        otherwise_(layout.column ? table : text) {}
+
+  bool ready() { return table_ ? table_->ready() : rows_.ready(); }
+
+  std::optional<Request> next(std::size_t& bytes) {
+    settle_format();
+    const std::optional<Line> line =
+        table_ ? table_->next() : (format_ == jsonl ? rows_.next() : lines_.next());
+    if (!line) {
+      return std::nullopt;
+    }
+    bytes += line->text.size();
+    Request request{line->text, lines_.name(), line->number};
+    try {
+      line->check();
+      if (table_ || !line->blank()) {
+        unpack(*line, request);
+      }
+    } catch (const InputError& error) {
+      request.error = error;
+    }
+    return request;
+  }
+
+ private:
+  void settle_format() {
+    if (!format_ && !trim(lines_.peek(/*one_line=*/true)).empty()) {
+      format_ = is_json() ? jsonl : otherwise_;
+    }
+    if (format_ == table && !table_) {
+      table_.emplace(lines_, column_);
+    }
+  }
+
+  bool is_json() {
+    if (opens_document(lines_)) {
+      const std::string_view head = trim(lines_.peek());
+      return mentions_key(head, column_) || Json::accept(head);
+    }
+    const std::string_view line = trim(lines_.peek(/*one_line=*/true));
+    // A line that is cut short, or too long to peek at, is JSON all the same.
+    return is_object_with(line, column_) ||
+           (line.starts_with("{\"") && !line.ends_with('}') && mentions_key(line, column_));
+  }
+
+  void unpack(const Line& line, Request& request) const {
+    if (table_) {
+      request.fields = table_->cells_of(line);
+      request.input =
+          request.fields.is_null() ? "" : text_member(request.fields, table_->column().c_str());
+    } else if (format_ == jsonl && trim(line.text).starts_with('"')) {
+      request.input = parse_json(line.text);
+    } else if (format_ == jsonl) {
+      request.fields = parse_object(line.text);
+      request.input = text_member(request.fields, column_.c_str());
+    }
+  }
+
+  LineReader lines_;
+  JsonRows rows_{lines_};
+  std::optional<TableReader> table_;
+  std::optional<RequestFormat> format_;
+  std::string column_;
+  /// What a source is if nothing names its format and it is not JSON.
+  RequestFormat otherwise_;
+};
+
+RequestReader::RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout)
+    : paths_(std::move(sources)), layout_(std::move(layout)) {
+  if (layout_.column && layout_.format == text) {
+    throw Error("plain text has no columns; leave out --column or --input-format");
+  }
+  for (const std::filesystem::path& path : paths_) {
+    if (path != "-" && access(path.c_str(), R_OK) != 0) {
+      throw_file_error("read", path);
+    }
+  }
+}
+
+RequestReader::~RequestReader() = default;
+
+std::vector<Request> RequestReader::next(std::size_t most_lines) {
+  std::vector<Request> chunk;
+  std::size_t bytes = 0;
+  while (chunk.empty() ||
+         (source_ && source_->ready() && chunk.size() < most_lines && bytes < chunk_bytes)) {
+    if (!source_) {
+      if (opened_ == paths_.size()) {
+        break;
+      }
+      source_ = std::make_unique<Source>(paths_[opened_++], layout_);
+    }
+    if (std::optional<Request> request = source_->next(bytes)) {
+      chunk.push_back(std::move(*request));
+    } else {
+      source_.reset();
+    }
+  }
+  return chunk;
+}
+
+}  // namespace espalier

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/json.h"
+
+namespace espalier {
+
+/// `jsonl` covers a JSON array too, and `table` both CSV and TSV.
+enum class RequestFormat { text, jsonl, table };
+
+/// One line or row that asks to be parsed.
+struct Request {
+  std::string input;
+  /// Where it came from. A line is counted from 1.
+  std::string source = {};
+  std::size_t line = 1;
+  /// A JSON line's keys or a row's cells, or null.
+  Json fields = {};
+  /// Why the line could not be read, in which case `input` is what there was of it.
+  std::optional<InputError> error = std::nullopt;
+};
+
+struct RequestLayout {
+  /// Without it, a source's extension settles it, or else its first line that is not blank.
+  std::optional<RequestFormat> format;
+  /// The key or column that has the utterance, if not `input`. With it, no source is plain text.
+  std::optional<std::string> column;
+};
+
+/// Reads requests from one source after another.
+class ESPALIER_API RequestReader {
+ public:
+  /// Throws Error if a source is missing.
+  RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout);
+  ~RequestReader();
+
+  /// Waits for one request, and adds those that have already arrived, up to `most_lines`. Empty at
+  /// the end. Throws Error if a source cannot be read.
+  std::vector<Request> next(std::size_t most_lines);
+
+ private:
+  class Source;
+
+  std::vector<std::filesystem::path> paths_;
+  RequestLayout layout_;
+  std::size_t opened_ = 0;
+  std::unique_ptr<Source> source_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,159 @@
+#include "evaluation/accuracy.h"
+
+#include <algorithm>
+#include <set>
+
+#include "io/unicode.h"
+
+namespace espalier {
+namespace {
+
+using Slots = std::multiset<std::pair<std::string, std::string>>;
+using Meaning = std::map<std::string, std::vector<std::pair<std::string, Slots>>>;
+
+Slots slots_of(const Intent& intent) {
+  Slots slots;
+  for (const Slot& slot : intent.slots) {
+    slots.emplace(slot.name, squeeze(slot.value));
+  }
+  return slots;
+}
+
+Meaning meaning_of(const Frame& frame) {
+  Meaning meaning;
+  for (const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      meaning[domain.name].emplace_back(intent.name, slots_of(intent));
+    }
+  }
+  return meaning;
+}
+
+/// Takes out of `others` the one of `intent`'s name whose slots differ least, and gives those.
+std::optional<Slots> take_likest(const Intent& intent, Meaning::mapped_type& others) {
+  const Slots own = slots_of(intent);
+  const auto likest = std::ranges::min_element(others, {}, [&](const auto& other) {
+    Slots apart;
+    std::ranges::set_symmetric_difference(own, other.second, std::inserter(apart, apart.end()));
+    return std::pair(other.first != intent.name, apart.size());
+  });
+  if (likest == others.end() || likest->first != intent.name) {
+    return std::nullopt;
+  }
+  Slots slots = std::move(likest->second);
+  others.erase(likest);
+  return slots;
+}
+
+struct Sets {
+  explicit Sets(const Frame& frame) {
+    for (const Domain& domain : frame.domains) {
+      for (const Intent& intent : domain.intents) {
+        intents.insert(intent.name);
+        for (const Slot& slot : intent.slots) {
+          slots.emplace(slot.name, slot.offsets);
+        }
+      }
+    }
+  }
+
+  bool operator==(const Sets&) const = default;
+
+  std::set<std::string> intents;
+  std::set<std::pair<std::string, std::optional<Offsets>>> slots;
+};
+
+}  // namespace
+
+bool same_meaning(const Frame& a, const Frame& b) {
+  return meaning_of(a) == meaning_of(b);
+}
+
+bool is_right(const Record& gold, const Frame& predicted) {
+  return gold.flat ? Sets(gold.frame) == Sets(predicted) : same_meaning(gold.frame, predicted);
+}
+
+std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {
+  Meaning unclaimed = meaning_of(gold.frame);
+  const Sets sets(gold.frame);
+  const auto is_there = [&](const Slot& slot) {
+    return sets.slots.contains({slot.name, slot.offsets});
+  };
+  const auto claim = [&](const Domain& domain, const Intent& intent) {
+    auto& intents = unclaimed[domain.name];
+    const auto found = std::ranges::find(intents, std::pair(intent.name, slots_of(intent)));
+    if (found == intents.end()) {
+      return false;
+    }
+    intents.erase(found);
+    return true;
+  };
+  std::vector<bool> right;
+  for (const Domain& domain : predicted.domains) {
+    for (const Intent& intent : domain.intents) {
+      right.push_back(gold.flat ? sets.intents.contains(intent.name) &&
+                                      std::ranges::all_of(intent.slots, is_there)
+                                : claim(domain, intent));
+    }
+  }
+  return right;
+}
+
+std::vector<Differences> differences(const Frame& frame, const Record& other) {
+  Meaning unclaimed = meaning_of(other.frame);
+  const Sets sets(other.frame);
+  const std::vector<bool> exact = right_intents(other, frame);
+  // Exact matches are made first, so that a near one cannot take their place.
+  for (std::size_t index = 0; const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      if (exact[index++] && !other.flat) {
+        take_likest(intent, unclaimed[domain.name]);
+      }
+    }
+  }
+  std::vector<Differences> all;
+  for (const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      if (exact[all.size()]) {
+        all.push_back({false, std::vector<bool>(intent.slots.size())});
+        continue;
+      }
+      std::optional<Slots> theirs = take_likest(intent, unclaimed[domain.name]);
+      Differences& own =
+          all.emplace_back(other.flat ? !sets.intents.contains(intent.name) : !theirs);
+      for (const Slot& slot : intent.slots) {
+        own.slots.push_back(
+            other.flat ? !sets.slots.contains({slot.name, slot.offsets})
+                       : !theirs || theirs->extract({slot.name, squeeze(slot.value)}).empty());
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted) {
+  const std::vector<bool> right = right_intents(gold, predicted);
+  std::vector<Claim> claims;
+  for (std::size_t index = 0; const Domain& domain : predicted.domains) {
+    for (const Intent& intent : domain.intents) {
+      if (intent.confidence) {
+        claims.push_back({*intent.confidence, right[index]});
+      }
+      ++index;
+    }
+  }
+  return claims;
+}
+
+void FlatAccuracy::add(const Frame& gold, const Frame& predicted, bool right) {
+  overall.add(right);
+  const Sets wanted(gold);
+  const Sets offered(predicted);
+  intents.add(wanted.intents == offered.intents);
+  slots_right += std::ranges::count_if(
+      offered.slots, [&](const auto& slot) { return wanted.slots.contains(slot); });
+  slots_wanted += wanted.slots.size();
+  slots_offered += offered.slots.size();
+}
+
+}  // namespace espalier

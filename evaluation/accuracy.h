@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "espalier/error.h"
+#include "records/calibration.h"
+#include "records/record.h"
+
+namespace espalier {
+
+/// Exact match. The order of a domain's intents counts, and so does each repeat. The order of
+/// domains and of slots does not, nor do case and spaces in a value, offsets or `missing`.
+ESPALIER_API bool same_meaning(const Frame& a, const Frame& b);
+
+/// The same meaning; or for a flat record, the same set of intents and the same set of slots.
+ESPALIER_API bool is_right(const Record& gold, const Frame& predicted);
+
+/// For each intent of `predicted`, in order, whether the gold frame has it with just those slots.
+/// An intent that is there once is right only once. For a flat record, it is enough that the intent
+/// and each of its slots are there.
+std::vector<bool> right_intents(const Record& gold, const Frame& predicted);
+
+/// What another frame lacks of one intent.
+struct Differences {
+  bool intent = false;
+  /// One for each slot.
+  std::vector<bool> slots;
+};
+
+/// For each intent of `frame`, in order. It is compared with the likest of its name in `other`,
+/// each of which serves once. If `other` is flat, a slot may be under any of its intents.
+ESPALIER_API std::vector<Differences> differences(const Frame& frame, const Record& other);
+
+/// A claim for each intent of `predicted` that has a confidence.
+std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted);
+
+struct Tally {
+  std::size_t right = 0;
+  std::size_t total = 0;
+
+  void add(bool hit) {
+    right += hit ? 1 : 0;
+    ++total;
+  }
+
+  double percent() const {
+    return total == 0 ? 0 : 100.0 * static_cast<double>(right) / static_cast<double>(total);
+  }
+};
+
+/// Exact-frame accuracy, overall and by the number of gold intents.
+struct Accuracy {
+  /// Frames with more intents are counted with those that have this many.
+  static constexpr std::size_t most_intents = 5;
+
+  Tally all;
+  std::map<std::size_t, Tally> by_intents;
+
+  void add(const Frame& gold, bool right) {
+    all.add(right);
+    by_intents[std::min(gold.intent_count(), most_intents)].add(right);
+  }
+};
+
+/// The parts of flat records' accuracy, as the MixATIS papers report them. A slot is its name and
+/// its offsets.
+struct ESPALIER_API FlatAccuracy {
+  Tally overall;
+  /// Rows with just the right set of intents.
+  Tally intents;
+  std::size_t slots_right = 0;
+  std::size_t slots_wanted = 0;
+  std::size_t slots_offered = 0;
+
+  void add(const Frame& gold, const Frame& predicted, bool right);
+
+  /// In percent.
+  double slot_f1() const { return Tally{2 * slots_right, slots_wanted + slots_offered}.percent(); }
+};
+
+}  // namespace espalier

@@ -1,0 +1,164 @@
+#include "evaluation/evaluation.h"
+
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "evaluation/expressible.h"
+#include "io/unicode.h"
+
+namespace espalier {
+namespace {
+
+/// An intent, which has no value, or a slot.
+struct Item {
+  std::string label;
+  std::string value = {};
+
+  auto operator<=>(const Item&) const = default;
+};
+
+struct Items {
+  /// A flat row has each item once, and tells slots apart by where they were said.
+  Items(const Frame& frame, bool flat) {
+    const auto add = [flat](std::vector<Item>& items, Item item) {
+      if (!flat || std::ranges::find(items, item) == items.end()) {
+        items.push_back(std::move(item));
+      }
+    };
+    for (const Domain& domain : frame.domains) {
+      for (const Intent& intent : domain.intents) {
+        if (!intent.name.empty()) {
+          add(intents, {domain.name + '.' + intent.name});
+        }
+        for (const Slot& slot : intent.slots) {
+          add(slots,
+              {domain.name + '.' + slot.name,
+               flat && slot.offsets ? std::format("{} {}", slot.offsets->start, slot.offsets->end)
+                                    : squeeze(slot.value)});
+        }
+      }
+    }
+  }
+
+  std::vector<Item> intents;
+  std::vector<Item> slots;
+};
+
+/// Takes each pair whose `part` is the same out of both lists, and gives it to `on_pair`.
+void pair_off(std::vector<Item>& wanted, std::vector<Item>& offered, const auto& part,
+              const auto& on_pair) {
+  std::vector<Item> unpaired;
+  for (const Item& item : wanted) {
+    if (const auto found = std::ranges::find(offered, std::invoke(part, item), part);
+        found == offered.end()) {
+      unpaired.push_back(item);
+    } else {
+      on_pair(item, *found);
+      offered.erase(found);
+    }
+  }
+  wanted = std::move(unpaired);
+}
+
+void score(std::vector<Item> wanted, std::vector<Item> offered, LabelReport& report) {
+  for (const Item& item : wanted) {
+    ++report.by_label[item.label].wanted;
+  }
+  for (const Item& item : offered) {
+    ++report.by_label[item.label].offered;
+  }
+  pair_off(wanted, offered, std::identity(),
+           [&](const Item& item, const Item&) { ++report.by_label[item.label].right; });
+  const auto confuse = [&](const Item& gold, const Item& predicted) {
+    ++report.confusions[{gold.label, predicted.label}];
+  };
+  // The right words under another name, and then the right name for other words.
+  pair_off(wanted, offered, &Item::value, confuse);
+  pair_off(wanted, offered, &Item::label, confuse);
+  for (const Item& item : wanted) {
+    confuse(item, {});
+  }
+  for (const Item& item : offered) {
+    confuse({}, item);
+  }
+}
+
+void add_frames(const Record& gold, const Prediction& prediction, bool right, Evaluation& all) {
+  all.accuracy.add(gold.frame, right);
+  std::set<std::string> domains;
+  for (const Domain& domain : gold.frame.domains) {
+    if (domains.insert(domain.name).second) {
+      all.by_domain[domain.name].add(right);
+    }
+  }
+  const bool offers_nothing =
+      prediction.frame && prediction.frame->empty() && !prediction.malformed;
+  all.out_of_scope.wanted += gold.frame.empty() ? 1 : 0;
+  all.out_of_scope.offered += offers_nothing ? 1 : 0;
+  all.out_of_scope.right += gold.frame.empty() && offers_nothing ? 1 : 0;
+  if (prediction.confidence) {
+    all.frame_confidence.add({*prediction.confidence, right});
+  }
+}
+
+void add_parts(const Record& gold, const Frame& predicted, bool right, Evaluation& all) {
+  if (gold.flat) {
+    all.flat.add(gold.frame, predicted, right);
+  }
+  Items wanted(gold.frame, gold.flat);
+  Items offered(predicted, gold.flat);
+  score(std::move(wanted.intents), std::move(offered.intents), all.intents);
+  score(std::move(wanted.slots), std::move(offered.slots), all.slots);
+  for (const Claim& claim : intent_claims(gold, predicted)) {
+    all.intent_confidence.add(claim);
+  }
+}
+
+}  // namespace
+
+Retrieval LabelReport::total() const {
+  Retrieval sum;
+  for (const auto& [label, counts] : by_label) {
+    sum = {sum.wanted + counts.wanted, sum.offered + counts.offered, sum.right + counts.right};
+  }
+  return sum;
+}
+
+std::vector<Confusion> LabelReport::most_confused(std::size_t count) const {
+  std::vector<Confusion> all;
+  all.reserve(confusions.size());
+  for (const auto& [pair, times] : confusions) {
+    all.push_back({pair.first, pair.second, times});
+  }
+  std::ranges::stable_sort(all, std::greater{}, &Confusion::count);
+  all.resize(std::min(all.size(), count));
+  return all;
+}
+
+Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
+                    const Validator* validator) {
+  Evaluation all;
+  if (validator != nullptr) {
+    all.inexpressible.emplace();
+  }
+  for (std::size_t row = 0; row < gold.size(); ++row) {
+    const Record& record = gold[row];
+    const Prediction& prediction = predictions[row];
+    const bool right =
+        prediction.frame && !prediction.malformed && is_right(record, *prediction.frame);
+    add_frames(record, prediction, right, all);
+    add_parts(record, prediction.frame.value_or(Frame{}), right, all);
+    const std::optional<Violation> fault =
+        validator != nullptr ? why_inexpressible(record, *validator) : std::nullopt;
+    if (fault && all.inexpressible) {
+      ++(*all.inexpressible)[fault->code];
+    }
+    if (!right) {
+      all.mistakes.push_back({record, prediction, fault});
+    }
+  }
+  return all;
+}
+
+}  // namespace espalier

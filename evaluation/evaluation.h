@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluation/accuracy.h"
+#include "evaluation/predictions.h"
+#include "grammar/validator.h"
+#include "records/calibration.h"
+
+namespace espalier {
+
+/// How often a label was in the gold frames, in the predicted ones, and in both. Ratios are in
+/// percent.
+struct Retrieval {
+  std::size_t wanted = 0;
+  std::size_t offered = 0;
+  std::size_t right = 0;
+
+  double precision() const { return Tally{right, offered}.percent(); }
+  double recall() const { return Tally{right, wanted}.percent(); }
+  double f1() const { return Tally{2 * right, wanted + offered}.percent(); }
+};
+
+/// A gold label, and the one that was predicted in its place. An empty name stands for none.
+struct Confusion {
+  std::string gold;
+  std::string predicted;
+  std::size_t count = 0;
+};
+
+/// Of intents, or of slots. A label is DOMAIN.NAME.
+struct ESPALIER_API LabelReport {
+  std::map<std::string, Retrieval> by_label;
+  /// By gold and predicted label.
+  std::map<std::pair<std::string, std::string>, std::size_t> confusions;
+
+  /// Of all labels together.
+  Retrieval total() const;
+
+  /// At most `count`, the commonest first.
+  std::vector<Confusion> most_confused(std::size_t count) const;
+};
+
+struct Mistake {
+  Record gold;
+  Prediction predicted;
+  /// Why the ontology cannot express the gold frame, if it cannot.
+  std::optional<Violation> inexpressible = std::nullopt;
+};
+
+/// All that `eval` reports.
+struct Evaluation {
+  Accuracy accuracy;
+  /// A row counts under each domain of its gold frame.
+  std::map<std::string, Tally> by_domain;
+  /// Of the flat gold rows alone.
+  FlatAccuracy flat;
+  /// An intent is right by its name, whatever its slots.
+  LabelReport intents;
+  /// A slot is right by its name and its value, under any intent of its domain.
+  LabelReport slots;
+  /// Of the empty frame.
+  Retrieval out_of_scope;
+  Reliability frame_confidence;
+  Reliability intent_confidence;
+  /// Rows that the ontology cannot express, by Violation::code. Absent without an ontology.
+  std::optional<std::map<std::string, std::size_t>> inexpressible;
+  /// Invalid frames, which only a search without the grammar counts.
+  Tally invalid;
+  std::vector<Mistake> mistakes;
+};
+
+/// `predictions` has one for each of `gold`. `validator` may be null.
+ESPALIER_API Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
+                                 const Validator* validator);
+
+}  // namespace espalier

@@ -1,0 +1,140 @@
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "grammar/export/exported_values.h"
+#include "grammar/export/exports.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+
+namespace espalier {
+namespace {
+
+using Schema = nlohmann::ordered_json;
+
+/// In the syntax that ECMAScript, Python and Rust share.
+std::string regex_of(const PatternTree& tree) {
+  if (tree.kind == PatternTree::Kind::character) {
+    return (tree.characters.empty() ? R"([^\s\S])" : print_class(tree.characters)) + tree.repeat;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(tree.parts.size());
+  for (const PatternTree& part : tree.parts) {
+    parts.push_back(regex_of(part));
+  }
+  return "(?:" + join(parts, tree.kind == PatternTree::Kind::choice ? "|" : "") + ')' + tree.repeat;
+}
+
+Schema any_of(Schema choices) {
+  return choices.size() == 1 ? std::move(choices.front()) : Schema{{"anyOf", std::move(choices)}};
+}
+
+Schema array_of(Schema choices) {
+  return choices.empty() ? Schema{{"type", "array"}, {"maxItems", 0}}
+                         : Schema{{"type", "array"}, {"items", any_of(std::move(choices))}};
+}
+
+Schema reference(const std::string& name) {
+  return {{"$ref", "#/$defs/" + name}};
+}
+
+/// A node of the tree. Its first property names it, and the second holds its children or value.
+Schema node(const std::string& description, const Schema& properties) {
+  Schema schema = description.empty() ? Schema() : Schema{{"description", description}};
+  schema["type"] = "object";
+  schema["properties"] = properties;
+  schema["required"] = {properties.begin().key(), std::next(properties.begin()).key()};
+  schema["additionalProperties"] = false;
+  return schema;
+}
+
+Schema schema_of(const Values& values) {
+  if (values.any_text) {
+    return {{"type", "string"}, {"minLength", 1}};
+  }
+  Schema choices = Schema::array();
+  if (!values.listed.empty()) {
+    choices.push_back({{"enum", values.listed}});
+  }
+  for (const PatternTree& tree : values.patterns) {
+    choices.push_back(
+        {{"type", "string"}, {"minLength", 1}, {"pattern", '^' + regex_of(tree) + '$'}});
+  }
+  return any_of(std::move(choices));
+}
+
+/// The ways to miscount `slot`, as schemas of an intent.
+void add_miscounts(const SlotSpec& slot, Schema& faults) {
+  const Schema named = {{"properties", {{"name", {{"const", slot.name}}}}}};
+  if (!slot.repeated) {
+    faults.push_back({{"properties", {{"slots", {{"contains", named}, {"minContains", 2}}}}}});
+  }
+  if (slot.required) {
+    const Schema given = {{"properties", {{"slots", {{"contains", named}}}}}};
+    const Schema missing = {{"required", Schema::array({"missing"})},
+                            {"properties", {{"missing", {{"contains", {{"const", slot.name}}}}}}}};
+    faults.push_back({{"not", {{"oneOf", Schema::array({given, missing})}}}});
+  }
+}
+
+Schema schema_of(const IntentSpec& intent, const ExportedValues& values) {
+  Schema slots = Schema::array();
+  Schema required = Schema::array();
+  Schema faults = Schema::array();
+  for (const SlotSpec* slot : values.fillable_slots(intent)) {
+    slots.push_back(node(slot->description,
+                         {{"name", {{"const", slot->name}}},
+                          {"value", reference(std::format("value{}", values.number_of(*slot)))},
+                          {"raw", reference("value0")},
+                          {"start", reference("offset")},
+                          {"end", reference("offset")}}));
+    if (slot->required) {
+      required.push_back({{"const", slot->name}});
+    }
+    add_miscounts(*slot, faults);
+  }
+  Schema schema = node(intent.description, {{"intent", {{"const", intent.name}}},
+                                            {"slots", array_of(std::move(slots))},
+                                            {"missing", array_of(std::move(required))},
+                                            {"confidence", {{"type", "number"}}}});
+  // Decoders cannot count. Under this one keyword, they pass over all that needs it.
+  if (!faults.empty()) {
+    schema["not"] = any_of(std::move(faults));
+  }
+  return schema;
+}
+
+Schema schema_of(const DomainSpec& domain, const ExportedValues& values) {
+  Schema intents = Schema::array();
+  for (const IntentSpec& intent : domain.intents) {
+    intents.push_back(schema_of(intent, values));
+  }
+  Schema list = array_of(std::move(intents));
+  list["minItems"] = 1;
+  return node(domain.description, {{"domain", {{"const", domain.name}}}, {"intents", list}});
+}
+
+}  // namespace
+
+Export to_json_schema(const Ontology& ontology) {
+  const ExportedValues values(ontology);
+  Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}}};
+  for (std::size_t number = 0; const Values& each : values.all()) {
+    definitions[std::format("value{}", number++)] = schema_of(each);
+  }
+  Schema domains = Schema::array();
+  for (const DomainSpec& domain : ontology.domains) {
+    domains.push_back(schema_of(domain, values));
+  }
+  const Schema record = {
+      {"$schema", "https://json-schema.org/draft/2020-12/schema"},
+      // Has llguidance pass over a keyword that it cannot enforce.
+      {"x-guidance", {{"lenient", true}}},
+      {"type", "object"},
+      {"properties",
+       {{"input", {{"type", "string"}}}, {"semantics", array_of(std::move(domains))}}},
+      {"required", Schema::array({"semantics"})},
+      {"$defs", definitions}};
+  return {printable(record.dump()) + '\n', values.lost_patterns()};
+}
+
+}  // namespace espalier

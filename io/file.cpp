@@ -1,0 +1,101 @@
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <array>
+#include <cerrno>
+#include <format>
+#include <fstream>
+#include <random>
+#include <system_error>
+
+namespace espalier {
+
+void throw_file_error(std::string_view verb, const std::filesystem::path& path) {
+  const std::string cause = std::generic_category().message(errno);
+  throw Error(std::format("cannot {} {}: {}", verb, path.string(), cause));
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  for (std::array<char, 64 * 1024> block; file && bytes.size() <= most_bytes;) {
+    file.read(block.data(), block.size());
+    bytes.append(block.data(), file.gcount());
+  }
+  if (!file.is_open() || file.bad()) {
+    throw_file_error("read", path);
+  }
+  if (bytes.size() > most_bytes) {
+    throw Error(std::format("{} is larger than the limit of {} bytes", path.string(), most_bytes));
+  }
+  return bytes;
+}
+
+OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
+  struct stat status = {};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (path == "-" || path == "/dev/stdout") {
+    path_ = "standard output";
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (!exists && errno == ENOENT) {
+    open_draft(0666);
+  } else if (exists && (!S_ISREG(status.st_mode) || path == "/dev/stderr" ||
+                        path.parent_path() == "/dev/fd")) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else if (exists && access(path.c_str(), W_OK) == 0) {
+    path_ = std::filesystem::canonical(path);
+    open_draft(status.st_mode & 0777);
+  }
+  if (descriptor_ < 0) {
+    throw_file_error("write", path_);
+  }
+}
+
+void OutputFile::open_draft(mode_t mode) {
+  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
+  draft_ = folder / std::format(".espalier-{:x}.partial", std::random_device{}());
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  nameless_ = descriptor_ >= 0;
+  if (!nameless_) {  // Network and FAT file systems have no such files.
+    descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  }
+}
+
+OutputFile::~OutputFile() {
+  close(descriptor_);
+  if (!draft_.empty()) {
+    unlink(draft_.c_str());
+  }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0) {
+      throw_file_error("write", path_);
+    }
+    bytes.remove_prefix(count);
+  }
+}
+
+void OutputFile::commit() {
+  if (draft_.empty()) {
+    return;
+  }
+  const std::string self = std::format("/proc/self/fd/{}", descriptor_);
+  if (fsync(descriptor_) != 0 ||
+      (nameless_ &&
+       linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
+      rename(draft_.c_str(), path_.c_str()) != 0) {
+    throw_file_error("write", path_);
+  }
+  draft_.clear();
+}
+
+bool OutputFile::is_terminal() const {
+  return isatty(descriptor_) != 0;
+}
+
+}  // namespace espalier

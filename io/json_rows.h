@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "io/lines.h"
+
+namespace espalier {
+
+/// Whether the next line of `lines` begins a JSON array, or an object that is spread over lines.
+bool opens_document(LineReader& lines);
+
+/// Whether `line` is Markdown's mark around code, in which language models wrap their answers.
+ESPALIER_API bool is_code_fence(std::string_view line);
+
+/// Whether the JSON that `text` begins has `key` anywhere.
+bool mentions_key(std::string_view text, const std::string& key);
+
+/// The rows of JSON Lines, or else of a JSON array or of indented objects, which are read whole.
+class ESPALIER_API JsonRows {
+ public:
+  explicit JsonRows(LineReader& lines) : lines_(lines) {}
+
+  /// Each row's text, which may be blank, and its first line. Throws Error.
+  std::optional<Line> next();
+
+  /// Whether `next` would return without waiting for a writer.
+  bool ready() { return !read_ahead_.empty() || lines_.ready(); }
+
+ private:
+  LineReader& lines_;
+  bool settled_ = false;
+  std::deque<Line> read_ahead_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,242 @@
+#include "kernels/rows.h"
+
+#include "kernels/targets.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/rows.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/fast_math-inl.h>
+
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace espalier::cpu::HWY_NAMESPACE {
+namespace {
+
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out) {
+  const std::size_t paired = x.size() / (2 * lanes) * (2 * lanes);
+  for (const int index : rows) {
+    const std::span<const float> row = matrix[index];
+    Vector even = hn::Zero(floats);
+    Vector odd = even;
+    for (std::size_t at = 0; at < paired; at += 2 * lanes) {
+      even = hn::MulAdd(hn::LoadU(floats, &x[at]), hn::LoadU(floats, &row[at]), even);
+      odd = hn::MulAdd(hn::LoadU(floats, &x[at + lanes]), hn::LoadU(floats, &row[at + lanes]), odd);
+    }
+    for (std::size_t at = paired; at < x.size(); at += lanes) {
+      even = hn::MulAdd(load(x, at), load(row, at), even);
+    }
+    *out++ = hn::ReduceSum(floats, hn::Add(even, odd));
+  }
+}
+
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out) {
+  for (std::size_t at = 0; at < out.size(); at += lanes) {
+    Vector sum = hn::Zero(floats);
+    for (const float* weight = weights; const int index : rows) {
+      sum = hn::MulAdd(hn::Set(floats, *weight++), load(matrix[index], at), sum);
+    }
+    store(sum, out, at);
+  }
+}
+
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
+  for (std::size_t at = 0; at < out.size(); at += lanes) {
+    store(hn::Add(load(a, at), load(b, at)), out, at);
+  }
+}
+
+void transpose(ConstMatrix x, Matrix out) {
+  constexpr hn::CappedTag<float, 4> quad;
+  constexpr int side = hn::MaxLanes(quad);
+  static_assert(side == 4);
+  // The last square overlaps the one before it, rather than being short.
+  if (x.rows < side || x.columns < side) {
+    for (int cell = 0; cell < x.rows * x.columns; ++cell) {
+      out[cell % x.columns][cell / x.columns] = x[cell / x.columns][cell % x.columns];
+    }
+    return;
+  }
+  for (int left = 0; left < x.columns; left += side) {
+    const int column = std::min(left, x.columns - side);
+    for (int top = 0; top < x.rows; top += side) {
+      const int row = std::min(top, x.rows - side);
+      const auto a = hn::LoadU(quad, &x[row][column]);
+      const auto b = hn::LoadU(quad, &x[row + 1][column]);
+      const auto c = hn::LoadU(quad, &x[row + 2][column]);
+      const auto d = hn::LoadU(quad, &x[row + 3][column]);
+      const auto ac_low = hn::InterleaveLower(quad, a, c);
+      const auto bd_low = hn::InterleaveLower(quad, b, d);
+      const auto ac_high = hn::InterleaveUpper(quad, a, c);
+      const auto bd_high = hn::InterleaveUpper(quad, b, d);
+      hn::StoreU(hn::InterleaveLower(quad, ac_low, bd_low), quad, &out[column][row]);
+      hn::StoreU(hn::InterleaveUpper(quad, ac_low, bd_low), quad, &out[column + 1][row]);
+      hn::StoreU(hn::InterleaveLower(quad, ac_high, bd_high), quad, &out[column + 2][row]);
+      hn::StoreU(hn::InterleaveUpper(quad, ac_high, bd_high), quad, &out[column + 3][row]);
+    }
+  }
+}
+
+constexpr float impossible = -std::numeric_limits<float>::infinity();
+
+HWY_INLINE Vector largest_of(std::span<const float> scores) {
+  Vector largest = load(scores, 0, impossible);
+  for (std::size_t at = lanes; at < scores.size(); at += lanes) {
+    largest = hn::Max(largest, load(scores, at, impossible));
+  }
+  return hn::MaxOfLanes(floats, largest);
+}
+
+/// Beyond this power of e, products would turn subnormal, which is slow.
+constexpr float furthest_power = 60;
+
+/// e^x, within seven millionths, for an x that is at most `furthest_power`.
+HWY_INLINE Vector exp(Vector x) {
+  return hn::FastExp</*kHandleSubnormals=*/false>(floats,
+                                                  hn::Max(hn::Set(floats, -furthest_power), x));
+}
+
+void softmax(Matrix scores) {
+  for (int index = 0; index < scores.rows; ++index) {
+    const std::span<float> row = scores[index];
+    const Vector largest = largest_of(row);
+    // The last vector stays in its register, because a short store is slow to read back.
+    const std::size_t last = (row.size() - 1) / lanes * lanes;
+    const Vector tail = exp(hn::Sub(load(row, last, impossible), largest));
+    Vector sum = tail;
+    for (std::size_t at = 0; at < last; at += lanes) {
+      const Vector weight = exp(hn::Sub(hn::LoadU(floats, &row[at]), largest));
+      sum = hn::Add(sum, weight);
+      hn::StoreU(weight, floats, &row[at]);
+    }
+    const Vector scale = hn::Set(floats, 1 / hn::ReduceSum(floats, sum));
+    for (std::size_t at = 0; at < last; at += lanes) {
+      hn::StoreU(hn::Mul(hn::LoadU(floats, &row[at]), scale), floats, &row[at]);
+    }
+    store(hn::Mul(tail, scale), row, last);
+  }
+}
+
+float log_sum_exp(std::span<const float> scores) {
+  const Vector largest = largest_of(scores);
+  Vector sum = hn::Zero(floats);
+  for (std::size_t at = 0; at < scores.size(); at += lanes) {
+    sum = hn::Add(sum, exp(hn::Sub(load(scores, at, impossible), largest)));
+  }
+  return hn::GetLane(largest) + std::log(hn::ReduceSum(floats, sum));
+}
+
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out, float epsilon) {
+  const std::size_t width = x.columns;
+  const float share = 1 / static_cast<float>(width);
+  for (int index = 0; index < x.rows; ++index) {
+    const std::span<float> row = out[index];
+    Vector sum = hn::Zero(floats);
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector own = load(x[index], at);
+      const Vector both = residual.rows > 0 ? hn::Add(own, load(residual[index], at)) : own;
+      store(both, row, at);
+      sum = hn::Add(sum, both);
+    }
+    const float mean = hn::ReduceSum(floats, sum) * share;
+    const Vector means = hn::Set(floats, mean);
+    Vector squares = hn::Zero(floats);
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector deviation = hn::Sub(load(row, at, mean), means);
+      squares = hn::MulAdd(deviation, deviation, squares);
+    }
+    const Vector scale =
+        hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) * share) + epsilon));
+    for (std::size_t at = 0; at < width; at += lanes) {
+      const Vector normal = hn::Mul(hn::Sub(load(row, at), means), scale);
+      store(hn::MulAdd(normal, load({gain, width}, at), load({bias, width}, at)), row, at);
+    }
+  }
+}
+
+/// e^-x, held where a product of two such stays finite.
+HWY_INLINE Vector decay(Vector x) {
+  return exp(hn::Min(hn::Set(floats, furthest_power / 2), hn::Neg(x)));
+}
+
+/// sigmoid(gate) tanh(x), with one division.
+HWY_INLINE Vector gated_tanh(Vector gate, Vector x) {
+  const Vector one = hn::Set(floats, 1);
+  const Vector twice = decay(hn::Add(x, x));
+  return hn::Div(hn::Sub(one, twice), hn::Mul(hn::Add(one, twice), hn::Add(one, decay(gate))));
+}
+
+void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden) {
+  const std::size_t width = cell.size();
+  for (std::size_t at = 0; at < width; at += lanes) {
+    const Vector input = load(gates.first(width), at);
+    const Vector forget = load(gates.subspan(width, width), at);
+    const Vector update = load(gates.subspan(2 * width, width), at);
+    const Vector kept = hn::Div(load(cell, at), hn::Add(hn::Set(floats, 1), decay(forget)));
+    store(hn::Add(kept, gated_tanh(input, update)), cell, at);
+  }
+  for (std::size_t at = 0; at < width; at += lanes) {
+    store(gated_tanh(load(gates.last(width), at), load(cell, at)), hidden, at);
+  }
+}
+
+}  // namespace
+}  // namespace espalier::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace espalier::cpu {
+
+HWY_EXPORT(dot_rows);
+HWY_EXPORT(mix_rows);
+HWY_EXPORT(add);
+HWY_EXPORT(transpose);
+HWY_EXPORT(softmax);
+HWY_EXPORT(log_sum_exp);
+HWY_EXPORT(layer_norm);
+HWY_EXPORT(lstm_cell);
+
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out) {
+  HWY_DYNAMIC_DISPATCH(dot_rows)(x, matrix, rows, out);
+}
+
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(mix_rows)(weights, matrix, rows, out);
+}
+
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(add)(a, b, out);
+}
+
+void transpose(ConstMatrix x, Matrix out) {
+  HWY_DYNAMIC_DISPATCH(transpose)(x, out);
+}
+
+void softmax(Matrix scores) {
+  HWY_DYNAMIC_DISPATCH(softmax)(scores);
+}
+
+float log_sum_exp(std::span<const float> scores) {
+  return HWY_DYNAMIC_DISPATCH(log_sum_exp)(scores);
+}
+
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out, float epsilon) {
+  HWY_DYNAMIC_DISPATCH(layer_norm)(x, residual, gain, bias, out, epsilon);
+}
+
+void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden) {
+  HWY_DYNAMIC_DISPATCH(lstm_cell)(gates, cell, hidden);
+}
+
+}  // namespace espalier::cpu
+#endif

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/matrix.h"
+
+// SIMD kernels over rows, dispatched at run time. A row has the same bits in any batch.
+namespace espalier::cpu {
+
+/// out[i] = x · matrix[rows[i]]
+void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out);
+
+/// out = Σ weights[i] matrix[rows[i]]
+void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
+              std::span<float> out);
+
+/// out = a + b
+void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
+
+/// out = xᵀ
+void transpose(ConstMatrix x, Matrix out);
+
+/// Of each row, in place.
+void softmax(Matrix scores);
+
+float log_sum_exp(std::span<const float> scores);
+
+/// Of each row of `x`, plus that of `residual` if it has any.
+void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
+                Matrix out, float epsilon = 1e-5F);
+
+/// One step of an LSTM. `gates` are the input, forget, cell and output gates before activation.
+void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<float> hidden);
+
+}  // namespace espalier::cpu

@@ -1,0 +1,116 @@
+#include "model/model_info.h"
+
+#include <format>
+
+#include "io/quoting.h"
+#include "records/record_json.h"
+#include "text/utterance.h"
+
+namespace espalier {
+namespace {
+
+const std::string& entry(const TensorFile& file, const std::string& key) {
+  const auto found = file.metadata.find(key);
+  if (found == file.metadata.end()) {
+    throw ModelError(std::format("this is not a model: its metadata has no {}", quote(key)));
+  }
+  return found->second;
+}
+
+template <typename Value>
+Value json_entry(const TensorFile& file, const std::string& key) {
+  try {
+    return Json::parse(entry(file, key)).get<Value>();
+  } catch (const Json::exception&) {
+    throw ModelError(std::format("the model's {} is malformed", quote(key)));
+  }
+}
+
+/// A LabelCount as intent, slot, value and count, of which the middle two may be null.
+using CountRow = std::tuple<Json, Json, Json, std::int64_t>;
+
+std::vector<LabelCount> read_counts(const TensorFile& file) try {
+  std::vector<LabelCount> counts;
+  if (file.metadata.contains("label_counts")) {
+    for (const auto& [intent, slot, value, count] :
+         json_entry<std::vector<CountRow>>(file, "label_counts")) {
+      counts.push_back(
+          {{intent.get<int>(), slot.is_null() ? std::nullopt : std::optional(slot.get<int>()),
+            value.is_null() ? std::nullopt : std::optional(value.get<std::string>())},
+           count});
+    }
+  }
+  return counts;
+} catch (const Json::exception&) {
+  throw ModelError(R"(the model's "label_counts" is malformed)");
+}
+
+std::string print_counts(const std::vector<LabelCount>& counts) {
+  const auto or_null = [](const auto& part) { return part ? Json(*part) : Json(); };
+  std::vector<CountRow> rows;
+  rows.reserve(counts.size());
+  for (const auto& [label, count] : counts) {
+    rows.emplace_back(or_null(label.intent), or_null(label.slot), or_null(label.value), count);
+  }
+  return Json(rows).dump();
+}
+
+/// Stored as its slope and its shift.
+Calibration read_calibration(const TensorFile& file, const std::string& key) {
+  if (!file.metadata.contains(key)) {
+    return {};
+  }
+  const auto [slope, shift] = json_entry<std::pair<double, double>>(file, key);
+  return {slope, shift};
+}
+
+std::string print_calibration(const Calibration& line) {
+  return Json::array({line.slope, line.shift}).dump();
+}
+
+}  // namespace
+
+ModelInfo ModelInfo::read(const TensorFile& file) {
+  if (const int version = json_entry<int>(file, "tokenizer_version");
+      version != tokenizer_version) {
+    throw ModelError(
+        std::format("the model needs tokeniser version {}, and this Espalier has version {}",
+                    version, tokenizer_version));
+  }
+  return {entry(file, "plugin"),
+          json_entry<std::uint32_t>(file, "weights_version"),
+          {json_entry<decltype(Options::values)>(file, "options")},
+          Ontology::parse(entry(file, "ontology"), "the model's ontology"),
+          json_entry<std::vector<std::string>>(file, "vocabulary"),
+          json_entry<std::vector<std::string>>(file, "values"),
+          json_entry<float>(file, "stop_penalty"),
+          read_counts(file),
+          read_calibration(file, "frame_calibration"),
+          read_calibration(file, "intent_calibration"),
+          file.metadata.contains("pretrained")
+              ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
+              : std::nullopt,
+          file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : ""};
+}
+
+TensorFile ModelInfo::with(Blobs weights) const {
+  TensorFile file{{{"tokenizer_version", std::to_string(tokenizer_version)},
+                   {"plugin", plugin},
+                   {"weights_version", std::to_string(weights_version)},
+                   {"options", Json(options.values).dump()},
+                   {"ontology", ontology.print()},
+                   {"vocabulary", Json(words).dump()},
+                   {"values", Json(values).dump()},
+                   {"stop_penalty", Json(stop_penalty).dump()},
+                   {"label_counts", print_counts(label_counts)},
+                   {"frame_calibration", print_calibration(frame_calibration)},
+                   {"intent_calibration", print_calibration(intent_calibration)},
+                   {"kept_rows", kept_rows}},
+                  std::move(weights)};
+  if (pretrained) {
+    file.metadata["pretrained"] = pretrained->print();
+  }
+  return file;
+}
+
+}  // namespace espalier

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "espalier/label.h"
+#include "espalier/ontology.h"
+#include "espalier/options.h"
+#include "model/tensor_file.h"
+#include "pretrained/spec.h"
+#include "records/calibration.h"
+
+namespace espalier {
+
+/// All of a model but its weights.
+struct ESPALIER_API ModelInfo {
+  std::string plugin;
+  std::uint32_t weights_version = 0;
+  Options options;
+  Ontology ontology;
+  /// The vocabulary's folded words.
+  std::vector<std::string> words;
+  /// The canonical values that the model can imply.
+  std::vector<std::string> values;
+  float stop_penalty = 0;
+  std::vector<LabelCount> label_counts = {};
+  Calibration frame_calibration = {};
+  Calibration intent_calibration = {};
+  /// The language model whose weights are among the model's.
+  std::optional<pretrained::Spec> pretrained = std::nullopt;
+  /// Some of the training rows, a record on each line, for `--init` to rehearse.
+  std::string kept_rows = {};
+
+  /// Throws ModelError.
+  static ModelInfo read(const TensorFile& file);
+
+  /// The model file that has this information and `weights`.
+  TensorFile with(Blobs weights) const;
+};
+
+}  // namespace espalier

@@ -1,0 +1,87 @@
+#include "model/settings.h"
+
+#include <array>
+#include <format>
+
+#include "espalier/ontology.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "io/suggestions.h"
+
+namespace espalier {
+
+std::span<const OptionSpec> core_options() {
+  static constexpr auto options = std::to_array<OptionSpec>({
+      {"heads", "4", "attention heads"},
+      {"feed_forward", "2", "the feed-forward blocks' width, as a multiple of the model's"},
+      {"dropout", "0", "dropout after each block"},
+      {"word_dropout", "0.05", "the share of words that training treats as unknown"},
+      {"rare_count", "0", "a word that occurs this often is unknown in half of its other uses"},
+      {"swap", "0.15", "the share of slot values that each epoch swaps for those of other rows"},
+      {"min_count", "2", "how often a word must occur to get a vector"},
+      {"max_words", "50000", "the size of the vocabulary, at most"},
+      {"batch", "128", "utterances in a step, and at most a fortieth of the data"},
+      {"optimizer", "muon", "for weight matrices: muon or adamw"},
+      {"learning_rate", "6e-3", "the peak rate"},
+      {"embedding_rate", "2e-2", "the peak rate for embedding tables"},
+      {"init_rate", "0.2", "the share of the peak rates at which --init trains"},
+      {"pretrained_rate", "1.5e-4", "the peak rate for the last layer of --pretrained"},
+      {"pretrained_dropout", "0.1", "dropout within its layers"},
+      {"pretrained_layers", "48",
+       "how many of its layers to use, at most; 0 takes only word vectors"},
+      {"weight_decay", "0.01", "decoupled weight decay"},
+      {"warmup", "0.05", "the share of training over which the rates rise; they then fall to 0"},
+      {"clip", "1", "the gradient's norm, at most"},
+      {"mixed_precision", "true", "whether to train on bf16 products where the CPU has them"},
+      {"select_on", "all", "the dev rows that choose the model: all or in-scope"},
+      {"keep_rows", "0", "training rows to store in the model, for --init to rehearse"},
+      {"storage", "f16", "the stored weights' type: f16 or f32"},
+  });
+  return options;
+}
+
+Options with_defaults(Options options, const Plugin& plugin) {
+  for (const auto specs : {plugin.options, core_options()}) {
+    for (const OptionSpec& spec : specs) {
+      options.values.emplace(spec.name, spec.default_value);
+    }
+  }
+  return options;
+}
+
+Options preset_options(const Plugin& plugin, const std::string& name) {
+  Options options = with_defaults({}, plugin);
+  if (name.empty() && plugin.presets.empty()) {
+    return options;
+  }
+  const Preset* preset = name.empty() ? plugin.presets.data() : find_named(plugin.presets, name);
+  if (preset == nullptr) {
+    const std::vector<std::string> known = names_of(plugin.presets);
+    throw Error(std::format("{} has no preset {} (it has: {}){}", plugin.name, quote(name),
+                            join(known, ", "), suggestion(name, known)));
+  }
+  for (const std::string_view setting : split(preset->settings, ' ')) {
+    apply_setting(setting, options);
+  }
+  return options;
+}
+
+void apply_setting(std::string_view setting, Options& options) {
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string_view::npos) {
+    throw Error("a setting is NAME=VALUE, not " + quote(setting));
+  }
+  const std::string name(setting.substr(0, equals));
+  if (!options.values.contains(name)) {
+    std::vector<std::string> known;
+    known.reserve(options.values.size());
+    for (const auto& [option, value] : options.values) {
+      known.push_back(option);
+    }
+    throw Error(std::format("there is no option {} (`espalier plugins` lists them){}", quote(name),
+                            suggestion(name, known)));
+  }
+  options.values[name] = setting.substr(equals + 1);
+}
+
+}  // namespace espalier

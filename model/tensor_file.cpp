@@ -1,0 +1,85 @@
+#include "model/tensor_file.h"
+
+#include <xxhash.h>
+#include <array>
+#include <bit>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "io/file.h"
+#include "io/quoting.h"
+#include "model/safetensors.h"
+
+namespace espalier {
+namespace {
+
+using Header = nlohmann::json;
+constexpr const char* metadata_key = Safetensors::metadata_key;
+
+std::string checksum(const Header& header, std::string_view data) {
+  return digest(header.dump() + digest(data));
+}
+
+TensorFile decode(Safetensors stored) {
+  Header& header = stored.header;
+  TensorFile file{header.value(metadata_key, Header::object())};
+  if (file.metadata["format"] != "espalier") {
+    throw ModelError("it is a safetensors file, but not one of Espalier's");
+  }
+  if (const std::string& version = file.metadata["format_version"];
+      version != std::to_string(format_version)) {
+    throw ModelError(std::format("it has format version {}, and this Espalier reads version {}",
+                                 printable(version), format_version));
+  }
+  for (const auto& [name, tensor] : stored.floats()) {
+    if (tensor.type != "BF16") {
+      file.tensors[name] = {tensor.type == "F16", tensor.shape, std::string(tensor.bytes)};
+    }
+  }
+  header[metadata_key].erase("checksum");
+  if (file.metadata["checksum"] != checksum(header, stored.data)) {
+    throw ModelError("it is damaged: its checksum does not match");
+  }
+  file.metadata.erase("checksum");
+  return file;
+}
+
+std::string encode(const TensorFile& file) {
+  Header header;
+  header[metadata_key] = file.metadata;
+  header[metadata_key]["format"] = "espalier";
+  header[metadata_key]["format_version"] = std::to_string(format_version);
+  std::string data;
+  for (const auto& [name, blob] : file.tensors) {
+    header[name] = {{"dtype", blob.half ? "F16" : "F32"},
+                    {"shape", blob.shape},
+                    {"data_offsets", {data.size(), data.size() + blob.bytes.size()}}};
+    data += blob.bytes;
+  }
+  header[metadata_key]["checksum"] = checksum(header, data);
+
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  const auto size = std::bit_cast<std::array<char, 8>>(std::uint64_t{text.size()});
+  return std::string(size.data(), size.size()) + text + data;
+}
+
+}  // namespace
+
+std::string digest(std::string_view bytes) {
+  return std::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
+
+TensorFile TensorFile::load(const std::filesystem::path& path) {
+  TensorFile file;
+  read_safetensors(path, [&](Safetensors stored) { file = decode(std::move(stored)); });
+  return file;
+}
+
+void TensorFile::save(const std::filesystem::path& path) const {
+  OutputFile file(path);
+  file.write(encode(*this));
+  file.commit();
+}
+
+}  // namespace espalier

@@ -1,0 +1,3 @@
+espalier_add_folder(records
+  SOURCES calibration.cpp record_check.cpp record_json.cpp table.cpp
+  DEPENDS grammar)

@@ -1,0 +1,213 @@
+#include "records/record_json.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "grammar/tree_path.h"
+#include "io/limits.h"
+
+namespace espalier {
+namespace {
+
+using Type = Json::value_t;
+
+int read_offset(const Json& slot, const char* key) {
+  // Data frames write 7 as 7.0 in a column that has gaps.
+  const double offset = has(slot, key) && slot[key].is_number() ? slot[key].get<double>() : -1;
+  if (offset < 0 || offset > std::numeric_limits<int>::max() || offset != std::floor(offset)) {
+    refuse_record(R"("start" and "end" must both be whole numbers, from 0 up)");
+  }
+  return static_cast<int>(offset);
+}
+
+class FrameReader {
+ public:
+  explicit FrameReader(std::vector<Violation>& faults) : faults_(faults) {}
+
+  Frame read(const Json& object) {
+    Frame frame;
+    each(object, "semantics", [&](const Json& json) { read(json, frame.domains.emplace_back()); });
+    return frame;
+  }
+
+ private:
+  void read(const Json& json, Domain& domain) {
+    domain.name = text_member(json, "domain");
+    each(json, "intents", [&](const Json& child) { read(child, domain.intents.emplace_back()); });
+  }
+
+  void read(const Json& json, Intent& intent) {
+    intent.name = text_member(json, "intent");
+    intent.confidence = read_confidence(json);
+    each(json, "slots", [&](const Json& child) {
+      Slot& slot = intent.slots.emplace_back();
+      slot.name = text_member(child, "name");
+      slot = read_slot(child);
+    });
+    if (has(json, "missing")) {
+      each(json, "missing", [&](const Json& name) {
+        std::string& missing = intent.missing.emplace_back();
+        if (!name.is_string()) {
+          refuse_record(R"("missing" must hold the names of slots)");
+        }
+        missing = name;
+      });
+    }
+  }
+
+  void each(const Json& parent, const char* key, const auto& read_child) {
+    path_.push(key);
+    attempt([&] {
+      for (const Json& child : member(parent, key, Type::array)) {
+        path_.advance();
+        attempt([&] { read_child(child); });
+      }
+    });
+    path_.pop();
+  }
+
+  void attempt(const auto& step) {
+    try {
+      // More faults than a frame may have values would only repeat themselves.
+      if (faults_.size() <= Limits::values_per_frame) {
+        step();
+      }
+    } catch (const InputError& error) {
+      faults_.push_back({error.code(), error.what(), path_.print()});
+    }
+  }
+
+  std::vector<Violation>& faults_;
+  TreePath path_;
+};
+
+Json write_slot(const Slot& slot) {
+  Json json;
+  json["name"] = slot.name;
+  json["value"] = slot.value;
+  if (slot.raw) {
+    json["raw"] = *slot.raw;
+  }
+  if (slot.offsets) {
+    json["start"] = slot.offsets->start;
+    json["end"] = slot.offsets->end;
+  }
+  return json;
+}
+
+Json write_intent(const Intent& intent) {
+  Json json;
+  json["intent"] = intent.name;
+  if (intent.confidence) {
+    json["confidence"] = write_confidence(*intent.confidence);
+  }
+  std::ranges::transform(intent.slots, std::back_inserter(json["slots"] = Json::array()),
+                         write_slot);
+  if (!intent.missing.empty()) {
+    json["missing"] = intent.missing;
+  }
+  return json;
+}
+
+}  // namespace
+
+Slot read_slot(const Json& json) {
+  Slot slot{text_member(json, "name")};
+  const bool numeric = has(json, "value") && json["value"].is_number();
+  slot.value = numeric ? json["value"].dump() : text_member(json, "value");
+  if (has(json, "raw")) {
+    slot.raw = text_member(json, "raw");
+  }
+  if (has(json, "start") || has(json, "end")) {
+    slot.offsets = {read_offset(json, "start"), read_offset(json, "end")};
+  }
+  return slot;
+}
+
+Frame read_semantics(const Json& object, std::vector<Violation>& faults) {
+  return FrameReader(faults).read(object);
+}
+
+Frame read_semantics(const Json& object) {
+  std::vector<Violation> faults;
+  Frame frame = read_semantics(object, faults);
+  if (!faults.empty()) {
+    const auto& [code, message, path, meant] = faults.front();
+    throw InputError(code, path == "semantics" ? message : path + ": " + message);
+  }
+  return frame;
+}
+
+Json write_semantics(const Frame& frame) {
+  Json semantics = Json::array();
+  for (const Domain& domain : frame.domains) {
+    Json& node = semantics.emplace_back();
+    node["domain"] = domain.name;
+    std::ranges::transform(domain.intents, std::back_inserter(node["intents"] = Json::array()),
+                           write_intent);
+  }
+  return semantics;
+}
+
+Record read_record(const Json& object) {
+  Record record{.input = text_member(object, "input"),
+                .frame = read_semantics(object),
+                .flat = object.contains("flat") && object["flat"] == true,
+                .split = read_split(object)};
+  // A parser's output may serve as gold data, which is not in doubt.
+  for (Domain& domain : record.frame.domains) {
+    for (Intent& intent : domain.intents) {
+      intent.confidence.reset();
+    }
+  }
+  return record;
+}
+
+Json write_record(const Record& record) {
+  Json json = {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
+  if (record.flat) {
+    json["flat"] = true;
+  }
+  if (record.split) {
+    json["partition"] = name_of(*record.split);
+  }
+  return json;
+}
+
+std::optional<double> read_confidence(const Json& object) {
+  const auto found = object.find("confidence");
+  const bool probability =
+      found != object.end() && found->is_number() && *found >= 0 && *found <= 1;
+  return probability ? std::optional(found->get<double>()) : std::nullopt;
+}
+
+Json write_confidence(double confidence) {
+  std::array<char, 16> digits{};
+  const char* const end =
+      std::to_chars(digits.begin(), digits.end(), confidence, std::chars_format::scientific, 3).ptr;
+  std::from_chars(digits.begin(), end, confidence);
+  return confidence;
+}
+
+const char* name_of(Split split) {
+  return std::array{"train", "dev", "test"}[static_cast<int>(split)];
+}
+
+std::optional<Split> split_named(std::string_view name) {
+  for (const Split split : {Split::train, Split::dev, Split::test}) {
+    if (name == name_of(split)) {
+      return split;
+    }
+  }
+  return name == "valid" || name == "validation" ? std::optional(Split::dev) : std::nullopt;
+}
+
+std::optional<Split> read_split(const Json& row) {
+  const auto found = row.find("partition");
+  return found != row.end() && found->is_string() ? split_named(found->get<std::string>())
+                                                  : std::nullopt;
+}
+
+}  // namespace espalier

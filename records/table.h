@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/json.h"
+#include "io/lines.h"
+
+namespace espalier {
+
+/// Reads CSV or TSV with a header, as spreadsheets write them.
+class TableReader {
+ public:
+  /// The header shows the delimiter. Throws Error unless it has `column` once, in any case.
+  TableReader(LineReader& lines, const std::string& column);
+
+  /// The next row's text, which may hold line endings, and its first line.
+  std::optional<Line> next();
+
+  bool ready() { return !read_ahead_.empty() || lines_.ready(); }
+
+  /// The cells of `row` under their columns' names, or null if all are blank. Throws InputError.
+  Json cells_of(const Line& row) const;
+
+  /// The chosen column, as the header spells it.
+  const std::string& column() const { return column_; }
+
+ private:
+  bool take_as_header(const std::string& line, const std::string& column, bool under_title);
+  std::optional<Line> next_line();
+
+  LineReader& lines_;
+  std::deque<Line> read_ahead_;
+  char delimiter_ = ',';
+  std::vector<std::string> names_;
+  std::string column_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,129 @@
+// Packed products in each precision, on each instruction set that this CPU has.
+
+#include <gmock/gmock.h>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "kernels/packed_linear.h"
+#include "support/errors.h"
+#include "support/instruction_sets.h"
+
+namespace espalier::test {
+namespace {
+
+using enum Precision;
+
+struct Numbers {
+  Numbers(int height, int width, float value = 0)
+      : values(static_cast<std::size_t>(height) * width, value),
+        matrix(values.data(), height, width) {}
+
+  Numbers(int height, int width, std::mt19937& random) : Numbers(height, width) {
+    std::ranges::generate(values,
+                          [&] { return std::uniform_real_distribution(-1.F, 1.F)(random); });
+  }
+
+  std::vector<float> values;
+  cpu::Matrix matrix;
+};
+
+class Products : public testing::TestWithParam<std::string> {
+ protected:
+  /// The largest difference from relu(2 (x Wᵀ + b) + 1) in 64 bits.
+  double error(Precision precision, int rows, int inputs, int outputs) {
+    const Numbers x(rows, inputs, random);
+    const Numbers weight(outputs, inputs, random);
+    const Numbers bias(1, outputs, random);
+    const Numbers out(rows, outputs + 1, 1);
+    cpu::PackedLinear(weight.matrix, bias.values, precision)
+        .apply(x.matrix, out.matrix.column_block(0, outputs),
+               {.scale = 2, .accumulate = true, .relu = true});
+    double largest = 0;
+    for (int row = 0; row < rows; ++row) {
+      EXPECT_EQ(out.matrix[row][outputs], 1) << "it wrote past the row's end";
+      for (int output = 0; output < outputs; ++output) {
+        const double sum = std::inner_product(x.matrix[row].begin(), x.matrix[row].end(),
+                                              weight.matrix[output].begin(),
+                                              static_cast<double>(bias.values[output]));
+        const double gap = std::abs(out.matrix[row][output] - std::max(0.0, (2 * sum) + 1));
+        largest = gap <= largest ? largest : gap;  // NaN stays.
+      }
+    }
+    return largest;
+  }
+
+  std::mt19937 random{1};  // NOLINT(*-random-generator-seed)
+
+ private:
+  ForcedInstructionSet forced_{GetParam()};
+};
+
+TEST_P(Products, AreAsCloseAsTheirPrecisionAllowsAtEverySize) {
+  for (const auto [precision, bound] : {std::pair{fp32, 2e-6}, {bf16, 0.01}, {int8, 0.025}}) {
+    for (const int inputs : {1, 2, 3, 5, 16, 67}) {
+      for (const int outputs : {1, 7, 16, 45, 115}) {
+        for (const int rows : {1, 2, 3, 4, 5, 6, 7, 103}) {
+          ASSERT_LT(error(precision, rows, inputs, outputs), bound * std::sqrt(inputs))
+              << static_cast<int>(precision) << ": " << rows << " " << inputs << " " << outputs;
+        }
+      }
+    }
+    EXPECT_GT(error(precision, 9, 67, 45), precision == fp32 ? 0 : bound / 10) << "nothing rounded";
+  }
+}
+
+TEST_P(Products, GiveARowTheSameBitsInAnyBatch) {
+  const Numbers x(101, 37, random);
+  const Numbers weight(83, 37, random);
+  x.matrix[3][5] = 1e4;
+  for (const Precision precision : {fp32, bf16, int8}) {
+    const cpu::PackedLinear layer(weight.matrix, {}, precision);
+    const Numbers together(101, 83);
+    const Numbers alone(101, 83);
+    layer.apply(x.matrix, together.matrix);
+    for (int row = 0; row < x.matrix.rows; ++row) {
+      layer.apply(x.matrix.row_block(row, 1), alone.matrix.row_block(row, 1));
+    }
+    EXPECT_TRUE(together.values == alone.values) << static_cast<int>(precision);
+  }
+}
+
+TEST_P(Products, InInt8AreExactAtTheExtremesAndForFlatRows) {
+  Numbers x(3, 1024, 1);
+  x.matrix[0][0] = 0;
+  std::ranges::fill(x.matrix[2], 0);
+  const Numbers weight(3, 1024, 1);
+  std::ranges::fill(weight.matrix[1], -1);
+  std::ranges::fill(weight.matrix[2], 0);
+  const Numbers out(3, 3);
+  cpu::PackedLinear(weight.matrix, {}, int8).apply(x.matrix, out.matrix);
+  EXPECT_THAT(out.values, testing::Pointwise(testing::FloatNear(0.01),
+                                             {1023, -1023, 0, 1024, -1024, 0, 0, 0, 0}));
+}
+
+TEST_P(Products, DoNotHideWhatIsNotANumber) {
+  for (const Precision precision : {fp32, bf16, int8}) {
+    for (const bool in_weights : {false, true}) {
+      const Numbers x(1, 37, random);
+      const Numbers weight(1, 37, random);
+      (in_weights ? weight : x).matrix[0][20] = std::nanf("");
+      const Numbers out(1, 1);
+      cpu::PackedLinear(weight.matrix, {}, precision).apply(x.matrix, out.matrix);
+      EXPECT_TRUE(std::isnan(out.values[0])) << static_cast<int>(precision) << ' ' << in_weights;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Products, testing::ValuesIn(cpu::instruction_sets()), identifier);
+
+TEST(InstructionSets, DecideTheDefaultPrecisionAndAreNamedInARefusal) {
+  for (const std::string& name : cpu::instruction_sets()) {
+    const ForcedInstructionSet forced(name);
+    EXPECT_EQ(cpu::fastest_precision(), name == "sse2" ? fp32 : int8) << name;
+  }
+  EXPECT_THAT([] { cpu::use_instruction_set("neon"); }, refuses<Error>("sse2)"));
+}
+
+}  // namespace
+}  // namespace espalier::test

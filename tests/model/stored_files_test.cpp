@@ -1,0 +1,108 @@
+// Files as Espalier once wrote them. They are never made anew: docs/stability.md says why.
+
+#include <gmock/gmock.h>
+
+#include "corpus/reader.h"
+#include "espalier/parser.h"
+#include "grammar/validator.h"
+#include "io/file.h"
+#include "io/strings.h"
+#include "model/model_info.h"
+#include "records/record_json.h"
+#include "support/files.h"
+#include "support/instruction_sets.h"
+#include "support/program.h"
+#include "support/random_cases.h"
+
+namespace espalier::test {
+namespace {
+
+const std::string stored = source_file("tests/stored/1/");
+
+class StoredModels : public testing::TestWithParam<std::string> {
+ protected:
+  /// Compares with the records in the file that has the model's name and `ending`.
+  void expect_parses(const std::string& ending, const ParserOptions& options,
+                     double tolerance) const {
+    const Parser parser(path, options);
+    EXPECT_EQ(parser.ontology(), Ontology::load(stored + "home.onto"));
+    const std::string lines = read_file(stored + GetParam() + ending);
+    for (const std::string_view line :
+         split(std::string_view(lines).substr(0, lines.size() - 1), '\n')) {
+      const Json expected = Json::parse(line);
+      const Parse parse = parser.parse(expected["input"]);
+      EXPECT_EQ(read_record(write_record({"", parse.frame})).frame, read_record(expected).frame)
+          << line;
+      EXPECT_NEAR(parse.confidence, expected["confidence"], tolerance) << line;
+    }
+  }
+
+  std::string path = stored + GetParam() + ".safetensors";
+};
+
+TEST_P(StoredModels, GiveTheirExpectedParses) {
+  for (const Backend backend : {Backend::tuned, Backend::tensor}) {
+    expect_parses(".jsonl", {.backend = backend, .precision = Precision::fp32}, 0.002);
+  }
+}
+
+TEST_P(StoredModels, GiveTheirExpectedParsesInInt8) {
+  // The number of levels depends on the instruction set, and these were written with AVX2.
+  if (std::ranges::count(cpu::instruction_sets(), "avx2") == 0) {
+    GTEST_SKIP() << "this CPU has no AVX2";
+  }
+  const ForcedInstructionSet avx2("avx2");
+  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.004);
+}
+
+/// The fuzzer does not reach the plugins.
+TEST_P(StoredModels, WithForgedMetadataAreRefusedOrGiveValidFrames) {
+  const TensorFile whole = TensorFile::load(path);
+  const std::vector<std::string> keys = {"options",      "label_counts",     "label_counts",
+                                         "values",       "vocabulary",       "ontology",
+                                         "stop_penalty", "frame_calibration"};
+  const std::vector<std::string> forgeries = {"0", "1", "7", "-1", "99", "null", "1e39", ""};
+  const Folder folder;
+  RandomCases random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 150; ++trial) {
+    TensorFile file = whole;
+    std::string& text = file.metadata.at(random.pick(keys));
+    const std::size_t at = random.below(text.size());
+    const std::size_t digit = text.find_first_of("0123456789", at);
+    text.replace(digit == std::string::npos ? at : digit, 1, random.pick(forgeries));
+    file.save(folder / "forged");
+    try {
+      const Parser parser(folder / "forged");
+      const Parse parse = parser.parse("blast some jazz");
+      EXPECT_THAT(Validator(parser.ontology()).check(parse.frame, "blast some jazz"),
+                  testing::IsEmpty())
+          << text;
+      EXPECT_TRUE(parse.confidence >= 0 && parse.confidence <= 1) << text;
+    } catch (const Error&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Format1, StoredModels,
+                         testing::Values("birgat", "dual", "pretrained", "relanet", "slclf"),
+                         [](const auto& each) { return each.param; });
+
+TEST(StoredCheckpoint, IsResumedToItsEnd) {
+  const Folder folder;
+  folder.write("model.checkpoint", read_file(stored + "birgat.stopped"));
+  const Finished run =
+      espalier({"train", "--train", stored + "rows.jsonl", "--ontology", stored + "home.onto",
+                "--out", folder / "model", "--epochs", "40", "--threads", "1", "--resume", "--set",
+                "width=16", "layers=1", "affixes=16", "pairs=16"});
+  EXPECT_THAT(run.err, testing::HasSubstr("resuming after step"));
+  EXPECT_GT(espalier({"eval", stored + "rows.jsonl", "--model", folder / "model", "--json"})
+                .records()
+                .at(0)["all"]["exact"],
+            80);
+}
+
+}  // namespace
+}  // namespace espalier::test

@@ -1,0 +1,36 @@
+#include "training/augment/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace espalier {
+
+std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Record*>> by_intent;
+  for (const Record& record : records) {
+    const std::vector<Domain>& domains = record.frame.domains;
+    const bool none = domains.empty() || domains[0].intents.empty();
+    by_intent[{none ? "" : domains[0].name, none ? "" : domains[0].intents[0].name}].push_back(
+        &record);
+  }
+  // An intent's turn comes as often as the square root of its number of rows.
+  std::vector<std::pair<double, const Record*>> turns;
+  std::mt19937_64 random(records.size());
+  for (auto& [intent, rows] : by_intent) {
+    for (std::size_t taken = 0; taken < rows.size(); ++taken) {
+      std::swap(rows[taken], rows[taken + (random() % (rows.size() - taken))]);
+      turns.emplace_back(static_cast<double>(taken) / std::sqrt(rows.size()), rows[taken]);
+    }
+  }
+  std::ranges::stable_sort(turns, {}, [](const auto& turn) { return turn.first; });
+  std::vector<Record> sample;
+  for (const auto& [time, record] : turns) {
+    if (sample.size() < count) {
+      sample.push_back(*record);
+    }
+  }
+  return sample;
+}
+
+}  // namespace espalier

@@ -1,0 +1,48 @@
+#include "training/checkpoint.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace espalier {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, step, epoch, batch, seconds, reviews, best_accuracy)
+
+namespace {
+
+/// The start of the names of each group's tensors.
+constexpr std::array<std::pair<std::string_view, Blobs Checkpoint::*>, 3> groups = {
+    {{"weights/", &Checkpoint::weights},
+     {"moments/", &Checkpoint::moments},
+     {"best/", &Checkpoint::best}}};
+
+}  // namespace
+
+Checkpoint Checkpoint::load(const std::filesystem::path& path) {
+  TensorFile file = TensorFile::load(path);
+  Checkpoint checkpoint{file.metadata["fingerprint"]};
+  try {
+    checkpoint.position = nlohmann::json::parse(file.metadata["position"]);
+  } catch (const nlohmann::json::exception&) {
+    throw ModelError(path.string() + " is not a checkpoint");
+  }
+  for (const auto& [prefix, group] : groups) {
+    for (auto& [name, blob] : file.tensors) {
+      if (name.starts_with(prefix)) {
+        (checkpoint.*group)[name.substr(prefix.size())] = std::move(blob);
+      }
+    }
+  }
+  return checkpoint;
+}
+
+void Checkpoint::save(const std::filesystem::path& path) && {
+  TensorFile file{{{"fingerprint", fingerprint}, {"position", nlohmann::json(position).dump()}}};
+  for (const auto& [prefix, group] : groups) {
+    for (auto& [name, blob] : this->*group) {
+      file.tensors[std::string(prefix) + name] = std::move(blob);
+    }
+  }
+  file.save(path);
+}
+
+}  // namespace espalier

@@ -1,0 +1,112 @@
+#include "training/learner.h"
+
+#include <torch/utils.h>
+#include <cmath>
+
+#include "decoder/cuda/accelerator.h"
+#include "layers/batched.h"
+#include "training/first_weights.h"
+#include "training/loss.h"
+#include "training/optimizer.h"
+
+namespace espalier {
+namespace {
+
+/// Adam's moments for rare words decay into subnormal numbers, which are many times slower.
+struct FlushSubnormals {
+  FlushSubnormals() { at::globalContext().setFlushDenormal(true); }
+  ~FlushSubnormals() { at::globalContext().setFlushDenormal(false); }
+};
+
+}  // namespace
+
+Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t seed,
+                 const cuda::Accelerator* accelerator) try
+    : seed_(seed),
+      word_dropout_{info.options.number("word_dropout", 0, 0.9),
+                    info.options.number("rare_count", 0, 1e6)},
+      mixed_precision_(info.options.flag("mixed_precision")) {
+  torch::manual_seed(seed);
+  model_ = std::make_unique<Model>(info, registry,
+                                   accelerator != nullptr ? accelerator->device() : torch::kCPU);
+  const auto* language_model = model_->language_model();
+  optimizer_ = std::make_unique<Optimizer>(*model_,
+                                           language_model != nullptr
+                                               ? language_model->stages()
+                                               : std::vector<std::vector<torch::Tensor>>(),
+                                           info.options);
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
+}
+
+Learner::~Learner() = default;
+
+void Learner::study(const TrainingData& data) {
+  espalier::study(*model_, data);
+}
+
+void Learner::inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry) {
+  const Model model(earlier, registry);
+  try {
+    restore(weights, state_of(model));
+  } catch (const ModelError& error) {
+    throw ModelError(std::string("--set cannot change the sizes of the model that --init names; ") +
+                     error.what());
+  }
+  espalier::inherit(model, *model_);
+}
+
+void Learner::load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec) {
+  espalier::load_pretrained(folder, spec, *model_->language_model());
+}
+
+double Learner::differentiate(const Batch& batch, const Grammar& grammar) {
+  const std::size_t size = std::min(largest_piece_, batch.size());
+  try {
+    double loss = 0;
+    for (std::size_t first = 0; first < batch.size(); first += size) {
+      const auto piece = std::span(batch).subspan(first, std::min(size, batch.size() - first));
+      const auto part = summed_loss(*model_, piece, grammar, word_dropout_) / std::ssize(batch);
+      model_->backward(part);
+      loss += part.item<double>();
+    }
+    return loss;
+  } catch (const c10::Error& error) {
+    if (size == 1 || !cuda::is_out_of_memory(error)) {
+      throw;
+    }
+  }
+  model_->zero_grad();
+  largest_piece_ = (size + 1) / 2;
+  return differentiate(batch, grammar);
+}
+
+double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t step,
+                      double share) try {
+  const FlushSubnormals flush;
+  const cpu::RoundedProducts rounded(mixed_precision_);
+  torch::manual_seed((seed_ * 1000003) + step);
+  const double loss = differentiate(batch, grammar);
+  if (!std::isfinite(loss)) {
+    throw Error("training diverged: the loss is not finite; try a lower learning_rate");
+  }
+  optimizer_->step(step, share);
+  return loss;
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
+}
+
+Blobs Learner::weights(bool half) const {
+  return store(state_of(*model_), half);
+}
+
+Blobs Learner::moments() const {
+  return store(optimizer_->state());
+}
+
+void Learner::resume(const Blobs& weights, const Blobs& moments) {
+  restore(weights, state_of(*model_));
+  restore(moments, optimizer_->state());
+}
+
+}  // namespace espalier

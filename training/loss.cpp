@@ -1,0 +1,129 @@
+#include "training/loss.h"
+
+#include <set>
+
+namespace espalier {
+namespace {
+
+using Examples = std::span<const Example* const>;
+
+/// A batch's gold walks, replayed through the automaton so that training masks as the search does.
+struct Replay {
+  /// [B, T], padded.
+  std::vector<Cue> cues;
+  /// Every legal action, and the place in `cues` of the step that it is legal in.
+  std::vector<Action> legal;
+  std::vector<std::int64_t> steps;
+  /// The places in `legal` of the actions that were taken.
+  std::vector<std::int64_t> gold;
+};
+
+Replay replay(Examples batch, const Grammar& grammar) {
+  std::size_t longest = 0;
+  for (const Example* example : batch) {
+    longest = std::max(longest, example->walk.size());
+  }
+  Replay result;
+  for (const Example* example : batch) {
+    const SpanTable spans = grammar.rules().match(example->utterance);
+    const Automaton automaton = grammar.automaton(spans);
+    State state;
+    Action previous = Action::stop;
+    for (const Action taken : example->walk) {
+      automaton.legal(state, [&](Action action) {
+        if (action == taken) {
+          result.gold.push_back(std::ssize(result.legal));
+        }
+        result.legal.push_back(action);
+      });
+      result.steps.resize(result.legal.size(), std::ssize(result.cues));
+      result.cues.push_back(cue_of(automaton, state, previous));
+      state = automaton.advance(state, taken);
+      previous = taken;
+    }
+    result.cues.resize(result.cues.size() + longest - example->walk.size());
+  }
+  return result;
+}
+
+torch::Tensor walk_loss(const Model& model, TokenBatch tokens, Examples examples,
+                        const Grammar& grammar) {
+  const Replay gold = replay(examples, grammar);
+  const torch::Device device = model.device();
+  const NetworkImpl& network = model.network();
+  const Evidence evidence = model.read(std::move(tokens), model.prepare());
+  const auto cues = cue_tensor(gold.cues, std::ssize(examples), device);
+  const auto log_probs =
+      network.log_probs(evidence, network.forward(evidence, cues), cues,
+                        torch::tensor(gold.steps, device), action_tensor(gold.legal, device));
+  return -log_probs.index_select(0, torch::tensor(gold.gold, device)).sum();
+}
+
+Marks marks_of(const Example& example, const LabelSet& labels, const Grammar& grammar) {
+  return labels.marks_of(clauses_of(example.walk, grammar.inventory().actions()),
+                         example.utterance.size());
+}
+
+GoldLabels gold_labels(const LabelSet& labels, torch::IntArrayRef shape, Examples examples,
+                       const Grammar& grammar) {
+  constexpr std::int64_t ignored = -100;
+  GoldLabels gold{torch::full(shape, ignored, torch::kLong),
+                  torch::zeros({std::ssize(examples), std::ssize(labels.utterances())})};
+  auto tags = gold.tags.accessor<std::int64_t, 2>();
+  auto holding = gold.utterance.accessor<float, 2>();
+  for (std::int64_t row = 0; row < std::ssize(examples); ++row) {
+    const Marks marks = marks_of(*examples[row], labels, grammar);
+    std::ranges::copy(marks.tags, tags[row].data());
+    for (const int label : marks.utterance) {
+      holding[row][label] = 1;
+    }
+  }
+  return gold;
+}
+
+void hide_words(Examples examples, const WordDropout& dropout, const torch::Tensor& ids) {
+  const auto chances = torch::zeros(ids.sizes());
+  auto rows = chances.accessor<float, 2>();
+  for (std::int64_t row = 0; const Example* example : examples) {
+    std::ranges::transform(example->counts, rows[row++].data(),
+                           [&](int count) { return static_cast<float>(dropout.chance(count)); });
+  }
+  ids.masked_fill_(torch::rand(ids.sizes()) < chances, Vocabulary::unknown);
+}
+
+}  // namespace
+
+torch::Tensor summed_loss(const Model& model, Examples examples, const Grammar& grammar,
+                          const WordDropout& dropout) {
+  std::vector<const Utterance*> utterances;
+  std::ranges::transform(examples, std::back_inserter(utterances),
+                         [](const Example* example) { return &example->utterance; });
+  TokenBatch tokens = model.tokenize(utterances);
+  hide_words(examples, dropout, tokens.ids);
+  if (model.labels() == nullptr) {
+    return walk_loss(model, std::move(tokens), examples, grammar);
+  }
+  const GoldLabels gold = gold_labels(*model.labels(), tokens.ids.sizes(), examples, grammar);
+  return model.label_loss(std::move(tokens), model.prepare(), gold);
+}
+
+void study(Model& model, const TrainingData& data) {
+  if (model.labels() == nullptr) {
+    return;
+  }
+  std::vector<RowLabels> rows;
+  rows.reserve(data.size());
+  for (const Example* example : data.examples()) {
+    Marks marks = marks_of(*example, *model.labels(), data.grammar());
+    std::set<int> spans;
+    for (const int tag : marks.tags) {
+      if (tag != outside_tag) {
+        spans.insert(label_of(tag));
+      }
+    }
+    rows.push_back({{spans.begin(), spans.end()}, std::move(marks.utterance)});
+  }
+  model.study(rows);
+}
+
+}  // namespace espalier

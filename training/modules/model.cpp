@@ -1,0 +1,213 @@
+#include "training/modules/model.h"
+
+#include <torch/utils.h>
+#include <cmath>
+#include <format>
+
+#include "decoder/cuda/accelerator.h"
+#include "io/quoting.h"
+#include "model/settings.h"
+
+namespace espalier {
+namespace {
+
+/// Runs a plugin's code. Whatever it throws is put down to it, except a full device.
+auto guarded(const std::string& plugin, const auto& call) {
+  try {
+    return call();
+  } catch (const c10::Error& error) {
+    if (cuda::is_out_of_memory(error)) {
+      throw;
+    }
+    throw PluginError(
+        std::format("the encoder {} failed: {}", plugin, error.what_without_backtrace()));
+  } catch (const std::exception& error) {
+    throw PluginError(std::format("the encoder {} failed: {}", plugin, error.what()));
+  } catch (...) {
+    throw PluginError(std::format("the encoder {} failed: it threw no std::exception", plugin));
+  }
+}
+
+void check_output(const std::string& plugin, const char* what, const torch::Tensor& output,
+                  torch::IntArrayRef shape, torch::Device device) {
+  const auto fault = [&](const auto&... words) {
+    return PluginError(c10::str("the encoder ", plugin, " gave ", words...));
+  };
+  if (!output.defined()) {
+    throw fault("no ", what);
+  }
+  if (output.sizes() != shape || output.scalar_type() != torch::kFloat) {
+    throw fault(what, " of ", output.scalar_type(), output.sizes(), ", not Float", shape);
+  }
+  if (output.device() != device) {
+    throw fault(what, " on ", output.device(), ", not on ", device);
+  }
+  if (!std::isfinite(output.detach().sum().item<float>())) {
+    throw fault(what, " that hold NaN or infinity");
+  }
+}
+
+void move_to(torch::Device device, TokenBatch& batch) {
+  batch.ids = batch.ids.to(device);
+  batch.lengths = batch.lengths.to(device);
+}
+
+}  // namespace
+
+Model::Model(const ModelInfo& info, const Registry& registry, torch::Device device)
+    : device_(device), plugin_name_(info.plugin), vocabulary_(info.words), values_(info.values) {
+  const Plugin& plugin = registry.find(info.plugin);
+  if (plugin.weights_version != info.weights_version) {
+    throw ModelError(std::format(
+        "the model has version {} of {}'s weights, and {} reads version {}", info.weights_version,
+        plugin.name, plugin.path.string(), plugin.weights_version));
+  }
+  const Options options = with_defaults(info.options, plugin);
+  const Inventory inventory(info.ontology, info.values);
+  graph_ = make_graph(inventory, vocabulary_);
+
+  if (info.pretrained) {
+    language_model_ = register_module(
+        "pretrained",
+        pretrained::LanguageModel(*info.pretrained, options.number("pretrained_dropout", 0, 0.9)));
+  }
+  encoder_ = guarded(plugin_name_, [&] {
+    return plugin.create({options, graph_, vocabulary_.size(), info.label_counts,
+                          language_model_ ? language_model_->width() : 0});
+  });
+  tagger_ = dynamic_cast<LabelEncoder*>(encoder_.get());
+  memoriser_ = dynamic_cast<const MemoryEncoder*>(encoder_.get());
+  if (tagger_ == nullptr && memoriser_ == nullptr) {
+    throw PluginError(
+        std::format("the plugin {} made neither a MemoryEncoder nor a LabelEncoder", plugin_name_));
+  }
+  register_module("encoder", encoder_);
+  if (tagger_ != nullptr) {
+    labels_ = guarded(plugin_name_, [&] {
+      return std::make_unique<LabelSet>(inventory, tagger_->span_labels(),
+                                        tagger_->utterance_labels(), info.label_counts);
+    });
+  } else {
+    const std::int64_t width = guarded(plugin_name_, [&] { return memoriser_->width(); });
+    if (width < 1) {
+      throw PluginError(std::format("the encoder {} has a width of {}", plugin_name_, width));
+    }
+    network_ = register_module("decoder", Network(inventory, width, options.integer("heads", 1, 64),
+                                                  options.integer("feed_forward", 1, 16) * width,
+                                                  options.number("dropout", 0, 0.9)));
+  }
+  to(device_);
+  move_to(device_, graph_.names);
+  move_to(device_, graph_.descriptions);
+}
+
+void Model::make_ready(TokenBatch& batch) const {
+  move_to(device_, batch);
+  if (language_model_) {
+    batch.vectors = language_model_->forward(batch);
+  }
+}
+
+std::vector<RowKeys> Model::row_keys() const {
+  std::vector<RowKeys> all = guarded(plugin_name_, [&] { return encoder_->row_keys(graph_); });
+  for (const auto& [weight, keys, dimension] : all) {
+    if (!weight.defined() || dimension < 0 || dimension >= weight.dim() ||
+        weight.size(dimension) != std::ssize(keys)) {
+      throw PluginError(
+          std::format("the encoder {} gave {} row keys for a weight that has not as many rows",
+                      plugin_name_, keys.size()));
+    }
+  }
+  if (network_) {
+    std::vector<std::string> generated = {"STOP"};
+    std::ranges::transform(values_, std::back_inserter(generated), quote);
+    for (const torch::Tensor& table : network_->generated_tables()) {
+      all.push_back({table, generated});
+    }
+  }
+  return all;
+}
+
+void Model::decode_in(torch::ScalarType type) {
+  if (network_.is_empty()) {
+    return;
+  }
+  // Module::to would convert buffers of integers too.
+  for (const torch::Tensor& weight : network_->parameters()) {
+    weight.set_data(weight.detach().to(type));
+  }
+}
+
+Preparation Model::prepare() const {
+  return {guarded(plugin_name_, [&] { return encoder_->prepare(graph_); })};
+}
+
+Preparation Model::prepare_for_good() const {
+  Preparation preparation = prepare();
+  if (tagger_ != nullptr) {
+    return preparation;
+  }
+  const Utterance any("a");
+  TokenBatch batch = tokenize(std::array{&any});
+  if (const Memory memory = encode(batch, preparation); memory.items.dim() == 2) {
+    preparation.fixed = network_->fixed_vectors(memory.items);
+  }
+  return preparation;
+}
+
+void Model::backward(const torch::Tensor& loss) const {
+  guarded(plugin_name_, [&] { loss.backward(); });
+}
+
+void Model::study(std::span<const RowLabels> rows) {
+  const torch::NoGradGuard no_gradients;
+  guarded(plugin_name_, [&] { tagger_->study(rows); });
+}
+
+Labelling Model::label(TokenBatch batch, const Preparation& preparation) const {
+  make_ready(batch);
+  Labelling scores =
+      guarded(plugin_name_, [&] { return tagger_->encode(batch, preparation.encoder); });
+  check_output(plugin_name_, "tag scores", scores.tags,
+               {batch.ids.size(0), batch.ids.size(1), labels_->tag_count()}, device_);
+  check_output(plugin_name_, "utterance scores", scores.utterance,
+               {batch.ids.size(0), std::ssize(labels_->utterances())}, device_);
+  return scores;
+}
+
+torch::Tensor Model::label_loss(TokenBatch batch, const Preparation& preparation,
+                                const GoldLabels& gold) const {
+  make_ready(batch);
+  const GoldLabels moved{gold.tags.to(device_), gold.utterance.to(device_)};
+  torch::Tensor loss =
+      guarded(plugin_name_, [&] { return tagger_->loss(batch, preparation.encoder, moved); });
+  if (!loss.defined() || loss.dim() != 0 || !loss.requires_grad()) {
+    throw PluginError(std::format("the encoder {} gave a loss that is not a scalar with a gradient",
+                                  plugin_name_));
+  }
+  return loss;
+}
+
+Evidence Model::read(TokenBatch batch, const Preparation& preparation) const {
+  const Memory memory = encode(batch, preparation);
+  return network_->read(
+      preparation.fixed ? *preparation.fixed : network_->fixed_vectors(memory.items), memory.tokens,
+      batch.lengths, memory.items);
+}
+
+Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
+  make_ready(batch);
+  const Memory memory =
+      guarded(plugin_name_, [&] { return memoriser_->encode(batch, preparation.encoder); });
+  const std::int64_t width = network_->gate->weight.size(1);
+  check_output(plugin_name_, "token vectors", memory.tokens,
+               {batch.ids.size(0), batch.ids.size(1), width}, device_);
+  const std::array item_shape = {batch.ids.size(0), std::ssize(graph_.items), width};
+  const bool shared = memory.items.defined() && memory.items.dim() == 2;
+  check_output(plugin_name_, "item vectors", memory.items,
+               torch::IntArrayRef(item_shape).slice(shared ? 1 : 0), device_);
+  const torch::ScalarType type = network_->gate->weight.scalar_type();
+  return {memory.tokens.to(type), memory.items.to(type)};
+}
+
+}  // namespace espalier

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <torch/nn.h>
+#include <map>
+#include <string>
+
+#include "model/tensor_file.h"
+
+namespace espalier {
+
+using NamedTensors = std::map<std::string, torch::Tensor>;
+
+/// A module's parameters and buffers, sharing their storage. A buffer whose name starts with an
+/// underscore is left out.
+NamedTensors state_of(const torch::nn::Module& module);
+
+Blobs store(const NamedTensors& tensors, bool half = false);
+
+/// Overwrites `tensors`. Throws ModelError unless `blobs` has exactly their names and shapes.
+void restore(const Blobs& blobs, const NamedTensors& tensors);
+
+}  // namespace espalier

@@ -1,0 +1,213 @@
+#include "training/plugin_check.h"
+
+#include <torch/utils.h>
+#include <format>
+#include <ranges>
+
+#include "grammar/brackets.h"
+#include "io/suggestions.h"
+#include "model/settings.h"
+#include "training/loss.h"
+#include "training/modules/state_dict.h"
+
+namespace espalier {
+namespace {
+
+constexpr const char* trial_ontology = R"(
+  values level { "high" "low" }
+  domain home "things in the house" {
+    intent open "open something" { thing: span  room: span repeated }
+    intent sleep
+  }
+  domain music { intent play { genre: span  volume: level } }
+)";
+
+/// The first is the shortest, and the last the longest.
+constexpr std::pair<const char*, const char*> trial_rows[] = {
+    {"goodnight", "{ home [ sleep ] }"},
+    {"open the door", "{ home [ open ( thing = door ) ] }"},
+    {"blast 南京 jazz", "{ music [ play ( genre = 南京 jazz ) ( volume = high ) ] }"},
+    {"who built it?", "{ }"},
+    {"open the 2 windows in the hall and the study, then play some folk",
+     "{ home [ open ( thing = windows ) ( room = hall ) ( room = study ) ] } "
+     "{ music [ play ( genre = folk ) ] }"},
+};
+
+/// What an encoder gives for one text of a batch, without padding.
+using Outputs = std::vector<torch::Tensor>;
+
+/// An encoder with random weights, and the rows to try it on.
+class Trial {
+ public:
+  Trial(const Registry& registry, const Plugin& plugin, const std::string& preset)
+      : registry_(registry),
+        info_{plugin.name, plugin.weights_version, preset_options(plugin, preset),
+              Ontology::parse(trial_ontology)},
+        data_(learnable_rows(info_)) {
+    info_.label_counts = data_.label_counts();
+    model_ = make_model(1);
+    study(*model_, data_);
+    // Weights that start at zero would hide what depends on them.
+    const torch::NoGradGuard no_gradients;
+    for (const torch::Tensor& weight : model_->parameters()) {
+      weight.add_(torch::randn_like(weight), 0.05);
+    }
+  }
+
+  void outputs() const { outputs_of(*model_, all_texts()); }
+
+  void gradients() const {
+    model_->train();
+    const Batch batch = data_.examples();
+    model_->backward(summed_loss(*model_, batch, data_.grammar(), {}));
+    model_->eval();
+    bool reached = false;
+    for (const auto& entry : model_->named_parameters()) {
+      if (const torch::Tensor& gradient = entry.value().grad();
+          gradient.defined() && entry.key().starts_with("encoder.")) {
+        if (!gradient.isfinite().all().item<bool>()) {
+          throw Error(std::format("the gradient of {} is not finite", entry.key()));
+        }
+        reached |= gradient.any().item<bool>();
+      }
+    }
+    if (!reached) {
+      throw Error("no gradient reaches a registered parameter, so it cannot learn");
+    }
+  }
+
+  void repeatability() const {
+    expect_same(outputs_of(*model_, all_texts()), outputs_of(*model_, all_texts()),
+                "from one call to the next; is dropout on in eval() mode?");
+  }
+
+  void padding() const {
+    const std::vector<const Utterance*> texts = all_texts();
+    for (const Utterance* text : std::span(texts).first(3)) {
+      constexpr const char* when =
+          "beside a longer text; is padding masked, and each text kept to itself?";
+      const Outputs alone = outputs_of(*model_, {text});
+      expect_same(alone, outputs_of(*model_, {text, texts.back()}), when);
+      expect_same(alone, outputs_of(*model_, {texts.back(), text}, 1), when);
+    }
+  }
+
+  void saving() const {
+    expect_same(outputs_of(*model_, all_texts()), outputs_of(*reloaded(), all_texts()),
+                "after saving and loading; is every tensor a registered parameter or buffer?");
+  }
+
+  void tuning() const {
+    const std::unique_ptr<Model> tuned = reloaded();
+    layers::tune(*tuned);
+    expect_same(outputs_of(*reloaded(), all_texts()), outputs_of(*tuned, all_texts()),
+                "once espalier::layers run on the tuned kernels");
+  }
+
+ private:
+  /// Also gives `info` the rows' words and values.
+  static TrainingData learnable_rows(ModelInfo& info) {
+    std::vector<Record> rows;
+    for (int copy = 0; copy < 8; ++copy) {  // Some encoders leave out rare labels.
+      for (const auto& [text, frame] : trial_rows) {
+        rows.push_back({text, parse_brackets(frame)});
+      }
+    }
+    std::vector<Problem> none;
+    rows = locate_all(rows, info.ontology, none);
+    info.values = implied_values(rows);
+    info.words = frequent_words(rows, 1);
+    return {std::move(rows), info, none};
+  }
+
+  std::unique_ptr<Model> make_model(std::uint64_t seed) const {
+    torch::manual_seed(seed);
+    auto model = std::make_unique<Model>(info_, registry_);
+    model->eval();
+    return model;
+  }
+
+  std::unique_ptr<Model> reloaded() const {
+    std::unique_ptr<Model> model = make_model(2);
+    restore(store(state_of(*model_)), state_of(*model));
+    return model;
+  }
+
+  std::vector<const Utterance*> all_texts() const {
+    std::vector<const Utterance*> texts;
+    for (const Example* example : data_.examples() | std::views::take(std::size(trial_rows))) {
+      texts.push_back(&example->utterance);
+    }
+    return texts;
+  }
+
+  static Outputs outputs_of(const Model& model, const std::vector<const Utterance*>& texts,
+                            int row = 0) {
+    const torch::InferenceMode no_gradients;
+    TokenBatch batch = model.tokenize(texts);
+    const int length = texts[row]->size();
+    if (model.labels() != nullptr) {
+      const Labelling scores = model.label(std::move(batch), model.prepare());
+      return {scores.tags[row].slice(0, 0, length), scores.utterance[row]};
+    }
+    const Memory memory = model.encode(batch, model.prepare());
+    return {memory.tokens[row].slice(0, 0, length),
+            memory.items.dim() == 2 ? memory.items : memory.items[row]};
+  }
+
+  static void expect_same(const Outputs& one, const Outputs& other, const char* when) {
+    for (std::size_t index = 0; index < one.size(); ++index) {
+      if (!torch::allclose(one[index], other[index], /*rtol=*/1e-3, /*atol=*/1e-3)) {
+        const auto most = (one[index] - other[index]).abs().max().item<float>();
+        throw Error(std::format("a text's outputs change by up to {:.2g} {}", most, when));
+      }
+    }
+  }
+
+  const Registry& registry_;
+  ModelInfo info_;
+  TrainingData data_;
+  std::unique_ptr<Model> model_;
+};
+
+void check_preset(const Registry& registry, const Plugin& plugin, const std::string& preset,
+                  std::vector<Finding>& findings) {
+  const auto keeps = [&](const char* clause, const auto& check) {
+    Finding& finding = findings.emplace_back(preset, clause);
+    try {
+      check();
+    } catch (const Error& error) {
+      finding.fault = error.what();
+    } catch (const c10::Error& error) {
+      finding.fault = error.what_without_backtrace();
+    }
+    return finding.fault.empty();
+  };
+  std::unique_ptr<Trial> trial;
+  if (!keeps("creation", [&] { trial = std::make_unique<Trial>(registry, plugin, preset); }) ||
+      !keeps("shapes and finite outputs", [&] { trial->outputs(); })) {
+    return;
+  }
+  keeps("gradients", [&] { trial->gradients(); });
+  if (keeps("repeatability", [&] { trial->repeatability(); })) {
+    keeps("independence from padding", [&] { trial->padding(); });
+    if (keeps("save and load", [&] { trial->saving(); })) {
+      keeps("tuned layers", [&] { trial->tuning(); });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> check_plugin(const std::filesystem::path& library) {
+  const Registry registry = Registry::of_one(library);
+  const Plugin& plugin = registry.plugins().front();
+  std::vector<Finding> findings;
+  for (const std::string& preset :
+       plugin.presets.empty() ? std::vector<std::string>(1) : names_of(plugin.presets)) {
+    check_preset(registry, plugin, preset, findings);
+  }
+  return findings;
+}
+
+}  // namespace espalier

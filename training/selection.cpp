@@ -1,0 +1,97 @@
+#include "training/selection.h"
+
+#include "engine/inference.h"
+#include "evaluation/accuracy.h"
+
+namespace espalier {
+namespace {
+
+struct Marking {
+  std::size_t right = 0;
+  /// The rows that got the empty frame. They are not counted in `right`.
+  std::vector<Record> unanswered;
+
+  std::size_t all_right() const {
+    return right + std::ranges::count_if(unanswered,
+                                         [](const Record& record) { return record.frame.empty(); });
+  }
+};
+
+std::vector<Outcome> outcomes_for(const std::vector<Record>& records, const Inference& inference) {
+  std::vector<std::string> texts;
+  std::ranges::transform(records, std::back_inserter(texts), &Record::input);
+  return inference.parse(texts);
+}
+
+Marking mark(const std::vector<Record>& records, const Inference& inference) {
+  Marking marking;
+  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records, inference)) {
+    const Record& record = records[index++];
+    if (const auto* parse = std::get_if<Parse>(&outcome);
+        parse != nullptr && parse->frame.empty()) {
+      marking.unanswered.push_back(record);
+    } else if (parse != nullptr && is_right(record, parse->frame)) {
+      ++marking.right;
+    }
+  }
+  return marking;
+}
+
+}  // namespace
+
+DevSet::DevSet(std::vector<Record> records, const Options& options,
+               std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator)
+    : records_(std::move(records)), plugins_(std::move(plugins)), accelerator_(accelerator) {
+  if (options.choice("select_on", "all|in-scope") == "in-scope") {
+    std::erase_if(records_, [](const Record& record) { return record.frame.empty(); });
+  }
+}
+
+double DevSet::accuracy(const ModelInfo& info, const Blobs& weights) const {
+  const Inference greedy(info, weights, {.beam = 1, .plugins = plugins_}, accelerator_);
+  return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
+}
+
+double DevSet::tune_stop_penalty(ModelInfo& info, const Blobs& weights) const {
+  ModelInfo trial = info;
+  Tally best{0, records_.size()};
+  info.stop_penalty = 0;
+  // A harsher penalty changes only the rows that are still getting the empty frame.
+  Marking marking{0, records_};
+  for (const float penalty : {0.0F, -0.5F, -1.0F, -2.0F, -4.0F, -8.0F}) {
+    trial.stop_penalty = penalty;
+    const Inference inference(trial, weights, {.plugins = plugins_}, accelerator_);
+    Marking changed = mark(marking.unanswered, inference);
+    marking = {marking.right + changed.right, std::move(changed.unanswered)};
+    if (marking.all_right() > best.right) {
+      best.right = marking.all_right();
+      info.stop_penalty = penalty;
+    }
+  }
+  return best.percent();
+}
+
+std::pair<double, double> DevSet::calibrate(ModelInfo& info, const Blobs& weights) const {
+  info.frame_calibration = info.intent_calibration = {};
+  const Inference inference(info, weights, {.plugins = plugins_}, accelerator_);
+  std::vector<Claim> frames;
+  std::vector<Claim> intents;
+  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records_, inference)) {
+    const Record& record = records_[index++];
+    if (const auto* parse = std::get_if<Parse>(&outcome)) {
+      frames.push_back({parse->confidence, is_right(record, parse->frame)});
+      std::ranges::copy(intent_claims(record, parse->frame), std::back_inserter(intents));
+    }
+  }
+  info.frame_calibration = Calibration::fit(frames);
+  info.intent_calibration = Calibration::fit(intents);
+  Reliability before;
+  Reliability after;
+  for (const Claim& claim : frames) {
+    before.add(claim);
+    after.add({info.frame_calibration(claim.confidence), claim.right});
+  }
+  return {before.error(), after.error()};
+}
+
+}  // namespace espalier

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "decoder/cuda/gpu.h"
+#include "model/model_info.h"
+#include "records/record.h"
+
+namespace espalier {
+
+/// The rows that training chooses weights, a STOP penalty and the calibration by.
+class DevSet {
+ public:
+  /// Keeps the rows that the option `select_on` asks for. The rest is as Inference takes it.
+  DevSet(std::vector<Record> records, const Options& options,
+         std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator);
+
+  bool empty() const { return records_.empty(); }
+
+  /// Exact frames in percent, by greedy search.
+  double accuracy(const ModelInfo& info, const Blobs& weights) const;
+
+  /// Gives `info` the mildest STOP penalty that does best at the default beam, and returns the
+  /// exact frames, in percent, with it.
+  double tune_stop_penalty(ModelInfo& info, const Blobs& weights) const;
+
+  /// Fits `info`'s calibrations. Returns the frames' calibration error without them, and with them.
+  std::pair<double, double> calibrate(ModelInfo& info, const Blobs& weights) const;
+
+ private:
+  std::vector<Record> records_;
+  std::vector<std::filesystem::path> plugins_;
+  const cuda::Accelerator* accelerator_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,234 @@
+#include "training/trainer.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <format>
+
+#include "engine/searcher.h"
+#include "io/file.h"
+#include "records/record_json.h"
+#include "training/checkpoint.h"
+#include "training/learner.h"
+#include "training/selection.h"
+#include "training/start.h"
+
+namespace espalier {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Dev is scored this many times, evenly over the budget.
+constexpr int review_count = 10;
+
+/// Small data gets small batches, so that an epoch still has many steps.
+std::size_t batch_size_for(const Options& options, std::size_t examples) {
+  return std::min<std::size_t>(options.integer("batch", 1, 4096),
+                               std::max<std::size_t>(examples / 40, 8));
+}
+
+class Run {
+ public:
+  Run(Start start, DevSet dev, const TrainingOptions& options, TrainingObserver& observer,
+      Clock::time_point began)
+      : info_(std::move(start.info)),
+        data_(std::move(start.data)),
+        dev_(std::move(dev)),
+        options_(options),
+        observer_(observer),
+        learner_(info_, Registry(options.plugins), options.seed, options.accelerator),
+        batch_size_(batch_size_for(info_.options, data_.size())),
+        epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
+        warmup_(info_.options.number("warmup", 0, 0.9)),
+        peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
+        variety_{options.compose, info_.options.number("swap", 0, 1)},
+        half_(info_.options.choice("storage", "f16|f32") == "f16"),
+        checkpoint_path_(checkpoint_of(options.out)),
+        began_(began) {
+    const Json identity = {
+        info_.with({}).metadata,    data_.fingerprint(), options.compose, options.seed, epochs_,
+        options.minutes.value_or(0)};
+    fingerprint_ = digest(identity.dump());
+    learner_.study(data_);
+    if (start.earlier) {
+      learner_.inherit(start.earlier->info, start.earlier->weights, Registry(options.plugins));
+    } else if (info_.pretrained) {
+      learner_.load_pretrained(options.pretrained, *info_.pretrained);
+    }
+    if (!dev_.empty()) {
+      info_.stop_penalty = 0;
+    }
+  }
+
+  void resume_if_asked() {
+    if (!std::filesystem::exists(checkpoint_path_)) {
+      if (options_.resume) {
+        observer_.on_news("there is no " + checkpoint_path_.string() +
+                          ", so this run starts afresh");
+      }
+      return;
+    }
+    if (!options_.resume) {
+      observer_.on_news(checkpoint_path_.string() +
+                        " will be replaced; to go on from it, stop now and add --resume");
+      return;
+    }
+    Checkpoint checkpoint = Checkpoint::load(checkpoint_path_);
+    if (checkpoint.fingerprint != fingerprint_) {
+      throw Error(
+          checkpoint_path_.string() +
+          " is of a run with other data or options; repeat that run's command, with --resume");
+    }
+    learner_.resume(checkpoint.weights, checkpoint.moments);
+    at_ = checkpoint.position;
+    best_ = std::move(checkpoint.best);
+    began_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(
+                                std::chrono::duration<double>(at_.seconds));
+    observer_.on_news(std::format("resuming after step {}", at_.step));
+  }
+
+  /// Returns whether the budget was spent.
+  bool train() {
+    for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
+      const std::vector<Batch> batches =
+          data_.deal((options_.seed << 20) + at_.epoch, variety_, batch_size_);
+      while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
+        step(batches);
+        if (observer_.wants_to_stop()) {
+          save_checkpoint();
+          observer_.on_news(
+              std::format("stopped after step {}; the same command with --resume goes on from {}",
+                          at_.step, checkpoint_path_.string()));
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  void write_model() {
+    if (!dev_.empty()) {
+      const double accuracy = dev_.tune_stop_penalty(info_, best_);
+      observer_.on_news(std::format(
+          "the model kept gets {:.2f}% of dev right at beam {}, with a STOP penalty of {}",
+          accuracy, ParserOptions{}.beam, info_.stop_penalty));
+      const auto [before, after] = dev_.calibrate(info_, best_);
+      observer_.on_news(std::format(
+          "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
+    }
+    info_.with(std::move(best_)).save(options_.out);
+    std::filesystem::remove(checkpoint_path_);
+    observer_.on_news(std::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
+                                  at_.step, seconds()));
+  }
+
+ private:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+
+  /// The share of the budget that is spent when `within_epoch` of this epoch is.
+  double spent(double within_epoch) const {
+    const double share = options_.minutes
+                             ? seconds() / (60 * *options_.minutes)
+                             : (static_cast<double>(at_.epoch) + within_epoch) / epochs_;
+    return std::min(share, 1.0);
+  }
+
+  void step(const std::vector<Batch>& batches) {
+    const auto count = static_cast<double>(batches.size());
+    const double midway = spent((static_cast<double>(at_.batch) + 0.5) / count);
+    const double rate = midway < warmup_ ? midway / warmup_ : (1 - midway) / (1 - warmup_);
+    const double loss =
+        learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
+
+    recent_steps_ = std::min(recent_steps_ + 1, 20);
+    progress_ = {spent(static_cast<double>(at_.batch) / count), at_.epoch + 1,
+                 std::lerp(progress_.loss, loss, 1.0 / recent_steps_)};
+    if (const int due = static_cast<int>(progress_.spent * review_count); due > at_.reviews) {
+      at_.reviews = due;
+      review();
+    }
+    if (seconds() - at_.seconds >= options_.checkpoint_seconds) {
+      save_checkpoint();
+    }
+    observer_.on_step(progress_);
+  }
+
+  void save_checkpoint() {
+    at_.seconds = seconds();
+    Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_}.save(
+        checkpoint_path_);
+  }
+
+  /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
+  void review() {
+    Blobs weights = learner_.weights(half_);
+    const double accuracy = dev_.empty() ? 0 : dev_.accuracy(info_, weights);
+    if (accuracy >= at_.best_accuracy) {
+      at_.best_accuracy = accuracy;
+      best_ = std::move(weights);
+    }
+    observer_.on_news(std::format("{:3}% done, epoch {}, step {}, {:.0f} s: loss {:.3f}{}",
+                                  100 * at_.reviews / review_count, progress_.epoch, at_.step,
+                                  seconds(), progress_.loss,
+                                  dev_.empty() ? "" : std::format(", dev {:.2f}%", accuracy)));
+  }
+
+  ModelInfo info_;
+  TrainingData data_;
+  DevSet dev_;
+  const TrainingOptions& options_;
+  TrainingObserver& observer_;
+  Learner learner_;
+  std::size_t batch_size_;
+  int epochs_;
+  double warmup_;
+  /// The share of the rates that is reached.
+  double peak_;
+  Variety variety_;
+  bool half_;
+  std::filesystem::path checkpoint_path_;
+  std::string fingerprint_;
+  Clock::time_point began_;
+  Position at_;
+  Progress progress_;
+  int recent_steps_ = 0;
+  Blobs best_;
+};
+
+}  // namespace
+
+void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
+           TrainingObserver& observer) {
+  const Clock::time_point began = Clock::now();
+  for (const std::filesystem::path& path : {options.out, checkpoint_of(options.out)}) {
+    const OutputFile is_writable(path);
+  }
+  set_tensor_threads(options.threads);
+
+  Registry registry(options.plugins);
+  if (options.encoder.ends_with(".so")) {
+    options.encoder = registry.add(options.plugins.emplace_back(options.encoder)).name;
+  }
+  Start start = make_start(rows, options, registry);
+  const ModelInfo& info = start.info;
+  check_dev(dev, info.ontology, start.problems);
+  observer.on_problems(start.problems);
+  if (start.data.size() == 0) {
+    throw Error("no row is left to train on");
+  }
+  for (const std::string& message : start.news) {
+    observer.on_news(message);
+  }
+  observer.on_news(std::format("training {} on {} rows, with {} words and {} implied values",
+                               info.plugin, start.data.size(), info.words.size(),
+                               info.values.size()));
+
+  DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
+  Run run(std::move(start), std::move(dev_set), options, observer, began);
+  run.resume_if_asked();
+  if (run.train()) {
+    run.write_model();
+  }
+}
+
+}  // namespace espalier

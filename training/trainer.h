@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/entities.h"
+#include "decoder/cuda/gpu.h"
+#include "espalier/ontology.h"
+#include "records/record.h"
+
+namespace espalier {
+
+struct TrainingOptions {
+  /// The model file. Until it is written, a checkpoint stands beside it.
+  std::filesystem::path out;
+  /// If absent, it is induced from the training rows, or is that of `init` grown to fit them.
+  std::optional<Ontology> ontology = std::nullopt;
+  /// What the rows' files declare, for that.
+  Entities entities = {};
+  /// A plugin's name, or the path of its library.
+  std::string encoder = "birgat";
+  std::string preset = {};
+  /// Each NAME=VALUE.
+  std::vector<std::string> settings = {};
+  /// A folder that `transformers` saved, whose language model the encoder starts from.
+  std::filesystem::path pretrained = {};
+  /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
+  std::filesystem::path init = {};
+  /// Composed rows for each real one, drawn afresh each epoch.
+  double compose = 0.3;
+  /// The budget. With neither, it is 10 epochs, or as many as make 400 steps.
+  std::optional<int> epochs = std::nullopt;
+  std::optional<double> minutes = std::nullopt;
+  std::uint64_t seed = 1;
+  bool resume = false;
+  int threads = 1;
+  double checkpoint_seconds = 60;
+  std::vector<std::filesystem::path> plugins = {};
+  /// Null stands for the CPU.
+  const cuda::Accelerator* accelerator = nullptr;
+};
+
+struct Progress {
+  /// Of the budget, from 0 to 1.
+  double spent = 0;
+  /// Counted from 1.
+  std::int64_t epoch = 0;
+  /// Per utterance, averaged over recent steps.
+  double loss = 0;
+};
+
+/// Hears how training goes. If it throws, the run stops and its checkpoint stays.
+class ESPALIER_API TrainingObserver {
+ public:
+  virtual ~TrainingObserver() = default;
+  virtual void on_problems(const std::vector<Problem>& /*problems*/) {}
+  virtual void on_step(const Progress& /*progress*/) {}
+  virtual void on_news(const std::string& /*message*/) {}
+  /// Asked after each step. If so, a checkpoint is written and `train` returns without a model.
+  virtual bool wants_to_stop() { return false; }
+};
+
+/// Where a run that writes `out` keeps its checkpoint.
+inline std::filesystem::path checkpoint_of(const std::filesystem::path& out) {
+  return out.string() + ".checkpoint";
+}
+
+/// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
+/// With a budget in epochs, one seed gives the same bytes on one CPU, resumed or not.
+/// Throws Error and its kinds.
+ESPALIER_API void train(const std::vector<Record>& rows, std::vector<Record> dev,
+                        TrainingOptions options, TrainingObserver& observer);
+
+}  // namespace espalier
