@@ -15,6 +15,7 @@ dependencies:
   - icu=78
   - libhwy=1.4
   - xxhash=0.8
+  - fmt
   - spdlog=1.17
   - cli11=2.7
   - nlohmann_json=3.12

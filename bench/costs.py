@@ -33,19 +33,17 @@ PARTS = {
     "matrix products": r"cpu::\w+::.*(multiply|round_to)",
     "grammar and beam search": r"BeamSearch|Automaton|ValueRules|Pattern|libre2|libabsl|Shortlist"
     r"|espalier::(search|trace|frame_of|cue_of|stopping)",
-    "other network layers": r"espalier::(cpu|layers|birgat)|Network|libtorch|libc10|libmkl|libm\.",
+    "other network layers": r"espalier::(cpu|native|birgat)|libm\.",
     "text and JSON": r"json|Utterance|Grapheme|libicu|printable|espalier::(write_|make_batch)",
     "the rest": "",
 }
 
 
 def start(work: Path) -> None:
-    """A process that parses one utterance, beside an empty one linked to libtorch."""
-    empty, one = [], []
-    for _ in range(21):
-        empty.append(cost_of(program=BUILD / "bin/bench_empty").seconds)
-        one.append(cost_of("parse", "--text", "set an alarm for 7 am", *ON_CPU).seconds)
-    print(f"empty {statistics.median(empty):.3f} s, one utterance {statistics.median(one):.3f} s")
+    """A process that parses one utterance."""
+    runs = [cost_of("parse", "--text", "set an alarm for 7 am", "-o", os.devnull) for _ in range(21)]
+    seconds = statistics.median(run.seconds for run in runs)
+    print(f"{seconds:.3f} s, in {max(run.megabytes for run in runs):.0f} MB")
 
 
 def threads(work: Path) -> None:

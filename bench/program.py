@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,12 +45,12 @@ def model_flag(model: Path | None) -> list[Word]:
 
 def cost_of(*arguments: Word, program: Path = PROGRAM) -> Cost:
     """Wall time and peak resident memory of the whole process, start-up included."""
-    began = time.perf_counter()
-    process = subprocess.Popen([program, *arguments])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    command = [sys.executable, "-S", ROOT / "bench/measure.py", program, *arguments]
+    done = subprocess.run(command, check=False, stdout=subprocess.PIPE)
+    if done.returncode != 0:
         sys.exit(f"this failed: {program} {' '.join(map(str, arguments))}")
-    return Cost(time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
+    seconds, kibibytes = map(float, done.stdout.split()[-2:])
+    return Cost(seconds, kibibytes * 1024 / 1e6)
 
 
 def corpus_folder(name: str) -> Path:

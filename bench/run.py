@@ -13,7 +13,9 @@ import speed
 from embedded import python
 from gpu import compare_back_ends
 from joins import report_joins
+from large_ontology import ontology
 from program import THREADS, texts_in, topv2_test
+from release import release
 from serving import serve
 
 
@@ -32,6 +34,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
+        *(ontology, release),
         *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }

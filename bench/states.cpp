@@ -1,12 +1,13 @@
 // For each line of standard input, a pretrained model's ids and last hidden states, as JSON.
 // pretrained.py compares them with those of `transformers`.
 
-#include <torch/utils.h>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "pretrained/hugging_face.h"
+#include "pretrained/native_model.h"
 #include "training/first_weights.h"
+#include "training/modules/state_dict.h"
 
 int main(int count, char** arguments) try {
   using namespace espalier;
@@ -17,10 +18,9 @@ int main(int count, char** arguments) try {
   const auto tokenizer = pretrained::make_tokenizer(spec.tokenizer);
   pretrained::LanguageModel model(spec, 0);
   load_pretrained(arguments[1], spec, *model);
-  model->eval();
-  layers::tune(*model, Precision::fp32);
+  const StoredTensors weights = store(state_of(*model));
+  const pretrained::NativeLanguageModel runtime(spec, view_weights(weights, Precision::fp32));
 
-  const torch::NoGradGuard no_gradients;
   int with_states = std::stoi(arguments[2]);
   for (std::string text; std::getline(std::cin, text);) {
     std::vector ids = {spec.tokenizer.first};
@@ -29,9 +29,9 @@ int main(int count, char** arguments) try {
     ids.push_back(spec.tokenizer.last);
     nlohmann::json line = {{"ids", ids}};
     if (with_states-- > 0) {
-      const auto states =
-          model->states(torch::tensor(ids).unsqueeze(0), torch::full({1}, std::ssize(ids)));
-      line["states"] = std::span(states.const_data_ptr<float>(), states.numel());
+      const auto states = runtime.states(std::vector<int>(ids.begin(), ids.end()),
+                                         native::equal_segments(1, std::ssize(ids)));
+      line["states"] = states.reshaped(states.rows * states.columns)[0];
     }
     std::cout << line << '\n';
   }

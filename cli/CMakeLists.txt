@@ -9,4 +9,4 @@ target_compile_definitions(espalier_cli PRIVATE ESPALIER_VERSION="${PROJECT_VERS
 target_link_libraries(espalier_cli PRIVATE
   espalier espalier_server CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json
   spdlog::spdlog)
-add_dependencies(program espalier_cli)
+add_dependencies(runtime espalier_cli)

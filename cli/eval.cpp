@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 #include <utility>
 
 #include "cli/eval_formats.h"
@@ -43,19 +43,6 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
   command.add_flag("--json", flags.json, "Print the scores as JSON");
 }
 
-/// Without the grammar, probabilities mean nothing. An intent of confidence 0 only stands in for
-/// one that some slots lack: they are still scored, but it matches no gold intent.
-Prediction unconstrained_prediction(Parse parse) {
-  for (Domain& domain : parse.frame.domains) {
-    for (Intent& intent : domain.intents) {
-      if (std::exchange(intent.confidence, std::nullopt) == 0) {
-        intent.name.clear();
-      }
-    }
-  }
-  return {.frame = std::move(parse.frame), .malformed = parse.truncated};
-}
-
 Evaluation evaluate_against(const Validator& validator, std::vector<Record>& gold,
                             const Predictions& predictions) {
   for (Record& record : gold) {
@@ -64,31 +51,49 @@ Evaluation evaluate_against(const Validator& validator, std::vector<Record>& gol
   return evaluate(gold, predictions, &validator);
 }
 
+/// What `predict` makes of each row's answer. A row that has none is reported.
+template <typename Answer>
+Predictions predictions_of(std::vector<std::variant<Answer, InputError>> outcomes,
+                           const std::vector<Record>& gold, Report& report, const auto& predict) {
+  Predictions predictions;
+  for (auto& outcome : outcomes) {
+    const Record& record = gold[predictions.size()];
+    if (const auto* error = std::get_if<InputError>(&outcome)) {
+      report.add({Problem::Severity::error, record.place, error->what()});
+      predictions.emplace_back();
+    } else {
+      predictions.push_back(predict(std::get<Answer>(std::move(outcome)), record));
+    }
+  }
+  report.summarize();
+  return predictions;
+}
+
 Evaluation evaluate_model(std::vector<Record>& gold, const EvalFlags& flags,
                           Invocation& invocation) {
   std::vector<std::string> texts;
   std::ranges::transform(gold, std::back_inserter(texts), &Record::input);
   const TensorFile model = TensorFile::load(flags.parser.model);
+  const ModelInfo info = ModelInfo::read(model);
   const ParserOptions options = flags.parser.all_options(invocation);
-  const Validator validator(options.ontology ? *options.ontology : ModelInfo::read(model).ontology);
-  Predictions predictions;
+  const Validator validator(options.ontology ? *options.ontology : info.ontology);
+  const Inference inference(info, model.tensors, options, cuda::accelerator_for(options.device));
+  const std::size_t chunk_size = chunk_lines(options.device);
+  const int threads = flags.parser.threads;
+
   Tally invalid;
-  for (Outcome& outcome :
-       parse_all(model, options, !flags.unconstrained, texts, flags.parser.threads)) {
-    const Record& record = gold[predictions.size()];
-    auto* parse = std::get_if<Parse>(&outcome);
-    if (parse == nullptr) {
-      invocation.report.add(
-          {Problem::Severity::error, record.place, std::get<InputError>(outcome).what()});
-      predictions.emplace_back();
-    } else if (flags.unconstrained) {
-      invalid.add(parse->truncated || !validator.check(parse->frame, record.input).empty());
-      predictions.push_back(unconstrained_prediction(std::move(*parse)));
-    } else {
-      predictions.push_back({std::move(parse->frame), parse->confidence});
-    }
-  }
-  invocation.report.summarize();
+  const auto of_choice = [&](FirstChoice choice, const Record& record) {
+    invalid.add(choice.malformed || !validator.check(choice.frame, record.input).empty());
+    return Prediction{.frame = std::move(choice.frame), .malformed = choice.malformed};
+  };
+  const auto of_parse = [](Parse parse, const Record& /*record*/) {
+    return Prediction{std::move(parse.frame), parse.confidence};
+  };
+  const Predictions predictions =
+      flags.unconstrained ? predictions_of(all_first_choices(inference, texts, chunk_size, threads),
+                                           gold, invocation.report, of_choice)
+                          : predictions_of(parse_all(inference, texts, chunk_size, threads), gold,
+                                           invocation.report, of_parse);
   Evaluation evaluation = evaluate_against(validator, gold, predictions);
   evaluation.invalid = invalid;
   return evaluation;
@@ -106,9 +111,9 @@ std::string title_of(const EvalFlags& flags) {
   const std::filesystem::path& system =
       flags.predictions.empty() ? flags.parser.model : flags.predictions;
   const std::size_t others = flags.gold.files.size() - 1;
-  return std::format("{} on {}{}", system.filename().string(),
+  return fmt::format("{} on {}{}", system.filename().string(),
                      flags.gold.files[0].filename().string(),
-                     others == 0 ? "" : std::format(" and {} more", others));
+                     others == 0 ? "" : fmt::format(" and {} more", others));
 }
 
 void run_eval(const EvalFlags& flags, Invocation& invocation) {

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "cli/eval_formats.h"
 #include "io/quoting.h"
@@ -34,7 +34,7 @@ std::string escaped(std::string_view text) {
   std::string html;
   for (const char byte : printable(text)) {
     const bool special = std::string_view("&<>\"'").find(byte) != std::string_view::npos;
-    html += special ? std::format("&#{};", static_cast<int>(byte)) : std::string(1, byte);
+    html += special ? fmt::format("&#{};", static_cast<int>(byte)) : std::string(1, byte);
   }
   return html;
 }
@@ -47,11 +47,11 @@ std::string table(const std::string& title, const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     html += "<tr>";
     for (const std::string& cell : row) {
-      html += std::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
+      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
     }
     html += "</tr>\n";
   }
-  return std::format("<section><h2>{}</h2><div class=long><table>{}</table></div></section>\n",
+  return fmt::format("<section><h2>{}</h2><div class=long><table>{}</table></div></section>\n",
                      title, html);
 }
 
@@ -60,16 +60,16 @@ std::string side_by_side(const std::string& left, const std::string& right) {
 }
 
 std::string percent(double value) {
-  return std::format("{:.1f}", value);
+  return fmt::format("{:.1f}", value);
 }
 
 std::string figures(const Evaluation& all) {
   std::string html;
   const auto add = [&](const std::string& value, const std::string& name) {
-    html += std::format("<div><b>{}</b>{}</div>", value, name);
+    html += fmt::format("<div><b>{}</b>{}</div>", value, name);
   };
   add(percent(all.accuracy.all.percent()) + '%',
-      std::format("exact, of {} rows", all.accuracy.all.total));
+      fmt::format("exact, of {} rows", all.accuracy.all.total));
   add(percent(all.intents.total().f1()), "intent F1");
   add(percent(all.slots.total().f1()), "slot F1");
   if (const Retrieval& empty = all.out_of_scope; empty.wanted > 0) {
@@ -115,7 +115,7 @@ std::string scores_by_label(const LabelReport& report, const std::string& kind) 
     rows.push_back({name, std::to_string(counts.wanted), percent(counts.precision()),
                     percent(counts.recall()), percent(counts.f1())});
   }
-  return table(std::format("Each {}, most errors first", kind), rows);
+  return table(fmt::format("Each {}, most errors first", kind), rows);
 }
 
 std::string confusions(const LabelReport& report, const std::string& kind) {
@@ -123,7 +123,7 @@ std::string confusions(const LabelReport& report, const std::string& kind) {
   for (const Confusion& pair : report.most_confused(confusions_drawn)) {
     rows.push_back({gold_name(pair) + " → " + predicted_name(pair), std::to_string(pair.count)});
   }
-  return table(std::format("Most confused {}s", kind), rows);
+  return table(fmt::format("Most confused {}s", kind), rows);
 }
 
 /// A dot for each bin, whose area grows with its claims. Those of an honest parser lie on the line.
@@ -136,7 +136,7 @@ std::string diagram(const Reliability& reliability, const std::string& kind) {
     if (claims > 0) {
       const double sure = 100 * summed_confidence / static_cast<double>(claims);
       const double accuracy = Tally{right, claims}.percent();
-      dots += std::format(
+      dots += fmt::format(
           "<circle cx={:.1f} cy={:.1f} r={:.1f} fill='var(--bar)'><title>{} {}s: {:.1f}% sure, "
           "{:.1f}% right</title></circle>",
           sure, 100 - accuracy,
@@ -144,7 +144,7 @@ std::string diagram(const Reliability& reliability, const std::string& kind) {
           accuracy);
     }
   }
-  return std::format(
+  return fmt::format(
       "<section><h2>Confidence in {}s <small>calibration error {:.3f}</small></h2>"
       "<svg viewBox='-14 -6 122 120' role=img><path d='M0 0H100V100H0ZM0 100L100 0' fill=none "
       "stroke='#888' stroke-width=.3 />{}"
@@ -177,16 +177,16 @@ std::string tree(const std::string& title, const Frame& frame, const Record& oth
     }
     html += "</ul>";
   }
-  return std::format("<div><small>{}</small><ul>{}</ul></div>", title, html);
+  return fmt::format("<div><small>{}</small><ul>{}</ul></div>", title, html);
 }
 
 std::string mistake_of(const Mistake& mistake) {
   const auto& [gold, predicted, inexpressible] = mistake;
   const Record answer{.frame = predicted.frame.value_or(Frame{}), .flat = gold.flat};
   const std::string title =
-      predicted.confidence ? std::format("predicted, with confidence {:.2f}", *predicted.confidence)
+      predicted.confidence ? fmt::format("predicted, with confidence {:.2f}", *predicted.confidence)
                            : "predicted";
-  return std::format(
+  return fmt::format(
       "<article><p><q>{}</q> <small>{}</small></p>{}{}</article>\n", escaped(gold.input),
       escaped(gold.place),
       inexpressible
@@ -203,7 +203,7 @@ std::string mistakes(std::vector<Mistake> all) {
                            [](const Mistake& each) { return each.predicted.confidence; });
   const std::size_t shown = std::min(all.size(), mistakes_shown);
   std::string html =
-      std::format("<h2>Wrong rows, surest first <small>{} of {}{}</small></h2>\n", shown,
+      fmt::format("<h2>Wrong rows, surest first <small>{} of {}{}</small></h2>\n", shown,
                   all.size(), shown < all.size() ? "; --errors writes all" : "");
   for (const Mistake& mistake : std::span(all).first(shown)) {
     html += mistake_of(mistake);
@@ -217,7 +217,7 @@ std::string as_html(const Evaluation& evaluation, const std::string& title) {
   const auto of_both = [&](const auto& draw) {
     return side_by_side(draw(evaluation.intents, "intent"), draw(evaluation.slots, "slot"));
   };
-  return std::format(
+  return fmt::format(
              "<!doctype html>\n<html lang=en><meta charset=utf-8>"
              "<meta name=viewport content='width=device-width, initial-scale=1'>"
              "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n",

@@ -1,5 +1,5 @@
+#include <fmt/format.h>
 #include <cmath>
-#include <format>
 
 #include "cli/eval_formats.h"
 #include "records/record_json.h"
@@ -52,7 +52,7 @@ Json entry(const LabelReport& report) {
 std::string as_json(const Evaluation& evaluation) {
   Json json = {{"all", entry(evaluation.accuracy.all)}};
   for (const auto& [intents, tally] : evaluation.accuracy.by_intents) {
-    json[std::format("intents={}", intents)] = entry(tally);
+    json[fmt::format("intents={}", intents)] = entry(tally);
   }
   if (const FlatAccuracy& flat = evaluation.flat; flat.overall.total > 0) {
     json["flat"] = {{"n", flat.overall.total},

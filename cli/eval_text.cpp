@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 
 #include "cli/eval_formats.h"
 #include "io/quoting.h"
@@ -14,19 +14,19 @@ std::string label_tables(const LabelReport& report, const std::string& kind) {
     return "";
   }
   const auto row = [](const Retrieval& counts, const std::string& name) {
-    return std::format("{:>8}{:>11.2f}{:>8.2f}{:>8.2f}  {}\n", counts.wanted, counts.precision(),
+    return fmt::format("{:>8}{:>11.2f}{:>8.2f}{:>8.2f}  {}\n", counts.wanted, counts.precision(),
                        counts.recall(), counts.f1(), printable(name));
   };
   std::string text =
-      std::format("{:>8}{:>11}{:>8}{:>8}  {}\n", "gold", "precision", "recall", "F1", kind);
+      fmt::format("{:>8}{:>11}{:>8}{:>8}  {}\n", "gold", "precision", "recall", "F1", kind);
   for (const auto& [name, counts] : report.by_label) {
     text += row(counts, name);
   }
   text += row(report.total(), "all") + '\n';
   if (!report.confusions.empty()) {
-    text += std::format("{:>8}  gold {} → predicted\n", "times", kind);
+    text += fmt::format("{:>8}  gold {} → predicted\n", "times", kind);
     for (const Confusion& pair : report.most_confused(confusions_shown)) {
-      text += std::format("{:>8}  {} → {}\n", pair.count, printable(gold_name(pair)),
+      text += fmt::format("{:>8}  {} → {}\n", pair.count, printable(gold_name(pair)),
                           printable(predicted_name(pair)));
     }
     text += '\n';
@@ -35,18 +35,18 @@ std::string label_tables(const LabelReport& report, const std::string& kind) {
 }
 
 std::string domain_table(const std::map<std::string, Tally>& by_domain) {
-  std::string text = std::format("{:>8}{:>14}  {}\n", "rows", "exact frames", "domain");
+  std::string text = fmt::format("{:>8}{:>14}  {}\n", "rows", "exact frames", "domain");
   for (const auto& [name, tally] : by_domain) {
-    text += std::format("{:>8}{:>13.2f}%  {}\n", tally.total, tally.percent(), printable(name));
+    text += fmt::format("{:>8}{:>13.2f}%  {}\n", tally.total, tally.percent(), printable(name));
   }
   return by_domain.empty() ? "" : text + '\n';
 }
 
 std::string frame_table(const Accuracy& accuracy) {
   const auto row = [](const std::string& name, const Tally& tally) {
-    return std::format("{:<8}{:>8}{:>13.2f}%\n", name, tally.total, tally.percent());
+    return fmt::format("{:<8}{:>8}{:>13.2f}%\n", name, tally.total, tally.percent());
   };
-  std::string text = std::format("{:<8}{:>8}{:>14}\n", "intents", "rows", "exact frames");
+  std::string text = fmt::format("{:<8}{:>8}{:>14}\n", "intents", "rows", "exact frames");
   for (const auto& [intents, tally] : accuracy.by_intents) {
     text += row(intent_count_name(intents), tally);
   }
@@ -56,26 +56,26 @@ std::string frame_table(const Accuracy& accuracy) {
 std::string remarks(const Evaluation& all) {
   std::string text;
   if (const FlatAccuracy& flat = all.flat; flat.overall.total > 0) {
-    text += std::format("{} flat rows: overall {:.2f}%, slot F1 {:.2f}, intent {:.2f}%\n",
+    text += fmt::format("{} flat rows: overall {:.2f}%, slot F1 {:.2f}, intent {:.2f}%\n",
                         flat.overall.total, flat.overall.percent(), flat.slot_f1(),
                         flat.intents.percent());
   }
   if (all.invalid.total > 0) {
-    text += std::format("invalid frames: {} ({:.2f}%)\n", all.invalid.right, all.invalid.percent());
+    text += fmt::format("invalid frames: {} ({:.2f}%)\n", all.invalid.right, all.invalid.percent());
   }
   if (const Retrieval& empty = all.out_of_scope; empty.wanted + empty.offered > 0) {
-    text += std::format("out of scope: {} gold, {} predicted; precision {:.2f}, recall {:.2f}\n",
+    text += fmt::format("out of scope: {} gold, {} predicted; precision {:.2f}, recall {:.2f}\n",
                         empty.wanted, empty.offered, empty.precision(), empty.recall());
   }
   for (const auto& [kind, reliability] :
        {std::pair("frames", &all.frame_confidence), std::pair("intents", &all.intent_confidence)}) {
     if (reliability->claims() > 0) {
-      text += std::format("calibration error of {}: {:.3f}\n", kind, reliability->error());
+      text += fmt::format("calibration error of {}: {:.3f}\n", kind, reliability->error());
     }
   }
   for (const auto& [code, count] :
        all.inexpressible.value_or(std::map<std::string, std::size_t>())) {
-    text += std::format("rows that the ontology cannot express: {} [{}]\n", count, code);
+    text += fmt::format("rows that the ontology cannot express: {} [{}]\n", count, code);
   }
   return text;
 }

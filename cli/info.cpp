@@ -1,7 +1,7 @@
-#include <format>
+#include <fmt/format.h>
 
 #include "cli/flags.h"
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 #include "engine/stream/pipeline.h"
 #include "grammar/inventory.h"
 #include "io/file.h"
@@ -20,37 +20,37 @@ void run_info(const std::filesystem::path& model, Invocation& /*invocation*/) {
   const TensorFile file = TensorFile::load(model);
   const ModelInfo info = ModelInfo::read(file);
   std::size_t weights = 0;
-  for (const auto& [name, blob] : file.tensors) {
-    weights += blob.bytes.size() / (blob.half ? 2 : 4);
+  for (const auto& [name, tensor] : file.tensors) {
+    weights += tensor.bytes.view().size() / (tensor.half ? 2 : 4);
   }
   std::vector<std::string> settings;
   settings.reserve(info.options.values.size());
   for (const auto& [name, value] : info.options.values) {
-    settings.push_back(std::format("{}={}", name, value));
+    settings.push_back(fmt::format("{}={}", name, value));
   }
 
   OutputFile out("-");
   const auto row = [&](const char* name, const std::string& value) {
-    out.write(std::format("{:<14}{}\n", name, printable(value)));
+    out.write(fmt::format("{:<14}{}\n", name, printable(value)));
   };
-  row("espalier", std::format("{}, with {}", ESPALIER_VERSION, plugin_requirements()));
+  row("espalier", fmt::format("{}, with {}", ESPALIER_VERSION, plugin_requirements()));
   row("threads", std::to_string(available_threads()));
   row("cpu", cpu::instruction_set());
   row("gpu", (cuda::gpu().accelerator == nullptr ? "none: " : "") + cuda::gpu().description);
   row("model", std::filesystem::weakly_canonical(model).string());
   row("format", file.metadata.at("format_version"));
-  row("encoder", std::format("{}, weights version {}", info.plugin, info.weights_version));
+  row("encoder", fmt::format("{}, weights version {}", info.plugin, info.weights_version));
   if (info.pretrained) {
-    row("pretrained", std::format("{}, {} layers", info.pretrained->name, info.pretrained->layers));
+    row("pretrained", fmt::format("{}, {} layers", info.pretrained->name, info.pretrained->layers));
   }
   row("weights", std::to_string(weights));
   row("ontology", summarize(info.ontology));
   row("domains", join(names_of(info.ontology.domains), ", "));
   row("vocabulary",
-      std::format("{} words, {} implied values", info.words.size(), info.values.size()));
-  row("actions", std::format("{}, and 2 for each token",
+      fmt::format("{} words, {} implied values", info.words.size(), info.values.size()));
+  row("actions", fmt::format("{}, and 2 for each token",
                              Inventory(info.ontology, info.values).actions().first_copy));
-  row("stop penalty", std::format("{}", info.stop_penalty));
+  row("stop penalty", fmt::format("{}", info.stop_penalty));
   row("confidence", info.frame_calibration == Calibration{} ? "not calibrated, for want of --dev"
                                                             : "calibrated on dev");
   row("options", join(settings, " "));

@@ -1,6 +1,6 @@
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
-#include <format>
 
 #include "cli/flags.h"
 #include "cli/tree.h"
@@ -60,7 +60,7 @@ std::string print(const Request& request, const Outcome& outcome, OutputFormat f
     return print_json(result_record(request, outcome, with_alternatives)) + '\n';
   }
   if (const auto* error = std::get_if<InputError>(&outcome)) {
-    return std::format("error: {}:{}: {}\n", printable(request.source), request.line,
+    return fmt::format("error: {}:{}: {}\n", printable(request.source), request.line,
                        error->what());
   }
   const auto& parse = std::get<Parse>(outcome);
@@ -71,7 +71,7 @@ std::string print(const Request& request, const Outcome& outcome, OutputFormat f
 void report_failures(const Chunk& chunk, Report& report) {
   for (std::size_t index = 0; const Request& request : chunk.requests) {
     if (const auto* error = std::get_if<InputError>(&chunk.outcomes[index++])) {
-      report.add({Problem::Severity::error, std::format("{}:{}", request.source, request.line),
+      report.add({Problem::Severity::error, fmt::format("{}:{}", request.source, request.line),
                   error->what()});
     }
   }
@@ -103,7 +103,10 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
   }
   const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
   const Stages stages{
-      .read = [&] { return given.empty() ? reader.next(chunk_size) : std::exchange(given, {}); },
+      .read =
+          [&](bool may_wait) {
+            return given.empty() ? reader.next(chunk_size, may_wait) : std::exchange(given, {});
+          },
       .print =
           [&](const Request& request, const Outcome& outcome) {
             return print(request, outcome, format, with_alternatives);

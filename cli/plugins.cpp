@@ -1,11 +1,11 @@
-#include <format>
+#include <fmt/format.h>
 
 #include "cli/flags.h"
 #include "io/file.h"
 #include "io/quoting.h"
 #include "model/settings.h"
 #include "plugins/registry.h"
-#include "training/plugin_check.h"
+#include "training/entry_points.h"
 
 namespace espalier::cli {
 namespace {
@@ -17,7 +17,7 @@ struct PluginsFlags {
 std::string print_options(std::span<const OptionSpec> options) {
   std::string text;
   for (const OptionSpec& option : options) {
-    text += std::format("  {:<22}{}\n", std::format("{}={}", option.name, option.default_value),
+    text += fmt::format("  {:<22}{}\n", fmt::format("{}={}", option.name, option.default_value),
                         option.help);
   }
   return text;
@@ -27,12 +27,15 @@ void run_plugins(const PluginsFlags& flags, Invocation& invocation) {
   if (flags.command->got_subcommand("check")) {
     return;
   }
-  const Registry registry(invocation.plugins);
+  const Registry registry(invocation.plugins, Libraries::native);
   std::string text;
   for (const Plugin& plugin : registry.plugins()) {
-    text += std::format("{}: {}\n  {}\n", plugin.name, plugin.help, plugin.path.string());
+    text += fmt::format("{}: {}\n", plugin.name, plugin.help);
+    for (const std::filesystem::path& library : {plugin.files.torch, plugin.files.native}) {
+      text += library.empty() ? "" : fmt::format("  {}\n", library.string());
+    }
     for (const Preset& preset : plugin.presets) {
-      text += std::format("  --preset {:<13}{}\n", preset.name, preset.help);
+      text += fmt::format("  --preset {:<13}{}\n", preset.name, preset.help);
     }
     text += print_options(plugin.options) + '\n';
   }
@@ -44,13 +47,14 @@ void declare_plugin_check(CLI::App& command, std::filesystem::path& library) {
 }
 
 void run_plugin_check(const std::filesystem::path& library, Invocation& invocation) {
+  const auto& training = from_torch_library<TorchTraining>("checking a plugin");
   OutputFile out("-");
-  for (const auto& [preset, clause, fault] : check_plugin(library)) {
-    const std::string where = preset.empty() ? clause : std::format("{} ({})", clause, preset);
+  for (const auto& [preset, clause, fault] : training.check_plugin(library)) {
+    const std::string where = preset.empty() ? clause : fmt::format("{} ({})", clause, preset);
     if (fault.empty()) {
-      out.write(std::format("ok      {}\n", printable(where)));
+      out.write(fmt::format("ok      {}\n", printable(where)));
     } else {
-      out.write(std::format("FAILED  {}: {}\n", printable(where), printable(fault)));
+      out.write(fmt::format("FAILED  {}: {}\n", printable(where), printable(fault)));
       invocation.report.fail();
     }
   }

@@ -1,13 +1,13 @@
+#include <fmt/format.h>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 #include <csignal>
-#include <format>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 
 #include "cli/flags.h"
-#include "training/trainer.h"
+#include "training/entry_points.h"
 
 namespace espalier::cli {
 namespace {
@@ -85,7 +85,7 @@ void hold_signals(bool held) {
   }
 }
 
-/// Logs the news, under which a terminal also gets a progress bar.
+/// Logs the messages, under which a terminal also gets a progress bar.
 class Display final : public TrainingObserver {
  public:
   explicit Display(Report& report) : report_(report) {}
@@ -100,12 +100,12 @@ class Display final : public TrainingObserver {
     }
     if (shows_bar_ && progress.spent < 1) {
       bar_.set_option(indicators::option::PostfixText{
-          std::format("epoch {}, loss {:.3f}", progress.epoch, progress.loss)});
+          fmt::format("epoch {}, loss {:.3f}", progress.epoch, progress.loss)});
       bar_.set_progress(static_cast<std::size_t>(100 * progress.spent));
     }
   }
 
-  void on_news(const std::string& message) override {
+  void on_message(const std::string& message) override {
     erase_bar();
     spdlog::info("{}", message);
   }
@@ -145,6 +145,7 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   // time.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  const auto& training = from_torch_library<TorchTraining>("training");
   TrainingOptions options = flags.options;
   protect_inputs(options.out, inputs_of(flags, invocation));
   protect_inputs(checkpoint_of(options.out), inputs_of(flags, invocation));
@@ -157,7 +158,7 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   options.entities = std::move(corpus.entities);
   const DataFlags dev{flags.dev, flags.train.format, Split::dev};
   Display display(invocation.report);
-  train(corpus.records, dev.read(invocation.report).records, options, display);
+  training.train(corpus.records, dev.read(invocation.report).records, options, display);
   if (stop_signal != 0) {
     std::raise(stop_signal);  // So that a shell's loop around us stops too.
   }

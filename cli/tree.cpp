@@ -1,6 +1,6 @@
 #include "cli/tree.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <vector>
 
 #include "io/quoting.h"
@@ -14,7 +14,7 @@ struct Node {
 };
 
 std::string with_confidence(const std::string& label, double confidence) {
-  return std::format("{}  ({:.2f})", label, confidence);
+  return fmt::format("{}  ({:.2f})", label, confidence);
 }
 
 Node node_of(const Intent& intent) {

@@ -1,7 +1,7 @@
 #include "cli/verdicts.h"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
-#include <format>
 #include <set>
 
 #include "io/quoting.h"
@@ -16,7 +16,7 @@ Verdicts::Verdicts(bool json) : json_(json) {
 std::string Verdicts::print(const std::string& file, std::size_t line,
                             const Violation& fault) const {
   if (!json_) {
-    return printable(std::format("{}:{}: {}{}{} [{}]", file, line, fault.path,
+    return printable(fmt::format("{}:{}: {}{}{} [{}]", file, line, fault.path,
                                  fault.path.empty() ? "" : ": ", fault.message, fault.code)) +
            '\n';
   }
@@ -61,12 +61,12 @@ void Verdicts::finish(const std::string& error) {
     return;
   }
   if (!causes.empty()) {
-    out_.write(std::format("\n{:>7} {:>7}  cause\n", "faults", "lines"));
+    out_.write(fmt::format("\n{:>7} {:>7}  cause\n", "faults", "lines"));
   }
   for (const auto& [code, count] : causes) {
-    out_.write(std::format("{:>7} {:>7}  {}\n", count.faults, count.rows, code));
+    out_.write(fmt::format("{:>7} {:>7}  {}\n", count.faults, count.rows, code));
   }
-  out_.write(std::format("{} valid, {} invalid\n", valid_, invalid_));
+  out_.write(fmt::format("{} valid, {} invalid\n", valid_, invalid_));
   if (unheard_ > 0) {
     spdlog::info("{} of the valid had no input, so it was not checked that their values were said",
                  unheard_);

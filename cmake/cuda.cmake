@@ -21,7 +21,7 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 
 # A libtorch with CUDA would probe for a GPU, and add its own architectures to every nvcc command.
-block()
+block(PROPAGATE Torch_VERSION)
   unset(CMAKE_CUDA_ARCHITECTURES CACHE)
   set(TORCH_CUDA_ARCH_LIST 9.0)
   find_package(Torch 2.10 REQUIRED)

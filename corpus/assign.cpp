@@ -44,7 +44,7 @@ std::vector<Unit> units_of(Record& row) {
 }
 
 /// How often one intent's sentences hold each unit.
-class Habits {
+class UnigramModel {
  public:
   void note(const std::vector<Unit>& units) {
     for (const Unit& unit : units) {
@@ -72,12 +72,12 @@ struct Segmentation {
 
 /// By Viterbi's algorithm.
 Segmentation segment(const std::vector<Unit>& units, const std::vector<Intent>& intents,
-                     std::map<std::string, Habits>& all) {
-  std::vector<const Habits*> habits;
-  std::ranges::transform(intents, std::back_inserter(habits),
+                     std::map<std::string, UnigramModel>& all) {
+  std::vector<const UnigramModel*> models;
+  std::ranges::transform(intents, std::back_inserter(models),
                          [&](const Intent& intent) { return &all[intent.name]; });
   constexpr double unmarked_cut = -20;
-  const auto sentences = static_cast<int>(habits.size());
+  const auto sentences = static_cast<int>(models.size());
   std::vector<double> best(sentences, -std::numeric_limits<double>::infinity());
   best.front() = 0;
   std::vector<std::vector<bool>> begins;
@@ -88,7 +88,7 @@ Segmentation segment(const std::vector<Unit>& units, const std::vector<Intent>& 
       begun[sentence] =
           begins.size() > 1 && sentence > 0 && best[sentence - 1] + cut > best[sentence];
       best[sentence] = (begun[sentence] ? best[sentence - 1] + cut : best[sentence]) +
-                       habits[sentence]->log_likelihood(unit);
+                       models[sentence]->log_likelihood(unit);
     }
   }
   std::vector<int> owners(units.size());
@@ -102,16 +102,16 @@ Segmentation segment(const std::vector<Unit>& units, const std::vector<Intent>& 
 
 /// Puts `intents` in the order that fits `units` best, if they are few enough to try each.
 void reorder(std::vector<Intent>& intents, const std::vector<Unit>& units,
-             std::map<std::string, Habits>& habits) {
+             std::map<std::string, UnigramModel>& models) {
   constexpr std::size_t most_intents = 4;
   if (intents.size() > most_intents) {
     return;
   }
-  double best = segment(units, intents, habits).log_likelihood;
+  double best = segment(units, intents, models).log_likelihood;
   std::vector<Intent> order = intents;
   std::ranges::sort(order, {}, &Intent::name);
   do {
-    if (const double fit = segment(units, order, habits).log_likelihood; fit > best) {
+    if (const double fit = segment(units, order, models).log_likelihood; fit > best) {
       best = fit;
       intents = order;
     }
@@ -121,10 +121,10 @@ void reorder(std::vector<Intent>& intents, const std::vector<Unit>& units,
 }  // namespace
 
 void assign_slots(std::span<Record* const> rows, LabelOrder order) {
-  std::map<std::string, Habits> habits;
+  std::map<std::string, UnigramModel> models;
   for (Record* row : rows) {
     if (intents_of(*row).size() == 1) {
-      habits[intents_of(*row).front().name].note(units_of(*row));
+      models[intents_of(*row).front().name].note(units_of(*row));
     }
   }
   for (Record* row : rows) {
@@ -135,9 +135,9 @@ void assign_slots(std::span<Record* const> rows, LabelOrder order) {
     const std::vector<Unit> units = units_of(*row);
     std::vector<Slot> slots = std::exchange(intents.front().slots, {});
     if (order == LabelOrder::any) {
-      reorder(intents, units, habits);
+      reorder(intents, units, models);
     }
-    const std::vector<int> owners = segment(units, intents, habits).owners;
+    const std::vector<int> owners = segment(units, intents, models).owners;
     auto slot = slots.begin();
     for (std::size_t at = 0; at < units.size(); ++at) {
       if (units[at].is_slot) {

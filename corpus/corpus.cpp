@@ -1,6 +1,6 @@
 #include "corpus/corpus.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "grammar/validator.h"
 #include "io/json.h"
@@ -12,7 +12,7 @@ namespace {
 void check_names(const Frame& frame) {
   const auto check = [](const std::string& name, const char* kind) {
     if (name.empty()) {
-      refuse_record(std::format("the name of {} is empty", kind));
+      refuse_record(fmt::format("the name of {} is empty", kind));
     }
   };
   for (const Domain& domain : frame.domains) {

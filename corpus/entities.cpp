@@ -1,6 +1,6 @@
 #include "corpus/entities.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/json.h"
 #include "io/quoting.h"
@@ -18,7 +18,7 @@ void Glossary::add(const std::string& words, const std::string& value) {
   for (const std::string* form : {&value, &words}) {
     if (const ListEntry* known = find(*form);
         known != nullptr && fold(known->value) != folded_value) {
-      refuse_record(std::format("{} cannot mean {}, because {} already means {}", quote(words),
+      refuse_record(fmt::format("{} cannot mean {}, because {} already means {}", quote(words),
                                 quote(value), quote(*form), quote(known->value)));
     }
   }

@@ -13,6 +13,6 @@ namespace espalier {
 /// `repeated` where it was seen so, and never `required`. In a flat record, each intent gets all
 /// of the row's slots. A slot that one of `entities` fills takes what that declares instead.
 /// Throws Error if no record has an intent, and OntologyError past a limit.
-ESPALIER_API Ontology induce(const std::vector<Record>& records, const Entities& entities = {});
+Ontology induce(const std::vector<Record>& records, const Entities& entities = {});
 
 }  // namespace espalier

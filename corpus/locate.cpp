@@ -1,7 +1,7 @@
 #include "corpus/locate.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <limits>
 
 #include "io/quoting.h"
@@ -141,14 +141,14 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
           utterance.folded(*mention.chosen) != fold(slot.raw.value_or(slot.value))) {
         problems.push_back(
             {Problem::Severity::warning, record.place,
-             std::format("the value {} cuts a token, so it is learnt as {}", quote(slot.value),
+             fmt::format("the value {} cuts a token, so it is learnt as {}", quote(slot.value),
                          quote(utterance.text(*mention.chosen)))});
       }
       slot.offsets = utterance.offsets(*mention.chosen);
     } else if (mention.listed != ValueId::none) {
       slot = {slot.name, grammar.rules()[mention.listed]};
     } else {
-      throw InputError("inexpressible", std::format("no run of whole tokens gives {} the value {}",
+      throw InputError("inexpressible", fmt::format("no run of whole tokens gives {} the value {}",
                                                     quote(slot.name), quote(slot.value)));
     }
   }

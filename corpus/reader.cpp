@@ -1,7 +1,7 @@
 #include "corpus/reader.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include "corpus/assign.h"
@@ -33,7 +33,7 @@ void read_json_row(const Line& line, const std::string& place, DataFormat format
       line.text.find(R"("pos")") != std::string::npos) {
     for (const std::string& value : take_positions(row, corpus.records.back())) {
       corpus.warn(place,
-                  std::format(R"(the "pos" of {} is not used: the input has other words there)",
+                  fmt::format(R"(the "pos" of {} is not used: the input has other words there)",
                               quote(value)));
     }
   }
@@ -122,7 +122,7 @@ class Reader {
     }
     const Problem& first = *std::ranges::max_element(problems, {}, &Problem::severity);
     throw Error(
-        std::format("{}: {}; no row of {} reads as records, MIVS, TOPv2, MAC-SLU, MASSIVE, BIO, "
+        fmt::format("{}: {}; no row of {} reads as records, MIVS, TOPv2, MAC-SLU, MASSIVE, BIO, "
                     "Rasa's YAML or Snips' JSON",
                     first.place, first.message, name));
   }
@@ -137,14 +137,14 @@ class Reader {
       }
     }
     if (present.size() == 1 && !present.contains(split)) {
-      corpus_.warn(name, std::format("its rows are marked as {}, not {}, and are used all the same",
+      corpus_.warn(name, fmt::format("its rows are marked as {}, not {}, and are used all the same",
                                      name_of(*present.begin()), name_of(split)));
     }
     if (present.size() < 2) {
       return;
     }
     if (!present.contains(split)) {
-      throw Error(std::format("{} has several splits, but none is {}; --split chooses another",
+      throw Error(fmt::format("{} has several splits, but none is {}; --split chooses another",
                               name, name_of(split)));
     }
     std::size_t kept = 0;
@@ -156,7 +156,7 @@ class Reader {
     }
     corpus_.problems.push_back(
         {Problem::Severity::note, name,
-         std::format("using its {} {} rows, of {}", kept, name_of(split), records.size())});
+         fmt::format("using its {} {} rows, of {}", kept, name_of(split), records.size())});
     records.resize(kept);
     formats_.resize(kept);
   }

@@ -1,7 +1,7 @@
 #include "corpus/sources.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
-#include <format>
 
 #include "corpus/formats/bio.h"
 #include "io/json_rows.h"
@@ -44,7 +44,7 @@ Paths files_in(const fs::path& folder, bool (*wanted)(const fs::path&)) try {
   std::ranges::sort(files);
   return files;
 } catch (const fs::filesystem_error& error) {
-  throw Error(std::format("cannot read all of {}: {}", folder.string(), error.code().message()));
+  throw Error(fmt::format("cannot read all of {}: {}", folder.string(), error.code().message()));
 }
 
 /// A project keeps its training data in `data`, beside its tests and its settings.

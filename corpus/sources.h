@@ -28,7 +28,7 @@ std::vector<Source> sources_in(const std::filesystem::path& path, std::optional<
 std::vector<std::filesystem::path> older_rasa_files(const std::filesystem::path& folder);
 
 /// Every file that reading `path` might open, in any format.
-ESPALIER_API std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path);
+std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path);
 
 /// By the start of what is unread. Throws Error if that fits two formats.
 DataFormat format_of(LineReader& lines);

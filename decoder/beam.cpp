@@ -30,10 +30,10 @@ Walk trace_one(const Candidate& last, std::span<const Link> trail, const ActionS
 
 }  // namespace
 
-std::vector<Walk> trace(std::span<const Finished> shortlist, std::span<const Link> trail,
+std::vector<Walk> trace(std::span<const Finished> n_best, std::span<const Link> trail,
                         const ActionSpace& actions) {
   std::vector<Walk> walks;
-  for (const Finished& entry : shortlist) {
+  for (const Finished& entry : n_best) {
     if (entry.walk.score > impossible) {
       walks.push_back(trace_one(entry.walk, trail, actions));
     }

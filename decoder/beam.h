@@ -55,8 +55,8 @@ ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, con
 }
 
 /// Whether `candidate` is too far behind `leader`, the best of its step, to be worth going on with.
-ESPALIER_HOST_DEVICE inline bool is_hopeless(const Candidate& candidate, float leader,
-                                             const SearchOptions& options) {
+ESPALIER_HOST_DEVICE inline bool is_pruned(const Candidate& candidate, float leader,
+                                           const SearchOptions& options) {
   return candidate.score < leader - options.margin;
 }
 
@@ -67,7 +67,7 @@ struct Finished {
 };
 
 /// An utterance's best finished walks, best first. Places not yet taken have an impossible score.
-struct Shortlist {
+struct NBestList {
   Finished* places = nullptr;
   int size = 0;
 
@@ -89,8 +89,8 @@ struct Shortlist {
   }
 };
 
-/// Follows the trail back from each walk of a shortlist. Throws ModelError if it has none.
-std::vector<Walk> trace(std::span<const Finished> shortlist, std::span<const Link> trail,
+/// Follows the trail back from each walk of an n-best list. Throws ModelError if it has none.
+std::vector<Walk> trace(std::span<const Finished> n_best, std::span<const Link> trail,
                         const ActionSpace& actions);
 
 }  // namespace espalier

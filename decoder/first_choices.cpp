@@ -5,8 +5,9 @@
 namespace espalier {
 namespace {
 
-/// Adds the actions that can follow `cue` in a walk's shape.
-void add_shapely(const Cue& cue, const Automaton& automaton, std::vector<Action>& actions) {
+/// Adds the actions that can follow `step_input` in a walk's shape.
+void add_well_formed_actions(const StepInput& step_input, const Automaton& automaton,
+                             std::vector<Action>& actions) {
   const ActionSpace& space = automaton.grammar.actions;
   const auto add = [&](int first, int past, int stride) {
     for (int action = first; action < past; action += stride) {
@@ -14,26 +15,27 @@ void add_shapely(const Cue& cue, const Automaton& automaton, std::vector<Action>
     }
   };
   const int past_copies = number(space.start(automaton.spans.tokens));
-  if (space.kind(cue.previous) == ActionKind::slot) {
+  if (space.kind(step_input.previous) == ActionKind::slot) {
     add(1, space.first_intent, 1);
     add(space.first_copy, past_copies, 2);
-  } else if (space.kind(cue.previous) == ActionKind::start) {
-    add(number(space.end(cue.cursor)), past_copies, 2);
+  } else if (space.kind(step_input.previous) == ActionKind::start) {
+    add(number(space.end(step_input.cursor)), past_copies, 2);
   } else {
     actions.push_back(Action::stop);
-    add(space.first_intent, cue.intent == Action::stop ? space.first_slot : space.first_copy, 1);
+    add(space.first_intent, step_input.intent == Action::stop ? space.first_slot : space.first_copy,
+        1);
   }
 }
 
-Cue after(Cue cue, Action action, const ActionSpace& space) {
+StepInput after(StepInput step_input, Action action, const ActionSpace& space) {
   const ActionKind kind = space.kind(action);
-  cue.previous = action;
-  cue.intent = kind == ActionKind::intent ? action : cue.intent;
+  step_input.previous = action;
+  step_input.intent = kind == ActionKind::intent ? action : step_input.intent;
   if (kind != ActionKind::start) {
-    cue.slot = kind == ActionKind::slot ? action : Action::stop;
+    step_input.slot = kind == ActionKind::slot ? action : Action::stop;
   }
-  cue.cursor = space.gate(action) == Gate::copy ? space.token(action) : cue.cursor;
-  return cue;
+  step_input.cursor = space.gate(action) == Gate::copy ? space.token(action) : step_input.cursor;
+  return step_input;
 }
 
 }  // namespace
@@ -48,14 +50,14 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
     std::vector<Action> offered;
     for (Query& query : queries) {
       query.legal.first = static_cast<int>(offered.size());
-      add_shapely(query.cue, utterances[query.utterance].choice, offered);
+      add_well_formed_actions(query.step_input, utterances[query.utterance].choice, offered);
       query.legal.past = static_cast<int>(offered.size());
     }
     std::vector<float> log_probs(offered.size());
     scorer.score(queries, offered, log_probs);
 
     std::vector<Query> next;
-    for (const auto& [utterance, parent, cue, legal] : queries) {
+    for (const auto& [utterance, parent, step_input, legal] : queries) {
       const ActionSpace& space = utterances[utterance].choice.grammar.actions;
       const auto best =
           std::max_element(log_probs.begin() + legal.first, log_probs.begin() + legal.past);
@@ -65,11 +67,11 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
       if (space.kind(action) == ActionKind::intent) {
         walk.intent_probabilities.push_back(1);
       }
-      walk.truncated =
+      walk.malformed =
           action != Action::stop && (std::ssize(walk.actions) == max_steps ||
                                      walk.intent_probabilities.size() > Limits::intents_per_frame);
-      if (action != Action::stop && !walk.truncated) {
-        next.push_back({utterance, asked, after(cue, action, space)});
+      if (action != Action::stop && !walk.malformed) {
+        next.push_back({utterance, asked, after(step_input, action, space)});
       }
       ++asked;
     }

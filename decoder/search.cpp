@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "decoder/beam.h"
+#include "decoder/first_choices.h"
 
 namespace espalier {
 namespace {
@@ -45,7 +46,7 @@ class BeamSearch {
   }
 
  private:
-  Shortlist shortlist(int utterance) {
+  NBestList n_best_list(int utterance) {
     return {&finished_[utterance * options_.n_best], options_.n_best};
   }
 
@@ -60,7 +61,7 @@ class BeamSearch {
       support.legal(hypothesis.state, [&](Action action) { legal_.push_back(action); });
       queries_.push_back({hypothesis.utterance,
                           link.parent,
-                          cue_of(support, hypothesis.state, link.action),
+                          step_input_of(support, hypothesis.state, link.action),
                           {first, static_cast<int>(legal_.size())}});
       trail_.push_back(link);
     }
@@ -104,7 +105,7 @@ class BeamSearch {
     const Automaton& choice = utterances_[hypothesis.utterance].choice;
     const RowRange legal = queries_[index].legal;
     const int parent = first_link_ + index;
-    const float floor = shortlist(hypothesis.utterance).floor();
+    const float floor = n_best_list(hypothesis.utterance).floor();
 
     int at = legal.first;
     float blocked = 0;
@@ -135,7 +136,7 @@ class BeamSearch {
   /// Turns an utterance's best candidates into finished and live hypotheses. Those that finish
   /// have used a place in the beam, which is what makes a beam of 1 greedy.
   void advance(int utterance) {
-    const Shortlist finished = shortlist(utterance);
+    const NBestList finished = n_best_list(utterance);
     const Automaton& choice = utterances_[utterance].choice;
     for (const Candidate& candidate : best_) {
       if (candidate.score <= finished.floor()) {
@@ -144,7 +145,7 @@ class BeamSearch {
       const State& before = live_[candidate.link.parent - first_link_].state;
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, before.hash});
-      } else if (!is_hopeless(candidate, best_.front().score, options_)) {
+      } else if (!is_pruned(candidate, best_.front().score, options_)) {
         next_.push_back({{candidate, choice.advance(before, candidate.link.action)}, utterance});
       }
     }
@@ -172,7 +173,14 @@ class BeamSearch {
 
 std::vector<SearchResult> search(std::span<const Masks> utterances, Scorer& scorer,
                                  const SearchOptions& options) {
-  return BeamSearch(utterances, options).run(scorer);
+  if (options.constrained) {
+    return BeamSearch(utterances, options).run(scorer);
+  }
+  std::vector<SearchResult> results;
+  for (Walk& walk : first_choices(utterances, scorer, options.max_steps)) {
+    results.push_back({{std::move(walk)}});
+  }
+  return results;
 }
 
 }  // namespace espalier

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct SearchOptions {
   float stop_penalty = 0;
   /// An unfinished candidate is dropped if it ranks further than this below the best of its step.
   float margin = -impossible;
+  /// If not, a result is one walk of the model's first choices. It may spell an invalid frame, and
+  /// its probabilities mean nothing.
+  bool constrained = true;
 
   bool operator==(const SearchOptions&) const = default;
 };
@@ -35,12 +39,20 @@ struct Walk {
   std::vector<double> intent_probabilities;
   /// A limit stopped it where the model would rather have gone on.
   bool truncated = false;
+
+  // Only without the grammar.
+  /// The model's choices spell no tree at all.
+  bool malformed = false;
+  /// The intent, counted from 0, that is there only to hold slots that had none.
+  std::optional<int> placeholder = std::nullopt;
 };
 
 struct SearchResult {
   /// One to `n_best` walks, best first, whose frames differ in names or values.
   std::vector<Walk> walks;
   double empty_probability = 0;
+  /// The device had no room even for this utterance alone, so there is no walk.
+  bool out_of_memory = false;
 };
 
 /// A beam search for each utterance, all in lockstep. A beam of 1 is greedy. Ties go to the lower

@@ -1,9 +1,9 @@
-espalier_add_folder(engine
-  SOURCES inference.cpp parser.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
+espalier_add_folder(engine UNIT parsing
+  SOURCES checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp inference.cpp parser.cpp
+          searcher.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
           stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
-  TORCH_SOURCES searcher.cpp
   DEPENDS evaluation decoder model
-  LIBRARIES Threads::Threads)
+  LIBRARIES TBB::tbb)
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)
@@ -11,7 +11,6 @@ foreach(name assistant car-zh)
   set(folder ${PROJECT_SOURCE_DIR}/examples/${name})
   file(CREATE_LINK ${folder}/${name}.safetensors
        ${PROJECT_BINARY_DIR}/share/espalier/${name}.safetensors SYMBOLIC)
-  install(FILES ${folder}/${name}.safetensors DESTINATION share/espalier COMPONENT library)
-  install(FILES ${folder}/README.md RENAME ${name}.md DESTINATION share/espalier COMPONENT library)
+  espalier_install(library FILES ${folder}/${name}.safetensors DESTINATION share/espalier)
+  espalier_install(library FILES ${folder}/README.md RENAME ${name}.md DESTINATION share/espalier)
 endforeach()
-target_include_directories(espalier_engine PRIVATE ${PROJECT_SOURCE_DIR})

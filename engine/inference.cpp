@@ -1,8 +1,12 @@
 #include "engine/inference.h"
 
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <cmath>
-#include <format>
+#include <functional>
+#include <ranges>
 
 #include "grammar/enforceable.h"
 #include "grammar/walk.h"
@@ -14,7 +18,7 @@ namespace {
 template <typename Number>
 Number within(const char* name, Number value, Number least, Number most) {
   if (!(value >= least && value <= most)) {
-    throw Error(std::format("{} must be from {} to {}, not {}", name, least, most, value));
+    throw Error(fmt::format("{} must be from {} to {}, not {}", name, least, most, value));
   }
   return value;
 }
@@ -22,6 +26,18 @@ Number within(const char* name, Number value, Number least, Number most) {
 Ontology enforceable_part(const Ontology& whole, const std::vector<std::string>& only) {
   check_enforceable(whole);
   return only.empty() ? whole : narrow(whole, only);
+}
+
+FirstChoice first_choice_of(const Walk& walk, Frame frame) {
+  int index = 0;
+  for (Domain& domain : frame.domains) {
+    for (Intent& intent : domain.intents) {
+      if (index++ == walk.placeholder) {
+        intent.name.clear();
+      }
+    }
+  }
+  return {std::move(frame), walk.malformed};
 }
 
 }  // namespace
@@ -33,101 +49,145 @@ Inference::Scope::Scope(const Ontology& own, const Inventory& inventory, Ontolog
   }
 }
 
-Inference::Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-                     const cuda::Accelerator* accelerator, bool constrained)
+Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
+                     const ParserOptions& options, const cuda::Accelerator* accelerator)
     : own_(std::make_shared<Ontology>(info.ontology)),
       scope_(std::make_shared<Scope>(
           *own_, Inventory(*own_, info.values),
           enforceable_part(options.ontology ? *options.ontology : *own_, options.only))),
       frame_calibration_(info.frame_calibration),
       intent_calibration_(info.intent_calibration),
-      wishes_{options.beam, options.n_best, options.max_steps, options.prune,
-              options.min_confidence},
-      search_{.stop_penalty = info.stop_penalty} {
-  settle();
-  searcher_ = make_searcher(info, weights, options, {search_, constrained}, accelerator);
+      settings_{options.beam, options.n_best, options.max_steps, options.prune,
+                options.min_confidence},
+      search_{.stop_penalty = info.stop_penalty},
+      on_accelerator_(accelerator != nullptr) {
+  apply_settings();
+  searcher_ = make_searcher({info, weights, options, search_, accelerator});
 }
 
 Inference Inference::with(const RequestOptions& request) const {
   Inference changed = *this;
-  changed.wishes_.beam = request.beam.value_or(wishes_.beam);
-  changed.wishes_.n_best = request.n_best.value_or(wishes_.n_best);
+  changed.settings_.beam = request.beam.value_or(settings_.beam);
+  changed.settings_.n_best = request.n_best.value_or(settings_.n_best);
   if (request.min_confidence) {
-    changed.wishes_.min_confidence = request.min_confidence;
+    changed.settings_.min_confidence = request.min_confidence;
   }
   if (!request.only.empty() || !request.lists.empty()) {
     changed.scope_ = std::make_shared<Scope>(
         *own_, scope_->choice.inventory(),
         enforceable_part(with_lists(scope_->allowed, request.lists, *own_), request.only));
   }
-  changed.settle();
+  changed.apply_settings();
   return changed;
 }
 
-void Inference::settle() {
+void Inference::apply_settings() {
   const double by_default = scope_->support ? ParserOptions::narrowed_min_confidence : 0;
-  const double prune = within("the share to prune at", wishes_.prune, 0.0, 1.0);
+  const double prune = within("the share to prune at", settings_.prune, 0.0, 1.0);
   min_confidence_ =
-      within("the least confidence", wishes_.min_confidence.value_or(by_default), 0.0, 1.0);
-  search_.n_best = within("n-best", wishes_.n_best, 1, Limits::beam);
-  search_.beam = std::max(within("the beam", wishes_.beam, 1, Limits::beam), search_.n_best);
-  search_.max_steps = within("the step limit", wishes_.max_steps, 1, Limits::steps);
+      within("the least confidence", settings_.min_confidence.value_or(by_default), 0.0, 1.0);
+  search_.n_best = within("n-best", settings_.n_best, 1, Limits::beam);
+  search_.beam = std::max(within("the beam", settings_.beam, 1, Limits::beam), search_.n_best);
+  search_.max_steps = within("the step limit", settings_.max_steps, 1, Limits::steps);
   search_.margin = search_.n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible;
 }
 
-std::vector<Outcome> Inference::parse(std::span<const std::string> texts) const {
-  // A text without a token means nothing, for certain.
-  std::vector<Outcome> outcomes(texts.size(), Parse{{.confidence = 1}});
-  std::vector<std::pair<Utterance, Outcome*>> waiting;
+std::vector<Utterances> Inference::cut_into_batches(Utterances utterances, int threads) const {
+  // Two for each thread, so that one with short utterances can take another.
+  const std::size_t shares = threads == 1 || on_accelerator_ ? 1 : 2 * threads;
+  const std::size_t most = (utterances.size() + shares - 1) / shares;
+  std::vector<Utterances> batches;
+  while (!utterances.empty()) {
+    std::size_t count = 1;
+    while (count < std::min(most, utterances.size()) &&
+           searcher_->fits(static_cast<int>(count) + 1, utterances[count]->size(), search_.beam)) {
+      ++count;
+    }
+    batches.push_back(utterances.first(count));
+    utterances = utterances.subspan(count);
+  }
+  return batches;
+}
+
+template <typename Answer, typename Read>
+std::vector<std::variant<Answer, InputError>> Inference::search_all(
+    std::span<const std::string> texts, const SearchOptions& options, Workers workers,
+    const Answer& blank, const Read& read) const {
+  std::vector<std::variant<Answer, InputError>> outcomes(texts.size(), blank);
+  std::vector<Utterance> utterances(texts.size(), Utterance(""));
+  std::vector<const Utterance*> waiting;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     try {
-      if (Utterance utterance = within_limits(texts[index]); utterance.size() > 0) {
-        waiting.emplace_back(std::move(utterance), &outcomes[index]);
+      if (utterances[index] = within_limits(texts[index]); utterances[index].size() > 0) {
+        waiting.push_back(&utterances[index]);
       }
     } catch (const InputError& error) {
       outcomes[index] = error;
     }
   }
+  std::ranges::stable_sort(waiting, {}, &Utterance::size);
 
-  std::ranges::stable_sort(waiting, {}, [](const auto& entry) { return entry.first.size(); });
-  for (auto next = waiting.begin(); next != waiting.end();) {
-    auto entry = next;
-    std::vector<const Utterance*> batch;
-    while (next != waiting.end() &&
-           searcher_->fits(static_cast<int>(batch.size()) + 1, next->first.size(), search_.beam)) {
-      batch.push_back(&(next++)->first);
+  const int threads = workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
+  const std::vector<Utterances> batches = cut_into_batches(waiting, threads);
+  const auto answer = [&](std::size_t number) {
+    const Utterances batch = batches[number];
+    std::vector<SpanTable> spans;
+    const std::vector<SearchResult> results = search_batch(batch, options, spans);
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      auto& outcome = outcomes[batch[row] - utterances.data()];
+      if (results[row].out_of_memory) {
+        outcome =
+            InputError("out_of_memory", "the GPU has too little free memory even for this alone");
+      } else {
+        outcome = read(results[row], *batch[row], spans[row]);
+      }
     }
-    for (Outcome& outcome : parse_together(batch)) {
-      *(entry++)->second = std::move(outcome);
-    }
+  };
+  if (threads == 1) {
+    std::ranges::for_each(std::views::iota(std::size_t{0}, batches.size()), answer);
+  } else {
+    // A failure elsewhere must not cancel batches here, and leave their texts looking blank.
+    tbb::task_group_context own(tbb::task_group_context::isolated);
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(std::size_t{0}, batches.size(), answer, tbb::simple_partitioner(), own);
+    });
   }
   return outcomes;
 }
 
-std::vector<Outcome> Inference::parse_together(std::span<const Utterance* const> batch) const {
-  std::vector<SpanTable> chosen(batch.size());
+std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
+  // A text without a token means nothing, for certain.
+  return search_all(texts, search_, workers, Parse{{.confidence = 1}},
+                    std::bind_front(&Inference::read_out, this));
+}
+
+std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
+                                                         Workers workers) const {
+  SearchOptions options = search_;
+  options.constrained = false;
+  const auto read = [&](const SearchResult& result, const Utterance& utterance,
+                        const SpanTable& spans) {
+    const Walk& walk = result.walks.front();
+    return first_choice_of(walk, frame_of(walk.actions, scope_->choice, utterance, spans));
+  };
+  return search_all(texts, options, workers, FirstChoice{}, read);
+}
+
+std::vector<SearchResult> Inference::search_batch(Utterances batch, const SearchOptions& options,
+                                                  std::vector<SpanTable>& spans) const {
+  spans.resize(batch.size());
   std::vector<SpanTable> supported(batch.size());
   std::vector<Masks> masks;
   for (std::size_t index = 0; index < batch.size(); ++index) {
-    chosen[index] = scope_->choice.rules().match(*batch[index]);
-    const Automaton choice = scope_->choice.automaton(chosen[index]);
+    spans[index] = scope_->choice.rules().match(*batch[index]);
+    const Automaton choice = scope_->choice.automaton(spans[index]);
     masks.push_back({choice, choice});
     if (const std::optional<Grammar>& support = scope_->support) {
       supported[index] = support->rules().match(*batch[index]);
       masks.back().support = support->automaton(supported[index]);
     }
   }
-  std::vector<Outcome> outcomes;
-  outcomes.reserve(batch.size());
-  for (const SearchResult& result : searcher_->search(batch, masks, search_)) {
-    if (const std::size_t index = outcomes.size(); result.walks.empty()) {
-      outcomes.emplace_back(
-          InputError("out_of_memory", "the GPU has too little free memory even for this alone"));
-    } else {
-      outcomes.emplace_back(read_out(result, *batch[index], chosen[index]));
-    }
-  }
-  return outcomes;
+  return searcher_->search(batch, masks, options);
 }
 
 Parse Inference::read_out(const SearchResult& result, const Utterance& utterance,
@@ -141,9 +201,8 @@ Parse Inference::read_out(const SearchResult& result, const Utterance& utterance
     auto probability = walk.intent_probabilities.begin();
     for (Domain& domain : reading.frame.domains) {
       for (Intent& intent : domain.intents) {
-        // An intent is right whenever its frame is. Only a stand-in has a probability of 0.
-        const double own = *probability++;
-        intent.confidence = own == 0 ? 0 : std::max(intent_calibration_(own), reading.confidence);
+        // An intent is right whenever its frame is.
+        intent.confidence = std::max(intent_calibration_(*probability++), reading.confidence);
       }
     }
     return reading;

@@ -9,19 +9,42 @@
 
 namespace espalier {
 
+/// What a model chooses when no grammar holds it. The frame may be invalid, and has no confidences.
+struct FirstChoice {
+  /// An intent that is there only to hold slots that had none has no name.
+  Frame frame;
+  /// The choices spell no tree at all.
+  bool malformed = false;
+};
+
+using FirstChoiceOutcome = std::variant<FirstChoice, InputError>;
+
+/// Which threads work on the batches of one call.
+enum class Workers {
+  caller,
+  /// All those of the TBB arena that the caller is in.
+  arena,
+};
+
 /// What a Parser is: weights, a request's grammars, and the search that joins them. Copies share
 /// the weights and the grammars.
 class Inference {
  public:
   /// It runs on `accelerator`, or on the CPU if that is null, whatever `options.device` says.
-  /// `constrained` is as in SearchPlan. Throws as Parser's constructor does.
-  Inference(const ModelInfo& info, const Blobs& weights, const ParserOptions& options,
-            const cuda::Accelerator* accelerator = nullptr, bool constrained = true);
+  /// Throws as Parser's constructor does.
+  Inference(const ModelInfo& info, const StoredTensors& weights, const ParserOptions& options,
+            const cuda::Accelerator* accelerator = nullptr);
+
+  static const Inference& of(const Parser& parser) { return *parser.inference_; }
 
   /// Throws as Parser's does.
   Inference with(const RequestOptions& request) const;
 
-  std::vector<Outcome> parse(std::span<const std::string> texts) const;
+  std::vector<Outcome> parse(std::span<const std::string> texts,
+                             Workers workers = Workers::caller) const;
+
+  std::vector<FirstChoiceOutcome> first_choices(std::span<const std::string> texts,
+                                                Workers workers = Workers::caller) const;
 
   const Ontology& ontology() const { return scope_->allowed; }
 
@@ -37,7 +60,7 @@ class Inference {
   };
 
   /// The numbers among the options, as they were given.
-  struct Wishes {
+  struct SearchSettings {
     int beam;
     int n_best;
     int max_steps;
@@ -45,10 +68,24 @@ class Inference {
     std::optional<double> min_confidence;
   };
 
-  /// Checks `wishes_`, and works out the settings that follow from them.
-  void settle();
+  /// Checks `settings_`, and works out the options that follow from them.
+  void apply_settings();
 
-  std::vector<Outcome> parse_together(std::span<const Utterance* const> batch) const;
+  /// `utterances`, which are sorted by length, cut into batches for so many threads.
+  std::vector<Utterances> cut_into_batches(Utterances utterances, int threads) const;
+
+  /// Searches each of `texts` in a batch of like length. `read` makes an answer of a search's
+  /// result, its utterance and its spans. A text without a token gets `blank`.
+  template <typename Answer, typename Read>
+  std::vector<std::variant<Answer, InputError>> search_all(std::span<const std::string> texts,
+                                                           const SearchOptions& options,
+                                                           Workers workers, const Answer& blank,
+                                                           const Read& read) const;
+
+  /// Also fills `spans`, for the grammar of what is allowed.
+  std::vector<SearchResult> search_batch(Utterances batch, const SearchOptions& options,
+                                         std::vector<SpanTable>& spans) const;
+
   Parse read_out(const SearchResult& result, const Utterance& utterance,
                  const SpanTable& spans) const;
 
@@ -56,8 +93,9 @@ class Inference {
   std::shared_ptr<const Scope> scope_;
   Calibration frame_calibration_;
   Calibration intent_calibration_;
-  Wishes wishes_;
+  SearchSettings settings_;
   SearchOptions search_;
+  bool on_accelerator_;
   double min_confidence_ = 0;
   std::shared_ptr<const Searcher> searcher_;
 };

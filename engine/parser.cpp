@@ -1,15 +1,13 @@
 #include "espalier/parser.h"
 
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 #include "engine/choices.h"
 #include "engine/inference.h"
-#include "layers/one_thread.h"
 #include "plugins/installation.h"
 
 namespace espalier {
 
 Parser::Parser(const std::filesystem::path& model, const ParserOptions& options) {
-  const cpu::OneThread alone;
   const TensorFile file = TensorFile::load(model_path(model));
   inference_ = std::make_shared<Inference>(ModelInfo::read(file), file.tensors, options,
                                            cuda::accelerator_for(options.device));
@@ -30,7 +28,6 @@ Parse Parser::parse(const std::string& text) const {
 }
 
 std::vector<Outcome> Parser::parse_batch(std::span<const std::string> texts) const {
-  const cpu::OneThread alone;
   return inference_->parse(texts);
 }
 

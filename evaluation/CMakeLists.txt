@@ -1,3 +1,3 @@
-espalier_add_folder(evaluation
+espalier_add_folder(evaluation UNIT data
   SOURCES accuracy.cpp evaluation.cpp expressible.cpp predictions.cpp
   DEPENDS records)

@@ -12,10 +12,10 @@ namespace espalier {
 
 /// Exact match. The order of a domain's intents counts, and so does each repeat. The order of
 /// domains and of slots does not, nor do case and spaces in a value, offsets or `missing`.
-ESPALIER_API bool same_meaning(const Frame& a, const Frame& b);
+bool same_meaning(const Frame& a, const Frame& b);
 
 /// The same meaning; or for a flat record, the same set of intents and the same set of slots.
-ESPALIER_API bool is_right(const Record& gold, const Frame& predicted);
+bool is_right(const Record& gold, const Frame& predicted);
 
 /// For each intent of `predicted`, in order, whether the gold frame has it with just those slots.
 /// An intent that is there once is right only once. For a flat record, it is enough that the intent
@@ -31,7 +31,7 @@ struct Differences {
 
 /// For each intent of `frame`, in order. It is compared with the likest of its name in `other`,
 /// each of which serves once. If `other` is flat, a slot may be under any of its intents.
-ESPALIER_API std::vector<Differences> differences(const Frame& frame, const Record& other);
+std::vector<Differences> differences(const Frame& frame, const Record& other);
 
 /// A claim for each intent of `predicted` that has a confidence.
 std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted);
@@ -66,7 +66,7 @@ struct Accuracy {
 
 /// The parts of flat records' accuracy, as the MixATIS papers report them. A slot is its name and
 /// its offsets.
-struct ESPALIER_API FlatAccuracy {
+struct FlatAccuracy {
   Tally overall;
   /// Rows with just the right set of intents.
   Tally intents;

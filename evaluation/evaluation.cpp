@@ -1,7 +1,7 @@
 #include "evaluation/evaluation.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include "evaluation/expressible.h"
@@ -34,7 +34,7 @@ struct Items {
         for (const Slot& slot : intent.slots) {
           add(slots,
               {domain.name + '.' + slot.name,
-               flat && slot.offsets ? std::format("{} {}", slot.offsets->start, slot.offsets->end)
+               flat && slot.offsets ? fmt::format("{} {}", slot.offsets->start, slot.offsets->end)
                                     : squeeze(slot.value)});
         }
       }

@@ -32,7 +32,7 @@ struct Confusion {
 };
 
 /// Of intents, or of slots. A label is DOMAIN.NAME.
-struct ESPALIER_API LabelReport {
+struct LabelReport {
   std::map<std::string, Retrieval> by_label;
   /// By gold and predicted label.
   std::map<std::pair<std::string, std::string>, std::size_t> confusions;
@@ -74,7 +74,7 @@ struct Evaluation {
 };
 
 /// `predictions` has one for each of `gold`. `validator` may be null.
-ESPALIER_API Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
-                                 const Validator* validator);
+Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
+                    const Validator* validator);
 
 }  // namespace espalier

@@ -13,11 +13,10 @@ std::optional<Violation> first_fault(const Record& record, const Validator& vali
 
 /// If `record` defers to lists, gives each of its values that the ontology has as a synonym the
 /// entry that it stands for.
-ESPALIER_API void resolve_synonyms(Record& record, const Validator& validator);
+void resolve_synonyms(Record& record, const Validator& validator);
 
 /// Why no parser of the ontology could get `record` right, if none could. Unlike `first_fault`, it
 /// lets any intent of a flat record have each slot.
-ESPALIER_API std::optional<Violation> why_inexpressible(const Record& record,
-                                                        const Validator& validator);
+std::optional<Violation> why_inexpressible(const Record& record, const Validator& validator);
 
 }  // namespace espalier

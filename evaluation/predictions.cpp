@@ -1,6 +1,6 @@
 #include "evaluation/predictions.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/json_rows.h"
 #include "io/limits.h"
@@ -20,7 +20,7 @@ Prediction read_prediction(const Line& line, const Record& gold) {
   if (const std::string& input = text_member(row, "input");
       input != gold.input && fold(input) != fold(gold.input)) {
     throw Error(
-        std::format("this is for {}, but {} has {}", quote(input), gold.place, quote(gold.input)));
+        fmt::format("this is for {}, but {} has {}", quote(input), gold.place, quote(gold.input)));
   }
   Frame frame = read_semantics(row);
   check_size(frame);
@@ -39,12 +39,12 @@ Predictions read_predictions(const std::filesystem::path& path, const std::vecto
         predictions.push_back(read_prediction(*line, gold[count - 1]));
       }
     } catch (const Error& error) {
-      throw Error(std::format("{}:{}: {}", lines.name(), line->number, error.what()));
+      throw Error(fmt::format("{}:{}: {}", lines.name(), line->number, error.what()));
     }
   }
   if (count != gold.size()) {
     throw Error(
-        std::format("{} has {} predictions for {} gold rows", lines.name(), count, gold.size()));
+        fmt::format("{} has {} predictions for {} gold rows", lines.name(), count, gold.size()));
   }
   return predictions;
 }

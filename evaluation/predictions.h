@@ -22,7 +22,6 @@ using Predictions = std::vector<Prediction>;
 
 /// Reads one record or error record for each of `gold`.
 /// Throws Error if a line is neither, or if the inputs or the counts differ.
-ESPALIER_API Predictions read_predictions(const std::filesystem::path& path,
-                                          const std::vector<Record>& gold);
+Predictions read_predictions(const std::filesystem::path& path, const std::vector<Record>& gold);
 
 }  // namespace espalier

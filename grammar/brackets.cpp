@@ -1,7 +1,7 @@
 #include "grammar/brackets.h"
 
+#include <fmt/format.h>
 #include <boost/spirit/home/x3.hpp>
-#include <format>
 
 #include "io/quoting.h"
 #include "io/strings.h"
@@ -47,10 +47,10 @@ std::string print_brackets(const Frame& frame) {
     for (const Intent& intent : domain.intents) {
       node += " [ " + bracket_word(intent.name);
       for (const Slot& slot : intent.slots) {
-        node += std::format(" ( {} = {} )", bracket_word(slot.name), bracket_word(slot.value));
+        node += fmt::format(" ( {} = {} )", bracket_word(slot.name), bracket_word(slot.value));
       }
       for (const std::string& name : intent.missing) {
-        node += std::format(" ( {} ? )", bracket_word(name));
+        node += fmt::format(" ( {} ? )", bracket_word(name));
       }
       node += " ]";
     }
@@ -90,7 +90,7 @@ Frame parse_brackets(std::string_view text) {
   } catch (const x3::expectation_failure<std::string_view::iterator>& failure) {
     const int column = count_code_points({text.begin(), failure.where()}) + 1;
     throw InputError("invalid_brackets",
-                     std::format("expected {} at column {}", failure.which(), column));
+                     fmt::format("expected {} at column {}", failure.which(), column));
   } catch (const Error& error) {
     throw InputError("invalid_brackets", error.what());
   }

@@ -17,9 +17,9 @@ inline constexpr const char* bracket_punctuation = "{}[]()=?\"";
 std::string bracket_word(const std::string& text);
 
 /// One line, quoted only where it must be.
-ESPALIER_API std::string print_brackets(const Frame& frame);
+std::string print_brackets(const Frame& frame);
 
 /// Throws InputError, with the column and what was expected there.
-ESPALIER_API Frame parse_brackets(std::string_view text);
+Frame parse_brackets(std::string_view text);
 
 }  // namespace espalier

@@ -1,10 +1,11 @@
 #include "grammar/enforceable.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <set>
 
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "ontology/name_index.h"
 #include "ontology/summary.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
@@ -21,14 +22,14 @@ void check_form(const std::string& form, const std::string& value,
   const std::string_view known = meanings.emplace(folded, value).first->second;
   if (known.data() != value.data() && known != value) {
     throw OntologyError(
-        std::format("{} would mean both {} and {}", quote(form), quote(known), quote(value)));
+        fmt::format("{} would mean both {} and {}", quote(form), quote(known), quote(value)));
   }
 }
 
-void check_slot(const SlotSpec& slot, const Ontology& ontology) {
+void check_slot(const SlotSpec& slot, const ListIndex& lists) {
   TextMap<std::string_view> meanings;
   for (const std::string& name : slot.rule.lists) {
-    const ValueList* list = find_named(ontology.lists, name);
+    const ValueList* list = lists.find(name);
     if (list == nullptr) {
       throw OntologyError("there is no list " + quote(name));
     }
@@ -50,22 +51,23 @@ void check_enforceable(const Ontology& ontology) {
   if (count_items(ontology) > Limits::ontology_items) {
     throw OntologyError(too_many_items());
   }
+  const ListIndex lists(ontology.lists);
   std::set<std::pair<ValueRule, bool>> checked;
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
       const std::string path = printable(domain.name + "." + intent.name);
       if (std::ssize(intent.slots) > Limits::slots_per_intent) {
-        throw OntologyError(std::format("{} has {} slots; the limit is {}", path,
+        throw OntologyError(fmt::format("{} has {} slots; the limit is {}", path,
                                         intent.slots.size(), Limits::slots_per_intent));
       }
       for (const SlotSpec& slot : intent.slots) {
         try {
           if (checked.emplace(slot.rule, slot.required).second) {
-            check_slot(slot, ontology);
+            check_slot(slot, lists);
           }
         } catch (const OntologyError& error) {
           throw OntologyError(
-              std::format("slot {} of {}: {}", quote(slot.name), path, error.what()));
+              fmt::format("slot {} of {}: {}", quote(slot.name), path, error.what()));
         }
       }
     }

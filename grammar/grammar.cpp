@@ -4,18 +4,25 @@ namespace espalier {
 
 Grammar::Grammar(Inventory inventory, const Ontology& ontology)
     : inventory_(std::move(inventory)), rules_(inventory_.values()) {
+  // For each of the inventory's intents, what `ontology` has of it.
+  std::vector<const IntentSpec*> allowed(inventory_.intents().size());
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      const IntentId id = inventory_.find_intent(domain.name, intent.name);
+      if (id != IntentId::none && allowed[number(id)] == nullptr) {
+        allowed[number(id)] = &intent;
+      }
+    }
+  }
+  const ListIndex lists(ontology.lists);
   for (const Inventory::IntentEntry& entry : inventory_.intents()) {
-    const DomainSpec* domain =
-        find_named(ontology.domains, inventory_.domains()[entry.domain].name);
-    const IntentSpec* intent =
-        domain == nullptr ? nullptr : find_named(domain->intents, entry.name);
-
+    const IntentSpec* intent = allowed[intents_.size()];
     const int first = static_cast<int>(fields_.size());
     for (const SlotId slot : entry.slots) {
       const SlotSpec* spec =
           intent == nullptr ? nullptr : find_named(intent->slots, inventory_[slot].name);
       fields_.push_back(spec == nullptr ? Field{slot, ValueRules::nothing}
-                                        : compile(slot, *spec, ontology));
+                                        : compile(slot, *spec, lists));
     }
     intents_.push_back({intent != nullptr, {first, static_cast<int>(fields_.size())}});
 
@@ -30,8 +37,8 @@ Grammar::Grammar(Inventory inventory, const Ontology& ontology)
   }
 }
 
-Field Grammar::compile(SlotId slot, const SlotSpec& spec, const Ontology& ontology) {
-  Field field{slot, rules_.add(spec.rule, ontology), spec.rule.span, spec.repeated};
+Field Grammar::compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists) {
+  Field field{slot, rules_.add(spec.rule, lists), spec.rule.span, spec.repeated};
   field.implied.first = static_cast<int>(implied_.size());
   for (const ValueId value : rules_.values_of(field.rule)) {
     if (number(value) < std::ssize(inventory_.values())) {

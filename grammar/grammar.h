@@ -38,7 +38,7 @@ class Grammar {
   }
 
  private:
-  Field compile(SlotId slot, const SlotSpec& spec, const Ontology& ontology);
+  Field compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists);
 
   Inventory inventory_;
   ValueRules rules_;

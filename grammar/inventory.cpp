@@ -11,11 +11,13 @@ Inventory::Inventory(const Ontology& ontology, std::vector<std::string> values)
   for (const DomainSpec& domain : ontology.domains) {
     const int index = static_cast<int>(domains_.size());
     domains_.push_back({domain.name, domain.description});
+    TextMap<SlotId> slot_ids;
     for (const IntentSpec& intent : domain.intents) {
+      intent_ids_[domain.name].emplace(intent.name, IntentId{static_cast<int>(intents_.size())});
       std::vector<SlotId> slots;
       slots.reserve(intent.slots.size());
       for (const SlotSpec& slot : intent.slots) {
-        slots.push_back(add_slot(index, slot));
+        slots.push_back(add_slot(index, slot, slot_ids));
       }
       std::ranges::sort(slots);
       intents_.push_back({index, intent.name, intent.description, std::move(slots)});
@@ -26,25 +28,33 @@ Inventory::Inventory(const Ontology& ontology, std::vector<std::string> values)
   actions_.first_copy = actions_.first_slot + static_cast<int>(slots_.size());
 }
 
-SlotId Inventory::add_slot(int domain, const SlotSpec& slot) {
-  auto entry = std::ranges::find_if(slots_, [&](const SlotEntry& known) {
-    return known.domain == domain && known.name == slot.name;
-  });
-  if (entry == slots_.end()) {
-    entry = slots_.insert(entry, {domain, slot.name});
+SlotId Inventory::add_slot(int domain, const SlotSpec& slot, TextMap<SlotId>& known) {
+  const auto [id, added] = known.emplace(slot.name, SlotId{static_cast<int>(slots_.size())});
+  if (added) {
+    slots_.push_back({domain, slot.name});
   }
-  if (entry->description.empty()) {
-    entry->description = slot.description;
+  if (SlotEntry& entry = slots_[number(id->second)]; entry.description.empty()) {
+    entry.description = slot.description;
   }
-  return SlotId{static_cast<int>(entry - slots_.begin())};
+  return id->second;
 }
 
 IntentId Inventory::find_intent(std::string_view domain, std::string_view name) const {
-  const auto entry = std::ranges::find_if(intents_, [&](const IntentEntry& known) {
-    return known.name == name && domains_[known.domain].name == domain;
-  });
-  return entry == intents_.end() ? IntentId::none
-                                 : IntentId{static_cast<int>(entry - intents_.begin())};
+  if (const auto intents = intent_ids_.find(domain); intents != intent_ids_.end()) {
+    if (const auto intent = intents->second.find(name); intent != intents->second.end()) {
+      return intent->second;
+    }
+  }
+  return IntentId::none;
+}
+
+std::vector<int> Inventory::domain_items() const {
+  const auto first_domain = static_cast<int>(intents_.size() + slots_.size());
+  std::vector<int> items;
+  const auto domain_item = [&](const auto& entry) { return first_domain + entry.domain; };
+  std::ranges::transform(intents_, std::back_inserter(items), domain_item);
+  std::ranges::transform(slots_, std::back_inserter(items), domain_item);
+  return items;
 }
 
 std::vector<std::string> Inventory::item_keys() const {

@@ -6,12 +6,13 @@
 
 #include "espalier/ontology.h"
 #include "grammar/actions.h"
+#include "text/vocabulary.h"
 
 namespace espalier {
 
 /// Numbers all that a model can name. The numbers index its weights, so they follow from the
 /// model's own ontology and never from a request.
-class ESPALIER_API Inventory {
+class Inventory {
  public:
   struct DomainEntry {
     std::string name;
@@ -48,17 +49,28 @@ class ESPALIER_API Inventory {
   /// None if there is no such intent.
   IntentId find_intent(std::string_view domain, std::string_view name) const;
 
-  /// For the intents, then the slots, then the domains: a text that stands for it in any inventory.
+  /// The items of the ontology's graph are the intents, then the slots, then the domains.
+  int item_count() const {
+    return static_cast<int>(intents_.size() + slots_.size() + domains_.size());
+  }
+
+  /// For each intent and slot, the item of its domain.
+  std::vector<int> domain_items() const;
+
+  /// For each item, a text that stands for it in any inventory.
   std::vector<std::string> item_keys() const;
 
  private:
-  SlotId add_slot(int domain, const SlotSpec& slot);
+  /// `known` holds the slots that the domain has so far.
+  SlotId add_slot(int domain, const SlotSpec& slot, TextMap<SlotId>& known);
 
   ActionSpace actions_;
   std::vector<DomainEntry> domains_;
   std::vector<IntentEntry> intents_;
   std::vector<SlotEntry> slots_;
   std::vector<std::string> values_;
+  /// By domain, and then by intent.
+  TextMap<TextMap<IntentId>> intent_ids_;
 };
 
 }  // namespace espalier

@@ -1,7 +1,7 @@
 #include "grammar/validator.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 
 #include "grammar/enforceable.h"
 #include "grammar/tree_path.h"
@@ -25,7 +25,7 @@ std::optional<Violation> check_offsets(const Slot& slot, const Utterance* uttera
     return std::nullopt;
   }
   const auto place = [name = &slot.name, offsets = *slot.offsets] {
-    return std::format("slot {}: offsets {} to {}", quote(*name), offsets.start, offsets.end);
+    return fmt::format("slot {}: offsets {} to {}", quote(*name), offsets.start, offsets.end);
   };
   if (slot.offsets->start > slot.offsets->end) {
     return Violation{"offsets_out_of_range", place() + " run backwards"};
@@ -37,12 +37,12 @@ std::optional<Violation> check_offsets(const Slot& slot, const Utterance* uttera
   const auto there = slice(input, *slot.offsets);
   if (!there) {
     return Violation{"offsets_out_of_range",
-                     std::format("{} are not within the input's {} characters", place(),
+                     fmt::format("{} are not within the input's {} characters", place(),
                                  count_code_points(input))};
   }
   if (const std::string& said = slot.raw ? *slot.raw : slot.value; *there != said) {
     return Violation{"offsets_mismatch",
-                     std::format("{} hold {}, not {}", place(), quote(*there), quote(said))};
+                     fmt::format("{} hold {}, not {}", place(), quote(*there), quote(said))};
   }
   return std::nullopt;
 }
@@ -95,7 +95,7 @@ void check_size(const Frame& frame) {
   // A domain without an intent counts as one.
   if (const std::size_t count = std::max(frame.intent_count(), frame.domains.size());
       count > Limits::intents_per_frame) {
-    throw InputError("too_many_intents", std::format("the frame has {} intents; the limit is {}",
+    throw InputError("too_many_intents", fmt::format("the frame has {} intents; the limit is {}",
                                                      count, Limits::intents_per_frame));
   }
   std::size_t values = 0;
@@ -103,14 +103,14 @@ void check_size(const Frame& frame) {
     for (const Intent& intent : domain.intents) {
       if (intent.missing.size() > Limits::slots_per_intent) {
         throw InputError("too_many_values",
-                         std::format("an intent misses {} slots; the limit is {}",
+                         fmt::format("an intent misses {} slots; the limit is {}",
                                      intent.missing.size(), Limits::slots_per_intent));
       }
       values += intent.slots.size();
     }
   }
   if (values > Limits::values_per_frame) {
-    throw InputError("too_many_values", std::format("the frame has {} values; the limit is {}",
+    throw InputError("too_many_values", fmt::format("the frame has {} values; the limit is {}",
                                                     values, Limits::values_per_frame));
   }
 }
@@ -164,7 +164,7 @@ void Validator::check_domain(const Domain& domain, const Utterance* input, Findi
     spec = meant ? find_named(ontology_.domains, *meant) : nullptr;
   }
   if (domain.intents.empty()) {
-    found.add({"empty_domain", std::format("domain {} has no intent", quote(domain.name))},
+    found.add({"empty_domain", fmt::format("domain {} has no intent", quote(domain.name))},
               ".intents");
   }
   found.within("intents", domain.intents, [&](const Intent& intent) {
@@ -179,7 +179,7 @@ const IntentSpec* Validator::find_intent(const std::string& name, const DomainSp
     return own;
   }
   const std::string cause = domain == nullptr ? "there is no intent " + quote(name)
-                                              : std::format("domain {} has no intent {}",
+                                              : fmt::format("domain {} has no intent {}",
                                                             quote(domain->name), quote(name));
   for (const DomainSpec& other : ontology_.domains) {
     if (const IntentSpec* foreign = find_named(other.intents, name)) {
@@ -206,7 +206,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     const SlotSpec* slot_spec = spec == nullptr ? nullptr : find_named(spec->slots, slot.name);
     if (spec != nullptr && slot_spec == nullptr) {
       const std::string cause =
-          std::format("intent {} has no slot {}", quote(spec->name), quote(slot.name));
+          fmt::format("intent {} has no slot {}", quote(spec->name), quote(slot.name));
       const std::optional<std::string> meant =
           found.add(perhaps_a_slip("unknown_slot", cause, slot.name, names_of(spec->slots))).meant;
       slot_spec = meant ? find_named(spec->slots, *meant) : nullptr;
@@ -222,10 +222,10 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
       found.add(std::move(*refused));
     }
     if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {
-      found.add({"repeated_slot", std::format("slot {} of {} takes only one value",
+      found.add({"repeated_slot", fmt::format("slot {} of {} takes only one value",
                                               quote(slot_spec->name), quote(spec->name))});
     } else if (slot_spec->repeated && is_duplicate(slot, intent, input)) {
-      found.add({"duplicate_slot", std::format("slot {} has one mention of {} twice",
+      found.add({"duplicate_slot", fmt::format("slot {} has one mention of {} twice",
                                                quote(slot.name), quote(slot.value))});
     }
     given.push_back(slot_spec);
@@ -237,7 +237,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     if (slot.required && std::ranges::count(given, &slot) == 0 &&
         std::ranges::count(intent.missing, slot.name) == 0) {
       found.add({"required_slot",
-                 std::format("slot {} of {} is required, but neither given nor listed as missing",
+                 fmt::format("slot {} of {} is required, but neither given nor listed as missing",
                              quote(slot.name), quote(spec->name))},
                 ".slots");
     }
@@ -245,7 +245,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
   found.within("missing", intent.missing, [&](const std::string& name) {
     if (!is_rightly_missing(name, intent, *spec)) {
       found.add({"wrongly_missing",
-                 std::format(
+                 fmt::format(
                      "{} is listed as missing, but twice, or is not an absent required slot of {}",
                      quote(name), quote(spec->name))});
     }
@@ -277,7 +277,7 @@ std::optional<Violation> Validator::check_value(const Slot& slot, const ValueRul
       });
 
   const auto about = [&](const std::string& cause) {
-    return std::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
+    return fmt::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
   };
   if (words.empty()) {
     return Violation{"blank_value", about("is blank")};

@@ -30,7 +30,7 @@ void check_size(const Frame& frame);
 
 /// Checks frames against an ontology. It shares no code with the automaton, so that each is a
 /// check on the other.
-class ESPALIER_API Validator {
+class Validator {
  public:
   /// Throws OntologyError if a grammar could not enforce `ontology`.
   explicit Validator(Ontology ontology);

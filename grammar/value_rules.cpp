@@ -11,7 +11,8 @@ constexpr std::size_t beginning_bytes = 48;
 }  // namespace
 
 ValueRules::ValueRules(const std::vector<std::string>& learnt) {
-  add({}, {});
+  const std::vector<ValueList> no_lists;
+  add({}, ListIndex(no_lists));
   for (const std::string& value : learnt) {
     intern(value);
   }
@@ -36,7 +37,7 @@ void ValueRules::add_form(const std::string& form, Meaning meaning) {
   }
 }
 
-int ValueRules::add(const ValueRule& rule, const Ontology& ontology) {
+int ValueRules::add(const ValueRule& rule, const ListIndex& lists) {
   const auto [known, added] = rules_.emplace(rule, static_cast<int>(rules_.size()));
   const int index = known->second;
   if (!added) {
@@ -44,7 +45,7 @@ int ValueRules::add(const ValueRule& rule, const Ontology& ontology) {
   }
   std::vector<ValueId>& values = values_by_rule_.emplace_back();
   for (const std::string& name : rule.lists) {
-    for (const ListEntry& entry : find_named(ontology.lists, name)->entries) {
+    for (const ListEntry& entry : lists.find(name)->entries) {
       values.push_back(intern(entry.value));
       add_form(entry.value, {index, values.back()});
       for (const std::string& synonym : entry.synonyms) {

@@ -7,6 +7,7 @@
 
 #include "espalier/ontology.h"
 #include "grammar/tables.h"
+#include "ontology/name_index.h"
 #include "ontology/pattern.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
@@ -38,8 +39,8 @@ class ValueRules {
   /// `learnt[i]` gets the ValueId `i`.
   explicit ValueRules(const std::vector<std::string>& learnt);
 
-  /// The number of `rule`, whose lists are in `ontology`. Equal rules share one.
-  int add(const ValueRule& rule, const Ontology& ontology);
+  /// The number of `rule`, whose lists are among `lists`. Equal rules share one.
+  int add(const ValueRule& rule, const ListIndex& lists);
 
   /// Where a list and a pattern both match, the list's value stands.
   SpanTable match(const Utterance& utterance) const;

@@ -1,7 +1,7 @@
 #include "grammar/walk.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 
 #include "io/quoting.h"
 #include "io/unicode.h"
@@ -45,7 +45,7 @@ Filling filling_of(const Slot& slot, IntentId intent, const Grammar& grammar,
       return {true, {}, field->slot, value};
     }
   }
-  refuse(std::format("{} = {}", quote(slot.name), quote(slot.value)));
+  refuse(fmt::format("{} = {}", quote(slot.name), quote(slot.value)));
 }
 
 }  // namespace
@@ -139,7 +139,7 @@ std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Ut
     for (const Intent& intent : domain.intents) {
       const IntentId id = inventory.find_intent(domain.name, intent.name);
       if (id == IntentId::none || !take(actions.of(id))) {
-        refuse(std::format("intent {} as number {} of a frame", quote(intent.name),
+        refuse(fmt::format("intent {} as number {} of a frame", quote(intent.name),
                            state.intents + 1));
       }
       std::vector<Filling> fillings;
@@ -150,7 +150,7 @@ std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Ut
       std::ranges::sort(fillings);
       for (const Filling& filling : fillings) {
         if (!take(actions.of(filling.slot)) || !take_value(filling)) {
-          refuse(std::format("the value of {} in {}", quote(inventory[filling.slot].name),
+          refuse(fmt::format("the value of {} in {}", quote(inventory[filling.slot].name),
                              quote(intent.name)));
         }
       }

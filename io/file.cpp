@@ -1,11 +1,11 @@
 #include "io/file.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <array>
 #include <cerrno>
-#include <format>
 #include <fstream>
 #include <random>
 #include <system_error>
@@ -14,12 +14,16 @@ namespace espalier {
 
 void throw_file_error(std::string_view verb, const std::filesystem::path& path) {
   const std::string cause = std::generic_category().message(errno);
-  throw Error(std::format("cannot {} {}: {}", verb, path.string(), cause));
+  throw Error(fmt::format("cannot {} {}: {}", verb, path.string(), cause));
 }
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
+  std::error_code no_size;
+  if (const std::size_t size = file_size(path, no_size); !no_size) {
+    bytes.reserve(std::min(size, most_bytes));
+  }
   for (std::array<char, 64 * 1024> block; file && bytes.size() <= most_bytes;) {
     file.read(block.data(), block.size());
     bytes.append(block.data(), file.gcount());
@@ -28,7 +32,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes)
     throw_file_error("read", path);
   }
   if (bytes.size() > most_bytes) {
-    throw Error(std::format("{} is larger than the limit of {} bytes", path.string(), most_bytes));
+    throw Error(fmt::format("{} is larger than the limit of {} bytes", path.string(), most_bytes));
   }
   return bytes;
 }
@@ -55,7 +59,7 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
 
 void OutputFile::open_draft(mode_t mode) {
   const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
-  draft_ = folder / std::format(".espalier-{:x}.partial", std::random_device{}());
+  draft_ = folder / fmt::format(".espalier-{:x}.partial", std::random_device{}());
   descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   nameless_ = descriptor_ >= 0;
   if (!nameless_) {  // Network and FAT file systems have no such files.
@@ -84,7 +88,7 @@ void OutputFile::commit() {
   if (draft_.empty()) {
     return;
   }
-  const std::string self = std::format("/proc/self/fd/{}", descriptor_);
+  const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
   if (fsync(descriptor_) != 0 ||
       (nameless_ &&
        linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||

@@ -10,8 +10,7 @@
 namespace espalier {
 
 /// Throws an Error that names `path`, what was being done to it, and the cause in `errno`.
-[[noreturn]] ESPALIER_API void throw_file_error(std::string_view verb,
-                                                const std::filesystem::path& path);
+[[noreturn]] void throw_file_error(std::string_view verb, const std::filesystem::path& path);
 
 /// A whole file's bytes. Throws Error, also if there are more than `most_bytes`.
 std::string read_file(const std::filesystem::path& path,
@@ -20,7 +19,7 @@ std::string read_file(const std::filesystem::path& path,
 /// Where results go. A regular file keeps what it held until `commit`, and is never left half
 /// written, however the process ends. Standard output, which is `-`, and pipes get each write at
 /// once. Every call throws Error.
-class ESPALIER_API OutputFile {
+class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
   ~OutputFile();

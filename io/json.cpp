@@ -1,6 +1,6 @@
 #include "io/json.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <sstream>
 
 #include "io/limits.h"
@@ -49,7 +49,7 @@ class Outline : public nlohmann::json_sax<Json> {
  private:
   bool open(Type type) {
     if (depth_ == Limits::nesting) {
-      refuse_json(std::format("the JSON nests deeper than the limit of {}", Limits::nesting));
+      refuse_json(fmt::format("the JSON nests deeper than the limit of {}", Limits::nesting));
     }
     on_open(type);
     ++depth_;
@@ -70,7 +70,7 @@ class KeyCounter final : public Outline {
  public:
   bool key(string_t& /*name*/) override {
     if (++counts_.back() > Limits::json_keys) {
-      refuse_json(std::format("an object has more keys than the limit of {}", Limits::json_keys));
+      refuse_json(fmt::format("an object has more keys than the limit of {}", Limits::json_keys));
     }
     return true;
   }
@@ -97,7 +97,7 @@ class Splitter final : public Outline {
         refuse_json(
             read.size() == text_.size()
                 ? "the JSON is cut short"
-                : std::format("this is not JSON at byte {}",
+                : fmt::format("this is not JSON at byte {}",
                               read.size() - (read.substr(0, read.size() - 1).rfind('\n') + 1)));
       }
     }
@@ -173,7 +173,7 @@ Json parse_json(std::string_view text) try {
   return Json::parse(text);
 } catch (const Json::parse_error& error) {
   refuse_json(error.byte > text.size() ? "the JSON is cut short"
-                                       : std::format("this is not JSON at byte {}", error.byte));
+                                       : fmt::format("this is not JSON at byte {}", error.byte));
 } catch (const Json::out_of_range&) {
   refuse_json("the JSON holds a number that is too large");
 }
@@ -181,7 +181,7 @@ Json parse_json(std::string_view text) try {
 Json parse_object(std::string_view text) {
   Json json = parse_json(text);
   if (!json.is_object()) {
-    refuse_record(std::format("expected a JSON object, not {}", json.type_name()));
+    refuse_record(fmt::format("expected a JSON object, not {}", json.type_name()));
   }
   return json;
 }
@@ -197,7 +197,7 @@ bool is_object_with(std::string_view line, const std::string& key) {
 const Json& member(const Json& object, const char* key, Type type) {
   if (!object.is_object()) {
     refuse_record(
-        std::format("expected an object with the key {}, not {}", quote(key), object.type_name()));
+        fmt::format("expected an object with the key {}, not {}", quote(key), object.type_name()));
   }
   const auto found = object.find(key);
   if (found == object.end()) {
@@ -205,11 +205,11 @@ const Json& member(const Json& object, const char* key, Type type) {
     for (const auto& item : object.items()) {
       keys.push_back(item.key());
     }
-    refuse_record(std::format("the key {} is missing; found {}", quote(key),
+    refuse_record(fmt::format("the key {} is missing; found {}", quote(key),
                               keys.empty() ? "none" : printable(join(keys, ", "))));
   }
   if (found->type() != type) {
-    refuse_record(std::format("{} must be a JSON {}, not {}", quote(key), Json(type).type_name(),
+    refuse_record(fmt::format("{} must be a JSON {}, not {}", quote(key), Json(type).type_name(),
                               found->type_name()));
   }
   return *found;
@@ -228,7 +228,7 @@ std::vector<JsonPart> parts_of(const Line& document, const std::string& source, 
   try {
     return splitter.split();
   } catch (const InputError& error) {
-    throw Error(std::format("{}:{}: {}", source, splitter.line(), error.what()));
+    throw Error(fmt::format("{}:{}: {}", source, splitter.line(), error.what()));
   }
 }
 

@@ -16,15 +16,15 @@ using Json = nlohmann::ordered_json;
 /// Throws the InputError for a row that is well formed in its notation, but not in its content.
 [[noreturn]] void refuse_record(const std::string& cause);
 
-ESPALIER_API Json parse_json(std::string_view text);
-ESPALIER_API Json parse_object(std::string_view text);
+Json parse_json(std::string_view text);
+Json parse_object(std::string_view text);
 
 /// Whether `parse_object` would give an object that has `key`. It does not throw.
 bool is_object_with(std::string_view line, const std::string& key);
 
 /// The member `key` of `object`, which must be there and be of the given type.
-ESPALIER_API const Json& member(const Json& object, const char* key, Json::value_t type);
-ESPALIER_API const std::string& text_member(const Json& object, const char* key);
+const Json& member(const Json& object, const char* key, Json::value_t type);
+const std::string& text_member(const Json& object, const char* key);
 
 /// Whether `object` has `key`, and not as null.
 bool has(const Json& object, const char* key);
@@ -42,6 +42,6 @@ std::vector<JsonPart> parts_of(const Line& document, const std::string& source,
                                bool open_objects = true);
 
 /// One line, with no control character in it. Bytes that are not UTF-8 become U+FFFD.
-ESPALIER_API std::string print_json(const Json& json);
+std::string print_json(const Json& json);
 
 }  // namespace espalier

@@ -11,13 +11,13 @@ namespace espalier {
 bool opens_document(LineReader& lines);
 
 /// Whether `line` is Markdown's mark around code, in which language models wrap their answers.
-ESPALIER_API bool is_code_fence(std::string_view line);
+bool is_code_fence(std::string_view line);
 
 /// Whether the JSON that `text` begins has `key` anywhere.
 bool mentions_key(std::string_view text, const std::string& key);
 
 /// The rows of JSON Lines, or else of a JSON array or of indented objects, which are read whole.
-class ESPALIER_API JsonRows {
+class JsonRows {
  public:
   explicit JsonRows(LineReader& lines) : lines_(lines) {}
 

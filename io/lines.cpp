@@ -1,11 +1,11 @@
 #include "io/lines.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 #include <algorithm>
 #include <array>
-#include <format>
 
 #include "io/file.h"
 #include "io/limits.h"
@@ -27,14 +27,14 @@ bool Line::blank() const {
 void Line::check() const {
   if (past_limit != 0) {
     throw InputError("line_too_long",
-                     std::format("the line is longer than the limit of {} bytes", past_limit));
+                     fmt::format("the line is longer than the limit of {} bytes", past_limit));
   }
   check_utf8(text);
   // Read as UTF-8, UTF-16 has no other fault.
   if (const std::size_t at = text.find('\0'); at != std::string::npos) {
     throw InputError(
         "invalid_utf8",
-        std::format(
+        fmt::format(
             "the text is not UTF-8: byte {} is 0x00, as in UTF-16 or a binary file such as .xlsx",
             at + 1));
   }
@@ -98,14 +98,14 @@ Line LineReader::rest() {
   while (const std::optional<Line> line = next(Limits::document_bytes)) {
     if (line->past_limit != 0 || whole.text.size() + line->text.size() > Limits::document_bytes) {
       throw Error(
-          std::format("{} is larger than the limit of {} bytes for JSON that is not JSON "
+          fmt::format("{} is larger than the limit of {} bytes for JSON that is not JSON "
                       "Lines, and for YAML",
                       name_, Limits::document_bytes));
     }
     try {
       line->check();
     } catch (const InputError& error) {
-      throw Error(std::format("{}: {}", place(line->number), error.what()));
+      throw Error(fmt::format("{}: {}", place(line->number), error.what()));
     }
     whole.text.append(line->text).push_back('\n');
   }

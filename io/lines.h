@@ -10,7 +10,7 @@
 
 namespace espalier {
 
-struct ESPALIER_API Line {
+struct Line {
   /// Without its line ending or a byte-order mark. Only the start, if the line was too long.
   std::string text;
   /// Counted from 1.
@@ -26,7 +26,7 @@ struct ESPALIER_API Line {
 };
 
 /// Reads a file or a pipe line by line, in bounded memory.
-class ESPALIER_API LineReader {
+class LineReader {
  public:
   /// `-` is standard input. Throws Error if `path` cannot be opened.
   LineReader(const std::filesystem::path& path, std::size_t max_bytes);

@@ -1,8 +1,8 @@
 #include "io/quoting.h"
 
+#include <fmt/format.h>
 #include <unicode/umachine.h>
 #include <algorithm>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "io/unicode.h"
@@ -28,7 +28,7 @@ std::string printable(std::string_view text) {
     if (code_point < 0) {
       result += "\uFFFD";
     } else if (steers_text(code_point)) {
-      result += std::format("\\u{:04x}", code_point);
+      result += fmt::format("\\u{:04x}", code_point);
     } else {
       result += text.substr(start, at - start);
     }

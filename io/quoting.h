@@ -10,10 +10,10 @@ namespace espalier {
 
 /// `text`, with `\uXXXX` for each character that would steer a terminal, break the line or reverse
 /// what follows it.
-ESPALIER_API std::string printable(std::string_view text);
+std::string printable(std::string_view text);
 
 /// `text` as a JSON string, which is how `.onto` files, brackets and messages all quote.
-ESPALIER_API std::string quote(std::string_view text);
+std::string quote(std::string_view text);
 
 /// The inverse of `quote`. Throws Error if `literal` holds an unknown escape.
 std::string unquote(std::string_view literal);

@@ -9,9 +9,9 @@
 namespace espalier {
 
 /// The parts of `text` between each `separator`. An empty text has none.
-ESPALIER_API std::vector<std::string_view> split(std::string_view text, char separator);
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// `words` with `separator` between them.
-ESPALIER_API std::string join(const std::vector<std::string>& words, std::string_view separator);
+std::string join(const std::vector<std::string>& words, std::string_view separator);
 
 }  // namespace espalier

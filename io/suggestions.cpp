@@ -1,8 +1,8 @@
 #include "io/suggestions.h"
 
+#include <fmt/format.h>
 #include <unicode/uchar.h>
 #include <algorithm>
-#include <format>
 #include <numeric>
 
 #include "io/quoting.h"
@@ -67,7 +67,7 @@ std::optional<std::string> closest(std::string_view name,
 
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
   const std::optional<std::string> meant = closest(name, candidates);
-  return meant ? std::format("; did you mean {}?", quote(*meant)) : "";
+  return meant ? fmt::format("; did you mean {}?", quote(*meant)) : "";
 }
 
 }  // namespace espalier

@@ -15,8 +15,7 @@ std::optional<std::string> closest(std::string_view name,
                                    const std::vector<std::string>& candidates);
 
 /// "; did you mean "x"?" for the candidate closest to `name`, or nothing if none is close.
-ESPALIER_API std::string suggestion(std::string_view name,
-                                    const std::vector<std::string>& candidates);
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
 
 /// The `name` of each of `items`.
 template <typename Items>

@@ -1,11 +1,11 @@
 #include "io/unicode.h"
 
+#include <fmt/format.h>
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 #include <algorithm>
-#include <format>
 
 #include "io/icu_status.h"
 
@@ -53,7 +53,7 @@ std::size_t find_invalid_utf8(std::string_view text) {
 
 void check_utf8(std::string_view text) {
   if (const std::size_t at = find_invalid_utf8(text); at != std::string_view::npos) {
-    throw InputError("invalid_utf8", std::format("the text is not UTF-8: byte {} is 0x{:02X}",
+    throw InputError("invalid_utf8", fmt::format("the text is not UTF-8: byte {} is 0x{:02X}",
                                                  at + 1, static_cast<unsigned char>(text[at])));
   }
 }

@@ -2,9 +2,9 @@
 
 #include "kernels/targets.h"
 
+#include <fmt/format.h>
 #include <hwy/targets.h>
 #include <algorithm>
-#include <format>
 
 #include "io/quoting.h"
 #include "io/strings.h"
@@ -55,7 +55,7 @@ std::string instruction_set() {
 void use_instruction_set(std::string_view name) {
   const auto target = std::ranges::find(all_targets(), name, name_of);
   if (target == all_targets().end()) {
-    throw Error(std::format("this CPU has no instruction set {} (it has: {})", quote(name),
+    throw Error(fmt::format("this CPU has no instruction set {} (it has: {})", quote(name),
                             join(instruction_sets(), ", ")));
   }
   chosen_target() = *target;

@@ -13,15 +13,15 @@ namespace espalier::cpu {
 std::vector<std::string> instruction_sets();
 
 /// The one that the kernels run on, which is the best unless another was chosen.
-ESPALIER_API std::string instruction_set();
+std::string instruction_set();
 
 /// For the whole process, while no kernel is running. Throws Error unless the CPU has `name`.
-ESPALIER_API void use_instruction_set(std::string_view name);
+void use_instruction_set(std::string_view name);
 
 /// Whether the instruction set in use multiplies bf16 numbers as they are.
 bool has_bf16();
 
 /// The precision whose products are fastest on the instruction set in use.
-ESPALIER_API Precision fastest_precision();
+Precision fastest_precision();
 
 }  // namespace espalier::cpu

@@ -1,7 +1,7 @@
 #include "kernels/packed_linear.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <cstring>
 
 namespace espalier::cpu {
@@ -11,16 +11,43 @@ void put(std::span<float> words, std::size_t index, auto number) {
   std::memcpy(&std::as_writable_bytes(words)[index * sizeof number], &number, sizeof number);
 }
 
+/// Writes a level from -127 to 127 for each weight, and returns the scale. Its loops have no
+/// branch and no call, so that they are vectorised: a model's weights all pass here as it loads.
+float round_to_int8(std::span<const float> weights, std::span<std::byte> levels) {
+  // Without their signs, floats are ordered as their bits are.
+  std::int32_t largest = 0;
+  for (const float weight : weights) {
+    largest = std::max(largest, std::bit_cast<std::int32_t>(weight) & 0x7FFFFFFF);
+  }
+  const float scale = std::max(std::bit_cast<float>(largest), 1e-30F) / 127;
+  // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
+  constexpr float whole = 0x1.8p23F;
+  const auto level_of = [scale](float weight) {
+    return static_cast<std::byte>(std::bit_cast<std::uint32_t>((weight / scale) + whole));
+  };
+  std::ranges::transform(weights, levels.begin(), level_of);
+  return scale;
+}
+
+float dequantized_sum(std::span<const std::byte> levels, float scale) {
+  float sum = 0;
+  for (const std::byte level : levels) {
+    sum += static_cast<float>(static_cast<std::int8_t>(level)) * scale;
+  }
+  return sum;
+}
+
 }  // namespace
 
 PackedLinear::PackedLinear(ConstMatrix weight, std::span<const float> bias, Precision precision)
-    : outputs_(weight.rows),
+    : inputs_(weight.columns),
+      outputs_(weight.rows),
       precision_(precision),
       bias_(bias.begin(), bias.end()),
-      units_(hwy::RoundUpTo(outputs_, Panels::width)),
-      sums_(units_.size()) {
+      scales_(hwy::RoundUpTo(outputs_, Panels::width)),
+      sums_(scales_.size()) {
   std::vector<float> column(hwy::DivCeil(weight.columns, numbers_per_word(precision)));
-  words_.resize(units_.size() * column.size());
+  words_.resize(scales_.size() * column.size());
   for (int output = 0; output < outputs_; ++output) {
     round(weight[output], output, column);
     const int within_panel = output % Panels::width;
@@ -41,22 +68,16 @@ void PackedLinear::round(std::span<const float> weights, int output, std::span<f
         put(words, at, hwy::BF16FromF32(weights[at]));
       }
       break;
-    case Precision::int8: {
-      const auto [least, most] = std::ranges::minmax(weights);
-      const float unit = units_[output] = std::max({-least, most, 1e-30F}) / 127;
-      for (std::size_t at = 0; at < weights.size(); ++at) {
-        const float level = std::rint(weights[at] / unit);
-        put(words, at, static_cast<std::int8_t>(std::isnan(level) ? 0 : level));
-        sums_[output] += level * unit;
-      }
+    case Precision::int8:
+      scales_[output] = round_to_int8(weights, std::as_writable_bytes(words));
+      sums_[output] = dequantized_sum(std::as_bytes(words).first(weights.size()), scales_[output]);
       break;
-    }
   }
 }
 
 void PackedLinear::apply(ConstMatrix x, Matrix out, Epilogue epilogue) const {
   epilogue.bias = bias_.empty() ? nullptr : bias_.data();
-  multiply_packed(x, {precision_, words_.data(), units_.data(), sums_.data()}, out, epilogue);
+  multiply_packed(x, {precision_, words_.data(), scales_.data(), sums_.data()}, out, epilogue);
 }
 
 }  // namespace espalier::cpu

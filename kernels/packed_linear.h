@@ -17,6 +17,7 @@ class PackedLinear {
   /// out = x Wᵀ + b, and then the rest of `epilogue`, whose own bias is not used.
   void apply(ConstMatrix x, Matrix out, Epilogue epilogue = {}) const;
 
+  int inputs() const { return inputs_; }
   int outputs() const { return outputs_; }
   Precision precision() const { return precision_; }
 
@@ -24,12 +25,13 @@ class PackedLinear {
   /// One output's weights as words.
   void round(std::span<const float> weights, int output, std::span<float> words);
 
+  int inputs_;
   int outputs_;
   Precision precision_;
   std::vector<float> bias_;
   /// As Panels has them.
   hwy::AlignedVector<float> words_;
-  std::vector<float> units_;
+  std::vector<float> scales_;
   std::vector<float> sums_;
 };
 

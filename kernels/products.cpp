@@ -45,10 +45,10 @@ constexpr int tallest_tile = P == fp32 || lanes == 16 ? 6 : 4;
 constexpr int block_rows = 96;
 
 /// Rounding a row waits for its range. Finding the ranges of so many rows first fills that wait.
-constexpr int rows_abreast = 8;
+constexpr int rows_at_once = 8;
 
 /// An int8 row's number is `low + step * level`.
-struct Ladder {
+struct QuantizationParams {
   float low = 0;
   float step = 0;
 };
@@ -58,7 +58,7 @@ struct Product {
   const float* left;
   std::ptrdiff_t left_row;
   std::ptrdiff_t left_step;
-  const Ladder* ladders;
+  const QuantizationParams* row_params;
   /// The right's word (k, column) is at `k * right_step`, within panels `right_panel` apart.
   Panels right;
   std::ptrdiff_t right_step;
@@ -96,8 +96,8 @@ HWY_INLINE Sum<P> add_products(Sum<P> sum, Vector a, Vector b) {
 /// What one vector of columns adds to its sums, and for int8 multiplies them by.
 struct ColumnTerms {
   Vector bias;
-  Vector unit;
-  Vector whole;
+  Vector scale;
+  Vector weight_sum;
 };
 
 template <Precision P>
@@ -105,16 +105,17 @@ HWY_INLINE ColumnTerms terms_of(const Product& product, int column, std::size_t 
   const float* bias = product.epilogue.bias;
   const Vector zero = hn::Zero(floats);
   return {bias == nullptr ? zero : load({bias + column, count}, 0),
-          P == int8 ? hn::LoadU(floats, product.right.units + column) : zero,
+          P == int8 ? hn::LoadU(floats, product.right.scales + column) : zero,
           P == int8 ? hn::LoadU(floats, product.right.sums + column) : zero};
 }
 
 template <Precision P>
-HWY_INLINE Vector worth(Sum<P> sum, const ColumnTerms& terms, const Ladder* ladder) {
+HWY_INLINE Vector dequantize(Sum<P> sum, const ColumnTerms& terms,
+                             const QuantizationParams* params) {
   if constexpr (P == int8) {
     return hn::MulAdd(hn::ConvertTo(floats, sum),
-                      hn::Mul(terms.unit, hn::Set(floats, ladder->step)),
-                      hn::MulAdd(terms.whole, hn::Set(floats, ladder->low), terms.bias));
+                      hn::Mul(terms.scale, hn::Set(floats, params->step)),
+                      hn::MulAdd(terms.weight_sum, hn::Set(floats, params->low), terms.bias));
   } else {
     return hn::Add(sum, terms.bias);
   }
@@ -152,7 +153,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   // These are copies, so that a store is not taken to have changed them.
   const Epilogue epilogue = product.epilogue;
   const Matrix out = product.out.row_block(row, Rows);
-  const Ladder* const ladders = product.ladders;
+  const QuantizationParams* const row_params = product.row_params;
   const Vector floor = hn::Set(floats, epilogue.relu ? 0 : -std::numeric_limits<float>::infinity());
   HWY_UNROLL(4)
   for (int v = 0; v < Vectors; ++v) {
@@ -160,7 +161,8 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
     HWY_UNROLL(6)
     for (int r = 0; r < Rows; ++r) {
       const std::span<float> cells = out[r].subspan(column + (v * lanes), count);
-      const Vector value = worth<P>(sums[v][r], terms, P == int8 ? &ladders[row + r] : nullptr);
+      const Vector value =
+          dequantize<P>(sums[v][r], terms, P == int8 ? &row_params[row + r] : nullptr);
       const Vector held = epilogue.accumulate ? load(cells, 0) : hn::Zero(floats);
       store(hn::Max(floor, hn::MulAdd(value, hn::Set(floats, epilogue.scale), held)), cells, 0);
     }
@@ -247,20 +249,20 @@ void round_to_bf16(std::span<const float> x, float* words) {
   }
 }
 
-HWY_INLINE void round_to_int8(std::span<const float> x, Ladder ladder, float* words) {
+HWY_INLINE void round_to_int8(std::span<const float> x, QuantizationParams params, float* words) {
   constexpr hn::RebindToUnsigned<decltype(floats)> bits;
   constexpr hn::Rebind<std::uint8_t, decltype(floats)> narrow;
   // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
   const Vector whole = hn::Set(floats, 0x1p23F);
-  const Vector gain = hn::Set(floats, ladder.step > 1e-32F ? 1 / ladder.step : 0);
+  const Vector gain = hn::Set(floats, params.step > 1e-32F ? 1 / params.step : 0);
   for (std::size_t at = 0; at < x.size(); at += lanes) {
-    const Vector height = hn::Sub(load(x, at, ladder.low), hn::Set(floats, ladder.low));
+    const Vector height = hn::Sub(load(x, at, params.low), hn::Set(floats, params.low));
     hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(bits, hn::MulAdd(height, gain, whole))), narrow,
                reinterpret_cast<std::uint8_t*>(words) + at);
   }
 }
 
-HWY_INLINE Ladder ladder_of(std::span<const float> x) {
+HWY_INLINE QuantizationParams quantization_of(std::span<const float> x) {
   Vector least = load(x, 0, x[0]);
   Vector most = least;
   auto broken = hn::IsNaN(least);
@@ -276,15 +278,15 @@ HWY_INLINE Ladder ladder_of(std::span<const float> x) {
 }
 
 template <Precision P>
-HWY_INLINE void round_rows(ConstMatrix x, Ladder* ladders, Matrix words) {
+HWY_INLINE void round_rows(ConstMatrix x, QuantizationParams* row_params, Matrix words) {
   for (int row = 0; P == int8 && row < x.rows; ++row) {
-    ladders[row] = ladder_of(x[row]);
+    row_params[row] = quantization_of(x[row]);
   }
   for (int row = 0; row < x.rows; ++row) {
     if constexpr (P == bf16) {
       round_to_bf16(x[row], words[row].data());
     } else {
-      round_to_int8(x[row], ladders[row], words[row].data());
+      round_to_int8(x[row], row_params[row], words[row].data());
     }
   }
 }
@@ -293,20 +295,20 @@ HWY_INLINE void round_rows(ConstMatrix x, Ladder* ladders, Matrix words) {
 template <Precision P>
 void multiply_block(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue) {
   const int depth = static_cast<int>(hwy::DivCeil(a.columns, numbers_per_word(P)));
-  thread_local std::array<Ladder, block_rows> ladders;
+  thread_local std::array<QuantizationParams, block_rows> row_params;
   if constexpr (P != fp32) {
     thread_local hwy::AlignedVector<float> storage;
     const auto stride = static_cast<std::ptrdiff_t>(hwy::RoundUpTo(depth, lanes));
     storage.resize(std::max<std::size_t>(storage.size(), block_rows * stride));
     const Matrix rounded{storage.data(), a.rows, depth, stride};
-    for (int row = 0; row < a.rows; row += rows_abreast) {
-      const int rows = std::min(rows_abreast, a.rows - row);
-      round_rows<P>(a.row_block(row, rows), &ladders[row], rounded.row_block(row, rows));
+    for (int row = 0; row < a.rows; row += rows_at_once) {
+      const int rows = std::min(rows_at_once, a.rows - row);
+      round_rows<P>(a.row_block(row, rows), &row_params[row], rounded.row_block(row, rows));
     }
     a = rounded;
   }
-  multiply_strips<P>({a.data, a.stride, 1, ladders.data(), b, Panels::width, depth * Panels::width,
-                      depth, out, epilogue});
+  multiply_strips<P>({a.data, a.stride, 1, row_params.data(), b, Panels::width,
+                      depth * Panels::width, depth, out, epilogue});
 }
 
 void multiply_packed(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue) {

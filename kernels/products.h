@@ -38,10 +38,11 @@ struct Panels {
   static constexpr int width = 16;
 
   Precision precision = Precision::fp32;
-  /// Floats in name only, unless the precision is fp32. What is past the matrix's edge is zero.
+  /// Unless the precision is fp32, each float holds the bits of two or four rounded weights. The
+  /// last panel is padded with zeros.
   const float* words = nullptr;
-  /// For int8: what a 1 is worth in each column, and what the whole column is worth.
-  const float* units = nullptr;
+  /// For int8: each column's scale, and the sum of its dequantised weights.
+  const float* scales = nullptr;
   const float* sums = nullptr;
 };
 

@@ -53,6 +53,27 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   }
 }
 
+void add_halves(const void* halves, std::span<float> sum) {
+  constexpr hn::Rebind<hwy::float16_t, decltype(floats)> narrow;
+  const auto* const numbers = static_cast<const hwy::float16_t*>(halves);
+  for (std::size_t at = 0; at < sum.size(); at += lanes) {
+    const auto next = HWY_LIKELY(sum.size() - at >= lanes)
+                          ? hn::LoadU(narrow, numbers + at)
+                          : hn::LoadN(narrow, numbers + at, sum.size() - at);
+    store(hn::Add(load(sum, at), hn::PromoteTo(floats, next)), sum, at);
+  }
+}
+
+bool all_finite(ConstMatrix x) {
+  auto finite = hn::IsFinite(hn::Zero(floats));
+  for (int row = 0; row < x.rows; ++row) {
+    for (int at = 0; at < x.columns; at += lanes) {
+      finite = hn::And(finite, hn::IsFinite(load(x[row], at)));
+    }
+  }
+  return hn::AllTrue(floats, finite);
+}
+
 void transpose(ConstMatrix x, Matrix out) {
   constexpr hn::CappedTag<float, 4> quad;
   constexpr int side = hn::MaxLanes(quad);
@@ -103,7 +124,7 @@ HWY_INLINE Vector exp(Vector x) {
                                                   hn::Max(hn::Set(floats, -furthest_power), x));
 }
 
-void softmax(Matrix scores) {
+void softmax_rows(Matrix scores) {
   for (int index = 0; index < scores.rows; ++index) {
     const std::span<float> row = scores[index];
     const Vector largest = largest_of(row);
@@ -188,6 +209,50 @@ void lstm_cell(std::span<const float> gates, std::span<float> cell, std::span<fl
   }
 }
 
+/// GELU, which is x Φ(x), with the normal distribution's tail from Abramowitz and Stegun's
+/// formula 26.2.17.
+HWY_INLINE Vector gaussian_gate(Vector x) {
+  const Vector one = hn::Set(floats, 1);
+  const Vector t = hn::Div(one, hn::MulAdd(hn::Abs(x), hn::Set(floats, 0.2316419F), one));
+  Vector series = hn::Zero(floats);
+  for (const float term :
+       {1.330274429F, -1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
+    series = hn::Mul(hn::Add(series, hn::Set(floats, term)), t);
+  }
+  const Vector density =
+      hn::Mul(exp(hn::Mul(hn::Mul(x, x), hn::Set(floats, -0.5F))), hn::Set(floats, 0.39894228F));
+  const Vector tail = hn::Mul(density, series);
+  return hn::Mul(x, hn::IfNegativeThenElse(x, tail, hn::Sub(one, tail)));
+}
+
+HWY_INLINE Vector activated(native::Activation activation, Vector x) {
+  using enum native::Activation;
+  const Vector zero = hn::Zero(floats);
+  const Vector one = hn::Set(floats, 1);
+  switch (activation) {
+    case relu:
+      return hn::Max(zero, x);
+    case elu:
+      return hn::IfNegativeThenElse(x, hn::Sub(exp(hn::Min(zero, x)), one), x);
+    case gelu:
+      return gaussian_gate(x);
+    case sigmoid:
+      return hn::Div(one, hn::Add(one, decay(x)));
+    case tanh:
+      break;
+  }
+  const Vector twice = decay(hn::Add(x, x));
+  return hn::Div(hn::Sub(one, twice), hn::Add(one, twice));
+}
+
+void activate_rows(native::Activation activation, Matrix x) {
+  for (int row = 0; row < x.rows; ++row) {
+    for (int at = 0; at < x.columns; at += lanes) {
+      store(activated(activation, load(x[row], at)), x[row], at);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace espalier::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -198,8 +263,11 @@ namespace espalier::cpu {
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(mix_rows);
 HWY_EXPORT(add);
+HWY_EXPORT(add_halves);
+HWY_EXPORT(all_finite);
+HWY_EXPORT(activate_rows);
 HWY_EXPORT(transpose);
-HWY_EXPORT(softmax);
+HWY_EXPORT(softmax_rows);
 HWY_EXPORT(log_sum_exp);
 HWY_EXPORT(layer_norm);
 HWY_EXPORT(lstm_cell);
@@ -217,12 +285,24 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   HWY_DYNAMIC_DISPATCH(add)(a, b, out);
 }
 
+void add_halves(const void* halves, std::span<float> sum) {
+  HWY_DYNAMIC_DISPATCH(add_halves)(halves, sum);
+}
+
+bool all_finite(ConstMatrix x) {
+  return HWY_DYNAMIC_DISPATCH(all_finite)(x);
+}
+
+void activate_rows(native::Activation activation, Matrix x) {
+  HWY_DYNAMIC_DISPATCH(activate_rows)(activation, x);
+}
+
 void transpose(ConstMatrix x, Matrix out) {
   HWY_DYNAMIC_DISPATCH(transpose)(x, out);
 }
 
-void softmax(Matrix scores) {
-  HWY_DYNAMIC_DISPATCH(softmax)(scores);
+void softmax_rows(Matrix scores) {
+  HWY_DYNAMIC_DISPATCH(softmax_rows)(scores);
 }
 
 float log_sum_exp(std::span<const float> scores) {

@@ -17,11 +17,20 @@ void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> row
 /// out = a + b
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
 
+/// Adds as many 16-bit floats as `sum` has numbers.
+void add_halves(const void* halves, std::span<float> sum);
+
+/// Whether there is neither NaN nor infinity.
+bool all_finite(ConstMatrix x);
+
+/// In place.
+void activate_rows(native::Activation activation, Matrix x);
+
 /// out = xᵀ
 void transpose(ConstMatrix x, Matrix out);
 
 /// Of each row, in place.
-void softmax(Matrix scores);
+void softmax_rows(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
 

@@ -1,5 +1,5 @@
+#include <fmt/format.h>
 #include <cmath>
-#include <format>
 #include <limits>
 
 #include "espalier/layers.h"
@@ -52,19 +52,29 @@ torch::Tensor attend(const torch::Tensor& queries, const AttentionMemory& memory
   return mixed.transpose(1, 2).flatten(2);
 }
 
+/// The softmax of `scores` [B, E, H] over the edges that lead into each of `nodes`.
+torch::Tensor softmax_by_target(const torch::Tensor& scores, const torch::Tensor& targets,
+                                std::int64_t nodes) {
+  const auto zeros = scores.new_zeros({scores.size(0), nodes, scores.size(2)});
+  const auto peaks = zeros.scatter_reduce(1, targets.view({1, -1, 1}).expand_as(scores),
+                                          scores.detach(), "amax", /*include_self=*/false);
+  const auto powers = (scores - peaks.index_select(1, targets)).exp();
+  return powers / zeros.index_add(1, targets, powers).index_select(1, targets);
+}
+
 }  // namespace
 
 AttentionImpl::AttentionImpl(std::int64_t width, std::int64_t head_count) : heads(head_count) {
   if (heads < 1 || width % heads != 0) {
-    throw Error(std::format("a width of {} cannot be split among {} heads", width, heads));
+    throw Error(fmt::format("a width of {} cannot be split among {} heads", width, heads));
   }
   query = register_module("query", Linear(width, width));
   key_value = register_module("key_value", Linear(width, 2 * width));
   output = register_module("output", Linear(width, width));
 }
 
-AttentionMemory AttentionImpl::remember(const torch::Tensor& sequence,
-                                        const torch::Tensor& lengths) const {
+AttentionMemory AttentionImpl::project_keys_values(const torch::Tensor& sequence,
+                                                   const torch::Tensor& lengths) const {
   const auto keys_values = key_value->forward(sequence);
   if (key_value->packed() != nullptr) {
     AttentionMemory memory = cpu::lay_out(keys_values, heads);
@@ -76,11 +86,12 @@ AttentionMemory AttentionImpl::remember(const torch::Tensor& sequence,
           split_heads(both[1], heads).contiguous(), lengths};
 }
 
-AttentionMemory AttentionImpl::remember_for_all(const torch::Tensor& sequence) const {
+AttentionMemory AttentionImpl::project_shared_keys_values(const torch::Tensor& sequence) const {
   TORCH_CHECK(sequence.dim() == 2, "a sequence for all must be [m, d], not ", sequence.sizes());
-  AttentionMemory memory = remember(sequence.unsqueeze(0));
+  AttentionMemory memory = project_keys_values(sequence.unsqueeze(0));
   if (const cpu::PackedLinear* tuned = key_value->packed()) {
-    memory.packed = std::make_shared<cpu::PackedMemory>(memory, tuned->precision());
+    memory.packed = std::make_shared<cpu::PackedMemory>(
+        cpu::heads_of(memory, 0, static_cast<int>(sequence.size(0))), tuned->precision());
   }
   return memory;
 }
@@ -91,12 +102,38 @@ torch::Tensor AttentionImpl::forward(const torch::Tensor& x, const AttentionMemo
               "queries of ", x.sizes(), " do not fit keys of ", memory.keys.sizes());
   const auto queries =
       query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(memory.keys.size(2)))});
-  if (query->packed() == nullptr) {
-    return output->forward(attend(queries, memory, terms));
+  return output->forward(query->packed() == nullptr ? attend(queries, memory, terms)
+                                                    : cpu::attend(queries, memory, terms));
+}
+
+torch::Tensor AttentionImpl::along_edges(const torch::Tensor& x, const Edges& edges) const {
+  // [B, E, H, d / H]: for each edge, the row of `all` [B, n, d] at one of its ends.
+  const auto at_ends = [&](const torch::Tensor& all, const torch::Tensor& ends) {
+    return all.contiguous().index_select(1, ends).unflatten(2, {heads, -1});
+  };
+  const std::int64_t head_width = x.size(2) / heads;
+  const auto queries = query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(head_width))});
+  const auto projected = key_value->forward(x).chunk(2, -1);
+  auto keys = at_ends(projected[0], edges.sources);
+  auto values = at_ends(projected[1], edges.sources);
+  if (edges.relation_vectors.defined()) {
+    const auto vectors = edges.relation_vectors.index_select(0, edges.relations).unsqueeze(1);
+    keys = keys + vectors;
+    values = values + vectors;
   }
-  const bool plain = !terms.bias.defined() && !terms.relation_vectors.defined();
-  return output->forward(memory.packed && plain ? memory.packed->attend(queries)
-                                                : cpu::attend(queries, memory, terms));
+  const auto scores = (at_ends(queries, edges.targets) * keys).sum(3);
+  const auto weights = softmax_by_target(scores, edges.targets, x.size(1));
+  const auto messages = (weights.unsqueeze(3) * values).flatten(2);
+  return output->forward(torch::zeros_like(queries).index_add(1, edges.targets, messages));
+}
+
+AttentionMemory AttentionImpl::remember(const torch::Tensor& sequence,
+                                        const torch::Tensor& lengths) const {
+  return project_keys_values(sequence, lengths);
+}
+
+AttentionMemory AttentionImpl::remember_for_all(const torch::Tensor& sequence) const {
+  return project_shared_keys_values(sequence);
 }
 
 }  // namespace espalier::layers

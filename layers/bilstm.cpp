@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "espalier/layers.h"
-#include "kernels/packed_linear.h"
-#include "kernels/rows.h"
+#include "kernels/lstm.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::layers {
@@ -15,37 +14,6 @@ torch::Tensor reverse(const torch::Tensor& x, const torch::Tensor& lengths) {
   const auto row_starts = torch::arange(x.size(0), lengths.options()).unsqueeze(1) * x.size(1);
   const auto rows = torch::where(mirrored >= 0, mirrored, positions) + row_starts;
   return x.flatten(0, 1).index_select(0, rows.flatten()).view(x.sizes());
-}
-
-/// One direction on the kernels, into `states`, which has a row for each of the B n positions.
-void run_tuned(const torch::Tensor& x, const torch::Tensor& lengths, const Linear& input,
-               const Linear& recurrent, bool backwards, cpu::Matrix states) {
-  const auto batch = static_cast<int>(x.size(0));
-  const auto steps = static_cast<int>(x.size(1));
-  const auto at_step = [&](cpu::Matrix all, int step) {
-    return cpu::Matrix{all[step].data(), batch, all.columns, all.stride * steps};
-  };
-  const auto gate_storage = at::empty({batch, 4 * states.columns});
-  const auto cell_storage = at::zeros({batch, states.columns});
-  const cpu::Matrix gates = cpu::rows_of(gate_storage);
-  const cpu::Matrix cells = cpu::rows_of(cell_storage);
-  const auto ends = lengths.accessor<std::int64_t, 1>();
-
-  // The cells also serve as the first step's hidden states, since both start at zero.
-  cpu::Matrix hidden = cells;
-  for (int count = 0; count < steps; ++count) {
-    const int step = backwards ? steps - 1 - count : count;
-    input->packed()->apply(at_step(cpu::rows_of(x), step), gates);
-    recurrent->packed()->apply(hidden, gates, {.accumulate = true});
-    hidden = at_step(states, step);
-    for (int row = 0; row < batch; ++row) {
-      if (step < ends[row]) {
-        cpu::lstm_cell(gates[row], cells[row], hidden[row]);
-      } else {
-        std::ranges::fill(hidden[row], 0.0F);
-      }
-    }
-  }
 }
 
 /// On a GPU, torch::lstm would go to cuDNN, which rounds to TF32 and warns at every call unless
@@ -95,13 +63,17 @@ torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& l
                     lengths.sizes() == x.sizes().slice(0, 1),
                 "a BiLSTM of ", forwards_.input->weight.size(1), " inputs was given ", x.sizes(),
                 " with lengths of ", lengths.sizes());
-    const auto width = static_cast<int>(forwards_.recurrent->weight.size(1));
-    const torch::Tensor inputs = x.contiguous();
-    torch::Tensor states = at::empty({x.size(0), x.size(1), 2 * width});
-    run_tuned(inputs, lengths, forwards_.input, forwards_.recurrent, /*backwards=*/false,
-              cpu::rows_of(states).column_block(0, width));
-    run_tuned(inputs, lengths, backwards_.input, backwards_.recurrent, /*backwards=*/true,
-              cpu::rows_of(states).column_block(width, width));
+    std::vector<cpu::Segment> texts;
+    const auto counts = lengths.accessor<std::int64_t, 1>();
+    for (std::int64_t text = 0; text < x.size(0); ++text) {
+      texts.push_back({static_cast<int>(text * x.size(1)),
+                       static_cast<int>(std::clamp<std::int64_t>(counts[text], 0, x.size(1)))});
+    }
+    torch::Tensor states =
+        at::zeros({x.size(0), x.size(1), 2 * forwards_.recurrent->weight.size(1)});
+    cpu::run_bilstm({*forwards_.input->packed(), *forwards_.recurrent->packed()},
+                    {*backwards_.input->packed(), *backwards_.recurrent->packed()},
+                    cpu::rows_of(x.contiguous()), texts, cpu::rows_of(states));
     return states;
   }
   const auto forwards = run(x, forwards_.input, forwards_.recurrent);

@@ -1,6 +1,6 @@
 #include "model/model_info.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/quoting.h"
 #include "records/record_json.h"
@@ -12,7 +12,7 @@ namespace {
 const std::string& entry(const TensorFile& file, const std::string& key) {
   const auto found = file.metadata.find(key);
   if (found == file.metadata.end()) {
-    throw ModelError(std::format("this is not a model: its metadata has no {}", quote(key)));
+    throw ModelError(fmt::format("this is not a model: its metadata has no {}", quote(key)));
   }
   return found->second;
 }
@@ -22,7 +22,7 @@ Value json_entry(const TensorFile& file, const std::string& key) {
   try {
     return Json::parse(entry(file, key)).get<Value>();
   } catch (const Json::exception&) {
-    throw ModelError(std::format("the model's {} is malformed", quote(key)));
+    throw ModelError(fmt::format("the model's {} is malformed", quote(key)));
   }
 }
 
@@ -74,7 +74,7 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
   if (const int version = json_entry<int>(file, "tokenizer_version");
       version != tokenizer_version) {
     throw ModelError(
-        std::format("the model needs tokeniser version {}, and this Espalier has version {}",
+        fmt::format("the model needs tokeniser version {}, and this Espalier has version {}",
                     version, tokenizer_version));
   }
   return {entry(file, "plugin"),
@@ -93,7 +93,7 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : ""};
 }
 
-TensorFile ModelInfo::with(Blobs weights) const {
+TensorFile ModelInfo::with(StoredTensors weights) const {
   TensorFile file{{{"tokenizer_version", std::to_string(tokenizer_version)},
                    {"plugin", plugin},
                    {"weights_version", std::to_string(weights_version)},

@@ -15,7 +15,7 @@
 namespace espalier {
 
 /// All of a model but its weights.
-struct ESPALIER_API ModelInfo {
+struct ModelInfo {
   std::string plugin;
   std::uint32_t weights_version = 0;
   Options options;
@@ -37,7 +37,7 @@ struct ESPALIER_API ModelInfo {
   static ModelInfo read(const TensorFile& file);
 
   /// The model file that has this information and `weights`.
-  TensorFile with(Blobs weights) const;
+  TensorFile with(StoredTensors weights) const;
 };
 
 }  // namespace espalier

@@ -1,12 +1,13 @@
 #include "model/safetensors.h"
 
+#include <fmt/format.h>
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <format>
 
 #include "io/file.h"
-#include "io/json.h"
+#include "io/limits.h"
 #include "io/quoting.h"
 
 namespace espalier {
@@ -15,12 +16,12 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 Safetensors::Tensor read_tensor(const std::string& name, const nlohmann::json& entry,
-                                std::string_view data) {
+                                const SharedBytes& data) {
   const auto [first, past] =
       entry.at("data_offsets").get<std::pair<std::uint64_t, std::uint64_t>>();
-  if (first > past || past > data.size()) {
-    throw ModelError(std::format("it is cut short: tensor {} ends at byte {} of {}", quote(name),
-                                 past, data.size()));
+  if (first > past || past > data.view().size()) {
+    throw ModelError(fmt::format("it is cut short: tensor {} ends at byte {} of {}", quote(name),
+                                 past, data.view().size()));
   }
   Safetensors::Tensor tensor{entry.at("dtype"), entry.at("shape"),
                              data.substr(first, past - first)};
@@ -28,14 +29,21 @@ Safetensors::Tensor read_tensor(const std::string& name, const nlohmann::json& e
   for (const std::int64_t size : tensor.shape) {
     bytes *= size < 0 ? std::nan("") : static_cast<double>(size);
   }
-  if (bytes != static_cast<double>(tensor.bytes.size())) {
-    throw ModelError(std::format("tensor {} does not have the length that its type and shape need",
+  if (bytes != static_cast<double>(tensor.bytes.view().size())) {
+    throw ModelError(fmt::format("tensor {} does not have the length that its type and shape need",
                                  quote(name)));
   }
   return tensor;
 }
 
-Safetensors take_apart(std::string_view bytes) {
+/// Copying and printing JSON recurse.
+bool nests_within(const nlohmann::json& json, int levels) {
+  const auto fits = [&](const nlohmann::json& inner) { return nests_within(inner, levels - 1); };
+  return !json.is_structured() || (levels > 0 && std::all_of(json.begin(), json.end(), fits));
+}
+
+Safetensors take_apart(const SharedBytes& file) {
+  std::string_view bytes = file.view();
   std::uint64_t header_size = 0;
   if (bytes.size() <= sizeof header_size || bytes[sizeof header_size] != '{') {
     throw ModelError(bytes.starts_with("version https://git-lfs")
@@ -45,10 +53,14 @@ Safetensors take_apart(std::string_view bytes) {
   std::memcpy(&header_size, bytes.data(), sizeof header_size);
   bytes.remove_prefix(sizeof header_size);
   if (header_size > bytes.size()) {
-    throw ModelError(std::format("it is cut short: its header claims {} bytes, and {} follow",
+    throw ModelError(fmt::format("it is cut short: its header claims {} bytes, and {} follow",
                                  header_size, bytes.size()));
   }
-  return {nlohmann::json(parse_object(bytes.substr(0, header_size))), bytes.substr(header_size)};
+  nlohmann::json header = nlohmann::json::parse(bytes.substr(0, header_size));
+  if (!nests_within(header, Limits::nesting)) {
+    throw ModelError(fmt::format("its header nests deeper than the limit of {}", Limits::nesting));
+  }
+  return {std::move(header), file.substr(sizeof header_size + header_size)};
 }
 
 }  // namespace
@@ -69,16 +81,13 @@ std::map<std::string, Safetensors::Tensor> Safetensors::floats() const {
 
 void read_safetensors(const std::filesystem::path& path,
                       const std::function<void(Safetensors)>& read) {
-  const std::string bytes = read_file(path);
+  const SharedBytes bytes(read_file(path));
   try {
     read(take_apart(bytes));
   } catch (const ModelError& error) {
-    throw ModelError(std::format("cannot load {}: {}", path.string(), error.what()));
-  } catch (const InputError& error) {
-    throw ModelError(
-        std::format("cannot load {}: its header is damaged: {}", path.string(), error.what()));
+    throw ModelError(fmt::format("cannot load {}: {}", path.string(), error.what()));
   } catch (const nlohmann::json::exception&) {
-    throw ModelError(std::format("cannot load {}: its header is damaged", path.string()));
+    throw ModelError(fmt::format("cannot load {}: its header is damaged", path.string()));
   }
 }
 

@@ -6,12 +6,13 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "io/shared_bytes.h"
 
 namespace espalier {
 
-/// A safetensors file of anyone's, taken apart. It points into the file's bytes.
+/// A safetensors file of anyone's, taken apart.
 struct Safetensors {
   static constexpr const char* metadata_key = "__metadata__";
 
@@ -19,12 +20,12 @@ struct Safetensors {
     /// F32, F16 or BF16.
     std::string type;
     std::vector<std::int64_t> shape;
-    std::string_view bytes;
+    SharedBytes bytes;
   };
 
   /// Its keys are sorted, so it prints alike however it was spaced or ordered.
   nlohmann::json header;
-  std::string_view data;
+  SharedBytes data;
 
   /// The tensors of those three types. Throws ModelError if a length is not as stated.
   std::map<std::string, Tensor> floats() const;

@@ -1,7 +1,7 @@
 #include "model/settings.h"
 
+#include <fmt/format.h>
 #include <array>
-#include <format>
 
 #include "espalier/ontology.h"
 #include "io/quoting.h"
@@ -49,6 +49,15 @@ Options with_defaults(Options options, const Plugin& plugin) {
   return options;
 }
 
+Options options_for(const ModelInfo& info, const Plugin& plugin) {
+  if (plugin.weights_version != info.weights_version) {
+    throw ModelError(fmt::format(
+        "the model has version {} of {}'s weights, and {} reads version {}", info.weights_version,
+        plugin.name, plugin.files.shown().string(), plugin.weights_version));
+  }
+  return with_defaults(info.options, plugin);
+}
+
 Options preset_options(const Plugin& plugin, const std::string& name) {
   Options options = with_defaults({}, plugin);
   if (name.empty() && plugin.presets.empty()) {
@@ -57,7 +66,7 @@ Options preset_options(const Plugin& plugin, const std::string& name) {
   const Preset* preset = name.empty() ? plugin.presets.data() : find_named(plugin.presets, name);
   if (preset == nullptr) {
     const std::vector<std::string> known = names_of(plugin.presets);
-    throw Error(std::format("{} has no preset {} (it has: {}){}", plugin.name, quote(name),
+    throw Error(fmt::format("{} has no preset {} (it has: {}){}", plugin.name, quote(name),
                             join(known, ", "), suggestion(name, known)));
   }
   for (const std::string_view setting : split(preset->settings, ' ')) {
@@ -78,7 +87,7 @@ void apply_setting(std::string_view setting, Options& options) {
     for (const auto& [option, value] : options.values) {
       known.push_back(option);
     }
-    throw Error(std::format("there is no option {} (`espalier plugins` lists them){}", quote(name),
+    throw Error(fmt::format("there is no option {} (`espalier plugins` lists them){}", quote(name),
                             suggestion(name, known)));
   }
   options.values[name] = setting.substr(equals + 1);

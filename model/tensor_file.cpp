@@ -1,9 +1,9 @@
 #include "model/tensor_file.h"
 
+#include <fmt/format.h>
 #include <xxhash.h>
 #include <array>
 #include <bit>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "io/file.h"
@@ -28,16 +28,16 @@ TensorFile decode(Safetensors stored) {
   }
   if (const std::string& version = file.metadata["format_version"];
       version != std::to_string(format_version)) {
-    throw ModelError(std::format("it has format version {}, and this Espalier reads version {}",
+    throw ModelError(fmt::format("it has format version {}, and this Espalier reads version {}",
                                  printable(version), format_version));
   }
   for (const auto& [name, tensor] : stored.floats()) {
     if (tensor.type != "BF16") {
-      file.tensors[name] = {tensor.type == "F16", tensor.shape, std::string(tensor.bytes)};
+      file.tensors[name] = {tensor.type == "F16", tensor.shape, tensor.bytes};
     }
   }
   header[metadata_key].erase("checksum");
-  if (file.metadata["checksum"] != checksum(header, stored.data)) {
+  if (file.metadata["checksum"] != checksum(header, stored.data.view())) {
     throw ModelError("it is damaged: its checksum does not match");
   }
   file.metadata.erase("checksum");
@@ -50,11 +50,11 @@ std::string encode(const TensorFile& file) {
   header[metadata_key]["format"] = "espalier";
   header[metadata_key]["format_version"] = std::to_string(format_version);
   std::string data;
-  for (const auto& [name, blob] : file.tensors) {
-    header[name] = {{"dtype", blob.half ? "F16" : "F32"},
-                    {"shape", blob.shape},
-                    {"data_offsets", {data.size(), data.size() + blob.bytes.size()}}};
-    data += blob.bytes;
+  for (const auto& [name, tensor] : file.tensors) {
+    header[name] = {{"dtype", tensor.half ? "F16" : "F32"},
+                    {"shape", tensor.shape},
+                    {"data_offsets", {data.size(), data.size() + tensor.bytes.view().size()}}};
+    data += tensor.bytes.view();
   }
   header[metadata_key]["checksum"] = checksum(header, data);
 
@@ -67,7 +67,15 @@ std::string encode(const TensorFile& file) {
 }  // namespace
 
 std::string digest(std::string_view bytes) {
-  return std::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
+
+native::Weights view_weights(const StoredTensors& tensors, Precision precision) {
+  std::map<std::string, native::WeightView> views;
+  for (const auto& [name, tensor] : tensors) {
+    views[name] = {tensor.half, tensor.shape, tensor.bytes.view()};
+  }
+  return {std::move(views), precision};
 }
 
 TensorFile TensorFile::load(const std::filesystem::path& path) {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "espalier/error.h"
+#include "espalier/native/weights.h"
+#include "io/shared_bytes.h"
 
 namespace espalier {
 
@@ -15,19 +17,19 @@ namespace espalier {
 inline constexpr int format_version = 1;
 
 /// A tensor's bytes, little-endian and row by row.
-struct Blob {
+struct StoredTensor {
   /// 16-bit floats rather than 32-bit ones.
   bool half = false;
   std::vector<std::int64_t> shape;
-  std::string bytes;
+  SharedBytes bytes;
 };
 
-using Blobs = std::map<std::string, Blob>;
+using StoredTensors = std::map<std::string, StoredTensor>;
 
 /// A safetensors file, with a format version and a checksum in its metadata.
-struct ESPALIER_API TensorFile {
+struct TensorFile {
   std::map<std::string, std::string> metadata;
-  Blobs tensors;
+  StoredTensors tensors;
 
   /// Throws ModelError for a file that is damaged, foreign or of a later version.
   static TensorFile load(const std::filesystem::path& path);
@@ -35,6 +37,9 @@ struct ESPALIER_API TensorFile {
   /// Writes under a temporary name and renames, so `path` is never half a file. Throws Error.
   void save(const std::filesystem::path& path) const;
 };
+
+/// Views of `tensors`, which must outlive them.
+native::Weights view_weights(const StoredTensors& tensors, Precision precision);
 
 /// A 64-bit hash of `bytes`, in hexadecimal.
 std::string digest(std::string_view bytes);

@@ -1,9 +1,10 @@
 #include "ontology/narrow.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/quoting.h"
 #include "io/suggestions.h"
+#include "ontology/name_index.h"
 
 namespace espalier {
 namespace {
@@ -12,17 +13,48 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+/// `index` is that of `known`.
 template <typename Item>
-Item& counterpart(std::vector<Item>& known, const std::string& name, std::string_view what) {
-  Item* found = find_named(known, name);
+Item& counterpart(const std::vector<Item>& known, const NameIndex<Item>& index,
+                  const std::string& name, std::string_view what) {
+  Item* found = index.find(name);
   if (found == nullptr) {
-    throw OntologyError(std::format("the model was not trained with {} {}{}", what, quote(name),
+    throw OntologyError(fmt::format("the model was not trained with {} {}{}", what, quote(name),
                                     suggestion(name, names_of(known))));
   }
   return *found;
 }
 
-void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request, Ontology& wide) {
+/// Carries the lists of one ontology over to another, each once and only if it is asked for.
+class ListAdoption {
+ public:
+  /// `to` starts with the lists of `original`.
+  ListAdoption(const Ontology& from, const Ontology& original, Ontology& to)
+      : offered_(from.lists), original_(original.lists), to_(to) {}
+
+  /// What the list called `name` is called where it is adopted.
+  const std::string& adopt(const std::string& name) {
+    const auto [adopted, added] = new_names_.try_emplace(name, name);
+    if (added) {
+      const ValueList* list = offered_.find(name);
+      if (list == nullptr) {
+        throw OntologyError("there is no list " + quote(name));
+      }
+      if (const ValueList* own = original_.find(name); own == nullptr || *own != *list) {
+        adopted->second = adopt_list(*list, to_);
+      }
+    }
+    return adopted->second;
+  }
+
+ private:
+  ListIndex offered_;
+  ListIndex original_;
+  Ontology& to_;
+  std::unordered_map<std::string, std::string> new_names_;
+};
+
+void widen_slot(SlotSpec& slot, const SlotSpec& wanted, ListAdoption& lists) {
   slot.repeated |= wanted.repeated;
   slot.rule.span |= wanted.rule.span;
   for (const std::string& pattern : wanted.rule.patterns) {
@@ -31,11 +63,7 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, const Ontology& request,
     }
   }
   for (const std::string& wanted_name : wanted.rule.lists) {
-    const ValueList* list = find_named(request.lists, wanted_name);
-    if (list == nullptr) {
-      throw OntologyError("there is no list " + quote(wanted_name));
-    }
-    if (const std::string name = adopt_list(*list, wide); !contains(slot.rule.lists, name)) {
+    if (const std::string& name = lists.adopt(wanted_name); !contains(slot.rule.lists, name)) {
       slot.rule.lists.push_back(name);
     }
   }
@@ -93,7 +121,7 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
   }
   for (const std::string& filter : filters) {
     if (!contains(paths, filter)) {
-      throw OntologyError(std::format("the filter {} names no domain or intent{}", quote(filter),
+      throw OntologyError(fmt::format("the filter {} names no domain or intent{}", quote(filter),
                                       suggestion(filter, paths)));
     }
   }
@@ -106,7 +134,7 @@ Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, cons
   add_fillable_names(model, known);
   for (const ValueList& list : lists) {
     if (!contains(known, list.name)) {
-      throw OntologyError(std::format("there is no list or slot {}{}", quote(list.name),
+      throw OntologyError(fmt::format("there is no list or slot {}{}", quote(list.name),
                                       suggestion(list.name, known)));
     }
     if (find_named(ontology.lists, list.name) == nullptr) {
@@ -119,14 +147,18 @@ Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, cons
 
 Ontology widen(const Ontology& model, const Ontology& request) {
   Ontology wide = model;
+  ListAdoption lists(request, model, wide);
+  const NameIndex domains(wide.domains);
   for (const DomainSpec& wanted_domain : request.domains) {
-    DomainSpec& domain = counterpart(wide.domains, wanted_domain.name, "the domain");
+    DomainSpec& domain = counterpart(wide.domains, domains, wanted_domain.name, "the domain");
+    const NameIndex intents(domain.intents);
+    const std::string its_intent = quote(domain.name) + "'s intent";
     for (const IntentSpec& wanted_intent : wanted_domain.intents) {
-      IntentSpec& intent =
-          counterpart(domain.intents, wanted_intent.name, quote(domain.name) + "'s intent");
+      IntentSpec& intent = counterpart(domain.intents, intents, wanted_intent.name, its_intent);
+      const NameIndex slots(intent.slots);
+      const std::string its_slot = quote(intent.name) + "'s slot";
       for (const SlotSpec& wanted : wanted_intent.slots) {
-        SlotSpec& slot = counterpart(intent.slots, wanted.name, quote(intent.name) + "'s slot");
-        widen_slot(slot, wanted, request, wide);
+        widen_slot(counterpart(intent.slots, slots, wanted.name, its_slot), wanted, lists);
       }
     }
   }
@@ -135,6 +167,7 @@ Ontology widen(const Ontology& model, const Ontology& request) {
 
 Ontology grow(const Ontology& model, const Ontology& more) {
   Ontology grown = model;
+  ListAdoption lists(more, model, grown);
   for (const DomainSpec& new_domain : more.domains) {
     DomainSpec& domain = find_or_add(grown.domains, new_domain.name);
     for (const IntentSpec& new_intent : new_domain.intents) {
@@ -142,7 +175,7 @@ Ontology grow(const Ontology& model, const Ontology& more) {
       for (const SlotSpec& new_slot : new_intent.slots) {
         if (SlotSpec& slot = find_or_add(intent.slots, new_slot.name);
             slot.rule.span || slot.rule == ValueRule{}) {
-          widen_slot(slot, new_slot, more, grown);
+          widen_slot(slot, new_slot, lists);
         }
       }
     }

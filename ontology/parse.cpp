@@ -1,8 +1,9 @@
 // From an `.onto` file's syntax to a checked Ontology.
 
+#include <fmt/format.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
-#include <format>
+#include <unordered_set>
 
 #include "espalier/ontology.h"
 #include "io/file.h"
@@ -20,20 +21,23 @@ namespace {
 using syntax::Fault;
 using syntax::Word;
 
-/// Appends a new item to `items`, refusing a name that is blank or taken.
+/// The names that are declared in one place, as the file's syntax holds them.
+using Names = std::unordered_set<std::string_view>;
+
+/// Appends a new item to `items`, refusing a name that is blank or `taken`.
 template <typename Item>
-Item& declare(std::vector<Item>& items, const Word& name, std::string_view kind) {
+Item& declare(std::vector<Item>& items, Names& taken, const Word& name, std::string_view kind) {
   if (name.text.empty()) {
-    throw Fault{name.at, std::format("this {}'s name is empty", kind)};
+    throw Fault{name.at, fmt::format("this {}'s name is empty", kind)};
   }
-  if (find_named(items, name.text) != nullptr) {
-    throw Fault{name.at, std::format("{} {} is declared twice", kind, quote(name.text))};
+  if (!taken.insert(name.text).second) {
+    throw Fault{name.at, fmt::format("{} {} is declared twice", kind, quote(name.text))};
   }
   return items.emplace_back(Item{.name = name.text});
 }
 
-void add_list(const syntax::List& written, Ontology& ontology) {
-  ValueList& list = declare(ontology.lists, written.name, "list");
+void add_list(const syntax::List& written, Names& lists, Ontology& ontology) {
+  ValueList& list = declare(ontology.lists, lists, written.name, "list");
   for (const syntax::Entry& entry : written.entries) {
     ListEntry& added = list.entries.emplace_back(ListEntry{entry.value.text});
     for (const Word& synonym : entry.synonyms) {
@@ -42,7 +46,7 @@ void add_list(const syntax::List& written, Ontology& ontology) {
   }
 }
 
-void add_alternative(const Word& word, const Ontology& ontology, ValueRule& rule) {
+void add_alternative(const Word& word, const Names& lists, ValueRule& rule) {
   if (word.form == Word::Form::pattern) {
     rule.patterns.push_back(word.text.substr(1, word.text.size() - 2));
     try {
@@ -52,47 +56,50 @@ void add_alternative(const Word& word, const Ontology& ontology, ValueRule& rule
     }
   } else if (word.form == Word::Form::bare && word.text == "span") {
     rule.span = true;
-  } else if (find_named(ontology.lists, word.text) != nullptr) {
+  } else if (lists.contains(word.text)) {
     rule.lists.push_back(word.text);
   } else {
-    std::vector<std::string> known = names_of(ontology.lists);
+    std::vector<std::string> known(lists.begin(), lists.end());
+    std::ranges::sort(known);
     known.emplace_back("span");
-    throw Fault{word.at, std::format("there is no list {}{}", quote(word.text),
+    throw Fault{word.at, fmt::format("there is no list {}{}", quote(word.text),
                                      suggestion(word.text, known))};
   }
 }
 
-void add_slot(const syntax::Slot& written, const Ontology& ontology, IntentSpec& intent) {
+void add_slot(const syntax::Slot& written, const Names& lists, Names& slots, IntentSpec& intent) {
   if (std::ssize(intent.slots) == Limits::slots_per_intent) {
     throw Fault{written.name.at,
-                std::format("an intent has at most {} slots", Limits::slots_per_intent)};
+                fmt::format("an intent has at most {} slots", Limits::slots_per_intent)};
   }
-  SlotSpec& slot = declare(intent.slots, written.name, "slot");
+  SlotSpec& slot = declare(intent.slots, slots, written.name, "slot");
   slot.description = written.description.text;
   for (const Word& alternative : written.alternatives) {
-    add_alternative(alternative, ontology, slot.rule);
+    add_alternative(alternative, lists, slot.rule);
   }
   for (const Word& modifier : written.modifiers) {
     (modifier.text == "required" ? slot.required : slot.repeated) = true;
   }
 }
 
-void add_domain(const syntax::Domain& written, Ontology& ontology) {
-  DomainSpec& domain = declare(ontology.domains, written.name, "domain");
+void add_domain(const syntax::Domain& written, const Names& lists, Names& domains,
+                Ontology& ontology) {
+  DomainSpec& domain = declare(ontology.domains, domains, written.name, "domain");
   domain.description = written.description.text;
   if (written.intents.empty()) {
-    throw Fault{written.name.at, std::format("domain {} has no intent", quote(domain.name))};
+    throw Fault{written.name.at, fmt::format("domain {} has no intent", quote(domain.name))};
   }
+  Names intents;
   for (const syntax::Intent& written_intent : written.intents) {
-    IntentSpec& intent = declare(domain.intents, written_intent.name, "intent");
+    IntentSpec& intent = declare(domain.intents, intents, written_intent.name, "intent");
     intent.description = written_intent.description.text;
+    Names slots;
     for (const syntax::Slot& slot : written_intent.slots) {
-      add_slot(slot, ontology, intent);
+      add_slot(slot, lists, slots, intent);
     }
   }
 }
 
-/// Comes first, since each item is then compared with those before it.
 void check_size(const syntax::File& file) {
   int count = 0;
   const auto add = [&](const auto& item) {
@@ -128,11 +135,11 @@ std::string describe(const Fault& fault, std::string_view text, std::string_view
   std::ranges::replace(line, '\t', ' ');
   const auto lead = icu::UnicodeString::fromUTF8(printable(line.substr(0, fault.at - line_start)));
   const std::string cause =
-      std::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1,
+      fmt::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1,
                   lead.countChar32() + 1, fault.message);
   constexpr std::size_t longest_shown = 1000;
   return line.size() > longest_shown ? cause
-                                     : std::format("{}\n  {}\n  {}^", cause, printable(line),
+                                     : fmt::format("{}\n  {}\n  {}^", cause, printable(line),
                                                    std::string(display_width(lead), ' '));
 }
 
@@ -150,11 +157,13 @@ Ontology Ontology::parse(std::string_view text, std::string_view source) {
     }
     check_size(file);
     Ontology ontology;
+    Names lists;
+    Names domains;
     for (const syntax::List& list : file.lists) {
-      add_list(list, ontology);
+      add_list(list, lists, ontology);
     }
     for (const syntax::Domain& domain : file.domains) {
-      add_domain(domain, ontology);
+      add_domain(domain, lists, domains, ontology);
     }
     return ontology;
   } catch (const Fault& fault) {

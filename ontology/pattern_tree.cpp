@@ -1,10 +1,10 @@
 #include "ontology/pattern_tree.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 #include <unicode/utf.h>
-#include <format>
 #include <map>
 
 #include "io/limits.h"
@@ -13,7 +13,7 @@
 namespace espalier {
 namespace {
 
-using Kind = PatternTree::Kind;
+using NodeKind = PatternTree::Kind;
 
 struct Unsupported {};
 
@@ -47,15 +47,15 @@ Characters characters_of(const std::string& atom) {
   return without(characters, 0xD800, 0xDFFF);
 }
 
-class Reader {
+class PatternReader {
  public:
-  explicit Reader(std::string_view source) : rest_(source) {}
+  explicit PatternReader(std::string_view source) : rest_(source) {}
 
   PatternTree choice(int depth) {
     if (depth > Limits::nesting) {
       throw Unsupported{};
     }
-    PatternTree tree{.kind = Kind::choice, .parts = {{}}};
+    PatternTree tree{.kind = NodeKind::choice, .parts = {{}}};
     while (!rest_.empty() && !take(R"(\))")) {
       if (take(R"(\|)")) {
         tree.parts.emplace_back();
@@ -83,7 +83,7 @@ class Reader {
       if (added) {
         known->second = characters_of(taken_);
       }
-      parts.push_back({Kind::character, known->second});
+      parts.push_back({NodeKind::character, known->second});
     }
     if (take(repeat)) {
       parts.back().repeat = taken_;
@@ -109,7 +109,7 @@ class Reader {
 }  // namespace
 
 std::optional<PatternTree> PatternTree::of(std::string_view source) try {
-  return Reader(source).choice(0);
+  return PatternReader(source).choice(0);
 } catch (const Unsupported&) {
   return std::nullopt;
 }
@@ -131,7 +131,7 @@ std::string print_class(const Characters& characters) {
   const auto spell = [](char32_t character) {
     const auto number = static_cast<UChar32>(character);
     return number >= 0xA0 || u_isalnum(number) ? to_utf8(character)
-                                               : std::format("\\x{:02X}", number);
+                                               : fmt::format("\\x{:02X}", number);
   };
   std::string ranges;
   for (const auto [first, last] : characters) {

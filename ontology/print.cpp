@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 
 #include "espalier/ontology.h"
 #include "io/quoting.h"
@@ -37,7 +37,7 @@ std::string spell_pattern(const std::string& pattern) {
 }
 
 std::string print_list(const ValueList& list) {
-  std::string text = std::format("values {} {{\n", spell(list.name));
+  std::string text = fmt::format("values {} {{\n", spell(list.name));
   for (const ListEntry& entry : list.entries) {
     text += "  " + quote(entry.value);
     std::string_view separator = " = ";
@@ -57,17 +57,17 @@ std::string print_slot(const SlotSpec& slot) {
   }
   std::ranges::transform(slot.rule.lists, std::back_inserter(alternatives), spell);
   std::ranges::transform(slot.rule.patterns, std::back_inserter(alternatives), spell_pattern);
-  return std::format("    {}: {}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
+  return fmt::format("    {}: {}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
                      slot.required ? " required" : "", slot.repeated ? " repeated" : "",
                      spell_description(slot.description));
 }
 
 std::string print_domain(const DomainSpec& domain) {
   std::string text =
-      std::format("domain {}{} {{\n", spell(domain.name), spell_description(domain.description));
+      fmt::format("domain {}{} {{\n", spell(domain.name), spell_description(domain.description));
   for (const IntentSpec& intent : domain.intents) {
     text +=
-        std::format("  intent {}{} {{", spell(intent.name), spell_description(intent.description));
+        fmt::format("  intent {}{} {{", spell(intent.name), spell_description(intent.description));
     text += intent.slots.empty() ? "" : "\n";
     for (const SlotSpec& slot : intent.slots) {
       text += print_slot(slot);

@@ -1,6 +1,6 @@
 #include "ontology/summary.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/limits.h"
 #include "io/strings.h"
@@ -29,7 +29,7 @@ Counts counts_of(const Ontology& ontology) {
 std::string summarize(const Ontology& ontology) {
   const auto [intents, slots] = counts_of(ontology);
   const auto count = [](std::size_t number, const char* noun) {
-    return std::format("{} {}{}", number, noun, number == 1 ? "" : "s");
+    return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
   };
   return join({count(ontology.domains.size(), "domain"), count(intents, "intent"),
                count(slots, "slot"), count(ontology.lists.size(), "list")},
@@ -42,7 +42,7 @@ std::size_t count_items(const Ontology& ontology) {
 }
 
 std::string too_many_items() {
-  return std::format("the ontology is past the limit of {} domains, intents, slots and lists",
+  return fmt::format("the ontology is past the limit of {} domains, intents, slots and lists",
                      Limits::ontology_items);
 }
 

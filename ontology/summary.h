@@ -8,7 +8,7 @@
 namespace espalier {
 
 /// Such as "1 domain, 8 intents, 20 slots, 5 lists".
-ESPALIER_API std::string summarize(const Ontology& ontology);
+std::string summarize(const Ontology& ontology);
 
 /// The sum of those numbers.
 std::size_t count_items(const Ontology& ontology);

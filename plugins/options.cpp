@@ -1,8 +1,8 @@
 #include "espalier/options.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <charconv>
-#include <format>
 
 #include "io/quoting.h"
 #include "io/strings.h"
@@ -26,7 +26,7 @@ Number read(const Options& options, const std::string& name, std::string_view ki
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (failure != std::errc{} || end != text.data() + text.size() ||
       !(value >= least && value <= most)) {
-    throw Error(std::format("option {} takes {} from {} to {}, not {}", name, kind, least, most,
+    throw Error(fmt::format("option {} takes {} from {} to {}, not {}", name, kind, least, most,
                             quote(text)));
   }
   return value;
@@ -46,7 +46,7 @@ double Options::number(const std::string& name, double least, double most) const
 const std::string& Options::choice(const std::string& name, std::string_view choices) const {
   const std::string& text = value_of(*this, name);
   if (std::ranges::count(split(choices, '|'), text) == 0) {
-    throw Error(std::format("option {} takes {}, not {}", name, choices, quote(text)));
+    throw Error(fmt::format("option {} takes {}, not {}", name, choices, quote(text)));
   }
   return text;
 }

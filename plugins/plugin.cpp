@@ -1,78 +1,87 @@
 #include "plugins/plugin.h"
 
-#include <dlfcn.h>
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 
-#include "espalier/plugin.h"
+#include "plugins/descriptor.h"
+#include "plugins/torch_library.h"
 
 namespace espalier {
+namespace {
 
-std::string plugin_requirements() {
-  return std::format("plugin ABI {} and libtorch {}", plugin_abi, TORCH_VERSION);
+Plugin load_native(const PluginFiles& files) {
+  const auto& descriptor = *static_cast<const native::PluginDescriptor*>(
+      open_descriptor(files.native, "espalier_native_plugin", native::plugin_abi,
+                      sizeof(native::PluginDescriptor)));
+  Plugin plugin = describe(files, files.native, descriptor);
+  plugin.create_native = descriptor.create;
+  return plugin;
 }
 
-Plugin load_plugin(const std::filesystem::path& path) {
-  const auto refusal = [&](const std::string& cause) {
-    return PluginError(std::format("cannot load the plugin {}: {}", path.string(), cause));
-  };
-  const auto mismatch = [&](const std::string& found) {
-    return refusal(std::format("{}; plugins must be built with {}", found, plugin_requirements()));
-  };
-
-  // Given a bare name, dlopen would search the system's folders.
-  const std::filesystem::path file =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    throw mismatch(dlerror());
-  }
-  auto* entry = reinterpret_cast<decltype(&espalier_plugin)>(dlsym(library, "espalier_plugin"));
-  if (entry == nullptr) {
-    throw refusal("it has no entry point called espalier_plugin");
-  }
-  const PluginDescriptor* descriptor = nullptr;
+Plugin load_with_torch(const PluginFiles& files) {
+  const TorchPlugins* torch = nullptr;
   try {
-    descriptor = entry();
-  } catch (const std::exception& error) {
-    throw refusal(std::string("its entry point threw: ") + error.what());
-  } catch (...) {
-    throw refusal("its entry point threw");
+    torch = &from_torch_library<TorchPlugins>(
+        files.native.empty() ? "a plugin without a .native.so beside it" : "its use here");
+  } catch (const Error& error) {
+    refuse_plugin(files.torch, error.what());
   }
-  if (descriptor == nullptr) {
-    throw refusal("its entry point returned no descriptor");
-  }
-  if (descriptor->abi != plugin_abi) {
-    throw mismatch(std::format("it has plugin ABI {}", descriptor->abi));
-  }
-  if (descriptor->size != sizeof(PluginDescriptor)) {
-    throw mismatch(std::format("its descriptor has {} bytes, not {}", descriptor->size,
-                               sizeof(PluginDescriptor)));
-  }
-  if (descriptor->torch_version == nullptr || descriptor->name == nullptr ||
-      descriptor->help == nullptr || descriptor->create == nullptr) {
-    throw refusal("its descriptor lacks a libtorch version, a name, a help text or a factory");
-  }
-  const auto has_gap = [](const auto& entries, auto text) {
-    return std::ranges::any_of(entries, [&](const auto& each) {
-      return each.name == nullptr || each.help == nullptr || each.*text == nullptr;
-    });
+  return torch->load(files);
+}
+
+bool describe_one_encoder(const Plugin& one, const Plugin& other) {
+  const auto same_option = [](const OptionSpec& a, const OptionSpec& b) {
+    return std::string_view(a.name) == b.name &&
+           std::string_view(a.default_value) == b.default_value;
   };
-  if (has_gap(descriptor->options, &OptionSpec::default_value) ||
-      has_gap(descriptor->presets, &Preset::settings)) {
-    throw refusal("one of its options or presets lacks one of its three texts");
+  return one.name == other.name && one.weights_version == other.weights_version &&
+         std::ranges::equal(one.options, other.options, same_option);
+}
+
+}  // namespace
+
+PluginFiles PluginFiles::of(const std::filesystem::path& library) {
+  // Given a bare name, dlopen would search the system's folders.
+  const std::filesystem::path given = weakly_canonical(absolute(library));
+  const std::filesystem::path stem = given.stem();
+  const std::string extension = given.extension();
+  const bool is_native = stem.extension() == ".native";
+  PluginFiles files{
+      is_native ? given.parent_path() / (stem.stem().string() + extension) : given,
+      is_native ? given : given.parent_path() / (stem.string() + ".native" + extension)};
+  for (std::filesystem::path* path : {&files.torch, &files.native}) {
+    std::error_code unusable;
+    *path = canonical(*path, unusable);
   }
-  if (std::string_view(descriptor->torch_version) != TORCH_VERSION) {
-    throw mismatch(std::format("it was built with libtorch {}", descriptor->torch_version));
+  if (is_native ? files.native.empty() : files.shown().empty()) {
+    refuse_plugin(library, "No such file");
   }
-  return {file,
-          descriptor->name,
-          descriptor->help,
-          descriptor->weights_version,
-          descriptor->options,
-          descriptor->presets,
-          descriptor->create,
-          descriptor->reads_pretrained};
+  return files;
+}
+
+Plugin load_plugin(const PluginFiles& files, Libraries libraries) {
+  if (files.native.empty()) {
+    return load_with_torch(files);
+  }
+  Plugin native = load_native(files);
+  if (files.torch.empty() || libraries == Libraries::native) {
+    return native;
+  }
+  Plugin plugin = load_with_torch(files);
+  if (!describe_one_encoder(plugin, native)) {
+    refuse_plugin(files.native, "its name, weights version or options are not those of " +
+                                    files.torch.string() + "; build the two together");
+  }
+  plugin.create_native = native.create_native;
+  return plugin;
+}
+
+std::string plugin_requirements() {
+  const std::optional<std::string> libtorch = installed_libtorch();
+  return libtorch
+             ? fmt::format("plugin ABI {} and libtorch {}, or native plugin ABI {}",
+                           torch_plugin_abi, *libtorch, native::plugin_abi)
+             : fmt::format("native plugin ABI {} (libtorch is not installed)", native::plugin_abi);
 }
 
 }  // namespace espalier

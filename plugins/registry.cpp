@@ -1,7 +1,7 @@
 #include "plugins/registry.h"
 
+#include <fmt/format.h>
 #include <cstdlib>
-#include <format>
 #include <set>
 
 #include "espalier/ontology.h"
@@ -11,48 +11,73 @@
 #include "plugins/installation.h"
 
 namespace espalier {
+namespace {
 
-Registry::Registry(const std::vector<std::filesystem::path>& extra) {
-  add_folder(library_folder() / "espalier" / "plugins");
-  if (const char* folders = std::getenv("ESPALIER_PLUGIN_PATH")) {
-    for (const std::string_view folder : split(folders, ':')) {
-      add_folder(folder);
+/// Those beside libespalier, and then those in the folders of ESPALIER_PLUGIN_PATH.
+std::vector<PluginFiles> installed_plugins() {
+  Registry::Paths folders = {library_folder() / "espalier" / "plugins"};
+  if (const char* path = std::getenv("ESPALIER_PLUGIN_PATH")) {
+    for (const std::string_view folder : split(path, ':')) {
+      folders.emplace_back(folder);
     }
   }
+  std::vector<PluginFiles> found;
+  for (const std::filesystem::path& folder : folders) {
+    if (!is_directory(folder)) {
+      continue;
+    }
+    const std::set<std::filesystem::path> in_order(std::filesystem::directory_iterator(folder), {});
+    for (const std::filesystem::path& path : in_order) {
+      if (path.extension() == ".so") {
+        found.push_back(PluginFiles::of(path));
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Registry::Registry(const Paths& extra, Libraries libraries) : libraries_(libraries) {
+  for (const PluginFiles& files : installed_plugins()) {
+    add(files);
+  }
   for (const std::filesystem::path& path : extra) {
-    add(path);
+    add(PluginFiles::of(path));
   }
 }
 
 Registry Registry::of_one(const std::filesystem::path& library) {
-  Registry registry(Empty{});
-  registry.add(library);
+  Registry registry(Libraries::both);
+  registry.add(PluginFiles::of(library));
   return registry;
 }
 
-void Registry::add_folder(const std::filesystem::path& folder) {
-  if (!std::filesystem::is_directory(folder)) {
-    return;
-  }
-  const std::set<std::filesystem::path> in_order(std::filesystem::directory_iterator(folder), {});
-  for (const std::filesystem::path& path : in_order) {
-    if (path.extension() == ".so") {
-      add(path);
+Plugin Registry::find_for_parsing(const std::string& name, const Paths& extra) {
+  Registry registry(Libraries::native);
+  for (const PluginFiles& files : installed_plugins()) {
+    if (!files.native.empty()) {
+      registry.add(files);
     }
   }
+  for (const std::filesystem::path& path : extra) {
+    registry.add(PluginFiles::of(path));
+  }
+  const Plugin* found = find_named(registry.plugins_, name);
+  return found != nullptr ? *found : Registry(extra, Libraries::native).find(name);
 }
 
-const Plugin& Registry::add(const std::filesystem::path& path) {
-  Plugin plugin = load_plugin(path);
-  const Plugin* namesake = find_named(plugins_, plugin.name);
-  if (namesake == nullptr) {
-    return plugins_.emplace_back(std::move(plugin));
+const Plugin& Registry::add(const PluginFiles& files) {
+  if (const auto known = std::ranges::find(plugins_, files, &Plugin::files);
+      known != plugins_.end()) {
+    return *known;
   }
-  if (namesake->path != plugin.path) {
-    throw PluginError(std::format("two plugins are called {}: {} and {}", quote(plugin.name),
-                                  namesake->path.string(), plugin.path.string()));
+  Plugin plugin = load_plugin(files, libraries_);
+  if (const Plugin* namesake = find_named(plugins_, plugin.name)) {
+    throw PluginError(fmt::format("two plugins are called {}: {} and {}", quote(plugin.name),
+                                  namesake->files.shown().string(), files.shown().string()));
   }
-  return *namesake;
+  return plugins_.emplace_back(std::move(plugin));
 }
 
 const Plugin& Registry::find(const std::string& name) const {
@@ -60,7 +85,7 @@ const Plugin& Registry::find(const std::string& name) const {
     return *plugin;
   }
   const std::vector<std::string> known = names_of(plugins_);
-  throw PluginError(std::format(
+  throw PluginError(fmt::format(
       "there is no encoder plugin {} (found: {}; add others with --plugin or "
       "ESPALIER_PLUGIN_PATH){}",
       quote(name), known.empty() ? "none" : join(known, ", "), suggestion(name, known)));

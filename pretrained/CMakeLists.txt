@@ -1,5 +1,6 @@
-espalier_add_folder(pretrained
-  SOURCES byte_pairs.cpp hugging_face.cpp spec.cpp word_pieces.cpp
+espalier_add_folder(pretrained UNIT parsing
+  SOURCES alignment.cpp byte_pairs.cpp native_model.cpp spec.cpp word_pieces.cpp
   TORCH_SOURCES torch/language_model.cpp torch/weight_names.cpp
+  TORCH_LIBRARY_SOURCES hugging_face.cpp
   DEPENDS text layers
   LIBRARIES ICU::uc re2::re2)

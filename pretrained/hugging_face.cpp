@@ -1,7 +1,7 @@
 #include "pretrained/hugging_face.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "io/file.h"
@@ -24,9 +24,9 @@ auto from_json_file(const Path& path, const auto& read) {
     return read(Config::parse(text));
   } catch (const Config::exception& error) {
     const std::string_view cause = error.what();
-    throw Error(std::format("{}:{}", path.string(), printable(cause.substr(cause.find(']') + 1))));
+    throw Error(fmt::format("{}:{}", path.string(), printable(cause.substr(cause.find(']') + 1))));
   } catch (const Error& error) {
-    throw Error(std::format("{}: {}", path.string(), error.what()));
+    throw Error(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 
@@ -39,14 +39,14 @@ Value setting(const Config& object, const char* key, const Value& otherwise) {
 void expect(const Config& object, const char* key, const std::string& only) {
   if (const std::string value = setting(object, key, only); value != only) {
     throw Error(
-        std::format("its {} is {}, and Espalier has only {}", key, quote(value), quote(only)));
+        fmt::format("its {} is {}, and Espalier has only {}", key, quote(value), quote(only)));
   }
 }
 
 Spec read_sizes(const Config& config) {
   const std::string type = config.at("model_type");
   if (type != "bert" && type != "electra" && type != "roberta") {
-    throw Error(std::format("its model_type is {}, and Espalier runs bert, electra and roberta",
+    throw Error(fmt::format("its model_type is {}, and Espalier runs bert, electra and roberta",
                             quote(type)));
   }
   expect(config, "hidden_act", "gelu");
@@ -68,7 +68,7 @@ std::vector<std::string> by_id(const Config& ids) {
   std::vector<std::string> vocabulary;
   for (const auto& [subword, id] : ids.get<std::map<std::string, std::size_t>>()) {
     if (id >= 1 << 20) {
-      throw Error(std::format("the id of {} is too large", quote(subword)));
+      throw Error(fmt::format("the id of {} is too large", quote(subword)));
     }
     vocabulary.resize(std::max(vocabulary.size(), id + 1));
     vocabulary[id] = subword;
@@ -145,7 +145,7 @@ TokenizerSpec read_tokenizer(const Path& folder) {
   const auto id_of = [&](const char* subword) {
     const auto found = std::ranges::find(spec.vocabulary, subword);
     if (found == spec.vocabulary.end()) {
-      throw Error(std::format("the vocabulary in {} lacks {}", folder.string(), subword));
+      throw Error(fmt::format("the vocabulary in {} lacks {}", folder.string(), subword));
     }
     return found - spec.vocabulary.begin();
   };
@@ -160,7 +160,7 @@ TokenizerSpec read_tokenizer(const Path& folder) {
 Spec read_spec(const Path& folder) {
   if (!is_directory(folder)) {
     throw Error(
-        std::format("{} is not a folder; download the model first, as `hf download NAME "
+        fmt::format("{} is not a folder; download the model first, as `hf download NAME "
                     "--local-dir FOLDER` does",
                     folder.string()));
   }
@@ -168,7 +168,7 @@ Spec read_spec(const Path& folder) {
   spec.name = canonical(folder).filename();
   spec.tokenizer = read_tokenizer(folder);
   if (const std::int64_t count = std::ssize(spec.tokenizer.vocabulary); count > spec.subwords) {
-    throw Error(std::format("the tokeniser in {} has {} subwords, and its config.json only {}",
+    throw Error(fmt::format("the tokeniser in {} has {} subwords, and its config.json only {}",
                             folder.string(), count, spec.subwords));
   }
   if (!exists(folder / "model.safetensors")) {

@@ -1,6 +1,6 @@
 #include "pretrained/spec.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace espalier::pretrained {
@@ -14,7 +14,7 @@ void Spec::check() const {
   const auto require = [](const char* what, std::int64_t value, std::int64_t least,
                           std::int64_t most) {
     if (value < least || value > most) {
-      throw ModelError(std::format("the pretrained model's {} must be from {} to {}, not {}", what,
+      throw ModelError(fmt::format("the pretrained model's {} must be from {} to {}, not {}", what,
                                    least, most, value));
     }
   };

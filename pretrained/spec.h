@@ -30,7 +30,7 @@ struct TokenizerSpec {
 };
 
 /// All of a pretrained language model but its weights.
-struct ESPALIER_API Spec {
+struct Spec {
   /// Its folder's, for people to know it by.
   std::string name;
   TokenizerSpec tokenizer;

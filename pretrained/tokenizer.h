@@ -18,7 +18,7 @@ struct Subword {
 };
 
 /// Gives the ids that the `tokenizers` library does, except that a text's own "[CLS]" stays text.
-class ESPALIER_API Tokenizer {
+class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
@@ -26,10 +26,10 @@ class ESPALIER_API Tokenizer {
   virtual std::vector<Subword> split(std::string_view text) const = 0;
 };
 
-ESPALIER_API std::unique_ptr<const Tokenizer> make_word_pieces(const TokenizerSpec& spec);
+std::unique_ptr<const Tokenizer> make_word_pieces(const TokenizerSpec& spec);
 
 /// Throws ModelError if a byte or a merge is not in the vocabulary.
-ESPALIER_API std::unique_ptr<const Tokenizer> make_byte_pairs(const TokenizerSpec& spec);
+std::unique_ptr<const Tokenizer> make_byte_pairs(const TokenizerSpec& spec);
 
 inline std::unique_ptr<const Tokenizer> make_tokenizer(const TokenizerSpec& spec) {
   return spec.byte_pairs ? make_byte_pairs(spec) : make_word_pieces(spec);

@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native.cpp)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(_native PRIVATE espalier nlohmann_json::nlohmann_json)
+target_link_libraries(_native PRIVATE espalier fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(nanobind-static PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 
 # The package's folder is the prefix of an installed tree. Its dependencies are the environment's.

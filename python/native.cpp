@@ -1,12 +1,12 @@
 // The compiled half of the Python package. Options and records to check come as JSON text, so that
 // they are read as C's and the server's are.
 
+#include <fmt/format.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <format>
 
 #include "engine/stream/pipeline.h"
 #include "engine/stream/record_parser.h"
@@ -16,9 +16,6 @@ namespace nb = nanobind;
 
 namespace espalier {
 namespace {
-
-/// With fewer texts than this, a thread is not worth starting.
-constexpr std::size_t least_share = 32;
 
 nb::object own(PyObject* made) {
   if (made == nullptr) {
@@ -61,7 +58,7 @@ std::vector<Request> requests_for(const nb::iterable& texts) {
   std::vector<Request> requests;
   for (const nb::handle text : texts) {
     if (!nb::isinstance<nb::str>(text)) {
-      const std::string message = std::format("texts[{}] must be a str, not {}", requests.size(),
+      const std::string message = fmt::format("texts[{}] must be a str, not {}", requests.size(),
                                               nb::inst_name(text).c_str());
       throw nb::type_error(message.c_str());
     }
@@ -92,18 +89,16 @@ void raise_any_signal() {
 
 /// Streams `requests` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
 void parse_into(nb::list& records, const RecordParser& parser, std::span<Request> requests,
-                std::size_t threads) {
-  threads = std::clamp<std::size_t>(requests.size() / least_share, 1, threads);
-  const std::size_t even_share = (requests.size() + threads - 1) / threads;
-  const std::size_t share = std::clamp(even_share, least_share, chunk_lines(parser.device()));
+                int threads) {
+  const std::size_t chunk_size = chunk_lines(parser.device());
   std::vector<Json> made(requests.size());
   const Stages stages{
       .read =
-          [&] {
+          [&](bool /*may_wait*/) {
             if (!requests.empty() && requests.size() < made.size()) {
               raise_any_signal();
             }
-            return take(requests, share);
+            return take(requests, chunk_size);
           },
       .print =
           [&](const Request& request, const Outcome& outcome) {
@@ -118,11 +113,11 @@ void parse_into(nb::list& records, const RecordParser& parser, std::span<Request
             }
           },
   };
-  parse_stream(parser.parser(), stages, static_cast<int>(threads));
+  parse_stream(parser.parser(), stages, threads);
 }
 
 nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::string_view options,
-               std::optional<std::size_t> threads) {
+               std::optional<int> threads) {
   std::vector<Request> requests = requests_for(texts);
   nb::list records;
   {

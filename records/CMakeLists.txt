@@ -1,3 +1,3 @@
-espalier_add_folder(records
+espalier_add_folder(records UNIT data
   SOURCES calibration.cpp record_check.cpp record_json.cpp table.cpp
   DEPENDS grammar)

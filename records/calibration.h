@@ -28,7 +28,7 @@ struct Calibration {
 };
 
 /// Claims in ten bins of equal width, by confidence (Guo et al. 2017).
-struct ESPALIER_API Reliability {
+struct Reliability {
   struct Bin {
     std::size_t claims = 0;
     std::size_t right = 0;

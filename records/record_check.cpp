@@ -1,7 +1,7 @@
 #include "records/record_check.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
-#include <format>
 
 #include "grammar/brackets.h"
 #include "io/json_rows.h"
@@ -61,7 +61,7 @@ std::vector<Violation> check_given(const Json& given, const Validator& validator
     return check_text(given.get_ref<const std::string&>(), validator);
   }
   if (!given.is_object()) {
-    refuse_record(std::format("expected a JSON object or string, not {}", given.type_name()));
+    refuse_record(fmt::format("expected a JSON object or string, not {}", given.type_name()));
   }
   return check_record(given, validator);
 } catch (const InputError& error) {
@@ -96,11 +96,11 @@ std::vector<Violation> check_record(const Json& record, const Validator& validat
   attempt("alternatives", [&] {
     const Json& alternatives = member(record, "alternatives", Json::value_t::array);
     if (alternatives.size() > Limits::beam) {
-      refuse_record(std::format("there are {} alternatives; the limit is {}", alternatives.size(),
+      refuse_record(fmt::format("there are {} alternatives; the limit is {}", alternatives.size(),
                                 Limits::beam));
     }
     for (std::size_t index = 0; index < alternatives.size(); ++index) {
-      check_reading(alternatives[index], std::format("alternatives[{}]", index), input, validator,
+      check_reading(alternatives[index], fmt::format("alternatives[{}]", index), input, validator,
                     found);
     }
   });

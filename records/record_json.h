@@ -15,17 +15,17 @@ namespace espalier {
 Slot read_slot(const Json& json);
 
 /// The frame under the key `semantics` of `object`.
-ESPALIER_API Frame read_semantics(const Json& object);
+Frame read_semantics(const Json& object);
 
 /// The same, but it adds each fault to `faults` and goes on. A node that cannot be read leaves a
 /// blank one in its place.
 Frame read_semantics(const Json& object, std::vector<Violation>& faults);
 
 /// The value of the key `semantics` for `frame`.
-ESPALIER_API Json write_semantics(const Frame& frame);
+Json write_semantics(const Frame& frame);
 
 Record read_record(const Json& object);
-ESPALIER_API Json write_record(const Record& record);
+Json write_record(const Record& record);
 
 /// Whether `row` stands for a line that could not be parsed.
 inline bool is_error_record(const Json& row) {
@@ -37,10 +37,10 @@ inline bool is_error_record(const Json& row) {
 std::optional<double> read_confidence(const Json& object);
 
 /// A probability to four significant digits.
-ESPALIER_API Json write_confidence(double confidence);
+Json write_confidence(double confidence);
 
 /// "train", "dev" or "test".
-ESPALIER_API const char* name_of(Split split);
+const char* name_of(Split split);
 
 /// It also knows "valid" and "validation".
 std::optional<Split> split_named(std::string_view name);

@@ -1,7 +1,7 @@
 #include "records/table.h"
 
+#include <fmt/format.h>
 #include <boost/spirit/home/x3.hpp>
-#include <format>
 #include <set>
 
 #include "io/limits.h"
@@ -68,7 +68,7 @@ Cells distinct(Cells names, std::size_t chosen) {
     std::string& name = names[index];
     name = std::string(trim(name));
     while (!name.empty() && !taken.insert(name).second && index != chosen) {
-      name += std::format(" ({})", index + 1);
+      name += fmt::format(" ({})", index + 1);
     }
   }
   return names;
@@ -89,7 +89,7 @@ TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(
         return;
       }
     } catch (const InputError& error) {
-      throw Error(std::format("{}: {}", lines.place(line->number), error.what()));
+      throw Error(fmt::format("{}: {}", lines.place(line->number), error.what()));
     }
     Cells cells = filled_cells(line->text);
     titles += line->blank() ? 0 : 1;
@@ -99,7 +99,7 @@ TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(
   }
   if (!offered.empty()) {
     offered.resize(std::min<std::size_t>(offered.size(), Limits::json_keys));
-    throw Error(std::format(
+    throw Error(fmt::format(
         "{} has no column {}, but: {}. Name one with --column, or read whole lines with "
         "--input-format text{}",
         lines.name(), quote(column), printable(join(offered, ", ")), suggestion(column, offered)));
@@ -119,10 +119,10 @@ bool TableReader::take_as_header(const std::string& line, const std::string& col
       continue;
     }
     if (count > 1) {
-      refuse_record(std::format("{} columns are called {}", count, quote(column)));
+      refuse_record(fmt::format("{} columns are called {}", count, quote(column)));
     }
     if (cells.size() > Limits::json_keys) {
-      refuse_record(std::format("there are more columns than the limit of {}", Limits::json_keys));
+      refuse_record(fmt::format("there are more columns than the limit of {}", Limits::json_keys));
     }
     const std::size_t chosen = std::ranges::find_if(cells, is_chosen) - cells.begin();
     delimiter_ = delimiter;
@@ -182,7 +182,7 @@ Json TableReader::cells_of(const Line& row) const {
   if (!cells) {
     throw InputError(
         "invalid_row",
-        std::format(
+        fmt::format(
             "a quoted cell has text after its end, or does not end within the limit of {} lines",
             Limits::row_lines));
   }
@@ -194,11 +194,11 @@ Json TableReader::cells_of(const Line& row) const {
     if (index < names_.size() && !names_[index].empty()) {
       fields[names_[index]] = cell;
     } else if (index < names_.size() && !cell.empty()) {
-      fields[std::format("column {}", index + 1)] = cell;
+      fields[fmt::format("column {}", index + 1)] = cell;
     } else if (!is_blank(cell)) {
       throw InputError(
           "invalid_row",
-          std::format("the row has {} cells, and the header {}; is one missing its quotes?",
+          fmt::format("the row has {} cells, and the header {}; is one missing its quotes?",
                       cells->size(), names_.size()));
     }
     ++index;

@@ -1,8 +1,8 @@
 #include "server/server.h"
 
+#include <fmt/format.h>
 #include <httplib.h>
 #include <spdlog/spdlog.h>
-#include <format>
 #include <ranges>
 
 #include "io/limits.h"
@@ -106,7 +106,7 @@ class Server::Routes {
     const int status = response.status;
     if (status == httplib::PayloadTooLarge_413) {
       return refusal(status, "body_too_large",
-                     std::format("the body is past the limit of {} bytes", Limits::body_bytes));
+                     fmt::format("the body is past the limit of {} bytes", Limits::body_bytes));
     }
     if (status == httplib::UnsupportedMediaType_415) {
       return refusal(status, "invalid_request", "the body must be JSON, not packed or a form");
@@ -117,11 +117,11 @@ class Server::Routes {
     if (const auto known = methods_.find(request.path); known != methods_.end()) {
       response.set_header("Allow", known->second);
       return refusal(httplib::MethodNotAllowed_405, "wrong_method",
-                     std::format("{} takes {}", known->first, known->second));
+                     fmt::format("{} takes {}", known->first, known->second));
     }
     const auto paths = std::views::keys(methods_);
     return refusal(status, "unknown_route",
-                   std::format("there is no route {}{}", quote(request.path),
+                   fmt::format("there is no route {}{}", quote(request.path),
                                suggestion(request.path, {paths.begin(), paths.end()})));
   }
 
@@ -165,10 +165,10 @@ std::string Server::listen(const std::string& host, int port) {
   const std::error_code cause(errno, std::generic_category());
   http.set_socket_options(nullptr);
   if (bound < 0) {
-    throw Error(std::format("cannot listen on {}:{}: {}", name, port,
+    throw Error(fmt::format("cannot listen on {}:{}: {}", name, port,
                             resolved ? cause.message() : "there is no such host"));
   }
-  return std::format("http://{}:{}", name, bound);
+  return fmt::format("http://{}:{}", name, bound);
 }
 
 void Server::run() {

@@ -1,6 +1,6 @@
 #include "server/service.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "engine/stream/json_options.h"
 #include "engine/stream/result_record.h"
@@ -45,7 +45,7 @@ Answer with_items(std::string body, std::size_t most, const auto& answer) {
   }
   if (items.all.size() > most) {
     return refusal(413, "too_many_records",
-                   std::format("there are {} records; the limit is {}", items.all.size(), most));
+                   fmt::format("there are {} records; the limit is {}", items.all.size(), most));
   }
   return answer(items);
 }
@@ -120,7 +120,7 @@ std::vector<Outcome> Service::parse_batch(const RequestOptions& options,
   try {
     parser = parser_.with(options);
   } catch (const Error& error) {
-    return {texts.size(), InputError(invalid_options, std::format("options: {}", error.what()))};
+    return {texts.size(), InputError(invalid_options, fmt::format("options: {}", error.what()))};
   }
   metrics_.count_batch(texts.size());
   return parser.parse_batch(texts);
@@ -133,7 +133,7 @@ Answer Service::validate(std::string body) const {
       Json faults = faults_of(item, validator_);
       if (found += faults.size(); found > Limits::body_faults) {
         return refusal(413, "too_many_faults",
-                       std::format("the first {} records have {} faults; the limit is {}",
+                       fmt::format("the first {} records have {} faults; the limit is {}",
                                    verdicts.size() + 1, found, Limits::body_faults));
       }
       const bool valid = faults.empty();

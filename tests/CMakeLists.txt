@@ -3,28 +3,25 @@ include(GoogleTest)
 
 # Kept apart from the real plugins, so that only a test that names it loads it.
 espalier_add_encoder(mock_encoder support/mock_encoder.cpp)
-set_target_properties(mock_encoder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+espalier_add_native_encoder(mock_apart support/mock_native_encoder.cpp)
+set_target_properties(mock_encoder mock_apart.native PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(espalier_test_support OBJECT)
 espalier_add_sources(espalier_test_support
   support/files.cpp support/program.cpp support/random_cases.cpp support/small_corpus.cpp)
 espalier_use_torch(espalier_test_support support/random_model.cpp)
 target_include_directories(espalier_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(espalier_test_support PUBLIC espalier_training GTest::gmock)
+target_link_libraries(espalier_test_support PUBLIC espalier_training espalier_torch hwy::hwy GTest::gmock)
 target_compile_definitions(espalier_test_support PRIVATE
   ESPALIER_PROGRAM="$<TARGET_FILE:espalier_cli>" MOCK_ENCODER="$<TARGET_FILE:mock_encoder>"
-  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  MOCK_NATIVE_ENCODER="$<TARGET_FILE:mock_apart.native>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
-# The tests reach what libespalier hides, so they are linked from its objects. Their program then
-# stands in for it: beside the plugins' folder, and exporting what plugins call.
 function(espalier_add_tests name)
   add_executable(${name})
   espalier_add_sources(${name} ${ARGN})
-  get_target_property(library_parts espalier LINK_LIBRARIES)
-  target_link_libraries(${name} PRIVATE espalier_test_support ${library_parts} GTest::gmock_main)
-  set_target_properties(${name} PROPERTIES
-    ENABLE_EXPORTS ON
-    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  target_link_libraries(${name} PRIVATE espalier_test_support GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_dependencies(${name} program)
 endfunction()
 
@@ -44,15 +41,18 @@ espalier_add_tests(espalier_tests
   corpus/reader_test.cpp
   evaluation/scoring_test.cpp
   corpus/shaping_test.cpp
+  kernels/native_layers_test.cpp
   kernels/products_test.cpp
   decoder/label_search_test.cpp
   decoder/search_test.cpp
   plugins/loading_test.cpp
+  plugins/native_test.cpp
   encoders/taggers_test.cpp
   engine/stream/c_api_test.cpp
   model/model_file_test.cpp
   engine/parser_test.cpp
   engine/stream/requests_test.cpp
+  training/fingerprint_test.cpp
   training/start_test.cpp
   model/stored_files_test.cpp
   training/trainer_test.cpp
@@ -68,11 +68,11 @@ add_library(espalier_torch_tests OBJECT)
 espalier_use_torch(espalier_torch_tests
   layers/layers_test.cpp decoder/backends_test.cpp encoders/relanet_test.cpp
   pretrained/language_model_test.cpp
-  ../encoders/relanet/blocks.cpp ../encoders/relanet/label_graph.cpp)
+  ../encoders/relanet/torch/blocks.cpp ../encoders/relanet/label_graph.cpp)
 target_include_directories(espalier_torch_tests PRIVATE ../encoders)
 target_link_libraries(espalier_torch_tests PRIVATE espalier_test_support)
 target_link_libraries(espalier_tests PRIVATE espalier_torch_tests)
-add_dependencies(espalier_tests mock_encoder)
+add_dependencies(espalier_tests mock_encoder mock_apart.native)
 
 # These promise the same bits each time, which holds only on the CPU.
 gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
@@ -82,8 +82,9 @@ gtest_discover_tests(espalier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 add_executable(espalier_pipeline_tests engine/stream/pipeline_test.cpp server/batcher_test.cpp
                ../server/batcher.cpp)
 target_include_directories(espalier_pipeline_tests PRIVATE .. ../include)
-target_link_libraries(espalier_pipeline_tests PRIVATE espalier nlohmann_json::nlohmann_json GTest::gtest_main)
-add_dependencies(espalier_pipeline_tests birgat)
+target_link_libraries(espalier_pipeline_tests PRIVATE espalier fmt::fmt nlohmann_json::nlohmann_json
+                      TBB::tbb GTest::gtest_main)
+add_dependencies(espalier_pipeline_tests birgat.native)
 gtest_discover_tests(espalier_pipeline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
@@ -95,7 +96,7 @@ add_test(NAME Plugins.TheReleasedExampleStillBuildsTrainsAndParses
          COMMAND ${outside_build} tests/released/plugin)
 # Never built here. It gives clang-tidy the examples' flags.
 add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp
-            released/plugin/conv.cpp released/cpp/contacts.cpp)
+            ../examples/plugin/conv_native.cpp released/plugin/conv.cpp released/cpp/contacts.cpp)
 target_link_libraries(examples PRIVATE espalier_layers torch)
 
 # ./dev makes the wheel from this one build.

@@ -1,7 +1,7 @@
 #include "text/utterance.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 
 #include "io/limits.h"
 #include "io/unicode.h"
@@ -87,7 +87,7 @@ std::vector<TokenSpan> Utterance::occurrences(std::string_view folded_text) cons
 
 void check_length(std::string_view text) {
   if (std::ssize(text) > Limits::utterance_bytes) {
-    throw InputError("too_many_bytes", std::format("the utterance has {} bytes; the limit is {}",
+    throw InputError("too_many_bytes", fmt::format("the utterance has {} bytes; the limit is {}",
                                                    text.size(), Limits::utterance_bytes));
   }
 }
@@ -96,7 +96,7 @@ Utterance within_limits(const std::string& text) {
   check_length(text);
   Utterance utterance(text);
   if (utterance.size() > Limits::tokens) {
-    throw InputError("too_many_tokens", std::format("the utterance has {} tokens; the limit is {}",
+    throw InputError("too_many_tokens", fmt::format("the utterance has {} tokens; the limit is {}",
                                                     utterance.size(), Limits::tokens));
   }
   return utterance;

@@ -37,7 +37,7 @@ struct Token {
 ///
 /// Folding is NFKC with case folding, straight quotes, and one space for any run of white space.
 /// It goes grapheme by grapheme, so that no token ends inside a character of the original.
-class ESPALIER_API Utterance {
+class Utterance {
  public:
   /// Throws InputError if `text` is not UTF-8.
   explicit Utterance(std::string text);

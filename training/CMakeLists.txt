@@ -1,7 +1,10 @@
 espalier_add_folder(training
-  SOURCES checkpoint.cpp selection.cpp start.cpp trainer.cpp training_data.cpp augment/compose.cpp
-          augment/connectives.cpp augment/sample.cpp augment/swap.cpp
   TORCH_SOURCES first_weights.cpp learner.cpp loss.cpp optimizer.cpp plugin_check.cpp
-                modules/loaded_model.cpp modules/model.cpp modules/state_dict.cpp
-                modules/token_batch.cpp
-  DEPENDS corpus engine)
+                backends/adapters.cpp backends/device_searcher.cpp backends/searchers.cpp
+                backends/tensor_searcher.cpp modules/model.cpp modules/padding.cpp
+                modules/state_dict.cpp
+  TORCH_LIBRARY_SOURCES checkpoint.cpp entry_points.cpp fingerprint.cpp selection.cpp start.cpp
+                        trainer.cpp training_data.cpp augment/compose.cpp augment/connectives.cpp
+                        augment/sample.cpp augment/swap.cpp
+  DEPENDS corpus engine
+  LIBRARIES hwy::hwy)

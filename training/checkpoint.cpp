@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, step, epoch, batch, seconds, review
 namespace {
 
 /// The start of the names of each group's tensors.
-constexpr std::array<std::pair<std::string_view, Blobs Checkpoint::*>, 3> groups = {
+constexpr std::array<std::pair<std::string_view, StoredTensors Checkpoint::*>, 3> groups = {
     {{"weights/", &Checkpoint::weights},
      {"moments/", &Checkpoint::moments},
      {"best/", &Checkpoint::best}}};
@@ -26,9 +26,9 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
   for (const auto& [prefix, group] : groups) {
-    for (auto& [name, blob] : file.tensors) {
+    for (auto& [name, tensor] : file.tensors) {
       if (name.starts_with(prefix)) {
-        (checkpoint.*group)[name.substr(prefix.size())] = std::move(blob);
+        (checkpoint.*group)[name.substr(prefix.size())] = std::move(tensor);
       }
     }
   }
@@ -38,8 +38,8 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
 void Checkpoint::save(const std::filesystem::path& path) && {
   TensorFile file{{{"fingerprint", fingerprint}, {"position", nlohmann::json(position).dump()}}};
   for (const auto& [prefix, group] : groups) {
-    for (auto& [name, blob] : this->*group) {
-      file.tensors[std::string(prefix) + name] = std::move(blob);
+    for (auto& [name, tensor] : this->*group) {
+      file.tensors[std::string(prefix) + name] = std::move(tensor);
     }
   }
   file.save(path);

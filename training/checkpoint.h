@@ -25,10 +25,10 @@ struct Checkpoint {
   /// Of the data, the options and the budget.
   std::string fingerprint;
   Position position;
-  Blobs weights;
-  Blobs moments;
+  StoredTensors weights;
+  StoredTensors moments;
   /// The best weights on dev so far, if any.
-  Blobs best;
+  StoredTensors best;
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);

@@ -1,7 +1,7 @@
 #include "training/first_weights.h"
 
+#include <fmt/format.h>
 #include <torch/utils.h>
-#include <format>
 
 #include "io/quoting.h"
 #include "model/safetensors.h"
@@ -47,7 +47,7 @@ torch::Tensor places_among(const std::vector<std::string>& earlier,
 torch::Tensor copy_of(const Safetensors::Tensor& stored) {
   const auto sixteen_bits = stored.type == "F16" ? torch::kHalf : torch::kBFloat16;
   auto tensor = torch::empty(stored.shape, stored.type == "F32" ? torch::kFloat : sixteen_bits);
-  std::ranges::copy(stored.bytes, static_cast<char*>(tensor.data_ptr()));
+  std::ranges::copy(stored.bytes.view(), static_cast<char*>(tensor.data_ptr()));
   return tensor;
 }
 
@@ -77,7 +77,7 @@ void inherit(const Model& earlier, const Model& model) {
                  weight.size(dimension) == model.vocabulary_size()) {
         places.masked_fill_(places >= moved.size(dimension), -1);
       } else {
-        throw PluginError(std::format(
+        throw PluginError(fmt::format(
             "--init cannot give this encoder new intents, slots or labels: its row_keys does not "
             "say what the rows of {} stand for",
             quote(name)));

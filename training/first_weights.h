@@ -14,7 +14,7 @@ void inherit(const Model& earlier, const Model& model);
 
 /// Fills `model` from the weights in a folder that `transformers` saved, and that gave `spec`.
 /// Throws Error, naming the file.
-ESPALIER_API void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec,
-                                  const pretrained::LanguageModelImpl& model);
+void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec,
+                     const pretrained::LanguageModelImpl& model);
 
 }  // namespace espalier

@@ -35,6 +35,12 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
                                                ? language_model->stages()
                                                : std::vector<std::vector<torch::Tensor>>(),
                                            info.options);
+  if (model_->labels() == nullptr) {
+    const torch::NoGradGuard no_gradients;
+    model_->eval();
+    items_vary_ = model_->encode_sample(model_->prepare()).items.dim() == 3;
+    model_->train();
+  }
 } catch (const c10::Error& error) {
   cuda::rethrow(error);
 }
@@ -45,7 +51,8 @@ void Learner::study(const TrainingData& data) {
   espalier::study(*model_, data);
 }
 
-void Learner::inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry) {
+void Learner::inherit(const ModelInfo& earlier, const StoredTensors& weights,
+                      const Registry& registry) {
   const Model model(earlier, registry);
   try {
     restore(weights, state_of(model));
@@ -60,8 +67,23 @@ void Learner::load_pretrained(const std::filesystem::path& folder, const pretrai
   espalier::load_pretrained(folder, spec, *model_->language_model());
 }
 
+std::size_t Learner::piece_size(const Batch& batch, const Inventory& inventory) const {
+  // Tokens attend to items, and steps score them, so memory grows with the product of the two.
+  constexpr std::size_t most_pairs = 12'000'000;
+  // An utterance's own vectors for every item take about as much as so many more tokens.
+  constexpr std::size_t own_items = 512;
+  std::size_t longest = 1;
+  for (const Example* example : batch) {
+    longest = std::max({longest, example->utterance.tokens().size(), example->walk.size()});
+  }
+  const std::size_t whole = std::min(largest_piece_, batch.size());
+  const std::size_t pairs_each = (longest + (items_vary_ ? own_items : 0)) * inventory.item_count();
+  return model_->device().is_cpu() ? std::clamp<std::size_t>(most_pairs / pairs_each, 1, whole)
+                                   : whole;
+}
+
 double Learner::differentiate(const Batch& batch, const Grammar& grammar) {
-  const std::size_t size = std::min(largest_piece_, batch.size());
+  const std::size_t size = piece_size(batch, grammar.inventory());
   try {
     double loss = 0;
     for (std::size_t first = 0; first < batch.size(); first += size) {
@@ -96,17 +118,21 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
   cuda::rethrow(error);
 }
 
-Blobs Learner::weights(bool half) const {
+StoredTensors Learner::weights(bool half) const {
   return store(state_of(*model_), half);
 }
 
-Blobs Learner::moments() const {
+StoredTensors Learner::moments() const {
   return store(optimizer_->state());
 }
 
-void Learner::resume(const Blobs& weights, const Blobs& moments) {
+void Learner::resume(const StoredTensors& weights, const StoredTensors& moments) {
   restore(weights, state_of(*model_));
   restore(moments, optimizer_->state());
+}
+
+void set_tensor_threads(int threads) {
+  torch::set_num_threads(threads);
 }
 
 }  // namespace espalier

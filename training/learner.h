@@ -4,7 +4,7 @@
 #include <limits>
 #include <memory>
 
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 #include "plugins/registry.h"
 #include "training/training_data.h"
 
@@ -24,19 +24,22 @@ class Learner {
 
   // Before the first update, and in this order. They throw as in training/first_weights.h.
   void study(const TrainingData& data);
-  void inherit(const ModelInfo& earlier, const Blobs& weights, const Registry& registry);
+  void inherit(const ModelInfo& earlier, const StoredTensors& weights, const Registry& registry);
   void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec);
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.
-  /// A batch that the device has no room for is taken in pieces, whose gradients add up.
+  /// A batch that would take too much memory is taken in pieces, whose gradients add up.
   double learn(const Batch& batch, const Grammar& grammar, std::int64_t step, double share);
 
-  Blobs weights(bool half) const;
-  Blobs moments() const;
-  void resume(const Blobs& weights, const Blobs& moments);
+  StoredTensors weights(bool half) const;
+  StoredTensors moments() const;
+  void resume(const StoredTensors& weights, const StoredTensors& moments);
 
  private:
+  /// How many examples of `batch` to take at once.
+  std::size_t piece_size(const Batch& batch, const Inventory& inventory) const;
+
   /// Leaves the gradients of the batch's mean loss, and returns that.
   double differentiate(const Batch& batch, const Grammar& grammar);
 
@@ -44,8 +47,13 @@ class Learner {
   WordDropout word_dropout_;
   bool mixed_precision_;
   std::size_t largest_piece_ = std::numeric_limits<std::size_t>::max();
+  /// Whether each utterance has its own item vectors.
+  bool items_vary_ = false;
   std::unique_ptr<Model> model_;
   std::unique_ptr<Optimizer> optimizer_;
 };
+
+/// Sets how many threads one libtorch operation may use, throughout the process.
+void set_tensor_threads(int threads);
 
 }  // namespace espalier

@@ -10,8 +10,8 @@ using Examples = std::span<const Example* const>;
 /// A batch's gold walks, replayed through the automaton so that training masks as the search does.
 struct Replay {
   /// [B, T], padded.
-  std::vector<Cue> cues;
-  /// Every legal action, and the place in `cues` of the step that it is legal in.
+  std::vector<StepInput> step_inputs;
+  /// Every legal action, and the place in `step_inputs` of the step that it is legal in.
   std::vector<Action> legal;
   std::vector<std::int64_t> steps;
   /// The places in `legal` of the actions that were taken.
@@ -36,12 +36,12 @@ Replay replay(Examples batch, const Grammar& grammar) {
         }
         result.legal.push_back(action);
       });
-      result.steps.resize(result.legal.size(), std::ssize(result.cues));
-      result.cues.push_back(cue_of(automaton, state, previous));
+      result.steps.resize(result.legal.size(), std::ssize(result.step_inputs));
+      result.step_inputs.push_back(step_input_of(automaton, state, previous));
       state = automaton.advance(state, taken);
       previous = taken;
     }
-    result.cues.resize(result.cues.size() + longest - example->walk.size());
+    result.step_inputs.resize(result.step_inputs.size() + longest - example->walk.size());
   }
   return result;
 }
@@ -51,10 +51,10 @@ torch::Tensor walk_loss(const Model& model, TokenBatch tokens, Examples examples
   const Replay gold = replay(examples, grammar);
   const torch::Device device = model.device();
   const NetworkImpl& network = model.network();
-  const Evidence evidence = model.read(std::move(tokens), model.prepare());
-  const auto cues = cue_tensor(gold.cues, std::ssize(examples), device);
+  const EncodedBatch encoded = model.read(std::move(tokens), model.prepare());
+  const auto step_inputs = step_input_tensor(gold.step_inputs, std::ssize(examples), device);
   const auto log_probs =
-      network.log_probs(evidence, network.forward(evidence, cues), cues,
+      network.log_probs(encoded, network.forward(encoded, step_inputs), step_inputs,
                         torch::tensor(gold.steps, device), action_tensor(gold.legal, device));
   return -log_probs.index_select(0, torch::tensor(gold.gold, device)).sum();
 }

@@ -1,9 +1,10 @@
 #include "training/plugin_check.h"
 
+#include <fmt/format.h>
 #include <torch/utils.h>
-#include <format>
 #include <ranges>
 
+#include "engine/cpu_searcher.h"
 #include "grammar/brackets.h"
 #include "io/suggestions.h"
 #include "model/settings.h"
@@ -66,7 +67,7 @@ class Trial {
       if (const torch::Tensor& gradient = entry.value().grad();
           gradient.defined() && entry.key().starts_with("encoder.")) {
         if (!gradient.isfinite().all().item<bool>()) {
-          throw Error(std::format("the gradient of {} is not finite", entry.key()));
+          throw Error(fmt::format("the gradient of {} is not finite", entry.key()));
         }
         reached |= gradient.any().item<bool>();
       }
@@ -102,6 +103,28 @@ class Trial {
     layers::tune(*tuned);
     expect_same(outputs_of(*reloaded(), all_texts()), outputs_of(*tuned, all_texts()),
                 "once espalier::layers run on the tuned kernels");
+  }
+
+  void native_entry_point() const {
+    const StoredTensors stored = store(state_of(*model_));
+    const Plugin& plugin = registry_.find(info_.plugin);
+    const native::Weights weights = view_weights(stored, Precision::fp32);
+    const CheckedEncoder encoder(info_, plugin, weights);
+    const LabelSet* ours = encoder.labels();
+    const LabelSet* theirs = model_->labels();
+    if ((ours == nullptr) != (theirs == nullptr) ||
+        (ours != nullptr &&
+         (ours->spans() != theirs->spans() || ours->utterances() != theirs->utterances()))) {
+      throw Error("the two entry points make encoders of other kinds, or with other labels");
+    }
+    const std::vector<const Utterance*> texts = all_texts();
+    for (int row = 0; row < std::ssize(texts); ++row) {
+      expect_same(outputs_of(*model_, texts, row), outputs_of(encoder, texts, row),
+                  "from the libtorch entry point to the native one");
+    }
+    // Only with the decoder have all the weights been read.
+    const CpuSearcher whole(CheckedEncoder(info_, plugin, weights), info_, plugin, weights);
+    weights.check_all_read();
   }
 
  private:
@@ -155,11 +178,27 @@ class Trial {
             memory.items.dim() == 2 ? memory.items : memory.items[row]};
   }
 
+  static Outputs outputs_of(const CheckedEncoder& encoder,
+                            const std::vector<const Utterance*>& texts, int row) {
+    const auto tensor_of = [](native::Matrix x) {
+      return torch::from_blob(x.data, {x.rows, x.columns}, {x.stride, 1}).clone();
+    };
+    const native::TokenBatch batch = encoder.tokenize(texts);
+    if (encoder.labels() != nullptr) {
+      const native::Labelling scores = encoder.label(batch);
+      return {tensor_of(scores.tags.row_block(batch.texts[row])), tensor_of(scores.utterance)[row]};
+    }
+    const native::Memory memory = encoder.encode(batch);
+    return {tensor_of(memory.tokens.row_block(batch.texts[row])),
+            memory.items.rows == 0 ? tensor_of(encoder.shared_items())
+                                   : tensor_of(memory.items).chunk(std::ssize(texts))[row]};
+  }
+
   static void expect_same(const Outputs& one, const Outputs& other, const char* when) {
     for (std::size_t index = 0; index < one.size(); ++index) {
       if (!torch::allclose(one[index], other[index], /*rtol=*/1e-3, /*atol=*/1e-3)) {
         const auto most = (one[index] - other[index]).abs().max().item<float>();
-        throw Error(std::format("a text's outputs change by up to {:.2g} {}", most, when));
+        throw Error(fmt::format("a text's outputs change by up to {:.2g} {}", most, when));
       }
     }
   }
@@ -193,6 +232,9 @@ void check_preset(const Registry& registry, const Plugin& plugin, const std::str
     keeps("independence from padding", [&] { trial->padding(); });
     if (keeps("save and load", [&] { trial->saving(); })) {
       keeps("tuned layers", [&] { trial->tuning(); });
+      if (plugin.create_native != nullptr) {
+        keeps("native entry point", [&] { trial->native_entry_point(); });
+      }
     }
   }
 }

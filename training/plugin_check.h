@@ -18,6 +18,6 @@ struct Finding {
 
 /// Tries the library's encoder, in each of its presets, on a small ontology of its own. Clauses
 /// that depend on a broken one are left out. Throws PluginError if the library does not load.
-ESPALIER_API std::vector<Finding> check_plugin(const std::filesystem::path& library);
+std::vector<Finding> check_plugin(const std::filesystem::path& library);
 
 }  // namespace espalier

@@ -47,12 +47,12 @@ DevSet::DevSet(std::vector<Record> records, const Options& options,
   }
 }
 
-double DevSet::accuracy(const ModelInfo& info, const Blobs& weights) const {
+double DevSet::accuracy(const ModelInfo& info, const StoredTensors& weights) const {
   const Inference greedy(info, weights, {.beam = 1, .plugins = plugins_}, accelerator_);
   return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
 }
 
-double DevSet::tune_stop_penalty(ModelInfo& info, const Blobs& weights) const {
+double DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const {
   ModelInfo trial = info;
   Tally best{0, records_.size()};
   info.stop_penalty = 0;
@@ -71,7 +71,7 @@ double DevSet::tune_stop_penalty(ModelInfo& info, const Blobs& weights) const {
   return best.percent();
 }
 
-std::pair<double, double> DevSet::calibrate(ModelInfo& info, const Blobs& weights) const {
+std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights) const {
   info.frame_calibration = info.intent_calibration = {};
   const Inference inference(info, weights, {.plugins = plugins_}, accelerator_);
   std::vector<Claim> frames;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 #include "model/model_info.h"
 #include "records/record.h"
 
@@ -19,14 +19,14 @@ class DevSet {
   bool empty() const { return records_.empty(); }
 
   /// Exact frames in percent, by greedy search.
-  double accuracy(const ModelInfo& info, const Blobs& weights) const;
+  double accuracy(const ModelInfo& info, const StoredTensors& weights) const;
 
   /// Gives `info` the mildest STOP penalty that does best at the default beam, and returns the
   /// exact frames, in percent, with it.
-  double tune_stop_penalty(ModelInfo& info, const Blobs& weights) const;
+  double tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const;
 
   /// Fits `info`'s calibrations. Returns the frames' calibration error without them, and with them.
-  std::pair<double, double> calibrate(ModelInfo& info, const Blobs& weights) const;
+  std::pair<double, double> calibrate(ModelInfo& info, const StoredTensors& weights) const;
 
  private:
   std::vector<Record> records_;

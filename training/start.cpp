@@ -1,7 +1,7 @@
 #include "training/start.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include "corpus/induce.h"
@@ -29,7 +29,7 @@ ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& opt
   apply_settings(options, info);
   if (!options.pretrained.empty()) {
     if (!plugin.reads_pretrained) {
-      throw Error(std::format("the encoder {} cannot use a pretrained model", plugin.name));
+      throw Error(fmt::format("the encoder {} cannot use a pretrained model", plugin.name));
     }
     pretrained::Spec& spec = info.pretrained.emplace(pretrained::read_spec(options.pretrained));
     spec.layers = std::min(spec.layers, info.options.integer("pretrained_layers", 0, 48));
@@ -143,20 +143,21 @@ std::vector<LabelCount> summed_counts(const ModelInfo& earlier, const ModelInfo&
   return counts;
 }
 
-std::vector<std::string> news_of_growth(const ModelInfo& earlier, const ModelInfo& info,
-                                        std::size_t rehearsed) {
+std::vector<std::string> growth_messages(const ModelInfo& earlier, const ModelInfo& info,
+                                         std::size_t rehearsed) {
   const std::vector<std::string> known = keys_of(earlier);
   std::vector<std::string> added = keys_of(info);
   std::erase_if(added, [&](const std::string& key) { return std::ranges::count(known, key) > 0; });
-  std::vector<std::string> news;
+  std::vector<std::string> messages;
   if (!added.empty()) {
-    news.push_back("new in the ontology: " + join(added, ", "));
+    messages.push_back("new in the ontology: " + join(added, ", "));
   }
-  news.push_back(earlier.kept_rows.empty()
-                     ? "the model has kept no rows to rehearse (see keep_rows), so it may forget "
-                       "what --train lacks"
-                     : std::format("rehearsing {} rows that the model has kept", rehearsed));
-  return news;
+  messages.push_back(
+      earlier.kept_rows.empty()
+          ? "the model has kept no rows to rehearse (see keep_rows), so it may forget "
+            "what --train lacks"
+          : fmt::format("rehearsing {} rows that the model has kept", rehearsed));
+  return messages;
 }
 
 }  // namespace
@@ -189,13 +190,13 @@ Start make_start(const std::vector<Record>& rows, const TrainingOptions& options
 
   TrainingData data(mixed(located, rehearsed), info, problems);
   info.label_counts = data.label_counts();
-  std::vector<std::string> news;
+  std::vector<std::string> messages;
   if (earlier) {
     info.label_counts = summed_counts(earlier->info, info);
-    news = news_of_growth(earlier->info, info, rehearsed.size());
+    messages = growth_messages(earlier->info, info, rehearsed.size());
   }
   return {std::move(info), std::move(data), std::move(earlier), std::move(problems),
-          std::move(news)};
+          std::move(messages)};
 }
 
 }  // namespace espalier

@@ -15,7 +15,7 @@ namespace espalier {
 /// A model that training goes on from.
 struct EarlierModel {
   ModelInfo info;
-  Blobs weights;
+  StoredTensors weights;
 };
 
 /// What a run of training is given to work on.
@@ -25,7 +25,7 @@ struct Start {
   std::optional<EarlierModel> earlier;
   /// What the person training should hear of.
   std::vector<Problem> problems;
-  std::vector<std::string> news;
+  std::vector<std::string> messages;
 };
 
 /// Settles the model that `rows` and `options` call for, all but its weights. `options.encoder` is

@@ -1,14 +1,15 @@
 #include "training/trainer.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <format>
 
-#include "engine/searcher.h"
 #include "io/file.h"
+#include "model/settings.h"
 #include "records/record_json.h"
 #include "training/checkpoint.h"
+#include "training/fingerprint.h"
 #include "training/learner.h"
 #include "training/selection.h"
 #include "training/start.h"
@@ -41,14 +42,14 @@ class Run {
         epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
-        variety_{options.compose, info_.options.number("swap", 0, 1)},
+        augmentation_{options.compose, info_.options.number("swap", 0, 1)},
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
         checkpoint_path_(checkpoint_of(options.out)),
         began_(began) {
-    const Json identity = {
-        info_.with({}).metadata,    data_.fingerprint(), options.compose, options.seed, epochs_,
-        options.minutes.value_or(0)};
-    fingerprint_ = digest(identity.dump());
+    const Options defaults = with_defaults({}, Registry(options.plugins).find(info_.plugin));
+    fingerprint_ = run_fingerprint(
+        info_, defaults,
+        {data_.fingerprint(), options.compose, options.seed, epochs_, options.minutes.value_or(0)});
     learner_.study(data_);
     if (start.earlier) {
       learner_.inherit(start.earlier->info, start.earlier->weights, Registry(options.plugins));
@@ -63,14 +64,14 @@ class Run {
   void resume_if_asked() {
     if (!std::filesystem::exists(checkpoint_path_)) {
       if (options_.resume) {
-        observer_.on_news("there is no " + checkpoint_path_.string() +
-                          ", so this run starts afresh");
+        observer_.on_message("there is no " + checkpoint_path_.string() +
+                             ", so this run starts afresh");
       }
       return;
     }
     if (!options_.resume) {
-      observer_.on_news(checkpoint_path_.string() +
-                        " will be replaced; to go on from it, stop now and add --resume");
+      observer_.on_message(checkpoint_path_.string() +
+                           " will be replaced; to go on from it, stop now and add --resume");
       return;
     }
     Checkpoint checkpoint = Checkpoint::load(checkpoint_path_);
@@ -84,20 +85,20 @@ class Run {
     best_ = std::move(checkpoint.best);
     began_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(
                                 std::chrono::duration<double>(at_.seconds));
-    observer_.on_news(std::format("resuming after step {}", at_.step));
+    observer_.on_message(fmt::format("resuming after step {}", at_.step));
   }
 
   /// Returns whether the budget was spent.
   bool train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
       const std::vector<Batch> batches =
-          data_.deal((options_.seed << 20) + at_.epoch, variety_, batch_size_);
+          data_.make_epoch((options_.seed << 20) + at_.epoch, augmentation_, batch_size_);
       while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
         step(batches);
         if (observer_.wants_to_stop()) {
           save_checkpoint();
-          observer_.on_news(
-              std::format("stopped after step {}; the same command with --resume goes on from {}",
+          observer_.on_message(
+              fmt::format("stopped after step {}; the same command with --resume goes on from {}",
                           at_.step, checkpoint_path_.string()));
           return false;
         }
@@ -109,17 +110,17 @@ class Run {
   void write_model() {
     if (!dev_.empty()) {
       const double accuracy = dev_.tune_stop_penalty(info_, best_);
-      observer_.on_news(std::format(
+      observer_.on_message(fmt::format(
           "the model kept gets {:.2f}% of dev right at beam {}, with a STOP penalty of {}",
           accuracy, ParserOptions{}.beam, info_.stop_penalty));
       const auto [before, after] = dev_.calibrate(info_, best_);
-      observer_.on_news(std::format(
+      observer_.on_message(fmt::format(
           "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
     }
     info_.with(std::move(best_)).save(options_.out);
     std::filesystem::remove(checkpoint_path_);
-    observer_.on_news(std::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
-                                  at_.step, seconds()));
+    observer_.on_message(fmt::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
+                                     at_.step, seconds()));
   }
 
  private:
@@ -161,16 +162,16 @@ class Run {
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
   void review() {
-    Blobs weights = learner_.weights(half_);
+    StoredTensors weights = learner_.weights(half_);
     const double accuracy = dev_.empty() ? 0 : dev_.accuracy(info_, weights);
     if (accuracy >= at_.best_accuracy) {
       at_.best_accuracy = accuracy;
       best_ = std::move(weights);
     }
-    observer_.on_news(std::format("{:3}% done, epoch {}, step {}, {:.0f} s: loss {:.3f}{}",
-                                  100 * at_.reviews / review_count, progress_.epoch, at_.step,
-                                  seconds(), progress_.loss,
-                                  dev_.empty() ? "" : std::format(", dev {:.2f}%", accuracy)));
+    observer_.on_message(fmt::format("{:3}% done, epoch {}, step {}, {:.0f} s: loss {:.3f}{}",
+                                     100 * at_.reviews / review_count, progress_.epoch, at_.step,
+                                     seconds(), progress_.loss,
+                                     dev_.empty() ? "" : fmt::format(", dev {:.2f}%", accuracy)));
   }
 
   ModelInfo info_;
@@ -184,7 +185,7 @@ class Run {
   double warmup_;
   /// The share of the rates that is reached.
   double peak_;
-  Variety variety_;
+  Augmentation augmentation_;
   bool half_;
   std::filesystem::path checkpoint_path_;
   std::string fingerprint_;
@@ -192,7 +193,7 @@ class Run {
   Position at_;
   Progress progress_;
   int recent_steps_ = 0;
-  Blobs best_;
+  StoredTensors best_;
 };
 
 }  // namespace
@@ -207,7 +208,8 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
 
   Registry registry(options.plugins);
   if (options.encoder.ends_with(".so")) {
-    options.encoder = registry.add(options.plugins.emplace_back(options.encoder)).name;
+    options.encoder =
+        registry.add(PluginFiles::of(options.plugins.emplace_back(options.encoder))).name;
   }
   Start start = make_start(rows, options, registry);
   const ModelInfo& info = start.info;
@@ -216,12 +218,12 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   if (start.data.size() == 0) {
     throw Error("no row is left to train on");
   }
-  for (const std::string& message : start.news) {
-    observer.on_news(message);
+  for (const std::string& message : start.messages) {
+    observer.on_message(message);
   }
-  observer.on_news(std::format("training {} on {} rows, with {} words and {} implied values",
-                               info.plugin, start.data.size(), info.words.size(),
-                               info.values.size()));
+  observer.on_message(fmt::format("training {} on {} rows, with {} words and {} implied values",
+                                  info.plugin, start.data.size(), info.words.size(),
+                                  info.values.size()));
 
   DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
   Run run(std::move(start), std::move(dev_set), options, observer, began);

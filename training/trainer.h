@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "corpus/entities.h"
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 #include "espalier/ontology.h"
 #include "records/record.h"
 
@@ -53,12 +53,12 @@ struct Progress {
 };
 
 /// Hears how training goes. If it throws, the run stops and its checkpoint stays.
-class ESPALIER_API TrainingObserver {
+class TrainingObserver {
  public:
   virtual ~TrainingObserver() = default;
   virtual void on_problems(const std::vector<Problem>& /*problems*/) {}
   virtual void on_step(const Progress& /*progress*/) {}
-  virtual void on_news(const std::string& /*message*/) {}
+  virtual void on_message(const std::string& /*message*/) {}
   /// Asked after each step. If so, a checkpoint is written and `train` returns without a model.
   virtual bool wants_to_stop() { return false; }
 };
@@ -71,7 +71,7 @@ inline std::filesystem::path checkpoint_of(const std::filesystem::path& out) {
 /// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
 /// With a budget in epochs, one seed gives the same bytes on one CPU, resumed or not.
 /// Throws Error and its kinds.
-ESPALIER_API void train(const std::vector<Record>& rows, std::vector<Record> dev,
-                        TrainingOptions options, TrainingObserver& observer);
+void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
+           TrainingObserver& observer);
 
 }  // namespace espalier

@@ -162,34 +162,34 @@ std::string TrainingData::fingerprint() const {
   return digest(all);
 }
 
-void TrainingData::vary(const Variety& variety, std::mt19937_64& random) {
+void TrainingData::augment(const Augmentation& augmentation, std::mt19937_64& random) {
   // A new row can pass a limit or break a slot's rule. Its parts are still learnt as they were.
   const auto add = [&](const Record& record) {
     try {
-      dealt_.push_back(spell(record));
+      epoch_.push_back(spell(record));
       return true;
     } catch (const InputError&) {
       return false;
     }
   };
-  dealt_.clear();
+  epoch_.clear();
   std::vector<Record> parts;
   for (std::size_t row = 0; row < size(); ++row) {
-    Record& part = parts.emplace_back(swapper_.swap(records_[row], variety.swap, random));
+    Record& part = parts.emplace_back(swapper_.swap(records_[row], augmentation.swap, random));
     if (part.input == records_[row].input || !add(part)) {
       part = records_[row];
-      dealt_.push_back(examples_[row]);
+      epoch_.push_back(examples_[row]);
     }
   }
-  const auto count = std::llround(variety.compose * static_cast<double>(size()));
+  const auto count = std::llround(augmentation.compose * static_cast<double>(size()));
   std::ranges::for_each(compose(parts, count, random), add);
 }
 
-std::vector<Batch> TrainingData::deal(std::uint64_t seed, const Variety& variety,
-                                      std::size_t batch_size) {
+std::vector<Batch> TrainingData::make_epoch(std::uint64_t seed, const Augmentation& augmentation,
+                                            std::size_t batch_size) {
   std::mt19937_64 random(seed);
-  vary(variety, random);
-  Batch all = pointers_to(dealt_);
+  augment(augmentation, random);
+  Batch all = pointers_to(epoch_);
   std::ranges::shuffle(all, random);
 
   std::vector<Batch> batches;

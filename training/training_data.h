@@ -31,7 +31,7 @@ struct WordDropout {
 };
 
 /// How an epoch differs from the training rows.
-struct Variety {
+struct Augmentation {
   /// Joined rows for each real one.
   double compose = 0;
   /// The share of slot values that are swapped for those of other rows.
@@ -55,7 +55,7 @@ std::vector<std::string> implied_values(const std::vector<Record>& located);
 /// The tokens that occur at least `min_count` times, most frequent first.
 std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count);
 
-/// A model's examples, dealt out an epoch at a time.
+/// A model's examples, given out an epoch at a time.
 class TrainingData {
  public:
   /// A record that the model cannot spell adds to `problems`.
@@ -73,18 +73,19 @@ class TrainingData {
 
   /// Every example, varied afresh, and the composed ones, in shuffled batches of like length.
   /// The result follows from the arguments alone, and is valid until the next call.
-  std::vector<Batch> deal(std::uint64_t seed, const Variety& variety, std::size_t batch_size);
+  std::vector<Batch> make_epoch(std::uint64_t seed, const Augmentation& augmentation,
+                                std::size_t batch_size);
 
  private:
   Example spell(const Record& record) const;
-  void vary(const Variety& variety, std::mt19937_64& random);
+  void augment(const Augmentation& augmentation, std::mt19937_64& random);
 
   Grammar grammar_;
   TextMap<int> counts_;
   ValueSwapper swapper_;
   std::vector<Record> records_;
   std::vector<Example> examples_;
-  std::vector<Example> dealt_;
+  std::vector<Example> epoch_;
 };
 
 }  // namespace espalier

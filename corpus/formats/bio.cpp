@@ -1,6 +1,6 @@
 #include "corpus/formats/bio.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/json.h"
 #include "io/limits.h"
@@ -61,7 +61,7 @@ std::vector<Intent> read_intents(std::string_view line) {
 /// An I or E tag that continues nothing begins a span, as the published scorers have it.
 Record record_of(const Words& words, const Words& tags, std::vector<Intent> intents) {
   if (words.size() != tags.size() || words.empty()) {
-    refuse_record(std::format("the row has {} words and {} tags", words.size(), tags.size()));
+    refuse_record(fmt::format("the row has {} words and {} tags", words.size(), tags.size()));
   }
   Record record{.flat = true};
   std::vector<Slot>& slots = intents.front().slots;
@@ -69,7 +69,7 @@ Record record_of(const Words& words, const Words& tags, std::vector<Intent> inte
   for (std::size_t at = 0; const std::string_view word : words) {
     const std::string_view tag = tags[at++];
     if (role_of(tag) == '\0') {
-      refuse_record(std::format("the tag of {} must be O, or B-, I-, E- or S- and a name, not {}",
+      refuse_record(fmt::format("the tag of {} must be O, or B-, I-, E- or S- and a name, not {}",
                                 quote(word), quote(tag)));
     }
     const int end = start + count_code_points(word);
@@ -94,7 +94,7 @@ Record read_block(const std::vector<Line>& block) {
     if (&line != &block.back()) {
       const Words both = words_of(line.text);
       if (both.size() != 2) {
-        refuse_record(std::format("expected a word and its tag on line {}, not {}", line.number,
+        refuse_record(fmt::format("expected a word and its tag on line {}, not {}", line.number,
                                   quote(line.text)));
       }
       words.push_back(both[0]);
@@ -145,7 +145,7 @@ void read_bio_folder(const std::filesystem::path& folder, Corpus& corpus) {
     }
     if (!text || !tag || !intent) {
       const LineReader& shorter = text ? (tag ? intents : tags) : texts;
-      throw Error(std::format("{} ends after {} rows, and a file beside it has more",
+      throw Error(fmt::format("{} ends after {} rows, and a file beside it has more",
                               shorter.name(), rows));
     }
     const auto read = [words = *text, marks = *tag, names = *intent] {

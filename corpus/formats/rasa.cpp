@@ -1,6 +1,6 @@
 #include "corpus/formats/rasa.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <set>
 
 #include "corpus/formats/rasa_example.h"
@@ -20,9 +20,9 @@ using Placed = RasaReader::Placed;
 using enum Problem::Severity;
 
 /// The entries of one file's `nlu`.
-class Items {
+class NluItems {
  public:
-  Items(const std::string& text, const LineReader& lines, Corpus& corpus)
+  NluItems(const std::string& text, const LineReader& lines, Corpus& corpus)
       : text_(text), lines_(lines), corpus_(corpus) {}
 
   std::string place_of(const YAML::Node& node, int lines_on = 0) const {
@@ -109,9 +109,9 @@ class Items {
 void RasaReader::read(LineReader& lines) {
   const std::string text = lines.rest().text;
   const YAML::Node file = load_yaml(text, lines.name());
-  const Items items(text, lines, corpus_);
+  const NluItems items(text, lines, corpus_);
   const auto read_item = [&](const YAML::Node& item) {
-    const auto [kind, name] = Items::kind_and_name(item);
+    const auto [kind, name] = NluItems::kind_and_name(item);
     std::vector<Placed> examples = items.examples_of(item);
     for (const Placed& example : examples) {
       if (kind == "intent") {
@@ -234,7 +234,7 @@ void RasaReader::declare_entities() {
     if (const auto& [name, place] = each.name; each.kind != "synonym" && mentions_.contains(name)) {
       add_to(entities[name], each);
     } else if (each.kind != "synonym") {
-      corpus_.warn(place, std::format("left out: no example has the entity {} of this {}{}",
+      corpus_.warn(place, fmt::format("left out: no example has the entity {} of this {}{}",
                                       quote(name), each.kind, suggestion(name, names)));
     }
   }
@@ -248,7 +248,7 @@ void RasaReader::declare_entities() {
     if (each.kind == "synonym" && !values.contains(fold(each.name.text))) {
       corpus_.warn(
           each.name.place,
-          std::format("left out: no example or lookup gives an entity {} or a synonym of it",
+          fmt::format("left out: no example or lookup gives an entity {} or a synonym of it",
                       quote(each.name.text)));
     }
   }

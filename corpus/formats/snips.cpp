@@ -1,6 +1,6 @@
 #include "corpus/formats/snips.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "corpus/formats/follower.h"
 #include "io/json.h"
@@ -28,7 +28,7 @@ class DataSet {
       const std::vector<JsonPart> utterances = parts_under(intent, "utterances");
       if (utterances.empty()) {
         corpus_.warn(lines_.place(intent.number),
-                     std::format("left out: the intent {} has no utterances", quote(name)));
+                     fmt::format("left out: the intent {} has no utterances", quote(name)));
       }
       for (const JsonPart& utterance : utterances) {
         const std::string place = lines_.place(utterance.line.number);
@@ -63,7 +63,7 @@ class DataSet {
     if (has(settings, "matching_strictness") && settings["matching_strictness"] < 1) {
       corpus_.warn(
           lines_.place(written.number),
-          std::format("the matching_strictness of {} is not used: a value matches only whole",
+          fmt::format("the matching_strictness of {} is not used: a value matches only whole",
                       quote(name)));
     }
     for (const JsonPart& part : parts_under(written, "data")) {
@@ -117,12 +117,12 @@ class DataSet {
     }
     const std::string& known = entities.of_slot.try_emplace({intent, slot}, entity).first->second;
     if (known != entity) {
-      refuse_record(std::format("the slot {} has the entity {} here, and {} before", quote(slot),
+      refuse_record(fmt::format("the slot {} has the entity {} here, and {} before", quote(slot),
                                 quote(entity), quote(known)));
     }
     if (entities.by_name.try_emplace(entity).second && !entity.starts_with("snips/")) {
       corpus_.warn(
-          place, std::format("the entity {} is not declared, so it takes any span", quote(entity)));
+          place, fmt::format("the entity {} is not declared, so it takes any span", quote(entity)));
     }
   }
 

@@ -1,8 +1,8 @@
 #include "corpus/formats/topv2.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cctype>
-#include <format>
 #include <vector>
 
 #include "corpus/formats/follower.h"
@@ -66,7 +66,7 @@ class Flattener {
 
   void open(Bracket bracket) {
     if (open_.size() == Limits::nesting) {
-      refuse_record(std::format("the parse nests deeper than the limit of {}", Limits::nesting));
+      refuse_record(fmt::format("the parse nests deeper than the limit of {}", Limits::nesting));
     }
     open_.push_back(std::move(bracket));
   }

@@ -1,7 +1,7 @@
 #include "corpus/formats/yaml.h"
 
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
-#include <format>
 #include <map>
 #include <sstream>
 
@@ -53,7 +53,7 @@ class Scales final : public YAML::EventHandler {
     anchors_[anchor] = bytes;
     total_ += bytes;
     if (total_ > Limits::document_bytes) {
-      throw YAML::Exception(mark, std::format("with its aliases, it is past the limit of {} bytes",
+      throw YAML::Exception(mark, fmt::format("with its aliases, it is past the limit of {} bytes",
                                               Limits::document_bytes));
     }
   }
@@ -61,7 +61,7 @@ class Scales final : public YAML::EventHandler {
   void open(const Mark& mark, anchor_t anchor) {
     if (open_.size() == Limits::nesting) {
       throw YAML::Exception(mark,
-                            std::format("it nests deeper than the limit of {}", Limits::nesting));
+                            fmt::format("it nests deeper than the limit of {}", Limits::nesting));
     }
     open_.emplace_back(anchor, total_++);
   }
@@ -93,7 +93,7 @@ YAML::Node load_yaml(const std::string& text, const std::string& source) try {
   }
   return YAML::Load(text);
 } catch (const YAML::Exception& error) {
-  throw Error(std::format("{}:{}: cannot read the YAML: {}", source, error.mark.line + 1,
+  throw Error(fmt::format("{}:{}: cannot read the YAML: {}", source, error.mark.line + 1,
                           printable(error.msg)));
 }
 

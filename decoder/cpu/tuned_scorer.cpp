@@ -4,16 +4,14 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/attention.h"
 #include "kernels/packed_linear.h"
 #include "kernels/rows.h"
-#include "layers/tensor_view.h"
 
 // NetworkImpl::forward and log_probs for the newest step alone, with a row for each query. A
 // step's keys and values are written once, and later steps reach them through their parents.
 namespace espalier::cpu {
 namespace {
-
-constexpr int reach = NetworkImpl::reach;
 
 /// Grows to the largest size asked of it, and keeps what it held.
 class Buffer {
@@ -39,30 +37,19 @@ struct Workspace {
 };
 
 int cursor_row(int token, int cursor) {
-  return std::clamp(token - cursor, -reach, reach) + reach;
+  return std::clamp(token - cursor, -max_distance, max_distance) + max_distance;
 }
 
 class TunedScorer final : public Scorer {
  public:
-  TunedScorer(const NetworkImpl& network, const Evidence& evidence, Workspace& workspace)
-      : network_(network),
+  TunedScorer(const DecoderWeights& weights, const DecoderInput& input, Workspace& workspace)
+      : network_(weights),
+        input_(input),
         work_(workspace),
-        width_(static_cast<int>(evidence.copy_keys.size(2))),
-        heads_(static_cast<int>(network.self->heads)),
+        width_(weights.width),
+        heads_(weights.heads),
         head_width_(width_ / heads_),
-        attention_scale_(1 / std::sqrt(static_cast<float>(head_width_))),
-        attended_items_(static_cast<int>(evidence.attended_items)),
-        fixed_inputs_(evidence.fixed.inputs),
-        contexts_(evidence.fixed.contexts),
-        fixed_keys_(evidence.fixed.keys),
-        copy_inputs_(evidence.copy_inputs),
-        copy_keys_(evidence.copy_keys),
-        memory_keys_(evidence.memory.keys),
-        memory_values_(evidence.memory.values),
-        memory_lengths_(evidence.memory.lengths.data_ptr<std::int64_t>()),
-        self_bias_(rows_of(network.self_bias->weight)),
-        cross_bias_(rows_of(network.cross_bias->weight)),
-        copy_bias_(rows_of(network.copy_bias->weight)) {
+        attention_scale_(1 / std::sqrt(static_cast<float>(head_width_))) {
     work_.parents.clear();
   }
 
@@ -74,13 +61,13 @@ class TunedScorer final : public Scorer {
     attend_to_history(queries, x);
     attend_to_memory(queries, x);
 
-    const Matrix inner = work_.inner.shaped(rows, network_.expand->packed()->outputs());
-    network_.expand->packed()->apply(normed(network_.feed_norm, x), inner, {.relu = true});
-    network_.contract->packed()->apply(inner, x, {.accumulate = true});
+    const Matrix inner = work_.inner.shaped(rows, network_.expand.packed().outputs());
+    network_.expand.packed().apply(normed(network_.feed_norm, x), inner, {.relu = true});
+    network_.contract.packed().apply(inner, x, {.accumulate = true});
 
     const Matrix states = normed(network_.state_norm, x);
     const Matrix gates = work_.gates.shaped(rows, gate_count);
-    network_.gate->packed()->apply(states, gates);
+    network_.gate.packed().apply(states, gates);
     for (int row = 0; row < rows; ++row) {
       const auto [first, past] = queries[row].legal;
       score_actions(queries[row], states[row], gates[row], legal.subspan(first, past - first),
@@ -89,25 +76,31 @@ class TunedScorer final : public Scorer {
   }
 
  private:
+  /// The rows of `table` for one utterance's START and END actions.
+  ConstMatrix copies_of(ConstMatrix table, int utterance) const {
+    const Segment text = input_.texts[utterance];
+    return table.row_block(2 * text.first, 2 * text.count);
+  }
+
   std::span<const float> input_of(Action action, int utterance) const {
     const int copy = number(action) - network_.space.first_copy;
-    return copy < 0 ? fixed_inputs_(utterance)[number(action)] : copy_inputs_(utterance)[copy];
+    return copy < 0 ? input_.actions[utterance].inputs[number(action)]
+                    : copies_of(input_.copy_inputs, utterance)[copy];
   }
 
   void embed(std::span<const Query> queries, Matrix x) const {
     for (int row = 0; const Query& query : queries) {
-      const Matrix contexts = contexts_(query.utterance);
-      add(input_of(query.cue.previous, query.utterance), contexts[number(query.cue.intent)],
-          x[row]);
-      add(x[row], contexts[number(query.cue.slot)], x[row]);
+      const Matrix contexts = input_.actions[query.utterance].contexts;
+      add(input_of(query.step_input.previous, query.utterance),
+          contexts[number(query.step_input.intent)], x[row]);
+      add(x[row], contexts[number(query.step_input.slot)], x[row]);
       ++row;
     }
   }
 
-  Matrix normed(const torch::nn::LayerNorm& norm, ConstMatrix x) {
+  Matrix normed(const native::Norm& norm, ConstMatrix x) {
     const Matrix out = work_.normed.shaped(x.rows, width_);
-    layer_norm(x, {}, norm->weight.const_data_ptr<float>(), norm->bias.const_data_ptr<float>(),
-               out);
+    norm.apply(x, {}, out);
     return out;
   }
 
@@ -115,9 +108,9 @@ class TunedScorer final : public Scorer {
     const int first = static_cast<int>(work_.parents.size());
     const Matrix cache = work_.cache.shaped(first + x.rows, 2 * width_);
     const Matrix input = normed(network_.self_norm, x);
-    const Matrix asking = work_.queries.shaped(x.rows, width_);
-    network_.self->query->packed()->apply(input, asking, {.scale = attention_scale_});
-    network_.self->key_value->packed()->apply(input, cache.row_block(first, x.rows));
+    const Matrix projected = work_.queries.shaped(x.rows, width_);
+    network_.self.query.packed().apply(input, projected, {.scale = attention_scale_});
+    network_.self.key_value.packed().apply(input, cache.row_block(first, x.rows));
 
     const Matrix mixed = work_.mixed.shaped(x.rows, width_);
     for (int row = 0; row < x.rows; ++row) {
@@ -126,21 +119,22 @@ class TunedScorer final : public Scorer {
       for (int step = first + row; step >= 0; step = work_.parents[step]) {
         work_.lineage.push_back(step);
       }
-      attend_to_lineage(cache, asking.row_block(row, 1), mixed.row_block(row, 1));
+      attend_to_lineage(cache, projected.row_block(row, 1), mixed.row_block(row, 1));
     }
-    network_.self->output->packed()->apply(mixed, x, {.accumulate = true});
+    network_.self.output.packed().apply(mixed, x, {.accumulate = true});
   }
 
   /// One query reads the rows `work_.lineage` of the cache, newest first.
-  void attend_to_lineage(Matrix cache, Matrix asking, Matrix mixed) {
+  void attend_to_lineage(Matrix cache, Matrix projected, Matrix mixed) {
     const Matrix weights = work_.weights.shaped(heads_, static_cast<int>(work_.lineage.size()));
     for (int head = 0; head < heads_; ++head) {
-      dot_rows(head_of(asking, head)[0], head_of(cache, head), work_.lineage, weights[head].data());
+      dot_rows(head_of(projected, head)[0], head_of(cache, head), work_.lineage,
+               weights[head].data());
       for (int back = 0; back < weights.columns; ++back) {
-        weights[head][back] += self_bias_[std::min(back, reach)][head];
+        weights[head][back] += network_.self_bias[std::min(back, max_distance)][head];
       }
     }
-    softmax(weights);
+    softmax_rows(weights);
     for (int head = 0; head < heads_; ++head) {
       mix_rows(weights[head].data(), head_of(cache, heads_ + head), work_.lineage,
                head_of(mixed, head)[0]);
@@ -148,46 +142,46 @@ class TunedScorer final : public Scorer {
   }
 
   void attend_to_memory(std::span<const Query> queries, Matrix x) {
-    const Matrix asking = work_.queries.shaped(x.rows, width_);
+    const Matrix projected = work_.queries.shaped(x.rows, width_);
     const Matrix mixed = work_.mixed.shaped(x.rows, width_);
-    network_.cross->query->packed()->apply(normed(network_.cross_norm, x), asking,
-                                           {.scale = attention_scale_});
+    network_.cross.query.packed().apply(normed(network_.cross_norm, x), projected,
+                                        {.scale = attention_scale_});
     for (int first = 0, count = 0; first < x.rows; first += count) {
       count = 1;
       while (first + count < x.rows &&
              queries[first + count].utterance == queries[first].utterance) {
         ++count;
       }
-      attend_to_utterance(queries.subspan(first, count), asking.row_block(first, count),
+      attend_to_utterance(queries.subspan(first, count), projected.row_block(first, count),
                           mixed.row_block(first, count));
     }
-    network_.cross->output->packed()->apply(mixed, x, {.accumulate = true});
+    network_.cross.output.packed().apply(mixed, x, {.accumulate = true});
   }
 
   /// One utterance's whole beam reads its memory in one product.
-  void attend_to_utterance(std::span<const Query> beam, Matrix asking, Matrix mixed) {
-    const int utterance = beam.front().utterance;
-    const int length = static_cast<int>(memory_lengths_[utterance]);
-    const Matrix all_weights = work_.weights.shaped(heads_ * asking.rows, length);
+  void attend_to_utterance(std::span<const Query> beam, Matrix projected, Matrix mixed) {
+    const AttentionHeads memory = heads_of(input_.memory, beam.front().utterance, heads_);
+    const int length = memory.length();
+    const Matrix all_weights = work_.weights.shaped(heads_ * projected.rows, length);
     const auto weights_of = [&](int head) {
-      return all_weights.row_block(head * asking.rows, asking.rows);
+      return all_weights.row_block(head * projected.rows, projected.rows);
     };
     for (int head = 0; head < heads_; ++head) {
-      multiply(head_of(asking, head), memory_keys_(utterance, head).column_block(0, length),
-               weights_of(head));
+      multiply(head_of(projected, head), memory.keys(head), weights_of(head));
     }
-    for (int row = 0; row < asking.rows; ++row) {
-      for (int at = attended_items_; at < length; ++at) {
-        const auto biases = cross_bias_[cursor_row(at - attended_items_, beam[row].cue.cursor)];
+    for (int row = 0; row < projected.rows; ++row) {
+      for (int at = input_.attended_items; at < length; ++at) {
+        const auto biases =
+            network_
+                .cross_bias[cursor_row(at - input_.attended_items, beam[row].step_input.cursor)];
         for (int head = 0; head < heads_; ++head) {
           weights_of(head)[row][at] += biases[head];
         }
       }
     }
-    softmax(all_weights);
+    softmax_rows(all_weights);
     for (int head = 0; head < heads_; ++head) {
-      multiply(weights_of(head), memory_values_(utterance, head).row_block(0, length),
-               head_of(mixed, head));
+      multiply(weights_of(head), memory.values(head), head_of(mixed, head));
     }
   }
 
@@ -207,11 +201,14 @@ class TunedScorer final : public Scorer {
     for (std::size_t at = 0; at < legal.size(); ++at) {
       keys[at] = number(legal[at]) - (at < fixed ? 0 : space.first_copy);
     }
-    dot_rows(state, fixed_keys_(query.utterance), std::span(keys).first(fixed), logits.data());
-    dot_rows(state, copy_keys_(query.utterance), std::span(keys).subspan(fixed),
+    dot_rows(state, input_.actions[query.utterance].keys, std::span(keys).first(fixed),
+             logits.data());
+    dot_rows(state, copies_of(input_.copy_keys, query.utterance), std::span(keys).subspan(fixed),
              logits.data() + fixed);
     for (std::size_t at = fixed; at < legal.size(); ++at) {
-      logits[at] += copy_bias_[cursor_row(space.token(legal[at]), query.cue.cursor)][keys[at] % 2];
+      logits[at] +=
+          network_
+              .copy_bias[cursor_row(space.token(legal[at]), query.step_input.cursor)][keys[at] % 2];
     }
     return {generated, fixed - generated, legal.size() - fixed};
   }
@@ -238,31 +235,21 @@ class TunedScorer final : public Scorer {
     return all.column_block(head * head_width_, head_width_);
   }
 
-  const NetworkImpl& network_;
+  const DecoderWeights& network_;
+  const DecoderInput& input_;
   Workspace& work_;
   int width_;
   int heads_;
   int head_width_;
   float attention_scale_;
-  int attended_items_;
-  MatrixStack fixed_inputs_;
-  MatrixStack contexts_;
-  MatrixStack fixed_keys_;
-  MatrixStack copy_inputs_;
-  MatrixStack copy_keys_;
-  MatrixStack memory_keys_;
-  MatrixStack memory_values_;
-  const std::int64_t* memory_lengths_;
-  ConstMatrix self_bias_;
-  ConstMatrix cross_bias_;
-  ConstMatrix copy_bias_;
 };
 
 }  // namespace
 
-std::unique_ptr<Scorer> make_tuned_scorer(const NetworkImpl& network, const Evidence& evidence) {
+std::unique_ptr<Scorer> make_tuned_scorer(const DecoderWeights& weights,
+                                          const DecoderInput& input) {
   thread_local Workspace workspace;
-  return std::make_unique<TunedScorer>(network, evidence, workspace);
+  return std::make_unique<TunedScorer>(weights, input, workspace);
 }
 
 }  // namespace espalier::cpu

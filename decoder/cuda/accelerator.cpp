@@ -52,9 +52,16 @@ bool is_out_of_memory(const c10::Error& error) {
          message.find("CUDA error: out of memory") != std::string::npos;
 }
 
+bool is_out_of_host_memory(const c10::Error& error) {
+  return error.msg().find("DefaultCPUAllocator") != std::string::npos;
+}
+
 void rethrow(const c10::Error& error) {
   if (is_out_of_memory(error)) {
     throw OutOfDeviceMemory();
+  }
+  if (is_out_of_host_memory(error)) {
+    throw std::bad_alloc();
   }
   throw Error(std::string("libtorch failed: ") + error.what_without_backtrace());
 }

@@ -14,14 +14,16 @@
 namespace espalier::cuda {
 
 /// Less work at once might fit.
-class ESPALIER_API OutOfDeviceMemory : public Error {
+class OutOfDeviceMemory : public Error {
  public:
   OutOfDeviceMemory() : Error("the GPU has too little free memory; free some, or use the CPU") {}
 };
 
+/// Of a device.
 bool is_out_of_memory(const c10::Error& error);
+bool is_out_of_host_memory(const c10::Error& error);
 
-/// Throws OutOfDeviceMemory, or else an Error with the message of `error`.
+/// Throws OutOfDeviceMemory or std::bad_alloc, or else an Error with the message of `error`.
 [[noreturn]] void rethrow(const c10::Error& error);
 
 /// What the search needs of a GPU beyond libtorch's operations. The tests have stand-ins.

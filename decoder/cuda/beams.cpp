@@ -17,27 +17,27 @@ Beams::Beams(const Accelerator& accelerator, const SearchOptions& options, int u
       trail_(std::int64_t{steps} * utterances * options.beam, accelerator.device()),
       finished_(utterances * options.n_best, accelerator.device()),
       empty_probability_(utterances, accelerator.device()),
-      cues_(utterances * options.beam, accelerator.device()),
+      step_inputs_(utterances * options.beam, accelerator.device()),
       parents_(utterances * options.beam, accelerator.device()) {}
 
 void Beams::start(std::span<const Masks> masks) {
   count_ = static_cast<int>(masks.size());
   space_ = masks.front().choice.grammar.actions;
 
-  const Parcel parcel(masks);
-  auto& tables = tables_.emplace(std::ssize(parcel.bytes()), accelerator_.device());
-  tables.write(parcel.bytes());
-  masks_.write(parcel.masks_at(tables.data()));
+  const PackedTables packed(masks);
+  auto& tables = tables_.emplace(std::ssize(packed.bytes()), accelerator_.device());
+  tables.write(packed.bytes());
+  masks_.write(packed.masks_at(tables.data()));
 
   live_.as_integers().zero_().slice(0, 0, count_).fill_(1);
   parents_.as_integers().zero_();
   beams_.fill({});
   finished_.fill({});
-  cues_.fill({});
+  step_inputs_.fill({});
 }
 
-torch::Tensor Beams::cues() const {
-  return cues_.as_integers().view({utterances_, options_.beam, -1});
+torch::Tensor Beams::step_inputs() const {
+  return step_inputs_.as_integers().view({utterances_, options_.beam, -1});
 }
 
 torch::Tensor Beams::parents() const {
@@ -64,7 +64,7 @@ void Beams::step(const Scores& scores) const {
                        .trail = trail_.data(),
                        .finished = finished_.data(),
                        .empty_probability = empty_probability_.data(),
-                       .cues = cues_.data(),
+                       .step_inputs = step_inputs_.data(),
                        .parents = parents_.data()});
 }
 
@@ -78,9 +78,9 @@ std::vector<SearchResult> Beams::results(int steps) const {
   std::vector<SearchResult> results;
   results.reserve(count_);
   for (const float empty_probability : empty_probability_.read(count_)) {
-    const auto shortlist =
+    const auto n_best =
         std::span(finished).subspan(results.size() * options_.n_best, options_.n_best);
-    results.push_back({trace(shortlist, trail, space_), empty_probability});
+    results.push_back({trace(n_best, trail, space_), empty_probability});
   }
   return results;
 }

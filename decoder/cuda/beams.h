@@ -26,7 +26,7 @@ class Beams {
   void start(std::span<const Masks> masks);
 
   /// [B, K, 4]: what each hypothesis tells the network.
-  torch::Tensor cues() const;
+  torch::Tensor step_inputs() const;
   /// [B K]: the hypothesis of the step before that each continues.
   torch::Tensor parents() const;
 
@@ -60,7 +60,7 @@ class Beams {
   DeviceArray<Link> trail_;
   DeviceArray<Finished> finished_;
   DeviceArray<float> empty_probability_;
-  DeviceArray<Cue> cues_;
+  DeviceArray<StepInput> step_inputs_;
   DeviceArray<std::int32_t> parents_;
 };
 

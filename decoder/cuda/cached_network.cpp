@@ -2,10 +2,10 @@
 
 namespace espalier::cuda {
 
-CachedNetwork::CachedNetwork(const NetworkImpl& network, const Evidence& evidence, int beam,
+CachedNetwork::CachedNetwork(const NetworkImpl& network, const EncodedBatch& encoded, int beam,
                              int steps)
-    : network_(network), evidence_(evidence) {
-  const torch::Tensor& like = evidence.memory.values;
+    : network_(network), encoded_(encoded) {
+  const torch::Tensor& like = encoded.memory.values;
   const std::int64_t utterances = like.size(0);
   const std::int64_t heads = like.size(1);
   const std::int64_t head_width = like.size(3);
@@ -30,21 +30,21 @@ torch::Tensor CachedNetwork::trace_ancestors(const torch::Tensor& parents) {
   torch::logical_or_out(ancestors_, inherited, entries == newest_.unsqueeze(1));
 
   const auto back = (newest_.slice(0, -1) - entries).div(newest_.size(0), "floor");
-  const auto bias = network_.self_bias->weight.index_select(0, back.clamp(0, NetworkImpl::reach));
+  const auto bias = network_.self_bias->weight.index_select(0, back.clamp(0, max_distance));
   return torch::where(ancestors_.unsqueeze(1), bias.t().unsqueeze(1), impossible);
 }
 
-Scores CachedNetwork::step(const torch::Tensor& cues, const torch::Tensor& parents) {
-  const auto x = network_.embed(evidence_, cues);
+Scores CachedNetwork::step(const torch::Tensor& step_inputs, const torch::Tensor& parents) {
+  const auto x = network_.embed(encoded_, step_inputs);
   const auto history = network_.self_norm.ptr()->forward(x);
-  const layers::AttentionMemory fresh = network_.self->remember(history);
+  const layers::AttentionMemory fresh = network_.self->project_keys_values(history);
   cache_.keys.index_copy_(3, newest_, fresh.keys);
   cache_.values.index_copy_(2, newest_, fresh.values);
   const auto recalled = network_.self->forward(history, cache_, {trace_ancestors(parents)});
   newest_.add_(newest_.size(0));
 
-  const auto states = network_.consult(evidence_, cues, x + recalled);
-  return {network_.logits(evidence_, states, cues), network_.gate->forward(states)};
+  const auto states = network_.cross_attend(encoded_, step_inputs, x + recalled);
+  return {network_.logits(encoded_, states, step_inputs), network_.gate->forward(states)};
 }
 
 void CachedNetwork::double_steps() {

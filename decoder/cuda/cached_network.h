@@ -13,13 +13,13 @@ namespace espalier::cuda {
 class CachedNetwork {
  public:
   /// With room for `steps` steps. Both references must outlive it.
-  CachedNetwork(const NetworkImpl& network, const Evidence& evidence, int beam, int steps);
+  CachedNetwork(const NetworkImpl& network, const EncodedBatch& encoded, int beam, int steps);
 
   /// Forgets all steps.
   void start();
 
   /// The arguments are as Beams gives them.
-  Scores step(const torch::Tensor& cues, const torch::Tensor& parents);
+  Scores step(const torch::Tensor& step_inputs, const torch::Tensor& parents);
 
   void double_steps();
 
@@ -28,7 +28,7 @@ class CachedNetwork {
   torch::Tensor trace_ancestors(const torch::Tensor& parents);
 
   const NetworkImpl& network_;
-  const Evidence& evidence_;
+  const EncodedBatch& encoded_;
   layers::AttentionMemory cache_;
   /// [B, K, entries]
   torch::Tensor ancestors_;

@@ -12,8 +12,8 @@ std::int64_t rounded_up(std::int64_t count) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
 }
 
-/// Room for evidence like `sample`, of `utterances` and `tokens`.
-Evidence room_for(const Evidence& sample, std::int64_t utterances, std::int64_t tokens) {
+/// Room for an encoded batch like `sample`, of `utterances` and `tokens`.
+EncodedBatch room_for(const EncodedBatch& sample, std::int64_t utterances, std::int64_t tokens) {
   const auto resized = [&](const torch::Tensor& tensor, int dimension, std::int64_t size) {
     std::vector<std::int64_t> shape = tensor.sizes().vec();
     shape[0] = utterances;
@@ -40,30 +40,30 @@ void copy_padded(const torch::Tensor& source, const torch::Tensor& target, int p
 }  // namespace
 
 /// The memory that a batch is searched in, and perhaps a graph of one step over it.
-class DeviceSearch::Rig {
+class DeviceSearch::Workspace {
  public:
-  Rig(const DeviceSearch& owner, Evidence evidence, const SearchOptions& options)
+  Workspace(const DeviceSearch& owner, EncodedBatch encoded, const SearchOptions& options)
       : accelerator_(owner.accelerator_),
-        evidence_(std::move(evidence)),
-        network_(owner.network_, evidence_, options.beam, first_horizon),
-        beams_(accelerator_, options, static_cast<int>(evidence_.copy_keys.size(0)),
-               static_cast<int>(owner.network_.space.first_copy + evidence_.copy_keys.size(1)),
+        encoded_(std::move(encoded)),
+        network_(owner.network_, encoded_, options.beam, first_horizon),
+        beams_(accelerator_, options, static_cast<int>(encoded_.copy_keys.size(0)),
+               static_cast<int>(owner.network_.space.first_copy + encoded_.copy_keys.size(1)),
                first_horizon) {}
 
-  /// Overwrites its evidence with a batch that is no larger.
-  void load(const Evidence& batch) const {
-    copy_padded(batch.fixed.inputs, evidence_.fixed.inputs);
-    copy_padded(batch.fixed.contexts, evidence_.fixed.contexts);
-    copy_padded(batch.fixed.keys, evidence_.fixed.keys);
-    copy_padded(batch.copy_inputs, evidence_.copy_inputs);
-    copy_padded(batch.copy_keys, evidence_.copy_keys);
-    copy_padded(batch.memory.keys, evidence_.memory.keys);
-    copy_padded(batch.memory.values, evidence_.memory.values);
-    copy_padded(batch.memory.lengths, evidence_.memory.lengths, 1);
+  /// Overwrites its encoded batch with one that is no larger.
+  void load(const EncodedBatch& batch) const {
+    copy_padded(batch.fixed.inputs, encoded_.fixed.inputs);
+    copy_padded(batch.fixed.contexts, encoded_.fixed.contexts);
+    copy_padded(batch.fixed.keys, encoded_.fixed.keys);
+    copy_padded(batch.copy_inputs, encoded_.copy_inputs);
+    copy_padded(batch.copy_keys, encoded_.copy_keys);
+    copy_padded(batch.memory.keys, encoded_.memory.keys);
+    copy_padded(batch.memory.values, encoded_.memory.values);
+    copy_padded(batch.memory.lengths, encoded_.memory.lengths, 1);
   }
 
   std::vector<SearchResult> run(std::span<const Masks> masks, Launch launch) {
-    // The copies share the rig's memory until they outgrow it, which leaves its graph whole.
+    // The copies share the workspace's memory until they outgrow it, which leaves its graph whole.
     CachedNetwork network = network_;
     Beams beams = beams_;
     network.start();
@@ -90,11 +90,11 @@ class DeviceSearch::Rig {
   static_assert(first_horizon % steps_between_checks == 0);
 
   static void step(CachedNetwork& network, const Beams& beams) {
-    beams.step(network.step(beams.cues(), beams.parents()));
+    beams.step(network.step(beams.step_inputs(), beams.parents()));
   }
 
   const Accelerator& accelerator_;
-  Evidence evidence_;
+  EncodedBatch encoded_;
   CachedNetwork network_;
   Beams beams_;
   std::function<void()> replay_;
@@ -106,22 +106,24 @@ DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& ne
 
 DeviceSearch::~DeviceSearch() = default;
 
-std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks, const Evidence& evidence,
+std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks,
+                                            const EncodedBatch& encoded,
                                             const SearchOptions& options, int lane, Launch launch) {
   if (launch == Launch::eager || options != usual_) {
-    return Rig(*this, evidence, options).run(masks, Launch::eager);
+    return Workspace(*this, encoded, options).run(masks, Launch::eager);
   }
-  const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(evidence.copy_keys.size(1) / 2)};
-  std::unique_ptr<Rig>& rig = rigs_[lane][bucket];
-  if (!rig) {
-    rig = std::make_unique<Rig>(*this, room_for(evidence, bucket.first, bucket.second), usual_);
+  const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(encoded.copy_keys.size(1) / 2)};
+  std::unique_ptr<Workspace>& workspace = workspaces_[lane][bucket];
+  if (!workspace) {
+    workspace =
+        std::make_unique<Workspace>(*this, room_for(encoded, bucket.first, bucket.second), usual_);
   }
-  rig->load(evidence);
-  return rig->run(masks, launch);
+  workspace->load(encoded);
+  return workspace->run(masks, launch);
 }
 
 void DeviceSearch::release() {
-  rigs_ = {};
+  workspaces_ = {};
 }
 
 }  // namespace espalier::cuda

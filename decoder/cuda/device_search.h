@@ -25,14 +25,14 @@ class DeviceSearch {
   ~DeviceSearch();
 
   /// To be called within the accelerator's `lane`. Different lanes may call at once.
-  std::vector<SearchResult> run(std::span<const Masks> masks, const Evidence& evidence,
+  std::vector<SearchResult> run(std::span<const Masks> masks, const EncodedBatch& encoded,
                                 const SearchOptions& options, int lane, Launch launch);
 
   /// Frees the graphs and their memory. No `run` may be under way.
   void release();
 
  private:
-  class Rig;
+  class Workspace;
   /// Utterances and tokens, each rounded up to a power of two.
   using Bucket = std::pair<std::int64_t, std::int64_t>;
 
@@ -40,7 +40,7 @@ class DeviceSearch {
   const NetworkImpl& network_;
   SearchOptions usual_;
   /// A graph is tied to its stream's scratch memory, so each lane has its own.
-  std::array<std::map<Bucket, std::unique_ptr<Rig>>, Accelerator::lane_count> rigs_;
+  std::array<std::map<Bucket, std::unique_ptr<Workspace>>, Accelerator::lane_count> workspaces_;
 };
 
 }  // namespace espalier::cuda

@@ -20,7 +20,7 @@ void for_each_table(std::span<Masks> batch, const auto& visit) {
 
 }  // namespace
 
-Parcel::Parcel(std::span<const Masks> masks) : masks_(masks.begin(), masks.end()) {
+PackedTables::PackedTables(std::span<const Masks> masks) : masks_(masks.begin(), masks.end()) {
   for_each_table(masks_, [&]<typename Row>(const Row* table, std::size_t rows) {
     const std::size_t offset = (bytes_.size() + alignof(Row) - 1) / alignof(Row) * alignof(Row);
     if (offsets_.try_emplace(table, offset).second) {
@@ -31,7 +31,7 @@ Parcel::Parcel(std::span<const Masks> masks) : masks_(masks.begin(), masks.end()
   });
 }
 
-std::vector<Masks> Parcel::masks_at(const std::byte* address) const {
+std::vector<Masks> PackedTables::masks_at(const std::byte* address) const {
   std::vector<Masks> moved = masks_;
   for_each_table(moved, [&]<typename Row>(const Row*& table, std::size_t /*rows*/) {
     table = reinterpret_cast<const Row*>(address + offsets_.at(table));

@@ -10,9 +10,9 @@
 namespace espalier::cuda {
 
 /// Every table that a batch's masks refer to, once each, packed for one copy to a device.
-class Parcel {
+class PackedTables {
  public:
-  explicit Parcel(std::span<const Masks> masks);
+  explicit PackedTables(std::span<const Masks> masks);
 
   std::span<const std::byte> bytes() const { return bytes_; }
 

@@ -80,7 +80,7 @@ class Step {
     return std::int64_t{first_row_ + place} * in_.actions;
   }
 
-  ESPALIER_DEVICE Shortlist shortlist() const {
+  ESPALIER_DEVICE NBestList n_best_list() const {
     return {in_.finished + (block_.index() * in_.options.n_best), in_.options.n_best};
   }
 
@@ -211,7 +211,7 @@ class Step {
   /// The block finds the best candidates, one in each round, and returns how many there are.
   ESPALIER_DEVICE int choose() const {
     const auto better = [](const Candidate& a, const Candidate& b) { return b.beats(a) ? b : a; };
-    const float floor = shortlist().floor();
+    const float floor = n_best_list().floor();
     Candidate own = best_below({.score = -impossible});
     for (int round = 0; round < in_.options.beam; ++round) {
       Candidate* const leaders = shared_.leaders[round % 2];
@@ -237,16 +237,16 @@ class Step {
     return in_.options.beam;
   }
 
-  /// One thread moves the chosen that have stopped to the shortlist, and closes up the rest.
+  /// One thread moves the chosen that have stopped to the n-best list, and closes up the rest.
   ESPALIER_DEVICE void retire(int chosen) const {
-    const Shortlist finished = shortlist();
+    const NBestList finished = n_best_list();
     const float leader = chosen > 0 ? shared_.chosen[0].score : impossible;
     int survivors = 0;
     for (int at = 0; at < chosen && shared_.chosen[at].score > finished.floor(); ++at) {
       const Candidate candidate = shared_.chosen[at];
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, hypothesis(candidate.link.parent - first_link_).state.hash});
-      } else if (!is_hopeless(candidate, leader, in_.options)) {
+      } else if (!is_pruned(candidate, leader, in_.options)) {
         shared_.chosen[survivors++] = candidate;
       }
     }
@@ -264,7 +264,8 @@ class Step {
     if (survives) {
       const State after = masks().choice.advance(before, prefix.link.action);
       hypothesis(place) = {prefix, after};
-      in_.cues[first_row_ + place] = cue_of(masks().support, after, prefix.link.action);
+      in_.step_inputs[first_row_ + place] =
+          step_input_of(masks().support, after, prefix.link.action);
       in_.parents[first_row_ + place] = first_row_ + parent;
     }
   }

@@ -42,8 +42,8 @@ struct StepArguments {
   float* empty_probability = nullptr;  ///< [B]
 
   // For the next step's network. A place that is not in use keeps what it had.
-  Cue* cues = nullptr;              ///< [B, K]
-  std::int32_t* parents = nullptr;  ///< [B, K]: which of the B K hypotheses each continues.
+  StepInput* step_inputs = nullptr;  ///< [B, K]
+  std::int32_t* parents = nullptr;   ///< [B, K]: which of the B K hypotheses each continues.
 };
 
 }  // namespace espalier::cuda

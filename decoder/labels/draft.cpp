@@ -123,6 +123,11 @@ void Draft::add(const Addition& addition, Place place) {
   }
 }
 
+void Draft::add_placeholder() {
+  add({.meaning = {IntentId{0}}}, {IntentId{0}, 0});
+  instances_.front().placeholder = true;
+}
+
 Walk Draft::walk(const ActionSpace& actions) const {
   std::vector<int> order(instances_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -131,6 +136,9 @@ Walk Draft::walk(const ActionSpace& actions) const {
   Walk walk;
   std::vector<Clause> clauses;
   for (const int index : order) {
+    if (instances_[index].placeholder) {
+      walk.placeholder = static_cast<int>(clauses.size());
+    }
     Clause& clause = clauses.emplace_back(instances_[index].intent);
     for (const Entry& entry : entries_) {
       if (entry.instance == index) {

@@ -43,6 +43,9 @@ class Draft {
 
   void add(const Addition& addition, Place place);
 
+  /// Opens an intent that no label named, in an empty draft, to hold slots.
+  void add_placeholder();
+
   bool empty() const { return instances_.empty(); }
 
   /// An intent's probability is that of the labels that went into it. The walk's is left at 0.
@@ -54,6 +57,7 @@ class Draft {
     /// Or the highest int, if it has no span.
     int first_token;
     float log_prob = 0;
+    bool placeholder = false;
   };
 
   struct Entry {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "decoder/labels/draft.h"
+#include "kernels/rows.h"
 
 namespace espalier {
 namespace {
@@ -177,7 +178,29 @@ class LabelSearch {
 
 SearchResult search_labels(const LabelSet& labels, const LabelScores& scores,
                            const Automaton& choice, const SearchOptions& options) {
-  return LabelSearch(labels, scores, choice, options).run();
+  return options.constrained ? LabelSearch(labels, scores, choice, options).run()
+                             : SearchResult{{first_choices(labels, scores, choice)}};
+}
+
+std::vector<SearchResult> search_logits(const LabelSet& labels, const native::Labelling& logits,
+                                        std::span<const Masks> masks,
+                                        const SearchOptions& options) {
+  for (int token = 0; token < logits.tags.rows; ++token) {
+    const std::span<float> tags = logits.tags[token];
+    const float total = cpu::log_sum_exp(tags);
+    // The search counts on no score being positive, which rounding could make one.
+    std::ranges::transform(tags, tags.begin(),
+                           [total](float logit) { return std::min(logit - total, 0.0F); });
+  }
+  std::vector<SearchResult> results;
+  for (int first_token = 0; const auto& [support, choice] : masks) {
+    const auto size = static_cast<std::size_t>(choice.spans.tokens) * labels.tag_count();
+    const LabelScores scores{{logits.tags[first_token].data(), size},
+                             logits.utterance[static_cast<int>(results.size())]};
+    results.push_back(search_labels(labels, scores, choice, options));
+    first_token += choice.spans.tokens;
+  }
+  return results;
 }
 
 Walk first_choices(const LabelSet& labels, const LabelScores& scores, const Automaton& automaton) {
@@ -185,7 +208,7 @@ Walk first_choices(const LabelSet& labels, const LabelScores& scores, const Auto
   bool malformed = false;
   const auto take = [&](const Draft::Addition& addition) {
     if (draft.empty() && addition.meaning.intent == IntentId::none) {
-      draft.add({.meaning = {IntentId{0}}, .log_prob = impossible}, {IntentId{0}, 0});
+      draft.add_placeholder();
       malformed = true;
     }
     draft.add(addition,
@@ -214,7 +237,7 @@ Walk first_choices(const LabelSet& labels, const LabelScores& scores, const Auto
     }
   }
   Walk walk = draft.walk(automaton.grammar.actions);
-  walk.truncated = malformed;
+  walk.malformed = malformed;
   return walk;
 }
 

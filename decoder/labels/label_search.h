@@ -2,6 +2,7 @@
 
 #include "decoder/labels/label_set.h"
 #include "decoder/search.h"
+#include "espalier/native/plugin.h"
 
 namespace espalier {
 
@@ -19,9 +20,13 @@ struct LabelScores {
 SearchResult search_labels(const LabelSet& labels, const LabelScores& scores,
                            const Automaton& choice, const SearchOptions& options);
 
-/// The likeliest labelling, whatever it spells. The walk is marked as truncated if the labels spell
+/// The same for each utterance of a batch. The tags' logits become log-probabilities in place.
+std::vector<SearchResult> search_logits(const LabelSet& labels, const native::Labelling& logits,
+                                        std::span<const Masks> masks, const SearchOptions& options);
+
+/// The likeliest labelling, whatever it spells. The walk is marked as malformed if the labels spell
 /// no tree: an I tag does not follow its B, or there is a slot and no intent. Such slots are held
-/// by a stand-in intent, whose probability is 0.
+/// by a placeholder intent.
 Walk first_choices(const LabelSet& labels, const LabelScores& scores, const Automaton& automaton);
 
 }  // namespace espalier

@@ -1,7 +1,7 @@
 #include "decoder/labels/label_set.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <format>
 #include <set>
 
 #include "io/quoting.h"
@@ -16,26 +16,26 @@ Meaning meaning_of(const Label& label, const Inventory& inventory) {
   Meaning meaning;
   if (label.intent) {
     if (*label.intent < 0 || *label.intent >= intents) {
-      throw Error(std::format("item {} is not an intent", *label.intent));
+      throw Error(fmt::format("item {} is not an intent", *label.intent));
     }
     meaning.intent = IntentId{*label.intent};
   }
   if (label.slot) {
     if (*label.slot < intents || *label.slot - intents >= std::ssize(inventory.slots())) {
-      throw Error(std::format("item {} is not a slot", *label.slot));
+      throw Error(fmt::format("item {} is not a slot", *label.slot));
     }
     meaning.slot = SlotId{*label.slot - intents};
   }
   if (label.value) {
     const auto found = std::ranges::find(inventory.values(), *label.value);
     if (found == inventory.values().end()) {
-      throw Error(std::format("training never implied the value {}", quote(*label.value)));
+      throw Error(fmt::format("training never implied the value {}", quote(*label.value)));
     }
     meaning.value = ValueId{static_cast<int>(found - inventory.values().begin())};
   }
   if (label.intent && label.slot &&
       !std::ranges::binary_search(inventory[meaning.intent].slots, meaning.slot)) {
-    throw Error(std::format("the intent {} has no slot {}", quote(inventory[meaning.intent].name),
+    throw Error(fmt::format("the intent {} has no slot {}", quote(inventory[meaning.intent].name),
                             quote(inventory[meaning.slot].name)));
   }
   return meaning;
@@ -66,7 +66,7 @@ LabelSet::LabelSet(const Inventory& inventory, std::span<const Label> span_label
         throw Error("it repeats an earlier one");
       }
     } catch (const Error& error) {
-      throw Error(std::format("{} label {}: {}", kind, place, error.what()));
+      throw Error(fmt::format("{} label {}: {}", kind, place, error.what()));
     }
   };
   for (const Label& label : span_labels) {

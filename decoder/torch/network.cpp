@@ -5,9 +5,15 @@
 namespace espalier {
 namespace {
 
-/// The columns of a cue tensor, which are Cue's members.
-enum CueColumn { previous_column, intent_column, slot_column, cursor_column, cue_columns };
-static_assert(sizeof(Cue) == cue_columns * sizeof(std::int32_t));
+/// The columns of a tensor of step inputs, which are StepInput's members.
+enum StepInputColumn {
+  previous_column,
+  intent_column,
+  slot_column,
+  cursor_column,
+  step_input_columns
+};
+static_assert(sizeof(StepInput) == step_input_columns * sizeof(std::int32_t));
 
 /// [B, T, d]: the rows `actions` [B, T] of `table` [1 or B, rows, d].
 torch::Tensor look_up(const torch::Tensor& table, const torch::Tensor& actions) {
@@ -17,11 +23,11 @@ torch::Tensor look_up(const torch::Tensor& table, const torch::Tensor& actions) 
 }
 
 /// [B, T, n, columns]: the row of `table` for each token's distance from each step's cursor.
-torch::Tensor by_cursor(const torch::nn::Embedding& table, const torch::Tensor& cues,
+torch::Tensor by_cursor(const torch::nn::Embedding& table, const torch::Tensor& step_inputs,
                         std::int64_t tokens) {
-  const auto distances =
-      torch::arange(tokens, cues.options()) - cues.select(2, cursor_column).unsqueeze(2);
-  const auto rows = distances.clamp(-NetworkImpl::reach, NetworkImpl::reach) + NetworkImpl::reach;
+  const auto distances = torch::arange(tokens, step_inputs.options()) -
+                         step_inputs.select(2, cursor_column).unsqueeze(2);
+  const auto rows = distances.clamp(-max_distance, max_distance) + max_distance;
   return table->weight.index_select(0, rows.flatten()).unflatten(0, rows.sizes());
 }
 
@@ -58,23 +64,19 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::in
 
   self_norm = norm("self_norm");
   self = register_module("self", layers::Attention(width, head_count));
-  self_bias = table("self_bias", reach + 1, head_count, 0);
+  self_bias = table("self_bias", max_distance + 1, head_count, 0);
   cross_norm = norm("cross_norm");
   cross = register_module("cross", layers::Attention(width, head_count));
-  cross_bias = table("cross_bias", (2 * reach) + 1, head_count, 0);
+  cross_bias = table("cross_bias", (2 * max_distance) + 1, head_count, 0);
   feed_norm = norm("feed_norm");
   expand = register_module("expand", layers::Linear(width, inner_width));
   contract = register_module("contract", layers::Linear(inner_width, width));
   state_norm = norm("state_norm");
   gate = register_module("gate", layers::Linear(width, gate_count));
-  copy_bias = table("copy_bias", (2 * reach) + 1, 2, 0);
+  copy_bias = table("copy_bias", (2 * max_distance) + 1, 2, 0);
 
-  const std::int64_t first_domain = space.first_copy - space.first_intent;
-  std::vector<std::int64_t> domains;
-  const auto domain_item = [&](const auto& entry) { return first_domain + entry.domain; };
-  std::ranges::transform(inventory.intents(), std::back_inserter(domains), domain_item);
-  std::ranges::transform(inventory.slots(), std::back_inserter(domains), domain_item);
-  domain_items_ = register_buffer("_domain_items", torch::tensor(domains));
+  domain_items_ =
+      register_buffer("_domain_items", torch::tensor(inventory.domain_items(), torch::kLong));
 }
 
 FixedVectors NetworkImpl::fixed_vectors(const torch::Tensor& items) const {
@@ -90,66 +92,68 @@ FixedVectors NetworkImpl::fixed_vectors(const torch::Tensor& items) const {
           .keys = stack(generated_keys_->weight, item_keys) * key_scale_};
 }
 
-Evidence NetworkImpl::read(FixedVectors fixed, const torch::Tensor& tokens,
-                           const torch::Tensor& lengths, const torch::Tensor& items) const {
+EncodedBatch NetworkImpl::read(FixedVectors fixed, const torch::Tensor& tokens,
+                               const torch::Tensor& lengths, const torch::Tensor& items) const {
   const std::int64_t attended = items.dim() == 3 ? items.size(1) : 0;
   return {.fixed = std::move(fixed),
           .copy_inputs = (tokens.unsqueeze(2) + copy_marks_->weight).flatten(1, 2).contiguous(),
           .copy_keys = copy_key_->forward(tokens, {.scale = key_scale_})
                            .view({tokens.size(0), -1, tokens.size(2)}),
-          .memory = cross->remember(attended == 0 ? tokens : torch::cat({items, tokens}, 1),
-                                    lengths + attended),
+          .memory = cross->project_keys_values(
+              attended == 0 ? tokens : torch::cat({items, tokens}, 1), lengths + attended),
           .attended_items = attended};
 }
 
-torch::Tensor NetworkImpl::embed(const Evidence& evidence, const torch::Tensor& cues) const {
-  const auto previous = cues.select(2, previous_column);
-  const auto fixed = look_up(evidence.fixed.inputs, previous.clamp_max(space.first_copy - 1));
-  const auto copied = look_up(evidence.copy_inputs, (previous - space.first_copy).clamp_min(0));
+torch::Tensor NetworkImpl::embed(const EncodedBatch& encoded,
+                                 const torch::Tensor& step_inputs) const {
+  const auto previous = step_inputs.select(2, previous_column);
+  const auto fixed = look_up(encoded.fixed.inputs, previous.clamp_max(space.first_copy - 1));
+  const auto copied = look_up(encoded.copy_inputs, (previous - space.first_copy).clamp_min(0));
   return torch::where((previous < space.first_copy).unsqueeze(2), fixed, copied) +
-         look_up(evidence.fixed.contexts, cues.select(2, intent_column)) +
-         look_up(evidence.fixed.contexts, cues.select(2, slot_column));
+         look_up(encoded.fixed.contexts, step_inputs.select(2, intent_column)) +
+         look_up(encoded.fixed.contexts, step_inputs.select(2, slot_column));
 }
 
 torch::Tensor NetworkImpl::dropped(const torch::Tensor& update) const {
   return layers::dropout(update, dropout_, is_training());
 }
 
-torch::Tensor NetworkImpl::forward(const Evidence& evidence, const torch::Tensor& cues) const {
-  const auto x = embed(evidence, cues);
-  const auto steps = torch::arange(cues.size(1), cues.options());
+torch::Tensor NetworkImpl::forward(const EncodedBatch& encoded,
+                                   const torch::Tensor& step_inputs) const {
+  const auto x = embed(encoded, step_inputs);
+  const auto steps = torch::arange(step_inputs.size(1), step_inputs.options());
   const auto back = steps.unsqueeze(1) - steps;
-  const auto causal = torch::embedding(self_bias->weight, back.clamp(0, reach))
+  const auto causal = torch::embedding(self_bias->weight, back.clamp(0, max_distance))
                           .permute({2, 0, 1})
                           .masked_fill(back < 0, impossible);
   const auto history = normed(self_norm, x);
-  const auto recalled = self->forward(history, self->remember(history), {causal});
-  return consult(evidence, cues, x + dropped(recalled));
+  const auto recalled = self->forward(history, self->project_keys_values(history), {causal});
+  return cross_attend(encoded, step_inputs, x + dropped(recalled));
 }
 
-torch::Tensor NetworkImpl::consult(const Evidence& evidence, const torch::Tensor& cues,
-                                   torch::Tensor x) const {
+torch::Tensor NetworkImpl::cross_attend(const EncodedBatch& encoded,
+                                        const torch::Tensor& step_inputs, torch::Tensor x) const {
   const auto near =
-      by_cursor(cross_bias, cues, evidence.copy_keys.size(1) / 2).permute({0, 3, 1, 2});
-  const auto items_first = torch::constant_pad_nd(near, {evidence.attended_items, 0});
-  x = x + dropped(cross->forward(normed(cross_norm, x), evidence.memory, {items_first}));
+      by_cursor(cross_bias, step_inputs, encoded.copy_keys.size(1) / 2).permute({0, 3, 1, 2});
+  const auto items_first = torch::constant_pad_nd(near, {encoded.attended_items, 0});
+  x = x + dropped(cross->forward(normed(cross_norm, x), encoded.memory, {items_first}));
 
   x = x + dropped(contract->forward(expand->forward(normed(feed_norm, x), {.relu = true})));
   return normed(state_norm, x);
 }
 
-torch::Tensor NetworkImpl::logits(const Evidence& evidence, const torch::Tensor& states,
-                                  const torch::Tensor& cues) const {
-  const auto fixed = layers::matmul(states, evidence.fixed.keys.squeeze(0).mT());
-  const auto copied = layers::matmul(states, evidence.copy_keys.mT()) +
-                      by_cursor(copy_bias, cues, evidence.copy_keys.size(1) / 2).flatten(2);
+torch::Tensor NetworkImpl::logits(const EncodedBatch& encoded, const torch::Tensor& states,
+                                  const torch::Tensor& step_inputs) const {
+  const auto fixed = layers::matmul(states, encoded.fixed.keys.squeeze(0).mT());
+  const auto copied = layers::matmul(states, encoded.copy_keys.mT()) +
+                      by_cursor(copy_bias, step_inputs, encoded.copy_keys.size(1) / 2).flatten(2);
   return torch::cat({fixed, copied}, 2);
 }
 
-torch::Tensor NetworkImpl::log_probs(const Evidence& evidence, const torch::Tensor& states,
-                                     const torch::Tensor& cues, const torch::Tensor& steps,
+torch::Tensor NetworkImpl::log_probs(const EncodedBatch& encoded, const torch::Tensor& states,
+                                     const torch::Tensor& step_inputs, const torch::Tensor& steps,
                                      const torch::Tensor& actions) const {
-  const auto all = logits(evidence, states, cues);
+  const auto all = logits(encoded, states, step_inputs);
   const auto legal = all.flatten().index_select(0, (steps * all.size(2)) + actions);
 
   // One softmax for each group, which is the legal actions of one step behind one gate.
@@ -167,8 +171,10 @@ torch::Tensor NetworkImpl::log_probs(const Evidence& evidence, const torch::Tens
   return shifted + (open - sums.clamp_min(0.5).log()).index_select(0, groups);
 }
 
-torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows, torch::Device device) {
-  return copy_as_longs(cues.data(), {rows, std::ssize(cues) / rows, cue_columns}, device);
+torch::Tensor step_input_tensor(std::span<const StepInput> step_inputs, std::int64_t rows,
+                                torch::Device device) {
+  return copy_as_longs(step_inputs.data(),
+                       {rows, std::ssize(step_inputs) / rows, step_input_columns}, device);
 }
 
 torch::Tensor action_tensor(std::span<const Action> actions, torch::Device device) {

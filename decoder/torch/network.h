@@ -21,7 +21,7 @@ struct FixedVectors {
 };
 
 /// All that the decoder reads of a batch.
-struct Evidence {
+struct EncodedBatch {
   FixedVectors fixed;
   /// [B, 2n, d], for each token's START and END.
   torch::Tensor copy_inputs;
@@ -35,9 +35,6 @@ struct Evidence {
 /// copying. Its parts are public so that each back end can run them in its own way.
 class NetworkImpl : public torch::nn::Module {
  public:
-  /// Distances between steps, and from the cursor to a token, are told apart up to this.
-  static constexpr int reach = 16;
-
   NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
               std::int64_t inner_width, double dropout);
 
@@ -45,25 +42,28 @@ class NetworkImpl : public torch::nn::Module {
   FixedVectors fixed_vectors(const torch::Tensor& items) const;
 
   /// Items that depend on the utterance say something about it, so only those are attended to.
-  Evidence read(FixedVectors fixed, const torch::Tensor& tokens, const torch::Tensor& lengths,
-                const torch::Tensor& items) const;
+  EncodedBatch read(FixedVectors fixed, const torch::Tensor& tokens, const torch::Tensor& lengths,
+                    const torch::Tensor& items) const;
 
-  /// The states [B, T, d] for `cues` [B, T, 4], each of which sees only the steps up to its own.
-  torch::Tensor forward(const Evidence& evidence, const torch::Tensor& cues) const;
+  /// The states [B, T, d] for `step_inputs` [B, T, 4], each of which sees only the steps up to its
+  /// own.
+  torch::Tensor forward(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
 
-  /// `forward` is `embed`, attention to earlier steps, and then `consult`, which attends to the
-  /// utterance. These two treat each of the T alone, so the T may as well be a beam's hypotheses.
-  torch::Tensor embed(const Evidence& evidence, const torch::Tensor& cues) const;
-  torch::Tensor consult(const Evidence& evidence, const torch::Tensor& cues, torch::Tensor x) const;
+  /// `forward` is `embed`, attention to earlier steps, and then `cross_attend`, which attends to
+  /// the utterance. These two treat each of the T alone, so the T may as well be a beam's
+  /// hypotheses.
+  torch::Tensor embed(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
+  torch::Tensor cross_attend(const EncodedBatch& encoded, const torch::Tensor& step_inputs,
+                             torch::Tensor x) const;
 
   /// [B, T, F + 2n]: a score for every action, legal or not.
-  torch::Tensor logits(const Evidence& evidence, const torch::Tensor& states,
-                       const torch::Tensor& cues) const;
+  torch::Tensor logits(const EncodedBatch& encoded, const torch::Tensor& states,
+                       const torch::Tensor& step_inputs) const;
 
   /// The log-probability of each of N legal actions. `steps` [N] numbers the state that each is
   /// legal in, counting through B and T.
-  torch::Tensor log_probs(const Evidence& evidence, const torch::Tensor& states,
-                          const torch::Tensor& cues, const torch::Tensor& steps,
+  torch::Tensor log_probs(const EncodedBatch& encoded, const torch::Tensor& states,
+                          const torch::Tensor& step_inputs, const torch::Tensor& steps,
                           const torch::Tensor& actions) const;
 
   /// The tables that have a row for STOP, and then for each value that the model can imply.
@@ -75,11 +75,12 @@ class NetworkImpl : public torch::nn::Module {
 
   torch::nn::LayerNorm self_norm = nullptr;
   layers::Attention self = nullptr;
-  torch::nn::Embedding self_bias = nullptr;  ///< [reach + 1, H], by steps back.
+  torch::nn::Embedding self_bias = nullptr;  ///< [max_distance + 1, H], by steps back.
 
   torch::nn::LayerNorm cross_norm = nullptr;
   layers::Attention cross = nullptr;
-  torch::nn::Embedding cross_bias = nullptr;  ///< [2 reach + 1, H], by distance from the cursor.
+  torch::nn::Embedding cross_bias =
+      nullptr;  ///< [2 max_distance + 1, H], by distance from the cursor.
 
   torch::nn::LayerNorm feed_norm = nullptr;
   layers::Linear expand = nullptr;
@@ -87,7 +88,7 @@ class NetworkImpl : public torch::nn::Module {
 
   torch::nn::LayerNorm state_norm = nullptr;
   layers::Linear gate = nullptr;
-  torch::nn::Embedding copy_bias = nullptr;  ///< [2 reach + 1, 2], for START and END.
+  torch::nn::Embedding copy_bias = nullptr;  ///< [2 max_distance + 1, 2], for START and END.
 
  private:
   torch::Tensor dropped(const torch::Tensor& update) const;
@@ -105,8 +106,9 @@ class NetworkImpl : public torch::nn::Module {
 };
 TORCH_MODULE(Network);
 
-/// [rows, cues.size() / rows, 4]
-torch::Tensor cue_tensor(std::span<const Cue> cues, std::int64_t rows, torch::Device device);
+/// [rows, step_inputs.size() / rows, 4]
+torch::Tensor step_input_tensor(std::span<const StepInput> step_inputs, std::int64_t rows,
+                                torch::Device device);
 
 /// [actions.size()]
 torch::Tensor action_tensor(std::span<const Action> actions, torch::Device device);

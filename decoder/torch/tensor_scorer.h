@@ -8,6 +8,6 @@ namespace espalier {
 
 /// The reference back end. At each step it runs the training code over each hypothesis's whole
 /// history, so it has no cache that could be wrong. Both arguments must outlive it.
-std::unique_ptr<Scorer> make_tensor_scorer(const NetworkImpl& network, const Evidence& evidence);
+std::unique_ptr<Scorer> make_tensor_scorer(const NetworkImpl& network, const EncodedBatch& encoded);
 
 }  // namespace espalier

@@ -1,34 +1,23 @@
 #pragma once
 
-#include "espalier/layers.h"
-#include "espalier/plugin.h"
+#include <span>
 
+#include "espalier/graph.h"
+#include "espalier/native/layers.h"
+
+// Section 3.2.1: the relations whose vectors z all layers and heads share.
 namespace espalier::birgat {
 
-/// Section 3.2.1: the edge features z, which all layers and heads share.
-class RelationsImpl : public torch::nn::Module {
- public:
-  /// Table 3's GNN column: how items attend to each other.
-  enum class Graph {
-    none,  ///< All to all.
-    gat,   ///< Along the ontology's edges.
-    rgat,  ///< Along its edges, with a vector for each kind of edge.
-  };
+/// Two tokens are related by their distance, up to this far to either side.
+inline constexpr int far = 4;
+inline constexpr int distance_count = (2 * far) + 1;
 
-  RelationsImpl(const OntologyGraph& ontology, Graph graph, std::int64_t head_width);
+/// Two items are related by their kinds, which gives three self-loops and both directions of
+/// domain-intent, domain-slot and intent-slot.
+inline constexpr int item_kind_count = 3;
+inline constexpr int edge_kind_count = item_kind_count * item_kind_count;
 
-  /// For `count` tokens: the distances -3 to 3, far left and far right.
-  layers::PairTerms between_tokens(std::int64_t count) const;
-
-  layers::PairTerms between_items() const;
-
- private:
-  torch::nn::Embedding distances_ = nullptr;
-  torch::nn::Embedding edge_kinds_ = nullptr;
-  /// [I, I]. The kind of each edge, and a bias that cuts the pairs without one.
-  torch::Tensor edges_;
-  torch::Tensor cuts_;
-};
-TORCH_MODULE(Relations);
+/// The ontology's edges in both directions, and a self-loop for each item.
+native::Edges item_edges(std::span<const OntologyItem> items, std::span<const OntologyEdge> edges);
 
 }  // namespace espalier::birgat

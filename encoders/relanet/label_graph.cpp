@@ -1,4 +1,4 @@
-#include "label_graph.h"
+#include "relanet/label_graph.h"
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,9 @@
 #include "espalier/c_api.h"
 
+#include <fmt/format.h>
 #include <array>
 #include <cstdio>
 #include <cstring>
-#include <format>
 
 #include "engine/stream/record_parser.h"
 
@@ -36,7 +36,7 @@ espalier_status guarded(const auto& call) noexcept try {
 template <typename Pointee>
 Pointee* given(Pointee* pointer, const char* name) {
   if (pointer == nullptr) {
-    throw Error(std::format("{} is NULL", name));
+    throw Error(fmt::format("{} is NULL", name));
   }
   return pointer;
 }
@@ -44,7 +44,7 @@ Pointee* given(Pointee* pointer, const char* name) {
 Json options_in(const char* text) try {
   return text == nullptr ? Json() : parse_json(text);
 } catch (const InputError& error) {
-  throw Error(std::format("options: {}", error.what()));
+  throw Error(fmt::format("options: {}", error.what()));
 }
 
 espalier_status parse(const RecordParser& parser, std::span<const std::string> texts,

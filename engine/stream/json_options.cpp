@@ -1,6 +1,6 @@
 #include "engine/stream/json_options.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <functional>
 #include <map>
 #include <ranges>
@@ -18,7 +18,7 @@ using Readers = std::map<std::string, std::function<void(const Json&)>>;
 
 void expect(bool found, const Json& json, const char* wanted) {
   if (!found) {
-    throw Error(std::format("expected {}, not {}", wanted,
+    throw Error(fmt::format("expected {}, not {}", wanted,
                             json.is_number() ? json.dump() : json.type_name()));
   }
 }
@@ -29,7 +29,7 @@ const Value& named(const std::map<std::string, Value>& all, const std::string& n
   if (found == all.end()) {
     const auto keys = std::views::keys(all);
     const std::vector<std::string> names(keys.begin(), keys.end());
-    throw Error(std::format("{} is not one of {}{}", quote(name), join(names, ", "),
+    throw Error(fmt::format("{} is not one of {}{}", quote(name), join(names, ", "),
                             suggestion(name, names)));
   }
   return found->second;
@@ -39,7 +39,7 @@ const Value& named(const std::map<std::string, Value>& all, const std::string& n
 void within_key(const std::string& key, const auto& read) try {
   read();
 } catch (const Error& error) {
-  throw Error(std::format("{}: {}", printable(key), error.what()));
+  throw Error(fmt::format("{}: {}", printable(key), error.what()));
 }
 
 void read_keys(const Json& object, const Readers& readers) {

@@ -7,7 +7,7 @@
 // included. Both functions throw Error for an unknown key or a value of the wrong type.
 namespace espalier {
 
-ESPALIER_API RequestOptions read_request_options(const Json& object);
+RequestOptions read_request_options(const Json& object);
 
 /// Puts into `loading` the options that only a Parser's constructor takes, and returns the rest.
 RequestOptions read_options(const Json& object, ParserOptions& loading);

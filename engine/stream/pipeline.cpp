@@ -1,26 +1,19 @@
 #include "engine/stream/pipeline.h"
 
-#include <sched.h>
-#include <atomic>
-#include <condition_variable>
-#include <future>
-#include <map>
-#include <mutex>
-
-#include "engine/inference.h"
-#include "layers/one_thread.h"
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
 
 namespace espalier {
 namespace {
 
-/// Calls `work` on each of so many threads, and throws what any of them did once all have ended.
-void run_on(int threads, const auto& work) {
-  std::vector<std::future<void>> others;
-  for (int started = 1; started < threads; ++started) {
-    others.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  std::ranges::for_each(others, &std::future<void>::get);
+/// Asked for more threads than it may start, TBB would print a warning.
+tbb::task_arena arena_of(int threads) {
+  const std::size_t most =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return {static_cast<int>(std::min<std::size_t>(threads, most))};
 }
 
 Chunk answer(Chunk chunk, const Parser& parser, const Stages& stages) {
@@ -29,7 +22,7 @@ Chunk answer(Chunk chunk, const Parser& parser, const Stages& stages) {
   for (const Request& request : chunk.requests) {
     texts.push_back(request.error ? "" : request.input);
   }
-  chunk.outcomes = parser.parse_batch(texts);
+  chunk.outcomes = Inference::of(parser).parse(texts, Workers::arena);
   for (std::size_t index = 0; const Request& request : chunk.requests) {
     Outcome& outcome = chunk.outcomes[index++];
     if (request.error) {
@@ -40,70 +33,54 @@ Chunk answer(Chunk chunk, const Parser& parser, const Stages& stages) {
   return chunk;
 }
 
-/// Deals chunks to threads, and puts their answers back in order.
-class Stream {
- public:
-  /// At most `window` chunks are read and not yet written.
-  Stream(const Parser& parser, const Stages& stages, std::size_t window)
-      : parser_(parser), stages_(stages), window_(window) {}
-
-  void work() try {
-    while (auto numbered = take()) {
-      finish(numbered->first, answer(std::move(numbered->second), parser_, stages_));
+/// Answers `first`, and all that arrives meanwhile. No stage waits for input, so every thread is
+/// free to parse.
+void answer_arrivals(std::vector<Request> first, const Parser& parser, const Stages& stages) {
+  // Thrown within the pipeline, it would cancel the chunks that were read before it.
+  std::exception_ptr read_failure;
+  const auto read = [&](tbb::flow_control& control) {
+    Chunk chunk;
+    try {
+      chunk.requests = first.empty() ? stages.read(/*may_wait=*/false) : std::exchange(first, {});
+    } catch (...) {
+      read_failure = std::current_exception();
     }
-  } catch (...) {
-    const std::scoped_lock lock(writing_);
-    failed_ = true;
-    written_more_.notify_all();
-    throw;
+    if (chunk.requests.empty()) {
+      control.stop();
+    }
+    return chunk;
+  };
+  const auto parse = [&](Chunk chunk) { return answer(std::move(chunk), parser, stages); };
+  const auto write = [&](const Chunk& chunk) { stages.write(chunk); };
+
+  using enum tbb::filter_mode;
+  const std::size_t chunks_at_once = 2 * tbb::this_task_arena::max_concurrency();
+  tbb::parallel_pipeline(chunks_at_once, tbb::make_filter<void, Chunk>(serial_in_order, read) &
+                                             tbb::make_filter<Chunk, Chunk>(parallel, parse) &
+                                             tbb::make_filter<Chunk, void>(serial_in_order, write));
+  if (read_failure) {
+    std::rethrow_exception(read_failure);
   }
+}
 
- private:
-  std::optional<std::pair<std::size_t, Chunk>> take() {
-    const std::scoped_lock turn(reading_);
-    {
-      std::unique_lock lock(writing_);
-      written_more_.wait(lock, [&] { return failed_ || read_ - written_ < window_; });
-      ended_ |= failed_;
-    }
-    if (std::exchange(ended_, true)) {  // And so it stays, if reading throws.
-      return std::nullopt;
-    }
-    Chunk chunk{stages_.read()};
-    ended_ = chunk.requests.empty();
-    return ended_ ? std::nullopt : std::optional(std::pair(read_++, std::move(chunk)));
-  }
-
-  void finish(std::size_t number, Chunk chunk) {
-    const std::scoped_lock lock(writing_);
-    answered_.emplace(number, std::move(chunk));
-    while (const auto next = answered_.extract(written_)) {
-      stages_.write(next.mapped());
-      ++written_;
-    }
-    written_more_.notify_all();
-  }
-
-  const Parser& parser_;
-  const Stages& stages_;
-  std::size_t window_;
-
-  std::mutex reading_;
-  std::size_t read_ = 0;
-  bool ended_ = false;
-
-  std::mutex writing_;
-  std::condition_variable written_more_;
-  std::map<std::size_t, Chunk> answered_;
-  std::size_t written_ = 0;
-  bool failed_ = false;
-};
+/// What `answer` gives for each chunk of `texts`, end to end.
+template <typename Answer>
+auto answer_in_chunks(std::span<const std::string> texts, std::size_t chunk_size, int threads,
+                      const Answer& answer) {
+  decltype(answer(texts)) outcomes(texts.size());
+  arena_of(threads).execute([&] {
+    tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, [&](std::size_t first) {
+      const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));
+      std::ranges::move(answer(chunk), &outcomes[first]);
+    });
+  });
+  return outcomes;
+}
 
 }  // namespace
 
 int available_threads() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return tbb::info::default_concurrency();
 }
 
 std::size_t chunk_lines(Device device) {
@@ -111,26 +88,25 @@ std::size_t chunk_lines(Device device) {
 }
 
 void parse_stream(const Parser& parser, const Stages& stages, int threads) {
-  Stream stream(parser, stages, 2 * static_cast<std::size_t>(threads));
-  run_on(threads, [&] { stream.work(); });
+  tbb::task_arena arena = arena_of(threads);
+  for (auto first = stages.read(/*may_wait=*/true); !first.empty();
+       first = stages.read(/*may_wait=*/true)) {
+    arena.execute([&] { answer_arrivals(std::move(first), parser, stages); });
+  }
 }
 
-std::vector<Outcome> parse_all(const TensorFile& model, const ParserOptions& options,
-                               bool constrained, std::span<const std::string> texts, int threads) {
-  const Inference inference(ModelInfo::read(model), model.tensors, options,
-                            cuda::accelerator_for(options.device), constrained);
-  const std::size_t chunk_size = chunk_lines(options.device);
-  std::vector<Outcome> outcomes(texts.size());
-  std::atomic<std::size_t> dealt = 0;
-  run_on(threads, [&] {
-    const cpu::OneThread alone;
-    for (auto first = dealt.fetch_add(chunk_size); first < texts.size();
-         first = dealt.fetch_add(chunk_size)) {
-      const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));
-      std::ranges::move(inference.parse(chunk), &outcomes[first]);
-    }
+std::vector<Outcome> parse_all(const Inference& inference, std::span<const std::string> texts,
+                               std::size_t chunk_size, int threads) {
+  return answer_in_chunks(texts, chunk_size, threads,
+                          [&](auto chunk) { return inference.parse(chunk, Workers::arena); });
+}
+
+std::vector<FirstChoiceOutcome> all_first_choices(const Inference& inference,
+                                                  std::span<const std::string> texts,
+                                                  std::size_t chunk_size, int threads) {
+  return answer_in_chunks(texts, chunk_size, threads, [&](auto chunk) {
+    return inference.first_choices(chunk, Workers::arena);
   });
-  return outcomes;
 }
 
 }  // namespace espalier

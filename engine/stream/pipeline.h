@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/inference.h"
 #include "engine/stream/requests.h"
 #include "espalier/parser.h"
-#include "model/tensor_file.h"
 
-// Parsing on several threads.
+// Parsing on several threads, which are oneTBB's. No more are used than there are cores.
 namespace espalier {
 
 /// Some consecutive requests on their way through the pipeline.
@@ -21,8 +21,9 @@ struct Chunk {
 };
 
 struct Stages {
-  /// The next requests, or none at the end. It may wait.
-  std::function<std::vector<Request>()> read;
+  /// The next requests. If `may_wait`, there are none only at the end; otherwise also when none has
+  /// arrived yet.
+  std::function<std::vector<Request>(bool may_wait)> read;
   /// Called on any thread, several at once.
   std::function<std::string(const Request&, const Outcome&)> print;
   /// Called for one chunk at a time, in input order, as soon as its turn has come.
@@ -30,20 +31,22 @@ struct Stages {
 };
 
 /// The cores that this process may use.
-ESPALIER_API int available_threads();
+int available_threads();
 
 /// How many lines a thread should take at once, so that batches of like length can form.
-ESPALIER_API std::size_t chunk_lines(Device device);
+std::size_t chunk_lines(Device device);
 
-/// Streams requests through `parser`, holding only a few chunks at a time.
-ESPALIER_API void parse_stream(const Parser& parser, const Stages& stages, int threads);
+/// Streams requests through `parser`, holding only a few chunks at a time. It waits for more only
+/// once all that it has read is written.
+void parse_stream(const Parser& parser, const Stages& stages, int threads);
 
-/// Loads `model` and parses `texts`. Unless `constrained`, a frame is the model's first choices and
-/// may be invalid, and `truncated` marks one whose choices spell no tree at all. An intent of
-/// confidence 0 only stands in for the one that some slots lack.
-/// Throws as Parser's constructor does.
-ESPALIER_API std::vector<Outcome> parse_all(const TensorFile& model, const ParserOptions& options,
-                                            bool constrained, std::span<const std::string> texts,
-                                            int threads);
+/// An outcome for each of `texts`, in order. They are taken `chunk_size` at a time.
+std::vector<Outcome> parse_all(const Inference& inference, std::span<const std::string> texts,
+                               std::size_t chunk_size, int threads);
+
+/// The same without the grammar.
+std::vector<FirstChoiceOutcome> all_first_choices(const Inference& inference,
+                                                  std::span<const std::string> texts,
+                                                  std::size_t chunk_size, int threads);
 
 }  // namespace espalier

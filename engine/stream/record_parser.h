@@ -6,7 +6,7 @@
 namespace espalier {
 
 /// A Parser as other languages see it: options come as JSON, and answers leave as records.
-class ESPALIER_API RecordParser {
+class RecordParser {
  public:
   /// `options` are laid over `loading`. Throws as `read_options` and Parser's constructor do.
   static RecordParser open(const std::filesystem::path& model, const Json& options,

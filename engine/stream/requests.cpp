@@ -118,11 +118,19 @@ RequestReader::RequestReader(std::vector<std::filesystem::path> sources, Request
 
 RequestReader::~RequestReader() = default;
 
-std::vector<Request> RequestReader::next(std::size_t most_lines) {
+bool RequestReader::ready() {
+  std::error_code unknown;
+  return source_ ? source_->ready()
+                 : opened_ < paths_.size() && paths_[opened_] != "-" &&
+                       is_regular_file(paths_[opened_], unknown);
+}
+
+std::vector<Request> RequestReader::next(std::size_t most_lines, bool may_wait) {
   std::vector<Request> chunk;
   std::size_t bytes = 0;
-  while (chunk.empty() ||
-         (source_ && source_->ready() && chunk.size() < most_lines && bytes < chunk_bytes)) {
+  // A chunk ends with its source, so that a failure to open the next loses none of its requests.
+  while (chunk.empty() ? may_wait || ready()
+                       : source_ && ready() && chunk.size() < most_lines && bytes < chunk_bytes) {
     if (!source_) {
       if (opened_ == paths_.size()) {
         break;

@@ -33,18 +33,21 @@ struct RequestLayout {
 };
 
 /// Reads requests from one source after another.
-class ESPALIER_API RequestReader {
+class RequestReader {
  public:
   /// Throws Error if a source is missing.
   RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout);
   ~RequestReader();
 
-  /// Waits for one request, and adds those that have already arrived, up to `most_lines`. Empty at
-  /// the end. Throws Error if a source cannot be read.
-  std::vector<Request> next(std::size_t most_lines);
+  /// The requests that have arrived, up to `most_lines`. If `may_wait`, it waits for one, and is
+  /// empty only at the end. Throws Error if a source cannot be read.
+  std::vector<Request> next(std::size_t most_lines, bool may_wait = true);
 
  private:
   class Source;
+
+  /// Whether the next step of reading would return without waiting for a writer.
+  bool ready();
 
   std::vector<std::filesystem::path> paths_;
   RequestLayout layout_;

@@ -7,7 +7,6 @@ namespace espalier {
 
 /// The record that answers `request`, with the request's own keys kept. It has the key
 /// `alternatives` only if `with_alternatives`.
-ESPALIER_API Json result_record(const Request& request, const Outcome& outcome,
-                                bool with_alternatives);
+Json result_record(const Request& request, const Outcome& outcome, bool with_alternatives);
 
 }  // namespace espalier

@@ -1,17 +1,14 @@
-// A small encoder: gated convolutions that reach twice as far at each layer.
+// A small encoder: gated convolutions that reach twice as far at each layer. This file is enough to
+// train and to parse. With conv_native.cpp, parsing needs no libtorch.
 
 #include <espalier/layers.h>
 #include <espalier/plugin.h>
-#include <array>
+
+#include "conv.h"
 
 namespace {
 
 using namespace espalier;
-
-constexpr auto options = std::to_array<OptionSpec>({
-    {"width", "128", "the size of every vector"},
-    {"layers", "4", "convolutions; with four, a token sees 15 others on each side"},
-});
 
 class Conv final : public MemoryEncoder {
  public:
@@ -69,9 +66,9 @@ class Conv final : public MemoryEncoder {
 
 const espalier::PluginDescriptor* espalier_plugin() {
   static constexpr PluginDescriptor descriptor{
-      .name = "conv",
-      .help = "dilated, gated convolutions over the words",
-      .options = options,
+      .name = conv::name,
+      .help = conv::help,
+      .options = conv::options,
       .create = [](const EncoderSetup& setup) -> std::shared_ptr<Encoder> {
         return std::make_shared<Conv>(setup);
       },

@@ -16,9 +16,9 @@ struct Export {
 };
 
 /// A record, in JSON Schema 2020-12.
-ESPALIER_API Export to_json_schema(const Ontology& ontology);
+Export to_json_schema(const Ontology& ontology);
 
 /// A line of bracket notation, in llama.cpp's GBNF.
-ESPALIER_API Export to_gbnf(const Ontology& ontology);
+Export to_gbnf(const Ontology& ontology);
 
 }  // namespace espalier

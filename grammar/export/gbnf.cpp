@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 
 #include "grammar/brackets.h"
 #include "grammar/export/exported_values.h"
@@ -84,7 +84,7 @@ std::string expression_of(const Values& values) {
       choices.push_back(*bare);
     }
     if (const Expression quoted = expression_of(tree, true)) {
-      choices.push_back(std::format(R"("\"" {} "\"")", *quoted));
+      choices.push_back(fmt::format(R"("\"" {} "\"")", *quoted));
     }
   }
   return choices.empty() ? "value-0" : join(choices, " | ");
@@ -95,12 +95,12 @@ std::string expression_of(const IntentSpec& intent, const ExportedValues& values
   for (const SlotSpec* slot : values.fillable_slots(intent)) {
     const std::string opener = " ( " + bracket_word(slot->name);
     slots.push_back(
-        std::format(R"x({} value-{} " )")x", literal(opener + " = "), values.number_of(*slot)));
+        fmt::format(R"x({} value-{} " )")x", literal(opener + " = "), values.number_of(*slot)));
     if (slot->required) {
       slots.push_back(literal(opener + " ? )"));
     }
   }
-  return std::format(R"({}{} " ]")", literal(" [ " + bracket_word(intent.name)),
+  return fmt::format(R"({}{} " ]")", literal(" [ " + bracket_word(intent.name)),
                      slots.empty() ? "" : " (" + join(slots, " | ") + ")*");
 }
 
@@ -115,17 +115,17 @@ Export to_gbnf(const Ontology& ontology) {
     std::vector<std::string> intents;
     std::string intent_rules;
     for (const IntentSpec& intent : domain.intents) {
-      intents.push_back(std::format("intent-{}-{}", number, intents.size() + 1));
-      intent_rules += std::format("{} ::= {}\n", intents.back(), expression_of(intent, values));
+      intents.push_back(fmt::format("intent-{}-{}", number, intents.size() + 1));
+      intent_rules += fmt::format("{} ::= {}\n", intents.back(), expression_of(intent, values));
     }
     domains.push_back("domain-" + number);
     rules +=
-        std::format("\n{} ::= {} ({})+ \" }}\"\n{}", domains.back(),
+        fmt::format("\n{} ::= {} ({})+ \" }}\"\n{}", domains.back(),
                     literal("{ " + bracket_word(domain.name)), join(intents, " | "), intent_rules);
   }
   rules.append("\n").append(any_text_rules);
   for (std::size_t number = 1; number < values.all().size(); ++number) {
-    rules += std::format("value-{} ::= {}\n", number, expression_of(values.all()[number]));
+    rules += fmt::format("value-{} ::= {}\n", number, expression_of(values.all()[number]));
   }
   return {"root ::= \"{ }\" | domain (\" \" domain)*\ndomain ::= " + join(domains, " | ") + '\n' +
               rules,

@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "grammar/export/exported_values.h"
@@ -83,7 +83,7 @@ Schema schema_of(const IntentSpec& intent, const ExportedValues& values) {
   for (const SlotSpec* slot : values.fillable_slots(intent)) {
     slots.push_back(node(slot->description,
                          {{"name", {{"const", slot->name}}},
-                          {"value", reference(std::format("value{}", values.number_of(*slot)))},
+                          {"value", reference(fmt::format("value{}", values.number_of(*slot)))},
                           {"raw", reference("value0")},
                           {"start", reference("offset")},
                           {"end", reference("offset")}}));
@@ -119,7 +119,7 @@ Export to_json_schema(const Ontology& ontology) {
   const ExportedValues values(ontology);
   Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}}};
   for (std::size_t number = 0; const Values& each : values.all()) {
-    definitions[std::format("value{}", number++)] = schema_of(each);
+    definitions[fmt::format("value{}", number++)] = schema_of(each);
   }
   Schema domains = Schema::array();
   for (const DomainSpec& domain : ontology.domains) {

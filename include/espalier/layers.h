@@ -115,6 +115,16 @@ struct PairTerms {
   torch::Tensor relation_vectors;
 };
 
+/// A directed graph of E edges. Every node needs at least one that leads into it.
+struct Edges {
+  /// [E] nodes. A target attends to its sources.
+  torch::Tensor sources;
+  torch::Tensor targets;
+  /// As in PairTerms, for each edge. Both may be undefined.
+  torch::Tensor relations;
+  torch::Tensor relation_vectors;
+};
+
 /// Multi-head attention.
 class ESPALIER_API AttentionImpl : public torch::nn::Module {
  public:
@@ -122,15 +132,24 @@ class ESPALIER_API AttentionImpl : public torch::nn::Module {
   AttentionImpl(std::int64_t width, std::int64_t head_count);
 
   /// `sequence` is [B, m, d].
-  AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;
+  AttentionMemory project_keys_values(const torch::Tensor& sequence,
+                                      const torch::Tensor& lengths = {}) const;
 
   /// For a `sequence` [m, d] that every utterance will attend to. Once the layer is tuned, this is
   /// slower to make and faster to attend to.
-  AttentionMemory remember_for_all(const torch::Tensor& sequence) const;
+  AttentionMemory project_shared_keys_values(const torch::Tensor& sequence) const;
 
   /// [B, n, d] to [B, n, d]
   torch::Tensor forward(const torch::Tensor& x, const AttentionMemory& memory,
                         const PairTerms& terms = {}) const;
+
+  /// Self-attention within `x` [B, n, d] in which a node sees only the sources of its edges. Time
+  /// and memory are linear in their number.
+  torch::Tensor along_edges(const torch::Tensor& x, const Edges& edges) const;
+
+  /// Other names for `project_keys_values` and `project_shared_keys_values`.
+  AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;
+  AttentionMemory remember_for_all(const torch::Tensor& sequence) const;
 
   const std::int64_t heads;
   Linear query = nullptr;

@@ -127,6 +127,8 @@ class ESPALIER_API Parser {
   static std::filesystem::path bundled_model(const std::string& name = "assistant");
 
  private:
+  friend class Inference;
+
   std::shared_ptr<const Inference> inference_;
 };
 

@@ -10,18 +10,12 @@
 #include <vector>
 
 #include "espalier/error.h"
+#include "espalier/graph.h"
 #include "espalier/label.h"
 #include "espalier/options.h"
 
 /// What an encoder library implements. Shapes name B utterances, n tokens, I items and a width d.
 namespace espalier {
-
-struct TokenText {
-  /// After NFKC and case folding.
-  std::string folded;
-  /// Whether white space, or the start of the text, comes before it.
-  bool after_space = false;
-};
 
 /// Texts as tokens, padded at the end. `prepare` and `encode` get tensors on the encoder's device.
 struct TokenBatch {
@@ -38,23 +32,10 @@ struct TokenBatch {
 
 /// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.
 struct OntologyGraph {
-  enum class Kind { domain, intent, slot };
+  using Kind = ItemKind;
+  using Item = OntologyItem;
+  using Edge = OntologyEdge;
 
-  struct Item {
-    Kind kind;
-    std::string name;
-    std::string description;
-    /// Tells it from all other items, and is the same in any ontology that has it.
-    std::string key = {};
-  };
-
-  /// From a domain to an intent or a slot, or from an intent to a slot.
-  struct Edge {
-    int parent;
-    int child;
-  };
-
-  /// A domain's intents share one item for each slot name.
   std::vector<Item> items;
   std::vector<Edge> edges;
   /// One text for each item. It may have no tokens.
@@ -196,5 +177,6 @@ struct PluginDescriptor {
 
 }  // namespace espalier
 
-/// A plugin's one entry point. The descriptor must live as long as the library.
+/// The entry point of NAME.so. The descriptor must live as long as the library. To parse without
+/// libtorch, a plugin also has the one in espalier/native/plugin.h.
 extern "C" ESPALIER_API const espalier::PluginDescriptor* espalier_plugin();

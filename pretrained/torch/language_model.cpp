@@ -3,47 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "pretrained/alignment.h"
+
 namespace espalier::pretrained {
-namespace {
-
-/// A text's subwords, and for each of its tokens the places among them of those that overlap it.
-struct Alignment {
-  std::vector<std::int64_t> ids;
-  std::vector<std::vector<std::int64_t>> places;
-};
-
-Alignment align(std::span<const TokenText> tokens, const Tokenizer& tokenizer) {
-  std::string text;
-  std::vector<Offsets> bytes;
-  for (const TokenText& token : tokens) {
-    text += token.after_space && !text.empty() ? " " : "";
-    const auto start = static_cast<int>(text.size());
-    text += token.folded;
-    bytes.push_back({start, static_cast<int>(text.size())});
-  }
-  Alignment aligned{{}, std::vector<std::vector<std::int64_t>>(tokens.size())};
-  std::size_t first = 0;
-  for (const Subword& subword : tokenizer.split(text)) {
-    while (first < bytes.size() && bytes[first].end <= subword.bytes.start) {
-      ++first;
-    }
-    bool overlaps = false;
-    bool wanted = false;
-    for (std::size_t at = first; at < bytes.size() && bytes[at].start < subword.bytes.end; ++at) {
-      overlaps = true;
-      if (aligned.places[at].size() < LanguageModelImpl::subwords_per_token) {
-        aligned.places[at].push_back(std::ssize(aligned.ids));
-        wanted = true;
-      }
-    }
-    if (wanted || !overlaps) {
-      aligned.ids.push_back(subword.id);
-    }
-  }
-  return aligned;
-}
-
-}  // namespace
 
 TransformerLayerImpl::TransformerLayerImpl(const Spec& spec, double dropout)
     : dropout_(dropout),
@@ -55,7 +17,7 @@ TransformerLayerImpl::TransformerLayerImpl(const Spec& spec, double dropout)
 
 torch::Tensor TransformerLayerImpl::forward(const torch::Tensor& x,
                                             const torch::Tensor& lengths) const {
-  const auto attended = attention_->forward(x, attention_->remember(x, lengths));
+  const auto attended = attention_->forward(x, attention_->project_keys_values(x, lengths));
   const auto y = attention_norm_->forward(x, layers::dropout(attended, dropout_, is_training()));
   const auto fed = contract_->forward(torch::gelu(expand_->forward(y)));
   return feed_norm_->forward(y, layers::dropout(fed, dropout_, is_training()));

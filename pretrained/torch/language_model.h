@@ -10,7 +10,7 @@
 // texts, n tokens, m subwords and a width D.
 namespace espalier::pretrained {
 
-class ESPALIER_API TransformerLayerImpl : public torch::nn::Module {
+class TransformerLayerImpl : public torch::nn::Module {
  public:
   TransformerLayerImpl(const Spec& spec, double dropout);
 
@@ -27,11 +27,8 @@ class ESPALIER_API TransformerLayerImpl : public torch::nn::Module {
 };
 TORCH_MODULE(TransformerLayer);
 
-class ESPALIER_API LanguageModelImpl : public torch::nn::Module {
+class LanguageModelImpl : public torch::nn::Module {
  public:
-  /// Of a token that has more subwords, such as a key held down, only the first are read.
-  static constexpr int subwords_per_token = 16;
-
   /// Its weights are yet to be loaded. Throws Error if `spec` cannot be run.
   LanguageModelImpl(const Spec& spec, double dropout);
 

@@ -1,6 +1,6 @@
 #include "pretrained/torch/weight_names.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "io/quoting.h"
 
@@ -82,8 +82,8 @@ Weights rename_weights(const Weights& saved, const Spec& spec) {
     to.linear("widen", {"embeddings_project"}, narrow, width);
   }
   for (std::int64_t index = 0; index < spec.layers; ++index) {
-    const std::string ours = std::format("layer{}.", index);
-    const std::string theirs = std::format("encoder.layer.{}.", index);
+    const std::string ours = fmt::format("layer{}.", index);
+    const std::string theirs = fmt::format("encoder.layer.{}.", index);
     const std::string self = theirs + "attention.self.";
     to.linear(ours + "attention.query", {self + "query"}, width, width);
     to.linear(ours + "attention.key_value", {self + "key", self + "value"}, width, width);

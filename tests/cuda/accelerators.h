@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <string>
 
-#include "decoder/cuda/gpu.h"
+#include "decoder/gpu.h"
 
 namespace espalier::test {
 

@@ -25,8 +25,8 @@ class LadderScorer final : public Scorer {
   void score(std::span<const Query> queries, std::span<const Action> legal,
              std::span<float> log_probs) override {
     for (const Query& query : queries) {
-      const auto logit = logits.accessor<float, 2>()[number(query.cue.previous)];
-      const auto gate = gates.accessor<float, 2>()[number(query.cue.previous)];
+      const auto logit = logits.accessor<float, 2>()[number(query.step_input.previous)];
+      const auto gate = gates.accessor<float, 2>()[number(query.step_input.previous)];
       std::array<float, gate_count> peaks = {impossible, impossible, impossible};
       float top_gate = impossible;
       for (int at = query.legal.first; at < query.legal.past; ++at) {
@@ -104,7 +104,7 @@ class Kernel : public OnAccelerator {
     beams.start(batch.masks);
     int steps = 0;
     for (; !beams.done(); ++steps) {
-      const auto previous = beams.cues().select(2, 0);
+      const auto previous = beams.step_inputs().select(2, 0);
       beams.step({torch::embedding(logits, previous), torch::embedding(gates, previous)});
     }
     return beams.results(steps);

@@ -190,7 +190,7 @@ void run_kernel(const cuda::StepArguments& in) {
   MockAccess access;
   for (const void* address : std::initializer_list<const void*>{
            in.masks, in.logits, in.gates, in.live, in.beams, in.branches, in.trail, in.finished,
-           in.empty_probability, in.cues, in.parents}) {
+           in.empty_probability, in.step_inputs, in.parents}) {
     access.open(address);
   }
   // All tables are in one allocation. One on the host would be readable, so each is looked up.

@@ -131,7 +131,7 @@ TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {
   const std::vector<Record> rows = locate_all(small_corpus(), info.ontology, problems);
   info.values = implied_values(rows);
   TrainingData data(rows, info, problems);
-  const Batch all = data.deal(1, {}, rows.size()).front();
+  const Batch all = data.make_epoch(1, {}, rows.size()).front();
 
   const auto loss_after_a_step = [&] {
     Learner learner(info, registry, 1, &mock_accelerator());

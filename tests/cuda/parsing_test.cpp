@@ -43,7 +43,7 @@ void expect_alike(std::span<const Outcome> found, std::span<const Outcome> expec
   }
 }
 
-Inference on_cpu(const ModelInfo& info, const Blobs& weights, ParserOptions options = {}) {
+Inference on_cpu(const ModelInfo& info, const StoredTensors& weights, ParserOptions options = {}) {
   options.precision = Precision::fp32;
   return {info, weights, options};
 }
@@ -88,8 +88,8 @@ TEST_P(Parsing, TheTensorBackEndGivesTheCpusFrames) {
 TEST_P(Parsing, AModelWithoutPreferencesTakesTheLowestActions) {
   RandomModel model(3, "cross=one-way");
   model.info.stop_penalty = -1000;
-  for (auto& [name, blob] : model.weights) {
-    std::ranges::fill(blob.bytes, 0);
+  for (auto& [name, tensor] : model.weights) {
+    tensor.bytes = SharedBytes(std::string(tensor.bytes.view().size(), '\0'));
   }
   compare(model, {.beam = 1, .max_steps = 12});
 }

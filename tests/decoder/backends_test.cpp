@@ -4,6 +4,7 @@
 
 #include "decoder/cpu/tuned_scorer.h"
 #include "decoder/torch/tensor_scorer.h"
+#include "engine/checked_encoder.h"
 #include "engine/inference.h"
 #include "grammar/validator.h"
 #include "support/random_model.h"
@@ -25,22 +26,39 @@ class Backends : public testing::TestWithParam<std::string> {
   torch::NoGradGuard no_gradients_;
 };
 
-/// A model that has read a batch.
-struct Reader {
-  Reader(const ModelInfo& info, const Blobs& weights, const Registry& registry,
-         std::span<const Utterance* const> batch, bool tuned)
-      : model(info, registry) {
-    restore(weights, state_of(model));
+/// A model that has read a batch, on libtorch.
+struct TensorReader {
+  TensorReader(const RandomModel& made, const Registry& registry, Utterances batch)
+      : model(made.info, registry) {
+    restore(made.weights, state_of(model));
     model.eval();
-    if (tuned) {
-      layers::tune(model);
-    }
-    evidence = model.read(model.tokenize(batch), model.prepare());
-    scorer = (tuned ? cpu::make_tuned_scorer : make_tensor_scorer)(model.network(), evidence);
+    encoded = model.read(model.tokenize(batch), model.prepare());
+    scorer = make_tensor_scorer(model.network(), encoded);
   }
 
   Model model;
-  Evidence evidence;
+  EncodedBatch encoded;
+  std::unique_ptr<Scorer> scorer;
+};
+
+/// The same without it.
+struct NativeReader {
+  NativeReader(const RandomModel& made, const Registry& registry, Utterances batch)
+      : weights(view_weights(made.weights, Precision::fp32)),
+        encoder(made.info, registry.find("birgat"), weights),
+        decoder(weights / "decoder", Inventory(made.info.ontology, made.info.values), 36, 3, 72) {
+    const native::TokenBatch tokens = encoder.tokenize(batch);
+    const native::Tensor& items = encoder.shared_items();
+    input = decoder_input(decoder,
+                          items.rows > 0 ? action_vectors(decoder, items) : cpu::ActionVectors{},
+                          encoder.encode(tokens), tokens.texts);
+    scorer = make_tuned_scorer(decoder, input);
+  }
+
+  native::Weights weights;
+  CheckedEncoder encoder;
+  cpu::DecoderWeights decoder;
+  cpu::DecoderInput input;
   std::unique_ptr<Scorer> scorer;
 };
 
@@ -84,13 +102,13 @@ TEST_P(Backends, TunedScoresEqualTensorScores) {
       masks.push_back({automaton, automaton});
       batch.push_back(&utterance);
     }
-    const Reader tuned(made.info, made.weights, registry, batch, true);
-    const Reader tensor(made.info, made.weights, registry, batch, false);
+    const NativeReader tuned(made, registry, batch);
+    const TensorReader tensor(made, registry, batch);
     Comparison comparison(*tuned.scorer, *tensor.scorer);
     search(masks, comparison, {.beam = 4, .n_best = 4, .max_steps = 24, .stop_penalty = -8});
     deepest = std::max(deepest, comparison.steps);
   }
-  EXPECT_GT(deepest, NetworkImpl::reach + 1) << "no walk reached the furthest distance";
+  EXPECT_GT(deepest, max_distance + 1) << "no walk reached the furthest distance";
 }
 
 TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {

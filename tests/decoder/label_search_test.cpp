@@ -240,7 +240,7 @@ TEST(LabelSearch, AnInsideTagFollowsItsBeginningAndValuesKeepTheirRules) {
       first_choices(task.labels(), {task.tags, task.logits}, task.grammar.automaton(task.spans));
   EXPECT_EQ(print_brackets(task.frame(free)),
             "{ home [ open ( thing = back door ) ( degrees = warm ) ] [ heat ] }");
-  EXPECT_TRUE(free.truncated);
+  EXPECT_TRUE(free.malformed);
 }
 
 TEST(LabelSearch, FirstChoicesKeepASlotThatHasNoIntent) {
@@ -249,8 +249,8 @@ TEST(LabelSearch, FirstChoicesKeepASlotThatHasNoIntent) {
   const Walk free =
       first_choices(task.labels(), {task.tags, task.logits}, task.grammar.automaton(task.spans));
   EXPECT_EQ(print_brackets(task.frame(free)), "{ home [ open ( thing = door ) ] }");
-  EXPECT_THAT(free.intent_probabilities, testing::ElementsAre(0));
-  EXPECT_TRUE(free.truncated);
+  EXPECT_EQ(free.placeholder, 0);
+  EXPECT_TRUE(free.malformed);
 }
 
 TEST(LabelSearch, ASlotCanBringInTheIntentThatItNeeds) {

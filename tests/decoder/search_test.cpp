@@ -38,7 +38,7 @@ class MadeUpScorer final : public Scorer {
     for (const Query& query : queries) {
       History history = query.parent < 0 ? History{} : histories_[query.parent];
       if (query.parent >= 0) {
-        history.push_back(query.cue.previous);
+        history.push_back(query.step_input.previous);
       }
       const auto shares = probabilities(
           liking_, history, legal.subspan(query.legal.first, query.legal.past - query.legal.first));
@@ -252,9 +252,9 @@ TEST(FirstChoices, KeepAWalksShapeAndIgnoreTheOntology) {
   // The second wish for a span's end is before its start, so the first after it is taken.
   const std::vector<int> wishes = {2, 3, 4, 7, 3, 6, 5, 0};
   EXPECT_EQ(task.brackets(choose(wishes, 8)), "{ d [ b ( s = x y ) ( s = y ) ] }");
-  EXPECT_FALSE(choose(wishes, 8).truncated);
+  EXPECT_FALSE(choose(wishes, 8).malformed);
   EXPECT_EQ(task.brackets(choose(wishes, 6)), "{ d [ b ( s = x y ) ] }");
-  EXPECT_TRUE(choose(wishes, 6).truncated);
+  EXPECT_TRUE(choose(wishes, 6).malformed);
 }
 
 TEST(Search, ScoresThatAreNotNumbersAreAnError) {

@@ -2,8 +2,8 @@
 #include <torch/utils.h>
 #include <cmath>
 
-#include "relanet/blocks.h"
-#include "relanet/rounds.h"
+#include "relanet/torch/blocks.h"
+#include "relanet/torch/rounds.h"
 
 namespace espalier::relanet {
 namespace {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "engine/stream/pipeline.h"
+#include "engine/inference.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
@@ -23,6 +23,20 @@ class Encoders : public testing::TestWithParam<std::string> {
     return options.out;
   }
 
+  /// The tuned back end runs the native entry point, and the tensor back end the other.
+  static void expect_back_ends_agree(const std::string& model) {
+    std::vector<std::string> texts;
+    std::ranges::transform(small_corpus(), std::back_inserter(texts), &Record::input);
+    const auto tuned = Parser(model, {.precision = Precision::fp32}).parse_batch(texts);
+    const auto tensor = Parser(model, {.backend = Backend::tensor}).parse_batch(texts);
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      const auto& ours = std::get<Parse>(tuned[row]);
+      const auto& theirs = std::get<Parse>(tensor[row]);
+      EXPECT_EQ(print_brackets(ours.frame), print_brackets(theirs.frame)) << texts[row];
+      EXPECT_NEAR(ours.confidence / theirs.confidence, 1, 1e-3) << texts[row];
+    }
+  }
+
   Folder folder;
 
  private:
@@ -30,8 +44,8 @@ class Encoders : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Encoders, KeepTheContract) {
-  const std::vector<Finding> findings = check_plugin(Registry().find(GetParam()).path);
-  EXPECT_GE(findings.size(), 7);
+  const std::vector<Finding> findings = check_plugin(Registry().find(GetParam()).files.torch);
+  EXPECT_GE(findings.size(), 8);
   for (const Finding& finding : findings) {
     EXPECT_EQ(finding.fault, "") << finding.clause << " in " << finding.preset;
   }
@@ -52,9 +66,15 @@ TEST_P(Encoders, LearnASmallCorpusAndTakeEveryKindOfRequest) {
     }
   }
 
+  expect_back_ends_agree(model);
+  const std::vector<Outcome> together = parser.parse_batch(texts);
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    EXPECT_EQ(std::get<Parse>(together[row]), parser.parse(texts[row])) << "alone and in a batch";
+  }
+
   Tally unaided;
-  for (const Outcome& outcome : parse_all(TensorFile::load(model), {}, false, texts, 1)) {
-    unaided.add(same_meaning(std::get<Parse>(outcome).frame, rows[unaided.total].frame));
+  for (const FirstChoiceOutcome& outcome : Inference::of(parser).first_choices(texts)) {
+    unaided.add(same_meaning(std::get<FirstChoice>(outcome).frame, rows[unaided.total].frame));
   }
   // BiRGAT learns under the grammar's mask, so it never learns to avoid what that rules out.
   EXPECT_GE(unaided.percent(), GetParam() == "birgat" ? 15 : 90);
@@ -95,9 +115,13 @@ using Ablations = Encoders;
 
 TEST_P(Ablations, EachMakesAnotherModelThatStillParses) {
   std::set<double> confidences;
-  for (const char* setting : {"steps=2", "stat_dep=false", "hierarchy=false", "relation=false",
-                              "matching=false", "gats=false", "dm_hlgt=false"}) {
-    const Parser parser(trained(small_corpus(), 2, {setting}));
+  for (const char* setting :
+       {"steps=2", "stat_dep=false", "hierarchy=false", "relation=false", "matching=false",
+        "gats=false", "dm_hlgt=false", "steps=3", "window=0"}) {
+    SCOPED_TRACE(setting);
+    const std::string model = trained(small_corpus(), 2, {setting});
+    expect_back_ends_agree(model);
+    const Parser parser(model);
     EXPECT_TRUE(confidences.insert(parser.parse("play jazz").confidence).second) << setting;
   }
 }
@@ -106,12 +130,12 @@ TEST_P(Ablations, WithNoneEveryBlockIsTrained) {
   const auto weights = [&](const std::vector<std::string>& settings) {
     return TensorFile::load(trained(small_corpus(), 2, settings)).tensors;
   };
-  const Blobs drawn = weights({"learning_rate=0", "embedding_rate=0"});
-  const Blobs learnt = weights({"weight_decay=0"});
+  const StoredTensors drawn = weights({"learning_rate=0", "embedding_rate=0"});
+  const StoredTensors learnt = weights({"weight_decay=0"});
   for (const std::string block : {"hlgt.layer0_r9", "dm_hlgt.layer0_r0", "intents.gat0.projection",
                                   "slots.gat0.projection", "encoder.attention.query", "labels"}) {
     const std::string name = "encoder." + block + ".weight";
-    EXPECT_TRUE(learnt.at(name).bytes != drawn.at(name).bytes) << name;
+    EXPECT_TRUE(learnt.at(name).bytes.view() != drawn.at(name).bytes.view()) << name;
   }
 }
 

@@ -19,7 +19,8 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
   for (const char* source : {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+",
                              R"(ork|[^ ]+ city)", R"(.京|b\B.*?)"}) {
     ValueRules rules({});
-    const int rule = rules.add({.lists = {"place"}, .patterns = {source, "7"}}, ontology);
+    const int rule =
+        rules.add({.lists = {"place"}, .patterns = {source, "7"}}, ListIndex(ontology.lists));
     const Pattern pattern(source);
     for (int round = 0; round < 300; ++round) {
       std::string text;
@@ -58,7 +59,7 @@ TEST(ValueRules, FindAFormOfAnyLength) {
   }
   ontology.lists[0].entries.push_back({form});
   ValueRules rules({});
-  rules.add({.lists = {"long"}}, ontology);
+  rules.add({.lists = {"long"}}, ListIndex(ontology.lists));
   const SpanTable table = rules.match(Utterance(ontology.lists[0].entries[1].value));
   ASSERT_EQ(table.matches.size(), 2);
   EXPECT_EQ(rules[table.matches[0].value], ontology.lists[0].entries[1].value);

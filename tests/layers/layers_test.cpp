@@ -174,6 +174,31 @@ TEST_P(Layers, RelationalAttentionEqualsADirectLoopOverThePapersEquation) {
   }
 }
 
+TEST_P(Layers, AttentionAlongEdgesEqualsThatLoopAndHasTheGradientsOfAMaskedTable) {
+  constexpr int length = 19;
+  Attention layer(15, 3);
+  make_ready(*layer);
+  const auto cut = (torch::rand({length, length}) < 0.7).fill_diagonal_(false);
+  const PairTerms terms{torch::where(cut, -std::numeric_limits<float>::infinity(), 0.0F),
+                        torch::randint(4, {length, length}, torch::kLong), torch::randn({4, 5})};
+  const auto pairs = cut.logical_not().nonzero();
+  const Edges edges{pairs.select(1, 1), pairs.select(1, 0),
+                    terms.relations.masked_select(cut.logical_not()), terms.relation_vectors};
+  auto x = torch::randn({2, length, 15});
+  for (int row = 0; row < 2; ++row) {
+    expect_close(layer->along_edges(x, edges)[row], attend_by_the_paper(layer, x[row], terms));
+  }
+  if (GetParam() == "untuned") {
+    const torch::AutoGradMode with_gradients(true);
+    const auto gradient = [&](const torch::Tensor& y) {
+      return torch::autograd::grad({y.square().mean()}, {x})[0] * 100;
+    };
+    x.requires_grad_();
+    expect_close(gradient(layer->along_edges(x, edges)),
+                 gradient(layer(x, layer->project_keys_values(x), terms)));
+  }
+}
+
 TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
   Attention layer(12, 2);
   make_ready(*layer);

@@ -13,7 +13,9 @@ namespace {
 class ModelFile : public testing::Test {
  protected:
   ModelFile() {
-    TensorFile{{{"note", "车"}}, {{"a", {false, {1, 2}, "12345678"}}, {"b", {true, {2}, "abcd"}}}}
+    TensorFile{
+        {{"note", "车"}},
+        {{"a", {false, {1, 2}, SharedBytes("12345678")}}, {"b", {true, {2}, SharedBytes("abcd")}}}}
         .save(folder / "good");
     bytes = read_file(folder / "good");
   }
@@ -37,7 +39,7 @@ TEST_F(ModelFile, IsLaidOutAsSafetensors) {
   EXPECT_EQ(header["b"], Json::parse(R"({"data_offsets": [8, 12], "dtype": "F16", "shape": [2]})"));
   EXPECT_EQ(header["__metadata__"]["note"], "车");
   EXPECT_EQ(bytes.substr(8 + header_size), "12345678abcd");
-  EXPECT_EQ(TensorFile::load(folder / "good").tensors.at("b").bytes, "abcd");
+  EXPECT_EQ(TensorFile::load(folder / "good").tensors.at("b").bytes.view(), "abcd");
 }
 
 TEST_F(ModelFile, AnyFlippedByteOrCutIsRefused) {
@@ -58,6 +60,9 @@ TEST_F(ModelFile, TheRefusalNamesTheCause) {
               refuses<ModelError>("tensor \"a\" does not have the length"));
   EXPECT_THAT(loading(with(R"("format_version":"1")", R"("format_version":"2")")),
               refuses<ModelError>("format version 2", "reads version 1"));
+  const std::string deep = R"({"a":)" + std::string(100, '[') + std::string(100, ']') + '}';
+  EXPECT_THAT(loading(static_cast<char>(deep.size()) + std::string(7, '\0') + deep),
+              refuses<ModelError>("nests deeper"));
   EXPECT_THAT(loading("domain car { intent go }"), refuses<ModelError>("not a safetensors file"));
   EXPECT_THAT([&] { return Parser(folder / "good"); }, refuses<ModelError>("not a model"));
 }
@@ -72,7 +77,8 @@ TEST_F(ModelFile, WeightsThatDoNotFitTheOptionsAreRefused) {
 
 TEST_F(ModelFile, WeightsThatHoldNanAreRefused) {
   TensorFile file = TensorFile::load(Parser::bundled_model());
-  file.tensors.at("decoder.gate.bias").bytes.replace(2, 2, "\xFF\xFF");
+  SharedBytes& bias = file.tensors.at("decoder.gate.bias").bytes;
+  bias = SharedBytes(std::string(bias.view()).replace(2, 2, "\xFF\xFF"));
   file.save(folder / "nan");
   EXPECT_THAT([&] { return Parser(folder / "nan"); },
               refuses<ModelError>("\"decoder.gate.bias\" hold NaN"));

@@ -16,6 +16,7 @@ import pyarrow.parquet
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 PROGRAM = BUILD / "bin/espalier"
+TOOLS = ROOT / ".env/bin"
 CAR = ROOT / "examples/car"
 
 

@@ -1,13 +1,13 @@
 """CPack's archive, unpacked far from the checkout, and used with the system's own compilers."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from product import BUILD, ROOT, parsed, records_in, run, serving
+from product import BUILD, ROOT, TOOLS, parsed, records_in, run, serving
 
-TOOLS = ROOT / ".env/bin"
 EXAMPLES = ("examples", "tests/released")
 TEXT = "turn on the radio and the fan"
 
@@ -23,6 +23,13 @@ def tree(tmp_path_factory):
     run("tar", "-xf", *work.glob("*.tar.gz"), "-C", prefix, "--strip-components=1")
     yield prefix
     shutil.rmtree(work)
+
+
+@pytest.fixture(scope="module")
+def runtime(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("runtime")
+    run(TOOLS / "cmake", "--install", BUILD, "--prefix", prefix, "--component", "parsing", "--strip")
+    return prefix
 
 
 def built(example, tree, folder):
@@ -64,7 +71,9 @@ def test_the_program_trains(tree, tmp_path):
 
 @pytest.mark.parametrize("examples", EXAMPLES)
 def test_the_c_example_builds_and_parses(examples, tree, tmp_path):
-    assert records_in(run(built(f"{examples}/c", tree, tmp_path) / "parse", TEXT)) == parsed([TEXT])
+    program = built(f"{examples}/c", tree, tmp_path) / "parse"
+    assert records_in(run(program, TEXT)) == parsed([TEXT])
+    assert "torch" not in run("ldd", program)
 
 
 @pytest.mark.parametrize("examples", EXAMPLES)
@@ -73,3 +82,32 @@ def test_the_cpp_example_builds_and_gives_each_user_their_own_contact(examples, 
         f"messaging.send message\n  recipient = {name}\n  content exact = I am late\n"
         for name in ("Robert Paulson", "Roberta Sparrow")
     )
+
+
+def test_the_runtime_alone_is_small_and_serves_without_libtorch_or_the_checkout(runtime):
+    files = [file for file in runtime.rglob("*") if file.is_file() and not file.is_symlink()]
+    assert sum(file.stat().st_size for file in files) <= 80_000_000
+    with serving("--model", "car-zh", program=runtime / "bin/espalier") as server:
+        expected = parsed(["打开车窗"], "--model", "car-zh")
+        assert server.post("/v1/parse", ["打开车窗"]) == (200, expected)
+        mapped = Path(f"/proc/{server.process.pid}/maps").read_text()
+    assert "torch" not in mapped
+    assert f"{ROOT}/" not in mapped
+
+
+def test_a_program_builds_against_the_runtime_alone(runtime, tmp_path):
+    assert "Robert Paulson" in run(built("examples/cpp", runtime, tmp_path) / "contacts")
+
+
+def test_the_runtime_alone_says_how_to_get_what_it_lacks(runtime, tmp_path):
+    rows = ROOT / "tests/stored/1/rows.jsonl"
+    for arguments in (
+        ("train", "--train", rows, "--out", tmp_path / "model"),
+        ("parse", "--text", TEXT, "--backend", "tensor"),
+        ("parse", "--text", TEXT, "--plugin", BUILD / "tests/mock_encoder.so"),
+        ("plugins", "check", runtime / "lib/espalier/plugins/birgat.native.so"),
+    ):
+        done = subprocess.run([runtime / "bin/espalier", *arguments], capture_output=True, text=True)
+        assert done.returncode == 2
+        assert "libespalier_torch.so" in done.stderr
+        assert "./dev install" in done.stderr

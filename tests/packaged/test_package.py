@@ -15,7 +15,7 @@ import numpy
 import pytest
 
 import espalier
-from product import CAR, PROGRAM, ROOT, car_texts, parsed, run
+from product import BUILD, CAR, PROGRAM, ROOT, car_texts, parsed, run
 
 CONTACTS = {"recipient": ["Mary", {"value": "Robert Paulson", "synonyms": ("bob",)}]}
 
@@ -39,12 +39,36 @@ def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
         mapped = run(sys.executable, "-c", script, cwd=folder, env={})
         ours = [line for line in mapped.splitlines() if "libespalier" in line or "birgat" in line]
         assert ours
+        assert "torch" not in mapped
         assert all("site-packages/espalier/lib/" in line for line in ours)
     assert version("espalier") == run(PROGRAM, "--version").strip()
 
 
 def test_the_released_quickstart_still_runs():
     assert run(sys.executable, ROOT / "tests/released/python/quickstart.py") == "control_opening\n"
+
+
+def test_a_plugin_without_a_native_entry_point_brings_in_libtorch(tmp_path):
+    plugin, model = BUILD / "tests/mock_encoder.so", tmp_path / "model"
+    rows = ROOT / "tests/stored/1/rows.jsonl"
+    run(PROGRAM, "train", "--train", rows, "--encoder", plugin, "--epochs", "3", "--out", model)
+    expected = parsed(["play jazz"], "--model", model, "--plugin", plugin)
+    assert espalier.Parser(model, plugins=[plugin]).parse(["play jazz"]) == expected
+
+
+def test_a_process_that_forks_after_a_batch_can_go_on_parsing_on_both_sides():
+    script = """
+import espalier, multiprocessing
+parser = espalier.Parser()
+def work(_):
+    return parser.parse(["play jazz"] * 300)
+expected = work(0)
+for _ in range(5):
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map(work, range(4)) == [expected] * 4
+    assert work(0) == expected
+"""
+    run(sys.executable, "-c", script, timeout=120)
 
 
 def test_it_loads_after_a_wheel_that_would_take_the_systems_libstdcxx():

@@ -1,29 +1,30 @@
-"""The server's page, in headless Chromium. It saves the README's picture to $ESPALIER_PICTURE."""
+"""The server's page, in headless Firefox. It saves the README's picture to $ESPALIER_PICTURE."""
 
 import os
-import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from product import parsed, serving, wait_until
+from product import TOOLS, parsed, serving, wait_until
 
 SENTENCE = "turn on the radio and the fan, then set an alarm for 7 am"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    assert chromium and driver, "this needs Debian's chromium and chromium-driver, or their like"
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=900,680"):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.add_argument("--no-proxy-server")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as running:
+    options = webdriver.FirefoxOptions()
+    options.binary_location = str(TOOLS / "FirefoxApp/firefox")
+    options.enable_bidi = True
+    for flag in ("--headless", "--width=900", "--height=680"):
+        options.add_argument(flag)
+    # Whatever Firefox asks for by itself stays on this machine.
+    options.set_preference("network.proxy.type", 0)
+    options.set_preference("network.dns.forceResolve", "127.0.0.1")
+    with webdriver.Firefox(options, webdriver.FirefoxService(str(TOOLS / "geckodriver"))) as running:
+        running.errors = []
+        running.script.add_javascript_error_handler(running.errors.append)
         yield running
 
 
@@ -50,7 +51,7 @@ def test_typing_draws_the_tree_its_spans_and_alternatives(browser, server):
     assert texts_of(browser, "#said mark") == ["turn on", "radio", "fan", "for 7 am"]
     assert texts_of(browser, "#tree b") == ["switch_device", "switch_device", "create alarm"]
     assert texts_of(browser, "#tree mark") == ["on", "radio", "on", "fan", "for 7 am"]
-    assert browser.get_log("browser") == []
+    assert browser.errors == []
     if picture := os.environ.get("ESPALIER_PICTURE"):
         browser.save_screenshot(picture)
 

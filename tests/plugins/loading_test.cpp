@@ -56,7 +56,9 @@ TEST_F(Plugins, AreFoundBesideTheLibraryAndOnThePathButNotInTheWorkingFolder) {
 }
 
 TEST_F(Plugins, EachFailureToLoadHasItsOwnMessage) {
-  const auto loading = [](const std::string& path) { return [path] { load_plugin(path); }; };
+  const auto loading = [](const std::string& path) {
+    return [path] { load_plugin(PluginFiles::of(path), Libraries::both); };
+  };
   EXPECT_THAT(loading(folder / "absent.so"), refuses<PluginError>("absent.so", "No such file"));
   EXPECT_THAT(loading(folder.write("text.so", std::string(100, 'x'))),
               refuses<PluginError>("text.so", "ELF", "must be built with"));

@@ -18,4 +18,8 @@ $espalier train --encoder conv/build/conv.so --train "$source/examples/car/train
   --ontology "$source/examples/car/car.onto" --set width=48 batch=48 --epochs 3 --threads 1 --out model
 frame=$($espalier parse --plugin conv/build/conv.so --model model --format brackets --text "open the trunk")
 echo "$frame"
+if [[ -e conv/conv_native.cpp ]]; then
+  rm prefix/lib/libespalier_torch.so
+  [[ $($espalier parse --plugin conv/build/conv.so --model model --format brackets --text "open the trunk") == "$frame" ]]
+fi
 [[ $frame == "{ car [ control_opening ( act = open ) ( target = trunk ) ] }" ]]

@@ -6,9 +6,12 @@
 
 #include "io/file.h"
 #include "pretrained/hugging_face.h"
+#include "pretrained/native_model.h"
 #include "records/record_json.h"
 #include "support/files.h"
 #include "training/first_weights.h"
+#include "training/modules/padding.h"
+#include "training/modules/state_dict.h"
 
 namespace espalier::test {
 namespace {
@@ -61,6 +64,23 @@ TEST_P(Checkpoints, GiveATextTheSameVectorsBesideOneOfManyWindows) {
   const auto together = vectors_of({endless, brief});
   EXPECT_TRUE(together[1].slice(0, 0, 3).allclose(vectors_of({brief})[0], 0, 1e-4));
   EXPECT_GT(together[0].abs().sum(1).min().item<float>(), 0) << "a token was left unread";
+}
+
+TEST_P(Checkpoints, GiveTheSameVectorsWithoutLibtorch) {
+  // The second text takes many windows, and the third has a token that has no subword.
+  native::TokenBatch batch{.texts = {{0, 2}, {2, 200}, {202, 2}},
+                           .ids = std::vector<int>(204),
+                           .tokens = std::vector<TokenText>(204, {"garden", true})};
+  batch.tokens[1] = {"unopenable", false};
+  batch.tokens[202] = {"\u200B", true};
+  const StoredTensors stored = store(state_of(*model));
+  const native::Tensor found =
+      pretrained::NativeLanguageModel(spec, view_weights(stored, Precision::fp32))(batch);
+  const native::Tensor expected = unpad(model->forward(pad(batch)), batch.texts);
+  ASSERT_EQ(found.rows, expected.rows);
+  for (int row = 0; row < found.rows; ++row) {
+    EXPECT_THAT(found[row], testing::Pointwise(testing::FloatNear(1e-4), expected[row])) << row;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Checkpoints, testing::Values("bert", "electra", "roberta"),

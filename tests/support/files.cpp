@@ -34,4 +34,8 @@ std::string mock_encoder() {
   return MOCK_ENCODER;
 }
 
+std::string mock_native_encoder() {
+  return MOCK_NATIVE_ENCODER;
+}
+
 }  // namespace espalier::test

@@ -29,4 +29,7 @@ std::string source_file(const std::string& name);
 /// The library built from mock_encoder.cpp.
 std::string mock_encoder();
 
+/// The one built from mock_native_encoder.cpp. Its name does not pair it with the other.
+std::string mock_native_encoder();
+
 }  // namespace espalier::test

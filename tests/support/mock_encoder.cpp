@@ -1,20 +1,14 @@
 // The least encoder that works, which breaks the contract in the way that MOCK_FAULT names.
 
-#include <cstdlib>
 #include <limits>
 #include <stdexcept>
-#include <string_view>
 
 #include "espalier/plugin.h"
+#include "mock_fault.h"
 
 namespace {
 
 using namespace espalier;
-
-bool fault_is(std::string_view name) {
-  const char* fault = std::getenv("MOCK_FAULT");
-  return fault != nullptr && fault == name;
-}
 
 class Mock final : public MemoryEncoder {
  public:

@@ -14,13 +14,13 @@ struct RandomModel {
   RandomModel(unsigned seed, const std::string& settings, double stamina = 3);
 
   ModelInfo info;
-  Blobs weights;
+  StoredTensors weights;
   std::vector<std::string> texts;
 };
 
 /// Between them, these take every path through BiRGAT.
 inline const std::vector<std::string> birgat_variants = {
     "cross=one-way", "cross=dual items=words lstm=false", "cross=none graph=gat",
-    "items=learnt graph=none"};
+    "items=learnt graph=none", "cross=dual graph=none layers=3"};
 
 }  // namespace espalier::test

@@ -115,7 +115,7 @@ TEST_F(Starting, FromWordVectorsAloneStoresNoLayer) {
   options.settings.emplace_back("pretrained_layers=0");
   train(rows, {}, options, nobody);
   std::string names;
-  for (const auto& [name, blob] : TensorFile::load(out).tensors) {
+  for (const auto& [name, stored_tensor] : TensorFile::load(out).tensors) {
     names += name + ' ';
   }
   EXPECT_THAT(names, testing::HasSubstr("subwords"));

@@ -2,11 +2,14 @@
 
 #include <regex>
 
+#include "corpus/induce.h"
 #include "espalier/parser.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "io/file.h"
+#include "io/limits.h"
 #include "io/strings.h"
+#include "ontology/summary.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
@@ -22,7 +25,7 @@ struct Interrupted {};
 /// Takes notes, and interrupts the run after `steps_left` steps.
 struct Listener final : TrainingObserver {
   void on_problems(const std::vector<Problem>& found) override { problems = found; }
-  void on_news(const std::string& message) override { news += message + '\n'; }
+  void on_message(const std::string& message) override { news += message + '\n'; }
 
   void on_step(const Progress& /*progress*/) override {
     if (--steps_left == 0) {
@@ -131,6 +134,26 @@ TEST_F(Training, ThePaperPresetLearnsToo) {
                           {"layers=2", "heads=4", "learning_rate=5e-3", "embedding_rate=5e-3"});
   train(rows, {}, options, listener);
   EXPECT_GE(accuracy(folder / "model", rows), 90);
+}
+
+TEST_F(Training, AnOntologyAtTheLimitOnItemsTrainsAndParses) {
+  const std::vector<Record> rows = small_corpus();
+  TrainingOptions options = tiny_training(folder / "large", 1);
+  options.settings.emplace_back("width=8");
+  Ontology& ontology = options.ontology.emplace(induce(rows));
+  const std::size_t room = Limits::ontology_items - count_items(ontology) - 1;
+  DomainSpec& filler = ontology.domains.emplace_back("filler");
+  while (2 * (filler.intents.size() + 1) <= room) {
+    const std::string number = std::to_string(filler.intents.size());
+    filler.intents.push_back({"intent " + number, {{"slot " + number, {.span = true}}}});
+  }
+  TrainingObserver nobody;
+  train(rows, {}, options, nobody);
+
+  const Parse tuned = Parser(options.out, {.precision = Precision::fp32}).parse("play jazz");
+  const Parse tensor = Parser(options.out, {.backend = Backend::tensor}).parse("play jazz");
+  EXPECT_TRUE(same_meaning(tuned.frame, tensor.frame));
+  EXPECT_NEAR(tuned.confidence / tensor.confidence, 1, 1e-3);
 }
 
 TEST_F(Training, OneSeedGivesTheSameBytesEvenAcrossAnInterruption) {

@@ -1,17 +1,18 @@
 #include "training/modules/model.h"
 
+#include <fmt/format.h>
 #include <torch/utils.h>
 #include <cmath>
-#include <format>
 
 #include "decoder/cuda/accelerator.h"
 #include "io/quoting.h"
 #include "model/settings.h"
+#include "plugins/blame.h"
 
 namespace espalier {
 namespace {
 
-/// Runs a plugin's code. Whatever it throws is put down to it, except a full device.
+/// Runs a plugin's code. Whatever it throws is put down to it, except a lack of memory.
 auto guarded(const std::string& plugin, const auto& call) {
   try {
     return call();
@@ -19,12 +20,13 @@ auto guarded(const std::string& plugin, const auto& call) {
     if (cuda::is_out_of_memory(error)) {
       throw;
     }
+    if (cuda::is_out_of_host_memory(error)) {
+      throw std::bad_alloc();
+    }
     throw PluginError(
-        std::format("the encoder {} failed: {}", plugin, error.what_without_backtrace()));
-  } catch (const std::exception& error) {
-    throw PluginError(std::format("the encoder {} failed: {}", plugin, error.what()));
+        fmt::format("the encoder {} failed: {}", plugin, error.what_without_backtrace()));
   } catch (...) {
-    throw PluginError(std::format("the encoder {} failed: it threw no std::exception", plugin));
+    blame_plugin(plugin);
   }
 }
 
@@ -57,14 +59,14 @@ void move_to(torch::Device device, TokenBatch& batch) {
 Model::Model(const ModelInfo& info, const Registry& registry, torch::Device device)
     : device_(device), plugin_name_(info.plugin), vocabulary_(info.words), values_(info.values) {
   const Plugin& plugin = registry.find(info.plugin);
-  if (plugin.weights_version != info.weights_version) {
-    throw ModelError(std::format(
-        "the model has version {} of {}'s weights, and {} reads version {}", info.weights_version,
-        plugin.name, plugin.path.string(), plugin.weights_version));
+  if (plugin.create == nullptr) {
+    throw PluginError(fmt::format(
+        "the plugin {} has only {}, which parses on the CPU; its libtorch library is not beside it",
+        plugin.name, plugin.files.native.string()));
   }
-  const Options options = with_defaults(info.options, plugin);
+  const Options options = options_for(info, plugin);
   const Inventory inventory(info.ontology, info.values);
-  graph_ = make_graph(inventory, vocabulary_);
+  graph_ = pad(make_graph(inventory, vocabulary_));
 
   if (info.pretrained) {
     language_model_ = register_module(
@@ -76,10 +78,10 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
                           language_model_ ? language_model_->width() : 0});
   });
   tagger_ = dynamic_cast<LabelEncoder*>(encoder_.get());
-  memoriser_ = dynamic_cast<const MemoryEncoder*>(encoder_.get());
-  if (tagger_ == nullptr && memoriser_ == nullptr) {
+  memory_encoder_ = dynamic_cast<const MemoryEncoder*>(encoder_.get());
+  if (tagger_ == nullptr && memory_encoder_ == nullptr) {
     throw PluginError(
-        std::format("the plugin {} made neither a MemoryEncoder nor a LabelEncoder", plugin_name_));
+        fmt::format("the plugin {} made neither a MemoryEncoder nor a LabelEncoder", plugin_name_));
   }
   register_module("encoder", encoder_);
   if (tagger_ != nullptr) {
@@ -88,9 +90,9 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
                                         tagger_->utterance_labels(), info.label_counts);
     });
   } else {
-    const std::int64_t width = guarded(plugin_name_, [&] { return memoriser_->width(); });
+    const std::int64_t width = guarded(plugin_name_, [&] { return memory_encoder_->width(); });
     if (width < 1) {
-      throw PluginError(std::format("the encoder {} has a width of {}", plugin_name_, width));
+      throw PluginError(fmt::format("the encoder {} has a width of {}", plugin_name_, width));
     }
     network_ = register_module("decoder", Network(inventory, width, options.integer("heads", 1, 64),
                                                   options.integer("feed_forward", 1, 16) * width,
@@ -114,7 +116,7 @@ std::vector<RowKeys> Model::row_keys() const {
     if (!weight.defined() || dimension < 0 || dimension >= weight.dim() ||
         weight.size(dimension) != std::ssize(keys)) {
       throw PluginError(
-          std::format("the encoder {} gave {} row keys for a weight that has not as many rows",
+          fmt::format("the encoder {} gave {} row keys for a weight that has not as many rows",
                       plugin_name_, keys.size()));
     }
   }
@@ -142,17 +144,21 @@ Preparation Model::prepare() const {
   return {guarded(plugin_name_, [&] { return encoder_->prepare(graph_); })};
 }
 
-Preparation Model::prepare_for_good() const {
+Preparation Model::prepare_for_parsing() const {
   Preparation preparation = prepare();
   if (tagger_ != nullptr) {
     return preparation;
   }
-  const Utterance any("a");
-  TokenBatch batch = tokenize(std::array{&any});
-  if (const Memory memory = encode(batch, preparation); memory.items.dim() == 2) {
+  if (const Memory memory = encode_sample(preparation); memory.items.dim() == 2) {
     preparation.fixed = network_->fixed_vectors(memory.items);
   }
   return preparation;
+}
+
+Memory Model::encode_sample(const Preparation& preparation) const {
+  const Utterance any("a");
+  TokenBatch batch = tokenize(std::array{&any});
+  return encode(batch, preparation);
 }
 
 void Model::backward(const torch::Tensor& loss) const {
@@ -182,13 +188,13 @@ torch::Tensor Model::label_loss(TokenBatch batch, const Preparation& preparation
   torch::Tensor loss =
       guarded(plugin_name_, [&] { return tagger_->loss(batch, preparation.encoder, moved); });
   if (!loss.defined() || loss.dim() != 0 || !loss.requires_grad()) {
-    throw PluginError(std::format("the encoder {} gave a loss that is not a scalar with a gradient",
+    throw PluginError(fmt::format("the encoder {} gave a loss that is not a scalar with a gradient",
                                   plugin_name_));
   }
   return loss;
 }
 
-Evidence Model::read(TokenBatch batch, const Preparation& preparation) const {
+EncodedBatch Model::read(TokenBatch batch, const Preparation& preparation) const {
   const Memory memory = encode(batch, preparation);
   return network_->read(
       preparation.fixed ? *preparation.fixed : network_->fixed_vectors(memory.items), memory.tokens,
@@ -198,7 +204,7 @@ Evidence Model::read(TokenBatch batch, const Preparation& preparation) const {
 Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
   make_ready(batch);
   const Memory memory =
-      guarded(plugin_name_, [&] { return memoriser_->encode(batch, preparation.encoder); });
+      guarded(plugin_name_, [&] { return memory_encoder_->encode(batch, preparation.encoder); });
   const std::int64_t width = network_->gate->weight.size(1);
   check_output(plugin_name_, "token vectors", memory.tokens,
                {batch.ids.size(0), batch.ids.size(1), width}, device_);

@@ -6,10 +6,11 @@
 
 #include "decoder/labels/label_set.h"
 #include "decoder/torch/network.h"
+#include "engine/encoder_input.h"
 #include "model/model_info.h"
 #include "plugins/registry.h"
 #include "pretrained/torch/language_model.h"
-#include "training/modules/token_batch.h"
+#include "training/modules/padding.h"
 
 namespace espalier {
 
@@ -33,13 +34,13 @@ class Model : public torch::nn::Module {
   void decode_in(torch::ScalarType type);
 
   /// On the host, whatever the model's device.
-  TokenBatch tokenize(std::span<const Utterance* const> utterances) const {
-    return make_batch(utterances, vocabulary_);
+  TokenBatch tokenize(Utterances utterances) const {
+    return pad(make_batch(utterances, vocabulary_));
   }
 
   Preparation prepare() const;
   /// For weights that will not change: with the fixed vectors too, if no utterance affects them.
-  Preparation prepare_for_good() const;
+  Preparation prepare_for_parsing() const;
 
   /// Adds the gradients of `loss`, which runs the encoder's code too.
   void backward(const torch::Tensor& loss) const;
@@ -58,6 +59,7 @@ class Model : public torch::nn::Module {
   const LabelSet* labels() const { return labels_.get(); }
 
   // Only for a tagger.
+  const LabelEncoder& tagger() const { return *tagger_; }
   void study(std::span<const RowLabels> rows);
   Labelling label(TokenBatch batch, const Preparation& preparation) const;
   torch::Tensor label_loss(TokenBatch batch, const Preparation& preparation,
@@ -66,7 +68,9 @@ class Model : public torch::nn::Module {
   // Only for the other kind. `encode` moves `batch` to the device, and gives vectors of the
   // decoder's type.
   Memory encode(TokenBatch& batch, const Preparation& preparation) const;
-  Evidence read(TokenBatch batch, const Preparation& preparation) const;
+  EncodedBatch read(TokenBatch batch, const Preparation& preparation) const;
+  /// Of a text of one word, which shows whether the items depend on the utterance.
+  Memory encode_sample(const Preparation& preparation) const;
   const NetworkImpl& network() const { return *network_; }
 
  private:
@@ -84,7 +88,7 @@ class Model : public torch::nn::Module {
   LabelEncoder* tagger_ = nullptr;
   std::unique_ptr<const LabelSet> labels_;
 
-  const MemoryEncoder* memoriser_ = nullptr;
+  const MemoryEncoder* memory_encoder_ = nullptr;
   Network network_ = nullptr;
 };
 

@@ -14,9 +14,10 @@ using NamedTensors = std::map<std::string, torch::Tensor>;
 /// underscore is left out.
 NamedTensors state_of(const torch::nn::Module& module);
 
-Blobs store(const NamedTensors& tensors, bool half = false);
+StoredTensors store(const NamedTensors& tensors, bool half = false);
 
-/// Overwrites `tensors`. Throws ModelError unless `blobs` has exactly their names and shapes.
-void restore(const Blobs& blobs, const NamedTensors& tensors);
+/// Overwrites `tensors`. Throws ModelError unless `saved` has exactly their names and
+/// shapes.
+void restore(const StoredTensors& saved, const NamedTensors& tensors);
 
 }  // namespace espalier

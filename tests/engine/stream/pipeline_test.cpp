@@ -3,6 +3,7 @@
 #include "engine/stream/pipeline.h"
 
 #include <gtest/gtest.h>
+#include <oneapi/tbb/global_control.h>
 #include <format>
 #include <future>
 
@@ -20,12 +21,14 @@ std::string text_of(int number) {
 /// A line a chunk, so that the threads meet as often as they can.
 class Pipeline : public testing::Test {
  protected:
+  /// However few the cores are.
+  tbb::global_control enough{tbb::global_control::max_allowed_parallelism, threads};
   const Parser parser;
   int read = 0;
   std::vector<Outcome> written;
   Stages stages{
       .read =
-          [this] {
+          [this](bool /*may_wait*/) {
             return read < chunks ? std::vector<Request>{{text_of(read++)}} : std::vector<Request>{};
           },
       .print = [](const Request& request, const Outcome& /*outcome*/) { return request.input; },
@@ -45,6 +48,32 @@ TEST_F(Pipeline, WritesEachAnswerOnceAndInOrder) {
   }
 }
 
+TEST_F(Pipeline, WaitsForInputOnlyWhenAllThatItHasReadIsWritten) {
+  stages.read = [this, next = stages.read](bool may_wait) {
+    if (may_wait) {
+      EXPECT_EQ(written.size(), read);
+    }
+    return may_wait || read % 7 != 0 ? next(may_wait) : std::vector<Request>{};
+  };
+  parse_stream(parser, stages, threads);
+  EXPECT_EQ(written.size(), chunks);
+}
+
+TEST_F(Pipeline, ThreadsShareTheBatchesOfOneChunkAndGiveTheSameAnswers) {
+  std::vector<Request> requests;
+  std::vector<std::string> texts;
+  while (requests.size() < 200) {
+    requests.push_back({texts.emplace_back(text_of(static_cast<int>(texts.size())))});
+  }
+  stages.read = [&](bool /*may_wait*/) { return std::exchange(requests, {}); };
+  stages.write = [&](const Chunk& chunk) { written = chunk.outcomes; };
+  parse_stream(parser, stages, threads);
+  ASSERT_EQ(written.size(), texts.size());
+  for (std::size_t row = 0; const Outcome& alone : parser.parse_batch(texts)) {
+    EXPECT_EQ(std::get<Parse>(written[row++]), std::get<Parse>(alone));
+  }
+}
+
 TEST_F(Pipeline, AFailureToWriteStopsTheReading) {
   stages.write = [](const Chunk& /*chunk*/) { throw Error("the disk is full"); };
   EXPECT_THROW(parse_stream(parser, stages, threads), Error);
@@ -52,8 +81,8 @@ TEST_F(Pipeline, AFailureToWriteStopsTheReading) {
 }
 
 TEST_F(Pipeline, AFailureToReadLosesNothingBeforeIt) {
-  stages.read = [this, next = stages.read] {
-    return read < 20 ? next() : throw Error("it is gone");
+  stages.read = [this, next = stages.read](bool may_wait) {
+    return read < 20 ? next(may_wait) : throw Error("it is gone");
   };
   EXPECT_THROW(parse_stream(parser, stages, threads), Error);
   EXPECT_EQ(written.size(), 20);
@@ -84,7 +113,7 @@ TEST_F(Pipeline, ParsesAWholeSetOnSeveralThreadsAsOnOne) {
     texts[at] = text_of(static_cast<int>(at));
   }
   const std::vector<Outcome> outcomes =
-      parse_all(TensorFile::load(Parser::bundled_model()), {}, true, texts, threads);
+      parse_all(Inference::of(parser), texts, chunk_lines(Device::cpu), threads);
   for (std::size_t at = 0; at < texts.size(); at += 50) {
     EXPECT_EQ(std::get<Parse>(outcomes.at(at)), parser.parse(texts[at]));
   }

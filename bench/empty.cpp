@@ -1,2 +1,0 @@
-// What any program that is linked to libtorch pays to start.
-int main() {}

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "espalier/native/layers.h"
+#include "espalier/native/plugin.h"
+#include "grammar/inventory.h"
+
+// The decoder of torch/network.h, for parsing without libtorch. Shapes name B utterances, their N
+// tokens together, I items, H heads, a width d, and the F actions that depend on no utterance.
+namespace espalier::cpu {
+
+struct DecoderWeights {
+  /// Throws ModelError if `weights` are not of these sizes.
+  DecoderWeights(const native::Weights& weights, const Inventory& inventory, int model_width,
+                 int head_count, int inner_width);
+
+  ActionSpace space;
+  int width;
+  int heads;
+  /// The number of the ontology's items, and the item of the domain of each intent and slot.
+  int item_count;
+  std::vector<int> domain_items;
+
+  /// A row for STOP, and then for each value that the model can imply.
+  native::Tensor generated_inputs;
+  native::Tensor generated_keys;
+  native::Tensor copy_marks;  ///< [2, d], for START and END.
+  native::Linear item_context;
+  native::Linear item_key;
+  native::Linear copy_key;
+
+  native::Norm self_norm;
+  native::Attention self;
+  native::Tensor self_bias;  ///< [max_distance + 1, H], by steps back.
+
+  native::Norm cross_norm;
+  native::Attention cross;
+  native::Tensor cross_bias;  ///< [2 max_distance + 1, H], by distance from the cursor.
+
+  native::Norm feed_norm;
+  native::Linear expand;
+  native::Linear contract;
+
+  native::Norm state_norm;
+  native::Linear gate;
+  native::Tensor copy_bias;  ///< [2 max_distance + 1, 2], for START and END.
+};
+
+/// [F, d] each.
+struct ActionVectors {
+  /// What the action adds to the next step's input, and to every step's while it is open.
+  native::Tensor inputs;
+  native::Tensor contexts;
+  /// What a state is multiplied with to score the action.
+  native::Tensor keys;
+};
+
+/// `items` is [I, d].
+ActionVectors action_vectors(const DecoderWeights& weights, native::ConstMatrix items);
+
+/// All that the decoder reads of a batch.
+struct DecoderInput {
+  std::vector<native::Segment> texts;
+  /// One for each utterance.
+  std::vector<ActionVectors> actions;
+  /// [2 N, d], for each token's START and END.
+  native::Tensor copy_inputs;
+  native::Tensor copy_keys;
+  /// Each utterance's tokens, after `attended_items` items.
+  native::KeysValues memory;
+  int attended_items = 0;
+};
+
+/// `shared` serves if `encoded` has no items. Items that depend on the utterance say something
+/// about it, so only those are attended to.
+DecoderInput decoder_input(const DecoderWeights& weights, const ActionVectors& shared,
+                           const native::Memory& encoded, native::Segments texts);
+
+}  // namespace espalier::cpu

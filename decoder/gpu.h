@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "espalier/parser.h"
+
+namespace espalier::cuda {
+
+class Accelerator;
+
+/// The first GPU that the process can see.
+struct Gpu {
+  /// Null if there is none that can be used.
+  const Accelerator* accelerator = nullptr;
+  /// Its name, or else what is missing.
+  std::string description;
+};
+
+/// What a libespalier_torch that has CUDA does for `gpu`.
+struct TorchGpu {
+  static constexpr const char* symbol = "espalier_torch_gpu";
+
+  Gpu (*find)();
+};
+
+/// Where there may be a GPU, the first call loads libtorch and starts CUDA.
+const Gpu& gpu();
+
+/// Null stands for the CPU. Throws Error if `device` asks for a GPU and there is none.
+inline const Accelerator* accelerator_for(Device device) {
+  if (device == Device::cuda && gpu().accelerator == nullptr) {
+    throw Error("cannot run on a GPU: " + gpu().description);
+  }
+  return device == Device::cpu ? nullptr : gpu().accelerator;
+}
+
+}  // namespace espalier::cuda

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "birgat/token_features.h"
+#include "espalier/native/layers.h"
+#include "espalier/native/plugin.h"
+
+namespace espalier::birgat {
+
+/// A token's first vector: the sum of its features' rows, and of a pretrained vector if it has one.
+class NativeTokenEmbedding {
+ public:
+  NativeTokenEmbedding(const native::EncoderSetup& setup, const native::Weights& weights,
+                       int width);
+
+  /// [N, d]
+  native::Tensor operator()(const native::TokenBatch& batch) const;
+
+ private:
+  TokenFeatures features_;
+  native::Embedding table_;
+  std::optional<native::Linear> pretrained_;
+  native::Norm norm_;
+};
+
+}  // namespace espalier::birgat

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "birgat/config.h"
+#include "espalier/layers.h"
+
+namespace espalier::birgat {
+
+/// Section 3.2: the three blocks of one layer, each with its residual connection and norm. Tokens
+/// and items go through the same weights. Every `x` is [B, n, d].
+class LayerImpl : public torch::nn::Module {
+ public:
+  explicit LayerImpl(const Config& config);
+
+  /// Section 3.2.1. `lengths` may be undefined.
+  torch::Tensor attend_to_self(const torch::Tensor& x, const torch::Tensor& lengths,
+                               const layers::PairTerms& relations) const;
+  /// The same along the ontology's `edges`, or all to all if there are none.
+  torch::Tensor attend_among_items(const torch::Tensor& x,
+                                   const std::optional<layers::Edges>& edges) const;
+
+  /// Section 3.2.2: one side is projected, and the other attends to it.
+  layers::AttentionMemory project_keys_values(const torch::Tensor& x,
+                                              const torch::Tensor& lengths = {}) const;
+  /// For an `x` of [1, n, d] that no utterance affects.
+  layers::AttentionMemory project_shared_keys_values(const torch::Tensor& x) const;
+  torch::Tensor cross_attend(const torch::Tensor& x, const layers::AttentionMemory& other) const;
+
+  torch::Tensor feed_forward(const torch::Tensor& x) const;
+
+ private:
+  torch::Tensor add_and_norm(const torch::Tensor& x, const torch::Tensor& update,
+                             const layers::Norm& norm) const;
+
+  double dropout_;
+  layers::Attention self_ = nullptr;
+  layers::Attention cross_ = nullptr;
+  layers::Linear expand_ = nullptr;
+  layers::Linear contract_ = nullptr;
+  layers::Norm self_norm_ = nullptr;
+  layers::Norm cross_norm_ = nullptr;
+  layers::Norm feed_norm_ = nullptr;
+};
+TORCH_MODULE(Layer);
+
+}  // namespace espalier::birgat

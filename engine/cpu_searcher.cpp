@@ -1,0 +1,44 @@
+#include "engine/cpu_searcher.h"
+
+#include "decoder/cpu/tuned_scorer.h"
+#include "decoder/labels/label_search.h"
+#include "model/settings.h"
+
+namespace espalier {
+
+bool fits_in_cache(int count, int tokens, bool items_vary) {
+  return count <= (items_vary ? 8 : 64) && count * tokens <= 2 * Limits::tokens;
+}
+
+CpuSearcher::CpuSearcher(CheckedEncoder encoder, const ModelInfo& info, const Plugin& plugin,
+                         const native::Weights& weights)
+    : encoder_(std::move(encoder)) {
+  if (encoder_.labels() != nullptr) {
+    return;
+  }
+  const Options options = options_for(info, plugin);
+  const int width = encoder_.width();
+  const cpu::DecoderWeights& decoder = decoder_.emplace(
+      weights / "decoder", Inventory(info.ontology, info.values), width,
+      options.integer("heads", 1, 64), options.integer("feed_forward", 1, 16) * width);
+  if (encoder_.shared_items().rows > 0) {
+    shared_actions_ = action_vectors(decoder, encoder_.shared_items());
+  }
+}
+
+bool CpuSearcher::fits(int count, int tokens, int /*beam*/) const {
+  return fits_in_cache(count, tokens, decoder_ && encoder_.shared_items().rows == 0);
+}
+
+std::vector<SearchResult> CpuSearcher::search(Utterances batch, std::span<const Masks> masks,
+                                              const SearchOptions& options) const {
+  const native::TokenBatch tokens = encoder_.tokenize(batch);
+  if (!decoder_) {
+    return search_logits(*encoder_.labels(), encoder_.label(tokens), masks, options);
+  }
+  const cpu::DecoderInput input =
+      decoder_input(*decoder_, shared_actions_, encoder_.encode(tokens), tokens.texts);
+  return espalier::search(masks, *make_tuned_scorer(*decoder_, input), options);
+}
+
+}  // namespace espalier

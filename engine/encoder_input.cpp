@@ -1,0 +1,67 @@
+#include "engine/encoder_input.h"
+
+#include <algorithm>
+
+namespace espalier {
+namespace {
+
+void append(const Utterance& utterance, const Vocabulary& vocabulary, native::TokenBatch& batch) {
+  batch.texts.push_back({static_cast<int>(batch.ids.size()), utterance.size()});
+  for (int at = 0; at < utterance.size(); ++at) {
+    const std::string_view folded = utterance.folded({at, at});
+    batch.ids.push_back(static_cast<int>(vocabulary.id(folded)));
+    batch.tokens.push_back({std::string(folded), utterance.tokens()[at].after_space});
+  }
+}
+
+/// One text of each item, in which an underscore stands for a space.
+native::TokenBatch batch_of(const std::vector<OntologyItem>& items,
+                            std::string OntologyItem::* text, const Vocabulary& vocabulary) {
+  native::TokenBatch batch;
+  for (const OntologyItem& item : items) {
+    std::string words = item.*text;
+    std::ranges::replace(words, '_', ' ');
+    append(Utterance(std::move(words)), vocabulary, batch);
+  }
+  return batch;
+}
+
+}  // namespace
+
+native::TokenBatch make_batch(Utterances utterances, const Vocabulary& vocabulary) {
+  native::TokenBatch batch;
+  for (const Utterance* utterance : utterances) {
+    append(*utterance, vocabulary, batch);
+  }
+  return batch;
+}
+
+native::OntologyGraph make_graph(const Inventory& inventory, const Vocabulary& vocabulary) {
+  using enum ItemKind;
+  const int first_slot = static_cast<int>(inventory.intents().size());
+  const int first_domain = first_slot + static_cast<int>(inventory.slots().size());
+  const std::vector<std::string> keys = inventory.item_keys();
+  native::OntologyGraph graph;
+  const auto add = [&](ItemKind kind, const auto& entry) {
+    graph.items.push_back({kind, entry.name, entry.description, keys[graph.items.size()]});
+    return static_cast<int>(graph.items.size()) - 1;
+  };
+  for (const Inventory::IntentEntry& entry : inventory.intents()) {
+    const int item = add(intent, entry);
+    graph.edges.push_back({first_domain + entry.domain, item});
+    for (const SlotId child : entry.slots) {
+      graph.edges.push_back({item, first_slot + number(child)});
+    }
+  }
+  for (const Inventory::SlotEntry& entry : inventory.slots()) {
+    graph.edges.push_back({first_domain + entry.domain, add(slot, entry)});
+  }
+  for (const Inventory::DomainEntry& entry : inventory.domains()) {
+    add(domain, entry);
+  }
+  graph.names = batch_of(graph.items, &OntologyItem::name, vocabulary);
+  graph.descriptions = batch_of(graph.items, &OntologyItem::description, vocabulary);
+  return graph;
+}
+
+}  // namespace espalier

@@ -1,0 +1,100 @@
+#include "training/backends/device_searcher.h"
+
+#include <torch/utils.h>
+#include <shared_mutex>
+
+#include "decoder/cuda/device_search.h"
+#include "layers/one_thread.h"
+#include "training/backends/tensor_searcher.h"
+
+namespace espalier {
+namespace {
+
+class DeviceSearcher final : public Searcher {
+ public:
+  explicit DeviceSearcher(const SearcherSetup& setup)
+      : accelerator_(*setup.accelerator), launch_(setup.options.launch), tensors_(setup) {
+    if (setup.options.backend == Backend::tuned && tensors_.model().labels() == nullptr) {
+      device_search_ = std::make_unique<cuda::DeviceSearch>(
+          accelerator_, tensors_.model().network(), setup.usual);
+    }
+  }
+
+  /// Large enough that launching a step costs little for each utterance.
+  bool fits(int count, int tokens, int beam) const override {
+    return count <= (tensors_.items_vary() ? 128 : 1024) && count * beam <= 8 * 1024 &&
+           count * tokens <= 64 * Limits::tokens;
+  }
+
+  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
+                                   const SearchOptions& options) const override {
+    const cpu::OneThread alone;
+    try {
+      const std::shared_lock beside_others(memory_);
+      return attempt(batch, masks, options, launch_);
+    } catch (const cuda::OutOfDeviceMemory&) {
+      const std::scoped_lock no_other_batch(memory_);
+      return attempt_in_pieces(batch, masks, options);
+    }
+  }
+
+ private:
+  std::vector<SearchResult> attempt(Utterances batch, std::span<const Masks> masks,
+                                    const SearchOptions& options, Launch launch) const {
+    TokenBatch tokens = tensors_.model().tokenize(batch);
+    std::vector<SearchResult> results;
+    accelerator_.in_lane([&](int lane) {
+      const torch::InferenceMode no_gradients;
+      results =
+          device_search_ && options.constrained
+              ? device_search_->run(masks, tensors_.read(std::move(tokens)), options, lane, launch)
+              : tensors_.search(std::move(tokens), masks, options);
+    });
+    return results;
+  }
+
+  /// Halves the pieces until they fit. A graph would only take more memory.
+  std::vector<SearchResult> attempt_in_pieces(Utterances batch, std::span<const Masks> masks,
+                                              const SearchOptions& options) const {
+    std::vector<SearchResult> results;
+    for (std::size_t size = (batch.size() + 1) / 2; results.size() < batch.size();) {
+      const std::size_t first = results.size();
+      size = std::min(size, batch.size() - first);
+      if (device_search_) {
+        device_search_->release();
+      }
+      accelerator_.empty_cache();
+      try {
+        std::ranges::move(
+            attempt(batch.subspan(first, size), masks.subspan(first, size), options, Launch::eager),
+            std::back_inserter(results));
+      } catch (const cuda::OutOfDeviceMemory&) {
+        if (size == 1) {
+          results.push_back({.out_of_memory = true});
+        }
+        size = (size + 1) / 2;
+      }
+    }
+    return results;
+  }
+
+  const cuda::Accelerator& accelerator_;
+  Launch launch_;
+  TensorSearcher tensors_;
+  /// Null where the search runs on the host.
+  std::unique_ptr<cuda::DeviceSearch> device_search_;
+  /// A batch that found the device full tries again with no other batch on it.
+  mutable std::shared_mutex memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Searcher> make_device_searcher(const SearcherSetup& setup) {
+  // A lane is waited for, so the weights are there before any other lane reads them.
+  std::unique_ptr<const Searcher> searcher;
+  setup.accelerator->in_lane(
+      [&](int /*lane*/) { searcher = std::make_unique<DeviceSearcher>(setup); });
+  return searcher;
+}
+
+}  // namespace espalier

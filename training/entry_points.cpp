@@ -1,0 +1,7 @@
+#include "training/entry_points.h"
+
+namespace espalier {
+
+extern "C" const TorchTraining espalier_torch_training = {train, check_plugin};
+
+}  // namespace espalier

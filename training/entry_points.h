@@ -1,0 +1,17 @@
+#pragma once
+
+#include "plugins/torch_library.h"
+#include "training/plugin_check.h"
+#include "training/trainer.h"
+
+namespace espalier {
+
+/// How a program that does not link libespalier_torch trains, through `from_torch_library`.
+struct TorchTraining {
+  static constexpr const char* symbol = "espalier_torch_training";
+
+  decltype(&espalier::train) train;
+  decltype(&espalier::check_plugin) check_plugin;
+};
+
+}  // namespace espalier
