@@ -137,7 +137,6 @@ TEST_F(Training, ThePaperPresetLearnsToo) {
 }
 
 TEST_F(Training, AnOntologyAtTheLimitOnItemsTrainsAndParses) {
-  const std::vector<Record> rows = small_corpus();
   TrainingOptions options = tiny_training(folder / "large", 1);
   options.settings.emplace_back("width=8");
   Ontology& ontology = options.ontology.emplace(induce(rows));
