@@ -37,6 +37,8 @@ dependencies:
   - libboost-devel=1.91 # Fibres
   - firefox
   - geckodriver
+  - gtk3 # Firefox needs these two, and its package does not say so
+  - alsa-lib
   - clang-format=22
   - clang-tools=22
   - clang-22 # Builds the fuzzers, and holds the headers that clang-tidy reads

@@ -15,7 +15,12 @@ from program import BUILD, ROOT, Word, texts_in, topv2_test, write_lines
 MIB = 2**20
 # For the bundle and the checkout together.
 LIMIT = 60 * MIB
-OURS = ("bin/espalier", "lib/libespalier*.so", "lib/espalier_device_tests", "lib/espalier/plugins/*")
+OURS = (
+    "bin/espalier",
+    "lib/libespalier*.so",
+    "lib/espalier_device_tests",
+    "lib/espalier/plugins/*",
+)
 
 
 def run(*command: Word) -> str:

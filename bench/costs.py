@@ -31,8 +31,8 @@ ON_CPU: list[Word] = ["--device", "cpu", "--threads", str(THREADS), "-o", os.dev
 # A sample goes to the first part whose pattern is in its library's and function's names.
 PARTS = {
     "matrix products": r"cpu::\w+::.*(multiply|round_to)",
-    "grammar and beam search": r"BeamSearch|Automaton|ValueRules|Pattern|libre2|libabsl|Shortlist"
-    r"|espalier::(search|trace|frame_of|cue_of|stopping)",
+    "grammar and beam search": r"BeamSearch|Automaton|ValueRules|Pattern|libre2|libabsl|NBestList"
+    r"|espalier::(search|trace|frame_of|step_input_of|stopping)",
     "other network layers": r"espalier::(cpu|native|birgat)|libm\.",
     "text and JSON": r"json|Utterance|Grapheme|libicu|printable|espalier::(write_|make_batch)",
     "the rest": "",
@@ -41,7 +41,9 @@ PARTS = {
 
 def start(work: Path) -> None:
     """A process that parses one utterance."""
-    runs = [cost_of("parse", "--text", "set an alarm for 7 am", "-o", os.devnull) for _ in range(21)]
+    runs = [
+        cost_of("parse", "--text", "set an alarm for 7 am", "-o", os.devnull) for _ in range(21)
+    ]
     seconds = statistics.median(run.seconds for run in runs)
     print(f"{seconds:.3f} s, in {max(run.megabytes for run in runs):.0f} MB")
 

@@ -29,7 +29,15 @@ def ontology(work: Path) -> None:
         flags: list[Word] = ["--train", CAR / "train.jsonl", "--ontology", file, "--epochs", "1"]
         flags += ["--device", "cpu", "--threads", str(THREADS), "--out", model]
         training = cost_of("--quiet", "train", *flags)
-        parse: list[Word] = ["parse", "--model", model, "--text", "open the trunk", "-o", os.devnull]
+        parse: list[Word] = [
+            "parse",
+            "--model",
+            model,
+            "--text",
+            "open the trunk",
+            "-o",
+            os.devnull,
+        ]
         starts = [cost_of(*parse) for _ in range(5)]
         print(
             f"{describe(model)['ontology']}: trains in {training.seconds:.0f} s and "

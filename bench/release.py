@@ -61,10 +61,14 @@ def release(work: Path) -> None:
     compare(trees, "one sentence", 21, 1, "--text", "set an alarm for 7 am")
 
     texts = texts_in(topv2_test(work))
-    chinese = texts_in(as_records([corpus_folder("mac_slu") / "test_set.jsonl"], work / "mac.jsonl"))
+    chinese = texts_in(
+        as_records([corpus_folder("mac_slu") / "test_set.jsonl"], work / "mac.jsonl")
+    )
     for model, lines in (("assistant", texts), ("car-zh", chinese)):
         source = write_lines(lines, work / "test.txt")
-        print(f"{model}: the same frame on {count_same_frames(trees, source, model)} of {len(lines)}")
+        print(
+            f"{model}: the same frame on {count_same_frames(trees, source, model)} of {len(lines)}"
+        )
         compare(trees, model, 5, len(lines), source, "--model", model)
 
     million = write_lines(itertools.islice(itertools.cycle(texts), 1_000_000), work / "many.txt")

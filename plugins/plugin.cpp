@@ -38,25 +38,37 @@ bool describe_one_encoder(const Plugin& one, const Plugin& other) {
          std::ranges::equal(one.options, other.options, same_option);
 }
 
+bool is_native(const std::filesystem::path& library) {
+  return library.stem().extension() == ".native";
+}
+
+/// NAME.so for NAME.native.so, and the other way round.
+std::filesystem::path partner_of(const std::filesystem::path& library) {
+  const std::string name =
+      is_native(library) ? library.stem().stem().string() : library.stem().string() + ".native";
+  return library.parent_path() / (name + library.extension().string());
+}
+
+/// Absolute, since dlopen would search the system's folders for a bare name. Empty if not there.
+std::filesystem::path real_path(const std::filesystem::path& path) {
+  std::error_code missing;
+  return canonical(path, missing);
+}
+
 }  // namespace
 
 PluginFiles PluginFiles::of(const std::filesystem::path& library) {
-  // Given a bare name, dlopen would search the system's folders.
-  const std::filesystem::path given = weakly_canonical(absolute(library));
-  const std::filesystem::path stem = given.stem();
-  const std::string extension = given.extension();
-  const bool is_native = stem.extension() == ".native";
-  PluginFiles files{
-      is_native ? given.parent_path() / (stem.stem().string() + extension) : given,
-      is_native ? given : given.parent_path() / (stem.string() + ".native" + extension)};
-  for (std::filesystem::path* path : {&files.torch, &files.native}) {
-    std::error_code unusable;
-    *path = canonical(*path, unusable);
+  const std::filesystem::path named = real_path(library);
+  // A link's partner may stand beside the link, or beside its target.
+  std::filesystem::path partner = real_path(partner_of(library));
+  if (partner.empty() && !named.empty()) {
+    partner = real_path(partner_of(named));
   }
-  if (is_native ? files.native.empty() : files.shown().empty()) {
+  const bool native = is_native(library) || is_native(named);
+  if (named.empty() && (native || partner.empty())) {
     refuse_plugin(library, "No such file");
   }
-  return files;
+  return native ? PluginFiles{partner, named} : PluginFiles{named, partner};
 }
 
 Plugin load_plugin(const PluginFiles& files, Libraries libraries) {

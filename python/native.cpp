@@ -113,7 +113,10 @@ void parse_into(nb::list& records, const RecordParser& parser, std::span<Request
             }
           },
   };
-  parse_stream(parser.parser(), stages, threads);
+  // Waking a thread costs more than it saves on a few texts.
+  constexpr int texts_for_a_thread = 4;
+  const int useful = std::max(1, static_cast<int>(made.size() / texts_for_a_thread));
+  parse_stream(parser.parser(), stages, std::min(threads, useful));
 }
 
 nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::string_view options,
@@ -162,6 +165,9 @@ void define(nb::module_& module) {
   const nb::exception<OntologyError> ontology_error(module, "OntologyError", error);
   const nb::exception<ModelError> model_error(module, "ModelError", error);
   const nb::exception<PluginError> plugin_error(module, "PluginError", error);
+
+  nb::module_::import_("os").attr("register_at_fork")("before"_a =
+                                                          nb::cpp_function(stop_idle_threads));
 
   nb::class_<CheckedOntology>(module, "Ontology")
       .def_static(

@@ -16,7 +16,11 @@ tbb::task_arena arena_of(int threads) {
   return {static_cast<int>(std::min<std::size_t>(threads, most))};
 }
 
-Chunk answer(Chunk chunk, const Parser& parser, const Stages& stages) {
+/// Thrown at once, a failure to read or parse would cancel the chunks before it. So it is kept
+/// until those are written.
+using Answered = std::variant<Chunk, std::exception_ptr>;
+
+void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
   std::vector<std::string> texts;
   texts.reserve(chunk.requests.size());
   for (const Request& request : chunk.requests) {
@@ -30,13 +34,11 @@ Chunk answer(Chunk chunk, const Parser& parser, const Stages& stages) {
     }
     chunk.text += stages.print(request, outcome);
   }
-  return chunk;
 }
 
 /// Answers `first`, and all that arrives meanwhile. No stage waits for input, so every thread is
 /// free to parse.
 void answer_arrivals(std::vector<Request> first, const Parser& parser, const Stages& stages) {
-  // Thrown within the pipeline, it would cancel the chunks that were read before it.
   std::exception_ptr read_failure;
   const auto read = [&](tbb::flow_control& control) {
     Chunk chunk;
@@ -50,14 +52,27 @@ void answer_arrivals(std::vector<Request> first, const Parser& parser, const Sta
     }
     return chunk;
   };
-  const auto parse = [&](Chunk chunk) { return answer(std::move(chunk), parser, stages); };
-  const auto write = [&](const Chunk& chunk) { stages.write(chunk); };
+  const auto parse = [&](Chunk chunk) -> Answered {
+    try {
+      answer(chunk, parser, stages);
+      return chunk;
+    } catch (...) {
+      return std::current_exception();
+    }
+  };
+  const auto write = [&](const Answered& answered) {
+    if (const auto* failure = std::get_if<std::exception_ptr>(&answered)) {
+      std::rethrow_exception(*failure);
+    }
+    stages.write(std::get<Chunk>(answered));
+  };
 
   using enum tbb::filter_mode;
   const std::size_t chunks_at_once = 2 * tbb::this_task_arena::max_concurrency();
-  tbb::parallel_pipeline(chunks_at_once, tbb::make_filter<void, Chunk>(serial_in_order, read) &
-                                             tbb::make_filter<Chunk, Chunk>(parallel, parse) &
-                                             tbb::make_filter<Chunk, void>(serial_in_order, write));
+  tbb::parallel_pipeline(chunks_at_once,
+                         tbb::make_filter<void, Chunk>(serial_in_order, read) &
+                             tbb::make_filter<Chunk, Answered>(parallel, parse) &
+                             tbb::make_filter<Answered, void>(serial_in_order, write));
   if (read_failure) {
     std::rethrow_exception(read_failure);
   }
@@ -81,6 +96,11 @@ auto answer_in_chunks(std::span<const std::string> texts, std::size_t chunk_size
 
 int available_threads() {
   return tbb::info::default_concurrency();
+}
+
+void stop_idle_threads() {
+  tbb::task_scheduler_handle scheduler{tbb::attach{}};
+  tbb::finalize(scheduler, std::nothrow);
 }
 
 std::size_t chunk_lines(Device device) {

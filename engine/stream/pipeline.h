@@ -33,6 +33,10 @@ struct Stages {
 /// The cores that this process may use.
 int available_threads();
 
+/// For just before a fork, which copies no threads: both processes then start their own. It does
+/// nothing while another thread that has parsed is alive, and the child then parses on one thread.
+void stop_idle_threads();
+
 /// How many lines a thread should take at once, so that batches of like length can form.
 std::size_t chunk_lines(Device device);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "espalier/error.h"
 #include "kernels/lstm.h"
 #include "kernels/native/shapes.h"
 #include "kernels/packed_linear.h"
@@ -80,7 +81,11 @@ BiLstm::Direction::Direction(const Weights& weights, const std::string& name, in
 
 BiLstm::BiLstm(const Weights& weights, int inputs, int outputs)
     : forwards_(weights, "forwards", inputs, outputs),
-      backwards_(weights, "backwards", inputs, outputs) {}
+      backwards_(weights, "backwards", inputs, outputs) {
+  if (outputs % 2 != 0) {
+    throw Error(fmt::format("a BiLSTM's width must be even, not {}", outputs));
+  }
+}
 
 Tensor BiLstm::operator()(ConstMatrix x, Segments texts) const {
   check_shape("a BiLSTM's input", x, x.rows, forwards_.input.packed().inputs());

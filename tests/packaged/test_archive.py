@@ -28,7 +28,9 @@ def tree(tmp_path_factory):
 @pytest.fixture(scope="module")
 def runtime(tmp_path_factory):
     prefix = tmp_path_factory.mktemp("runtime")
-    run(TOOLS / "cmake", "--install", BUILD, "--prefix", prefix, "--component", "parsing", "--strip")
+    run(
+        TOOLS / "cmake", "--install", BUILD, "--prefix", prefix, "--component", "parsing", "--strip"
+    )
     return prefix
 
 
@@ -107,7 +109,9 @@ def test_the_runtime_alone_says_how_to_get_what_it_lacks(runtime, tmp_path):
         ("parse", "--text", TEXT, "--plugin", BUILD / "tests/mock_encoder.so"),
         ("plugins", "check", runtime / "lib/espalier/plugins/birgat.native.so"),
     ):
-        done = subprocess.run([runtime / "bin/espalier", *arguments], capture_output=True, text=True)
+        done = subprocess.run(
+            [runtime / "bin/espalier", *arguments], capture_output=True, text=True
+        )
         assert done.returncode == 2
         assert "libespalier_torch.so" in done.stderr
         assert "./dev install" in done.stderr

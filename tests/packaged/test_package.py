@@ -56,13 +56,14 @@ def test_a_plugin_without_a_native_entry_point_brings_in_libtorch(tmp_path):
     assert espalier.Parser(model, plugins=[plugin]).parse(["play jazz"]) == expected
 
 
-def test_a_process_that_forks_after_a_batch_can_go_on_parsing_on_both_sides():
+def test_a_process_that_forks_after_a_batch_goes_on_with_several_threads_on_both_sides():
     script = """
-import espalier, multiprocessing
+import espalier, multiprocessing, os
 parser = espalier.Parser()
 def work(_):
-    return parser.parse(["play jazz"] * 300)
-expected = work(0)
+    records = parser.parse(["play jazz"] * 300)
+    return records, len(os.listdir("/proc/self/task")) > 1
+expected = (work(0)[0], len(os.sched_getaffinity(0)) > 1)
 for _ in range(5):
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map(work, range(4)) == [expected] * 4

@@ -22,7 +22,10 @@ def browser():
     # Whatever Firefox asks for by itself stays on this machine.
     options.set_preference("network.proxy.type", 0)
     options.set_preference("network.dns.forceResolve", "127.0.0.1")
-    with webdriver.Firefox(options, webdriver.FirefoxService(str(TOOLS / "geckodriver"))) as running:
+    # conda-forge's Firefox does not look for GTK in the environment by itself.
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(TOOLS.parent / "lib")}
+    service = webdriver.FirefoxService(str(TOOLS / "geckodriver"), env=environment)
+    with webdriver.Firefox(options, service) as running:
         running.errors = []
         running.script.add_javascript_error_handler(running.errors.append)
         yield running

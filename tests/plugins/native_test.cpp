@@ -67,6 +67,25 @@ TEST_F(NativePlugins, OnlyAPluginThatIsUsedAndHasNoNativeEntryPointLoadsLibtorch
   EXPECT_TRUE(loads_libtorch(parse + " --model model --plugin old/mock.so"));
 }
 
+TEST_F(NativePlugins, ALinkFindsItsPartnerBesideItselfOrBesideItsTarget) {
+  train_mock();
+  const Finished linked = shell(folder.path(),
+                                "mkdir versioned mixed lone"
+                                " && cp both/mock.so versioned/mock.so.1"
+                                " && cp both/mock.native.so versioned/mock.native.so.1"
+                                " && ln -s mock.so.1 versioned/mock.so"
+                                " && ln -s mock.native.so.1 versioned/mock.native.so"
+                                " && ln -s ../old/mock.so mixed && cp both/mock.native.so mixed"
+                                " && ln -s ../both/mock.so lone");
+  ASSERT_EQ(linked.status, 0) << linked.err;
+  for (const std::string place : {"versioned", "mixed", "lone"}) {
+    const std::string parse =
+        "ESPALIER_PLUGIN_PATH=" + place + " $espalier parse --text jazz --model model";
+    EXPECT_FALSE(loads_libtorch(parse)) << place;
+    EXPECT_TRUE(loads_libtorch(parse + " --backend tensor")) << place;
+  }
+}
+
 TEST_F(NativePlugins, BothEntryPointsGiveOneParseAndTheNativeOneAloneCannotTrain) {
   const std::string model = train_mock();
   const auto parse_with = [&](const std::string& plugin) {

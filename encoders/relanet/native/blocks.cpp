@@ -1,7 +1,10 @@
 #include "relanet/native/blocks.h"
 
 #include <algorithm>
+#include <format>
 #include <limits>
+
+#include "espalier/error.h"
 
 namespace espalier::relanet {
 namespace {
@@ -72,6 +75,10 @@ Tensor NativeSemanticsEncoder::operator()(native::ConstMatrix words, native::Seg
 NativeGat::NativeGat(const Config& config, const native::Weights& weights)
     : projection_(weights / "projection", config.hidden, config.hidden) {
   const int heads = config.heads;
+  if (config.hidden % heads != 0) {
+    throw Error(
+        std::format("a hidden width of {} cannot be split among {} heads", config.hidden, heads));
+  }
   const Tensor halves = weights.read("attention", {2, heads, 1, config.hidden / heads});
   for (int head = 0; head < heads; ++head) {
     attention_.push_back(transpose(gather(halves, std::array{head, heads + head})));

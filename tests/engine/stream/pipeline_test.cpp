@@ -6,6 +6,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <format>
 #include <future>
+#include <latch>
 
 namespace espalier::test {
 namespace {
@@ -86,6 +87,23 @@ TEST_F(Pipeline, AFailureToReadLosesNothingBeforeIt) {
   };
   EXPECT_THROW(parse_stream(parser, stages, threads), Error);
   EXPECT_EQ(written.size(), 20);
+}
+
+TEST_F(Pipeline, AFailureToParseLosesNothingBeforeIt) {
+  // The chunk before the failing one is the last to finish.
+  std::latch failing(1);
+  stages.print = [&](const Request& request, const Outcome& /*outcome*/) {
+    if (request.input == text_of(21)) {
+      failing.count_down();
+      throw Error("the plugin broke");
+    }
+    if (request.input == text_of(20)) {
+      failing.wait();
+    }
+    return request.input;
+  };
+  EXPECT_THROW(parse_stream(parser, stages, threads), Error);
+  EXPECT_EQ(written.size(), 21);
 }
 
 TEST_F(Pipeline, ThreadsWithOptionsOfTheirOwnShareOneParser) {
