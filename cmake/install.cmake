@@ -23,9 +23,6 @@ espalier_install(development EXPORT EspalierTargets NAMESPACE Espalier::
 espalier_install(development FILES ${PROJECT_BINARY_DIR}/EspalierConfig.cmake
                  ${PROJECT_BINARY_DIR}/EspalierConfigVersion.cmake DESTINATION lib/cmake/Espalier)
 
-if(POLICY CMP0207)
-  cmake_policy(SET CMP0207 NEW)
-endif()
 # In a folder of their own, so that a prefix such as /usr/local gains no second libstdc++.
 set(folder lib/espalier/runtime)
 set(not_copied POST_EXCLUDE_REGEXES "^/(usr/)?lib(64)?/" "/libespalier[.]so$")

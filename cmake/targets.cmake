@@ -108,6 +108,10 @@ function(espalier_add_native_encoder name)
   set_target_properties(${name}.native PROPERTIES UNITY_BUILD ${ESPALIER_UNITY})
 endfunction()
 
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)
+endif()
+
 # As install(), into `component` and into `parsing`, which is installed only when it is asked for.
 function(espalier_install component)
   install(${ARGN} COMPONENT ${component})

@@ -15,6 +15,9 @@ class SharedBytes {
 
   std::string_view view() const { return view_; }
 
+  /// The whole of which this is a part.
+  const std::shared_ptr<const std::string>& owner() const { return owner_; }
+
   /// As `std::string_view::substr`.
   SharedBytes substr(std::size_t first, std::size_t count = std::string_view::npos) const {
     SharedBytes part = *this;

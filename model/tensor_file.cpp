@@ -73,7 +73,9 @@ std::string digest(std::string_view bytes) {
 native::Weights view_weights(const StoredTensors& tensors, Precision precision) {
   std::map<std::string, native::WeightView> views;
   for (const auto& [name, tensor] : tensors) {
-    views[name] = {tensor.half, tensor.shape, tensor.bytes.view()};
+    const auto& file = tensor.bytes.owner();
+    const bool most_of_file = file && 2 * tensor.bytes.view().size() > file->size();
+    views[name] = {tensor.half, tensor.shape, tensor.bytes.view(), most_of_file ? file : nullptr};
   }
   return {std::move(views), precision};
 }

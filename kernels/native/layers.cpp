@@ -13,10 +13,16 @@ namespace espalier::native {
 
 Embedding::Embedding(const Weights& weights, int rows, int width, const std::string& name)
     : rows_(rows), width_(width) {
-  if (const WeightView stored = weights.view(name, {rows, width}); stored.half) {
-    halves_ = stored.bytes;
-  } else {
+  const WeightView stored = weights.view(name, {rows, width});
+  if (!stored.half) {
     floats_ = weights.read(name, {rows, width});
+  } else if (stored.owner) {
+    halves_ = stored.bytes;
+    owner_of_halves_ = stored.owner;
+  } else {
+    const auto copy = std::make_shared<const std::string>(stored.bytes);
+    halves_ = *copy;
+    owner_of_halves_ = copy;
   }
 }
 

@@ -52,7 +52,9 @@ TEST_P(StoredModels, GiveTheirExpectedParsesInInt8) {
     GTEST_SKIP() << "this CPU has no AVX2";
   }
   const ForcedInstructionSet avx2("avx2");
-  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.004);
+  // A float's last bit, which differs between CPUs, can change its level. The release that wrote
+  // these is itself up to 0.007 from them on another CPU.
+  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.01);
 }
 
 /// The fuzzer does not reach the plugins.

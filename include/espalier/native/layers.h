@@ -32,8 +32,9 @@ class ESPALIER_API Embedding {
   int rows_;
   int width_;
   /// One of these is empty.
-  std::string halves_;
+  std::string_view halves_;
   Tensor floats_;
+  std::shared_ptr<const void> owner_of_halves_;
 };
 
 /// What a linear layer can do to its output on the way, in this order.

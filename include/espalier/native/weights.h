@@ -19,6 +19,9 @@ struct WeightView {
   bool half = false;
   std::span<const std::int64_t> shape;
   std::string_view bytes;
+  /// Keeps `bytes` alive. It is null unless they are most of the file, and so cheaper to keep than
+  /// to copy.
+  std::shared_ptr<const void> owner = {};
 };
 
 /// The stored weights of one module, under the names that it registered them by in training.
