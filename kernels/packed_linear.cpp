@@ -1,6 +1,7 @@
 #include "kernels/packed_linear.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -29,12 +30,20 @@ float round_to_int8(std::span<const float> weights, std::span<std::byte> levels)
   return scale;
 }
 
-float dequantized_sum(std::span<const std::byte> levels, float scale) {
-  float sum = 0;
-  for (const std::byte level : levels) {
-    sum += static_cast<float>(static_cast<std::int8_t>(level)) * scale;
+/// For each output of one int8 panel, the sum of its rounded weights. The outputs are summed side
+/// by side, which is vectorised.
+void sum_levels(std::span<const float> panel, const float* scales, float* sums) {
+  std::array<float, Panels::width> totals{};
+  for (std::size_t first = 0; first < panel.size(); first += Panels::width) {
+    for (int shift = 24; shift >= 0; shift -= 8) {
+      for (int output = 0; output < Panels::width; ++output) {
+        const std::int32_t level =
+            (std::bit_cast<std::int32_t>(panel[first + output]) << shift) >> 24;
+        totals[output] += static_cast<float>(level) * scales[output];
+      }
+    }
   }
-  return sum;
+  std::ranges::copy(totals, sums);
 }
 
 }  // namespace
@@ -56,6 +65,10 @@ PackedLinear::PackedLinear(ConstMatrix weight, std::span<const float> bias, Prec
       first[k * Panels::width] = column[k];
     }
   }
+  for (int output = 0; precision == Precision::int8 && output < outputs_; output += Panels::width) {
+    sum_levels(std::span(words_).subspan(output * column.size(), Panels::width * column.size()),
+               &scales_[output], &sums_[output]);
+  }
 }
 
 void PackedLinear::round(std::span<const float> weights, int output, std::span<float> words) {
@@ -70,7 +83,6 @@ void PackedLinear::round(std::span<const float> weights, int output, std::span<f
       break;
     case Precision::int8:
       scales_[output] = round_to_int8(weights, std::as_writable_bytes(words));
-      sums_[output] = dequantized_sum(std::as_bytes(words).first(weights.size()), scales_[output]);
       break;
   }
 }

@@ -60,7 +60,8 @@ Safetensors take_apart(const SharedBytes& file) {
   if (!nests_within(header, Limits::nesting)) {
     throw ModelError(fmt::format("its header nests deeper than the limit of {}", Limits::nesting));
   }
-  return {std::move(header), file.substr(sizeof header_size + header_size)};
+  return {std::move(header), file.substr(sizeof header_size + header_size),
+          bytes.substr(0, header_size)};
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ struct Safetensors {
   /// Its keys are sorted, so it prints alike however it was spaced or ordered.
   nlohmann::json header;
   SharedBytes data;
+  /// The header as it stands in the file, which `data` keeps alive.
+  std::string_view header_text = {};
 
   /// The tensors of those three types. Throws ModelError if a length is not as stated.
   std::map<std::string, Tensor> floats() const;

@@ -16,13 +16,32 @@ namespace {
 using Header = nlohmann::json;
 constexpr const char* metadata_key = Safetensors::metadata_key;
 
-std::string checksum(const Header& header, std::string_view data) {
-  return digest(header.dump() + digest(data));
+/// `header` is printed compactly, with sorted keys and without the checksum.
+std::string checksum(std::string header, std::string_view data) {
+  header += digest(data);
+  return digest(header);
 }
 
-TensorFile decode(Safetensors stored) {
-  Header& header = stored.header;
-  TensorFile file{header.value(metadata_key, Header::object())};
+bool has_checksum(const Safetensors& stored, const std::string& sum) {
+  // Printing takes a tenth of the time to start, and a header that Espalier wrote is printed
+  // already.
+  std::string written(stored.header_text.substr(0, stored.header_text.rfind('}') + 1));
+  const std::string entry = fmt::format(R"("checksum":"{}",)", sum);
+  if (const std::size_t at = written.find(entry);
+      at != std::string::npos &&
+      checksum(std::move(written.erase(at, entry.size())), stored.data.view()) == sum) {
+    return true;
+  }
+  Header header = stored.header;
+  header[metadata_key].erase("checksum");
+  return checksum(header.dump(), stored.data.view()) == sum;
+}
+
+TensorFile decode(const Safetensors& stored) {
+  TensorFile file;
+  if (stored.header.contains(metadata_key)) {
+    stored.header.at(metadata_key).get_to(file.metadata);
+  }
   if (file.metadata["format"] != "espalier") {
     throw ModelError("it is a safetensors file, but not one of Espalier's");
   }
@@ -36,8 +55,7 @@ TensorFile decode(Safetensors stored) {
       file.tensors[name] = {tensor.type == "F16", tensor.shape, tensor.bytes};
     }
   }
-  header[metadata_key].erase("checksum");
-  if (file.metadata["checksum"] != checksum(header, stored.data.view())) {
+  if (!has_checksum(stored, file.metadata["checksum"])) {
     throw ModelError("it is damaged: its checksum does not match");
   }
   file.metadata.erase("checksum");
@@ -56,7 +74,7 @@ std::string encode(const TensorFile& file) {
                     {"data_offsets", {data.size(), data.size() + tensor.bytes.view().size()}}};
     data += tensor.bytes.view();
   }
-  header[metadata_key]["checksum"] = checksum(header, data);
+  header[metadata_key]["checksum"] = checksum(header.dump(), data);
 
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');
@@ -82,7 +100,7 @@ native::Weights view_weights(const StoredTensors& tensors, Precision precision) 
 
 TensorFile TensorFile::load(const std::filesystem::path& path) {
   TensorFile file;
-  read_safetensors(path, [&](Safetensors stored) { file = decode(std::move(stored)); });
+  read_safetensors(path, [&](const Safetensors& stored) { file = decode(stored); });
   return file;
 }
 
