@@ -42,6 +42,18 @@ TEST_F(ModelFile, IsLaidOutAsSafetensors) {
   EXPECT_EQ(TensorFile::load(folder / "good").tensors.at("b").bytes.view(), "abcd");
 }
 
+TEST_F(ModelFile, ItsChecksumHoldsHoweverTheHeaderIsSpaced) {
+  std::uint64_t size = 0;
+  std::memcpy(&size, bytes.data(), 8);
+  const std::string spaced = Json::parse(bytes.substr(8, size)).dump(2);
+  std::string other = bytes.substr(0, 8) + spaced + bytes.substr(8 + size);
+  size = spaced.size();
+  std::memcpy(other.data(), &size, 8);
+  EXPECT_EQ(TensorFile::load(folder.write("spaced", other)).metadata.at("note"), "车");
+  other.back() ^= 1;
+  EXPECT_THAT(loading(other), refuses<ModelError>("checksum"));
+}
+
 TEST_F(ModelFile, AnyFlippedByteOrCutIsRefused) {
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     std::string flipped = bytes;
