@@ -1,5 +1,6 @@
 #include "training/learner.h"
 
+#include <malloc.h>
 #include <torch/utils.h>
 #include <cmath>
 
@@ -91,6 +92,10 @@ double Learner::differentiate(const Batch& batch, const Grammar& grammar) {
       const auto part = summed_loss(*model_, piece, grammar, word_dropout_) / std::ssize(batch);
       model_->backward(part);
       loss += part.item<double>();
+    }
+    if (size < batch.size()) {
+      // Such large pieces leave gaps in the heap that would grow to more than is in use.
+      malloc_trim(0);
     }
     return loss;
   } catch (const c10::Error& error) {
