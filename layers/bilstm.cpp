@@ -64,6 +64,7 @@ torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& l
                 "a BiLSTM of ", forwards_.input->weight.size(1), " inputs was given ", x.sizes(),
                 " with lengths of ", lengths.sizes());
     std::vector<cpu::Segment> texts;
+    texts.reserve(x.size(0));
     const auto counts = lengths.accessor<std::int64_t, 1>();
     for (std::int64_t text = 0; text < x.size(0); ++text) {
       texts.push_back({static_cast<int>(text * x.size(1)),
