@@ -8,6 +8,7 @@
 #include <functional>
 #include <ranges>
 
+#include "engine/task_scope.h"
 #include "grammar/enforceable.h"
 #include "grammar/walk.h"
 #include "ontology/narrow.h"
@@ -130,6 +131,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   const int threads = workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
   const std::vector<Utterances> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
+    const TaskScope scope;
     const Utterances batch = batches[number];
     std::vector<SpanTable> spans;
     const std::vector<SearchResult> results = search_batch(batch, options, spans);
@@ -149,6 +151,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
     // A failure elsewhere must not cancel batches here, and leave their texts looking blank.
     tbb::task_group_context own(tbb::task_group_context::isolated);
     tbb::this_task_arena::isolate([&] {
+      const TaskScope scope;
       tbb::parallel_for(std::size_t{0}, batches.size(), answer, tbb::simple_partitioner(), own);
     });
   }

@@ -6,6 +6,8 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "engine/task_scope.h"
+
 namespace espalier {
 namespace {
 
@@ -16,9 +18,12 @@ tbb::task_arena arena_of(int threads) {
   return {static_cast<int>(std::min<std::size_t>(threads, most))};
 }
 
-/// Thrown at once, a failure to read or parse would cancel the chunks before it. So it is kept
-/// until those are written.
-using Answered = std::variant<Chunk, std::exception_ptr>;
+/// A chunk in the pipeline. Thrown at once, a failure would cancel the chunks before it, so it is
+/// kept until those are written.
+struct Job {
+  Chunk chunk;
+  std::exception_ptr failure;
+};
 
 void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
   std::vector<std::string> texts;
@@ -39,40 +44,49 @@ void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
 /// Answers `first`, and all that arrives meanwhile. No stage waits for input, so every thread is
 /// free to parse.
 void answer_arrivals(std::vector<Request> first, const Parser& parser, const Stages& stages) {
+  // Jobs end in order, so each place is free again when its turn comes round.
+  std::vector<Job> jobs(std::size_t{2} * tbb::this_task_arena::max_concurrency());
+  std::size_t started = 0;
   std::exception_ptr read_failure;
   const auto read = [&](tbb::flow_control& control) {
-    Chunk chunk;
+    const TaskScope scope;
+    Job* const job = &jobs[started++ % jobs.size()];
     try {
-      chunk.requests = first.empty() ? stages.read(/*may_wait=*/false) : std::exchange(first, {});
+      job->chunk.requests =
+          first.empty() ? stages.read(/*may_wait=*/false) : std::exchange(first, {});
     } catch (...) {
       read_failure = std::current_exception();
     }
-    if (chunk.requests.empty()) {
+    if (job->chunk.requests.empty()) {
       control.stop();
     }
-    return chunk;
+    return job;
   };
-  const auto parse = [&](Chunk chunk) -> Answered {
+  const auto parse = [&](Job* job) {
+    const TaskScope scope;
     try {
-      answer(chunk, parser, stages);
-      return chunk;
+      answer(job->chunk, parser, stages);
     } catch (...) {
-      return std::current_exception();
+      job->failure = std::current_exception();
     }
+    return job;
   };
-  const auto write = [&](const Answered& answered) {
-    if (const auto* failure = std::get_if<std::exception_ptr>(&answered)) {
-      std::rethrow_exception(*failure);
+  const auto write = [&](Job* job) {
+    const TaskScope scope;
+    if (job->failure) {
+      std::rethrow_exception(job->failure);
     }
-    stages.write(std::get<Chunk>(answered));
+    stages.write(std::exchange(job->chunk, {}));
   };
 
   using enum tbb::filter_mode;
-  const std::size_t chunks_at_once = 2 * tbb::this_task_arena::max_concurrency();
-  tbb::parallel_pipeline(chunks_at_once,
-                         tbb::make_filter<void, Chunk>(serial_in_order, read) &
-                             tbb::make_filter<Chunk, Answered>(parallel, parse) &
-                             tbb::make_filter<Answered, void>(serial_in_order, write));
+  const auto filters = tbb::make_filter<void, Job*>(serial_in_order, read) &
+                       tbb::make_filter<Job*, Job*>(parallel, parse) &
+                       tbb::make_filter<Job*, void>(serial_in_order, write);
+  {
+    const TaskScope scope;
+    tbb::parallel_pipeline(jobs.size(), filters);
+  }
   if (read_failure) {
     std::rethrow_exception(read_failure);
   }
@@ -84,10 +98,13 @@ auto answer_in_chunks(std::span<const std::string> texts, std::size_t chunk_size
                       const Answer& answer) {
   decltype(answer(texts)) outcomes(texts.size());
   arena_of(threads).execute([&] {
-    tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, [&](std::size_t first) {
+    const auto answer_one = [&](std::size_t first) {
+      const TaskScope scope;
       const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));
       std::ranges::move(answer(chunk), &outcomes[first]);
-    });
+    };
+    const TaskScope scope;
+    tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, answer_one);
   });
   return outcomes;
 }

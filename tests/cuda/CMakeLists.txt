@@ -10,12 +10,12 @@ target_link_libraries(espalier_fibres PUBLIC espalier_test_support Boost::contex
 
 # These are a program of their own, so that they can go to a GPU host without the rest.
 espalier_add_tests(espalier_device_tests mock_test.cpp training_test.cpp)
-target_link_libraries(espalier_device_tests PRIVATE espalier_kernel_tests espalier_fibres)
+target_link_libraries(espalier_device_tests PRIVATE espalier_kernel_tests espalier_fibres torch)
 gtest_discover_tests(espalier_device_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # Only threads.cpp, which holds the kernel, is instrumented.
 espalier_add_tests(espalier_race_tests threads.cpp)
-target_link_libraries(espalier_race_tests PRIVATE espalier_kernel_tests)
+target_link_libraries(espalier_race_tests PRIVATE espalier_kernel_tests torch)
 target_compile_options(espalier_race_tests PRIVATE -fsanitize=thread -g)
 target_link_options(espalier_race_tests PRIVATE -fsanitize=thread)
 add_test(NAME ThreadSanitizer.FindsNoRaceInTheKernel
