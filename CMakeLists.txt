@@ -39,7 +39,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy 1.4 REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
+find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_package(indicators REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(re2 REQUIRED)
@@ -68,8 +68,8 @@ if(ESPALIER_WITH_TORCH)
 endif()
 
 # A folder depends only on those before it.
-foreach(folder io ontology text grammar records corpus evaluation kernels layers pretrained plugins
-               decoder model engine training encoders server cli)
+foreach(folder io ontology text values grammar records corpus evaluation kernels layers pretrained
+               plugins decoder model engine training encoders server cli)
   add_subdirectory(${folder})
 endforeach()
 if(ESPALIER_BUILD_PYTHON)

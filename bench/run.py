@@ -14,9 +14,11 @@ from embedded import python
 from gpu import compare_back_ends
 from joins import report_joins
 from large_ontology import ontology
+from lists import lists
 from program import THREADS, texts_in, topv2_test
 from release import release
 from serving import serve
+from values import values
 
 
 def gpu(work: Path) -> None:
@@ -34,7 +36,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
-        *(ontology, release),
+        *(ontology, release, values, lists),
         *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }

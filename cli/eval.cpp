@@ -8,6 +8,8 @@
 #include "grammar/validator.h"
 #include "io/file.h"
 #include "model/model_info.h"
+#include "ontology/narrow.h"
+#include "records/row_groups.h"
 
 namespace espalier::cli {
 namespace {
@@ -29,7 +31,7 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_option("--predictions", flags.predictions,
                   "Score these records, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--prune", "--only", "--min-confidence", "--max-steps",
-                 "--backend", "--precision", "--launch")
+                 "--backend", "--precision", "--launch", "--now")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,
@@ -43,68 +45,131 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
   command.add_flag("--json", flags.json, "Print the scores as JSON");
 }
 
-Evaluation evaluate_against(const Validator& validator, std::vector<Record>& gold,
-                            const Predictions& predictions) {
-  for (Record& record : gold) {
-    resolve_synonyms(record, validator);
+using Answer = std::variant<Prediction, InputError>;
+
+/// For each of `texts`, a prediction or why there is none.
+std::vector<Answer> predict(const Inference& inference, std::span<const std::string> texts,
+                            const EvalFlags& flags) {
+  const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
+  std::vector<Answer> all;
+  const auto add_all = [&](auto outcomes, const auto& as_prediction) {
+    for (auto& outcome : outcomes) {
+      const auto* error = std::get_if<InputError>(&outcome);
+      all.push_back(error != nullptr ? Answer(*error) : as_prediction(std::get<0>(outcome)));
+    }
+  };
+  if (flags.unconstrained) {
+    add_all(all_first_choices(inference, texts, chunk_size, flags.parser.threads),
+            [](FirstChoice& choice) {
+              return Prediction{.frame = std::move(choice.frame), .malformed = choice.malformed};
+            });
+  } else {
+    add_all(parse_all(inference, texts, chunk_size, flags.parser.threads),
+            [](Parse& parse) { return Prediction{std::move(parse.frame), parse.confidence}; });
   }
-  return evaluate(gold, predictions, &validator);
+  return all;
 }
 
-/// What `predict` makes of each row's answer. A row that has none is reported.
-template <typename Answer>
-Predictions predictions_of(std::vector<std::variant<Answer, InputError>> outcomes,
-                           const std::vector<Record>& gold, Report& report, const auto& predict) {
-  Predictions predictions;
-  for (auto& outcome : outcomes) {
-    const Record& record = gold[predictions.size()];
-    if (const auto* error = std::get_if<InputError>(&outcome)) {
-      report.add({Problem::Severity::error, record.place, error->what()});
-      predictions.emplace_back();
-    } else {
-      predictions.push_back(predict(std::get<Answer>(std::move(outcome)), record));
-    }
+/// Scores gold rows a group at a time, each under the ontology that its own lists make.
+class Scoring {
+ public:
+  using Rows = std::span<const std::size_t>;
+
+  Scoring(std::vector<Record>& gold, Ontology ontology, Report& report)
+      : gold_(gold),
+        ontology_(std::move(ontology)),
+        report_(report),
+        predictions_(gold.size()),
+        obstacles_(gold.size()) {}
+
+  Evaluation of_model(const Inference& inference, const Ontology& own, const EvalFlags& flags) {
+    Tally invalid;
+    for_each_group(own, [&](Rows rows, const Validator& validator) {
+      const Record& first = gold_[rows.front()];
+      const Inference changed = inference.with({.lists = first.lists, .now = now_of(first)});
+      std::vector<std::string> texts;
+      std::ranges::transform(rows, std::back_inserter(texts),
+                             [&](std::size_t row) { return gold_[row].input; });
+      for (auto row = rows.begin(); Answer& answer : predict(changed, texts, flags)) {
+        const Record& record = gold_[*row];
+        if (auto* prediction = std::get_if<Prediction>(&answer)) {
+          if (flags.unconstrained) {
+            invalid.add(
+                prediction->malformed ||
+                !validator.check(prediction->frame.value_or(Frame()), record.input).empty());
+          }
+          predictions_[*row] = std::move(*prediction);
+          if (!obstacles_[*row]) {
+            obstacles_[*row] = why_unspannable(record, changed.tokenize(record.input), validator);
+          }
+        } else {
+          report_.add(
+              {Problem::Severity::error, record.place, std::get<InputError>(answer).what()});
+        }
+        ++row;
+      }
+    });
+    Evaluation evaluation = evaluate(gold_, predictions_, &obstacles_);
+    evaluation.invalid = invalid;
+    return evaluation;
   }
-  report.summarize();
-  return predictions;
-}
+
+  Evaluation of(const Predictions& predictions) {
+    for_each_group(ontology_, [](Rows, const Validator&) {});
+    return evaluate(gold_, predictions, &obstacles_);
+  }
+
+ private:
+  /// Resolves each group's synonyms and finds its obstacles, and then calls `visit`. A group whose
+  /// lists are unusable is reported instead. `own` is the model's ontology.
+  void for_each_group(const Ontology& own,
+                      const std::function<void(Rows, const Validator&)>& visit) {
+    for (const std::vector<std::size_t>& rows : group_by_options(gold_)) {
+      std::optional<Validator> validator;
+      try {
+        validator.emplace(for_request(ontology_, gold_[rows.front()].lists, own),
+                          EmptyLists::allowed);
+      } catch (const OntologyError& error) {
+        for (const std::size_t row : rows) {
+          report_.add({Problem::Severity::error, gold_[row].place,
+                       std::string("options: ") + error.what()});
+        }
+        continue;
+      }
+      for (const std::size_t row : rows) {
+        resolve_synonyms(gold_[row], *validator);
+        obstacles_[row] = why_inexpressible(gold_[row], *validator);
+      }
+      visit(rows, *validator);
+    }
+    report_.summarize();
+  }
+
+  std::vector<Record>& gold_;
+  Ontology ontology_;
+  Report& report_;
+  Predictions predictions_;
+  Obstacles obstacles_;
+};
 
 Evaluation evaluate_model(std::vector<Record>& gold, const EvalFlags& flags,
                           Invocation& invocation) {
-  std::vector<std::string> texts;
-  std::ranges::transform(gold, std::back_inserter(texts), &Record::input);
   const TensorFile model = TensorFile::load(flags.parser.model);
   const ModelInfo info = ModelInfo::read(model);
   const ParserOptions options = flags.parser.all_options(invocation);
-  const Validator validator(options.ontology ? *options.ontology : info.ontology);
   const Inference inference(info, model.tensors, options, cuda::accelerator_for(options.device));
-  const std::size_t chunk_size = chunk_lines(options.device);
-  const int threads = flags.parser.threads;
-
-  Tally invalid;
-  const auto of_choice = [&](FirstChoice choice, const Record& record) {
-    invalid.add(choice.malformed || !validator.check(choice.frame, record.input).empty());
-    return Prediction{.frame = std::move(choice.frame), .malformed = choice.malformed};
-  };
-  const auto of_parse = [](Parse parse, const Record& /*record*/) {
-    return Prediction{std::move(parse.frame), parse.confidence};
-  };
-  const Predictions predictions =
-      flags.unconstrained ? predictions_of(all_first_choices(inference, texts, chunk_size, threads),
-                                           gold, invocation.report, of_choice)
-                          : predictions_of(parse_all(inference, texts, chunk_size, threads), gold,
-                                           invocation.report, of_parse);
-  Evaluation evaluation = evaluate_against(validator, gold, predictions);
-  evaluation.invalid = invalid;
-  return evaluation;
+  // `--only` makes no row inexpressible.
+  Scoring scoring(gold, in_language_of(info.ontology, options.ontology.value_or(info.ontology)),
+                  invocation.report);
+  return scoring.of_model(inference, info.ontology, flags);
 }
 
-Evaluation evaluate_file(std::vector<Record>& gold, const EvalFlags& flags) {
+Evaluation evaluate_file(std::vector<Record>& gold, const EvalFlags& flags, Report& report) {
   const Predictions predictions = read_predictions(flags.predictions, gold);
   if (flags.parser.ontology.empty()) {
     return evaluate(gold, predictions, nullptr);
   }
-  return evaluate_against(Validator(load_ontology(flags.parser.ontology)), gold, predictions);
+  return Scoring(gold, load_ontology(flags.parser.ontology), report).of(predictions);
 }
 
 std::string title_of(const EvalFlags& flags) {
@@ -130,8 +195,9 @@ void run_eval(const EvalFlags& flags, Invocation& invocation) {
   OutputFile errors(flags.errors.empty() ? "/dev/null" : flags.errors);
   OutputFile report(flags.report.empty() ? "/dev/null" : flags.report);
   std::vector<Record> gold = flags.gold.read(invocation.report).records;
-  const Evaluation evaluation = flags.predictions.empty() ? evaluate_model(gold, flags, invocation)
-                                                          : evaluate_file(gold, flags);
+  const Evaluation evaluation = flags.predictions.empty()
+                                    ? evaluate_model(gold, flags, invocation)
+                                    : evaluate_file(gold, flags, invocation.report);
   for (const Mistake& mistake : evaluation.mistakes) {
     errors.write(as_json(mistake));
   }

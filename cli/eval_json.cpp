@@ -63,6 +63,9 @@ std::string as_json(const Evaluation& evaluation) {
   if (const Tally& invalid = evaluation.invalid; invalid.total > 0) {
     json["invalid"] = {{"n", invalid.right}, {"share", rounded(invalid.percent())}};
   }
+  if (evaluation.resolved.total > 0) {
+    json["resolved"] = entry(evaluation.resolved);
+  }
   json["out_of_scope"] = entry(evaluation.out_of_scope);
   if (evaluation.frame_confidence.claims() + evaluation.intent_confidence.claims() > 0) {
     json["calibration"] = {{"frames", entry(evaluation.frame_confidence)},

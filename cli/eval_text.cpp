@@ -60,6 +60,10 @@ std::string remarks(const Evaluation& all) {
                         flat.overall.total, flat.overall.percent(), flat.slot_f1(),
                         flat.intents.percent());
   }
+  if (all.resolved.total > 0) {
+    text += fmt::format("resolved values: {:.2f}% of {} are right\n", all.resolved.percent(),
+                        all.resolved.total);
+  }
   if (all.invalid.total > 0) {
     text += fmt::format("invalid frames: {} ({:.2f}%)\n", all.invalid.right, all.invalid.percent());
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "corpus/formats.h"
 #include "engine/choices.h"
 #include "engine/stream/pipeline.h"
 #include "grammar/enforceable.h"
@@ -45,6 +46,13 @@ void add_model_flag(CLI::App& command, std::filesystem::path& model) {
                    "A model file, or a bundled one: assistant (English, the default) or car-zh");
 }
 
+void add_now_flag(CLI::App& command, std::optional<std::string>& now) {
+  command
+      .add_option("--now", now,
+                  "The moment that times count from, in ISO 8601; by default the clock")
+      ->type_name("TIME");
+}
+
 void ParserFlags::declare(CLI::App& command) {
   add_model_flag(command, model);
   command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
@@ -66,6 +74,7 @@ void ParserFlags::declare(CLI::App& command) {
       .add_option("--min-confidence", options.min_confidence,
                   "Reject frames less likely than this; by default 0, or 0.05 if narrowed")
       ->check(CLI::Range(0.0, 1.0));
+  add_now_flag(command, options.now);
   command.add_option("--max-steps", options.max_steps, "Close a frame after this many actions")
       ->check(CLI::Range(1, Limits::steps))
       ->capture_default_str();
@@ -91,15 +100,23 @@ ParserOptions ParserFlags::all_options(const Invocation& invocation) const {
 }
 
 void DataFlags::declare(CLI::App& command, const std::string& flag) {
-  using enum DataFormat;
   command.add_option(flag, files, "Labelled data: files or folders, in any of the formats below")
       ->required()
       ->type_name("FILE");
-  const std::map<std::string, DataFormat> formats = {
-      {"records", records}, {"topv2", topv2}, {"mac-slu", mac_slu}, {"massive", massive},
-      {"mivs", mivs},       {"bio", bio},     {"rasa", rasa},       {"snips", snips}};
+  std::map<std::string, DataFormat> formats;
+  for (const FormatEntry& entry : data_formats()) {
+    formats.emplace(entry.name, entry.format);
+  }
   add_choice(command, "--input-format", format, formats,
              "By default, the start of each file tells");
+  command
+      .add_option("--text-column", columns.text,
+                  "The column of a table that has the utterance; by default text, or the like")
+      ->type_name("NAME");
+  command
+      .add_option("--intent-column", columns.intent,
+                  "The one that has its intent; by default intent, category or label")
+      ->type_name("NAME");
   const std::map<std::string, std::optional<Split>> splits = {
       {"train", Split::train}, {"dev", Split::dev}, {"test", Split::test}, {"all", std::nullopt}};
   add_choice(command, "--split", split, splits,
@@ -108,7 +125,7 @@ void DataFlags::declare(CLI::App& command, const std::string& flag) {
 }
 
 Corpus DataFlags::read(Report& report) const {
-  Corpus corpus = read_corpus(files, format, split);
+  Corpus corpus = read_corpus(files, format, split, columns);
   report.add(corpus.problems);
   return corpus;
 }
@@ -135,6 +152,15 @@ Ontology load_ontology(const std::filesystem::path& path) {
     throw OntologyError(path.string() + ": " + error.what());
   }
   return ontology;
+}
+
+std::vector<Request> requests_for(const std::vector<std::string>& texts) {
+  std::vector<Request> requests;
+  requests.reserve(texts.size());
+  for (const std::string& text : texts) {
+    requests.push_back({text, "--text", requests.size() + 1});
+  }
+  return requests;
 }
 
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {

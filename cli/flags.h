@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "corpus/reader.h"
+#include "engine/stream/requests.h"
 #include "espalier/parser.h"
 
 // Flags that several commands have.
@@ -49,6 +50,8 @@ CLI::Option* add_model_option(CLI::App& command, const std::string& flag,
 /// --model, which starts as the bundled model.
 void add_model_flag(CLI::App& command, std::filesystem::path& model);
 
+void add_now_flag(CLI::App& command, std::optional<std::string>& now);
+
 /// --device and --threads.
 void add_hardware_flags(CLI::App& command, Device& device, int& threads);
 
@@ -70,6 +73,7 @@ struct DataFlags {
   std::optional<DataFormat> format;
   /// The one to read where a path has several, or else all.
   std::optional<Split> split;
+  Columns columns;
 
   /// `flag` is the name that takes the files. What `split` holds now is its default.
   void declare(CLI::App& command, const std::string& flag = "files");
@@ -88,6 +92,9 @@ struct OntologyFlags {
   void declare(CLI::App& command, const std::string& flag);
   Ontology load() const;
 };
+
+/// For the values of --text.
+std::vector<Request> requests_for(const std::vector<std::string>& texts);
 
 /// Throws Error if writing `output`, which may be `-`, would change one of `inputs`.
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs);

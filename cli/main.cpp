@@ -72,8 +72,8 @@ ExitStatus run(int argc, char** argv) {
       "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log every problem");
   app.add_flag_callback(
       "-q,--quiet", [] { spdlog::set_level(spdlog::level::err); }, "Log only errors");
-  for (const auto add : {add_parse, add_serve, add_validate, add_train, add_eval, add_convert,
-                         add_ontology, add_plugins, add_info}) {
+  for (const auto add : {add_parse, add_serve, add_validate, add_resolve, add_train, add_eval,
+                         add_convert, add_ontology, add_plugins, add_info}) {
     add(app, invocation);
   }
 

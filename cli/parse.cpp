@@ -51,6 +51,8 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
   command
       .add_option("--n-best", flags.parser.options.n_best, "Give up to this many different frames")
       ->check(CLI::Range(1, Limits::beam));
+  command.add_flag("--row-options", flags.layout.row_options,
+                   "Parse each row with what its key `options` holds, such as its own lists");
   flags.parser.declare(command);
 }
 
@@ -78,8 +80,7 @@ void report_failures(const Chunk& chunk, Report& report) {
 }
 
 void run_parse(const ParseFlags& flags, Invocation& invocation) {
-  const bool with_alternatives = flags.parser.options.n_best > 1;
-  if (with_alternatives && flags.format == OutputFormat::brackets) {
+  if (flags.parser.options.n_best > 1 && flags.format == OutputFormat::brackets) {
     throw Error("--format brackets holds one frame a line; use jsonl or tree with --n-best");
   }
   const bool from_stdin = flags.files.empty() && flags.texts.empty();
@@ -96,11 +97,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
     spdlog::info("type one utterance a line, and Ctrl-D to end");
   }
 
-  std::vector<Request> given;
-  given.reserve(flags.texts.size());
-  for (const std::string& text : flags.texts) {
-    given.push_back({text, "--text", given.size() + 1});
-  }
+  std::vector<Request> given = requests_for(flags.texts);
   const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
   const Stages stages{
       .read =
@@ -109,7 +106,8 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
           },
       .print =
           [&](const Request& request, const Outcome& outcome) {
-            return print(request, outcome, format, with_alternatives);
+            return print(request, outcome, format,
+                         request.options.n_best.value_or(flags.parser.options.n_best) > 1);
           },
       .write =
           [&](const Chunk& chunk) {

@@ -156,7 +156,7 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   }
   Corpus corpus = flags.train.read(invocation.report);
   options.entities = std::move(corpus.entities);
-  const DataFlags dev{flags.dev, flags.train.format, Split::dev};
+  const DataFlags dev{flags.dev, flags.train.format, Split::dev, flags.train.columns};
   Display display(invocation.report);
   training.train(corpus.records, dev.read(invocation.report).records, options, display);
   if (stop_signal != 0) {

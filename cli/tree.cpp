@@ -1,6 +1,7 @@
 #include "cli/tree.h"
 
 #include <fmt/format.h>
+#include <array>
 #include <vector>
 
 #include "io/quoting.h"
@@ -17,6 +18,18 @@ std::string with_confidence(const std::string& label, double confidence) {
   return fmt::format("{}  ({:.2f})", label, confidence);
 }
 
+std::string describe(const Resolved& resolved) {
+  if (resolved.type != ValueType::time) {
+    constexpr std::array units = {"", " (ordinal)", "%", " s"};
+    return fmt::format("{}{}", resolved.value, units.at(static_cast<int>(resolved.type)));
+  }
+  std::string text = fmt::format("{} to {}", resolved.time.start, resolved.time.end);
+  for (const TimeRange& other : resolved.others) {
+    text += fmt::format("  (or {})", other.start);
+  }
+  return text;
+}
+
 Node node_of(const Intent& intent) {
   Node node{with_confidence(intent.name, intent.confidence.value_or(1))};
   for (const Slot& slot : intent.slots) {
@@ -25,6 +38,12 @@ Node node_of(const Intent& intent) {
       label += "  (said " + quote(*slot.raw) + ")";
     } else if (!slot.offsets) {
       label += "  (implied)";
+    }
+    if (slot.resolved) {
+      label += "  → " + describe(*slot.resolved);
+    }
+    for (const std::string& candidate : slot.candidates) {
+      label += candidate == slot.value ? "" : "  (or " + candidate + ")";
     }
     node.children.push_back({label});
   }

@@ -4,6 +4,7 @@
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "records/record_check.h"
+#include "records/record_json.h"
 
 namespace espalier::cli {
 namespace {
@@ -13,6 +14,7 @@ struct ValidateFlags {
   OntologyFlags ontology;
   std::optional<Notation> notation;
   bool json = false;
+  bool row_options = false;
 };
 
 void declare_validate(CLI::App& command, ValidateFlags& flags) {
@@ -25,6 +27,8 @@ void declare_validate(CLI::App& command, ValidateFlags& flags) {
              std::map<std::string, Notation>{{"records", Notation::records},
                                              {"brackets", Notation::brackets}},
              "By default, each file's first line that is plainly one or the other tells");
+  command.add_flag("--row-options", flags.row_options,
+                   "Check each record against the lists among its own `options`");
   command.add_flag("--json", flags.json, "Print the faults and the counts as one JSON object");
 }
 
@@ -33,7 +37,43 @@ struct Verdict {
   bool heard = false;
 };
 
-Verdict judge(const Line& line, std::optional<Notation> notation, const Validator& validator) try {
+/// The validator for each record, which under --row-options may have lists of its own.
+class Validators {
+ public:
+  Validators(Ontology ontology, bool row_options)
+      : plain_(std::move(ontology)), row_options_(row_options) {}
+
+  const Validator& plain() const { return plain_; }
+
+  /// Throws InputError if the record's options are unusable.
+  const Validator& of(const Json& record) {
+    Record row;
+    if (row_options_) {
+      read_row_options(record, row);
+    }
+    if (row.lists.empty()) {
+      return plain_;
+    }
+    if (!latest_ || row.lists != latest_lists_) {
+      try {
+        const Ontology& ontology = plain_.ontology();
+        latest_.emplace(for_request(ontology, row.lists, ontology), EmptyLists::allowed);
+      } catch (const OntologyError& error) {
+        throw InputError(invalid_options, std::string("options: ") + error.what());
+      }
+      latest_lists_ = std::move(row.lists);
+    }
+    return *latest_;
+  }
+
+ private:
+  Validator plain_;
+  bool row_options_;
+  std::optional<Validator> latest_;
+  std::vector<ValueList> latest_lists_;
+};
+
+Verdict judge(const Line& line, std::optional<Notation> notation, Validators& validators) try {
   line.check();
   if (!notation) {
     return {
@@ -41,16 +81,17 @@ Verdict judge(const Line& line, std::optional<Notation> notation, const Validato
           "this is not plainly a record or bracket notation; --input-format says which to read"}}};
   }
   if (notation == Notation::brackets) {
-    return {validator.check(parse_brackets(line.text), std::nullopt)};
+    return {validators.plain().check(parse_brackets(line.text), std::nullopt)};
   }
   const Json record = parse_object(line.text);
-  return {check_record(record, validator), record.contains("input") && record["input"].is_string()};
+  return {check_record(record, validators.of(record)),
+          record.contains("input") && record["input"].is_string()};
 } catch (const InputError& error) {
   return {{{error.code(), error.what()}}};
 }
 
 void check_file(const std::filesystem::path& path, std::optional<Notation> notation,
-                const Validator& validator, Verdicts& verdicts) {
+                Validators& validators, Verdicts& verdicts) {
   LineReader lines(path, Limits::line_bytes);
   for (JsonRows rows(lines);;) {
     notation = notation ? notation : notation_of(lines);
@@ -59,7 +100,7 @@ void check_file(const std::filesystem::path& path, std::optional<Notation> notat
       return;
     }
     if (!line->blank() && !is_code_fence(line->text)) {
-      const Verdict verdict = judge(*line, notation, validator);
+      const Verdict verdict = judge(*line, notation, validators);
       verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
     }
   }
@@ -67,11 +108,11 @@ void check_file(const std::filesystem::path& path, std::optional<Notation> notat
 
 void run_validate(const ValidateFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.files);
-  const Validator validator(flags.ontology.load());
+  Validators validators(flags.ontology.load(), flags.row_options);
   Verdicts verdicts(flags.json);
   try {
     for (const std::filesystem::path& path : flags.files) {
-      check_file(path, flags.notation, validator, verdicts);
+      check_file(path, flags.notation, validators, verdicts);
     }
   } catch (const Error& error) {
     verdicts.finish(error.what());

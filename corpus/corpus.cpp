@@ -4,6 +4,7 @@
 
 #include "grammar/validator.h"
 #include "io/json.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
@@ -37,6 +38,13 @@ bool Corpus::add(const std::string& place, const std::function<Record()>& read) 
     record.place = place;
     records.push_back(std::move(record));
   });
+}
+
+void Corpus::declare_language(const std::string& language, const std::string& place) try {
+  base_language(language);
+  entities.language = language;
+} catch (const OntologyError& error) {
+  warn(place, error.what());
 }
 
 bool Corpus::attempt(const std::string& place, Problem::Severity severity,

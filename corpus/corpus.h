@@ -24,6 +24,9 @@ struct Corpus {
   bool attempt(const std::string& place, Problem::Severity severity,
                const std::function<void()>& step);
 
+  /// Has the entities be in `language`, or warns that there is no such one.
+  void declare_language(const std::string& language, const std::string& place);
+
   void warn(const std::string& place, const std::string& message) {
     problems.push_back({Problem::Severity::warning, place, message});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,9 @@ struct Entity {
   std::vector<std::string> patterns;
   /// It also takes values that are not in its glossary.
   bool open = true;
+  std::optional<ValueType> type = std::nullopt;
+  /// No example labels it, so its mentions are those that its type reads.
+  bool labelled_by_type = false;
 
   /// Gives a said `slot` its canonical value. A closed entity learns words that it lacks.
   void resolve(Slot& slot);
@@ -45,6 +49,7 @@ struct Entities {
   std::map<std::string, Entity> by_name;
   /// The name of the entity of each intent's slot. An empty intent stands for all.
   std::map<std::pair<std::string, std::string>, std::string> of_slot;
+  std::string language = Ontology().language;
 
   /// The name of the entity that fills a slot, or null.
   const std::string* name_for(const std::string& domain, const std::string& intent,

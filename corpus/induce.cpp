@@ -9,6 +9,7 @@
 #include "io/strings.h"
 #include "ontology/narrow.h"
 #include "ontology/summary.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
@@ -70,20 +71,28 @@ class Usage {
 
 using Usages = std::map<std::pair<std::string, std::string>, Usage>;
 
-void learn(const Record& record, Ontology& ontology, Usages& usages) {
-  const Utterance utterance(record.input);
+void learn(const Record& record, TokenizerVersion version, Ontology& ontology, Usages& usages) {
+  const Utterance utterance(record.input, version);
   const bool trust_offsets = has_offsets(record.frame);
   for (const Domain& domain : record.frame.domains) {
     for (const Intent& intent : domain.intents) {
       IntentSpec& spec =
           find_or_add(find_or_add(ontology.domains, domain.name).intents, intent.name);
       for (const Slot& slot : intent.slots) {
-        find_or_add(spec.slots, slot.name).repeated |=
-            std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
-        const bool implied =
-            !slot.offsets &&
-            (trust_offsets || whole_occurrences(utterance, fold(slot.value)).empty());
-        usages[{domain.name, slot.name}].note(intent.name, slot, implied);
+        SlotSpec& slot_spec = find_or_add(spec.slots, slot.name);
+        slot_spec.repeated |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
+        if (slot.resolved && has_type(ontology.language, slot.resolved->type) &&
+            std::ranges::count(slot_spec.rule.types, TypeRule{slot.resolved->type}) == 0) {
+          slot_spec.rule.types.push_back({slot.resolved->type});
+        }
+        Usage& usage = usages[{domain.name, slot.name}];
+        // What one row's own list holds is no part of the ontology.
+        if (find_named(record.lists, slot.name) == nullptr) {
+          const bool implied =
+              !slot.offsets &&
+              (trust_offsets || whole_occurrences(utterance, fold(slot.value, version)).empty());
+          usage.note(intent.name, slot, implied);
+        }
       }
     }
   }
@@ -113,11 +122,12 @@ void attach(ValueList list, ValueRule& rule, Ontology& ontology) {
 
 }  // namespace
 
-Ontology induce(const std::vector<Record>& records, const Entities& entities) {
-  Ontology ontology;
+Ontology induce(const std::vector<Record>& records, const Entities& entities,
+                TokenizerVersion version) {
+  Ontology ontology{.language = entities.language};
   Usages usages;
   for (const Record& record : records) {
-    learn(record, ontology, usages);
+    learn(record, version, ontology, usages);
     if (record.flat) {
       share_slots(record, ontology);
     }
@@ -134,6 +144,9 @@ Ontology induce(const std::vector<Record>& records, const Entities& entities) {
         if (const std::string* name = entities.name_for(domain.name, intent.name, slot.name)) {
           const Entity& entity = entities.by_name.at(*name);
           slot.rule = {.span = entity.open, .patterns = entity.patterns};
+          if (entity.type && has_type(ontology.language, *entity.type)) {
+            slot.rule.types = {{*entity.type}};
+          }
           attach({*name, entity.glossary.entries()}, slot.rule, ontology);
           continue;
         }

@@ -20,7 +20,9 @@ struct Mention {
 };
 
 std::vector<TokenSpan> candidates_of(const Mention& mention, const Field& field, bool trust_offsets,
-                                     const Utterance& utterance, const Automaton& automaton) {
+                                     const Utterance& utterance, const Grammar& grammar,
+                                     const SpanTable& table) {
+  const Automaton automaton = grammar.automaton(table);
   const Slot& slot = *mention.slot;
   const bool listed = mention.listed != ValueId::none;
   std::vector<TokenSpan> spans;
@@ -29,19 +31,25 @@ std::vector<TokenSpan> candidates_of(const Mention& mention, const Field& field,
       spans = {*span};
     }
   } else if (slot.raw || !listed) {
-    const std::string words = fold(slot.raw.value_or(slot.value));
+    const std::string words = fold(slot.raw.value_or(slot.value), utterance.version());
     spans = whole_occurrences(utterance, words);
     spans = spans.empty() ? utterance.occurrences(words) : spans;
   } else if (!trust_offsets) {
     for (RowRange rest = automaton.spans.rules[field.rule]; rest.first < rest.past; ++rest.first) {
       const Match& match = automaton.spans.matches[rest.first];
-      spans.push_back({match.first, match.last});
+      // A run that began with the first tokeniser must place its values as it did then.
+      if (!match.loose || utterance.version() != TokenizerVersion::first) {
+        spans.push_back({match.first, match.last});
+      }
     }
   }
   std::erase_if(spans, [&](TokenSpan span) {
     const Match* match = automaton.find_match(field, span.first, span.last);
-    return listed ? match == nullptr || match->value != mention.listed
-                  : match == nullptr && !field.any_span;
+    if (match != nullptr) {
+      return listed && std::ranges::count(table.entries_of(*match), mention.listed) == 0;
+    }
+    // An entry that is only part of a number is no match, but `span` takes its words.
+    return !field.any_span || (listed && (slot.raw || !table.numbers.is_cut_by(span)));
   });
   // "turn on" and its "on" are one mention, not two.
   const std::vector<TokenSpan> all = spans;
@@ -112,8 +120,9 @@ std::vector<TokenSpan> whole_occurrences(const Utterance& utterance, std::string
   return spans;
 }
 
-Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems) {
-  const Utterance utterance = within_limits(record.input);
+Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems,
+              const Tokenizer& tokenizer) {
+  const Utterance utterance = grammar.tokenize(tokenizer, record.input);
   const SpanTable spans = grammar.rules().match(utterance);
   const bool trust_offsets = has_offsets(record.frame);
 
@@ -124,9 +133,9 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
       const IntentId id = grammar.inventory().find_intent(domain.name, intent.name);
       for (Slot& slot : intent.slots) {
         const Field& field = *grammar.find_field(id, slot.name);
-        Mention mention{&slot, position, grammar.rules().lookup(field.rule, fold(slot.value))};
+        Mention mention{&slot, position, grammar.rules().lookup(field.rule, slot.value)};
         mention.candidates =
-            candidates_of(mention, field, trust_offsets, utterance, grammar.automaton(spans));
+            candidates_of(mention, field, trust_offsets, utterance, grammar, spans);
         mentions.push_back(std::move(mention));
       }
       ++position;
@@ -138,7 +147,8 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
     Slot& slot = *mention.slot;
     if (mention.chosen) {
       if (mention.listed == ValueId::none &&
-          utterance.folded(*mention.chosen) != fold(slot.raw.value_or(slot.value))) {
+          utterance.folded(*mention.chosen) !=
+              fold(slot.raw.value_or(slot.value), utterance.version())) {
         problems.push_back(
             {Problem::Severity::warning, record.place,
              fmt::format("the value {} cuts a token, so it is learnt as {}", quote(slot.value),

@@ -18,6 +18,7 @@ std::vector<TokenSpan> whole_occurrences(const Utterance& utterance, std::string
 /// offsets on each that was implied. Where a value occurs twice, the place that fits the other
 /// slots wins. A span that cuts a token is widened, with a warning added to `problems`.
 /// The record must be valid against the grammar's ontology.
-Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems);
+Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems,
+              const Tokenizer& tokenizer = {});
 
 }  // namespace espalier

@@ -5,42 +5,20 @@
 #include <set>
 
 #include "corpus/assign.h"
+#include "corpus/formats.h"
 #include "corpus/formats/bio.h"
-#include "corpus/formats/mac_slu.h"
-#include "corpus/formats/massive.h"
-#include "corpus/formats/mivs.h"
 #include "corpus/formats/rasa.h"
-#include "corpus/formats/snips.h"
-#include "corpus/formats/topv2.h"
-#include "io/json_rows.h"
 #include "io/limits.h"
-#include "io/quoting.h"
+#include "io/strings.h"
+#include "records/record_json.h"
 
 namespace espalier {
 namespace {
 
-void read_json_row(const Line& line, const std::string& place, DataFormat format, Corpus& corpus) {
-  Json row;
-  const bool added = corpus.add(place, [&] {
-    line.check();
-    row = parse_object(line.text);
-    if (format == DataFormat::massive) {
-      return read_massive(row);
-    }
-    return format == DataFormat::mac_slu ? read_mac_slu(row) : read_record(row);
-  });
-  if (added && (format == DataFormat::records || format == DataFormat::mivs) &&
-      line.text.find(R"("pos")") != std::string::npos) {
-    for (const std::string& value : take_positions(row, corpus.records.back())) {
-      corpus.warn(place,
-                  fmt::format(R"(the "pos" of {} is not used: the input has other words there)",
-                              quote(value)));
-    }
-  }
-}
-
 class Reader {
  public:
+  explicit Reader(const Columns& columns) : columns_(columns) {}
+
   void read(const std::filesystem::path& path, std::optional<DataFormat> format) {
     const std::size_t first_row = corpus_.records.size();
     const std::size_t first_problem = corpus_.problems.size();
@@ -72,8 +50,9 @@ class Reader {
     if (split) {
       keep_only(*split, name);
     }
-    rasa_.declare_entities();
+    rasa_.declare_entities(rows_of(DataFormat::rasa));
     assign_slots(rows_of(DataFormat::bio), LabelOrder::spoken);
+    assign_slots(rows_of(DataFormat::conll), LabelOrder::spoken);
     assign_slots(rows_of(DataFormat::rasa), LabelOrder::any);
     for (const DataFormat format : {DataFormat::rasa, DataFormat::snips}) {
       for (Record* row : rows_of(format)) {
@@ -91,27 +70,14 @@ class Reader {
       return DataFormat::bio;
     }
     LineReader lines(source.path, Limits::line_bytes);
-    const DataFormat format = source.format ? *source.format : format_of(lines);
-    switch (format) {
-      case DataFormat::bio:
-        read_bio_blocks(lines, corpus_);
-        break;
-      case DataFormat::topv2:
-        read_topv2(lines, corpus_);
-        break;
-      case DataFormat::snips:
-        read_snips(lines, corpus_);
-        break;
-      case DataFormat::rasa:
-        rasa_.read(lines);
-        break;
-      default:
-        for (JsonRows rows(lines); const std::optional<Line> line = rows.next();) {
-          if (!line->blank()) {
-            read_json_row(*line, lines.place(line->number), format, corpus_);
-          }
-        }
+    if (source.is_settings) {
+      rasa_.read_settings(lines);
+      return DataFormat::rasa;
     }
+    const bool has_columns = columns_.text || columns_.intent;
+    const DataFormat format = source.format ? *source.format : format_of(lines, has_columns);
+    std::ranges::find(data_formats(), format, &FormatEntry::format)
+        ->read(lines, {corpus_, columns_, rasa_});
     return format;
   }
 
@@ -121,10 +87,10 @@ class Reader {
       throw Error(name + " has no rows");
     }
     const Problem& first = *std::ranges::max_element(problems, {}, &Problem::severity);
-    throw Error(
-        fmt::format("{}: {}; no row of {} reads as records, MIVS, TOPv2, MAC-SLU, MASSIVE, BIO, "
-                    "Rasa's YAML or Snips' JSON",
-                    first.place, first.message, name));
+    std::vector<std::string> titles;
+    std::ranges::transform(data_formats(), std::back_inserter(titles), &FormatEntry::title);
+    throw Error(fmt::format("{}: {}; no row of {} reads as any of: {}", first.place, first.message,
+                            name, join(titles, ", ")));
   }
 
   /// Rows of no split stay.
@@ -180,6 +146,7 @@ class Reader {
     }
   }
 
+  const Columns& columns_;
   Corpus corpus_;
   std::vector<std::string> names_;
   /// Of each record.
@@ -190,11 +157,12 @@ class Reader {
 }  // namespace
 
 Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
-                   std::optional<DataFormat> format, std::optional<Split> split) {
+                   std::optional<DataFormat> format, std::optional<Split> split,
+                   const Columns& columns) {
   if (paths.empty()) {
     return {};
   }
-  Reader reader;
+  Reader reader(columns);
   for (const std::filesystem::path& path : paths) {
     reader.read(path, format);
   }

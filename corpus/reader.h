@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "corpus/corpus.h"
+#include "corpus/formats/intent_table.h"
 #include "corpus/sources.h"
 #include "espalier/error.h"
 
@@ -15,6 +16,6 @@ namespace espalier {
 /// Error for a path that cannot be read or has no usable row.
 Corpus read_corpus(const std::vector<std::filesystem::path>& paths,
                    std::optional<DataFormat> format = std::nullopt,
-                   std::optional<Split> split = std::nullopt);
+                   std::optional<Split> split = std::nullopt, const Columns& columns = {});
 
 }  // namespace espalier

@@ -4,6 +4,9 @@
 #include <re2/re2.h>
 
 #include "corpus/formats/bio.h"
+#include "corpus/formats/clinc.h"
+#include "corpus/formats/conll.h"
+#include "corpus/formats/intent_table.h"
 #include "io/json_rows.h"
 #include "io/unicode.h"
 #include "records/record_json.h"
@@ -52,6 +55,20 @@ Paths rasa_files(const fs::path& folder) {
   return files_in(is_folder(folder / "data") ? folder / "data" : folder, is_yaml);
 }
 
+/// Those that stand beside a project's `data`. Without that, `rasa_files` has them already.
+Paths rasa_settings(const fs::path& folder) {
+  if (!is_folder(folder / "data")) {
+    return {};
+  }
+  Paths files = is_folder(folder / "domain") ? files_in(folder / "domain", is_yaml) : Paths();
+  for (const char* name : {"config.yml", "config.yaml", "domain.yml", "domain.yaml"}) {
+    if (std::error_code unreadable; is_regular_file(folder / name, unreadable)) {
+      files.push_back(folder / name);
+    }
+  }
+  return files;
+}
+
 DataFormat format_of_folder(const fs::path& folder) {
   if (exists(folder / bio_files[0])) {
     return DataFormat::bio;
@@ -70,6 +87,9 @@ DataFormat format_of_folder(const fs::path& folder) {
 
 DataFormat format_of_json(std::string_view head, const std::string& source) {
   const auto has_key = [&](const char* key) { return mentions_key(head, key); };
+  if (looks_like_clinc(head)) {
+    return DataFormat::clinc;
+  }
   if (has_key("annot_utt") && has_key("semantics")) {
     throw Error(
         source +
@@ -114,6 +134,9 @@ std::vector<Source> sources_in(const fs::path& path, std::optional<DataFormat> f
     throw Error(path.string() +
                 " has no seq.in, no YAML and no JSON; name any other files themselves");
   }
+  for (const fs::path& file : kind == DataFormat::rasa ? rasa_settings(path) : Paths()) {
+    sources.push_back({.path = file, .format = kind, .is_settings = true});
+  }
   return sources;
 }
 
@@ -139,7 +162,7 @@ Paths files_behind(const fs::path& path) {
   return files;
 }
 
-DataFormat format_of(LineReader& lines) {
+DataFormat format_of(LineReader& lines, bool has_columns) {
   static const RE2 yaml_key(R"((?m)^(nlu|version)\s*:)");
   std::string_view head = lines.peek();
   head.remove_prefix(skip_white_space(head, 0));
@@ -152,6 +175,12 @@ DataFormat format_of(LineReader& lines) {
   }
   if (RE2::PartialMatch(head, yaml_key)) {
     return DataFormat::rasa;
+  }
+  if (looks_like_conll(head)) {
+    return DataFormat::conll;
+  }
+  if (has_columns || is_intent_header(first_line) || squeeze(lines.name()).ends_with(".csv")) {
+    return DataFormat::table;
   }
   return first_line.find('\t') == std::string_view::npos ? format_of_json(head, lines.name())
                                                          : DataFormat::topv2;

@@ -27,6 +27,16 @@ void add_well_formed_actions(const StepInput& step_input, const Automaton& autom
   }
 }
 
+/// The rules rule nothing out here, but what they match is still evidence.
+Clue clue_for(Action action, const StepInput& step_input, const Automaton& automaton) {
+  const ActionSpace& space = automaton.grammar.actions;
+  const Field* field =
+      step_input.slot == Action::stop
+          ? nullptr
+          : automaton.find_field(space.intent(step_input.intent), space.slot(step_input.slot));
+  return field == nullptr ? Clue::none : automaton.clue(*field, step_input.cursor, action);
+}
+
 StepInput after(StepInput step_input, Action action, const ActionSpace& space) {
   const ActionKind kind = space.kind(action);
   step_input.previous = action;
@@ -48,13 +58,17 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
   }
   for (int asked = 0; !queries.empty();) {
     std::vector<Action> offered;
+    std::vector<Clue> clues;
     for (Query& query : queries) {
       query.legal.first = static_cast<int>(offered.size());
       add_well_formed_actions(query.step_input, utterances[query.utterance].choice, offered);
       query.legal.past = static_cast<int>(offered.size());
+      for (const Action action : std::span(offered).subspan(query.legal.first)) {
+        clues.push_back(clue_for(action, query.step_input, utterances[query.utterance].support));
+      }
     }
     std::vector<float> log_probs(offered.size());
-    scorer.score(queries, offered, log_probs);
+    scorer.score(queries, offered, clues, log_probs);
 
     std::vector<Query> next;
     for (const auto& [utterance, parent, step_input, legal] : queries) {

@@ -45,10 +45,10 @@ class Scorer {
  public:
   virtual ~Scorer() = default;
 
-  /// Writes the log-probability of each of `legal`. Each call is one step further than the last,
-  /// and an utterance's queries stand together.
+  /// Writes the log-probability of each of `legal`, which have `clues`. Each call is one step
+  /// further than the last, and an utterance's queries stand together.
   virtual void score(std::span<const Query> queries, std::span<const Action> legal,
-                     std::span<float> log_probs) = 0;
+                     std::span<const Clue> clues, std::span<float> log_probs) = 0;
 };
 
 }  // namespace espalier

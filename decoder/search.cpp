@@ -54,11 +54,17 @@ class BeamSearch {
     first_link_ = static_cast<int>(trail_.size());
     queries_.clear();
     legal_.clear();
+    clues_.clear();
     for (const Live& hypothesis : live_) {
       const Automaton& support = utterances_[hypothesis.utterance].support;
       const Link& link = hypothesis.prefix.link;
       const int first = static_cast<int>(legal_.size());
       support.legal(hypothesis.state, [&](Action action) { legal_.push_back(action); });
+      clues_.resize(legal_.size(), Clue::none);
+      if (hypothesis.state.field >= 0) {
+        std::transform(legal_.begin() + first, legal_.end(), clues_.begin() + first,
+                       [&](Action action) { return support.clue(hypothesis.state, action); });
+      }
       queries_.push_back({hypothesis.utterance,
                           link.parent,
                           step_input_of(support, hypothesis.state, link.action),
@@ -66,7 +72,7 @@ class BeamSearch {
       trail_.push_back(link);
     }
     log_probs_.resize(legal_.size());
-    scorer.score(queries_, legal_, log_probs_);
+    scorer.score(queries_, legal_, clues_, log_probs_);
   }
 
   /// The actions that the live hypothesis `index` may take.
@@ -164,6 +170,7 @@ class BeamSearch {
   std::vector<Live> next_;
   std::vector<Query> queries_;
   std::vector<Action> legal_;
+  std::vector<Clue> clues_;
   std::vector<Action> narrowed_;
   std::vector<float> log_probs_;
   std::vector<Candidate> best_;

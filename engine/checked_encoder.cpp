@@ -21,16 +21,16 @@ auto call_plugin(const std::string& plugin, const auto& call) {
 
 CheckedEncoder::CheckedEncoder(const ModelInfo& info, const Plugin& plugin,
                                const native::Weights& weights)
-    : name_(info.plugin), vocabulary_(info.words) {
+    : name_(info.plugin), inputs_(info) {
   const Options options = options_for(info, plugin);
   const Inventory inventory(info.ontology, info.values);
-  const native::OntologyGraph graph = make_graph(inventory, vocabulary_);
+  const native::OntologyGraph graph = inputs_.graph(inventory);
   if (info.pretrained) {
     language_model_.emplace(*info.pretrained, weights / "pretrained");
   }
   const native::EncoderSetup setup{options,
                                    graph,
-                                   static_cast<int>(vocabulary_.size()),
+                                   static_cast<int>(inputs_.vocabulary_size()),
                                    info.label_counts,
                                    static_cast<int>(info.pretrained ? info.pretrained->width : 0),
                                    weights / "encoder"};
@@ -39,7 +39,7 @@ CheckedEncoder::CheckedEncoder(const ModelInfo& info, const Plugin& plugin,
 
 CheckedEncoder::CheckedEncoder(const ModelInfo& info,
                                std::unique_ptr<const native::Encoder> encoder)
-    : name_(info.plugin), vocabulary_(info.words) {
+    : name_(info.plugin), inputs_(info) {
   adopt(std::move(encoder), info, Inventory(info.ontology, info.values));
 }
 
@@ -82,7 +82,7 @@ void CheckedEncoder::check_output(const char* what, native::ConstMatrix output, 
 }
 
 native::TokenBatch CheckedEncoder::tokenize(Utterances utterances) const {
-  native::TokenBatch batch = make_batch(utterances, vocabulary_);
+  native::TokenBatch batch = inputs_.batch(utterances);
   if (language_model_) {
     batch.vectors = (*language_model_)(batch);
   }

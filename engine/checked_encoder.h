@@ -44,7 +44,7 @@ class CheckedEncoder {
   void check_output(const char* what, native::ConstMatrix output, int rows, int columns) const;
 
   std::string name_;
-  Vocabulary vocabulary_;
+  InputMaker inputs_;
   std::optional<pretrained::NativeLanguageModel> language_model_;
   std::unique_ptr<const native::Encoder> encoder_;
 

@@ -3,40 +3,45 @@
 #include <algorithm>
 
 namespace espalier {
-namespace {
 
-void append(const Utterance& utterance, const Vocabulary& vocabulary, native::TokenBatch& batch) {
+InputMaker::InputMaker(const ModelInfo& info)
+    : vocabulary_(info.words),
+      version_(info.tokenizer.version),
+      rule_evidence_(info.rule_evidence()) {}
+
+void InputMaker::append(const Utterance& utterance, native::TokenBatch& batch) const {
   batch.texts.push_back({static_cast<int>(batch.ids.size()), utterance.size()});
   for (int at = 0; at < utterance.size(); ++at) {
     const std::string_view folded = utterance.folded({at, at});
-    batch.ids.push_back(static_cast<int>(vocabulary.id(folded)));
+    batch.ids.push_back(static_cast<int>(vocabulary_.id(folded)));
     batch.tokens.push_back({std::string(folded), utterance.tokens()[at].after_space});
   }
 }
 
 /// One text of each item, in which an underscore stands for a space.
-native::TokenBatch batch_of(const std::vector<OntologyItem>& items,
-                            std::string OntologyItem::* text, const Vocabulary& vocabulary) {
+native::TokenBatch InputMaker::batch_of(const std::vector<OntologyItem>& items,
+                                        std::string OntologyItem::* text) const {
   native::TokenBatch batch;
   for (const OntologyItem& item : items) {
     std::string words = item.*text;
     std::ranges::replace(words, '_', ' ');
-    append(Utterance(std::move(words)), vocabulary, batch);
+    append(Utterance(std::move(words), version_), batch);
   }
   return batch;
 }
 
-}  // namespace
-
-native::TokenBatch make_batch(Utterances utterances, const Vocabulary& vocabulary) {
-  native::TokenBatch batch;
-  for (const Utterance* utterance : utterances) {
-    append(*utterance, vocabulary, batch);
+native::TokenBatch InputMaker::batch(Utterances utterances) const {
+  native::TokenBatch all;
+  for (const auto& [utterance, matches] : utterances) {
+    append(*utterance, all);
+    if (rule_evidence_) {
+      all.matches.push_back(matches);
+    }
   }
-  return batch;
+  return all;
 }
 
-native::OntologyGraph make_graph(const Inventory& inventory, const Vocabulary& vocabulary) {
+native::OntologyGraph InputMaker::graph(const Inventory& inventory) const {
   using enum ItemKind;
   const int first_slot = static_cast<int>(inventory.intents().size());
   const int first_domain = first_slot + static_cast<int>(inventory.slots().size());
@@ -59,8 +64,8 @@ native::OntologyGraph make_graph(const Inventory& inventory, const Vocabulary& v
   for (const Inventory::DomainEntry& entry : inventory.domains()) {
     add(domain, entry);
   }
-  graph.names = batch_of(graph.items, &OntologyItem::name, vocabulary);
-  graph.descriptions = batch_of(graph.items, &OntologyItem::description, vocabulary);
+  graph.names = batch_of(graph.items, &OntologyItem::name);
+  graph.descriptions = batch_of(graph.items, &OntologyItem::description);
   return graph;
 }
 

@@ -4,17 +4,42 @@
 
 #include "espalier/native/plugin.h"
 #include "grammar/inventory.h"
+#include "model/model_info.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
 
 // The core's texts and ontology, as an encoder sees them.
 namespace espalier {
 
-using Utterances = std::span<const Utterance* const>;
+/// An utterance, and what the rules match in it.
+struct MatchedText {
+  const Utterance* utterance = nullptr;
+  std::vector<RuleMatch> matches = {};
+};
 
-native::TokenBatch make_batch(Utterances utterances, const Vocabulary& vocabulary);
+using Utterances = std::span<const MatchedText>;
 
-/// Its items are the intents, then the slots, then the domains.
-native::OntologyGraph make_graph(const Inventory& inventory, const Vocabulary& vocabulary);
+/// How a model turns texts into an encoder's input.
+class InputMaker {
+ public:
+  explicit InputMaker(const ModelInfo& info);
+
+  /// The number of word ids.
+  std::int64_t vocabulary_size() const { return vocabulary_.size(); }
+
+  native::TokenBatch batch(Utterances utterances) const;
+
+  /// Its items are the intents, then the slots, then the domains.
+  native::OntologyGraph graph(const Inventory& inventory) const;
+
+ private:
+  void append(const Utterance& utterance, native::TokenBatch& batch) const;
+  native::TokenBatch batch_of(const std::vector<OntologyItem>& items,
+                              std::string OntologyItem::* text) const;
+
+  Vocabulary vocabulary_;
+  TokenizerVersion version_;
+  bool rule_evidence_;
+};
 
 }  // namespace espalier

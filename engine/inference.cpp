@@ -5,7 +5,6 @@
 #include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <ranges>
 
 #include "engine/task_scope.h"
@@ -24,9 +23,14 @@ Number within(const char* name, Number value, Number least, Number most) {
   return value;
 }
 
-Ontology enforceable_part(const Ontology& whole, const std::vector<std::string>& only) {
+Ontology only_those(const std::vector<std::string>& only, Ontology whole) {
+  return only.empty() ? std::move(whole) : narrow(whole, only);
+}
+
+Ontology allowed_by(const ParserOptions& options, const Ontology& own) {
+  Ontology whole = options.ontology ? in_language_of(own, *options.ontology) : own;
   check_enforceable(whole);
-  return only.empty() ? whole : narrow(whole, only);
+  return only_those(options.only, std::move(whole));
 }
 
 FirstChoice first_choice_of(const Walk& walk, Frame frame) {
@@ -53,9 +57,10 @@ Inference::Scope::Scope(const Ontology& own, const Inventory& inventory, Ontolog
 Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
                      const ParserOptions& options, const cuda::Accelerator* accelerator)
     : own_(std::make_shared<Ontology>(info.ontology)),
-      scope_(std::make_shared<Scope>(
-          *own_, Inventory(*own_, info.values),
-          enforceable_part(options.ontology ? *options.ontology : *own_, options.only))),
+      scope_(std::make_shared<Scope>(*own_, Inventory(*own_, info.values),
+                                     allowed_by(options, *own_))),
+      tokenizer_(std::make_shared<Tokenizer>(info.make_tokenizer())),
+      now_(options.now ? std::optional(Now::parse(*options.now)) : std::nullopt),
       frame_calibration_(info.frame_calibration),
       intent_calibration_(info.intent_calibration),
       settings_{options.beam, options.n_best, options.max_steps, options.prune,
@@ -73,10 +78,13 @@ Inference Inference::with(const RequestOptions& request) const {
   if (request.min_confidence) {
     changed.settings_.min_confidence = request.min_confidence;
   }
+  if (request.now) {
+    changed.now_ = Now::parse(*request.now);
+  }
   if (!request.only.empty() || !request.lists.empty()) {
     changed.scope_ = std::make_shared<Scope>(
         *own_, scope_->choice.inventory(),
-        enforceable_part(with_lists(scope_->allowed, request.lists, *own_), request.only));
+        only_those(request.only, for_request(scope_->allowed, request.lists, *own_)));
   }
   changed.apply_settings();
   return changed;
@@ -93,11 +101,11 @@ void Inference::apply_settings() {
   search_.margin = search_.n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible;
 }
 
-std::vector<Utterances> Inference::cut_into_batches(Utterances utterances, int threads) const {
+std::vector<Inference::Batch> Inference::cut_into_batches(Batch utterances, int threads) const {
   // Two for each thread, so that one with short utterances can take another.
   const std::size_t shares = threads == 1 || on_accelerator_ ? 1 : 2 * threads;
   const std::size_t most = (utterances.size() + shares - 1) / shares;
-  std::vector<Utterances> batches;
+  std::vector<Batch> batches;
   while (!utterances.empty()) {
     std::size_t count = 1;
     while (count < std::min(most, utterances.size()) &&
@@ -119,7 +127,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   std::vector<const Utterance*> waiting;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     try {
-      if (utterances[index] = within_limits(texts[index]); utterances[index].size() > 0) {
+      if (utterances[index] = tokenize(texts[index]); utterances[index].size() > 0) {
         waiting.push_back(&utterances[index]);
       }
     } catch (const InputError& error) {
@@ -129,10 +137,10 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   std::ranges::stable_sort(waiting, {}, &Utterance::size);
 
   const int threads = workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
-  const std::vector<Utterances> batches = cut_into_batches(waiting, threads);
+  const std::vector<Batch> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
     const TaskScope scope;
-    const Utterances batch = batches[number];
+    const Batch batch = batches[number];
     std::vector<SpanTable> spans;
     const std::vector<SearchResult> results = search_batch(batch, options, spans);
     for (std::size_t row = 0; row < batch.size(); ++row) {
@@ -159,28 +167,32 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
+  const Now now = now_ ? *now_ : Now::from_clock();
+  const auto read = [&](const SearchResult& result, const Utterance& utterance,
+                        const SpanTable& spans) { return read_out(result, utterance, spans, now); };
   // A text without a token means nothing, for certain.
-  return search_all(texts, search_, workers, Parse{{.confidence = 1}},
-                    std::bind_front(&Inference::read_out, this));
+  return search_all(texts, search_, workers, Parse{{.confidence = 1}}, read);
 }
 
 std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
                                                          Workers workers) const {
   SearchOptions options = search_;
   options.constrained = false;
+  const Now now = now_ ? *now_ : Now::from_clock();
   const auto read = [&](const SearchResult& result, const Utterance& utterance,
                         const SpanTable& spans) {
     const Walk& walk = result.walks.front();
-    return first_choice_of(walk, frame_of(walk.actions, scope_->choice, utterance, spans));
+    return first_choice_of(walk, frame_of(walk.actions, scope_->choice, utterance, spans, now));
   };
   return search_all(texts, options, workers, FirstChoice{}, read);
 }
 
-std::vector<SearchResult> Inference::search_batch(Utterances batch, const SearchOptions& options,
+std::vector<SearchResult> Inference::search_batch(Batch batch, const SearchOptions& options,
                                                   std::vector<SpanTable>& spans) const {
   spans.resize(batch.size());
   std::vector<SpanTable> supported(batch.size());
   std::vector<Masks> masks;
+  std::vector<MatchedText> texts;
   for (std::size_t index = 0; index < batch.size(); ++index) {
     spans[index] = scope_->choice.rules().match(*batch[index]);
     const Automaton choice = scope_->choice.automaton(spans[index]);
@@ -189,16 +201,18 @@ std::vector<SearchResult> Inference::search_batch(Utterances batch, const Search
       supported[index] = support->rules().match(*batch[index]);
       masks.back().support = support->automaton(supported[index]);
     }
+    texts.push_back({batch[index],
+                     scope_->widest().evidence(scope_->support ? supported[index] : spans[index])});
   }
-  return searcher_->search(batch, masks, options);
+  return searcher_->search(texts, masks, options);
 }
 
 Parse Inference::read_out(const SearchResult& result, const Utterance& utterance,
-                          const SpanTable& spans) const {
+                          const SpanTable& spans, const Now& now) const {
   // At most one reading is right, so together they claim no more than certainty.
   double unclaimed = 1;
   const auto reading_of = [&](const Walk& walk) {
-    Reading reading{frame_of(walk.actions, scope_->choice, utterance, spans),
+    Reading reading{frame_of(walk.actions, scope_->choice, utterance, spans, now),
                     std::min(frame_calibration_(walk.probability), unclaimed), walk.truncated};
     unclaimed -= reading.confidence;
     auto probability = walk.intent_probabilities.begin();

@@ -48,6 +48,11 @@ class Inference {
 
   const Ontology& ontology() const { return scope_->allowed; }
 
+  /// `text` as the model sees it. Throws InputError if it is not UTF-8 or is too long.
+  Utterance tokenize(const std::string& text) const {
+    return scope_->widest().tokenize(*tokenizer_, text);
+  }
+
  private:
   /// What may be said, and its two masks.
   struct Scope {
@@ -57,6 +62,9 @@ class Inference {
     Grammar choice;
     /// Absent when all of the model's own ontology is allowed, and no more.
     std::optional<Grammar> support;
+
+    /// The grammar whose matches the model sees.
+    const Grammar& widest() const { return support ? *support : choice; }
   };
 
   /// The numbers among the options, as they were given.
@@ -68,11 +76,13 @@ class Inference {
     std::optional<double> min_confidence;
   };
 
+  using Batch = std::span<const Utterance* const>;
+
   /// Checks `settings_`, and works out the options that follow from them.
   void apply_settings();
 
   /// `utterances`, which are sorted by length, cut into batches for so many threads.
-  std::vector<Utterances> cut_into_batches(Utterances utterances, int threads) const;
+  std::vector<Batch> cut_into_batches(Batch utterances, int threads) const;
 
   /// Searches each of `texts` in a batch of like length. `read` makes an answer of a search's
   /// result, its utterance and its spans. A text without a token gets `blank`.
@@ -83,14 +93,17 @@ class Inference {
                                                            const Read& read) const;
 
   /// Also fills `spans`, for the grammar of what is allowed.
-  std::vector<SearchResult> search_batch(Utterances batch, const SearchOptions& options,
+  std::vector<SearchResult> search_batch(Batch batch, const SearchOptions& options,
                                          std::vector<SpanTable>& spans) const;
 
-  Parse read_out(const SearchResult& result, const Utterance& utterance,
-                 const SpanTable& spans) const;
+  Parse read_out(const SearchResult& result, const Utterance& utterance, const SpanTable& spans,
+                 const Now& now) const;
 
   std::shared_ptr<const Ontology> own_;
   std::shared_ptr<const Scope> scope_;
+  std::shared_ptr<const Tokenizer> tokenizer_;
+  /// Without it, each call looks at the clock.
+  std::optional<Now> now_;
   Calibration frame_calibration_;
   Calibration intent_calibration_;
   SearchSettings settings_;

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "io/unicode.h"
+#include "records/each_slot.h"
+#include "values/resolved.h"
 
 namespace espalier {
 namespace {
@@ -70,7 +72,25 @@ bool same_meaning(const Frame& a, const Frame& b) {
 }
 
 bool is_right(const Record& gold, const Frame& predicted) {
-  return gold.flat ? Sets(gold.frame) == Sets(predicted) : same_meaning(gold.frame, predicted);
+  const Tally resolutions = right_resolutions(gold.frame, predicted);
+  return resolutions.right == resolutions.total &&
+         (gold.flat ? Sets(gold.frame) == Sets(predicted) : same_meaning(gold.frame, predicted));
+}
+
+Tally right_resolutions(const Frame& gold, const Frame& predicted) {
+  Tally tally;
+  for_each_slot(gold, [&](const Domain& domain, const Intent&, const Slot& wanted) {
+    if (!wanted.resolved) {
+      return;
+    }
+    bool found = false;
+    for_each_slot(predicted, [&](const Domain& other, const Intent&, const Slot& offered) {
+      found |= other.name == domain.name && offered.name == wanted.name && offered.resolved &&
+               is_same_value(*offered.resolved, *wanted.resolved);
+    });
+    tally.add(found);
+  });
+  return tally;
 }
 
 std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {

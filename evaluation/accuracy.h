@@ -14,7 +14,8 @@ namespace espalier {
 /// domains and of slots does not, nor do case and spaces in a value, offsets or `missing`.
 bool same_meaning(const Frame& a, const Frame& b);
 
-/// The same meaning; or for a flat record, the same set of intents and the same set of slots.
+/// The same meaning; or for a flat record, the same set of intents and the same set of slots. Each
+/// `resolved` that the gold has must be right too.
 bool is_right(const Record& gold, const Frame& predicted);
 
 /// For each intent of `predicted`, in order, whether the gold frame has it with just those slots.
@@ -49,6 +50,9 @@ struct Tally {
     return total == 0 ? 0 : 100.0 * static_cast<double>(right) / static_cast<double>(total);
   }
 };
+
+/// Of the gold slots that have `resolved`, those whose value a predicted slot of their name has.
+Tally right_resolutions(const Frame& gold, const Frame& predicted);
 
 /// Exact-frame accuracy, overall and by the number of gold intents.
 struct Accuracy {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <set>
 
-#include "evaluation/expressible.h"
 #include "io/unicode.h"
 
 namespace espalier {
@@ -106,6 +105,8 @@ void add_parts(const Record& gold, const Frame& predicted, bool right, Evaluatio
   if (gold.flat) {
     all.flat.add(gold.frame, predicted, right);
   }
+  const Tally resolutions = right_resolutions(gold.frame, predicted);
+  all.resolved = {all.resolved.right + resolutions.right, all.resolved.total + resolutions.total};
   Items wanted(gold.frame, gold.flat);
   Items offered(predicted, gold.flat);
   score(std::move(wanted.intents), std::move(offered.intents), all.intents);
@@ -137,9 +138,9 @@ std::vector<Confusion> LabelReport::most_confused(std::size_t count) const {
 }
 
 Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
-                    const Validator* validator) {
+                    const Obstacles* obstacles) {
   Evaluation all;
-  if (validator != nullptr) {
+  if (obstacles != nullptr) {
     all.inexpressible.emplace();
   }
   for (std::size_t row = 0; row < gold.size(); ++row) {
@@ -149,8 +150,7 @@ Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predicti
         prediction.frame && !prediction.malformed && is_right(record, *prediction.frame);
     add_frames(record, prediction, right, all);
     add_parts(record, prediction.frame.value_or(Frame{}), right, all);
-    const std::optional<Violation> fault =
-        validator != nullptr ? why_inexpressible(record, *validator) : std::nullopt;
+    const std::optional<Violation> fault = obstacles != nullptr ? (*obstacles)[row] : std::nullopt;
     if (fault && all.inexpressible) {
       ++(*all.inexpressible)[fault->code];
     }

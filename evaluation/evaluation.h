@@ -62,6 +62,8 @@ struct Evaluation {
   LabelReport intents;
   /// A slot is right by its name and its value, under any intent of its domain.
   LabelReport slots;
+  /// Of the gold slots that have `resolved`.
+  Tally resolved;
   /// Of the empty frame.
   Retrieval out_of_scope;
   Reliability frame_confidence;
@@ -73,8 +75,11 @@ struct Evaluation {
   std::vector<Mistake> mistakes;
 };
 
-/// `predictions` has one for each of `gold`. `validator` may be null.
+/// For each gold row, why no parser could get it right, if none could.
+using Obstacles = std::vector<std::optional<Violation>>;
+
+/// `predictions` has one for each of `gold`. `obstacles` is null if there is no ontology.
 Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
-                    const Validator* validator);
+                    const Obstacles* obstacles);
 
 }  // namespace espalier

@@ -1,13 +1,29 @@
 #include "evaluation/expressible.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
+#include "io/quoting.h"
+#include "records/each_slot.h"
+
 namespace espalier {
+namespace {
+
+const SlotSpec* spec_of(const Domain& domain, const Intent& intent, const Slot& slot,
+                        const Ontology& ontology) {
+  const DomainSpec* domain_spec = find_named(ontology.domains, domain.name);
+  const IntentSpec* intent_spec =
+      domain_spec == nullptr ? nullptr : find_named(domain_spec->intents, intent.name);
+  return intent_spec == nullptr ? nullptr : find_named(intent_spec->slots, slot.name);
+}
+
+}  // namespace
 
 std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
   for (const Violation& violation : validator.check(record.frame, record.input)) {
-    if (violation.code != "required_slot") {
+    if (violation.code != "required_slot" && violation.code != "wrong_resolved" &&
+        violation.code != "wrong_candidate") {
       return violation;
     }
   }
@@ -18,17 +34,21 @@ void resolve_synonyms(Record& record, const Validator& validator) {
   if (!record.defers_to_lists) {
     return;
   }
-  for (Domain& domain : record.frame.domains) {
-    for (Intent& intent : domain.intents) {
-      for (Slot& slot : intent.slots) {
-        const auto fault =
-            first_fault({record.input, {{{domain.name, {{intent.name, {slot}}}}}}}, validator);
-        if (fault && fault->code == "value_not_canonical" && !slot.raw) {
-          slot.raw = std::exchange(slot.value, fault->meant.value_or(slot.value));
-        }
+  for_each_slot(record.frame, [&](const Domain& domain, const Intent& intent, Slot& slot) {
+    const SlotSpec* spec = spec_of(domain, intent, slot, validator.ontology());
+    if (spec == nullptr || slot.raw) {
+      return;
+    }
+    const std::vector<std::string> entries =
+        validator.values().entries_for(slot.value, spec->rule).values;
+    if (!entries.empty() && fold(entries.front()) != fold(slot.value)) {
+      Slot listed = slot;
+      listed.raw = std::exchange(listed.value, entries.front());
+      if (!first_fault({record.input, {{{domain.name, {{intent.name, {listed}}}}}}}, validator)) {
+        slot = std::move(listed);
       }
     }
-  }
+  });
 }
 
 std::optional<Violation> why_inexpressible(const Record& record, const Validator& validator) {
@@ -53,6 +73,32 @@ std::optional<Violation> why_inexpressible(const Record& record, const Validator
     }
   }
   return std::nullopt;
+}
+
+std::optional<Violation> why_unspannable(const Record& record, const Utterance& tokens,
+                                         const Validator& validator) {
+  std::optional<Violation> fault;
+  for_each_slot(record.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
+    const SlotSpec* spec = spec_of(domain, intent, slot, validator.ontology());
+    // A flat row is scored by offsets. In any other, an entry may be implied or said otherwise.
+    if (!record.flat && spec != nullptr &&
+        !validator.values().entries_for(slot.value, spec->rule).values.empty()) {
+      return;
+    }
+    const std::string words = fold(slot.raw.value_or(slot.value), tokens.version());
+    std::vector<TokenSpan> spans = tokens.occurrences(words);
+    if (record.flat && slot.offsets) {
+      std::erase_if(spans, [&](TokenSpan span) { return span != tokens.covering(*slot.offsets); });
+    }
+    const auto is_givable = [&](TokenSpan span) {
+      return tokens.folded(span) == words && tokens.can_span(span);
+    };
+    if (!fault && std::ranges::none_of(spans, is_givable)) {
+      fault = {"span_cuts_token", fmt::format("slot {}: {} cuts a token or a code",
+                                              quote(slot.name), quote(slot.value))};
+    }
+  });
+  return fault;
 }
 
 }  // namespace espalier

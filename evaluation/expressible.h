@@ -8,7 +8,8 @@
 namespace espalier {
 
 /// The first reason why `record`'s own frame is not one of the ontology's, if there is any. Gold
-/// data need not list what is missing, since a model never learns that.
+/// data need not list what is missing, nor agree on `resolved` and `candidates`, since a model
+/// never learns those.
 std::optional<Violation> first_fault(const Record& record, const Validator& validator);
 
 /// If `record` defers to lists, gives each of its values that the ontology has as a synonym the
@@ -18,5 +19,9 @@ void resolve_synonyms(Record& record, const Validator& validator);
 /// Why no parser of the ontology could get `record` right, if none could. Unlike `first_fault`, it
 /// lets any intent of a flat record have each slot.
 std::optional<Violation> why_inexpressible(const Record& record, const Validator& validator);
+
+/// Why a model that cuts the input into `tokens` could not give one of the spans of `record`.
+std::optional<Violation> why_unspannable(const Record& record, const Utterance& tokens,
+                                         const Validator& validator);
 
 }  // namespace espalier

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "grammar/clues.h"
 #include "grammar/tables.h"
 #include "io/limits.h"
 
@@ -108,11 +109,48 @@ struct Automaton {
     return field_at(state, state.field);
   }
 
-  /// The list's or pattern's match of exactly these tokens, or null.
+  /// The match of exactly these tokens by a list, a pattern or a type, or null.
   ESPALIER_HOST_DEVICE const Match* find_match(const Field& field, int first, int last) const {
     const RowRange rest = matches_from(field, {first, last});
     const Match* match = rest.first < rest.past ? spans.matches + rest.first : nullptr;
     return match != nullptr && match->first == first && match->last == last ? match : nullptr;
+  }
+
+  /// Whether `field` takes tokens `first` to `last`, by any of its rules.
+  ESPALIER_HOST_DEVICE bool takes(const Field& field, int first, int last) const {
+    return field.any_span ? is_edge(first) && is_edge(last + 1)
+                          : find_match(field, first, last) != nullptr;
+  }
+
+  /// The clue for `action` while `field` is open. `start` is the open span's first token, if any.
+  ESPALIER_HOST_DEVICE Clue clue(const Field& field, int start, Action action) const {
+    const ActionKind edge = grammar.actions.kind(action);
+    const int token = grammar.actions.token(action);
+    const Match* best = edge == ActionKind::end ? find_match(field, start, token) : nullptr;
+    if (edge == ActionKind::start) {
+      RowRange rest = matches_from(field, {token, token});
+      for (; rest.first < rest.past && spans.matches[rest.first].first == token; ++rest.first) {
+        const Match* longer = spans.matches + rest.first;
+        best = best == nullptr || longer->longest || !best->longest ? longer : best;
+      }
+    }
+    return best == nullptr ? Clue::none : clue_of(best->kind, best->longest, edge);
+  }
+
+  /// The clue for `action`, which is legal in `state`.
+  ESPALIER_HOST_DEVICE Clue clue(const State& state, Action action) const {
+    return state.field < 0 ? Clue::none : clue(open_field(state), state.start, action);
+  }
+
+  /// The field of `intent` for `slot`, or null.
+  ESPALIER_HOST_DEVICE const Field* find_field(IntentId intent, SlotId slot) const {
+    for (RowRange rest = grammar.intents[number(intent)].fields; rest.first < rest.past;
+         ++rest.first) {
+      if (grammar.fields[rest.first].slot == slot) {
+        return grammar.fields + rest.first;
+      }
+    }
+    return nullptr;
   }
 
  private:
@@ -141,7 +179,16 @@ struct Automaton {
   }
 
   ESPALIER_HOST_DEVICE int first_free_start(Floor floor) const {
-    return floor.first + (floor.last < spans.tokens ? 0 : 1);
+    int token = floor.first + (floor.last < spans.tokens ? 0 : 1);
+    while (!is_edge(token)) {
+      ++token;
+    }
+    return token;
+  }
+
+  /// Whether a span may start at `token`, or end just before it. Every match's edges are such.
+  ESPALIER_HOST_DEVICE bool is_edge(int token) const {
+    return token >= spans.tokens || !spans.token_rows[token].glued;
   }
 
   ESPALIER_HOST_DEVICE RowRange matches_from(const Field& field, Floor floor) const {
@@ -216,7 +263,9 @@ struct Automaton {
     const Floor floor = floor_of(state, state.field);
     if (field.any_span) {
       for (int token = first_free_start(floor); token < spans.tokens; ++token) {
-        visit(grammar.actions.start(token));
+        if (is_edge(token)) {
+          visit(grammar.actions.start(token));
+        }
       }
       return;
     }
@@ -238,7 +287,9 @@ struct Automaton {
     }
     if (field.any_span) {
       for (int token = floor.last; token < spans.tokens; ++token) {
-        visit(grammar.actions.end(token));
+        if (is_edge(token + 1)) {
+          visit(grammar.actions.end(token));
+        }
       }
       return;
     }
@@ -256,7 +307,7 @@ struct Automaton {
     }
     std::uint64_t hash = 0;
     for (int token = first; token <= last; ++token) {
-      hash = mix(hash + spans.token_hashes[token]);
+      hash = mix(hash + spans.token_rows[token].hash);
     }
     return hash;
   }

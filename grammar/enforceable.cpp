@@ -6,48 +6,57 @@
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "ontology/name_index.h"
+#include "ontology/narrow.h"
 #include "ontology/summary.h"
+#include "ontology/value_types.h"
 #include "text/utterance.h"
-#include "text/vocabulary.h"
 
 namespace espalier {
 namespace {
 
-void check_form(const std::string& form, const std::string& value,
-                TextMap<std::string_view>& meanings) {
-  const std::string folded = fold(form);
-  if (folded.empty()) {
-    throw OntologyError("its list holds a blank value or synonym");
-  }
-  const std::string_view known = meanings.emplace(folded, value).first->second;
-  if (known.data() != value.data() && known != value) {
-    throw OntologyError(
-        fmt::format("{} would mean both {} and {}", quote(form), quote(known), quote(value)));
-  }
+bool folds_to_nothing(const std::string& form) {
+  return fold(form).empty();
 }
 
-void check_slot(const SlotSpec& slot, const ListIndex& lists) {
-  TextMap<std::string_view> meanings;
+void check_slot(const SlotSpec& slot, const ListIndex& lists, const std::string& language,
+                EmptyLists empty_lists) {
+  bool takes_any = slot.rule.span || !slot.rule.patterns.empty() || !slot.rule.types.empty();
   for (const std::string& name : slot.rule.lists) {
     const ValueList* list = lists.find(name);
     if (list == nullptr) {
       throw OntologyError("there is no list " + quote(name));
     }
     for (const ListEntry& entry : list->entries) {
-      check_form(entry.value, entry.value, meanings);
-      for (const std::string& synonym : entry.synonyms) {
-        check_form(synonym, entry.value, meanings);
+      if (folds_to_nothing(entry.value) || std::ranges::any_of(entry.synonyms, folds_to_nothing)) {
+        throw OntologyError("its list holds a blank value or synonym");
       }
+      takes_any = true;
     }
   }
-  if (slot.required && !slot.rule.span && slot.rule.patterns.empty() && meanings.empty()) {
+  for (const TypeRule& type : slot.rule.types) {
+    check_type(type, language);
+  }
+  if (slot.required && !takes_any && empty_lists == EmptyLists::refused) {
     throw OntologyError("it is required, but its list is empty");
   }
 }
 
 }  // namespace
 
-void check_enforceable(const Ontology& ontology) {
+Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists,
+                     const Ontology& model) {
+  for (ValueList& list : lists) {
+    std::erase_if(list.entries,
+                  [](const ListEntry& entry) { return folds_to_nothing(entry.value); });
+    for (ListEntry& entry : list.entries) {
+      std::erase_if(entry.synonyms, folds_to_nothing);
+    }
+  }
+  return with_lists(ontology, lists, model);
+}
+
+void check_enforceable(const Ontology& ontology, EmptyLists empty_lists) {
+  base_language(ontology.language);
   if (count_items(ontology) > Limits::ontology_items) {
     throw OntologyError(too_many_items());
   }
@@ -63,7 +72,7 @@ void check_enforceable(const Ontology& ontology) {
       for (const SlotSpec& slot : intent.slots) {
         try {
           if (checked.emplace(slot.rule, slot.required).second) {
-            check_slot(slot, lists);
+            check_slot(slot, lists, ontology.language, empty_lists);
           }
         } catch (const OntologyError& error) {
           throw OntologyError(

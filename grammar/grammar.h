@@ -7,6 +7,7 @@
 #include "grammar/automaton.h"
 #include "grammar/inventory.h"
 #include "grammar/value_rules.h"
+#include "text/tokenizer.h"
 
 namespace espalier {
 
@@ -16,8 +17,12 @@ namespace espalier {
 /// agree on what a State means, and a request's grammar can mask a model's.
 class Grammar {
  public:
+  /// Whether each row may bring lists of its own, as in training. Slots of different names then
+  /// share no rule, which makes matching slower.
+  enum class RowLists { no, yes };
+
   /// Allows what both `inventory` and `ontology` have. The lists that `ontology` names must exist.
-  Grammar(Inventory inventory, const Ontology& ontology);
+  Grammar(Inventory inventory, const Ontology& ontology, RowLists row_lists = RowLists::no);
 
   const Inventory& inventory() const { return inventory_; }
   const ValueRules& rules() const { return rules_; }
@@ -29,6 +34,18 @@ class Grammar {
             spans.view()};
   }
 
+  /// `rules().match`, where each of `lists` adds to the ontology's list of its name and to the
+  /// slots of that name. Only with `RowLists::yes`.
+  SpanTable match(const Utterance& utterance, const std::vector<ValueList>& lists) const;
+
+  /// What an encoder is told of `spans`, valid while the grammar lives.
+  std::vector<RuleMatch> evidence(const SpanTable& spans) const;
+
+  /// `text` as a model that has `tokenizer` sees it, given the ontology's lists and `more`. Throws
+  /// as `tokenizer` does.
+  Utterance tokenize(const Tokenizer& tokenizer, const std::string& text,
+                     const std::vector<ValueList>& more = {}) const;
+
   /// The slot of `intent` called `name`, or null.
   const Field* find_field(IntentId intent, std::string_view name) const;
 
@@ -38,7 +55,7 @@ class Grammar {
   }
 
  private:
-  Field compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists);
+  Field compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists, RowLists row_lists);
 
   Inventory inventory_;
   ValueRules rules_;
@@ -46,6 +63,10 @@ class Grammar {
   std::vector<Field> fields_;
   std::vector<ValueId> implied_;
   std::vector<std::vector<std::string>> required_;
+  /// For each rule, the items of the slots that have it.
+  std::vector<std::vector<int>> slots_by_rule_;
+  /// The rules that each list's and each slot's name bears on. Only with `RowLists::yes`.
+  TextMap<std::vector<int>> rules_by_name_;
 };
 
 }  // namespace espalier

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "espalier/graph.h"
 #include "grammar/actions.h"
 
 // What the automaton reads. Rows refer to each other by index, so a table copies to a device as
@@ -40,18 +41,29 @@ struct GrammarView {
   std::int32_t implied_count = 0;
 };
 
-/// Tokens `first` to `last` satisfy a list or a pattern.
+/// Tokens `first` to `last` satisfy a list, a pattern or a type.
 struct Match {
   std::int32_t first = 0;
   std::int32_t last = 0;
-  /// The list's canonical value, or none for a pattern.
+  /// The list's canonical value, or none.
   ValueId value = ValueId::none;
+  MatchKind kind = MatchKind::list;
+  /// Whether no other match of its rule and kind contains it.
+  bool longest = false;
+  /// Whether it is a list's entry only once accents, punctuation and the like are set aside.
+  bool loose = false;
+};
+
+struct TokenRow {
+  std::uint64_t hash = 0;
+  /// It continues a code, so no span has an edge before it.
+  bool glued = false;
 };
 
 /// What the automaton knows of one utterance.
 struct SpanView {
   std::int32_t tokens = 0;
-  const std::uint64_t* token_hashes = nullptr;
+  const TokenRow* token_rows = nullptr;
   /// Each value rule's matches, in order of (first, last).
   const RowRange* rules = nullptr;
   const Match* matches = nullptr;

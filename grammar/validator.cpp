@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "grammar/enforceable.h"
 #include "grammar/tree_path.h"
 #include "io/limits.h"
 #include "io/quoting.h"
@@ -13,11 +12,9 @@
 namespace espalier {
 namespace {
 
-/// A violation that ends by asking whether the closest of `candidates` was meant, if one is close.
-Violation perhaps_a_slip(const char* code, const std::string& message, const std::string& name,
-                         const std::vector<std::string>& candidates) {
-  const std::optional<std::string> meant = closest(name, candidates);
-  return {code, message + (meant ? suggestion(name, {*meant}) : ""), {}, meant};
+Ontology checked(Ontology ontology, EmptyLists empty_lists) {
+  check_enforceable(ontology, empty_lists);
+  return ontology;
 }
 
 std::optional<Violation> check_offsets(const Slot& slot, const Utterance* utterance) {
@@ -115,27 +112,8 @@ void check_size(const Frame& frame) {
   }
 }
 
-Validator::Validator(Ontology ontology) : ontology_(std::move(ontology)) {
-  check_enforceable(ontology_);
-  for (const ValueList& list : ontology_.lists) {
-    TextMap<std::string>& forms = lists_[list.name];
-    for (const ListEntry& entry : list.entries) {
-      forms.emplace(fold(entry.value), entry.value);
-      for (const std::string& synonym : entry.synonyms) {
-        forms.emplace(fold(synonym), entry.value);
-      }
-    }
-  }
-  for (const DomainSpec& domain : ontology_.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      for (const SlotSpec& slot : intent.slots) {
-        for (const std::string& source : slot.rule.patterns) {
-          patterns_.try_emplace(source, source);
-        }
-      }
-    }
-  }
-}
+Validator::Validator(Ontology ontology, EmptyLists empty_lists)
+    : ontology_(checked(std::move(ontology), empty_lists)), values_(ontology_) {}
 
 std::vector<Violation> Validator::check(const Frame& frame,
                                         std::optional<std::string_view> input) const {
@@ -218,7 +196,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     if (slot_spec == nullptr) {
       return;
     }
-    if (auto refused = check_value(slot, slot_spec->rule, input, slot.offsets && !misplaced)) {
+    if (auto refused = values_.check(slot, slot_spec->rule, input, slot.offsets && !misplaced)) {
       found.add(std::move(*refused));
     }
     if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {
@@ -250,66 +228,6 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
                      quote(name), quote(spec->name))});
     }
   });
-}
-
-const std::string* Validator::listed_as(const ValueRule& rule, std::string_view folded) const {
-  for (const std::string& name : rule.lists) {
-    const TextMap<std::string>& forms = lists_.at(name);
-    if (const auto form = forms.find(folded); form != forms.end()) {
-      return &form->second;
-    }
-  }
-  return nullptr;
-}
-
-/// `located` says that the slot's offsets are right, and so that it was said.
-std::optional<Violation> Validator::check_value(const Slot& slot, const ValueRule& rule,
-                                                const Utterance* input, bool located) const {
-  const std::string value = fold(slot.value);
-  const std::string words = slot.raw ? fold(*slot.raw) : value;
-  const bool said = input == nullptr || located || input->folded().find(words) != std::string::npos;
-  const bool verbatim = words == value || (slot.raw && nfkc(*slot.raw) == slot.value);
-  const std::string* canonical = listed_as(rule, words);
-  const bool listed = canonical != nullptr && fold(*canonical) == value;
-  const bool copyable =
-      rule.span || std::ranges::any_of(rule.patterns, [&](const std::string& source) {
-        return patterns_.at(source).matches(words);
-      });
-
-  const auto about = [&](const std::string& cause) {
-    return fmt::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
-  };
-  if (words.empty()) {
-    return Violation{"blank_value", about("is blank")};
-  }
-  // Words that a list takes mean its entry, even where a span would take them too.
-  if (canonical != nullptr ? listed && (said || !slot.raw) : copyable && verbatim && said) {
-    return std::nullopt;
-  }
-  if (slot.raw && !said) {
-    return Violation{"value_not_said",
-                     about("comes from " + quote(*slot.raw) + ", which was not said")};
-  }
-  if (canonical != nullptr) {
-    return Violation{"value_not_canonical",
-                     about("should be the list's value " + quote(*canonical)),
-                     {},
-                     *canonical};
-  }
-  if (!verbatim) {
-    return Violation{"value_not_allowed",
-                     about("is not what " + quote(slot.raw.value_or("")) + " means")};
-  }
-  std::vector<std::string> values;
-  for (const std::string& name : rule.lists) {
-    std::ranges::transform(find_named(ontology_.lists, name)->entries, std::back_inserter(values),
-                           &ListEntry::value);
-  }
-  return copyable ? perhaps_a_slip("value_not_said", about("was neither said nor listed"),
-                                   slot.value, values)
-                  : perhaps_a_slip("value_not_allowed",
-                                   about("is in none of the slot's lists and patterns"), slot.value,
-                                   values);
 }
 
 }  // namespace espalier

@@ -6,84 +6,108 @@
 #include <vector>
 
 #include "espalier/ontology.h"
+#include "grammar/entry_index.h"
 #include "grammar/tables.h"
 #include "ontology/name_index.h"
 #include "ontology/pattern.h"
-#include "text/utterance.h"
-#include "text/vocabulary.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 
 /// The spans of one utterance that satisfy each value rule.
 struct SpanTable {
-  std::vector<std::uint64_t> token_hashes;
+  std::vector<TokenRow> tokens;
   std::vector<RowRange> rules;
   std::vector<Match> matches;
+  /// Where a match's words mean several entries: its place in `matches`, and each entry but the
+  /// first, in order.
+  std::vector<std::pair<int, ValueId>> other_entries = {};
+  SpokenNumbers numbers = {};
 
   SpanView view() const {
-    return {static_cast<int>(token_hashes.size()),
-            token_hashes.data(),
+    return {static_cast<int>(tokens.size()),
+            tokens.data(),
             rules.data(),
             matches.data(),
             static_cast<int>(rules.size()),
             static_cast<int>(matches.size())};
   }
+
+  /// Every entry that `match`, which is one of `matches`, could mean, in the list's order.
+  std::vector<ValueId> entries_of(const Match& match) const;
 };
 
-/// An ontology's lists and patterns, indexed so that one pass over an utterance serves every slot.
+/// An ontology's lists, patterns and types, indexed so that one pass over an utterance serves every
+/// slot.
 class ValueRules {
  public:
   /// The rule that takes nothing.
   static constexpr int nothing = 0;
 
   /// `learnt[i]` gets the ValueId `i`.
-  explicit ValueRules(const std::vector<std::string>& learnt);
+  explicit ValueRules(const std::vector<std::string>& learnt, std::string language = "en");
 
-  /// The number of `rule`, whose lists are among `lists`. Equal rules share one.
-  int add(const ValueRule& rule, const ListIndex& lists);
+  /// The number of `rule`, whose lists are among `lists`. Equal rules share one, unless their
+  /// `owner` differs.
+  int add(const ValueRule& rule, const ListIndex& lists, const std::string& owner = {});
 
-  /// Where a list and a pattern both match, the list's value stands.
-  SpanTable match(const Utterance& utterance) const;
+  /// Where several take a span, an exact entry comes first, then a pattern, a loose entry and a
+  /// type. The entries of `more` match as a list's do, but have no value.
+  SpanTable match(const Utterance& utterance, const EntryIndex& more = {}) const;
 
-  /// The canonical value that `folded` is a way of saying under `rule`, or none.
-  ValueId lookup(int rule, std::string_view folded) const;
+  /// The canonical value that `text` is, or is a way of saying, under `rule`, or none.
+  ValueId lookup(int rule, std::string_view text) const;
+
+  /// Whether `folded` is exactly an entry of any list.
+  bool is_listed(std::string_view folded) const { return !entries_.lookup(folded).empty(); }
 
   /// The canonical values of `rule`, in increasing order.
-  const std::vector<ValueId>& values_of(int rule) const { return values_by_rule_[rule]; }
+  const std::vector<ValueId>& values_of(int rule) const { return compiled_[rule].values; }
+  const std::vector<TypeRule>& types_of(int rule) const { return compiled_[rule].types; }
 
   const std::string& operator[](ValueId value) const { return values_[number(value)]; }
 
+  const ValueReader& reader() const {
+    return reader_ != nullptr ? *reader_ : ValueReader::of(language_);
+  }
+
  private:
-  struct Meaning {
-    int rule;
-    ValueId value;
+  struct CompiledRule {
+    std::vector<ValueId> values;
+    std::vector<TypeRule> types;
   };
 
-  struct Found {
-    int rule;
-    TokenSpan span;
-    ValueId value = ValueId::none;
-  };
+  enum class Rank;
+  struct Found;
 
   struct PatternUse {
     Pattern pattern;
     std::vector<int> rules;
+  };
 
-    void find(const Utterance& utterance, std::vector<Found>& found) const;
+  /// One of a rule's types, by its place among them.
+  struct TypeUse {
+    int rule;
+    int place;
   };
 
   ValueId intern(const std::string& value);
-  void add_form(const std::string& form, Meaning meaning);
-  void find_forms(const Utterance& utterance, std::vector<Found>& found) const;
+  void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
+                     std::vector<Found>& found) const;
+  void find_types(const Utterance& utterance, const SpokenNumbers& numbers,
+                  std::vector<Found>& found) const;
+  void tabulate(std::vector<Found> found, SpanTable& table) const;
 
-  std::map<ValueRule, int> rules_;
-  std::vector<std::vector<ValueId>> values_by_rule_;
+  std::string language_;
+  /// Null until a list or a type needs it, since it takes a while to make.
+  const ValueReader* reader_ = nullptr;
+  std::map<std::pair<ValueRule, std::string>, int> rules_;
+  std::vector<CompiledRule> compiled_;
   std::vector<std::string> values_;
   TextMap<ValueId> value_ids_;
-  /// A short run of words that begins a form is here too, so that a search knows when to give up.
-  TextMap<std::vector<Meaning>> forms_;
-  std::size_t longest_form_ = 0;
+  EntryIndex entries_;
   std::map<std::string, PatternUse> patterns_;
+  std::map<ValueType, std::vector<TypeUse>> types_;
 };
 
 }  // namespace espalier

@@ -9,18 +9,39 @@
 namespace espalier {
 namespace {
 
-Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
-             const Utterance& utterance, const SpanTable& spans) {
-  const std::string& name = grammar.inventory()[filling.slot].name;
-  if (filling.implied) {
-    return {name, grammar.rules()[filling.value]};
+/// Gives `slot`, whose value is the words that were said, what `match` makes of them.
+void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, Slot& slot) {
+  if (match.kind == MatchKind::pattern) {
+    slot.value = nfkc(slot.value);
+  } else if (match.value != ValueId::none) {
+    slot.value = rules[match.value];
+    if (const std::vector<ValueId> entries = spans.entries_of(match); entries.size() > 1) {
+      std::ranges::transform(entries, std::back_inserter(slot.candidates),
+                             [&](ValueId value) { return rules[value]; });
+    }
   }
-  const std::string said(utterance.text(filling.span));
-  Slot slot{name, said, std::nullopt, utterance.offsets(filling.span)};
-  if (const Field* field = grammar.find_field(intent, name)) {
-    const auto [first, last] = filling.span;
-    if (const Match* match = grammar.automaton(spans).find_match(*field, first, last)) {
-      slot.value = match->value == ValueId::none ? nfkc(said) : grammar.rules()[match->value];
+}
+
+Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
+             const Utterance& utterance, const SpanTable& spans, const Now& now) {
+  const std::string& name = grammar.inventory()[filling.slot].name;
+  const ValueRules& rules = grammar.rules();
+  if (filling.implied) {
+    return {name, rules[filling.value]};
+  }
+  const std::string_view said = utterance.text(filling.span);
+  Slot slot{name,
+            utterance.version() == TokenizerVersion::first ? std::string(said) : close_up(said),
+            std::nullopt, utterance.offsets(filling.span)};
+  const Automaton automaton = grammar.automaton(spans);
+  const Field* field = automaton.find_field(intent, filling.slot);
+  const auto [first, last] = filling.span;
+  if (field != nullptr) {
+    if (const Match* match = automaton.find_match(*field, first, last)) {
+      apply(*match, spans, rules, slot);
+    }
+    if (const std::vector<TypeRule>& types = rules.types_of(field->rule); !types.empty()) {
+      slot.resolved = rules.reader().resolve(types, utterance, spans.numbers, filling.span, now);
     }
   }
   if (slot.value != said) {
@@ -40,7 +61,7 @@ Filling filling_of(const Slot& slot, IntentId intent, const Grammar& grammar,
       if (const auto span = utterance.covering(*slot.offsets)) {
         return {false, *span, field->slot};
       }
-    } else if (const ValueId value = grammar.rules().lookup(field->rule, fold(slot.value));
+    } else if (const ValueId value = grammar.rules().lookup(field->rule, slot.value);
                value != ValueId::none && number(value) < std::ssize(grammar.inventory().values())) {
       return {true, {}, field->slot, value};
     }
@@ -98,13 +119,13 @@ std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& action
 }
 
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
-               const SpanTable& spans) {
+               const SpanTable& spans, const Now& now) {
   const Inventory& inventory = grammar.inventory();
   Frame frame;
   for (const auto& [id, fillings] : clauses_of(walk, inventory.actions())) {
     Intent intent{.name = inventory[id].name, .missing = grammar.required(id)};
     for (const Filling& filling : fillings) {
-      intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans));
+      intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans, now));
       std::erase(intent.missing, intent.slots.back().name);
     }
     frame.append(inventory.domains()[inventory[id].domain].name, std::move(intent));

@@ -31,9 +31,9 @@ std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& 
 /// The walk of `clauses`, with each one's fillings sorted. It may not be legal.
 std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& actions);
 
-/// The frame that `walk` spells, which is valid if the walk is legal.
+/// The frame that `walk` spells, which is valid if the walk is legal. Its times count from `now`.
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
-               const SpanTable& spans);
+               const SpanTable& spans, const Now& now = Now::from_clock());
 
 /// The legal walk that spells `frame`, in which a slot without offsets is implied.
 /// Throws InputError if there is none.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "io/quoting.h"
+#include "model/settings.h"
 #include "records/record_json.h"
-#include "text/utterance.h"
 
 namespace espalier {
 namespace {
@@ -68,18 +68,52 @@ std::string print_calibration(const Calibration& line) {
   return Json::array({line.slope, line.shift}).dump();
 }
 
+Tokenizer read_tokenizer(const TensorFile& file) try {
+  const int version = json_entry<int>(file, "tokenizer_version");
+  if (version == static_cast<int>(TokenizerVersion::first)) {
+    return {};
+  }
+  if (const int latest = static_cast<int>(TokenizerVersion::second); version != latest) {
+    throw ModelError(
+        fmt::format("the model needs tokeniser version {}, and this Espalier has up to version {}",
+                    version, latest));
+  }
+  const auto learnt = json_entry<Json>(file, "tokenizer");
+  return {TokenizerVersion::second,       learnt.at("cuts_after_letters"),
+          learnt.at("cuts_after_digits"), learnt.at("beginnings"),
+          learnt.at("endings"),           learnt.at("cuts_at_entries")};
+} catch (const Json::exception&) {
+  throw ModelError(R"(the model's "tokenizer" is malformed)");
+}
+
+std::string print_tokenizer(const Tokenizer& tokenizer) {
+  return Json{{"cuts_after_letters", tokenizer.cuts_after_letters},
+              {"cuts_after_digits", tokenizer.cuts_after_digits},
+              {"beginnings", tokenizer.beginnings},
+              {"endings", tokenizer.endings},
+              {"cuts_at_entries", tokenizer.cuts_at_entries}}
+      .dump();
+}
+
+Options stored_options(const TensorFile& file) {
+  Options options{json_entry<decltype(Options::values)>(file, "options")};
+  options.values.insert(options_of_format_1().values.begin(), options_of_format_1().values.end());
+  return options;
+}
+
 }  // namespace
 
+Tokenizer ModelInfo::make_tokenizer() const {
+  Tokenizer whole = tokenizer;
+  whole.known_words = tokenizer.cuts_at_entries ? std::make_shared<Vocabulary>(words) : nullptr;
+  return whole;
+}
+
 ModelInfo ModelInfo::read(const TensorFile& file) {
-  if (const int version = json_entry<int>(file, "tokenizer_version");
-      version != tokenizer_version) {
-    throw ModelError(
-        fmt::format("the model needs tokeniser version {}, and this Espalier has version {}",
-                    version, tokenizer_version));
-  }
+  Tokenizer tokenizer = read_tokenizer(file);
   return {entry(file, "plugin"),
           json_entry<std::uint32_t>(file, "weights_version"),
-          {json_entry<decltype(Options::values)>(file, "options")},
+          stored_options(file),
           Ontology::parse(entry(file, "ontology"), "the model's ontology"),
           json_entry<std::vector<std::string>>(file, "vocabulary"),
           json_entry<std::vector<std::string>>(file, "values"),
@@ -90,11 +124,12 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           file.metadata.contains("pretrained")
               ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
               : std::nullopt,
-          file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : ""};
+          file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : "",
+          std::move(tokenizer)};
 }
 
 TensorFile ModelInfo::with(StoredTensors weights) const {
-  TensorFile file{{{"tokenizer_version", std::to_string(tokenizer_version)},
+  TensorFile file{{{"tokenizer_version", std::to_string(static_cast<int>(tokenizer.version))},
                    {"plugin", plugin},
                    {"weights_version", std::to_string(weights_version)},
                    {"options", Json(options.values).dump()},
@@ -107,6 +142,9 @@ TensorFile ModelInfo::with(StoredTensors weights) const {
                    {"intent_calibration", print_calibration(intent_calibration)},
                    {"kept_rows", kept_rows}},
                   std::move(weights)};
+  if (tokenizer.version != TokenizerVersion::first) {
+    file.metadata["tokenizer"] = print_tokenizer(tokenizer);
+  }
   if (pretrained) {
     file.metadata["pretrained"] = pretrained->print();
   }

@@ -11,6 +11,7 @@
 #include "model/tensor_file.h"
 #include "pretrained/spec.h"
 #include "records/calibration.h"
+#include "text/tokenizer.h"
 
 namespace espalier {
 
@@ -32,6 +33,13 @@ struct ModelInfo {
   std::optional<pretrained::Spec> pretrained = std::nullopt;
   /// Some of the training rows, a record on each line, for `--init` to rehearse.
   std::string kept_rows = {};
+  /// Without its known words, which `make_tokenizer` adds.
+  Tokenizer tokenizer = {};
+
+  Tokenizer make_tokenizer() const;
+
+  /// Whether it sees what lists, patterns and types match.
+  bool rule_evidence() const { return options.flag("rule_evidence"); }
 
   /// Throws ModelError.
   static ModelInfo read(const TensorFile& file);

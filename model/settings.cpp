@@ -18,6 +18,12 @@ std::span<const OptionSpec> core_options() {
       {"word_dropout", "0.05", "the share of words that training treats as unknown"},
       {"rare_count", "0", "a word that occurs this often is unknown in half of its other uses"},
       {"swap", "0.15", "the share of slot values that each epoch swaps for those of other rows"},
+      {"rule_evidence", "true", "whether the model sees what lists, patterns and types match"},
+      {"made_lists", "0.25",
+       "the share of rows that each epoch gives a made-up list, or a new entry"},
+      {"spoken_rows", "0.3",
+       "with types, the share of rows that get other numbers, in words, and lose their "
+       "punctuation"},
       {"min_count", "2", "how often a word must occur to get a vector"},
       {"max_words", "50000", "the size of the vocabulary, at most"},
       {"batch", "128", "utterances in a step, and at most a fortieth of the data"},
@@ -37,6 +43,12 @@ std::span<const OptionSpec> core_options() {
       {"keep_rows", "0", "training rows to store in the model, for --init to rehearse"},
       {"storage", "f16", "the stored weights' type: f16 or f32"},
   });
+  return options;
+}
+
+const Options& options_of_format_1() {
+  static const Options options{
+      {{"rule_evidence", "false"}, {"made_lists", "0"}, {"spoken_rows", "0"}}};
   return options;
 }
 

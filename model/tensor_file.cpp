@@ -46,9 +46,10 @@ TensorFile decode(const Safetensors& stored) {
     throw ModelError("it is a safetensors file, but not one of Espalier's");
   }
   if (const std::string& version = file.metadata["format_version"];
-      version != std::to_string(format_version)) {
-    throw ModelError(fmt::format("it has format version {}, and this Espalier reads version {}",
-                                 printable(version), format_version));
+      version.size() != 1 || version < "1" || version > std::to_string(format_version)) {
+    throw ModelError(
+        fmt::format("it has format version {}, and this Espalier reads up to version {}",
+                    printable(version), format_version));
   }
   for (const auto& [name, tensor] : stored.floats()) {
     if (tensor.type != "BF16") {

@@ -14,7 +14,7 @@
 namespace espalier {
 
 /// The version of model files and checkpoints that this build writes, and the latest that it reads.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// A tensor's bytes, little-endian and row by row.
 struct StoredTensor {
@@ -30,6 +30,9 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 struct TensorFile {
   std::map<std::string, std::string> metadata;
   StoredTensors tensors;
+
+  /// Of the file that it was loaded from.
+  int version() const { return std::stoi(metadata.at("format_version")); }
 
   /// Throws ModelError for a file that is damaged, foreign or of a later version.
   static TensorFile load(const std::filesystem::path& path);

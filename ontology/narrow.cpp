@@ -62,19 +62,14 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, ListAdoption& lists) {
       slot.rule.patterns.push_back(pattern);
     }
   }
+  for (const TypeRule& type : wanted.rule.types) {
+    if (std::ranges::count(slot.rule.types, type) == 0) {
+      slot.rule.types.push_back(type);
+    }
+  }
   for (const std::string& wanted_name : wanted.rule.lists) {
     if (const std::string& name = lists.adopt(wanted_name); !contains(slot.rule.lists, name)) {
       slot.rule.lists.push_back(name);
-    }
-  }
-}
-
-/// Those of its lists and slots, added to `names`.
-void add_fillable_names(const Ontology& ontology, std::vector<std::string>& names) {
-  std::ranges::copy(names_of(ontology.lists), std::back_inserter(names));
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      std::ranges::copy(names_of(intent.slots), std::back_inserter(names));
     }
   }
 }
@@ -105,7 +100,7 @@ std::string adopt_list(ValueList list, Ontology& ontology) {
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
   // Names may hold dots, so a filter is compared with whole paths and never split.
   std::vector<std::string> paths;
-  Ontology narrowed{ontology.lists, {}};
+  Ontology narrowed{ontology.lists, {}, ontology.language};
   for (const DomainSpec& domain : ontology.domains) {
     paths.push_back(domain.name);
     DomainSpec kept{domain.name, {}, domain.description};
@@ -128,10 +123,19 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
   return narrowed;
 }
 
+std::vector<std::string> fillable_names(const Ontology& ontology) {
+  std::vector<std::string> names = names_of(ontology.lists);
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      std::ranges::copy(names_of(intent.slots), std::back_inserter(names));
+    }
+  }
+  return names;
+}
+
 Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model) {
-  std::vector<std::string> known;
-  add_fillable_names(ontology, known);
-  add_fillable_names(model, known);
+  std::vector<std::string> known = fillable_names(ontology);
+  std::ranges::move(fillable_names(model), std::back_inserter(known));
   for (const ValueList& list : lists) {
     if (!contains(known, list.name)) {
       throw OntologyError(fmt::format("there is no list or slot {}{}", quote(list.name),
@@ -145,8 +149,16 @@ Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, cons
   return ontology;
 }
 
+Ontology in_language_of(const Ontology& model, Ontology part) {
+  if (part.language == Ontology().language) {
+    part.language = model.language;
+  }
+  return part;
+}
+
 Ontology widen(const Ontology& model, const Ontology& request) {
   Ontology wide = model;
+  wide.language = request.language;
   ListAdoption lists(request, model, wide);
   const NameIndex domains(wide.domains);
   for (const DomainSpec& wanted_domain : request.domains) {
@@ -166,7 +178,7 @@ Ontology widen(const Ontology& model, const Ontology& request) {
 }
 
 Ontology grow(const Ontology& model, const Ontology& more) {
-  Ontology grown = model;
+  Ontology grown = in_language_of(more, model);
   ListAdoption lists(more, model, grown);
   for (const DomainSpec& new_domain : more.domains) {
     DomainSpec& domain = find_or_add(grown.domains, new_domain.name);

@@ -15,9 +15,15 @@ std::string adopt_list(ValueList list, Ontology& ontology);
 /// Throws OntologyError for a filter that names nothing.
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters);
 
+/// Those of its lists and slots, after which a request may name its own lists.
+std::vector<std::string> fillable_names(const Ontology& ontology);
+
 /// `ontology`, which is a part of `model`, with `lists` put in as RequestOptions describes.
 /// Throws OntologyError for one that is named after no list and no slot of either.
 Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model);
+
+/// `part`, which takes the language of `model` unless it names one other than the default.
+Ontology in_language_of(const Ontology& model, Ontology part);
 
 /// `model`, with each slot also taking whatever `request` lets it take.
 /// Throws OntologyError if `request` has a domain, intent or slot that `model` lacks.

@@ -9,11 +9,13 @@
 #include "io/file.h"
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "io/strings.h"
 #include "io/suggestions.h"
 #include "io/unicode.h"
 #include "ontology/pattern.h"
 #include "ontology/summary.h"
 #include "ontology/syntax.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
@@ -46,14 +48,39 @@ void add_list(const syntax::List& written, Names& lists, Ontology& ontology) {
   }
 }
 
-void add_alternative(const Word& word, const Names& lists, ValueRule& rule) {
+/// Calls `check`, and puts any OntologyError at `word`.
+void check_at(const Word& word, const auto& check) try {
+  check();
+} catch (const OntologyError& error) {
+  throw Fault{word.at, error.what()};
+}
+
+/// What a slot's rule may refer to.
+struct Declared {
+  Names lists;
+  std::string language;
+};
+
+TypeRule read_type(const Word& word, const std::string& language) {
+  const auto [name, least, most] = syntax::parse_type(word);
+  const std::optional<ValueType> type = type_named(name);
+  if (!type) {
+    throw Fault{word.at, fmt::format("there is no type @{}; there are @{}", name,
+                                     join({type_names.begin(), type_names.end()}, ", @"))};
+  }
+  const TypeRule rule{*type, least.value_or(-TypeRule::unbounded),
+                      most.value_or(TypeRule::unbounded)};
+  check_at(word, [&] { check_type(rule, language); });
+  return rule;
+}
+
+void add_alternative(const Word& word, const Declared& declared, ValueRule& rule) {
+  const Names& lists = declared.lists;
   if (word.form == Word::Form::pattern) {
     rule.patterns.push_back(word.text.substr(1, word.text.size() - 2));
-    try {
-      const Pattern compiles(rule.patterns.back());
-    } catch (const OntologyError& error) {
-      throw Fault{word.at, error.what()};
-    }
+    check_at(word, [&] { const Pattern compiles(rule.patterns.back()); });
+  } else if (word.form == Word::Form::type) {
+    rule.types.push_back(read_type(word, declared.language));
   } else if (word.form == Word::Form::bare && word.text == "span") {
     rule.span = true;
   } else if (lists.contains(word.text)) {
@@ -62,12 +89,16 @@ void add_alternative(const Word& word, const Names& lists, ValueRule& rule) {
     std::vector<std::string> known(lists.begin(), lists.end());
     std::ranges::sort(known);
     known.emplace_back("span");
+    for (const std::string_view type : type_names) {
+      known.push_back(fmt::format("@{}", type));
+    }
     throw Fault{word.at, fmt::format("there is no list {}{}", quote(word.text),
                                      suggestion(word.text, known))};
   }
 }
 
-void add_slot(const syntax::Slot& written, const Names& lists, Names& slots, IntentSpec& intent) {
+void add_slot(const syntax::Slot& written, const Declared& declared, Names& slots,
+              IntentSpec& intent) {
   if (std::ssize(intent.slots) == Limits::slots_per_intent) {
     throw Fault{written.name.at,
                 fmt::format("an intent has at most {} slots", Limits::slots_per_intent)};
@@ -75,14 +106,14 @@ void add_slot(const syntax::Slot& written, const Names& lists, Names& slots, Int
   SlotSpec& slot = declare(intent.slots, slots, written.name, "slot");
   slot.description = written.description.text;
   for (const Word& alternative : written.alternatives) {
-    add_alternative(alternative, lists, slot.rule);
+    add_alternative(alternative, declared, slot.rule);
   }
   for (const Word& modifier : written.modifiers) {
     (modifier.text == "required" ? slot.required : slot.repeated) = true;
   }
 }
 
-void add_domain(const syntax::Domain& written, const Names& lists, Names& domains,
+void add_domain(const syntax::Domain& written, const Declared& declared, Names& domains,
                 Ontology& ontology) {
   DomainSpec& domain = declare(ontology.domains, domains, written.name, "domain");
   domain.description = written.description.text;
@@ -95,7 +126,7 @@ void add_domain(const syntax::Domain& written, const Names& lists, Names& domain
     intent.description = written_intent.description.text;
     Names slots;
     for (const syntax::Slot& slot : written_intent.slots) {
-      add_slot(slot, lists, slots, intent);
+      add_slot(slot, declared, slots, intent);
     }
   }
 }
@@ -157,13 +188,20 @@ Ontology Ontology::parse(std::string_view text, std::string_view source) {
     }
     check_size(file);
     Ontology ontology;
-    Names lists;
+    for (const Word& language : file.languages) {
+      if (&language != &file.languages.front()) {
+        throw Fault{language.at, "the language is declared twice"};
+      }
+      check_at(language, [&] { base_language(language.text); });
+      ontology.language = language.text;
+    }
+    Declared declared{.language = ontology.language};
     Names domains;
     for (const syntax::List& list : file.lists) {
-      add_list(list, lists, ontology);
+      add_list(list, declared.lists, ontology);
     }
     for (const syntax::Domain& domain : file.domains) {
-      add_domain(domain, lists, domains, ontology);
+      add_domain(domain, declared, domains, ontology);
     }
     return ontology;
   } catch (const Fault& fault) {

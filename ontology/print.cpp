@@ -4,6 +4,7 @@
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "ontology/syntax.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
@@ -57,6 +58,7 @@ std::string print_slot(const SlotSpec& slot) {
   }
   std::ranges::transform(slot.rule.lists, std::back_inserter(alternatives), spell);
   std::ranges::transform(slot.rule.patterns, std::back_inserter(alternatives), spell_pattern);
+  std::ranges::transform(slot.rule.types, std::back_inserter(alternatives), print_type);
   return fmt::format("    {}: {}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
                      slot.required ? " required" : "", slot.repeated ? " repeated" : "",
                      spell_description(slot.description));
@@ -81,6 +83,9 @@ std::string print_domain(const DomainSpec& domain) {
 
 std::string Ontology::print() const {
   std::vector<std::string> blocks;
+  if (language != Ontology().language) {
+    blocks.push_back(fmt::format("language {}\n", quote(language)));
+  }
   std::ranges::transform(lists, std::back_inserter(blocks), print_list);
   std::ranges::transform(domains, std::back_inserter(blocks), print_domain);
   return join(blocks, "\n");

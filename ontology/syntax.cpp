@@ -88,16 +88,18 @@ const auto text = word("a quoted string", Word::Form::quoted,
                        delimited("\"", "\"", "a closing quote") |
                            delimited(opening_quote, closing_quote, "a closing ”"));
 const auto pattern = word("a pattern", Word::Form::pattern, delimited("/", "/", "a closing /"));
+const auto type =
+    word("a type", Word::Form::type,
+         '@' >> *x3::standard::alpha >> -(*char_(" \t") >> delimited("(", ")", "a closing )")));
 const auto name = named<Word>("a name", text | word("", Word::Form::bare, +name_byte));
 
 // A slot has no terminator, so a word before a colon belongs to the next one.
 const auto description = named<Word>("", (text >> !x3::lit(':')) | x3::attr(Word{}));
 const auto modifier =
     word("", Word::Form::bare, keyword("required") | keyword("repeated")) >> !x3::lit(':');
-const auto alternative =
-    named<Word>("span, a list's name or a /pattern/", pattern | (name >> !x3::lit(':')));
-const auto rule =
-    named<std::vector<Word>>("span, a list's name or a /pattern/", x3::expect[alternative] % '|');
+constexpr const char* any_rule = "span, a list's name, a /pattern/ or a @type";
+const auto alternative = named<Word>(any_rule, pattern | type | (name >> !x3::lit(':')));
+const auto rule = named<std::vector<Word>>(any_rule, x3::expect[alternative] % '|');
 const auto slot = named<Slot>("", named<Word>("", name >> ':') > rule > *modifier > description);
 const auto slots =
     named<std::vector<Slot>>("", -('{' > *(slot >> -x3::omit[char_(",;")]) >
@@ -114,9 +116,12 @@ const auto entry =
 const auto list = named<List>(
     "", keyword("values") > name > open > *entry > named("a quoted value or }", x3::lit('}')));
 
+const auto language = named<Word>("", keyword("language") > name);
+
 /// The keyword that the first word of `rest` may be a slip for.
 std::string keyword_hint(std::string_view rest) {
-  const std::vector<std::string> keywords = {"values", "domain", "intent", "required", "repeated"};
+  const std::vector<std::string> keywords = {"values",   "domain",   "intent",
+                                             "required", "repeated", "language"};
   const std::string first_word(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
   return std::ranges::count(keywords, first_word) > 0 ? "" : suggestion(first_word, keywords);
 }
@@ -127,7 +132,9 @@ File parse(std::string_view source) {
   File file;
   const auto add_list = [&](auto& context) { file.lists.push_back(x3::_attr(context)); };
   const auto add_domain = [&](auto& context) { file.domains.push_back(x3::_attr(context)); };
-  const auto blocks = *(list[add_list] | domain[add_domain]) > named("domain or values", x3::eoi);
+  const auto add_language = [&](auto& context) { file.languages.push_back(x3::_attr(context)); };
+  const auto blocks = *(list[add_list] | domain[add_domain] | language[add_language]) >
+                      named("domain or values", x3::eoi);
 
   Iterator origin = source.data();
   Iterator first = origin;
@@ -143,6 +150,27 @@ File parse(std::string_view source) {
                 "expected " + failure.which() + keyword_hint({where, last})};
   }
   return file;
+}
+
+Type parse_type(const Word& word) {
+  Type parts;
+  const auto bound = [](std::optional<double>& place) {
+    // A real number's own parser would take the first dot of "10..32".
+    const auto digits = +x3::standard::digit;
+    const auto spelling = x3::lexeme[-char_("+-") >> digits >> -('.' >> digits) >>
+                                     -(char_("eE") >> -char_("+-") >> digits)];
+    return -x3::raw[spelling][([&place](auto& context) {
+      x3::_pass(context) = x3::parse(x3::_attr(context).begin(), x3::_attr(context).end(),
+                                     x3::double_, place.emplace());
+    })];
+  };
+  const auto add_letter = [&](auto& context) { parts.name += x3::_attr(context); };
+  const auto whole = '@' >> *x3::standard::alpha[add_letter] >>
+                     -('(' >> bound(parts.least) >> ".." >> bound(parts.most) >> ')') >> x3::eoi;
+  if (!x3::phrase_parse(word.text.begin(), word.text.end(), whole, x3::standard::blank)) {
+    throw Fault{word.at, "expected a range such as (10..32), (0..) or (..-0.5)"};
+  }
+  return parts;
 }
 
 }  // namespace espalier::syntax

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,7 @@ struct Fault {
 };
 
 struct Word {
-  enum class Form { bare, quoted, pattern };
+  enum class Form { bare, quoted, pattern, type };
 
   std::string text;
   Form form = Form::bare;
@@ -53,12 +54,23 @@ struct Domain {
 };
 
 struct File {
+  std::vector<Word> languages;
   std::vector<List> lists;
   std::vector<Domain> domains;
 };
 
 /// Throws Fault.
 File parse(std::string_view source);
+
+/// A Word of the form `type`, taken apart.
+struct Type {
+  std::string name;
+  std::optional<double> least;
+  std::optional<double> most;
+};
+
+/// Throws Fault.
+Type parse_type(const Word& word);
 
 /// The white space beyond ASCII that editors and input methods leave in files.
 inline constexpr std::array wide_blanks = {"\uFEFF", "\u00A0", "\u3000"};

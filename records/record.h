@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "espalier/frame.h"
+#include "espalier/ontology.h"
 
 namespace espalier {
 
@@ -21,6 +23,9 @@ struct Record {
   std::optional<Split> split = std::nullopt;
   /// Its format leaves it to a list, which may be in another file, to say what the words mean.
   bool defers_to_lists = false;
+  /// What its own `options` have, which a parser would get with the request.
+  std::vector<ValueList> lists = {};
+  std::optional<std::string> now = std::nullopt;
 };
 
 /// Something about a row or a file that its owner should hear of.

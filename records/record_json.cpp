@@ -6,7 +6,9 @@
 #include <limits>
 
 #include "grammar/tree_path.h"
+#include "io/json_keys.h"
 #include "io/limits.h"
+#include "records/value_json.h"
 
 namespace espalier {
 namespace {
@@ -94,6 +96,12 @@ Json write_slot(const Slot& slot) {
     json["start"] = slot.offsets->start;
     json["end"] = slot.offsets->end;
   }
+  if (slot.resolved) {
+    json["resolved"] = write_resolved(*slot.resolved);
+  }
+  if (!slot.candidates.empty()) {
+    json["candidates"] = slot.candidates;
+  }
   return json;
 }
 
@@ -123,6 +131,17 @@ Slot read_slot(const Json& json) {
   if (has(json, "start") || has(json, "end")) {
     slot.offsets = {read_offset(json, "start"), read_offset(json, "end")};
   }
+  if (has(json, "resolved")) {
+    slot.resolved = read_resolved(member(json, "resolved", Type::object));
+  }
+  if (has(json, "candidates")) {
+    for (const Json& candidate : member(json, "candidates", Type::array)) {
+      if (!candidate.is_string()) {
+        refuse_record(R"("candidates" must hold the values of a list)");
+      }
+      slot.candidates.push_back(candidate);
+    }
+  }
   return slot;
 }
 
@@ -151,11 +170,28 @@ Json write_semantics(const Frame& frame) {
   return semantics;
 }
 
+void read_row_options(const Json& object, Record& record) try {
+  // Other data has a key of this name too, with other things under it.
+  const auto options = object.find("options");
+  if (options == object.end() || !options->is_object()) {
+    return;
+  }
+  if (has(*options, "lists")) {
+    within_key("lists", [&] { record.lists = read_lists((*options)["lists"]); });
+  }
+  if (has(*options, "now")) {
+    within_key("now", [&] { record.now = read_now((*options)["now"]); });
+  }
+} catch (const Error& error) {
+  throw InputError(invalid_options, fmt::format("options: {}", error.what()));
+}
+
 Record read_record(const Json& object) {
   Record record{.input = text_member(object, "input"),
                 .frame = read_semantics(object),
                 .flat = object.contains("flat") && object["flat"] == true,
                 .split = read_split(object)};
+  read_row_options(object, record);
   // A parser's output may serve as gold data, which is not in doubt.
   for (Domain& domain : record.frame.domains) {
     for (Intent& intent : domain.intents) {
@@ -167,6 +203,12 @@ Record read_record(const Json& object) {
 
 Json write_record(const Record& record) {
   Json json = {{"input", record.input}, {"semantics", write_semantics(record.frame)}};
+  if (!record.lists.empty()) {
+    json["options"]["lists"] = write_lists(record.lists);
+  }
+  if (record.now) {
+    json["options"]["now"] = *record.now;
+  }
   if (record.flat) {
     json["flat"] = true;
   }

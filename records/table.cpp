@@ -76,7 +76,8 @@ Cells distinct(Cells names, std::size_t chosen) {
 
 }  // namespace
 
-TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(lines) {
+TableReader::TableReader(LineReader& lines, const std::string& column, const std::string& advice)
+    : lines_(lines) {
   Cells offered;
   for (int titles = 0; titles <= most_titles && offered.size() < 2;) {
     const std::optional<Line> line = lines.next();
@@ -99,10 +100,8 @@ TableReader::TableReader(LineReader& lines, const std::string& column) : lines_(
   }
   if (!offered.empty()) {
     offered.resize(std::min<std::size_t>(offered.size(), Limits::json_keys));
-    throw Error(fmt::format(
-        "{} has no column {}, but: {}. Name one with --column, or read whole lines with "
-        "--input-format text{}",
-        lines.name(), quote(column), printable(join(offered, ", ")), suggestion(column, offered)));
+    throw Error(fmt::format("{} has no column {}, but: {}. {}{}", lines.name(), quote(column),
+                            printable(join(offered, ", ")), advice, suggestion(column, offered)));
   }
 }
 

@@ -14,7 +14,8 @@ namespace espalier {
 class TableReader {
  public:
   /// The header shows the delimiter. Throws Error unless it has `column` once, in any case.
-  TableReader(LineReader& lines, const std::string& column);
+  /// `advice` says how to choose another.
+  TableReader(LineReader& lines, const std::string& column, const std::string& advice);
 
   /// The next row's text, which may hold line endings, and its first line.
   std::optional<Line> next();
@@ -26,6 +27,9 @@ class TableReader {
 
   /// The chosen column, as the header spells it.
   const std::string& column() const { return column_; }
+
+  /// The keys that `cells_of` gives.
+  const std::vector<std::string>& names() const { return names_; }
 
  private:
   bool take_as_header(const std::string& line, const std::string& column, bool under_title);

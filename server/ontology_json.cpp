@@ -1,17 +1,32 @@
 #include "server/ontology_json.h"
 
+#include "ontology/value_types.h"
+
 namespace espalier {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ListEntry, value, synonyms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ValueList, name, entries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ValueRule, span, lists, patterns)
+
+/// An open end of a range is left out.
+void to_json(Json& json, const TypeRule& rule) {
+  json["type"] = name_of(rule.type);
+  if (rule.least != -TypeRule::unbounded) {
+    json["least"] = rule.least;
+  }
+  if (rule.most != TypeRule::unbounded) {
+    json["most"] = rule.most;
+  }
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ValueRule, span, lists, patterns, types)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(SlotSpec, name, description, rule, required,
                                                   repeated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(IntentSpec, name, description, slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(DomainSpec, name, description, intents)
 
 Json server::write_ontology(const Ontology& ontology) {
-  return {{"lists", ontology.lists}, {"domains", ontology.domains}};
+  return {
+      {"lists", ontology.lists}, {"domains", ontology.domains}, {"language", ontology.language}};
 }
 
 }  // namespace espalier

@@ -6,12 +6,11 @@
 #include "engine/stream/result_record.h"
 #include "io/limits.h"
 #include "records/record_check.h"
+#include "records/record_json.h"
 #include "server/ontology_json.h"
 
 namespace espalier::server {
 namespace {
-
-constexpr const char* invalid_options = "invalid_options";
 
 /// A body's one record, or its array of them.
 struct Items {

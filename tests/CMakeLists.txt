@@ -29,13 +29,19 @@ espalier_add_tests(espalier_tests
   ontology/language_test.cpp
   ontology/narrow_test.cpp
   io/lines_test.cpp
+  text/tokenizer_test.cpp
   text/utterance_test.cpp
+  values/numbers_test.cpp
+  values/times_test.cpp
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
   grammar/exports_test.cpp
+  grammar/typed_and_listed_test.cpp
   grammar/validator_test.cpp
   grammar/value_rules_test.cpp
   corpus/bio_test.cpp
+  corpus/builtin_entities_test.cpp
+  corpus/columns_test.cpp
   corpus/formats_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
@@ -52,6 +58,7 @@ espalier_add_tests(espalier_tests
   model/model_file_test.cpp
   engine/parser_test.cpp
   engine/stream/requests_test.cpp
+  training/evidence_test.cpp
   training/fingerprint_test.cpp
   training/start_test.cpp
   model/stored_files_test.cpp
@@ -61,6 +68,7 @@ espalier_add_tests(espalier_tests
   cli/parse_test.cpp
   cli/report_test.cpp
   cli/validate_test.cpp
+  cli/values_test.cpp
   fuzz/readers.cpp
   fuzz/replay_test.cpp)
 target_link_libraries(espalier_tests PRIVATE re2::re2)

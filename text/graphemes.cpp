@@ -3,6 +3,7 @@
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/uscript.h>
 #include <unicode/utext.h>
 #include <algorithm>
 #include <memory>
@@ -29,6 +30,13 @@ std::vector<int> grapheme_ends(std::string_view text) {
   return ends;
 }
 
+/// Latin's modifier letters serve other scripts too, and do not count.
+bool is_in(UChar32 letter, std::initializer_list<UScriptCode> scripts) {
+  return !uscript_hasScript(letter, USCRIPT_LATIN) &&
+         std::ranges::any_of(scripts,
+                             [&](UScriptCode script) { return uscript_hasScript(letter, script); });
+}
+
 Kind classify(UChar32 first) {
   if (u_isUWhiteSpace(first)) {
     return Kind::space;
@@ -36,9 +44,20 @@ Kind classify(UChar32 first) {
   if (u_isdigit(first)) {
     return Kind::digit;
   }
-  const bool letter =
-      u_isalpha(first) && (first < 0x80 || !u_hasBinaryProperty(first, UCHAR_IDEOGRAPHIC));
-  return letter ? Kind::letter : Kind::single;
+  if (first < 0x80 || !u_isalpha(first)) {
+    return u_isalpha(first) ? Kind::letter : Kind::single;
+  }
+  if (u_hasBinaryProperty(first, UCHAR_IDEOGRAPHIC)) {
+    return Kind::single;
+  }
+  const bool syllabic = is_in(first, {USCRIPT_HIRAGANA, USCRIPT_KATAKANA, USCRIPT_HAN, USCRIPT_THAI,
+                                      USCRIPT_LAO, USCRIPT_KHMER, USCRIPT_MYANMAR, USCRIPT_HANGUL});
+  return syllabic ? Kind::syllable : Kind::letter;
+}
+
+bool is_unspaced(UChar32 first) {
+  return u_hasBinaryProperty(first, UCHAR_IDEOGRAPHIC) ||
+         (u_isalpha(first) && is_in(first, {USCRIPT_HIRAGANA, USCRIPT_KATAKANA, USCRIPT_HAN}));
 }
 
 /// Keyboards swap these for the ASCII quotes, and NFKC does not swap them back.
@@ -68,6 +87,7 @@ const Grapheme* GraphemeReader::next() {
   current_.bytes = {start, end};
   current_.offsets.start = current_.offsets.end;
   current_.folded.clear();
+  current_.unspaced = false;
 
   if (end - start == 1) {
     const UChar32 lower = u_tolower(static_cast<unsigned char>(text_[start]));
@@ -86,6 +106,7 @@ const Grapheme* GraphemeReader::next() {
   status.assertSuccess();
   folded.toUTF8String(current_.folded);
   current_.kind = folded.isEmpty() ? Kind::invisible : classify(folded.char32At(0));
+  current_.unspaced = !folded.isEmpty() && is_unspaced(folded.char32At(0));
   return &current_;
 }
 

@@ -14,6 +14,9 @@ struct Grapheme {
     letter,
     digit,
     single,  ///< Always a token of its own: Han characters, punctuation, symbols, emoji.
+    /// Of a script whose words are not set apart, or take their particles without a space: kana,
+    /// Thai, Lao, Khmer, Burmese and Hangul.
+    syllable,
     space,
     invisible,  ///< Folds to nothing, as a zero-width space or a soft hyphen does.
   };
@@ -22,6 +25,8 @@ struct Grapheme {
   Offsets offsets;
   Offsets bytes;
   std::string folded;
+  /// Whether it is Han or kana, beside which a space means nothing.
+  bool unspaced = false;
 };
 
 /// Walks well-formed UTF-8, folding and classifying each grapheme.

@@ -30,20 +30,25 @@ std::optional<TokenSpan> overlapping(const std::vector<Token>& tokens, Offsets T
 
 }  // namespace
 
-Utterance::Utterance(std::string text) : text_(std::move(text)) {
+Utterance::Utterance(std::string text, TokenizerVersion version)
+    : version_(version), text_(std::move(text)) {
+  using enum Grapheme::Kind;
   check_utf8(text_);
   folded_.reserve(text_.size());
-  Grapheme::Kind previous = Grapheme::Kind::space;
+  const bool first_version = version == TokenizerVersion::first;
+  Grapheme::Kind previous = space;
+  bool after_unspaced = false;
   for (GraphemeReader reader(text_); const Grapheme* grapheme = reader.next();) {
-    if (grapheme->kind == Grapheme::Kind::invisible) {
-      continue;
-    }
-    if (grapheme->kind != Grapheme::Kind::space) {
-      const bool after_space = previous == Grapheme::Kind::space;
-      if (after_space && !folded_.empty()) {
+    const Grapheme::Kind kind =
+        grapheme->kind == syllable ? (first_version ? letter : single) : grapheme->kind;
+    if (kind != space && kind != invisible) {
+      const bool unspaced = grapheme->unspaced && !first_version;
+      if (previous == space && !folded_.empty() && !(unspaced && after_unspaced)) {
         folded_ += ' ';
       }
-      if (grapheme->kind != previous || grapheme->kind == Grapheme::Kind::single) {
+      if (kind != previous || kind == single) {
+        const bool after_space =
+            tokens_.empty() || (previous == space && !unspaced && !after_unspaced);
         tokens_.push_back(
             {grapheme->offsets, grapheme->bytes, {static_cast<int>(folded_.size())}, after_space});
       }
@@ -52,8 +57,26 @@ Utterance::Utterance(std::string text) : text_(std::move(text)) {
       token.offsets.end = grapheme->offsets.end;
       token.bytes.end = grapheme->bytes.end;
       token.folded.end = static_cast<int>(folded_.size());
+      after_unspaced = unspaced;
     }
-    previous = grapheme->kind;
+    previous = kind == invisible ? previous : kind;
+  }
+}
+
+void Utterance::split(int token, int folded_bytes) {
+  const Token whole = tokens_[token];
+  int folded = 0;
+  for (GraphemeReader reader(text({token, token})); const Grapheme* grapheme = reader.next();) {
+    if (folded == folded_bytes) {
+      Token rest = whole;
+      rest.after_space = rest.glued = false;
+      tokens_[token].offsets.end = rest.offsets.start += grapheme->offsets.start;
+      tokens_[token].bytes.end = rest.bytes.start += grapheme->bytes.start;
+      tokens_[token].folded.end = rest.folded.start += folded;
+      tokens_.insert(tokens_.begin() + token + 1, rest);
+      return;
+    }
+    folded += static_cast<int>(grapheme->folded.size());
   }
 }
 
@@ -92,18 +115,24 @@ void check_length(std::string_view text) {
   }
 }
 
-Utterance within_limits(const std::string& text) {
-  check_length(text);
-  Utterance utterance(text);
-  if (utterance.size() > Limits::tokens) {
-    throw InputError("too_many_tokens", fmt::format("the utterance has {} tokens; the limit is {}",
-                                                    utterance.size(), Limits::tokens));
-  }
-  return utterance;
+std::string fold(std::string_view text, TokenizerVersion version) {
+  return Utterance(std::string(text), version).folded();
 }
 
-std::string fold(std::string_view text) {
-  return Utterance(std::string(text)).folded();
+std::string close_up(std::string_view text) {
+  std::string closed;
+  // Where the last visible grapheme ends in `closed`, if it is Han or kana.
+  std::optional<std::size_t> after_unspaced;
+  for (GraphemeReader reader(text); const Grapheme* grapheme = reader.next();) {
+    if (grapheme->unspaced && after_unspaced) {
+      closed.resize(*after_unspaced);
+    }
+    closed += cut(text, grapheme->bytes.start, grapheme->bytes.end);
+    if (grapheme->kind != Grapheme::Kind::space && grapheme->kind != Grapheme::Kind::invisible) {
+      after_unspaced = grapheme->unspaced ? std::optional(closed.size()) : std::nullopt;
+    }
+  }
+  return closed;
 }
 
 }  // namespace espalier

@@ -10,8 +10,13 @@
 
 namespace espalier {
 
-/// Stored in every model. It must change whenever any text would be cut or folded otherwise.
-inline constexpr int tokenizer_version = 1;
+/// How a text is cut and folded. Every model stores its own, so a change needs a new version.
+enum class TokenizerVersion {
+  /// A run of letters is one token, in any script but Han.
+  first = 1,
+  /// Each `Grapheme::Kind::syllable` is a token, and spaces beside Han and kana mean nothing.
+  second = 2,
+};
 
 /// A run of tokens, both ends included.
 struct TokenSpan {
@@ -31,6 +36,8 @@ struct Token {
   Offsets folded;
   /// Whether white space, or the start of the text, comes before it.
   bool after_space = false;
+  /// Whether it continues a code such as "dh8", so that no span has an edge before it.
+  bool glued = false;
 };
 
 /// A text, its folded form, and its tokens, each of which knows its place in both.
@@ -40,12 +47,13 @@ struct Token {
 class Utterance {
  public:
   /// Throws InputError if `text` is not UTF-8.
-  explicit Utterance(std::string text);
+  explicit Utterance(std::string text, TokenizerVersion version = TokenizerVersion::first);
 
   const std::string& text() const { return text_; }
   const std::string& folded() const { return folded_; }
   const std::vector<Token>& tokens() const { return tokens_; }
   int size() const { return static_cast<int>(tokens_.size()); }
+  TokenizerVersion version() const { return version_; }
 
   std::string_view text(TokenSpan span) const;
   std::string_view folded(TokenSpan span) const;
@@ -54,10 +62,22 @@ class Utterance {
   /// The tokens that overlap the code points `offsets`, if any do.
   std::optional<TokenSpan> covering(Offsets offsets) const;
 
+  /// Whether neither edge of `span` is inside a code.
+  bool can_span(TokenSpan span) const {
+    return !tokens_[span.first].glued && (span.last + 1 == size() || !tokens_[span.last + 1].glued);
+  }
+
   /// The tokens that overlap each place where `folded_text` occurs, left to right.
   std::vector<TokenSpan> occurrences(std::string_view folded_text) const;
 
  private:
+  friend struct Tokenizer;
+
+  /// Makes two tokens of one, of which the first has `folded_bytes`, unless that would cut a
+  /// grapheme.
+  void split(int token, int folded_bytes);
+
+  TokenizerVersion version_;
   std::string text_;
   std::string folded_;
   std::vector<Token> tokens_;
@@ -66,10 +86,10 @@ class Utterance {
 /// Throws InputError if `text` is past the limit on an utterance's bytes.
 void check_length(std::string_view text);
 
-/// `text` as a model may see it. Throws InputError if it is past the limit on bytes or on tokens.
-Utterance within_limits(const std::string& text);
-
 /// The form in which texts are compared. Throws InputError if `text` is not UTF-8.
-std::string fold(std::string_view text);
+std::string fold(std::string_view text, TokenizerVersion version = TokenizerVersion::first);
+
+/// `text` without the white space that stands between two Han or kana characters.
+std::string close_up(std::string_view text);
 
 }  // namespace espalier

@@ -29,6 +29,8 @@ struct Checkpoint {
   StoredTensors moments;
   /// The best weights on dev so far, if any.
   StoredTensors best;
+  /// The format of the release in which the run began, whose ways it keeps to its end.
+  int began_in_format = format_version;
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);

@@ -45,7 +45,9 @@ bool is_later(const std::string& option, const std::string& plugin) {
 }  // namespace
 
 std::string run_fingerprint(ModelInfo info, const Options& defaults, const RunSettings& run) {
-  for (const auto& [option, value] : defaults.values) {
+  Options unchanged = options_of_format_1();
+  unchanged.values.insert(defaults.values.begin(), defaults.values.end());
+  for (const auto& [option, value] : unchanged.values) {
     const auto given = info.options.values.find(option);
     if (given != info.options.values.end() && given->second == value &&
         is_later(option, info.plugin)) {

@@ -20,7 +20,8 @@ struct RunSettings {
 
 /// Tells a run from any other, so that only the same one resumes a checkpoint. It is the same in
 /// every release: an option that Espalier has gained since format 1 counts only where it differs
-/// from its entry in `defaults`, and later metadata does not count.
+/// from what format 1 had in effect, which for most is their entry in `defaults`. Later metadata
+/// does not count.
 std::string run_fingerprint(ModelInfo info, const Options& defaults, const RunSettings& run);
 
 }  // namespace espalier

@@ -11,22 +11,22 @@ using Examples = std::span<const Example* const>;
 struct Replay {
   /// [B, T], padded.
   std::vector<StepInput> step_inputs;
-  /// Every legal action, and the place in `step_inputs` of the step that it is legal in.
+  /// Every legal action, its clue, and the place in `step_inputs` of the step that it is legal in.
   std::vector<Action> legal;
+  std::vector<Clue> clues;
   std::vector<std::int64_t> steps;
   /// The places in `legal` of the actions that were taken.
   std::vector<std::int64_t> gold;
 };
 
-Replay replay(Examples batch, const Grammar& grammar) {
+Replay replay(Examples batch, std::span<const SpanTable> spans, const Grammar& grammar) {
   std::size_t longest = 0;
   for (const Example* example : batch) {
     longest = std::max(longest, example->walk.size());
   }
   Replay result;
-  for (const Example* example : batch) {
-    const SpanTable spans = grammar.rules().match(example->utterance);
-    const Automaton automaton = grammar.automaton(spans);
+  for (auto own = spans.begin(); const Example* example : batch) {
+    const Automaton automaton = grammar.automaton(*own++);
     State state;
     Action previous = Action::stop;
     for (const Action taken : example->walk) {
@@ -35,6 +35,7 @@ Replay replay(Examples batch, const Grammar& grammar) {
           result.gold.push_back(std::ssize(result.legal));
         }
         result.legal.push_back(action);
+        result.clues.push_back(automaton.clue(state, action));
       });
       result.steps.resize(result.legal.size(), std::ssize(result.step_inputs));
       result.step_inputs.push_back(step_input_of(automaton, state, previous));
@@ -47,15 +48,14 @@ Replay replay(Examples batch, const Grammar& grammar) {
 }
 
 torch::Tensor walk_loss(const Model& model, TokenBatch tokens, Examples examples,
-                        const Grammar& grammar) {
-  const Replay gold = replay(examples, grammar);
+                        const Replay& gold) {
   const torch::Device device = model.device();
   const NetworkImpl& network = model.network();
   const EncodedBatch encoded = model.read(std::move(tokens), model.prepare());
   const auto step_inputs = step_input_tensor(gold.step_inputs, std::ssize(examples), device);
-  const auto log_probs =
-      network.log_probs(encoded, network.forward(encoded, step_inputs), step_inputs,
-                        torch::tensor(gold.steps, device), action_tensor(gold.legal, device));
+  const auto log_probs = network.log_probs(encoded, network.forward(encoded, step_inputs),
+                                           step_inputs, torch::tensor(gold.steps, device),
+                                           action_tensor(gold.legal, device), gold.clues);
   return -log_probs.index_select(0, torch::tensor(gold.gold, device)).sum();
 }
 
@@ -95,13 +95,16 @@ void hide_words(Examples examples, const WordDropout& dropout, const torch::Tens
 
 torch::Tensor summed_loss(const Model& model, Examples examples, const Grammar& grammar,
                           const WordDropout& dropout) {
-  std::vector<const Utterance*> utterances;
-  std::ranges::transform(examples, std::back_inserter(utterances),
-                         [](const Example* example) { return &example->utterance; });
-  TokenBatch tokens = model.tokenize(utterances);
+  std::vector<SpanTable> spans;
+  std::vector<MatchedText> texts;
+  for (const Example* example : examples) {
+    spans.push_back(grammar.match(example->utterance, example->lists));
+    texts.push_back({&example->utterance, grammar.evidence(spans.back())});
+  }
+  TokenBatch tokens = model.tokenize(texts);
   hide_words(examples, dropout, tokens.ids);
   if (model.labels() == nullptr) {
-    return walk_loss(model, std::move(tokens), examples, grammar);
+    return walk_loss(model, std::move(tokens), examples, replay(examples, spans, grammar));
   }
   const GoldLabels gold = gold_labels(*model.labels(), tokens.ids.sizes(), examples, grammar);
   return model.label_loss(std::move(tokens), model.prepare(), gold);

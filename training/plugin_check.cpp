@@ -16,8 +16,9 @@ namespace {
 
 constexpr const char* trial_ontology = R"(
   values level { "high" "low" }
+  values thing { "door" "windows" }
   domain home "things in the house" {
-    intent open "open something" { thing: span  room: span repeated }
+    intent open "open something" { thing: thing | span  count: @number  room: span repeated }
     intent sleep
   }
   domain music { intent play { genre: span  volume: level } }
@@ -83,8 +84,8 @@ class Trial {
   }
 
   void padding() const {
-    const std::vector<const Utterance*> texts = all_texts();
-    for (const Utterance* text : std::span(texts).first(3)) {
+    const std::vector<MatchedText> texts = all_texts();
+    for (const MatchedText& text : std::span(texts).first(3)) {
       constexpr const char* when =
           "beside a longer text; is padding masked, and each text kept to itself?";
       const Outputs alone = outputs_of(*model_, {text});
@@ -117,7 +118,7 @@ class Trial {
          (ours->spans() != theirs->spans() || ours->utterances() != theirs->utterances()))) {
       throw Error("the two entry points make encoders of other kinds, or with other labels");
     }
-    const std::vector<const Utterance*> texts = all_texts();
+    const std::vector<MatchedText> texts = all_texts();
     for (int row = 0; row < std::ssize(texts); ++row) {
       expect_same(outputs_of(*model_, texts, row), outputs_of(encoder, texts, row),
                   "from the libtorch entry point to the native one");
@@ -156,19 +157,21 @@ class Trial {
     return model;
   }
 
-  std::vector<const Utterance*> all_texts() const {
-    std::vector<const Utterance*> texts;
+  std::vector<MatchedText> all_texts() const {
+    std::vector<MatchedText> texts;
     for (const Example* example : data_.examples() | std::views::take(std::size(trial_rows))) {
-      texts.push_back(&example->utterance);
+      const Grammar& grammar = data_.grammar();
+      texts.push_back(
+          {&example->utterance, grammar.evidence(grammar.rules().match(example->utterance))});
     }
     return texts;
   }
 
-  static Outputs outputs_of(const Model& model, const std::vector<const Utterance*>& texts,
+  static Outputs outputs_of(const Model& model, const std::vector<MatchedText>& texts,
                             int row = 0) {
     const torch::InferenceMode no_gradients;
     TokenBatch batch = model.tokenize(texts);
-    const int length = texts[row]->size();
+    const int length = texts[row].utterance->size();
     if (model.labels() != nullptr) {
       const Labelling scores = model.label(std::move(batch), model.prepare());
       return {scores.tags[row].slice(0, 0, length), scores.utterance[row]};
@@ -178,8 +181,8 @@ class Trial {
             memory.items.dim() == 2 ? memory.items : memory.items[row]};
   }
 
-  static Outputs outputs_of(const CheckedEncoder& encoder,
-                            const std::vector<const Utterance*>& texts, int row) {
+  static Outputs outputs_of(const CheckedEncoder& encoder, const std::vector<MatchedText>& texts,
+                            int row) {
     const auto tensor_of = [](native::Matrix x) {
       return torch::from_blob(x.data, {x.rows, x.columns}, {x.stride, 1}).clone();
     };

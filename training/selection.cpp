@@ -2,6 +2,7 @@
 
 #include "engine/inference.h"
 #include "evaluation/accuracy.h"
+#include "records/row_groups.h"
 
 namespace espalier {
 namespace {
@@ -18,9 +19,18 @@ struct Marking {
 };
 
 std::vector<Outcome> outcomes_for(const std::vector<Record>& records, const Inference& inference) {
-  std::vector<std::string> texts;
-  std::ranges::transform(records, std::back_inserter(texts), &Record::input);
-  return inference.parse(texts);
+  std::vector<Outcome> outcomes(records.size());
+  for (const std::vector<std::size_t>& rows : group_by_options(records)) {
+    std::vector<std::string> texts;
+    std::ranges::transform(rows, std::back_inserter(texts),
+                           [&](std::size_t row) { return records[row].input; });
+    const Record& first = records[rows.front()];
+    const Inference own = inference.with({.lists = first.lists, .now = now_of(first)});
+    for (auto row = rows.begin(); Outcome& outcome : own.parse(texts)) {
+      outcomes[*row++] = std::move(outcome);
+    }
+  }
+  return outcomes;
 }
 
 Marking mark(const std::vector<Record>& records, const Inference& inference) {

@@ -9,6 +9,7 @@
 #include "io/strings.h"
 #include "model/settings.h"
 #include "ontology/narrow.h"
+#include "ontology/value_types.h"
 #include "pretrained/hugging_face.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
@@ -22,10 +23,35 @@ void apply_settings(const TrainingOptions& options, ModelInfo& info) {
   }
 }
 
+/// Takes out of `rows` and `options` all that format 1's release did not read or do.
+void keep_to_format_1(std::vector<Record>& rows, TrainingOptions& options) {
+  for (const auto& [name, value] : options_of_format_1().values) {
+    options.settings.insert(options.settings.begin(), fmt::format("{}={}", name, value));
+  }
+  Entities& entities = options.entities;
+  for (Record& row : rows) {
+    row.lists.clear();
+    row.now.reset();
+    for (Domain& domain : row.frame.domains) {
+      for (Intent& intent : domain.intents) {
+        std::erase_if(intent.slots, [&](const Slot& slot) {
+          const std::string* name = entities.name_for(domain.name, intent.name, slot.name);
+          return name != nullptr && entities.by_name.at(*name).labelled_by_type;
+        });
+      }
+    }
+  }
+  entities.language = Ontology().language;
+  for (auto& [name, entity] : entities.by_name) {
+    entity.type.reset();
+  }
+}
+
 ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& options,
-                     const Plugin& plugin) {
+                     const Plugin& plugin, TokenizerVersion version) {
   ModelInfo info{plugin.name, plugin.weights_version, preset_options(plugin, options.preset),
-                 options.ontology ? *options.ontology : induce(rows, options.entities)};
+                 options.ontology ? *options.ontology : induce(rows, options.entities, version)};
+  info.tokenizer.version = version;
   apply_settings(options, info);
   if (!options.pretrained.empty()) {
     if (!plugin.reads_pretrained) {
@@ -37,26 +63,44 @@ ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& opt
   return info;
 }
 
-EarlierModel load_earlier(const TrainingOptions& options, const Registry& registry) {
+/// The model that --init names. `info` becomes the new model's, but for its ontology.
+EarlierModel load_earlier(const TrainingOptions& options, const Registry& registry,
+                          TokenizerVersion latest, ModelInfo& info) {
   TensorFile file = TensorFile::load(options.init);
-  ModelInfo info = ModelInfo::read(file);
+  const ModelInfo stored = ModelInfo::read(file);
+  info = stored;
+  if (file.version() == 1) {
+    std::erase_if(info.options.values, [](const auto& option) {
+      return options_of_format_1().values.contains(option.first);
+    });
+  }
   info.options = with_defaults(info.options, registry.find(info.plugin));
   const std::string layers = info.options.values["pretrained_layers"];
   apply_settings(options, info);
   if (info.options.values["pretrained_layers"] != layers) {
     throw Error("--set cannot change the pretrained_layers of the model that --init names");
   }
-  return {std::move(info), std::move(file.tensors)};
+  // The earlier model is built with the new sizes, so that a change to one is found out.
+  ModelInfo earlier = info;
+  earlier.options.values["rule_evidence"] = stored.options.values.at("rule_evidence");
+  // A later tokeniser is taken where it would cost the model none of its words.
+  if (std::ranges::all_of(info.words, [&](const std::string& word) {
+        return Utterance(word, latest).size() == Utterance(word).size();
+      })) {
+    info.tokenizer.version = std::max(info.tokenizer.version, latest);
+  }
+  info.frame_calibration = info.intent_calibration = {};
+  return {std::move(earlier), std::move(file.tensors)};
 }
 
 Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
-                      const Entities& entities) {
+                      const Entities& entities, TokenizerVersion version) {
   const Validator validator(ontology);
   std::vector<Record> misfits;
   std::ranges::copy_if(rows, std::back_inserter(misfits), [&](const Record& row) {
     return row.frame.intent_count() > 0 && first_fault(row, validator);
   });
-  return misfits.empty() ? ontology : grow(ontology, induce(misfits, entities));
+  return misfits.empty() ? ontology : grow(ontology, induce(misfits, entities, version));
 }
 
 /// Adds the words and the implied values of `located` that `info` lacks.
@@ -67,7 +111,8 @@ void learn_terms(const std::vector<Record>& located, ModelInfo& info) {
 
   const Vocabulary known(info.words);
   const std::int64_t most = info.options.integer("max_words", 0, 1 << 20);
-  for (std::string& word : frequent_words(located, info.options.integer("min_count", 1, 1 << 20))) {
+  for (std::string& word :
+       frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer)) {
     if (std::ssize(info.words) < most && known.id(word) == Vocabulary::unknown) {
       info.words.push_back(std::move(word));
     }
@@ -87,7 +132,29 @@ std::vector<Record> rows_to_rehearse(const ModelInfo& info, const std::vector<Re
     }
   }
   std::vector<Problem> not_the_users;
-  return locate_all(rows, info.ontology, not_the_users);
+  drop_unknown_lists(rows, info.ontology, not_the_users);
+  return locate_all(rows, info.ontology, not_the_users, info.make_tokenizer());
+}
+
+/// Locates `rows`, and has the tokeniser of `info` learn where their spans have their edges.
+std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows, ModelInfo& info,
+                                           std::vector<Problem>& problems) {
+  Tokenizer& tokenizer = info.tokenizer;
+  if (tokenizer.version == TokenizerVersion::first) {
+    return locate_all(rows, info.ontology, problems);
+  }
+  tokenizer.learn_compounds(labelled_texts(rows));
+  tokenizer.cuts_at_entries |= base_language(info.ontology.language) != "en";
+  Tokenizer for_now = tokenizer;
+  if (tokenizer.cuts_at_entries) {
+    std::vector<std::string> words =
+        frequent_words(rows, info.options.integer("min_count", 1, 1 << 20), tokenizer);
+    words.insert(words.end(), info.words.begin(), info.words.end());
+    for_now.known_words = std::make_shared<Vocabulary>(words);
+  }
+  std::vector<Record> located = locate_all(rows, info.ontology, problems, for_now);
+  tokenizer.learn_codes(labelled_texts(located));
+  return located;
 }
 
 std::string print_rows(const std::vector<Record>& rows) {
@@ -162,27 +229,35 @@ std::vector<std::string> growth_messages(const ModelInfo& earlier, const ModelIn
 
 }  // namespace
 
-Start make_start(const std::vector<Record>& rows, const TrainingOptions& options,
-                 const Registry& registry) {
+Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
+                 int began_in_format) {
+  const TokenizerVersion latest =
+      began_in_format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
+  if (began_in_format == 1) {
+    keep_to_format_1(rows, options);
+  }
   std::optional<EarlierModel> earlier;
   ModelInfo info;
+  const auto grown = [&](const Ontology& ontology, const std::vector<Record>& more) {
+    return grown_to_fit(ontology, more, options.entities, info.tokenizer.version);
+  };
   if (options.init.empty()) {
-    info = fresh_info(rows, options, registry.find(options.encoder));
+    info = fresh_info(rows, options, registry.find(options.encoder), latest);
   } else {
-    info = earlier.emplace(load_earlier(options, registry)).info;
-    info.ontology =
-        options.ontology ? *options.ontology : grown_to_fit(info.ontology, rows, options.entities);
-    info.frame_calibration = info.intent_calibration = {};
+    earlier = load_earlier(options, registry, latest, info);
+    info.ontology = options.ontology ? *options.ontology : grown(info.ontology, rows);
   }
 
   std::vector<Problem> problems;
-  const std::vector<Record> located = locate_all(rows, info.ontology, problems);
+  drop_unknown_lists(rows, info.ontology, problems);
+  const std::vector<Record> located = locate_and_learn_edges(rows, info, problems);
   if (earlier && !options.ontology && located.size() < rows.size()) {
     // A row that was left out adds nothing.
-    info.ontology = grown_to_fit(earlier->info.ontology, located, options.entities);
+    info.ontology = grown(earlier->info.ontology, located);
   }
   const std::vector<Record> rehearsed =
       located.empty() ? std::vector<Record>() : rows_to_rehearse(info, located);
+  info.tokenizer.learn_codes(labelled_texts(rehearsed));
   learn_terms(located, info);
   std::vector<Record> all = rehearsed;
   all.insert(all.end(), located.begin(), located.end());
@@ -195,8 +270,8 @@ Start make_start(const std::vector<Record>& rows, const TrainingOptions& options
     info.label_counts = summed_counts(earlier->info, info);
     messages = growth_messages(earlier->info, info, rehearsed.size());
   }
-  return {std::move(info), std::move(data), std::move(earlier), std::move(problems),
-          std::move(messages)};
+  return {std::move(info),     std::move(data),     std::move(earlier),
+          std::move(problems), std::move(messages), began_in_format};
 }
 
 }  // namespace espalier

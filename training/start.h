@@ -26,11 +26,13 @@ struct Start {
   /// What the person training should hear of.
   std::vector<Problem> problems;
   std::vector<std::string> messages;
+  int began_in_format;
 };
 
 /// Settles the model that `rows` and `options` call for, all but its weights. `options.encoder` is
-/// a plugin's name. Throws Error and its kinds.
-Start make_start(const std::vector<Record>& rows, const TrainingOptions& options,
-                 const Registry& registry);
+/// a plugin's name. A run that `began_in_format` 1 gets the rows, the tokeniser and the options
+/// that it had then. Throws Error and its kinds.
+Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
+                 int began_in_format = format_version);
 
 }  // namespace espalier

@@ -42,9 +42,12 @@ class Run {
         epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
-        augmentation_{options.compose, info_.options.number("swap", 0, 1)},
+        augmentation_{options.compose, info_.options.number("swap", 0, 1),
+                      info_.options.number("made_lists", 0, 1),
+                      info_.options.number("spoken_rows", 0, 1)},
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
         checkpoint_path_(checkpoint_of(options.out)),
+        began_in_format_(start.began_in_format),
         began_(began) {
     const Options defaults = with_defaults({}, Registry(options.plugins).find(info_.plugin));
     fingerprint_ = run_fingerprint(
@@ -156,8 +159,9 @@ class Run {
 
   void save_checkpoint() {
     at_.seconds = seconds();
-    Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_}.save(
-        checkpoint_path_);
+    Checkpoint{fingerprint_,       at_,   learner_.weights(false),
+               learner_.moments(), best_, began_in_format_}
+        .save(checkpoint_path_);
   }
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
@@ -189,6 +193,7 @@ class Run {
   bool half_;
   std::filesystem::path checkpoint_path_;
   std::string fingerprint_;
+  int began_in_format_;
   Clock::time_point began_;
   Position at_;
   Progress progress_;
@@ -211,7 +216,10 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
     options.encoder =
         registry.add(PluginFiles::of(options.plugins.emplace_back(options.encoder))).name;
   }
-  Start start = make_start(rows, options, registry);
+  const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
+  Start start = make_start(
+      rows, options, registry,
+      resumes ? Checkpoint::load(checkpoint_of(options.out)).began_in_format : format_version);
   const ModelInfo& info = start.info;
   check_dev(dev, info.ontology, start.problems);
   observer.on_problems(start.problems);

@@ -7,11 +7,10 @@
 #include <set>
 #include <utility>
 
-#include "corpus/locate.h"
 #include "decoder/labels/label_set.h"
-#include "evaluation/expressible.h"
 #include "grammar/walk.h"
 #include "training/augment/compose.h"
+#include "training/augment/sample.h"
 
 namespace espalier {
 namespace {
@@ -21,10 +20,6 @@ constexpr std::size_t batches_per_pool = 50;
 /// Where utterances are longer than this on average, a batch has fewer of them.
 constexpr std::size_t usual_tokens = 32;
 
-Problem left_out(const Record& record, const InputError& error) {
-  return {Problem::Severity::error, record.place, std::string("left out: ") + error.what()};
-}
-
 Batch pointers_to(const std::vector<Example>& examples) {
   Batch all;
   std::ranges::transform(examples, std::back_inserter(all),
@@ -32,89 +27,20 @@ Batch pointers_to(const std::vector<Example>& examples) {
   return all;
 }
 
-TextMap<int> count_tokens(const std::vector<Record>& records) {
-  TextMap<int> counts;
-  for (const Record& record : records) {
-    const Utterance utterance(record.input);
-    for (int at = 0; at < utterance.size(); ++at) {
-      ++counts[std::string(utterance.folded({at, at}))];
-    }
-  }
-  return counts;
-}
-
 }  // namespace
-
-std::vector<Record> locate_all(const std::vector<Record>& records, const Ontology& ontology,
-                               std::vector<Problem>& problems) {
-  const Validator validator(ontology);
-  const Grammar grammar(Inventory(ontology, {}), ontology);
-  std::vector<Record> located;
-  for (Record record : records) {
-    resolve_synonyms(record, validator);
-    try {
-      if (const std::optional<Violation> fault = first_fault(record, validator)) {
-        throw InputError(fault->code, fault->message);
-      }
-      if (fold(record.input).empty()) {
-        problems.push_back(
-            {Problem::Severity::warning, record.place, "left out: the input is blank"});
-      } else {
-        located.push_back(locate(record, grammar, problems));
-      }
-    } catch (const InputError& error) {
-      problems.push_back(left_out(record, error));
-    }
-  }
-  return located;
-}
-
-void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems) {
-  const Validator validator(ontology);
-  for (Record& record : dev) {
-    resolve_synonyms(record, validator);
-    if (const std::optional<Violation> fault = why_inexpressible(record, validator)) {
-      problems.push_back({Problem::Severity::warning, record.place,
-                          "this dev row will count as wrong: " + fault->message});
-    }
-  }
-}
-
-std::vector<std::string> implied_values(const std::vector<Record>& located) {
-  std::set<std::string> values;
-  for (const Record& record : located) {
-    for (const Domain& domain : record.frame.domains) {
-      for (const Intent& intent : domain.intents) {
-        for (const Slot& slot : intent.slots) {
-          if (!slot.offsets) {
-            values.insert(slot.value);
-          }
-        }
-      }
-    }
-  }
-  return {values.begin(), values.end()};
-}
-
-std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count) {
-  TextMap<int> counts = count_tokens(records);
-  std::vector<std::string> words;
-  for (const auto& [word, count] : counts) {
-    if (std::cmp_greater_equal(count, min_count)) {
-      words.push_back(word);
-    }
-  }
-  std::ranges::sort(words);
-  std::ranges::stable_sort(words, std::greater{},
-                           [&](const std::string& word) { return counts[word]; });
-  return words;
-}
 
 TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
                            std::vector<Problem>& problems)
-    : grammar_(Inventory(info.ontology, info.values), info.ontology),
-      counts_(count_tokens(located)),
-      swapper_(located) {
+    : grammar_(Inventory(info.ontology, info.values), info.ontology, Grammar::RowLists::yes),
+      tokenizer_(info.make_tokenizer()),
+      counts_(count_tokens(located, tokenizer_)),
+      swapper_(located, tokenizer_.version) {
+  if (info.rule_evidence()) {
+    list_maker_.emplace(located, info.ontology, tokenizer_.version);
+  }
+  if (has_types(info.ontology)) {
+    speech_.emplace(info.ontology, tokenizer_.version);
+  }
   for (Record& record : located) {
     try {
       examples_.push_back(spell(record));
@@ -126,16 +52,16 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
 }
 
 Example TrainingData::spell(const Record& record) const {
-  Utterance utterance = within_limits(record.input);
+  Utterance utterance = grammar_.tokenize(tokenizer_, record.input, record.lists);
   std::vector<Action> walk =
-      walk_of(record.frame, grammar_, utterance, grammar_.rules().match(utterance));
+      walk_of(record.frame, grammar_, utterance, grammar_.match(utterance, record.lists));
   std::vector<int> counts(utterance.size());
   for (int at = 0; at < utterance.size(); ++at) {
     // A connective that composing added may be in no row, and is no rare word for all that.
     const auto found = counts_.find(utterance.folded({at, at}));
     counts[at] = found == counts_.end() ? std::numeric_limits<int>::max() : found->second;
   }
-  return {std::move(utterance), std::move(walk), std::move(counts)};
+  return {std::move(utterance), std::move(walk), std::move(counts), record.lists};
 }
 
 Batch TrainingData::examples() const {
@@ -162,6 +88,24 @@ std::string TrainingData::fingerprint() const {
   return digest(all);
 }
 
+Record TrainingData::varied(const Record& record, const Augmentation& augmentation,
+                            std::mt19937_64& random) const {
+  Record result = swapper_.swap(record, augmentation.swap, random);
+  if (speech_) {
+    const bool transcribed = chance(augmentation.spoken_rows, random);
+    if (transcribed || chance(augmentation.spoken_rows, random)) {
+      speech_->redraw_numbers(result, random);
+    }
+    if (transcribed) {
+      speech_->transcribe(result, random);
+    }
+  }
+  if (list_maker_ && chance(augmentation.made_lists, random)) {
+    list_maker_->vary(result, random);
+  }
+  return result;
+}
+
 void TrainingData::augment(const Augmentation& augmentation, std::mt19937_64& random) {
   // A new row can pass a limit or break a slot's rule. Its parts are still learnt as they were.
   const auto add = [&](const Record& record) {
@@ -175,8 +119,9 @@ void TrainingData::augment(const Augmentation& augmentation, std::mt19937_64& ra
   epoch_.clear();
   std::vector<Record> parts;
   for (std::size_t row = 0; row < size(); ++row) {
-    Record& part = parts.emplace_back(swapper_.swap(records_[row], augmentation.swap, random));
-    if (part.input == records_[row].input || !add(part)) {
+    Record& part = parts.emplace_back(varied(records_[row], augmentation, random));
+    const bool same = part.input == records_[row].input && part.lists == records_[row].lists;
+    if (same || !add(part)) {
       part = records_[row];
       epoch_.push_back(examples_[row]);
     }

@@ -7,7 +7,10 @@
 #include "grammar/grammar.h"
 #include "model/model_info.h"
 #include "records/record.h"
+#include "training/augment/made_lists.h"
+#include "training/augment/speech.h"
 #include "training/augment/swap.h"
+#include "training/rows.h"
 
 namespace espalier {
 
@@ -17,6 +20,8 @@ struct Example {
   std::vector<Action> walk;
   /// For each token, how often it occurs in the training rows.
   std::vector<int> counts;
+  /// The row's own, and those that were made for it.
+  std::vector<ValueList> lists = {};
 };
 
 /// How often training reads a word as unknown.
@@ -36,24 +41,12 @@ struct Augmentation {
   double compose = 0;
   /// The share of slot values that are swapped for those of other rows.
   double swap = 0;
+  /// The shares of rows that ListMaker and SpeechStyle change.
+  double made_lists = 0;
+  double spoken_rows = 0;
 };
 
 using Batch = std::vector<const Example*>;
-
-/// Those of `records` that are valid against `ontology` and have words, as `locate` leaves them.
-/// Each other one adds to `problems`.
-std::vector<Record> locate_all(const std::vector<Record>& records, const Ontology& ontology,
-                               std::vector<Problem>& problems);
-
-/// Resolves the synonyms in `dev`, and adds a warning to `problems` for each row that no model of
-/// `ontology` could get right.
-void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems);
-
-/// The values that are implied somewhere in `located`, sorted.
-std::vector<std::string> implied_values(const std::vector<Record>& located);
-
-/// The tokens that occur at least `min_count` times, most frequent first.
-std::vector<std::string> frequent_words(const std::vector<Record>& records, std::size_t min_count);
 
 /// A model's examples, given out an epoch at a time.
 class TrainingData {
@@ -78,11 +71,17 @@ class TrainingData {
 
  private:
   Example spell(const Record& record) const;
+  Record varied(const Record& record, const Augmentation& augmentation,
+                std::mt19937_64& random) const;
   void augment(const Augmentation& augmentation, std::mt19937_64& random);
 
   Grammar grammar_;
+  Tokenizer tokenizer_;
   TextMap<int> counts_;
   ValueSwapper swapper_;
+  /// Only with `rule_evidence`, and only where the ontology has types.
+  std::optional<ListMaker> list_maker_;
+  std::optional<SpeechStyle> speech_;
   std::vector<Record> records_;
   std::vector<Example> examples_;
   std::vector<Example> epoch_;

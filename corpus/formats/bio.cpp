@@ -11,21 +11,6 @@
 namespace espalier {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
-Words words_of(std::string_view line) {
-  Words words;
-  for (std::size_t at = skip_white_space(line, 0); at < line.size();) {
-    std::size_t end = at;
-    while (end < line.size() && skip_white_space(line, end) == end) {
-      next_code_point(line, end);
-    }
-    words.push_back(line.substr(at, end - at));
-    at = skip_white_space(line, end);
-  }
-  return words;
-}
-
 /// A tag's first letter, with those of BILOU and BMES as BIOES has them. It is 0 for no tag.
 char role_of(std::string_view tag) {
   constexpr std::string_view written = "BIESMLUbiesmlu";
@@ -58,8 +43,42 @@ std::vector<Intent> read_intents(std::string_view line) {
   return intents;
 }
 
+Record read_block(const std::vector<Line>& block) {
+  Words words;
+  Words tags;
+  for (const Line& line : block) {
+    line.check();
+    if (&line != &block.back()) {
+      const Words both = words_of(line.text);
+      if (both.size() != 2) {
+        refuse_record(fmt::format("expected a word and its tag on line {}, not {}", line.number,
+                                  quote(line.text)));
+      }
+      words.push_back(both[0]);
+      tags.push_back(both[1]);
+    }
+  }
+  return tagged_record(words, tags, block.back().text);
+}
+
+}  // namespace
+
+Words words_of(std::string_view line) {
+  Words words;
+  for (std::size_t at = skip_white_space(line, 0); at < line.size();) {
+    std::size_t end = at;
+    while (end < line.size() && skip_white_space(line, end) == end) {
+      next_code_point(line, end);
+    }
+    words.push_back(line.substr(at, end - at));
+    at = skip_white_space(line, end);
+  }
+  return words;
+}
+
 /// An I or E tag that continues nothing begins a span, as the published scorers have it.
-Record record_of(const Words& words, const Words& tags, std::vector<Intent> intents) {
+Record tagged_record(const Words& words, const Words& tags, std::string_view names) {
+  std::vector<Intent> intents = read_intents(names);
   if (words.size() != tags.size() || words.empty()) {
     refuse_record(fmt::format("the row has {} words and {} tags", words.size(), tags.size()));
   }
@@ -86,32 +105,13 @@ Record record_of(const Words& words, const Words& tags, std::vector<Intent> inte
   return record;
 }
 
-Record read_block(const std::vector<Line>& block) {
-  Words words;
-  Words tags;
-  for (const Line& line : block) {
-    line.check();
-    if (&line != &block.back()) {
-      const Words both = words_of(line.text);
-      if (both.size() != 2) {
-        refuse_record(fmt::format("expected a word and its tag on line {}, not {}", line.number,
-                                  quote(line.text)));
-      }
-      words.push_back(both[0]);
-      tags.push_back(both[1]);
-    }
-  }
-  return record_of(words, tags, read_intents(block.back().text));
-}
-
-}  // namespace
-
 bool is_tagged_word(std::string_view line) {
   const Words words = words_of(line);
   return words.size() == 2 && role_of(words[1]) != '\0';
 }
 
-void read_bio_blocks(LineReader& lines, Corpus& corpus) {
+void read_blocks(LineReader& lines, Corpus& corpus,
+                 const std::function<Record(const std::vector<Line>&)>& read) {
   std::vector<Line> block;
   for (bool more = true; more;) {
     std::optional<Line> line = lines.next();
@@ -119,10 +119,14 @@ void read_bio_blocks(LineReader& lines, Corpus& corpus) {
     if (line && !line->blank()) {
       block.push_back(std::move(*line));
     } else if (!block.empty()) {
-      corpus.add(lines.place(block.front().number), [&] { return read_block(block); });
+      corpus.add(lines.place(block.front().number), [&] { return read(block); });
       block.clear();
     }
   }
+}
+
+void read_bio_blocks(LineReader& lines, Corpus& corpus) {
+  read_blocks(lines, corpus, read_block);
 }
 
 void read_bio_folder(const std::filesystem::path& folder, Corpus& corpus) {
@@ -152,7 +156,7 @@ void read_bio_folder(const std::filesystem::path& folder, Corpus& corpus) {
       for (const Line* line : {&words, &marks, &names}) {
         line->check();
       }
-      return record_of(words_of(words.text), words_of(marks.text), read_intents(names.text));
+      return tagged_record(words_of(words.text), words_of(marks.text), names.text);
     };
     corpus.add(texts.place(text->number), read);
   }

@@ -109,6 +109,7 @@ class NluItems {
 void RasaReader::read(LineReader& lines) {
   const std::string text = lines.rest().text;
   const YAML::Node file = load_yaml(text, lines.name());
+  settings_.read(file, lines);
   const NluItems items(text, lines, corpus_);
   const auto read_item = [&](const YAML::Node& item) {
     const auto [kind, name] = NluItems::kind_and_name(item);
@@ -140,6 +141,12 @@ void RasaReader::read(LineReader& lines) {
       corpus_.attempt(items.place_of(item), error, [&] { read_item(item); });
     }
   }
+}
+
+void RasaReader::read_settings(LineReader& lines) try {
+  settings_.read(load_yaml(lines.rest().text, lines.name()), lines);
+} catch (const Error& error) {
+  corpus_.warn(lines.name(), std::string("left out: ") + error.what());
 }
 
 void RasaReader::add_example(const std::string& intents, const Placed& example) {
@@ -221,7 +228,7 @@ void RasaReader::add_to(Entity& entity, const Declaration& declaration) {
   }
 }
 
-void RasaReader::declare_entities() {
+void RasaReader::declare_entities(std::span<Record* const> rows) {
   std::map<std::string, Entity>& entities = corpus_.entities.by_name;
   std::vector<std::string> names;
   for (auto& [name, mentions] : mentions_) {
@@ -252,6 +259,7 @@ void RasaReader::declare_entities() {
                       quote(each.name.text)));
     }
   }
+  settings_.apply(rows, corpus_);
 }
 
 }  // namespace espalier

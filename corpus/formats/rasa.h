@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "corpus/corpus.h"
+#include "corpus/formats/rasa_settings.h"
 #include "io/lines.h"
 
 namespace espalier {
@@ -25,8 +26,12 @@ class RasaReader {
   /// intent, and their values as they were said. Throws Error if it is not YAML.
   void read(LineReader& lines);
 
-  /// Gives the corpus's entities the synonyms, lookup tables and patterns that bear on them.
-  void declare_entities();
+  /// Of a file that has no rows. One that is not YAML gets a warning.
+  void read_settings(LineReader& lines);
+
+  /// Gives the corpus's entities the synonyms, lookup tables, patterns and types that bear on them.
+  /// `rows` are those that it has read and that are kept.
+  void declare_entities(std::span<Record* const> rows);
 
  private:
   struct Declaration {
@@ -41,6 +46,7 @@ class RasaReader {
   void add_to(Entity& entity, const Declaration& declaration);
 
   Corpus& corpus_;
+  RasaSettings settings_;
   /// In Rasa, a synonym holds for every entity.
   Glossary synonyms_;
   /// For each entity, the words that examples give it.

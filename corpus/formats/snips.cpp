@@ -1,7 +1,9 @@
 #include "corpus/formats/snips.h"
 
 #include <fmt/format.h>
+#include <set>
 
+#include "corpus/builtin_entities.h"
 #include "corpus/formats/follower.h"
 #include "io/json.h"
 #include "io/quoting.h"
@@ -17,6 +19,7 @@ class DataSet {
   DataSet(const LineReader& lines, Corpus& corpus) : lines_(lines), corpus_(corpus) {}
 
   void read(const Line& document) {
+    read_language(document);
     for (const auto& [name, entity] : parts_under(document, "entities")) {
       corpus_.attempt(lines_.place(entity.number), error, [&] { read_entity(name, entity); });
     }
@@ -39,6 +42,15 @@ class DataSet {
   }
 
  private:
+  void read_language(const Line& document) {
+    for (const JsonPart& part : parts_of(document, lines_.name())) {
+      if (part.key == "language" && part.line.text.starts_with('"')) {
+        language_ = parse_json(part.line.text);
+        corpus_.declare_language(language_, lines_.place(part.line.number));
+      }
+    }
+  }
+
   std::vector<JsonPart> parts_under(const Line& object, std::string_view key) const {
     std::vector<JsonPart> all;
     for (const JsonPart& part : parts_of(object, lines_.name())) {
@@ -120,6 +132,9 @@ class DataSet {
       refuse_record(fmt::format("the slot {} has the entity {} here, and {} before", quote(slot),
                                 quote(entity), quote(known)));
     }
+    if (const auto type = type_of_snips_entity(entity); type && typed_.insert(entity).second) {
+      give_type(entity, *type, language_, place, corpus_);
+    }
     if (entities.by_name.try_emplace(entity).second && !entity.starts_with("snips/")) {
       corpus_.warn(
           place, fmt::format("the entity {} is not declared, so it takes any span", quote(entity)));
@@ -128,6 +143,9 @@ class DataSet {
 
   const LineReader& lines_;
   Corpus& corpus_;
+  std::string language_ = corpus_.entities.language;
+  /// The built-in entities that have been met.
+  std::set<std::string> typed_;
 };
 
 }  // namespace

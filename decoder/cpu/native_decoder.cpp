@@ -1,5 +1,6 @@
 #include "decoder/cpu/native_decoder.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "decoder/scorer.h"
@@ -38,7 +39,7 @@ native::KeysValues project_items_and_tokens(const DecoderWeights& weights,
 }  // namespace
 
 DecoderWeights::DecoderWeights(const native::Weights& weights, const Inventory& inventory,
-                               int model_width, int head_count, int inner_width)
+                               int model_width, int head_count, int inner_width, bool rule_evidence)
     : space(inventory.actions()),
       width(model_width),
       heads(head_count),
@@ -61,7 +62,12 @@ DecoderWeights::DecoderWeights(const native::Weights& weights, const Inventory& 
       contract(weights / "contract", inner_width, width),
       state_norm(weights / "state_norm", width),
       gate(weights / "gate", width, gate_count),
-      copy_bias(weights.read("copy_bias.weight", {(2 * max_distance) + 1, 2})) {}
+      copy_bias(weights.read("copy_bias.weight", {(2 * max_distance) + 1, 2})) {
+  if (rule_evidence) {
+    const Tensor bonuses = weights.read("clue_bonuses.weight", {clue_count - 1, 1});
+    std::copy_n(bonuses.data, bonuses.rows, &clue_bonuses.by_clue[1]);
+  }
+}
 
 ActionVectors action_vectors(const DecoderWeights& weights, ConstMatrix items) {
   const ConstMatrix selectable = items.row_block(0, static_cast<int>(weights.domain_items.size()));

@@ -2,6 +2,7 @@
 
 #include "espalier/native/layers.h"
 #include "espalier/native/plugin.h"
+#include "grammar/clues.h"
 #include "grammar/inventory.h"
 
 // The decoder of torch/network.h, for parsing without libtorch. Shapes name B utterances, their N
@@ -11,7 +12,7 @@ namespace espalier::cpu {
 struct DecoderWeights {
   /// Throws ModelError if `weights` are not of these sizes.
   DecoderWeights(const native::Weights& weights, const Inventory& inventory, int model_width,
-                 int head_count, int inner_width);
+                 int head_count, int inner_width, bool rule_evidence);
 
   ActionSpace space;
   int width;
@@ -43,6 +44,7 @@ struct DecoderWeights {
   native::Norm state_norm;
   native::Linear gate;
   native::Tensor copy_bias;  ///< [2 max_distance + 1, 2], for START and END.
+  ClueBonuses clue_bonuses;
 };
 
 /// [F, d] each.

@@ -54,7 +54,7 @@ class TunedScorer final : public Scorer {
   }
 
   void score(std::span<const Query> queries, std::span<const Action> legal,
-             std::span<float> log_probs) override {
+             std::span<const Clue> clues, std::span<float> log_probs) override {
     const int rows = static_cast<int>(queries.size());
     const Matrix x = work_.stream.shaped(rows, width_);
     embed(queries, x);
@@ -71,7 +71,7 @@ class TunedScorer final : public Scorer {
     for (int row = 0; row < rows; ++row) {
       const auto [first, past] = queries[row].legal;
       score_actions(queries[row], states[row], gates[row], legal.subspan(first, past - first),
-                    log_probs.subspan(first, past - first));
+                    clues.subspan(first, past - first), log_probs.subspan(first, past - first));
     }
   }
 
@@ -188,6 +188,7 @@ class TunedScorer final : public Scorer {
   /// Writes the logit of each of `legal`, and returns how many of them are behind each gate.
   std::array<std::size_t, gate_count> write_logits(const Query& query, std::span<const float> state,
                                                    std::span<const Action> legal,
+                                                   std::span<const Clue> clues,
                                                    std::span<float> logits) const {
     const ActionSpace& space = network_.space;
     const auto below = [&](int action) -> std::size_t {
@@ -209,13 +210,16 @@ class TunedScorer final : public Scorer {
       logits[at] +=
           network_
               .copy_bias[cursor_row(space.token(legal[at]), query.step_input.cursor)][keys[at] % 2];
+      logits[at] += network_.clue_bonuses[clues[at]];
     }
     return {generated, fixed - generated, legal.size() - fixed};
   }
 
   void score_actions(const Query& query, std::span<const float> state, std::span<float> gates,
-                     std::span<const Action> legal, std::span<float> scores) const {
-    const std::array<std::size_t, gate_count> counts = write_logits(query, state, legal, scores);
+                     std::span<const Action> legal, std::span<const Clue> clues,
+                     std::span<float> scores) const {
+    const std::array<std::size_t, gate_count> counts =
+        write_logits(query, state, legal, clues, scores);
     for (int gate = 0; gate < gate_count; ++gate) {
       gates[gate] = counts[gate] > 0 ? gates[gate] : impossible;
     }

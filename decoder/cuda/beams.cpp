@@ -4,12 +4,13 @@
 
 namespace espalier::cuda {
 
-Beams::Beams(const Accelerator& accelerator, const SearchOptions& options, int utterances,
-             int actions, int steps)
+Beams::Beams(const Accelerator& accelerator, const SearchOptions& options,
+             const ClueBonuses& bonuses, int utterances, int actions, int steps)
     : accelerator_(accelerator),
       options_(options),
       utterances_(utterances),
       actions_(actions),
+      bonuses_(1, accelerator.device()),
       masks_(utterances, accelerator.device()),
       live_(utterances, accelerator.device()),
       beams_(utterances * options.beam, accelerator.device()),
@@ -18,7 +19,9 @@ Beams::Beams(const Accelerator& accelerator, const SearchOptions& options, int u
       finished_(utterances * options.n_best, accelerator.device()),
       empty_probability_(utterances, accelerator.device()),
       step_inputs_(utterances * options.beam, accelerator.device()),
-      parents_(utterances * options.beam, accelerator.device()) {}
+      parents_(utterances * options.beam, accelerator.device()) {
+  bonuses_.fill(bonuses);
+}
 
 void Beams::start(std::span<const Masks> masks) {
   count_ = static_cast<int>(masks.size());
@@ -55,6 +58,7 @@ void Beams::step(const Scores& scores) const {
   accelerator_.launch({.options = options_,
                        .utterances = utterances_,
                        .actions = actions_,
+                       .bonuses = bonuses_.data(),
                        .masks = masks_.data(),
                        .logits = logits.const_data_ptr<float>(),
                        .gates = gates.const_data_ptr<float>(),

@@ -19,8 +19,8 @@ struct Scores {
 class Beams {
  public:
   /// With room for `steps` steps.
-  Beams(const Accelerator& accelerator, const SearchOptions& options, int utterances, int actions,
-        int steps);
+  Beams(const Accelerator& accelerator, const SearchOptions& options, const ClueBonuses& bonuses,
+        int utterances, int actions, int steps);
 
   /// Sends over the tables of 1 to B utterances, and begins their walks.
   void start(std::span<const Masks> masks);
@@ -53,6 +53,7 @@ class Beams {
   std::optional<DeviceArray<std::byte>> tables_;
 
   // StepArguments describes these.
+  DeviceArray<ClueBonuses> bonuses_;
   DeviceArray<Masks> masks_;
   DeviceArray<std::int32_t> live_;
   DeviceArray<Hypothesis> beams_;

@@ -46,7 +46,7 @@ class DeviceSearch::Workspace {
       : accelerator_(owner.accelerator_),
         encoded_(std::move(encoded)),
         network_(owner.network_, encoded_, options.beam, first_horizon),
-        beams_(accelerator_, options, static_cast<int>(encoded_.copy_keys.size(0)),
+        beams_(accelerator_, options, owner.bonuses_, static_cast<int>(encoded_.copy_keys.size(0)),
                static_cast<int>(owner.network_.space.first_copy + encoded_.copy_keys.size(1)),
                first_horizon) {}
 
@@ -102,7 +102,10 @@ class DeviceSearch::Workspace {
 
 DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
                            const SearchOptions& usual)
-    : accelerator_(accelerator), network_(network), usual_(usual) {}
+    : accelerator_(accelerator),
+      network_(network),
+      bonuses_(network.clue_bonuses()),
+      usual_(usual) {}
 
 DeviceSearch::~DeviceSearch() = default;
 

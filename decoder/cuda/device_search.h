@@ -38,6 +38,7 @@ class DeviceSearch {
 
   const Accelerator& accelerator_;
   const NetworkImpl& network_;
+  ClueBonuses bonuses_;
   SearchOptions usual_;
   /// A graph is tied to its stream's scratch memory, so each lane has its own.
   std::array<std::map<Bucket, std::unique_ptr<Workspace>>, Accelerator::lane_count> workspaces_;

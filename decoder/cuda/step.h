@@ -106,7 +106,8 @@ class Step {
       for (; gate <= number(both.support.grammar.actions.gate(action)); ++gate) {
         bounds[gate] = count;
       }
-      branches[count++] = {action, Branch::Fate::unwanted};
+      branches[count++] = {action, Branch::Fate::unwanted,
+                           (*in_.bonuses)[both.support.clue(state, action)]};
     });
     for (; gate <= gate_count; ++gate) {
       bounds[gate] = count;
@@ -139,7 +140,9 @@ class Step {
       if (!is_open(gate)) {
         continue;
       }
-      const auto logit = [&](int at) { return logits[number(branches[at].action)]; };
+      const auto logit = [&](int at) {
+        return logits[number(branches[at].action)] + branches[at].bonus;
+      };
       const float all_actions = log_sum_exp(bounds[gate], bounds[gate + 1], logit);
       for (int at = bounds[gate] + lane(); at < bounds[gate + 1]; at += warp_size) {
         Branch& branch = branches[at];

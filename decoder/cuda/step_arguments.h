@@ -20,6 +20,8 @@ struct Branch {
 
   Action action;
   Fate fate;
+  /// What its clue adds to its logit.
+  float bonus;
   float log_prob;
 };
 
@@ -30,6 +32,7 @@ struct StepArguments {
   int utterances = 0;
   int actions = 0;
 
+  const ClueBonuses* bonuses = nullptr;
   const Masks* masks = nullptr;   ///< [B]
   const float* logits = nullptr;  ///< [B, K, A]
   const float* gates = nullptr;   ///< [B, K, gate_count]

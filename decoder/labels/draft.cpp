@@ -10,21 +10,16 @@ namespace {
 /// The field of `intent` that takes the addition's slot and value, or null.
 const Field* field_for(const Draft::Addition& addition, IntentId intent,
                        const Automaton& automaton) {
-  const GrammarView& grammar = automaton.grammar;
-  const auto rows = [](const auto* table, RowRange range) {
-    return std::span(table + range.first, table + range.past);
-  };
-  const auto fields = rows(grammar.fields, grammar.intents[number(intent)].fields);
-  const auto field = std::ranges::lower_bound(fields, addition.meaning.slot, {}, &Field::slot);
-  if (field == fields.end() || field->slot != addition.meaning.slot) {
+  const Field* field = automaton.find_field(intent, addition.meaning.slot);
+  if (field == nullptr) {
     return nullptr;
   }
+  const ValueId* implied = automaton.grammar.implied;
   const bool takes = addition.meaning.value != ValueId::none
-                         ? std::ranges::binary_search(rows(grammar.implied, field->implied),
-                                                      addition.meaning.value)
-                         : field->any_span || automaton.find_match(*field, addition.span.first,
-                                                                   addition.span.last) != nullptr;
-  return takes ? &*field : nullptr;
+                         ? std::binary_search(implied + field->implied.first,
+                                              implied + field->implied.past, addition.meaning.value)
+                         : automaton.takes(*field, addition.span.first, addition.span.last);
+  return takes ? field : nullptr;
 }
 
 int steps_of(const Meaning& meaning) {

@@ -39,10 +39,22 @@ torch::Tensor copy_as_longs(const void* numbers, torch::IntArrayRef shape, torch
   return torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(device, torch::kLong);
 }
 
+/// Any match starts with a bonus, so that a few rows are enough. The longest entry or pattern gets
+/// more. The longest value of a type does not, since data may leave out its preposition or unit.
+torch::Tensor first_clue_bonuses() {
+  auto bonuses = torch::ones({clue_count - 1, 1});
+  for (const MatchKind kind : {MatchKind::list, MatchKind::pattern}) {
+    for (const ActionKind edge : {ActionKind::start, ActionKind::end}) {
+      bonuses[number(clue_of(kind, /*longest=*/true, edge)) - 1] = 3;
+    }
+  }
+  return bonuses;
+}
+
 }  // namespace
 
 NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
-                         std::int64_t inner_width, double dropout)
+                         std::int64_t inner_width, double dropout, bool rule_evidence)
     : space(inventory.actions()),
       dropout_(dropout),
       key_scale_(1 / std::sqrt(static_cast<double>(width))) {
@@ -74,6 +86,12 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::in
   state_norm = norm("state_norm");
   gate = register_module("gate", layers::Linear(width, gate_count));
   copy_bias = table("copy_bias", (2 * max_distance) + 1, 2, 0);
+  if (rule_evidence) {
+    clue_bonuses_ = register_module(
+        "clue_bonuses",
+        torch::nn::Embedding(
+            torch::nn::EmbeddingOptions(clue_count - 1, 1)._weight(first_clue_bonuses())));
+  }
 
   domain_items_ =
       register_buffer("_domain_items", torch::tensor(inventory.domain_items(), torch::kLong));
@@ -152,9 +170,16 @@ torch::Tensor NetworkImpl::logits(const EncodedBatch& encoded, const torch::Tens
 
 torch::Tensor NetworkImpl::log_probs(const EncodedBatch& encoded, const torch::Tensor& states,
                                      const torch::Tensor& step_inputs, const torch::Tensor& steps,
-                                     const torch::Tensor& actions) const {
+                                     const torch::Tensor& actions,
+                                     std::span<const Clue> clues) const {
   const auto all = logits(encoded, states, step_inputs);
-  const auto legal = all.flatten().index_select(0, (steps * all.size(2)) + actions);
+  auto legal = all.flatten().index_select(0, (steps * all.size(2)) + actions);
+  if (clue_bonuses_) {
+    const auto rows =
+        torch::from_blob(const_cast<Clue*>(clues.data()), {std::ssize(clues)}, torch::kByte);
+    const auto bonuses = torch::constant_pad_nd(clue_bonuses_->weight.flatten(), {1, 0});
+    legal = legal + bonuses.index_select(0, rows.to(legal.device(), torch::kLong));
+  }
 
   // One softmax for each group, which is the legal actions of one step behind one gate.
   const auto groups =
@@ -169,6 +194,15 @@ torch::Tensor NetworkImpl::log_probs(const EncodedBatch& encoded, const torch::T
   const auto open =
       gates.masked_fill(sums == 0, -1e9).view({-1, gate_count}).log_softmax(1).flatten();
   return shifted + (open - sums.clamp_min(0.5).log()).index_select(0, groups);
+}
+
+ClueBonuses NetworkImpl::clue_bonuses() const {
+  ClueBonuses all;
+  if (clue_bonuses_) {
+    const auto learnt = clue_bonuses_->weight.detach().to(torch::kCPU, torch::kFloat);
+    std::copy_n(learnt.const_data_ptr<float>(), learnt.numel(), &all.by_clue[1]);
+  }
+  return all;
 }
 
 torch::Tensor step_input_tensor(std::span<const StepInput> step_inputs, std::int64_t rows,

@@ -36,7 +36,7 @@ struct EncodedBatch {
 class NetworkImpl : public torch::nn::Module {
  public:
   NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
-              std::int64_t inner_width, double dropout);
+              std::int64_t inner_width, double dropout, bool rule_evidence);
 
   /// `items` is [I, d] or [B, I, d].
   FixedVectors fixed_vectors(const torch::Tensor& items) const;
@@ -61,10 +61,13 @@ class NetworkImpl : public torch::nn::Module {
                        const torch::Tensor& step_inputs) const;
 
   /// The log-probability of each of N legal actions. `steps` [N] numbers the state that each is
-  /// legal in, counting through B and T.
+  /// legal in, counting through B and T, and each has one of `clues`.
   torch::Tensor log_probs(const EncodedBatch& encoded, const torch::Tensor& states,
                           const torch::Tensor& step_inputs, const torch::Tensor& steps,
-                          const torch::Tensor& actions) const;
+                          const torch::Tensor& actions, std::span<const Clue> clues) const;
+
+  /// For a back end that adds them to `logits` itself. It waits for the device.
+  ClueBonuses clue_bonuses() const;
 
   /// The tables that have a row for STOP, and then for each value that the model can imply.
   std::array<torch::Tensor, 2> generated_tables() const {
@@ -103,6 +106,8 @@ class NetworkImpl : public torch::nn::Module {
   layers::Linear item_context_ = nullptr;
   layers::Linear item_key_ = nullptr;
   layers::Linear copy_key_ = nullptr;
+  /// A row for each clue but `none`. Null without `rule_evidence`.
+  torch::nn::Embedding clue_bonuses_ = nullptr;
 };
 TORCH_MODULE(Network);
 

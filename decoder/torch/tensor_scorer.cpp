@@ -25,7 +25,7 @@ class TensorScorer final : public Scorer {
       : network_(network), encoded_(encoded) {}
 
   void score(std::span<const Query> queries, std::span<const Action> legal,
-             std::span<float> log_probs) override {
+             std::span<const Clue> clues, std::span<float> log_probs) override {
     std::vector<StepInput> histories;
     std::vector<std::int64_t> utterances;
     std::vector<std::int64_t> askers;
@@ -47,7 +47,7 @@ class TensorScorer final : public Scorer {
     const auto states = network_.forward(encoded, step_inputs);
     const auto scores =
         network_.log_probs(encoded, states.slice(1, -1), step_inputs.slice(1, -1),
-                           torch::tensor(askers, device), action_tensor(legal, device));
+                           torch::tensor(askers, device), action_tensor(legal, device), clues);
     std::copy_n(scores.cpu().data_ptr<float>(), log_probs.size(), log_probs.begin());
   }
 

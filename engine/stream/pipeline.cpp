@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "engine/task_scope.h"
+#include "records/record_json.h"
 
 namespace espalier {
 namespace {
@@ -25,19 +26,46 @@ struct Job {
   std::exception_ptr failure;
 };
 
-void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
-  std::vector<std::string> texts;
-  texts.reserve(chunk.requests.size());
-  for (const Request& request : chunk.requests) {
-    texts.push_back(request.error ? "" : request.input);
-  }
-  chunk.outcomes = Inference::of(parser).parse(texts, Workers::arena);
-  for (std::size_t index = 0; const Request& request : chunk.requests) {
-    Outcome& outcome = chunk.outcomes[index++];
-    if (request.error) {
-      outcome = *request.error;
+/// Parses the requests at `rows`, which all have the same options.
+void answer_alike(Chunk& chunk, std::span<const std::size_t> rows, const Inference& inference) {
+  std::optional<Inference> changed;
+  try {
+    changed = inference.with(chunk.requests[rows.front()].options);
+  } catch (const Error& error) {
+    for (const std::size_t row : rows) {
+      chunk.outcomes[row] = InputError(invalid_options, std::string("options: ") + error.what());
     }
-    chunk.text += stages.print(request, outcome);
+    return;
+  }
+  std::vector<std::string> texts;
+  texts.reserve(rows.size());
+  for (const std::size_t row : rows) {
+    texts.push_back(chunk.requests[row].input);
+  }
+  for (auto row = rows.begin(); Outcome& outcome : changed->parse(texts, Workers::arena)) {
+    chunk.outcomes[*row++] = std::move(outcome);
+  }
+}
+
+void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
+  chunk.outcomes.resize(chunk.requests.size());
+  std::vector<std::size_t> waiting;
+  for (std::size_t row = 0; const Request& request : chunk.requests) {
+    if (request.error) {
+      chunk.outcomes[row++] = *request.error;
+    } else {
+      waiting.push_back(row++);
+    }
+  }
+  for (std::span rest(waiting); !rest.empty();) {
+    const RequestOptions& options = chunk.requests[rest.front()].options;
+    const auto others = std::ranges::partition(
+        rest, [&](std::size_t row) { return chunk.requests[row].options == options; });
+    answer_alike(chunk, rest.first(rest.size() - others.size()), Inference::of(parser));
+    rest = others;
+  }
+  for (std::size_t row = 0; row < chunk.requests.size(); ++row) {
+    chunk.text += stages.print(chunk.requests[row], chunk.outcomes[row]);
   }
 }
 

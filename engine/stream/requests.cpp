@@ -3,10 +3,12 @@
 #include <unistd.h>
 #include <map>
 
+#include "engine/stream/json_options.h"
 #include "io/file.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/unicode.h"
+#include "records/record_json.h"
 #include "records/table.h"
 
 namespace espalier {
@@ -29,6 +31,17 @@ std::optional<RequestFormat> format_by_name(const std::filesystem::path& path,
   return found->second;
 }
 
+/// A table's cell holds them as text. Throws InputError.
+RequestOptions options_in(const Json& given) try {
+  if (!given.is_string()) {
+    return read_request_options(given);
+  }
+  const auto& cell = given.get_ref<const std::string&>();
+  return trim(cell).empty() ? RequestOptions() : read_request_options(parse_json(cell));
+} catch (const Error& error) {
+  throw InputError(invalid_options, error.what());
+}
+
 }  // namespace
 
 class RequestReader::Source {
@@ -37,7 +50,8 @@ class RequestReader::Source {
       : lines_(path, Limits::line_bytes),
         format_(format_by_name(path, layout)),
         column_(layout.column.value_or("input")),
-        otherwise_(layout.column ? table : text) {}
+        otherwise_(layout.column ? table : text),
+        row_options_(layout.row_options) {}
 
   bool ready() { return table_ ? table_->ready() : rows_.ready(); }
 
@@ -55,6 +69,9 @@ class RequestReader::Source {
       if (table_ || !line->blank()) {
         unpack(*line, request);
       }
+      if (row_options_ && has(request.fields, "options")) {
+        request.options = options_in(request.fields["options"]);
+      }
     } catch (const InputError& error) {
       request.error = error;
     }
@@ -67,7 +84,8 @@ class RequestReader::Source {
       format_ = is_json() ? jsonl : otherwise_;
     }
     if (format_ == table && !table_) {
-      table_.emplace(lines_, column_);
+      table_.emplace(lines_, column_,
+                     "Name one with --column, or read whole lines with --input-format text");
     }
   }
 
@@ -102,6 +120,7 @@ class RequestReader::Source {
   std::string column_;
   /// What a source is if nothing names its format and it is not JSON.
   RequestFormat otherwise_;
+  bool row_options_;
 };
 
 RequestReader::RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout)

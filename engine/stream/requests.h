@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "espalier/parser.h"
 #include "io/json.h"
 
 namespace espalier {
@@ -23,6 +24,8 @@ struct Request {
   Json fields = {};
   /// Why the line could not be read, in which case `input` is what there was of it.
   std::optional<InputError> error = std::nullopt;
+  /// Its own, if the layout has them read.
+  RequestOptions options = {};
 };
 
 struct RequestLayout {
@@ -30,6 +33,8 @@ struct RequestLayout {
   std::optional<RequestFormat> format;
   /// The key or column that has the utterance, if not `input`. With it, no source is plain text.
   std::optional<std::string> column;
+  /// Whether the key or column `options` holds a row's own.
+  bool row_options = false;
 };
 
 /// Reads requests from one source after another.

@@ -20,6 +20,15 @@ RADIO_SWITCH = re.compile(
     re.IGNORECASE,
 )
 
+# The types of TOPv2's slots. A timer's "for 10" is no time of day.
+TYPES = {
+    "date time( arrival| departure| new)?": "@time | @duration",
+    "duration": "@duration",
+    "amount": "@number",
+    "ordinal": "@ordinal",
+}
+TIMER_TYPES = {**TYPES, "date time( arrival| departure| new)?": "@duration"}
+
 # The car rows are few beside TOPv2's, so an epoch has them twice.
 CAR_REPEATS = 2
 
@@ -28,6 +37,7 @@ TRAINING = (
     "--epochs 12 --set min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
     " embedding_rate=1e-2 keep_rows=1200"
 )
+FINE_TUNING = "--epochs 5 --set init_rate=0.3"
 
 
 def output_of(*command: str | Path) -> str:
@@ -49,6 +59,16 @@ def out_of_scope_rows(data: Path, partition: str) -> list[str]:
     ]
 
 
+def with_types(ontology: str) -> str:
+    """Adds a type to each slot of an induced ontology that holds numbers, times or durations."""
+    domains = re.split(r"(?m)^(?=domain )", ontology)
+    for index, domain in enumerate(domains):
+        for name, types in (TIMER_TYPES if domain.startswith("domain timer") else TYPES).items():
+            slot = re.compile(rf'(?m)^    "?({name})"?: span')
+            domains[index] = slot.sub(rf"\g<0> | {types}", domains[index])
+    return "".join(domains)
+
+
 def write_rows(path: Path, rows: list[str]) -> Path:
     path.write_text("".join(row + "\n" for row in rows), encoding="utf-8")
     return path
@@ -59,6 +79,7 @@ def main() -> None:
     options.add_argument("data", type=Path, help="a folder with topv2/ and massive/en-US.jsonl")
     options.add_argument("--program", type=Path, default=HERE.parents[1] / "build/bin/espalier")
     options.add_argument("--out", type=Path, default=HERE / "assistant.safetensors")
+    options.add_argument("--init", help="fine-tune this model, rather than start afresh")
     options.add_argument("--threads", default="1")
     args = options.parse_args()
 
@@ -75,11 +96,12 @@ def main() -> None:
         dev = [write_rows(work / "dev.jsonl", dev_rows), CAR / "dev.jsonl"]
 
         ontology = work / "assistant.onto"
-        induced = output_of(args.program, "ontology", "induce", topv2)
+        induced = with_types(output_of(args.program, "ontology", "induce", topv2))
         ontology.write_text((CAR / "car.onto").read_text("utf-8") + induced, encoding="utf-8")
 
+        recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
         command = [args.program, "train", "--threads", args.threads, "--ontology", ontology]
-        output_of(*command, "--train", *train, "--dev", *dev, "--out", args.out, *TRAINING.split())
+        output_of(*command, "--train", *train, "--dev", *dev, "--out", args.out, *recipe)
 
 
 if __name__ == "__main__":

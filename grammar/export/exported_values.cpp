@@ -23,7 +23,7 @@ ExportedValues::ExportedValues(const Ontology& ontology) {
 }
 
 Values ExportedValues::values_of(const ValueRule& rule, const Ontology& ontology) {
-  if (rule.span) {
+  if (rule.span || !rule.types.empty()) {
     return {.any_text = true};
   }
   Values values;

@@ -5,6 +5,7 @@
 #include "grammar/export/exports.h"
 #include "io/quoting.h"
 #include "io/strings.h"
+#include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
@@ -62,6 +63,58 @@ Schema schema_of(const Values& values) {
   return any_of(std::move(choices));
 }
 
+Schema closed_object(const Schema& properties, const std::vector<std::string>& required) {
+  return {{"type", "object"},
+          {"properties", properties},
+          {"required", required},
+          {"additionalProperties", false}};
+}
+
+/// Of a slot's `resolved`.
+Schema schema_of(const TypeRule& rule) {
+  Schema properties = {{"type", {{"const", name_of(rule.type)}}}};
+  if (rule.type == ValueType::time) {
+    const Schema moment = {
+        {"type", "string"},
+        {"pattern", R"(^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+(Z|[+-][0-9:]+)?)?$)"}};
+    const Schema range = {{"start", moment}, {"end", moment}, {"grain", {{"enum", grain_names}}}};
+    properties.update(range);
+    properties["others"] =
+        array_of(Schema::array({closed_object(range, {"start", "end", "grain"})}));
+    properties["now"] = moment;
+    return closed_object(properties, {"type", "start", "end", "grain"});
+  }
+  const char* key = rule.type == ValueType::duration ? "seconds" : "value";
+  Schema& amount = properties[key] = {{"type", "number"}};
+  if (rule.least != -TypeRule::unbounded) {
+    amount["minimum"] = rule.least;
+  }
+  if (rule.most != TypeRule::unbounded) {
+    amount["maximum"] = rule.most;
+  }
+  return closed_object(properties, {"type", key});
+}
+
+Schema schema_of(const SlotSpec& slot, const ExportedValues& values) {
+  const Schema value = reference(fmt::format("value{}", values.number_of(slot)));
+  Schema properties = {{"name", {{"const", slot.name}}},
+                       {"value", value},
+                       {"raw", reference("value0")},
+                       {"start", reference("offset")},
+                       {"end", reference("offset")}};
+  Schema types = Schema::array();
+  for (const TypeRule& type : slot.rule.types) {
+    types.push_back(schema_of(type));
+  }
+  if (!types.empty()) {
+    properties["resolved"] = any_of(std::move(types));
+  }
+  if (!slot.rule.lists.empty()) {
+    properties["candidates"] = array_of(Schema::array({value}));
+  }
+  return node(slot.description, properties);
+}
+
 /// The ways to miscount `slot`, as schemas of an intent.
 void add_miscounts(const SlotSpec& slot, Schema& faults) {
   const Schema named = {{"properties", {{"name", {{"const", slot.name}}}}}};
@@ -81,12 +134,7 @@ Schema schema_of(const IntentSpec& intent, const ExportedValues& values) {
   Schema required = Schema::array();
   Schema faults = Schema::array();
   for (const SlotSpec* slot : values.fillable_slots(intent)) {
-    slots.push_back(node(slot->description,
-                         {{"name", {{"const", slot->name}}},
-                          {"value", reference(fmt::format("value{}", values.number_of(*slot)))},
-                          {"raw", reference("value0")},
-                          {"start", reference("offset")},
-                          {"end", reference("offset")}}));
+    slots.push_back(schema_of(*slot, values));
     if (slot->required) {
       required.push_back({{"const", slot->name}});
     }

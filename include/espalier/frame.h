@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "espalier/values.h"
+
 namespace espalier {
 
 /// A stretch of an utterance in code points, end exclusive.
@@ -23,6 +25,10 @@ struct Slot {
   std::optional<std::string> raw = std::nullopt;
   /// Where the value was said. An implied value has none.
   std::optional<Offsets> offsets = std::nullopt;
+  /// What the words mean, if one of the slot's types reads them.
+  std::optional<Resolved> resolved = std::nullopt;
+  /// Every entry that the words could mean, in the list's order. Empty unless there are several.
+  std::vector<std::string> candidates = {};
 
   bool operator==(const Slot&) const = default;
 };

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <filesystem>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "espalier/error.h"
+#include "espalier/values.h"
 
 namespace espalier {
 
@@ -25,13 +28,38 @@ struct ValueList {
   bool operator==(const ValueList&) const = default;
 };
 
-/// The values that a slot takes: the union of any span, closed lists and patterns.
+/// A type, with the inclusive range that a number, an ordinal or a percentage must be in.
+struct TypeRule {
+  static constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+  ValueType type = ValueType::number;
+  double least = -unbounded;
+  double most = unbounded;
+
+  bool contains(double value) const { return value >= least && value <= most; }
+  bool has_range() const { return least != -unbounded || most != unbounded; }
+
+  bool operator==(const TypeRule&) const = default;
+  std::strong_ordering operator<=>(const TypeRule& other) const {
+    if (type != other.type) {
+      return type <=> other.type;
+    }
+    if (least != other.least) {
+      return std::strong_order(least, other.least);
+    }
+    return most == other.most ? std::strong_ordering::equal : std::strong_order(most, other.most);
+  }
+};
+
+/// The values that a slot takes: the union of any span, closed lists, patterns and types.
 struct ValueRule {
   bool span = false;
   /// Names of the ontology's lists.
   std::vector<std::string> lists = {};
   /// RE2 patterns, each matched against a whole span.
   std::vector<std::string> patterns = {};
+  /// The first that reads a span resolves it.
+  std::vector<TypeRule> types = {};
 
   auto operator<=>(const ValueRule&) const = default;
 };
@@ -66,6 +94,8 @@ struct DomainSpec {
 struct ESPALIER_API Ontology {
   std::vector<ValueList> lists;
   std::vector<DomainSpec> domains;
+  /// A BCP 47 tag, such as `de` or `zh-CN`. Numbers, durations and times are read in it.
+  std::string language = "en";
 
   /// Reads the `.onto` language. `source` names the text in messages.
   /// Throws OntologyError, with the line, the column and a caret.

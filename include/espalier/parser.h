@@ -56,6 +56,9 @@ struct ParserOptions {
   /// While `n_best` is 1, a hypothesis is dropped if it is less likely than this share of the best
   /// one of its length. With 0, none is. Taggers ignore it.
   double prune = 0.05;
+  /// The moment from which times are resolved, in ISO 8601. By default it is the clock at each
+  /// call.
+  std::optional<std::string> now = std::nullopt;
 
   static constexpr double narrowed_min_confidence = 0.05;
 };
@@ -68,8 +71,9 @@ struct RequestOptions {
   std::vector<std::string> only = {};
   std::optional<double> min_confidence = std::nullopt;
   /// Each replaces the ontology's list of its name. If there is none, the slots of that name take
-  /// its values and no others.
+  /// its values and no others. Blank entries are passed over.
   std::vector<ValueList> lists = {};
+  std::optional<std::string> now = std::nullopt;
 
   bool operator==(const RequestOptions&) const = default;
 };

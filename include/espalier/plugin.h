@@ -28,6 +28,8 @@ struct TokenBatch {
   /// [B, n, `EncoderSetup::pretrained_width`], from the language model that `--pretrained` named.
   /// Undefined without one, and for the ontology's texts.
   torch::Tensor vectors = {};
+  /// Each text's matches. Empty for the ontology's texts, and unless `rule_evidence` is true.
+  std::vector<std::vector<RuleMatch>> matches = {};
 };
 
 /// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.

@@ -1,7 +1,33 @@
 """The shapes of the plain dictionaries that go in and out, for type checkers."""
 
 from collections.abc import Iterable, Mapping
-from typing import NotRequired, TypedDict
+from datetime import datetime
+from typing import Literal, NotRequired, TypedDict
+
+
+Grain = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+
+
+class Number(TypedDict):
+    type: Literal["number", "ordinal", "percent"]
+    value: float
+
+
+class Duration(TypedDict):
+    type: Literal["duration"]
+    seconds: float
+
+
+class TimeRange(TypedDict):
+    start: str
+    end: str
+    grain: Grain
+
+
+class Time(TimeRange):
+    type: Literal["time"]
+    others: NotRequired[list[TimeRange]]
+    now: str
 
 
 class Slot(TypedDict):
@@ -10,6 +36,8 @@ class Slot(TypedDict):
     raw: NotRequired[str]
     start: NotRequired[int]
     end: NotRequired[int]
+    resolved: NotRequired[Number | Duration | Time]
+    candidates: NotRequired[list[str]]
 
 
 class Intent(TypedDict):
@@ -64,3 +92,4 @@ class Options(TypedDict, total=False):
     only: Iterable[str] | None
     min_confidence: float | None
     lists: Mapping[str, Iterable[str | ListEntry]] | None
+    now: str | datetime | None

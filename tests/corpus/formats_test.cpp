@@ -237,7 +237,7 @@ TEST_F(Formats, SnipsEntitiesGiveSynonymsAndClosedLists) {
   EXPECT_EQ(Ontology::parse(ontology_of(corpus)), Ontology::parse(R"(
     values room { "hall" = "lobby"  "attic" }
     values hue { "red" }
-    domain general { intent light { where: room  colour: span | hue  level: span } })"));
+    domain general { intent light { where: room  colour: span | hue  level: span | @number } })"));
   EXPECT_EQ(frames_of(read(Json::parse(snips).dump())), frames_of(corpus));
 }
 

@@ -23,7 +23,7 @@ class LadderScorer final : public Scorer {
         space_(space) {}
 
   void score(std::span<const Query> queries, std::span<const Action> legal,
-             std::span<float> log_probs) override {
+             std::span<const Clue> /*clues*/, std::span<float> log_probs) override {
     for (const Query& query : queries) {
       const auto logit = logits.accessor<float, 2>()[number(query.step_input.previous)];
       const auto gate = gates.accessor<float, 2>()[number(query.step_input.previous)];
@@ -99,7 +99,7 @@ class Kernel : public OnAccelerator {
                                          int spare = 0) const {
     const auto logits = batch.scorer->logits.to(accelerator->device());
     const auto gates = batch.scorer->gates.to(accelerator->device());
-    cuda::Beams beams(*accelerator, options, static_cast<int>(batch.masks.size()) + spare,
+    cuda::Beams beams(*accelerator, options, {}, static_cast<int>(batch.masks.size()) + spare,
                       static_cast<int>(logits.size(1)), options.max_steps);
     beams.start(batch.masks);
     int steps = 0;

@@ -189,8 +189,8 @@ class Registration {
 void run_kernel(const cuda::StepArguments& in) {
   MockAccess access;
   for (const void* address : std::initializer_list<const void*>{
-           in.masks, in.logits, in.gates, in.live, in.beams, in.branches, in.trail, in.finished,
-           in.empty_probability, in.step_inputs, in.parents}) {
+           in.bonuses, in.masks, in.logits, in.gates, in.live, in.beams, in.branches, in.trail,
+           in.finished, in.empty_probability, in.step_inputs, in.parents}) {
     access.open(address);
   }
   // All tables are in one allocation. One on the host would be readable, so each is looked up.
@@ -199,7 +199,7 @@ void run_kernel(const cuda::StepArguments& in) {
       for (const auto& [grammar, spans] : {in.masks[index].support, in.masks[index].choice}) {
         for (const void* table :
              std::initializer_list<const void*>{grammar.intents, grammar.fields, grammar.implied,
-                                                spans.token_hashes, spans.rules, spans.matches}) {
+                                                spans.token_rows, spans.rules, spans.matches}) {
           access.open(table);
         }
       }

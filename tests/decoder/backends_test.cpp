@@ -46,7 +46,8 @@ struct NativeReader {
   NativeReader(const RandomModel& made, const Registry& registry, Utterances batch)
       : weights(view_weights(made.weights, Precision::fp32)),
         encoder(made.info, registry.find("birgat"), weights),
-        decoder(weights / "decoder", Inventory(made.info.ontology, made.info.values), 36, 3, 72) {
+        decoder(weights / "decoder", Inventory(made.info.ontology, made.info.values), 36, 3, 72,
+                true) {
     const native::TokenBatch tokens = encoder.tokenize(batch);
     const native::Tensor& items = encoder.shared_items();
     input = decoder_input(decoder,
@@ -67,10 +68,10 @@ struct Comparison final : Scorer {
   Comparison(Scorer& one, Scorer& other) : first(one), second(other) {}
 
   void score(std::span<const Query> queries, std::span<const Action> legal,
-             std::span<float> log_probs) override {
+             std::span<const Clue> clues, std::span<float> log_probs) override {
     std::vector<float> others(legal.size());
-    first.score(queries, legal, log_probs);
-    second.score(queries, legal, others);
+    first.score(queries, legal, clues, log_probs);
+    second.score(queries, legal, clues, others);
     for (const Query& query : queries) {
       double total = 0;
       for (int at = query.legal.first; at < query.legal.past; ++at) {
@@ -80,34 +81,39 @@ struct Comparison final : Scorer {
       ASSERT_NEAR(total, 1, tolerance);
     }
     ++steps;
+    with_clues += std::ranges::count_if(clues, [](Clue clue) { return clue != Clue::none; });
   }
 
   Scorer& first;
   Scorer& second;
   int steps = 0;
+  std::ptrdiff_t with_clues = 0;
 };
 
 TEST_P(Backends, TunedScoresEqualTensorScores) {
   int deepest = 0;
+  std::ptrdiff_t with_clues = 0;
   for (unsigned seed = 0; seed < 5; ++seed) {
     const RandomModel made(seed, GetParam());
     const Grammar grammar(Inventory(made.info.ontology, made.info.values), made.info.ontology);
     const std::vector<Utterance> utterances(made.texts.begin(), made.texts.end());
     std::vector<SpanTable> spans(utterances.size());
-    std::vector<const Utterance*> batch;
+    std::vector<MatchedText> batch;
     std::vector<Masks> masks;
     for (const Utterance& utterance : utterances) {
       const Automaton automaton =
           grammar.automaton(spans[batch.size()] = grammar.rules().match(utterance));
       masks.push_back({automaton, automaton});
-      batch.push_back(&utterance);
+      batch.push_back({&utterance, grammar.evidence(spans[batch.size()])});
     }
     const NativeReader tuned(made, registry, batch);
     const TensorReader tensor(made, registry, batch);
     Comparison comparison(*tuned.scorer, *tensor.scorer);
     search(masks, comparison, {.beam = 4, .n_best = 4, .max_steps = 24, .stop_penalty = -8});
     deepest = std::max(deepest, comparison.steps);
+    with_clues += comparison.with_clues;
   }
+  EXPECT_GT(with_clues, 100);
   EXPECT_GT(deepest, max_distance + 1) << "no walk reached the furthest distance";
 }
 

@@ -34,7 +34,7 @@ class MadeUpScorer final : public Scorer {
   explicit MadeUpScorer(Liking liking) : liking_(std::move(liking)) {}
 
   void score(std::span<const Query> queries, std::span<const Action> legal,
-             std::span<float> log_probs) override {
+             std::span<const Clue> /*clues*/, std::span<float> log_probs) override {
     for (const Query& query : queries) {
       History history = query.parent < 0 ? History{} : histories_[query.parent];
       if (query.parent >= 0) {

@@ -152,8 +152,26 @@ TEST(Parser, ARequestCannotWidenItsParserAndIsToldWhatItProbablyMeant) {
   const Parser parser = bundled();
   EXPECT_THAT([&] { parser.with({.lists = {{"recipent"}}}); },
               refuses<OntologyError>(R"(did you mean "recipient")"));
-  const ValueList namesakes{"recipient", {{"Robert", {"bob"}}, {"Roberta", {"Bob"}}}};
-  EXPECT_THAT([&] { parser.with({.lists = {namesakes}}); }, refuses<OntologyError>("mean both"));
+  EXPECT_THAT([&] { parser.with({.now = "noon"}); }, refuses<Error>("ISO 8601"));
+}
+
+TEST(Parser, NoAddressBookFailsARequest) {
+  const Parser parser = bundled({.ontology = Ontology::parse(R"(
+      values people { "nobody" }
+      domain messaging { intent "send message" { recipient: people required  "content exact": span } })"),
+                                 .min_confidence = 0});
+  const auto intent_with = [&](const std::vector<ListEntry>& entries) {
+    const Parse parse =
+        parser.with({.lists = {{"people", entries}}}).parse("text bob that I am late");
+    return parse.frame.domains.at(0).intents.at(0);
+  };
+  EXPECT_THAT(
+      intent_with({{""}, {"\u200B"}, {"🙂"}, {"Robert", {"bob", " "}}, {"Roberta", {"Bob"}}})
+          .slots[0]
+          .candidates,
+      testing::ElementsAre("Robert", "Roberta"));
+  const Parse alone = parser.with({.lists = {{"people"}}}).parse("send a text");
+  EXPECT_THAT(alone.frame.domains.at(0).intents.at(0).missing, testing::ElementsAre("recipient"));
 }
 
 TEST(Parser, ABundledModelOpensByName) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "evaluation/evaluation.h"
+#include "evaluation/expressible.h"
 #include "grammar/brackets.h"
 #include "training/augment/sample.h"
 
@@ -80,7 +81,9 @@ TEST_F(Scoring, CountsWhatTheOntologyCannotExpressByCause) {
   add("x", "{ a [ i ( s = x ) ] }", "{ }");
   add("x", "{ a [ j ] }", "{ }");
   const Validator validator(Ontology::parse("domain a { intent i { s: span } }"));
-  EXPECT_THAT(evaluate(gold, predictions, &validator).inexpressible,
+  const Obstacles obstacles = {why_inexpressible(gold[0], validator),
+                               why_inexpressible(gold[1], validator)};
+  EXPECT_THAT(evaluate(gold, predictions, &obstacles).inexpressible,
               testing::Optional(ElementsAre(Pair("unknown_intent", 1))));
 }
 

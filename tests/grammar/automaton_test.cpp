@@ -13,16 +13,17 @@ namespace {
 
 /// An ontology, its grammar and one utterance.
 struct Setting {
-  Setting(Ontology rules, std::vector<std::string> learnt, const std::string& text)
+  Setting(Ontology rules, std::vector<std::string> learnt, const std::string& text,
+          const Tokenizer& tokenizer = {})
       : ontology(std::move(rules)),
         grammar(Inventory(ontology, std::move(learnt)), ontology),
-        utterance(text),
+        utterance(tokenizer(text)),
         spans(grammar.rules().match(utterance)) {}
 
-  static Setting random(RandomCases& cases) {
+  static Setting random(RandomCases& cases, const Tokenizer& tokenizer = {}) {
     const Ontology ontology = cases.ontology();
     const std::vector<std::string> learnt = cases.learnt_values(ontology);
-    return {ontology, learnt, cases.utterance()};
+    return {ontology, learnt, cases.utterance(), tokenizer};
   }
 
   Frame read(std::span<const Action> walk) const {
@@ -70,10 +71,11 @@ std::vector<Action> random_walk(const Automaton& automaton, int max_steps, Rando
 
 TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
   std::size_t steps = 0;
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (unsigned seed = 0; seed < 800; ++seed) {
     SCOPED_TRACE(seed);
-    RandomCases cases(seed);
-    const Setting setting = Setting::random(cases);
+    RandomCases cases(seed, seed < 400 ? RandomCases::Values::none : RandomCases::Values::all);
+    const Setting setting = Setting::random(
+        cases, {seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second});
     const Validator validator(setting.ontology);
     for (int trial = 0; trial < 20; ++trial) {
       const int max_steps = 1 + cases.below(40);
@@ -82,7 +84,8 @@ TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
       ASSERT_LE(std::ssize(walk), max_steps);
       const Frame frame = setting.read(walk);
       for (const Violation& violation : validator.check(frame, setting.utterance.text())) {
-        FAIL() << violation.message << " in " << print_brackets(frame);
+        FAIL() << violation.message << " in " << print_brackets(frame) << " for "
+               << setting.utterance.text();
       }
       ASSERT_EQ(setting.spell(frame), walk) << "one frame has two walks";
       steps += walk.size();
@@ -105,14 +108,18 @@ Slot guess_slot(const SlotSpec& spec, const Setting& setting, RandomCases& cases
   const TokenSpan span{first, std::min(first + cases.below(3), setting.utterance.size() - 1)};
   const std::string said(setting.utterance.text(span));
   std::string value = said;
+  const auto entries = ValueChecker(setting.ontology).entries_for(said, spec.rule);
+  if ((entries.loose && !entries.values.empty()) || close_up(said) != said) {
+    return {spec.name, ""};  // The validator allows for more readings than any one model gives.
+  }
   for (const std::string& pattern : spec.rule.patterns) {
     value = Pattern(pattern).matches(fold(said)) ? nfkc(said) : value;
   }
   for (const std::string& list : spec.rule.lists) {
     for (const ListEntry& entry : find_named(setting.ontology.lists, list)->entries) {
       const auto is_said = [&](const std::string& form) { return fold(form) == fold(said); };
-      value = is_said(entry.value) || std::ranges::any_of(entry.synonyms, is_said) ? entry.value
-                                                                                   : value;
+      const bool listed = is_said(entry.value) || std::ranges::any_of(entry.synonyms, is_said);
+      value = listed && !setting.spans.numbers.is_cut_by(span) ? entry.value : value;
     }
   }
   return {spec.name, value, value == said ? std::nullopt : std::optional(said),
@@ -165,9 +172,10 @@ TEST(Automaton, EveryValidTokenAlignedFrameHasAWalk) {
       const DomainSpec& domain = cases.pick(setting.ontology.domains);
       frame.append(domain.name, valid_intent(domain, setting, validator, cases));
     }
-    const std::vector<Action> walk = setting.spell(frame);
-    ASSERT_EQ(with_sorted_slots(setting.read(walk)), with_sorted_slots(frame))
-        << print_brackets(frame);
+    SCOPED_TRACE(setting.utterance.text() + " as " + print_brackets(frame));
+    std::vector<Action> walk;
+    ASSERT_NO_THROW(walk = setting.spell(frame));
+    ASSERT_EQ(with_sorted_slots(setting.read(walk)), with_sorted_slots(frame));
     steps += walk.size();
   }
   EXPECT_GT(steps, 4000) << "the frames are too small to show much";
@@ -222,8 +230,6 @@ TEST(Automaton, WhatCannotBeEnforcedIsRefused) {
   };
   EXPECT_THAT(checking("values v { }"),
               refuses<OntologyError>("slot \"s\" of d.i", "required, but its list is empty"));
-  EXPECT_THAT(checking(R"(values v { "up" = "more"  "down" = "MORE" })"),
-              refuses<OntologyError>(R"(both "up" and "down")"));
   EXPECT_THAT(checking(R"(values v { " " })"), refuses<OntologyError>("blank"));
 }
 

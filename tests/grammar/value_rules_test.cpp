@@ -28,11 +28,13 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
         text += cases.pick(words);
       }
       const Utterance utterance(text);
+      const SpokenNumbers numbers = rules.reader().numbers(utterance);
       Matches expected;
       for (int first = 0; first < utterance.size(); ++first) {
         for (int last = first; last < utterance.size(); ++last) {
           const std::string_view said = utterance.folded({first, last});
-          if (const ValueId value = rules.lookup(rule, said);
+          if (const ValueId value =
+                  numbers.is_cut_by({first, last}) ? ValueId::none : rules.lookup(rule, said);
               value != ValueId::none || said == "7" || pattern.matches(said)) {
             expected.emplace_back(first, last, value);
           }
@@ -41,8 +43,9 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
       const SpanTable table = rules.match(utterance);
       Matches found;
       for (int at = table.rules[rule].first; at < table.rules[rule].past; ++at) {
-        const auto [first, last, value] = table.matches[at];
-        found.emplace_back(first, last, value);
+        if (const Match& match = table.matches[at]; !match.loose) {
+          found.emplace_back(match.first, match.last, match.value);
+        }
       }
       ASSERT_EQ(found, expected) << source << " in " << text;
     }

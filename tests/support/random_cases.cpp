@@ -21,6 +21,17 @@ constexpr std::array spoken = {"on",
                                "京",
                                "e\u0301te\u0301",
                                "?"};
+constexpr std::array spoken_values = {
+    "twenty", "one",      "twenty-one", "five",  "hundred", "and",     "a",       "half",
+    "point",  "-7",       "7:30",       "first", "second",  "%",       "minutes", "hour",
+    "at",     "in",       "to",         "pm",    "may",     "next",    "friday",  "ago",
+    "on7",    "New-York", "turnon",     "ete",   "南 京",   "tomorrow"};
+constexpr std::array<TypeRule, 6> type_rules = {{{ValueType::number},
+                                                 {ValueType::number, 5, 21},
+                                                 {ValueType::ordinal},
+                                                 {ValueType::percent},
+                                                 {ValueType::duration},
+                                                 {ValueType::time}}};
 /// No two fold alike, so no slot is ambiguous whichever lists it joins.
 constexpr std::array listed = {"on",   "turn on", "Off",  "turn", "red",    "New York",
                                "york", "21",      "南京", "été",  "unsaid", "never said"};
@@ -62,6 +73,10 @@ SlotSpec RandomCases::slot(const std::string& name, const Ontology& ontology) {
     }
     if (below(3) == 0) {
       spec.rule.patterns.emplace_back(pick(patterns));
+    }
+    while (values_ != Values::none && below(2) == 0) {
+      spec.rule.types.push_back(
+          type_rules[below(type_rules.size() - (values_ == Values::all ? 0 : 1))]);
     }
   }
   spec.description = below(3) == 0 ? awkward_text() : "";
@@ -112,7 +127,8 @@ std::vector<std::string> RandomCases::learnt_values(const Ontology& ontology) {
 std::string RandomCases::utterance(int words) {
   std::string text = pick(spoken);
   for (int left = below(words); left > 0; --left) {
-    text.append(below(8) == 0 ? " \t" : " ").append(pick(spoken));
+    text.append(below(8) == 0 ? " \t" : " ")
+        .append(values_ != Values::none && below(3) > 0 ? pick(spoken_values) : pick(spoken));
   }
   return text;
 }

@@ -12,7 +12,11 @@ namespace espalier::test {
 /// Seeded ontologies and utterances that share their words, so that lists and patterns often match.
 class RandomCases {
  public:
-  explicit RandomCases(unsigned seed) : random_(seed) {}
+  /// Which types the slots may have. With any, utterances have numbers, codes and loose entries.
+  enum class Values { none, all_but_times, all };
+
+  explicit RandomCases(unsigned seed, Values values = Values::none)
+      : random_(seed), values_(values) {}
 
   /// From 0 to `count - 1`.
   int below(std::size_t count) { return static_cast<int>(random_() % count); }
@@ -35,6 +39,7 @@ class RandomCases {
   SlotSpec slot(const std::string& name, const Ontology& ontology);
 
   std::mt19937 random_;
+  Values values_;
 };
 
 }  // namespace espalier::test

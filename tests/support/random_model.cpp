@@ -11,7 +11,8 @@
 namespace espalier::test {
 
 RandomModel::RandomModel(unsigned seed, const std::string& settings, double stamina) {
-  RandomCases cases(seed);
+  // A time would hold the clock, and so differ from one call to the next.
+  RandomCases cases(seed, RandomCases::Values::all_but_times);
   const Registry registry;
   const Plugin& plugin = registry.find("birgat");
   info = {plugin.name,
@@ -21,6 +22,7 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
           {"on", "red", "南"}};
   info.values = cases.learnt_values(info.ontology);
   info.stop_penalty = -8;
+  info.tokenizer.version = seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second;
   const std::string all = "width=36 heads=3 affixes=50 pairs=50 " + settings;
   for (const std::string_view setting : split(all, ' ')) {
     apply_setting(setting, info.options);

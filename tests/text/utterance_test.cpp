@@ -3,6 +3,7 @@
 #include "io/unicode.h"
 #include "support/errors.h"
 #include "support/random_cases.h"
+#include "text/tokenizer.h"
 
 namespace espalier::test {
 namespace {
@@ -54,10 +55,10 @@ TEST(Utterance, EverySpansOffsetsCutItsTextAndFoldToItsFoldedText) {
 
 TEST(Utterance, RefusesBadBytesAndNamesEachLimit) {
   EXPECT_THAT([] { return Utterance("caf\xE9"); }, refuses<InputError>("not UTF-8", "byte 4"));
-  EXPECT_EQ(within_limits(std::string(512, '!')).size(), 512);
-  EXPECT_THAT([] { within_limits(std::string(513, '!')); },
+  EXPECT_EQ(Tokenizer()(std::string(512, '!')).size(), 512);
+  EXPECT_THAT([] { Tokenizer()(std::string(513, '!')); },
               refuses<InputError>("513 tokens", "limit is 512"));
-  EXPECT_THAT([] { within_limits(std::string(70'000, 'a')); },
+  EXPECT_THAT([] { Tokenizer()(std::string(70'000, 'a')); },
               refuses<InputError>("70000 bytes", "limit is 65536"));
 }
 

@@ -38,6 +38,7 @@ Record join_rows(const Pool& pool, std::mt19937_64& random) {
     }
     const int shift = count_code_points(joined.input);
     joined.input += part.input;
+    joined.lists.insert(joined.lists.end(), part.lists.begin(), part.lists.end());
     for (const Domain& domain : part.frame.domains) {
       for (Intent intent : domain.intents) {
         for (Slot& slot : intent.slots) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "records/record.h"
+#include "text/utterance.h"
 
 namespace espalier {
 
@@ -14,13 +15,15 @@ namespace espalier {
 class ValueSwapper {
  public:
   /// `located` is as `locate` leaves it.
-  explicit ValueSwapper(const std::vector<Record>& located);
+  explicit ValueSwapper(const std::vector<Record>& located,
+                        TokenizerVersion version = TokenizerVersion::second);
 
   /// One of those rows, with each of its values swapped with the probability `share`. A value that
   /// holds another, or a part of one, is not itself swapped.
   Record swap(Record record, double share, std::mt19937_64& random) const;
 
  private:
+  TokenizerVersion version_;
   /// The different texts that have played each role.
   std::map<std::string, std::vector<std::string>> texts_;
 };

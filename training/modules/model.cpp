@@ -57,7 +57,7 @@ void move_to(torch::Device device, TokenBatch& batch) {
 }  // namespace
 
 Model::Model(const ModelInfo& info, const Registry& registry, torch::Device device)
-    : device_(device), plugin_name_(info.plugin), vocabulary_(info.words), values_(info.values) {
+    : device_(device), plugin_name_(info.plugin), inputs_(info), values_(info.values) {
   const Plugin& plugin = registry.find(info.plugin);
   if (plugin.create == nullptr) {
     throw PluginError(fmt::format(
@@ -66,7 +66,7 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
   }
   const Options options = options_for(info, plugin);
   const Inventory inventory(info.ontology, info.values);
-  graph_ = pad(make_graph(inventory, vocabulary_));
+  graph_ = pad(inputs_.graph(inventory));
 
   if (info.pretrained) {
     language_model_ = register_module(
@@ -74,7 +74,7 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
         pretrained::LanguageModel(*info.pretrained, options.number("pretrained_dropout", 0, 0.9)));
   }
   encoder_ = guarded(plugin_name_, [&] {
-    return plugin.create({options, graph_, vocabulary_.size(), info.label_counts,
+    return plugin.create({options, graph_, vocabulary_size(), info.label_counts,
                           language_model_ ? language_model_->width() : 0});
   });
   tagger_ = dynamic_cast<LabelEncoder*>(encoder_.get());
@@ -94,9 +94,10 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
     if (width < 1) {
       throw PluginError(fmt::format("the encoder {} has a width of {}", plugin_name_, width));
     }
-    network_ = register_module("decoder", Network(inventory, width, options.integer("heads", 1, 64),
-                                                  options.integer("feed_forward", 1, 16) * width,
-                                                  options.number("dropout", 0, 0.9)));
+    network_ = register_module("decoder",
+                               Network(inventory, width, options.integer("heads", 1, 64),
+                                       options.integer("feed_forward", 1, 16) * width,
+                                       options.number("dropout", 0, 0.9), info.rule_evidence()));
   }
   to(device_);
   move_to(device_, graph_.names);
@@ -157,7 +158,7 @@ Preparation Model::prepare_for_parsing() const {
 
 Memory Model::encode_sample(const Preparation& preparation) const {
   const Utterance any("a");
-  TokenBatch batch = tokenize(std::array{&any});
+  TokenBatch batch = tokenize(std::array{MatchedText{&any}});
   return encode(batch, preparation);
 }
 

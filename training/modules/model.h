@@ -34,9 +34,7 @@ class Model : public torch::nn::Module {
   void decode_in(torch::ScalarType type);
 
   /// On the host, whatever the model's device.
-  TokenBatch tokenize(Utterances utterances) const {
-    return pad(make_batch(utterances, vocabulary_));
-  }
+  TokenBatch tokenize(Utterances utterances) const { return pad(inputs_.batch(utterances)); }
 
   Preparation prepare() const;
   /// For weights that will not change: with the fixed vectors too, if no utterance affects them.
@@ -50,7 +48,7 @@ class Model : public torch::nn::Module {
     return language_model_ ? language_model_.get() : nullptr;
   }
 
-  std::int64_t vocabulary_size() const { return vocabulary_.size(); }
+  std::int64_t vocabulary_size() const { return inputs_.vocabulary_size(); }
 
   /// The encoder's and the decoder's.
   std::vector<RowKeys> row_keys() const;
@@ -79,7 +77,7 @@ class Model : public torch::nn::Module {
 
   torch::Device device_;
   std::string plugin_name_;
-  Vocabulary vocabulary_;
+  InputMaker inputs_;
   std::vector<std::string> values_;
   OntologyGraph graph_;
   pretrained::LanguageModel language_model_ = nullptr;

@@ -18,6 +18,7 @@ TokenBatch pad(const native::TokenBatch& batch) {
     padded.tokens.emplace_back(batch.tokens.begin() + first, batch.tokens.begin() + first + count);
     lengths[row++] = count;
   }
+  padded.matches = batch.matches;
   return padded;
 }
 

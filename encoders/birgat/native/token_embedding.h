@@ -8,7 +8,8 @@
 
 namespace espalier::birgat {
 
-/// A token's first vector: the sum of its features' rows, and of a pretrained vector if it has one.
+/// A token's first vector: the sum of its features' rows, of the marks of what the rules match
+/// there, and of a pretrained vector if it has one.
 class NativeTokenEmbedding {
  public:
   NativeTokenEmbedding(const native::EncoderSetup& setup, const native::Weights& weights,
@@ -20,6 +21,8 @@ class NativeTokenEmbedding {
  private:
   TokenFeatures features_;
   native::Embedding table_;
+  /// Empty without `rule_evidence`.
+  native::Tensor matches_;
   std::optional<native::Linear> pretrained_;
   native::Norm norm_;
 };

@@ -47,7 +47,7 @@ Memory Birgat::encode(const TokenBatch& batch, const std::any& prepared) const {
 
 std::vector<RowKeys> Birgat::row_keys(const OntologyGraph& ontology) const {
   std::vector<RowKeys> all = items_->row_keys(ontology);
-  all.push_back(embedding_->row_keys());
+  std::ranges::move(embedding_->row_keys(ontology), std::back_inserter(all));
   return all;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "birgat/match_features.h"
+
 namespace espalier::birgat {
 
 TokenEmbeddingImpl::TokenEmbeddingImpl(const EncoderSetup& setup, std::int64_t width)
@@ -11,20 +13,53 @@ TokenEmbeddingImpl::TokenEmbeddingImpl(const EncoderSetup& setup, std::int64_t w
   table_ = register_module(
       "table",
       torch::nn::Embedding(torch::nn::EmbeddingOptions(rows, width)._weight(first_weights)));
+  if (setup.options.flag("rule_evidence")) {
+    // A slot that training never gives a list then changes nothing.
+    const auto marks = torch::zeros({match_mark_count + std::ssize(setup.ontology.items), width});
+    marks.slice(0, 0, match_mark_count).normal_(0, 0.1);
+    matches_ = register_module(
+        "matches",
+        torch::nn::Embedding(torch::nn::EmbeddingOptions(marks.size(0), width)._weight(marks)));
+  }
   if (setup.pretrained_width > 0) {
     pretrained_ = register_module("pretrained", layers::Linear(setup.pretrained_width, width));
   }
   norm_ = register_module("norm", layers::Norm(width));
 }
 
-RowKeys TokenEmbeddingImpl::row_keys() const {
+std::vector<RowKeys> TokenEmbeddingImpl::row_keys(const OntologyGraph& ontology) const {
   // A word keeps its id as the vocabulary grows, and the hashed rows move along.
   const int words = features_.word_rows();
   RowKeys rows{table_->weight};
   for (std::int64_t row = 0; row < table_->weight.size(0); ++row) {
     rows.keys.push_back(row < words ? std::to_string(row) : '+' + std::to_string(row - words));
   }
-  return rows;
+  if (!matches_) {
+    return {rows};
+  }
+  RowKeys marks{matches_->weight};
+  for (int mark = 0; mark < match_mark_count; ++mark) {
+    marks.keys.push_back(std::to_string(mark));
+  }
+  std::ranges::copy(ontology.item_keys(), std::back_inserter(marks.keys));
+  return {rows, marks};
+}
+
+torch::Tensor TokenEmbeddingImpl::with_matches(const TokenBatch& batch,
+                                               const torch::Tensor& sums) const {
+  std::vector<std::int64_t> tokens;
+  std::vector<std::int64_t> rows;
+  for (std::int64_t text = 0; text < std::ssize(batch.matches); ++text) {
+    for (const auto [token, row] : match_features(batch.matches[text])) {
+      tokens.push_back((text * batch.ids.size(1)) + token);
+      rows.push_back(row);
+    }
+  }
+  if (rows.empty()) {
+    return sums;
+  }
+  return sums.index_add(0, torch::tensor(tokens, sums.device()),
+                        matches_->weight.index_select(0, torch::tensor(rows, sums.device())));
 }
 
 torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
@@ -45,7 +80,7 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
       features.flatten(0, 1).to(batch.ids.device()), table_->weight,
       torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
   return norm_->forward(
-      sum.unflatten(0, batch.ids.sizes()),
+      with_matches(batch, sum).unflatten(0, batch.ids.sizes()),
       batch.vectors.defined() ? pretrained_->forward(batch.vectors) : torch::Tensor());
 }
 

@@ -89,8 +89,8 @@ class Relanet final : public LabelEncoder {
 
   std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const override {
     const std::vector<std::string> keys = node_keys(labels_, ontology);
-    std::vector<RowKeys> all = {
-        words_->row_keys(), {embeddings_->weight, keys}, {relations_, keys}, {relations_, keys, 1}};
+    std::vector<RowKeys> all = words_->row_keys(ontology);
+    all.insert(all.end(), {{embeddings_->weight, keys}, {relations_, keys}, {relations_, keys, 1}});
     slot_task_->add_row_keys(std::span(keys).first(nodes_.tags()), all);
     intent_task_->add_row_keys(std::span(keys).subspan(nodes_.tags(), nodes_.intents()), all);
     return all;

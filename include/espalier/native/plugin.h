@@ -25,6 +25,8 @@ struct TokenBatch {
   std::vector<TokenText> tokens;
   /// [N, `EncoderSetup::pretrained_width`]. Empty without a pretrained model, and for the ontology.
   Tensor vectors = {};
+  /// [B]. Empty for the ontology, and unless `rule_evidence` is true.
+  std::vector<std::vector<RuleMatch>> matches = {};
 };
 
 struct OntologyGraph {

@@ -67,7 +67,7 @@ TEST_F(CApi, EveryFailureIsAStatusAndACause) {
       {R"({"only": []})", "only: the list is empty"},
       {R"({"min_confidence": "high"})", "expected a number"},
       {R"({"lists": {"recipient": [7]}})", "lists: recipient: expected a string, not 7"},
-      {R"({"lists": {"recipient": [{"synonyms": ["bob"]}]}})", "blank value"}};
+      {R"({"lists": {"recipient": [{"synonyms": ["bob"]}]}})", R"(has no "value")"}};
   for (const auto& [options, cause] : causes) {
     EXPECT_THAT(parse({"play jazz"}, options).err, HasSubstr(cause));
   }

@@ -1,0 +1,117 @@
+#include "corpus/builtin_entities.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "io/quoting.h"
+#include "ontology/value_types.h"
+#include "values/reader.h"
+
+namespace espalier {
+namespace {
+
+std::optional<ValueType> type_among(const std::map<std::string, ValueType>& types,
+                                    const std::string& name) {
+  const auto found = types.find(name);
+  return found == types.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// The values of `type` in one text, longest first, each without the words that change nothing.
+std::vector<TokenSpan> mentions_of(ValueType type, const Utterance& text,
+                                   const ValueReader& reader) {
+  const SpokenNumbers numbers = reader.numbers(text);
+  std::vector<TokenSpan> spans;
+  reader.find(type, text, numbers, [&](TokenSpan span, double) { spans.push_back(span); });
+  std::ranges::stable_sort(spans, {}, [](TokenSpan span) { return span.first - span.last; });
+
+  const TypeRule rule{type};
+  const auto meaning = [&](TokenSpan span) {
+    return reader.resolve({&rule, 1}, text, numbers, span, Now{});
+  };
+  std::vector<TokenSpan> mentions;
+  for (TokenSpan span : spans) {
+    const std::optional<Resolved> whole = meaning(span);
+    while (span.first < span.last && meaning({span.first + 1, span.last}) == whole) {
+      ++span.first;
+    }
+    while (span.first < span.last && meaning({span.first, span.last - 1}) == whole) {
+      --span.last;
+    }
+    // "100" could be one o'clock, but seldom is.
+    const bool is_number = std::ranges::count(numbers.all, span, &values::SpokenNumber::span) > 0;
+    if (type != ValueType::time || !is_number) {
+      mentions.push_back(span);
+    }
+  }
+  return mentions;
+}
+
+}  // namespace
+
+std::optional<ValueType> type_of_snips_entity(const std::string& name) {
+  using enum ValueType;
+  return type_among({{"snips/number", number},
+                     {"snips/amountOfMoney", number},
+                     {"snips/temperature", number},
+                     {"snips/ordinal", ordinal},
+                     {"snips/percentage", percent},
+                     {"snips/duration", duration},
+                     {"snips/datetime", time},
+                     {"snips/date", time},
+                     {"snips/time", time},
+                     {"snips/datePeriod", time},
+                     {"snips/timePeriod", time}},
+                    name);
+}
+
+std::optional<ValueType> type_of_dimension(const std::string& name) {
+  using enum ValueType;
+  return type_among({{"number", number},
+                     {"amount-of-money", number},
+                     {"distance", number},
+                     {"quantity", number},
+                     {"temperature", number},
+                     {"volume", number},
+                     {"ordinal", ordinal},
+                     {"duration", duration},
+                     {"time", time}},
+                    name);
+}
+
+bool give_type(const std::string& name, ValueType type, const std::string& language,
+               const std::string& place, Corpus& corpus) try {
+  check_type({type}, language);
+  corpus.entities.by_name[name].type = type;
+  return true;
+} catch (const OntologyError& error) {
+  corpus.warn(place, fmt::format("the entity {} takes any span, and is not resolved: {}",
+                                 quote(name), error.what()));
+  return false;
+}
+
+int label_mentions(const std::string& name, ValueType type, const std::string& language,
+                   std::span<Record* const> rows) {
+  int added = 0;
+  for (Record* row : rows) {
+    const Utterance text(row->input, TokenizerVersion::second);
+    std::vector<Slot>& slots = row->frame.domains.front().intents.front().slots;
+    for (const TokenSpan span : mentions_of(type, text, ValueReader::of(language))) {
+      const Offsets offsets = text.offsets(span);
+      const auto starts_before_its_end = [&](const Slot& slot) {
+        return slot.offsets && slot.offsets->start < offsets.end;
+      };
+      const auto overlaps = [&](const Slot& slot) {
+        return starts_before_its_end(slot) && slot.offsets.value_or(offsets).end > offsets.start;
+      };
+      if (std::ranges::none_of(slots, overlaps)) {
+        slots.insert(std::ranges::find_if_not(slots, starts_before_its_end),
+                     {name, std::string(text.text(span)), std::nullopt, offsets});
+        ++added;
+      }
+    }
+  }
+  return added;
+}
+
+}  // namespace espalier

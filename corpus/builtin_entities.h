@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "corpus/corpus.h"
+
+// The entities that Snips and Duckling read by themselves, which are types here.
+namespace espalier {
+
+/// Of a built-in entity such as `snips/datetime`, or of a dimension such as `amount-of-money`.
+std::optional<ValueType> type_of_snips_entity(const std::string& name);
+std::optional<ValueType> type_of_dimension(const std::string& name);
+
+/// Gives the entity `name` a `type`, or else warns that `language` lacks it. Returns which it did.
+bool give_type(const std::string& name, ValueType type, const std::string& language,
+               const std::string& place, Corpus& corpus);
+
+/// Adds a slot called `name` to the first intent of each of `rows` wherever `type` reads words that
+/// no slot has yet. Returns how many it added.
+int label_mentions(const std::string& name, ValueType type, const std::string& language,
+                   std::span<Record* const> rows);
+
+}  // namespace espalier

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "corpus/corpus.h"
+#include "corpus/formats/intent_table.h"
+#include "corpus/sources.h"
+
+namespace espalier {
+
+class RasaReader;
+
+/// What a format's reader adds to, and what it may need besides the file.
+struct ReaderContext {
+  Corpus& corpus;
+  const Columns& columns;
+  RasaReader& rasa;
+};
+
+/// One format of labelled data.
+struct FormatEntry {
+  DataFormat format;
+  /// As --input-format takes it, and as a message calls it.
+  const char* name;
+  const char* title;
+  /// Throws Error if the whole file is unusable.
+  void (*read)(LineReader& lines, const ReaderContext& context);
+};
+
+std::span<const FormatEntry> data_formats();
+
+}  // namespace espalier

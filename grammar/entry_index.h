@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "grammar/actions.h"
+#include "text/vocabulary.h"
+#include "values/reader.h"
+
+namespace espalier {
+
+/// The ways of saying lists' entries, so that one pass over an utterance finds them all.
+class EntryIndex {
+ public:
+  /// An entry of one rule's lists.
+  struct Meaning {
+    int rule;
+    ValueId value;
+    /// Entries that were added earlier have a lower one.
+    int order = 0;
+  };
+
+  using Visit = std::function<void(TokenSpan, const Meaning&, bool loose)>;
+
+  bool empty() const { return exact_.empty(); }
+
+  /// Has `form` mean `value` under each of `rules`. A blank one is passed over.
+  void add(const std::string& form, ValueId value, std::span<const int> rules,
+           const ValueReader& reader);
+
+  /// What exactly `folded` means, in order.
+  std::span<const Meaning> lookup(std::string_view folded) const;
+
+  /// Calls `visit` for each span and each thing that it means, exactly or loosely, unless the span
+  /// cuts one of the utterance's `numbers`.
+  void find(const Utterance& utterance, const SpokenNumbers& numbers, const ValueReader& reader,
+            const Visit& visit) const;
+
+ private:
+  void find_exact(const Utterance& utterance, const Visit& visit) const;
+  void find_loose(const Utterance& utterance, const SpokenNumbers& numbers,
+                  const ValueReader& reader, const Visit& visit) const;
+
+  /// A short run of words that begins a form is here too, so that a search knows when to give up.
+  TextMap<std::vector<Meaning>> exact_;
+  std::size_t longest_form_ = 0;
+  /// Sorted for the same reason. Spaces do not count here, so any prefix may begin a key.
+  std::map<std::string, std::vector<Meaning>, std::less<>> loose_;
+  int added_ = 0;
+};
+
+}  // namespace espalier

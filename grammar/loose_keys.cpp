@@ -1,0 +1,143 @@
+#include "grammar/loose_keys.h"
+
+#include <fmt/format.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
+#include <algorithm>
+#include <cctype>
+
+#include "io/icu_status.h"
+
+namespace espalier {
+namespace {
+
+/// The letters whose accent Unicode does not set apart.
+constexpr std::pair<char32_t, std::u16string_view> plain_letters[] = {
+    {U'ø', u"o"}, {U'ł', u"l"},  {U'đ', u"d"},  {U'ð', u"d"},
+    {U'ı', u"i"}, {U'æ', u"ae"}, {U'œ', u"oe"}, {U'þ', u"th"}};
+
+/// In other scripts a mark makes another word, as in か and が.
+bool has_optional_marks(UChar32 letter) {
+  IcuStatus status;
+  const UScriptCode script = uscript_getScript(letter, status);
+  return script == USCRIPT_LATIN || script == USCRIPT_GREEK || script == USCRIPT_CYRILLIC ||
+         script == USCRIPT_ARABIC || script == USCRIPT_HEBREW;
+}
+
+/// Adds a token that is not all ASCII to `key`.
+void append_plain(std::string_view token, std::string& key) {
+  IcuStatus status;
+  const icu::UnicodeString parts = icu::Normalizer2::getNFDInstance(status)->normalize(
+      icu::UnicodeString::fromUTF8(token), status);
+  status.assertSuccess();
+  constexpr std::uint32_t silent = U_GC_P_MASK | U_GC_SO_MASK | U_GC_SK_MASK | U_GC_Z_MASK;
+  icu::UnicodeString plain;
+  bool drops_marks = true;
+  for (int32_t at = 0; at < parts.length(); at = parts.moveIndex32(at, 1)) {
+    const UChar32 part = parts.char32At(at);
+    if ((U_GET_GC_MASK(part) & U_GC_M_MASK) != 0) {
+      plain.append(drops_marks ? icu::UnicodeString() : icu::UnicodeString(part));
+    } else if ((U_GET_GC_MASK(part) & silent) != 0 && part != U'°') {
+      drops_marks = true;
+    } else {
+      const auto* known = std::ranges::find(plain_letters, static_cast<char32_t>(part),
+                                            [](const auto& entry) { return entry.first; });
+      known == std::end(plain_letters) ? plain.append(part) : plain.append(known->second);
+      drops_marks = has_optional_marks(part);
+    }
+  }
+  plain.toUTF8String(key);
+}
+
+/// Whether the ASCII punctuation at `at` in `text` says something of a number or a name.
+bool counts(std::string_view text, std::size_t at) {
+  const auto is = [&](std::size_t place, int (*test)(int)) {
+    return place < text.size() && static_cast<unsigned char>(text[place]) < 0x80 &&
+           test(text[place]) != 0;
+  };
+  const bool before_digit = is(at + 1, isdigit);
+  const bool opens_number = before_digit && !is(at - 1, isalnum);
+  switch (text[at]) {
+    case '-':
+      return opens_number;
+    case '.':
+      return opens_number || (before_digit && is(at - 1, isdigit));
+    case ',':
+    case ':':
+    case '/':
+      return before_digit && is(at - 1, isdigit);
+    default:
+      return std::string_view("#+%$").find(text[at]) != std::string_view::npos;
+  }
+}
+
+/// Plain digits stay as they are, so that 007 is not 7, and 5.0 is not 5.
+bool needs_digits(std::string_view number) {
+  const bool has_words = number.find_first_not_of("0123456789+-.,/ ") != std::string_view::npos;
+  const std::size_t mark = number.find_last_of(".,");
+  return has_words || (mark != std::string_view::npos && number.size() - mark == 4);
+}
+
+}  // namespace
+
+LooseKeys::LooseKeys(const Utterance& utterance, const SpokenNumbers& numbers,
+                     const ValueReader& reader) {
+  auto& [key, starts] = as_said_;
+  key.reserve(utterance.folded().size());
+  starts.reserve(utterance.size() + 1);
+  for (int at = 0; at < utterance.size(); ++at) {
+    starts.push_back(static_cast<int>(key.size()));
+    const std::string_view token = utterance.folded({at, at});
+    if (token == "&") {
+      key += reader.conjunction();
+    } else if (token == "−") {
+      key += '-';
+    } else if (std::ranges::any_of(token, [](unsigned char byte) { return byte >= 0x80; })) {
+      append_plain(token, key);
+    } else if (std::isalnum(token.front()) != 0 ||
+               counts(utterance.folded(), utterance.tokens()[at].folded.start)) {
+      key += token;
+    }
+  }
+  starts.push_back(static_cast<int>(key.size()));
+  write_in_digits(utterance, numbers);
+}
+
+void LooseKeys::write_in_digits(const Utterance& utterance, const SpokenNumbers& numbers) {
+  auto& [key, starts] = in_digits_;
+  const auto copy_up_to = [&](int past) {
+    for (int token = static_cast<int>(starts.size()); token < past; ++token) {
+      in_digits_.starts.push_back(static_cast<int>(in_digits_.text.size()));
+      in_digits_.text += as_said_.of({token, token});
+    }
+  };
+  for (const auto& [span, value, ordinal] : numbers.all) {
+    // Where the words are both, as in 第二, the cardinal stands.
+    const auto overlaps = [own = span](const values::SpokenNumber& other) {
+      return !other.ordinal && other.span.first <= own.last && own.first <= other.span.last;
+    };
+    if (needs_digits(utterance.folded(span)) && span.first >= std::ssize(starts) &&
+        !(ordinal && std::ranges::any_of(numbers.all, overlaps))) {
+      copy_up_to(span.first);
+      starts.push_back(static_cast<int>(key.size()));
+      key += fmt::format("{:.15g}{}", value, ordinal ? "#th" : "");
+      starts.resize(span.last + 1, static_cast<int>(key.size()));
+    }
+  }
+  if (!starts.empty()) {
+    copy_up_to(utterance.size());
+    starts.push_back(static_cast<int>(key.size()));
+  }
+}
+
+std::vector<std::string> LooseKeys::of(const Utterance& text, const ValueReader& reader) {
+  const LooseKeys keys(text, reader.numbers(text), reader);
+  std::vector<std::string> all;
+  for (int which = 0; which < keys.count() && !keys.as_said_.text.empty(); ++which) {
+    all.emplace_back(keys.key(which, {0, text.size() - 1}));
+  }
+  return all;
+}
+
+}  // namespace espalier

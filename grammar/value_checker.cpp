@@ -1,0 +1,251 @@
+#include "grammar/value_checker.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "grammar/loose_keys.h"
+#include "io/quoting.h"
+#include "io/unicode.h"
+#include "ontology/value_types.h"
+#include "values/resolved.h"
+
+namespace espalier {
+namespace {
+
+std::string about(const Slot& slot, const std::string& cause) {
+  return fmt::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
+}
+
+/// How `given` differs from what the words mean, if it does.
+std::optional<std::string> difference(const Resolved& given, const Resolved& meant) {
+  if (given.type != meant.type) {
+    return fmt::format("is a {}, not a {}", name_of(meant.type), name_of(given.type));
+  }
+  if (!is_same_value(given, meant)) {
+    return given.type == ValueType::time
+               ? fmt::format("means {} to {}, at the grain {}", meant.time.start, meant.time.end,
+                             name_of(meant.time.grain))
+               : fmt::format("means {}, not {}", meant.value, given.value);
+  }
+  for (const TimeRange& other : given.others) {
+    if (std::ranges::none_of(meant.others, std::bind_front(is_same_range, other))) {
+      return fmt::format("has no other reading from {} to {}", other.start, other.end);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+/// The words of a slot, among their neighbours if those are known.
+class ValueChecker::Words {
+ public:
+  Words(const Slot& slot, const Utterance* located_in, const std::string& language)
+      : text_(slot.raw.value_or(slot.value)), language_(language) {
+    if (located_in != nullptr && slot.offsets) {
+      input_ = located_in;
+      offsets_ = *slot.offsets;
+    }
+  }
+
+  const std::string& text() const { return text_; }
+
+  bool cut_a_number() const { return place().numbers.is_cut_by(place().span); }
+
+  bool have_a_type(const std::vector<TypeRule>& types) const {
+    const auto& [utterance, span, numbers] = place();
+    return ValueReader::of(language_).type_of(types, utterance, numbers, span) != nullptr;
+  }
+
+  std::optional<Resolved> resolve(const std::vector<TypeRule>& types, const Now& now) const {
+    const auto& [utterance, span, numbers] = place();
+    return ValueReader::of(language_).resolve(types, utterance, numbers, span, now);
+  }
+
+ private:
+  struct Place {
+    Utterance utterance;
+    TokenSpan span;
+    SpokenNumbers numbers = {};
+  };
+
+  /// It is worked out only for the slots that need it. The words must not be blank.
+  const Place& place() const {
+    if (!place_ && input_ != nullptr) {
+      Utterance whole(input_->text(), TokenizerVersion::second);
+      if (const auto span = whole.covering(offsets_);
+          span && whole.folded(*span) == fold(text_, whole.version())) {
+        place_.emplace(std::move(whole), *span);
+        place_->numbers = ValueReader::of(language_).numbers(place_->utterance);
+      }
+    }
+    if (!place_) {
+      Utterance alone(text_, TokenizerVersion::second);
+      const TokenSpan all{0, alone.size() - 1};
+      place_.emplace(std::move(alone), all);
+      place_->numbers = ValueReader::of(language_).numbers(place_->utterance);
+    }
+    return *place_;
+  }
+
+  std::string text_;
+  const std::string& language_;
+  const Utterance* input_ = nullptr;
+  Offsets offsets_;
+  mutable std::optional<Place> place_;
+};
+
+ValueChecker::ValueChecker(const Ontology& ontology) : language_(ontology.language) {
+  for (const ValueList& written : ontology.lists) {
+    List& list = lists_[written.name];
+    const auto add_form = [&](const std::string& form) {
+      const Utterance words(form);
+      const int place = static_cast<int>(list.values.size()) - 1;
+      list.exact[words.folded()].push_back(place);
+      for (const std::string& key : LooseKeys::of(words, ValueReader::of(language_))) {
+        list.loose[key].push_back(place);
+      }
+    };
+    for (const ListEntry& entry : written.entries) {
+      add_form(list.values.emplace_back(entry.value));
+      std::ranges::for_each(entry.synonyms, add_form);
+    }
+  }
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      for (const SlotSpec& slot : intent.slots) {
+        for (const std::string& source : slot.rule.patterns) {
+          patterns_.try_emplace(source, source);
+        }
+      }
+    }
+  }
+}
+
+ValueChecker::Entries ValueChecker::entries_for(const std::string& words,
+                                                const ValueRule& rule) const {
+  Entries found;
+  const auto look_up = [&](const std::vector<std::string>& keys, auto List::* index) {
+    for (const std::string& name : rule.lists) {
+      const List& list = lists_.at(name);
+      std::set<int> places;
+      for (const std::string& key : keys) {
+        if (const auto entry = (list.*index).find(key); entry != (list.*index).end()) {
+          places.insert(entry->second.begin(), entry->second.end());
+        }
+      }
+      std::ranges::transform(places, std::back_inserter(found.values),
+                             [&](int place) { return list.values[place]; });
+    }
+  };
+  if (rule.lists.empty()) {
+    return found;
+  }
+  // The model that gave the frame may have had either tokeniser.
+  const Utterance text(words, TokenizerVersion::second);
+  const std::string spaced = fold(words);
+  look_up({spaced}, &List::exact);
+  if (found.values.empty() || spaced != text.folded()) {
+    found.loose = true;
+    found.values.clear();
+    look_up(LooseKeys::of(text, ValueReader::of(language_)), &List::loose);
+  }
+  return found;
+}
+
+bool ValueChecker::matches_pattern(const std::string& words, const ValueRule& rule) const {
+  return std::ranges::any_of(rule.patterns, [&](const std::string& source) {
+    const Pattern& pattern = patterns_.at(source);
+    return pattern.matches(fold(words)) || pattern.matches(fold(words, TokenizerVersion::second));
+  });
+}
+
+std::optional<Violation> ValueChecker::check(const Slot& slot, const ValueRule& rule,
+                                             const Utterance* input, bool located) const {
+  const Words words(slot, located ? input : nullptr, language_);
+  const std::string folded = fold(words.text());
+  if (folded.empty()) {
+    return Violation{"blank_value", about(slot, "is blank")};
+  }
+  const bool said =
+      input == nullptr || located || input->folded().find(folded) != std::string::npos;
+  const Entries entries = entries_for(words.text(), rule);
+  if (auto refused = check_value(slot, rule, words, entries, said)) {
+    return refused;
+  }
+  for (const std::string& candidate : slot.candidates) {
+    if (std::ranges::count(entries.values, candidate) == 0) {
+      return Violation{"wrong_candidate",
+                       about(slot, "cannot mean the candidate " + quote(candidate))};
+    }
+  }
+  if (!slot.resolved) {
+    return std::nullopt;
+  }
+  const Resolved& given = *slot.resolved;
+  if (given.type == ValueType::time && given.now.empty() &&
+      std::ranges::count(rule.types, ValueType::time, &TypeRule::type) > 0) {
+    return std::nullopt;
+  }
+  const std::optional<Resolved> meant =
+      words.resolve(rule.types, Now::read(given.now).value_or(Now::from_clock()));
+  const std::optional<std::string> fault =
+      meant ? difference(given, *meant) : "is read by none of the slot's types";
+  return fault ? std::optional(Violation{"wrong_resolved", about(slot, *fault)}) : std::nullopt;
+}
+
+std::optional<Violation> ValueChecker::check_value(const Slot& slot, const ValueRule& rule,
+                                                   const Words& words, const Entries& entries,
+                                                   bool said) const {
+  const auto folds_alike = [&](const std::string& text) {
+    return text == slot.value ||
+           fold(text, TokenizerVersion::second) == fold(slot.value, TokenizerVersion::second);
+  };
+  const bool verbatim = folds_alike(words.text()) || nfkc(words.text()) == slot.value;
+  const bool cut = (!entries.values.empty() || !rule.types.empty()) && words.cut_a_number();
+  const bool listed = !cut && std::ranges::any_of(entries.values, folds_alike);
+  const bool copyable = rule.span ||
+                        ((!cut || rule.types.empty()) && matches_pattern(words.text(), rule)) ||
+                        (!rule.types.empty() && words.have_a_type(rule.types));
+  // Words that are exactly an entry mean it, even where a span would take them too.
+  const bool is_entry = !cut && !entries.values.empty() && !entries.loose;
+  if (listed && (said || !slot.raw)) {
+    return std::nullopt;
+  }
+  if (!is_entry && copyable && verbatim && said) {
+    return std::nullopt;
+  }
+  if (slot.raw && !said) {
+    return Violation{"value_not_said",
+                     about(slot, "comes from " + quote(*slot.raw) + ", which was not said")};
+  }
+  if (cut) {
+    return Violation{"value_cuts_number", about(slot, "is only part of the number that was said")};
+  }
+  if (!entries.values.empty() && (is_entry || !copyable)) {
+    const std::string& canonical = entries.values.front();
+    return Violation{"value_not_canonical",
+                     about(slot, "should be the list's value " + quote(canonical)),
+                     {},
+                     canonical};
+  }
+  if (!verbatim) {
+    return Violation{"value_not_allowed",
+                     about(slot, "is not what " + quote(words.text()) + " means")};
+  }
+  std::vector<std::string> values;
+  for (const std::string& name : rule.lists) {
+    std::ranges::copy(lists_.at(name).values, std::back_inserter(values));
+  }
+  std::string refusal = "is in none of the slot's lists and patterns";
+  for (const TypeRule& type : rule.types) {
+    refusal += ", and is no " + print_type(type);
+  }
+  return perhaps_a_slip(copyable ? "value_not_said" : "value_not_allowed",
+                        about(slot, copyable ? "was neither said nor listed" : refusal), slot.value,
+                        values);
+}
+
+}  // namespace espalier

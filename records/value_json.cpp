@@ -1,0 +1,138 @@
+#include "records/value_json.h"
+
+#include <cmath>
+
+#include "io/json_keys.h"
+#include "ontology/value_types.h"
+#include "values/now.h"
+
+namespace espalier {
+namespace {
+
+const char* amount_key(ValueType type) {
+  return type == ValueType::duration ? "seconds" : "value";
+}
+
+/// The place of the member `key` among `names`.
+int index_among(const auto& names, const Json& object, const char* key) {
+  const auto found = std::ranges::find(names, text_member(object, key));
+  if (found == names.end()) {
+    refuse_record(
+        fmt::format("{} must be one of {}", quote(key), join({names.begin(), names.end()}, ", ")));
+  }
+  return static_cast<int>(found - names.begin());
+}
+
+Now moment_at(const Json& object, const char* key) {
+  const std::optional<Now> moment = Now::read(text_member(object, key));
+  if (!moment) {
+    refuse_record(quote(key) + " must be in ISO 8601, such as 2026-12-27T09:30:00");
+  }
+  return *moment;
+}
+
+TimeRange read_range(const Json& json) {
+  const auto in_utc = [](const Now& moment) {
+    return moment.time - moment.offset.value_or(std::chrono::minutes(0));
+  };
+  if (in_utc(moment_at(json, "start")) >= in_utc(moment_at(json, "end"))) {
+    refuse_record(R"("end" must be after "start")");
+  }
+  return {json["start"], json["end"], static_cast<Grain>(index_among(grain_names, json, "grain"))};
+}
+
+Json write_range(const TimeRange& range, Json json = {}) {
+  json["start"] = range.start;
+  json["end"] = range.end;
+  json["grain"] = name_of(range.grain);
+  return json;
+}
+
+ListEntry read_entry(const Json& json) {
+  if (!json.is_object()) {
+    return {string_in(json)};
+  }
+  ListEntry entry;
+  read_keys(json,
+            {{"value", [&](const Json& value) { entry.value = string_in(value); }},
+             {"synonyms", [&](const Json& all) { entry.synonyms = each_of(all, string_in); }}});
+  if (!has(json, "value")) {
+    throw Error(R"(an entry has no "value")");
+  }
+  return entry;
+}
+
+}  // namespace
+
+Resolved read_resolved(const Json& json) try {
+  Resolved resolved{static_cast<ValueType>(index_among(type_names, json, "type"))};
+  if (resolved.type != ValueType::time) {
+    const char* key = amount_key(resolved.type);
+    if (!has(json, key) || !json[key].is_number()) {
+      refuse_record(quote(key) + " must be a number");
+    }
+    resolved.value = json[key];
+    return resolved;
+  }
+  resolved.time = read_range(json);
+  if (has(json, "others")) {
+    std::ranges::transform(member(json, "others", Json::value_t::array),
+                           std::back_inserter(resolved.others), read_range);
+  }
+  if (has(json, "now")) {
+    moment_at(json, "now");
+    resolved.now = json["now"];
+  }
+  return resolved;
+} catch (const InputError& error) {
+  refuse_record(fmt::format(R"(in "resolved", {})", error.what()));
+}
+
+Json write_resolved(const Resolved& resolved) {
+  Json json;
+  json["type"] = name_of(resolved.type);
+  if (resolved.type != ValueType::time) {
+    const double value = resolved.value;
+    const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+    json[amount_key(resolved.type)] = whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+    return json;
+  }
+  json = write_range(resolved.time, std::move(json));
+  for (const TimeRange& other : resolved.others) {
+    json["others"].push_back(write_range(other));
+  }
+  if (!resolved.now.empty()) {
+    json["now"] = resolved.now;
+  }
+  return json;
+}
+
+std::vector<ValueList> read_lists(const Json& json) {
+  expect(json.is_object(), json, "an object");
+  std::vector<ValueList> lists;
+  for (const auto& item : json.items()) {
+    within_key(item.key(),
+               [&] { lists.push_back({item.key(), each_of(item.value(), read_entry)}); });
+  }
+  return lists;
+}
+
+Json write_lists(const std::vector<ValueList>& lists) {
+  Json json = Json::object();
+  for (const ValueList& list : lists) {
+    Json& entries = json[list.name] = Json::array();
+    for (const auto& [value, synonyms] : list.entries) {
+      entries.push_back(synonyms.empty() ? Json(value)
+                                         : Json{{"value", value}, {"synonyms", synonyms}});
+    }
+  }
+  return json;
+}
+
+std::string read_now(const Json& json) {
+  std::string text = string_in(json);
+  Now::parse(text);
+  return text;
+}
+
+}  // namespace espalier

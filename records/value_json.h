@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "espalier/ontology.h"
+#include "io/json.h"
+
+// Resolved values, and a request's lists and `now`, as JSON.
+namespace espalier {
+
+/// Checks only the shape. Throws InputError.
+Resolved read_resolved(const Json& json);
+Json write_resolved(const Resolved& resolved);
+
+/// An object with an array for each list. Throws Error.
+std::vector<ValueList> read_lists(const Json& json);
+Json write_lists(const std::vector<ValueList>& lists);
+
+/// A string in ISO 8601. Throws Error.
+std::string read_now(const Json& json);
+
+}  // namespace espalier

@@ -1,0 +1,135 @@
+#include <gmock/gmock.h>
+#include <cstring>
+
+#include "espalier/values.h"
+#include "ontology/value_types.h"
+#include "support/errors.h"
+
+namespace espalier::test {
+namespace {
+
+/// A Wednesday.
+constexpr const char* wednesday = "2026-12-23T10:20:30";
+
+/// Without the year 2026, and without noughts at the end.
+std::string brief(std::string moment) {
+  for (const char* noughts : {":00", "T00:00"}) {
+    moment.resize(moment.size() - (moment.ends_with(noughts) ? std::strlen(noughts) : 0));
+  }
+  return moment.starts_with("2026-") ? moment.substr(5) : moment;
+}
+
+/// Each text, and "START END GRAIN" with the starts of any other readings, or nothing.
+void expect_times(const std::vector<std::pair<std::string, std::string>>& times,
+                  const std::string& language = "en", const std::string& now = wednesday) {
+  for (const auto& [text, expected] : times) {
+    std::string found;
+    if (const auto resolved = resolve(text, ValueType::time, language, now)) {
+      const auto& [start, end, grain] = resolved->time;
+      found = brief(start) + ' ' + brief(end) + ' ' + std::string(name_of(grain));
+      for (const TimeRange& other : resolved->others) {
+        found += " or " + brief(other.start);
+      }
+    }
+    EXPECT_EQ(found, expected) << text;
+  }
+}
+
+TEST(Times, OnTheClockAreTheNextOnes) {
+  expect_times({{"at seven", "12-23T19:00 12-23T20:00 hour or 12-24T07:00"},
+                {"six forty five", "12-23T18:45 12-23T18:46 minute or 12-24T06:45"},
+                {"for 10 a.m.", "12-24T10:00 12-24T11:00 hour"},
+                {"400 pm", "12-23T16:00 12-23T16:01 minute"},
+                {"seven oh five am", "12-24T07:05 12-24T07:06 minute"},
+                {"07:30", "12-24T07:30 12-24T07:31 minute"},
+                {"8.30pm", "12-23T20:30 12-23T20:31 minute"},
+                {"quarter to twelve", "12-23T11:45 12-23T11:46 minute or 12-23T23:45"},
+                {"ten to noon", "12-23T11:50 12-23T11:51 minute"},
+                {"12 am", "12-24 12-24T01:00 hour"},
+                {"at 7 in the morning", "12-24T07:00 12-24T08:00 hour"}});
+}
+
+TEST(Times, JoinADateAndAClock) {
+  expect_times({{"half past seven tomorrow", "12-24T07:30 12-24T07:31 minute or 12-24T19:30"},
+                {"today at 7", "12-23T19:00 12-23T20:00 hour or 12-23T07:00"},
+                {"wednesday at 9am", "12-30T09:00 12-30T10:00 hour"},
+                {"friday at midnight", "12-26 12-26T01:00 hour"},
+                {"tonight at 1", "12-24T01:00 12-24T02:00 hour"},
+                {"last night at 8", "12-22T20:00 12-22T21:00 hour"},
+                {"january twenty first at noon", "2027-01-21T12:00 2027-01-21T13:00 hour"},
+                {"in two days at 5 pm", "12-25T17:00 12-25T18:00 hour"}});
+}
+
+TEST(Times, ThatRecurGiveTheNextAndAnother) {
+  expect_times({{"Friday", "12-25 12-26 day or 12-18"},
+                {"wednesday", "12-23 12-24 day or 12-30"},
+                {"next friday", "2027-01-01 2027-01-02 day or 12-25"},
+                {"last monday", "12-14 12-15 day or 12-21"},
+                {"the 5th", "2027-01-05 2027-01-06 day or 12-05"},
+                {"feb 29", "2028-02-29 2028-03-01 day or 2024-02-29"},
+                {"friday the 13th", "2027-08-13 2027-08-14 day or 11-13"},
+                {"easter", "2027-03-28 2027-03-29 day or 04-05"},
+                {"thanksgiving 2027", "2027-11-25 2027-11-26 day"}});
+}
+
+TEST(Times, MayBeStretches) {
+  expect_times({{"this weekend", "12-26 12-28 day or 2027-01-02"},
+                {"this week", "12-21 12-28 week"},
+                {"next month", "2027-01-01 2027-02-01 month"},
+                {"this morning", "12-23T06:00 12-23T12:00 hour"},
+                {"the next 3 days", "12-23 12-26 day"},
+                {"the rest of the week", "12-23 12-28 day"},
+                {"from 3 to 5 pm", "12-23T15:00 12-23T17:00 hour"},
+                {"between 9 and 11 am tomorrow", "12-24T09:00 12-24T11:00 hour"},
+                {"monday through wednesday", "12-28 12-31 day or 12-21"}});
+}
+
+TEST(Times, CountFromNowOrFromAnother) {
+  expect_times({{"in an hour and a half", "12-23T11:50:30 12-23T11:50:31 second"},
+                {"3 days ago", "12-20 12-21 day"},
+                {"the day after tomorrow", "12-25 12-26 day"},
+                {"ten minutes before 7 pm", "12-23T18:50 12-23T18:51 minute"}});
+  expect_times({{"in a month", "2027-02-28 2027-03-01 day"}}, "en", "2027-01-31T08:00");
+}
+
+TEST(Times, AreNotGuessed) {
+  for (const char* text : {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "9am and 9pm",
+                           "mondays", "second", "the first monday of the month", "tomorrow to 7 am",
+                           "in 9999999 years", "this summer"}) {
+    expect_times({{text, ""}});
+  }
+}
+
+TEST(Times, InDigitsFollowTheRegionsOrder) {
+  expect_times(
+      {{"3/4/2027", "2027-03-04 2027-03-05 day"}, {"13/4/27", "2027-04-13 2027-04-14 day"}});
+  expect_times({{"3/4/2027", "2027-04-03 2027-04-04 day"}}, "en-GB");
+}
+
+TEST(Times, AreReadInChinese) {
+  expect_times({{"两点半", "12-23T14:30 12-23T14:31 minute or 12-24T02:30"},
+                {"明天早上八点零五分", "12-24T08:05 12-24T08:06 minute"},
+                {"晚上 八 点 五 十", "12-23T20:50 12-23T20:51 minute"},
+                {"中午一点", "12-23T13:00 12-23T14:00 hour"},
+                {"下午差一刻四点", "12-23T15:45 12-23T15:46 minute"},
+                {"下周三", "12-30 12-31 day"},
+                {"周五八点", "12-25T08:00 12-25T09:00 hour or 12-25T20:00"},
+                {"二零二七年三月五号", "2027-03-05 2027-03-06 day"},
+                {"半小时后", "12-23T10:50:30 12-23T10:50:31 second"},
+                {"今年中秋节", "09-25 09-26 day"}},
+               "zh");
+}
+
+TEST(Times, KeepTheOffsetOfNowAndCarryIt) {
+  const Resolved noon =
+      resolve("noon", ValueType::time, "en", "2026-12-23T09:00:00.250-05:30").value_or(Resolved());
+  EXPECT_EQ(noon.time.start, "2026-12-23T12:00:00-05:30");
+  EXPECT_EQ(noon.now, "2026-12-23T09:00:00-05:30");
+  for (const char* malformed : {"tomorrow", "2026-02-30", "2026-12-23T25:00", ""}) {
+    EXPECT_THAT([&] { resolve("noon", ValueType::time, "en", malformed); },
+                refuses<Error>("ISO 8601"));
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test

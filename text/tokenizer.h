@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "text/utterance.h"
+#include "text/vocabulary.h"
+
+namespace espalier {
+
+/// A training text, and where its values were said.
+struct LabelledText {
+  std::string_view text;
+  std::vector<Offsets> spans;
+};
+
+/// How one model cuts texts into tokens: its version's rules, and what its training rows showed.
+struct Tokenizer {
+  /// Whether a folded word is an entry of a list.
+  using IsListed = std::function<bool(std::string_view)>;
+  using Words = std::set<std::string, std::less<>>;
+
+  TokenizerVersion version = TokenizerVersion::first;
+
+  // Only for the second version.
+  /// Whether a span may have an edge between the "dh" and the "8" of "dh8".
+  bool cuts_after_letters = false;
+  /// The same between the "21" and the "c" of "21c".
+  bool cuts_after_digits = false;
+  /// Parts of compounds that are tokens of their own, such as "keller" and "licht".
+  Words beginnings = {};
+  Words endings = {};
+  /// Whether an entry of a list is a token of its own at either end of an unknown word.
+  bool cuts_at_entries = false;
+  /// The words that are not unknown. Null unless `cuts_at_entries`.
+  std::shared_ptr<const Vocabulary> known_words = nullptr;
+
+  /// Each adds the places at which the spans of `rows` have their edges.
+  void learn_compounds(std::span<const LabelledText> rows);
+  void learn_codes(std::span<const LabelledText> rows);
+
+  /// `text` as the model sees it. Throws InputError if it is not UTF-8, or is past the limit on
+  /// bytes or on tokens.
+  Utterance operator()(const std::string& text, const IsListed& is_listed = {}) const;
+
+ private:
+  /// The bytes of `word` before its first cut, or 0 if it stays whole.
+  std::size_t first_cut(std::string_view word, const IsListed& is_listed) const;
+};
+
+}  // namespace espalier

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "espalier/ontology.h"
+#include "values/now.h"
+#include "values/scan.h"
+
+namespace espalier {
+
+using SpokenNumbers = values::Numbers;
+
+/// Finds and resolves one language's numbers, durations and times. Threads may share it.
+class ValueReader {
+ public:
+  /// It is made when first asked for, and lasts. Throws OntologyError if `language` names none.
+  static const ValueReader& of(std::string_view language);
+
+  explicit ValueReader(values::Language language) : language_(std::move(language)) {}
+
+  SpokenNumbers numbers(const Utterance& utterance) const;
+
+  /// Calls `visit` with each span that is a `type`, perhaps more than once, and with its number or
+  /// its seconds. `numbers` are the utterance's.
+  void find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
+            const std::function<void(TokenSpan, double)>& visit) const;
+
+  /// The first of `types` that takes `span`, or null.
+  const TypeRule* type_of(std::span<const TypeRule> types, const Utterance& utterance,
+                          const SpokenNumbers& numbers, TokenSpan span) const;
+
+  /// What `span` means by the first of `types` that takes it.
+  std::optional<Resolved> resolve(std::span<const TypeRule> types, const Utterance& utterance,
+                                  const SpokenNumbers& numbers, TokenSpan span,
+                                  const Now& now) const;
+
+  /// What "&" stands for.
+  const std::string& conjunction() const { return language_.conjunction; }
+
+ private:
+  /// Calls `use` with the first reading of `span` that one of `types` takes, and returns that type.
+  const TypeRule* read(std::span<const TypeRule> types, const Utterance& utterance,
+                       const SpokenNumbers& numbers, TokenSpan span,
+                       const std::function<void(const values::Said&)>& use) const;
+
+  values::Language language_;
+};
+
+}  // namespace espalier
