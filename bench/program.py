@@ -104,10 +104,10 @@ def intents_in(record: Record) -> list[Record]:
 
 
 def frames_in(path: Path) -> list[object]:
-    """Each record's tree, without its confidences."""
+    """Each record's tree, without its confidences, or what its values come to by the clock."""
 
-    def without_confidence(node: dict[str, object]) -> dict[str, object]:
-        return {key: value for key, value in node.items() if key != "confidence"}
+    def bare(node: dict[str, object]) -> dict[str, object]:
+        return {key: value for key, value in node.items() if key not in ("confidence", "resolved")}
 
     with open(path, encoding="utf-8") as file:
-        return [json.loads(line, object_hook=without_confidence) for line in file]
+        return [json.loads(line, object_hook=bare) for line in file]

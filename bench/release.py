@@ -64,12 +64,14 @@ def release(work: Path) -> None:
     chinese = texts_in(
         as_records([corpus_folder("mac_slu") / "test_set.jsonl"], work / "mac.jsonl")
     )
-    for model, lines in (("assistant", texts), ("car-zh", chinese)):
+    for name, lines in (("assistant", texts), ("car-zh", chinese)):
+        # Both sides run the release's own file, so that only the engines differ.
+        model = next(trees["release"].rglob(f"{name}.safetensors"))
         source = write_lines(lines, work / "test.txt")
         print(
-            f"{model}: the same frame on {count_same_frames(trees, source, model)} of {len(lines)}"
+            f"{name}: the same frame on {count_same_frames(trees, source, model)} of {len(lines)}"
         )
-        compare(trees, model, 5, len(lines), source, "--model", model)
+        compare(trees, name, 5, len(lines), source, "--model", model)
 
     million = write_lines(itertools.islice(itertools.cycle(texts), 1_000_000), work / "many.txt")
     compare(trees, "a million lines", 1, 1_000_000, million)

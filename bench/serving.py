@@ -16,6 +16,7 @@ from program import PROGRAM, output_of, texts_in, topv2_test, write_records
 
 CONNECTIONS = 64
 SECONDS = 60
+NOW = "2026-12-27T09:00"
 # A request's bytes, and the command line's answer to it.
 Exchange = tuple[bytes, bytes]
 # Of each request, by its status.
@@ -24,9 +25,10 @@ Latencies = dict[int, list[float]]
 
 def exchanges_for(work: Path) -> list[Exchange]:
     records = [{"id": n, "input": text} for n, text in enumerate(texts_in(topv2_test(work)))]
-    answers = output_of("parse", write_records(records, work / "requests.jsonl")).encode()
+    source = write_records(records, work / "requests.jsonl")
+    answers = output_of("parse", source, "--now", NOW).encode()
     head = b"POST /v1/parse HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
-    bodies = (json.dumps(record).encode() for record in records)
+    bodies = (json.dumps(record | {"options": {"now": NOW}}).encode() for record in records)
     requests = (head % len(body) + body for body in bodies)
     return list(zip(requests, answers.splitlines(keepends=True), strict=True))
 

@@ -3,6 +3,7 @@
 
 #include "cli/eval_formats.h"
 #include "cli/flags.h"
+#include "corpus/builtin_entities.h"
 #include "engine/stream/pipeline.h"
 #include "evaluation/expressible.h"
 #include "grammar/validator.h"
@@ -80,7 +81,9 @@ class Scoring {
         ontology_(std::move(ontology)),
         report_(report),
         predictions_(gold.size()),
-        obstacles_(gold.size()) {}
+        obstacles_(gold.size()) {
+    keep_labels_within(ontology_, gold_);
+  }
 
   Evaluation of_model(const Inference& inference, const Ontology& own, const EvalFlags& flags) {
     Tally invalid;
@@ -167,6 +170,7 @@ Evaluation evaluate_model(std::vector<Record>& gold, const EvalFlags& flags,
 Evaluation evaluate_file(std::vector<Record>& gold, const EvalFlags& flags, Report& report) {
   const Predictions predictions = read_predictions(flags.predictions, gold);
   if (flags.parser.ontology.empty()) {
+    keep_labels_within({}, gold);
     return evaluate(gold, predictions, nullptr);
   }
   return Scoring(gold, load_ontology(flags.parser.ontology), report).of(predictions);

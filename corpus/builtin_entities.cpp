@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/quoting.h"
+#include "ontology/narrow.h"
 #include "ontology/value_types.h"
 #include "values/reader.h"
 
@@ -107,11 +108,28 @@ int label_mentions(const std::string& name, ValueType type, const std::string& l
       if (std::ranges::none_of(slots, overlaps)) {
         slots.insert(std::ranges::find_if_not(slots, starts_before_its_end),
                      {name, std::string(text.text(span)), std::nullopt, offsets});
+        row->labelled_by_type.insert(name);
         ++added;
       }
     }
   }
   return added;
+}
+
+void keep_labels_within(const Ontology& ontology, std::vector<Record>& rows) {
+  for (Record& row : rows) {
+    for (Domain& domain : row.frame.domains) {
+      for (Intent& intent : domain.intents) {
+        std::erase_if(intent.slots, [&](const Slot& slot) {
+          if (!row.labelled_by_type.contains(slot.name)) {
+            return false;
+          }
+          const SlotSpec* spec = find_slot(ontology, domain.name, intent.name, slot.name);
+          return spec == nullptr || (!spec->rule.span && spec->rule.types.empty());
+        });
+      }
+    }
+  }
 }
 
 }  // namespace espalier

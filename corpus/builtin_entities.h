@@ -22,4 +22,8 @@ bool give_type(const std::string& name, ValueType type, const std::string& langu
 int label_mentions(const std::string& name, ValueType type, const std::string& language,
                    std::span<Record* const> rows);
 
+/// Takes those labels out again wherever `ontology` has no slot for them, so that they cost an
+/// ontology or a model that was made without them nothing.
+void keep_labels_within(const Ontology& ontology, std::vector<Record>& rows);
+
 }  // namespace espalier

@@ -37,8 +37,6 @@ struct Entity {
   /// It also takes values that are not in its glossary.
   bool open = true;
   std::optional<ValueType> type = std::nullopt;
-  /// No example labels it, so its mentions are those that its type reads.
-  bool labelled_by_type = false;
 
   /// Gives a said `slot` its canonical value. A closed entity learns words that it lacks.
   void resolve(Slot& slot);

@@ -5,20 +5,10 @@
 #include <utility>
 
 #include "io/quoting.h"
+#include "ontology/narrow.h"
 #include "records/each_slot.h"
 
 namespace espalier {
-namespace {
-
-const SlotSpec* spec_of(const Domain& domain, const Intent& intent, const Slot& slot,
-                        const Ontology& ontology) {
-  const DomainSpec* domain_spec = find_named(ontology.domains, domain.name);
-  const IntentSpec* intent_spec =
-      domain_spec == nullptr ? nullptr : find_named(domain_spec->intents, intent.name);
-  return intent_spec == nullptr ? nullptr : find_named(intent_spec->slots, slot.name);
-}
-
-}  // namespace
 
 std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
   for (const Violation& violation : validator.check(record.frame, record.input)) {
@@ -35,7 +25,7 @@ void resolve_synonyms(Record& record, const Validator& validator) {
     return;
   }
   for_each_slot(record.frame, [&](const Domain& domain, const Intent& intent, Slot& slot) {
-    const SlotSpec* spec = spec_of(domain, intent, slot, validator.ontology());
+    const SlotSpec* spec = find_slot(validator.ontology(), domain.name, intent.name, slot.name);
     if (spec == nullptr || slot.raw) {
       return;
     }
@@ -79,7 +69,7 @@ std::optional<Violation> why_unspannable(const Record& record, const Utterance& 
                                          const Validator& validator) {
   std::optional<Violation> fault;
   for_each_slot(record.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
-    const SlotSpec* spec = spec_of(domain, intent, slot, validator.ontology());
+    const SlotSpec* spec = find_slot(validator.ontology(), domain.name, intent.name, slot.name);
     // A flat row is scored by offsets. In any other, an entry may be implied or said otherwise.
     if (!record.flat && spec != nullptr &&
         !validator.values().entries_for(slot.value, spec->rule).values.empty()) {

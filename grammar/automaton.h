@@ -130,8 +130,10 @@ struct Automaton {
     if (edge == ActionKind::start) {
       RowRange rest = matches_from(field, {token, token});
       for (; rest.first < rest.past && spans.matches[rest.first].first == token; ++rest.first) {
-        const Match* longer = spans.matches + rest.first;
-        best = best == nullptr || longer->longest || !best->longest ? longer : best;
+        // The matches that start here grow longer, and a longest one beats any other.
+        const Match* match = spans.matches + rest.first;
+        const bool keeps_lead = best != nullptr && best->longest && !match->longest;
+        best = keeps_lead ? best : match;
       }
     }
     return best == nullptr ? Clue::none : clue_of(best->kind, best->longest, edge);

@@ -8,6 +8,7 @@ namespace espalier {
 
 /// What the open slot's rule says for a START or an END: which kind of match has that edge there,
 /// and whether it is a longest one. A model learns a bonus for each.
+/// After `none` come four for each MatchKind, which `clue_of` numbers.
 enum class Clue : std::uint8_t { none = 0 };
 
 inline constexpr int clue_count = 1 + (match_kind_count * 4);

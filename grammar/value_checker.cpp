@@ -21,7 +21,7 @@ std::string about(const Slot& slot, const std::string& cause) {
 /// How `given` differs from what the words mean, if it does.
 std::optional<std::string> difference(const Resolved& given, const Resolved& meant) {
   if (given.type != meant.type) {
-    return fmt::format("is a {}, not a {}", name_of(meant.type), name_of(given.type));
+    return fmt::format("has the type {}, not {}", name_of(meant.type), name_of(given.type));
   }
   if (!is_same_value(given, meant)) {
     return given.type == ValueType::time

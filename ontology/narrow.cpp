@@ -123,6 +123,14 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
   return narrowed;
 }
 
+const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,
+                          std::string_view intent, std::string_view slot) {
+  const DomainSpec* domain_spec = find_named(ontology.domains, domain);
+  const IntentSpec* intent_spec =
+      domain_spec == nullptr ? nullptr : find_named(domain_spec->intents, intent);
+  return intent_spec == nullptr ? nullptr : find_named(intent_spec->slots, slot);
+}
+
 std::vector<std::string> fillable_names(const Ontology& ontology) {
   std::vector<std::string> names = names_of(ontology.lists);
   for (const DomainSpec& domain : ontology.domains) {

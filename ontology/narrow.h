@@ -33,6 +33,10 @@ Ontology widen(const Ontology& model, const Ontology& request);
 /// also takes what `more` lets it take. Any other keeps its rule, which its author chose.
 Ontology grow(const Ontology& model, const Ontology& more);
 
+/// Null if there is none.
+const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,
+                          std::string_view intent, std::string_view slot);
+
 /// The list, domain, intent or slot called `name` among `items`, which is added if it is not there.
 template <typename Item>
 Item& find_or_add(std::vector<Item>& items, const std::string& name) {

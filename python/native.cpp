@@ -134,7 +134,8 @@ nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::strin
 /// An ontology, ready to check records against.
 struct CheckedOntology {
   Ontology ontology;
-  Validator validator{ontology};
+  EmptyLists empty_lists = EmptyLists::refused;
+  Validator validator{ontology, empty_lists};
 };
 
 nb::object validate(const CheckedOntology& checked, std::string_view json) {
@@ -185,7 +186,9 @@ void define(nb::module_& module) {
       .def("parse", parse, "texts"_a, "options"_a, "threads"_a.none())
       .def(
           "ontology",
-          [](const RecordParser& parser) { return CheckedOntology{parser.parser().ontology()}; },
+          [](const RecordParser& parser) {
+            return CheckedOntology{parser.parser().ontology(), EmptyLists::allowed};
+          },
           NoGil());
 }
 

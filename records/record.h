@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Record {
   /// What its own `options` have, which a parser would get with the request.
   std::vector<ValueList> lists = {};
   std::optional<std::string> now = std::nullopt;
+  /// The names of the slots that a type has labelled, and not the data's owner.
+  std::set<std::string> labelled_by_type = {};
 };
 
 /// Something about a row or a file that its owner should hear of.

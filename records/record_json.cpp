@@ -8,6 +8,7 @@
 #include "grammar/tree_path.h"
 #include "io/json_keys.h"
 #include "io/limits.h"
+#include "ontology/value_types.h"
 #include "records/value_json.h"
 
 namespace espalier {
@@ -24,9 +25,34 @@ int read_offset(const Json& slot, const char* key) {
   return static_cast<int>(offset);
 }
 
+/// What to do with a slot's `resolved` or `candidates` that is not even meant as ours. Labelled
+/// data may have keys of those names for purposes of its own.
+enum class ForeignKeys { refuse, pass_over };
+
+bool names_a_type(const Json& resolved) {
+  return has(resolved, "type") && resolved["type"].is_string() &&
+         type_named(resolved["type"].get<std::string>());
+}
+
+void read_meanings(const Json& json, ForeignKeys foreign, Slot& slot) {
+  const bool all = foreign == ForeignKeys::refuse;
+  if (has(json, "resolved") && (all || names_a_type(json["resolved"]))) {
+    slot.resolved = read_resolved(member(json, "resolved", Type::object));
+  }
+  if (has(json, "candidates")) {
+    const Json& given = json["candidates"];
+    if (given.is_array() && std::ranges::all_of(given, &Json::is_string)) {
+      slot.candidates = given;
+    } else if (all) {
+      refuse_record(R"("candidates" must be an array of a list's values)");
+    }
+  }
+}
+
 class FrameReader {
  public:
-  explicit FrameReader(std::vector<Violation>& faults) : faults_(faults) {}
+  FrameReader(std::vector<Violation>& faults, ForeignKeys foreign)
+      : faults_(faults), foreign_(foreign) {}
 
   Frame read(const Json& object) {
     Frame frame;
@@ -47,6 +73,7 @@ class FrameReader {
       Slot& slot = intent.slots.emplace_back();
       slot.name = text_member(child, "name");
       slot = read_slot(child);
+      read_meanings(child, foreign_, slot);
     });
     if (has(json, "missing")) {
       each(json, "missing", [&](const Json& name) {
@@ -82,6 +109,7 @@ class FrameReader {
   }
 
   std::vector<Violation>& faults_;
+  ForeignKeys foreign_;
   TreePath path_;
 };
 
@@ -131,27 +159,16 @@ Slot read_slot(const Json& json) {
   if (has(json, "start") || has(json, "end")) {
     slot.offsets = {read_offset(json, "start"), read_offset(json, "end")};
   }
-  if (has(json, "resolved")) {
-    slot.resolved = read_resolved(member(json, "resolved", Type::object));
-  }
-  if (has(json, "candidates")) {
-    for (const Json& candidate : member(json, "candidates", Type::array)) {
-      if (!candidate.is_string()) {
-        refuse_record(R"("candidates" must hold the values of a list)");
-      }
-      slot.candidates.push_back(candidate);
-    }
-  }
   return slot;
 }
 
 Frame read_semantics(const Json& object, std::vector<Violation>& faults) {
-  return FrameReader(faults).read(object);
+  return FrameReader(faults, ForeignKeys::refuse).read(object);
 }
 
 Frame read_semantics(const Json& object) {
   std::vector<Violation> faults;
-  Frame frame = read_semantics(object, faults);
+  Frame frame = FrameReader(faults, ForeignKeys::pass_over).read(object);
   if (!faults.empty()) {
     const auto& [code, message, path, meant] = faults.front();
     throw InputError(code, path == "semantics" ? message : path + ": " + message);
@@ -179,7 +196,7 @@ void read_row_options(const Json& object, Record& record) try {
   if (has(*options, "lists")) {
     within_key("lists", [&] { record.lists = read_lists((*options)["lists"]); });
   }
-  if (has(*options, "now")) {
+  if (has(*options, "now") && (*options)["now"].is_string()) {
     within_key("now", [&] { record.now = read_now((*options)["now"]); });
   }
 } catch (const Error& error) {

@@ -35,6 +35,7 @@ Utterance::Utterance(std::string text, TokenizerVersion version)
   using enum Grapheme::Kind;
   check_utf8(text_);
   folded_.reserve(text_.size());
+  tokens_.reserve(std::min<std::size_t>(text_.size() / 3, 32));
   const bool first_version = version == TokenizerVersion::first;
   Grapheme::Kind previous = space;
   bool after_unspaced = false;
@@ -82,10 +83,6 @@ void Utterance::split(int token, int folded_bytes) {
 
 std::string_view Utterance::text(TokenSpan span) const {
   return cut(text_, tokens_[span.first].bytes.start, tokens_[span.last].bytes.end);
-}
-
-std::string_view Utterance::folded(TokenSpan span) const {
-  return cut(folded_, tokens_[span.first].folded.start, tokens_[span.last].folded.end);
 }
 
 Offsets Utterance::offsets(TokenSpan span) const {

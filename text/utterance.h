@@ -56,7 +56,10 @@ class Utterance {
   TokenizerVersion version() const { return version_; }
 
   std::string_view text(TokenSpan span) const;
-  std::string_view folded(TokenSpan span) const;
+  std::string_view folded(TokenSpan span) const {
+    return {folded_.data() + tokens_[span.first].folded.start,
+            folded_.data() + tokens_[span.last].folded.end};
+  }
   Offsets offsets(TokenSpan span) const;
 
   /// The tokens that overlap the code points `offsets`, if any do.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "corpus/builtin_entities.h"
 #include "corpus/induce.h"
 #include "evaluation/expressible.h"
 #include "io/strings.h"
@@ -32,15 +33,8 @@ void keep_to_format_1(std::vector<Record>& rows, TrainingOptions& options) {
   for (Record& row : rows) {
     row.lists.clear();
     row.now.reset();
-    for (Domain& domain : row.frame.domains) {
-      for (Intent& intent : domain.intents) {
-        std::erase_if(intent.slots, [&](const Slot& slot) {
-          const std::string* name = entities.name_for(domain.name, intent.name, slot.name);
-          return name != nullptr && entities.by_name.at(*name).labelled_by_type;
-        });
-      }
-    }
   }
+  keep_labels_within({}, rows);
   entities.language = Ontology().language;
   for (auto& [name, entity] : entities.by_name) {
     entity.type.reset();
@@ -235,6 +229,9 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
       began_in_format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
   if (began_in_format == 1) {
     keep_to_format_1(rows, options);
+  }
+  if (options.ontology) {
+    keep_labels_within(*options.ontology, rows);
   }
   std::optional<EarlierModel> earlier;
   ModelInfo info;

@@ -134,13 +134,14 @@ class Dates {
 std::vector<int> hours_of(const Clock& clock, const std::optional<DayPart>& part) {
   const int hour = clock.hour;
   if (!part) {
-    return clock.either_half ? std::vector{hour % 12, (hour % 12) + 12} : std::vector{hour};
+    // So "tomorrow at 12" is noon, and else the midnight after it.
+    return clock.either_half ? std::vector{hour, hour + 12} : std::vector{hour};
   }
   if (*part == evening && hour % 12 <= night_ends && (clock.either_half || hour < 12)) {
     const bool after_midnight = !clock.either_half || hour % 12 < 4;
     return {(hour % 12) + (after_midnight ? 24 : 12)};
   }
-  if (!clock.either_half) {
+  if (!clock.either_half || *part == forenoon) {
     return {hour};
   }
   const bool before_noon = part->to <= 12 || (*part == midday && hour >= 10 && hour < 12);

@@ -63,7 +63,7 @@ void take_thousands(std::string_view mark, std::string_view& text, std::string& 
   std::string_view rest = text;
   std::string longer = whole;
   for (std::string group; !(group = take_after(mark, rest)).empty() && group.size() <= 3;) {
-    if (group.size() == 1) {
+    if (group.size() == 1 || (group.size() == 2 && mark != ",")) {
       return;
     }
     longer += group;
@@ -89,6 +89,10 @@ bool read_digits(char decimal_mark, std::string_view& text, double& value) {
   } else {
     if (whole.size() <= 3 && whole.front() != '0') {
       take_thousands(decimal_mark == '.' ? "," : ".", rest, whole);
+      // English seldom groups with spaces, so in "room 2 100 percent" it has two numbers.
+      if (whole.size() <= 3 && (decimal_mark == ',' || rest.starts_with(" 0"))) {
+        take_thousands(" ", rest, whole);
+      }
     }
     std::string places = take_after(".", rest);
     places = places.empty() ? take_after(",", rest) : places;

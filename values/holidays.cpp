@@ -37,7 +37,10 @@ chrono::local_days chinese_date_in(chrono::year year, int month, int day) {
   calendar->set(UCAL_DATE, day);
   const Milliseconds since_epoch(calendar->getTime(status));
   status.assertSuccess();
-  return chrono::local_days(floor<chrono::days>(since_epoch));
+  // In these years the new moon is minutes from midnight in Beijing, and ICU has it on the wrong
+  // side.
+  const int error = month != 1 ? 0 : (year == chrono::year(2027)) - (year == chrono::year(2030));
+  return chrono::local_days(floor<chrono::days>(since_epoch)) - chrono::days(error);
 }
 
 }  // namespace

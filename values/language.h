@@ -2,10 +2,11 @@
 
 #include <array>
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
+#include "text/vocabulary.h"
 #include "values/time_parts.h"
 
 namespace espalier::values {
@@ -15,7 +16,7 @@ namespace espalier::values {
 template <typename T>
 using PrefixReader = std::function<bool(std::string_view& text, T& value)>;
 
-using WordSet = std::set<std::string, std::less<>>;
+using WordSet = std::unordered_set<std::string, TextHash, std::equal_to<>>;
 
 /// The words in `list`, which has a | between them.
 WordSet word_set(std::string_view list);

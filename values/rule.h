@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/strings.h"
+#include "values/first_words.h"
 #include "values/language.h"
 
 // What the languages' grammars are written with. They read folded text, and skip its spaces.
@@ -59,12 +60,23 @@ class Rule : public x3::parser<Rule<T>> {
 /// The first of `choices` that matches. What a failed one has built is thrown away.
 template <typename T>
 Rule<T> first_of(std::vector<Rule<T>> choices) {
-  return Rule<T>([all = std::move(choices)](std::string_view& text, T& value) {
-    return std::ranges::any_of(all, [&](const Rule<T>& rule) {
-      value = {};
-      return rule.reader()(text, value);
+  FirstWords openers;
+  for (const Rule<T>& rule : choices) {
+    openers.add([&](std::string_view text) {
+      T unused{};
+      rule.reader()(text, unused);
     });
-  });
+  }
+  return Rule<T>(
+      [all = std::move(choices), openers = std::move(openers)](std::string_view& text, T& value) {
+        const std::uint32_t possible = openers.rules_for(text);
+        for (std::size_t index = 0; possible != 0 && index < all.size(); ++index) {
+          if (((possible >> index) & 1) != 0 && all[index].reader()(text, value = T{})) {
+            return true;
+          }
+        }
+        return false;
+      });
 }
 
 /// Words or phrases, with a | between them, and what each of them yields.
@@ -75,12 +87,15 @@ using WordTable = std::vector<std::pair<std::string, T>>;
 template <typename T>
 Rule<T> words(const WordTable<T>& table) {
   x3::symbols<T> symbols;
+  std::vector<std::string> first_words;
   for (const auto& [list, meaning] : table) {
     for (const std::string_view word : split(list, '|')) {
       symbols.add(word, meaning);
+      first_words.emplace_back(first_word(word));
     }
   }
-  return Rule<T>([symbols](std::string_view& text, T& value) {
+  return Rule<T>([symbols, first_words = std::move(first_words)](std::string_view& text, T& value) {
+    FirstWords::report(text, first_words);
     const auto is_letter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
     const auto* at = text.begin() + (text.starts_with(' ') ? 1 : 0);
     const T* found = symbols.prefix_find(at, text.end());

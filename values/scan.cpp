@@ -1,6 +1,7 @@
 #include "values/scan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/strings.h"
 
@@ -19,8 +20,11 @@ bool is_ascii_digit(char byte) {
 }  // namespace
 
 WordSet word_set(std::string_view list) {
-  const std::vector<std::string_view> words = split(list, '|');
-  return {words.begin(), words.end()};
+  WordSet all;
+  for (const std::string_view word : split(list, '|')) {
+    all.emplace(word);
+  }
+  return all;
 }
 
 template <typename T>
@@ -40,7 +44,10 @@ auto Scan::read(const PrefixReader<T>& reader, int token) const -> std::optional
   while (utterance_.folded({token, last}).size() < size) {
     ++last;
   }
-  if (utterance_.folded({token, last}).size() != size) {
+  // Folding makes 102 of 10².
+  const std::string_view written = utterance_.text({token, last});
+  if (utterance_.folded({token, last}).size() != size ||
+      written.find("²") != std::string_view::npos || written.find("³") != std::string_view::npos) {
     return std::nullopt;
   }
   return Phrase<T>{std::move(value), last};
@@ -70,8 +77,11 @@ bool Scan::run_together(const SpokenNumber& first, const SpokenNumber& second) c
   const int gap = second.span.first - first.span.last - 1;
   const std::string_view between =
       gap == 1 ? utterance_.folded({first.span.last + 1, first.span.last + 1}) : "";
+  // Recognisers also mix words and digits, as in "twenty 5".
+  const bool fills_noughts = !second.ordinal && first.value >= 20 &&
+                             std::fmod(first.value, 10) == 0 && second.value < first.value;
   return (gap == 0 || between == "-" || between == "oh") && is_spelled(first) &&
-         is_spelled(second) && !read(language_.duration, second.span.first);
+         (is_spelled(second) || fills_noughts) && !read(language_.duration, second.span.first);
 }
 
 Numbers Scan::numbers() const {
@@ -167,11 +177,9 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
     const TimeParts& so_far = parts ? *parts : parts.emplace(phrase->value);
     visit(so_far, phrase->last);
     token = phrase->last + 1;
-    for (int left = most_margin_words; left > 0 && token <= within_.last && !phrases[token];
-         --left) {
-      const int joint = word_at(language_.time_joints, token, 1);
-      token += joint;
-      left = joint == 0 ? 0 : left;
+    for (int joints = 0; joints < most_margin_words && token <= within_.last && !phrases[token];
+         ++joints) {
+      token += word_at(language_.time_joints, token, 1);
     }
   }
 }

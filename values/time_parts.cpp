@@ -67,7 +67,10 @@ bool names_days(const TimeParts& parts) {
 }  // namespace
 
 bool TimeParts::merge(const TimeParts& next) {
-  bool clash = next.offset || next.rest || (weekend && next.weekend);
+  // "The rest of", "two days after" and "next" all stand before the date that they bear on.
+  bool clash = next.offset || next.rest ||
+               (next.which && (weekday || weekend || month || holiday)) ||
+               (weekend && next.weekend);
   const auto take = [&]<typename Part>(std::optional<Part> TimeParts::* part) {
     if (next.*part) {
       clash |= (this->*part).has_value();

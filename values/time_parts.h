@@ -30,6 +30,8 @@ struct DayPart {
 
 inline constexpr DayPart small_hours{0, 6};
 inline constexpr DayPart morning{6, 12};
+/// Unlike the morning's, its twelve o'clock is noon.
+inline constexpr DayPart forenoon{8, 12};
 inline constexpr DayPart midday{11, 14};
 inline constexpr DayPart afternoon{12, 18};
 inline constexpr DayPart evening{18, 24};

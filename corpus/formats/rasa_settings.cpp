@@ -83,7 +83,7 @@ void RasaSettings::label(const std::string& name, const std::string& place,
                                    quote(name)));
     return;
   }
-  corpus.entities.by_name.at(name).labelled_by_type = true;
+
   corpus.entities.of_slot[{"", name}] = name;
   corpus.problems.push_back(
       {Problem::Severity::note, place,

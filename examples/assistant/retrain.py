@@ -37,7 +37,7 @@ TRAINING = (
     "--epochs 12 --set min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
     " embedding_rate=1e-2 keep_rows=1200"
 )
-FINE_TUNING = "--epochs 5 --set init_rate=0.3"
+FINE_TUNING = "--epochs 3 --set init_rate=0.3"
 
 
 def output_of(*command: str | Path) -> str:

@@ -5,6 +5,7 @@ Each row keeps its columns, and gains one with `semantics` and `confidence`, or 
 
 import argparse
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +15,28 @@ import ray
 import espalier
 
 TEXT = pa.string()
-SLOT = pa.struct({"name": TEXT, "value": TEXT, "raw": TEXT, "start": pa.int32(), "end": pa.int32()})
+PERIOD = {"start": TEXT, "end": TEXT, "grain": TEXT}
+RESOLVED = pa.struct(
+    {
+        "type": TEXT,
+        "value": pa.float64(),
+        "seconds": pa.float64(),
+        **PERIOD,
+        "now": TEXT,
+        "others": pa.list_(pa.struct(PERIOD)),
+    }
+)
+SLOT = pa.struct(
+    {
+        "name": TEXT,
+        "value": TEXT,
+        "raw": TEXT,
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "resolved": RESOLVED,
+        "candidates": pa.list_(TEXT),
+    }
+)
 INTENT = pa.struct(
     {
         "intent": TEXT,
@@ -44,14 +66,16 @@ BLOCK_ROWS = 4096
 class ParseRows:
     """An actor. There is one for each core, so its parser has one thread."""
 
-    def __init__(self, model: str | None, column: str, into: str) -> None:
+    def __init__(self, model: str | None, column: str, into: str, now: datetime) -> None:
         self.parser = espalier.Parser(model, threads=1, device="cpu")
         self.column = column
         self.into = into
+        self.now = now
 
     def __call__(self, rows: pa.Table) -> pa.Table:
         texts = rows[self.column].to_pylist()
-        parsed = iter(self.parser.parse(text for text in texts if text is not None))
+        present = (text for text in texts if text is not None)
+        parsed = iter(self.parser.parse(present, now=self.now))
         records = [NO_TEXT if text is None else next(parsed) for text in texts]
         return rows.append_column(self.into, pa.array(records, RESULT))
 
@@ -83,6 +107,12 @@ def main() -> None:
     flags.add_argument("--into", default="parsed", help="the new column, for the result")
     flags.add_argument("--model", help="bundled, or a path on every node")
     flags.add_argument("--actors", type=int, help="by default, one for each core of the cluster")
+    flags.add_argument(
+        "--now",
+        type=datetime.fromisoformat,
+        default=datetime.now(),
+        help="what times count from, on every node; by default, the start of the job",
+    )
     given = flags.parse_args()
     by_name = {".parquet": "parquet", ".jsonl": "jsonl"}.get(Path(given.source).suffix.lower())
     if not (given.format or by_name):
@@ -94,7 +124,7 @@ def main() -> None:
     rows = rows.repartition(target_num_rows_per_block=BLOCK_ROWS)
     rows = rows.map_batches(
         ParseRows,
-        fn_constructor_args=(given.model, given.column, given.into),
+        fn_constructor_args=(given.model, given.column, given.into, given.now),
         compute=ray.data.ActorPoolStrategy(
             size=given.actors or int(ray.cluster_resources()["CPU"])
         ),

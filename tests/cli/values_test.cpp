@@ -83,6 +83,15 @@ TEST(BundledValues, AreScoredOnlyWhereTheGoldHasThem) {
   EXPECT_EQ(scores(wrong)["all"]["exact"], 100);
 }
 
+TEST(LabelledData, MayHaveTheNewKeysForPurposesOfItsOwn) {
+  const std::string row =
+      R"({"input": "at 7", "options": {"now": 1700000000}, "semantics": [{"domain": "d", "intents": [)"
+      R"({"intent": "i", "slots": [{"name": "s", "value": "7", "resolved": "07:00", "candidates": [{}]}]}]}]})";
+  const Finished run = espalier({"convert", "-"}, row);
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(slot_called("s", run.records().at(0)).dump(), R"({"name":"s","value":"7"})");
+}
+
 TEST(RowOptions, AreUsedOnlyUnderTheirFlag) {
   const std::string rows =
       R"({"input": "text alex that I am late", "options": {"lists": {"recipient": [" ", "Mom", "mom",)"

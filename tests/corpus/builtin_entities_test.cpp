@@ -4,6 +4,7 @@
 #include "corpus/reader.h"
 #include "grammar/brackets.h"
 #include "support/files.h"
+#include "support/program.h"
 
 namespace espalier::test {
 namespace {
@@ -74,6 +75,20 @@ TEST_F(BuiltinEntities, OfDucklingFollowTheProjectsPipeline) {
               AllOf(HasSubstr("@number"), Not(HasSubstr("@time"))));
   EXPECT_THAT(rasa(domain, "language: de\n"),
               AllOf(HasSubstr("number: span | @number"), HasSubstr("only in English and Chinese")));
+}
+
+TEST_F(BuiltinEntities, OfDucklingCostAnOntologyWithoutThemNoRows) {
+  rasa("entities: [time, number]\n", "");
+  const std::string ontology = folder.write(
+      "own.onto",
+      "domain general { intent pay { person: span  duration: span  number: @number } }");
+  const Finished training =
+      espalier({"train", "--train", folder.path(), "--ontology", ontology, "--out",
+                folder / "model", "--epochs", "1", "--set", "width=16"});
+  EXPECT_THAT(training.err, HasSubstr("on 2 rows"));
+  const Json scores =
+      espalier({"eval", folder.path(), "--model", folder / "model", "--json"}).records().at(0);
+  EXPECT_EQ(scores["slots"]["all"]["n"], 3);
 }
 
 TEST_F(BuiltinEntities, ABrokenDomainFileCostsNoRows) {

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <format>
+
 #include "corpus/reader.h"
 #include "espalier/parser.h"
 #include "grammar/validator.h"
@@ -17,16 +19,31 @@
 namespace espalier::test {
 namespace {
 
-const std::string stored = source_file("tests/stored/1/");
+std::string folder_of_format(int format) {
+  return source_file(std::format("tests/stored/{}/", format));
+}
 
-class StoredModels : public testing::TestWithParam<std::string> {
+struct StoredModel {
+  int format = 0;
+  std::string name;
+};
+
+std::vector<StoredModel> models_of_format(int format, const std::vector<std::string>& names) {
+  std::vector<StoredModel> models;
+  for (const std::string& name : names) {
+    models.push_back({format, name});
+  }
+  return models;
+}
+
+class StoredModels : public testing::TestWithParam<StoredModel> {
  protected:
   /// Compares with the records in the file that has the model's name and `ending`.
   void expect_parses(const std::string& ending, const ParserOptions& options,
                      double tolerance) const {
-    const Parser parser(path, options);
+    const Parser parser = Parser(path, options).with({.now = "2026-12-27T09:00"});
     EXPECT_EQ(parser.ontology(), Ontology::load(stored + "home.onto"));
-    const std::string lines = read_file(stored + GetParam() + ending);
+    const std::string lines = read_file(stored + GetParam().name + ending);
     for (const std::string_view line :
          split(std::string_view(lines).substr(0, lines.size() - 1), '\n')) {
       const Json expected = Json::parse(line);
@@ -37,7 +54,8 @@ class StoredModels : public testing::TestWithParam<std::string> {
     }
   }
 
-  std::string path = stored + GetParam() + ".safetensors";
+  std::string stored = folder_of_format(GetParam().format);
+  std::string path = stored + GetParam().name + ".safetensors";
 };
 
 TEST_P(StoredModels, GiveTheirExpectedParses) {
@@ -89,10 +107,17 @@ TEST_P(StoredModels, WithForgedMetadataAreRefusedOrGiveValidFrames) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Format1, StoredModels,
-                         testing::Values("birgat", "dual", "pretrained", "relanet", "slclf"),
-                         [](const auto& each) { return each.param; });
+                         testing::ValuesIn(models_of_format(1, {"birgat", "dual", "pretrained",
+                                                                "relanet", "slclf"})),
+                         [](const auto& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(Format2, StoredModels,
+                         testing::ValuesIn(models_of_format(2, {"birgat", "relanet", "slclf"})),
+                         [](const auto& each) { return each.param.name; });
 
-TEST(StoredCheckpoint, IsResumedToItsEnd) {
+class StoredCheckpoint : public testing::TestWithParam<int> {};
+
+TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
+  const std::string stored = folder_of_format(GetParam());
   const Folder folder;
   folder.write("model.checkpoint", read_file(stored + "birgat.stopped"));
   const Finished run =
@@ -105,6 +130,8 @@ TEST(StoredCheckpoint, IsResumedToItsEnd) {
                 .at(0)["all"]["exact"],
             80);
 }
+
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2));
 
 }  // namespace
 }  // namespace espalier::test

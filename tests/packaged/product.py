@@ -18,6 +18,7 @@ BUILD = ROOT / "build"
 PROGRAM = BUILD / "bin/espalier"
 TOOLS = ROOT / ".env/bin"
 CAR = ROOT / "examples/car"
+NOW = "2026-12-27T09:00"
 
 
 def run(*command, **how):
@@ -100,6 +101,13 @@ def parsing_on_ray(*arguments, script="examples/ray/parse_logs.py"):
                 yield process
             finally:
                 process.terminate()
+
+
+def without(key, records):
+    """At any depth."""
+    return json.loads(
+        json.dumps(records), object_hook=lambda node: {k: v for k, v in node.items() if k != key}
+    )
 
 
 def without_nulls(node):

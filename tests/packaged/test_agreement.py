@@ -5,6 +5,7 @@ from pathlib import Path
 import espalier
 from product import (
     BUILD,
+    NOW,
     ROOT,
     car_texts,
     parsed,
@@ -14,6 +15,7 @@ from product import (
     rows_in,
     run,
     serving,
+    without,
 )
 
 AWKWARD = [
@@ -23,6 +25,7 @@ AWKWARD = [
     'text "Zoë" that\tI’m late\u2028',
     "打开车窗",
     "2026-01-02",
+    "wake me at seven and set a timer for an hour and a half",
 ]
 
 
@@ -35,23 +38,26 @@ def utterances():
 
 def test_the_command_line_c_python_http_and_ray_give_the_same_records(tmp_path):
     texts = utterances()
-    expected = parsed(texts)
+    expected = parsed(texts, "--now", NOW)
     assert [record["input"] for record in expected] == texts
     assert sum(bool(record["semantics"]) for record in expected) > len(texts) / 2
 
     library = BUILD / "lib"
     flags = [f"-I{ROOT}/include", f"-L{library}", "-lespalier", f"-Wl,-rpath,{library}"]
     run("cc", ROOT / "examples/c/parse.c", *flags, "-o", tmp_path / "parse")
-    assert records_in(run(tmp_path / "parse", *texts)) == expected
+    # The example counts times from the clock.
+    from_c = records_in(run(tmp_path / "parse", *texts))
+    assert without("resolved", from_c) == without("resolved", expected)
 
-    assert espalier.Parser().parse(texts) == expected
+    assert espalier.Parser().parse(texts, now=NOW) == expected
 
+    requests = [{"input": text, "options": {"now": NOW}} for text in texts]
     with serving() as server:
-        assert server.post("/v1/parse", [{"input": text} for text in texts]) == (200, expected)
-        assert [server.post("/v1/parse", {"input": text})[1] for text in texts] == expected
+        assert server.post("/v1/parse", requests) == (200, expected)
+        assert [server.post("/v1/parse", request)[1] for request in requests] == expected
 
     logs = tmp_path / "logs.jsonl"
     logs.write_text("\n".join(json.dumps({"id": n, "input": text}) for n, text in enumerate(texts)))
-    with parsing_on_ray(logs, tmp_path / "out") as job:
+    with parsing_on_ray(logs, tmp_path / "out", "--now", NOW) as job:
         assert job.wait() == 0
     assert rows_in(tmp_path / "out") == rows_for(expected)

@@ -15,7 +15,7 @@ import numpy
 import pytest
 
 import espalier
-from product import BUILD, CAR, PROGRAM, ROOT, car_texts, parsed, run
+from product import NOW, BUILD, CAR, PROGRAM, ROOT, car_texts, parsed, run
 
 CONTACTS = {"recipient": ["Mary", {"value": "Robert Paulson", "synonyms": ("bob",)}]}
 
@@ -87,8 +87,10 @@ def test_options_are_the_command_lines_for_a_call_or_for_good(parser):
     texts = ["play something by the band at eight", "set an alarm"]
     options = {"beam": numpy.int64(2), "n_best": 3, "only": {"music"}, "min_confidence": 0.2}
     flags = ["--beam", "2", "--n-best", "3", "--only", "music", "--min-confidence", "0.2"]
+    options["now"] = datetime.fromisoformat(NOW)
+    flags += ["--now", NOW]
     assert parser.parse(texts, **options) == parsed(texts, *flags)
-    assert parser.parse(texts, beam=None) == parsed(texts)
+    assert parser.parse(texts, beam=None, now=NOW) == parsed(texts, "--now", NOW)
     narrow = espalier.Parser(precision="fp32", ontology=parser.ontology, **options)
     assert narrow.parse(texts) == parsed(texts, *flags, "--precision", "fp32")
     assert "domain alarm" in str(parser.ontology)

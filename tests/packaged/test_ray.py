@@ -6,7 +6,17 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from product import CAR, car_texts, parsed, parsing_on_ray, rows_for, rows_in, wait_until
+from product import (
+    CAR,
+    NOW,
+    car_texts,
+    parsed,
+    parsing_on_ray,
+    rows_for,
+    rows_in,
+    wait_until,
+    without,
+)
 
 
 def running_actors(process):
@@ -31,7 +41,8 @@ def test_every_row_comes_out_once_though_an_actor_is_killed(tmp_path):
         ids = range(file * len(texts), (file + 1) * len(texts))
         pa.parquet.write_table(pa.table({"id": ids, "input": texts}), source / f"{file}.parquet")
 
-    with parsing_on_ray(source, target, "--format", "parquet", "--actors", "2") as job:
+    flags = ["--format", "parquet", "--actors", "2", "--now", NOW]
+    with parsing_on_ray(source, target, *flags) as job:
 
         def victims():
             assert job.poll() is None, "it ended before an actor could be killed"
@@ -40,7 +51,7 @@ def test_every_row_comes_out_once_though_an_actor_is_killed(tmp_path):
         os.kill(wait_until(victims)[0], signal.SIGKILL)
         assert job.wait() == 0
 
-    expected = parsed(texts) * files
+    expected = parsed(texts, "--now", NOW) * files
     assert rows_in(target) == rows_for(expected)
 
 
@@ -75,4 +86,4 @@ def test_the_released_example_still_runs(tmp_path):
     pa.parquet.write_table(pa.table({"id": range(len(texts)), "input": texts}), source)
     with parsing_on_ray(source, target, script="tests/released/python/parse_logs.py") as job:
         assert job.wait() == 0
-    assert rows_in(target) == rows_for(parsed(texts))
+    assert rows_in(target) == rows_for(without("resolved", parsed(texts)))

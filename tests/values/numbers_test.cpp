@@ -43,7 +43,9 @@ TEST(Numbers, AreReadAsEnglishSpeakersSayThem) {
                   {"1.1 million", 1.1e6},
                   {"22 degrees", 22},
                   {"to 22°C", 22},
-                  {"$50", 50}});
+                  {"$50", 50},
+                  {"five degrees below zero", -5},
+                  {"1 000", 1000}});
 }
 
 TEST(Numbers, AreNotGuessed) {
@@ -58,6 +60,7 @@ TEST(Numbers, AreNotGuessed) {
                   {"1/0", unread},
                   {"twenty first", unread},
                   {"dh8", unread},
+                  {"10²", unread},
                   {"1.0e999", unread},
                   {"4111111111111111", unread},
                   {"one hundred two hundred", unread},
@@ -104,6 +107,7 @@ TEST(Numbers, AreReadInOtherLanguages) {
                   {"1.500", 1500},
                   {"1,5", 1.5},
                   {"22 Grad", 22},
+                  {"12 500", 12500},
                   {"einschalten", unread},
                   {"twenty", unread}});
   expect_amounts(ValueType::ordinal, "de", {{"dritte", 3}, {"3.", 3}});
@@ -140,6 +144,7 @@ TEST(Numbers, AreFoundOnlyWhole) {
     return all;
   };
   EXPECT_THAT(found_in("volume twenty five and fan 3.5"), testing::ElementsAre(3.5, 25));
+  EXPECT_THAT(found_in("volume twenty 5"), testing::IsEmpty());
   EXPECT_THAT(found_in("rows 3-5"), testing::ElementsAre(3, 5));
   EXPECT_THAT(found_in("two five minute timers"), testing::ElementsAre(2, 5));
   EXPECT_THAT(found_in("at six forty five or 6:45 on the twenty first"), testing::IsEmpty());
@@ -156,6 +161,7 @@ TEST(Durations, AreSeconds) {
                   {"2 hours, 5 minutes and 1 second", 7501},
                   {"one hour thirty", 5400},
                   {"1h30m", 5400},
+                  {"two minutes thirty", 150},
                   {"1.1 hours", 3960},
                   {"5 more mins", 300},
                   {"a month", 30 * 86400},
@@ -170,7 +176,8 @@ TEST(Durations, AreSeconds) {
                   {"一刻钟", 900},
                   {"1小时20分", 4800},
                   {"三个月", 90 * 86400},
-                  {"三月", unread}});
+                  {"三月", unread},
+                  {"2026年", unread}});
 }
 
 TEST(Durations, AreRefusedInALanguageThatLacksThem) {

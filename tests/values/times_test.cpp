@@ -45,6 +45,8 @@ TEST(Times, OnTheClockAreTheNextOnes) {
                 {"8.30pm", "12-23T20:30 12-23T20:31 minute"},
                 {"quarter to twelve", "12-23T11:45 12-23T11:46 minute or 12-23T23:45"},
                 {"ten to noon", "12-23T11:50 12-23T11:51 minute"},
+                {"10 to 7 am", "12-24T06:50 12-24T06:51 minute"},
+                {"tomorrow at 12", "12-24T12:00 12-24T13:00 hour or 12-25"},
                 {"12 am", "12-24 12-24T01:00 hour"},
                 {"at 7 in the morning", "12-24T07:00 12-24T08:00 hour"}});
 }
@@ -93,9 +95,10 @@ TEST(Times, CountFromNowOrFromAnother) {
 }
 
 TEST(Times, AreNotGuessed) {
-  for (const char* text : {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "9am and 9pm",
-                           "mondays", "second", "the first monday of the month", "tomorrow to 7 am",
-                           "in 9999999 years", "this summer"}) {
+  for (const char* text :
+       {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "9am and 9pm", "mondays",
+        "friday after next", "second", "the first monday of the month", "tomorrow to 7 am",
+        "in 9999999 years", "this summer"}) {
     expect_times({{text, ""}});
   }
 }
@@ -112,6 +115,10 @@ TEST(Times, AreReadInChinese) {
                 {"晚上 八 点 五 十", "12-23T20:50 12-23T20:51 minute"},
                 {"中午一点", "12-23T13:00 12-23T14:00 hour"},
                 {"下午差一刻四点", "12-23T15:45 12-23T15:46 minute"},
+                {"上午十二点", "12-23T12:00 12-23T13:00 hour"},
+                {"2027年春节", "2027-02-06 2027-02-07 day"},
+                {"2028年春节", "2028-01-26 2028-01-27 day"},
+                {"2030年春节", "2030-02-03 2030-02-04 day"},
                 {"下周三", "12-30 12-31 day"},
                 {"周五八点", "12-25T08:00 12-25T09:00 hour or 12-25T20:00"},
                 {"二零二七年三月五号", "2027-03-05 2027-03-06 day"},

@@ -25,6 +25,29 @@ constexpr std::array word_counts = {1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5};
 constexpr std::array word_gaps = {" ", " ", " ", " ",  " ",   " ",  " ", " ",   " ",  " ",
                                   " ", " ", "-", ", ", " & ", ". ", "'", "'s ", " 2 "};
 
+/// `frame` without the intents that only describe the words at `value`, as TOPv2's `get contact`
+/// does "my sister". They follow the intent that has that value, and say nothing outside it.
+Frame without_descriptions(const Frame& frame, const std::string& slot_name, Offsets value) {
+  const auto is_the_value = [&](const Slot& slot) {
+    return slot.name == slot_name && slot.offsets == value;
+  };
+  const auto is_within = [&](const Slot& slot) {
+    return slot.name != slot_name && slot.offsets && slot.offsets->start >= value.start &&
+           slot.offsets->end <= value.end;
+  };
+  Frame kept;
+  bool after_value = false;
+  for (const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      if (!after_value || intent.slots.empty() || !std::ranges::all_of(intent.slots, is_within)) {
+        kept.append(domain.name, intent);
+      }
+      after_value |= std::ranges::any_of(intent.slots, is_the_value);
+    }
+  }
+  return kept;
+}
+
 bool starts_with_letter(std::string_view text) {
   std::size_t at = 0;
   return u_isalpha(next_code_point(text, at));
@@ -197,15 +220,23 @@ void ListMaker::vary(Record& record, std::mt19937_64& random) const {
   }
   const Mention& mention = pick(mentions, random);
   const std::string text = text_at(record.input, mention.offsets);
-  const bool free = is_free(record.frame, mention.offsets);
-  if ((free && chance(0.4, random) && give_unseen_entry(record, mention, random)) ||
+  if ((is_free(record.frame, mention.offsets) && chance(0.4, random) &&
+       give_unseen_entry(record, mention, random)) ||
       !mention.rule->span) {
     return;
   }
   const bool has_list =
       !mention.rule->lists.empty() || find_named(record.lists, mention.name) != nullptr;
   const bool has_gold = chance(has_list ? 0.6 : 0.85, random);
-  if (free && chance(has_list ? 0.9 : 0.5, random)) {
+  if (has_gold) {
+    // The list says who or what is meant, so nothing is left to look up.
+    for (const Mention& each : mentions) {
+      if (each.name == mention.name) {
+        record.frame = without_descriptions(record.frame, each.name, each.offsets);
+      }
+    }
+  }
+  if (is_free(record.frame, mention.offsets) && chance(has_list ? 0.9 : 0.5, random)) {
     replace(record, mention.offsets,
             has_gold ? odd_entry(mention.name, text, random) : scrambled(text, random), version_);
   }

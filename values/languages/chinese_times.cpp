@@ -28,7 +28,8 @@ Rule<Duration> chinese_duration(const NumberRules& numbers) {
   const auto half = words("半")[with([](Term& term, bool) { term.count += 0.5; })];
   const Rule<Term> term = first_of<Term>({
       count >> each >> -half >> counted_unit[set(&Term::unit)],
-      count >> unit[set(&Term::unit)] >> -(half >> -words("钟|鐘")),
+      !(year_in_digits() >> words("年")) >> count >> unit[set(&Term::unit)] >>
+          -(half >> -words("钟|鐘")),
       half >> ((each >> counted_unit[set(&Term::unit)]) | unit[set(&Term::unit)]),
   });
   const Rule<Duration> length =
@@ -96,7 +97,8 @@ Rule<TimeParts> chinese_named_time() {
       {"明晚|明晚上", days_on(1, evening)},
       {"昨晚|昨夜|昨晚上", days_on(-1, evening)},
       {"凌晨", {.day_part = small_hours}},
-      {"早上|早晨|清晨|上午|一早", {.day_part = morning}},
+      {"早上|早晨|清晨|一早", {.day_part = morning}},
+      {"上午", {.day_part = forenoon}},
       {"中午|正午", {.day_part = midday}},
       {"下午|午后|午後", {.day_part = afternoon}},
       {"晚上|傍晚|夜里|夜裡|夜间|夜晚|深夜|半夜", {.day_part = evening}},

@@ -58,7 +58,7 @@ Rule<double> english_whole(const EnglishWords& spelt, const Rule<double>& any_sc
     first = scaled(first, scale, rest, size);
     rest = scaled(rest, scale, rest, size);
   }
-  return first;
+  return first_of<double>({&x3::standard::alpha >> first[keep]});
 }
 
 /// "a half", "two thirds". With `a_for_one`, also "a third", which is otherwise an ordinal.
@@ -148,7 +148,10 @@ NumberRules english_numbers() {
       whole[keep] >> -part[add] >> (scale[scale_up] | !scale),
       decimals,
   });
-  const Rule<double> number = with_sign(amount, "minus|negative");
+  const Rule<double> below_zero =
+      words<double>({{"below zero|degrees below zero|degree below zero", -1}});
+  const Rule<double> number =
+      first_of<double>({with_sign(amount, "minus|negative")[keep] >> -below_zero[multiply]});
   return {whole, amount, number, english_ordinal(spelt, whole),
           number[keep] >> -x3::lit('-') >> words("%|percent|per cent|percents|pct")};
 }

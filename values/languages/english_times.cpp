@@ -51,16 +51,16 @@ Rule<Duration> english_duration(const NumberRules& numbers) {
   const Rule<Duration> length =
       term[with([](Duration& value, const Term& read) { value = read.unit.times(read.count); })];
 
-  const Rule<int> round_minutes = between(numbers.amount, 10, 55)[keep] >>
-                                  !(unit | am_or_pm() | words(":|o'clock|times|%|percent|degrees"));
-  const auto add_minutes = with([](Duration& value, int minutes) {
-    return value.grain == Grain::hour && minutes % 5 == 0 &&
-           value.append(Duration::of(Grain::minute).times(minutes));
+  const Rule<int> round_rest = between(numbers.amount, 10, 55)[keep] >>
+                               !(unit | am_or_pm() | words(":|o'clock|times|%|percent|degrees"));
+  const auto add_rest = with([](Duration& value, int rest) {
+    const Grain next_down = value.grain == Grain::hour ? Grain::minute : Grain::second;
+    return value.grain <= Grain::hour && rest % 5 == 0 &&
+           value.append(Duration::of(next_down).times(rest));
   });
   const auto append =
       with([](Duration& value, const Duration& more) { return value.append(more); });
-  return length[keep] >> *(-lit(',') >> -words("and") >> length[append]) >>
-         -round_minutes[add_minutes];
+  return length[keep] >> *(-lit(',') >> -words("and") >> length[append]) >> -round_rest[add_rest];
 }
 
 /// The hour and the minutes in that order: "7:30", "seven oh five", "730", "seven o'clock".
@@ -120,12 +120,16 @@ Rule<Clock> english_clock(const NumberRules& numbers, bool surely_clock) {
       any_minutes[with([](int& value, int read) { return (value = read) % 5 == 0; })],
   });
   const auto of_hour = (named[take_hour] | plain[take_hour]);
-  // "5 to 7" is more often a stretch, or a change.
+  // "5 to 7" is more often a stretch, or a change, but "10 to 7" could not be much else.
+  const auto counts_down =
+      with([](Clock& clock, const auto&) { return clock.early > clock.hour % 12; });
   const auto not_a_stretch = !(digit_run<1, 2>() >> words("to|till|til"));
   return first_of<Clock>({
       named,
       minutes[set_minute] >> words("past|after") >> of_hour,
       not_a_stretch >> !words("half") >> minutes[set_early] >> words("to|till|til") >> of_hour,
+      !words("half") >> minutes[set_early] >> words("to|till|til") >> of_hour >>
+          x3::eps[counts_down],
       plain,
   });
 }
