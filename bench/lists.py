@@ -13,8 +13,9 @@ NAMES = {
         line.partition("=")
         for line in """
         Will Power|The Vet|Pizza Palace|Grandma Jo|May Day|Old Bill|Sky|Hope Springs|Next Door Dave
-        Dr. Nakamura=Dr Nakamura|Zoë Ng=Zoe Ng|Flat 4=flat four|Tom & Jerry=Tom and Jerry|D'Arcy=Darcy
-        Mary-Kate Oyelaran=Mary Kate Oyelaran|Boss Man|Xiulan|Þórunn|Book Club Sue|J. P.=JP
+        Dr. Nakamura=Dr Nakamura|Zoë Ng=Zoe Ng|Flat 4=flat four|Tom & Jerry=Tom and Jerry
+        D'Arcy=Darcy|Mary-Kate Oyelaran=Mary Kate Oyelaran
+        Boss Man|Xiulan|Þórunn|Book Club Sue|J. P.=JP
         Uncle Buck's Garage|Sunday Smith|Work Phone|Call Centre|Nguyen Van An|Big Al|Rain
         Piano Teacher|van der Berg|Taxi 24|My Love|Ифеома|Landlord New|Mr. Right=Mr Right|Page
         Anna from Yoga|K9 Rescue|Bo|Dad Work|Wolfeschlegelstein
@@ -67,8 +68,8 @@ def report_japanese(work: Path) -> None:
     )
     scores = scores_of(work / "test", "--model", model)
     print(
-        f"xSID Japanese without spaces: {scores['all']['n']} rows with {scores['slots']['all']['n']}"
-        f" spans; inexpressible rows: {scores['inexpressible']}"
+        f"xSID Japanese without spaces: {scores['all']['n']} rows with"
+        f" {scores['slots']['all']['n']} spans; inexpressible rows: {scores['inexpressible']}"
     )
 
 

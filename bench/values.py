@@ -63,7 +63,7 @@ def is_among(answer: Record, values: list[str] | list[float]) -> bool:
     """A case's value is a date, a clock time, both, or a number."""
     if answer["type"] == "time":
         return bool({answer["start"], *answer["start"].split("T")} & set(values))
-    number = answer.get("value", answer.get("seconds"))
+    number = answer["value" if "value" in answer else "seconds"]
     return any(math.isclose(number, float(value)) for value in values)
 
 

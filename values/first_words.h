@@ -1,14 +1,20 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "text/vocabulary.h"
-
 namespace espalier::values {
+
+/// For tables that are searched at every token, and nearly always in vain. Boost's hash is inlined,
+/// and its flat tables turn a missing word away without comparing any text.
+struct WordHash : boost::hash<std::string_view> {
+  using is_transparent = void;
+  using is_avalanching = std::true_type;
+};
 
 /// The run of ASCII letters at the start of folded `text`, after any space.
 inline std::string_view first_word(std::string_view text) {
@@ -44,7 +50,7 @@ class FirstWords {
   static const std::string_view probe;
   static std::vector<const std::vector<std::string>*>& consulted();
 
-  TextMap<std::uint32_t> rules_;
+  boost::unordered_flat_map<std::string, std::uint32_t, WordHash, std::equal_to<>> rules_;
   int count_ = 0;
 };
 

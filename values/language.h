@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 
-#include "text/vocabulary.h"
+#include "values/first_words.h"
 #include "values/time_parts.h"
 
 namespace espalier::values {
@@ -16,7 +16,7 @@ namespace espalier::values {
 template <typename T>
 using PrefixReader = std::function<bool(std::string_view& text, T& value)>;
 
-using WordSet = std::unordered_set<std::string, TextHash, std::equal_to<>>;
+using WordSet = boost::unordered_flat_set<std::string, WordHash, std::equal_to<>>;
 
 /// The words in `list`, which has a | between them.
 WordSet word_set(std::string_view list);

@@ -71,7 +71,11 @@ Rule<T> first_of(std::vector<Rule<T>> choices) {
       [all = std::move(choices), openers = std::move(openers)](std::string_view& text, T& value) {
         const std::uint32_t possible = openers.rules_for(text);
         for (std::size_t index = 0; possible != 0 && index < all.size(); ++index) {
-          if (((possible >> index) & 1) != 0 && all[index].reader()(text, value = T{})) {
+          if (((possible >> index) & 1) == 0) {
+            continue;
+          }
+          value = T{};
+          if (all[index].reader()(text, value)) {
             return true;
           }
         }

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
-
 Grain = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 
 

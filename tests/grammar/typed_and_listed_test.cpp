@@ -1,6 +1,7 @@
 // What types and lists take, in the search and in the validator.
 
 #include <gmock/gmock.h>
+#include <format>
 
 #include "grammar/validator.h"
 #include "grammar/walk.h"
@@ -16,7 +17,8 @@ using testing::ElementsAre;
 class OneSlot {
  public:
   explicit OneSlot(const std::string& rule, const std::string& before = "")
-      : ontology_(Ontology::parse(before + " domain d { intent i { s: " + rule + " } }")),
+      : ontology_(
+            Ontology::parse(std::format("{} domain d {{ intent i {{ s: {} }} }}", before, rule))),
         grammar_(Inventory(ontology_, {}), ontology_),
         validator_(ontology_) {}
 
@@ -143,7 +145,7 @@ TEST(Types, ThatCannotBeEnforcedAreRefusedWithTheCause) {
            {"", "@number(5..1)", "is empty"},
            {"", "@number(1-5)", "expected a range"},
            {"", "@time(1..5)", "cannot have a range"}}) {
-    const std::string text = before + " domain d { intent i { s: " + rule + " } }";
+    const std::string text = std::format("{} domain d {{ intent i {{ s: {} }} }}", before, rule);
     EXPECT_THAT([&] { Ontology::parse(text); }, refuses<OntologyError>(cause));
   }
 }

@@ -30,6 +30,7 @@ struct StoredModel {
 
 std::vector<StoredModel> models_of_format(int format, const std::vector<std::string>& names) {
   std::vector<StoredModel> models;
+  models.reserve(names.size());
   for (const std::string& name : names) {
     models.push_back({format, name});
   }

@@ -15,7 +15,7 @@ import numpy
 import pytest
 
 import espalier
-from product import NOW, BUILD, CAR, PROGRAM, ROOT, car_texts, parsed, run
+from product import BUILD, CAR, NOW, PROGRAM, ROOT, car_texts, parsed, run
 
 CONTACTS = {"recipient": ["Mary", {"value": "Robert Paulson", "synonyms": ("bob",)}]}
 

@@ -69,7 +69,8 @@ Rule<double> english_fraction(const EnglishWords& spelt, const Rule<double>& who
              {{"half", 2}, {"quarter", 4}, {"hundredth", 100}, {"thousandth", 1000}});
   WordTable<double> plural = singular;
   for (auto& [word, count] : plural) {
-    word = word == "half" ? "halves" : word + 's';
+    word = word == "half" ? "halve" : word;
+    word += 's';
   }
   const auto divide = with([](double& value, double read) { value /= read; });
   const auto one = x3::attr(1.0)[keep];
