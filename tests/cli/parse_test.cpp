@@ -105,8 +105,8 @@ TEST(ParseCommand, AwkwardTextGivesItsPlainFormsTreeAndSpansOfWholeCharacters) {
 
 TEST(ParseCommand, ALineGetsOneAnswerAloneOrBesideALongOne) {
   const std::string beside =
-      join(std::vector<std::string>(50, "play some loud jazz"), " ") + "\nwake me at six\n";
-  const std::string alone = espalier({"parse"}, "wake me at six").lines().at(0);
+      join(std::vector<std::string>(50, "play some loud jazz"), " ") + "\nopen the trunk\n";
+  const std::string alone = espalier({"parse"}, "open the trunk").lines().at(0);
   for (const char* threads : {"1", "2"}) {
     EXPECT_EQ(espalier({"parse", "--threads", threads}, beside).lines().at(1), alone);
   }

@@ -121,7 +121,7 @@ def test_validate_and_ontology_follow_the_servers_flags():
     assert domain["intents"][0]["slots"][1] == {
         "name": "target",
         "description": "the device, as it was named",
-        "rule": {"span": True, "lists": [], "patterns": []},
+        "rule": {"span": True, "lists": [], "patterns": [], "types": []},
         "required": True,
         "repeated": False,
     }
