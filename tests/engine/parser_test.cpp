@@ -11,7 +11,9 @@
 namespace espalier::test {
 namespace {
 
-Parser bundled(const ParserOptions& options = {}) {
+Parser bundled(ParserOptions options = {}) {
+  // Or else two parses of a time would differ whenever the clock ticked between them.
+  options.now = "2026-12-27T09:00";
   return Parser(Parser::bundled_model(), options);
 }
 
