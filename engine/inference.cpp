@@ -167,7 +167,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
-  const Now now = now_ ? *now_ : Now::from_clock();
+  const Now now = present();
   const auto read = [&](const SearchResult& result, const Utterance& utterance,
                         const SpanTable& spans) { return read_out(result, utterance, spans, now); };
   // A text without a token means nothing, for certain.
@@ -178,7 +178,7 @@ std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::st
                                                          Workers workers) const {
   SearchOptions options = search_;
   options.constrained = false;
-  const Now now = now_ ? *now_ : Now::from_clock();
+  const Now now = present();
   const auto read = [&](const SearchResult& result, const Utterance& utterance,
                         const SpanTable& spans) {
     const Walk& walk = result.walks.front();

@@ -81,6 +81,8 @@ class Inference {
   /// Checks `settings_`, and works out the options that follow from them.
   void apply_settings();
 
+  Now present() const { return now_ ? *now_ : Now::from_clock(); }
+
   /// `utterances`, which are sorted by length, cut into batches for so many threads.
   std::vector<Batch> cut_into_batches(Batch utterances, int threads) const;
 

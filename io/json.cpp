@@ -232,6 +232,12 @@ std::vector<JsonPart> parts_of(const Line& document, const std::string& source, 
   }
 }
 
+Json object_with_room(std::size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
 std::string print_json(const Json& json) {
   return printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }

@@ -41,6 +41,9 @@ struct JsonPart {
 std::vector<JsonPart> parts_of(const Line& document, const std::string& source,
                                bool open_objects = true);
 
+/// An empty object with room for so many `members`. One that has to grow copies all that it holds.
+Json object_with_room(std::size_t members);
+
 /// One line, with no control character in it. Bytes that are not UTF-8 become U+FFFD.
 std::string print_json(const Json& json);
 

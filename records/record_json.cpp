@@ -114,7 +114,7 @@ class FrameReader {
 };
 
 Json write_slot(const Slot& slot) {
-  Json json;
+  Json json = object_with_room(7);
   json["name"] = slot.name;
   json["value"] = slot.value;
   if (slot.raw) {
@@ -134,7 +134,7 @@ Json write_slot(const Slot& slot) {
 }
 
 Json write_intent(const Intent& intent) {
-  Json json;
+  Json json = object_with_room(4);
   json["intent"] = intent.name;
   if (intent.confidence) {
     json["confidence"] = write_confidence(*intent.confidence);
@@ -179,7 +179,7 @@ Frame read_semantics(const Json& object) {
 Json write_semantics(const Frame& frame) {
   Json semantics = Json::array();
   for (const Domain& domain : frame.domains) {
-    Json& node = semantics.emplace_back();
+    Json& node = semantics.emplace_back(object_with_room(2));
     node["domain"] = domain.name;
     std::ranges::transform(domain.intents, std::back_inserter(node["intents"] = Json::array()),
                            write_intent);

@@ -41,7 +41,7 @@ TimeRange read_range(const Json& json) {
   return {json["start"], json["end"], static_cast<Grain>(index_among(grain_names, json, "grain"))};
 }
 
-Json write_range(const TimeRange& range, Json json = {}) {
+Json write_range(const TimeRange& range, Json json = object_with_room(3)) {
   json["start"] = range.start;
   json["end"] = range.end;
   json["grain"] = name_of(range.grain);
@@ -89,7 +89,7 @@ Resolved read_resolved(const Json& json) try {
 }
 
 Json write_resolved(const Resolved& resolved) {
-  Json json;
+  Json json = object_with_room(6);
   json["type"] = name_of(resolved.type);
   if (resolved.type != ValueType::time) {
     const double value = resolved.value;

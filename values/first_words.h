@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <functional>
@@ -51,6 +52,8 @@ class FirstWords {
   static std::vector<const std::vector<std::string>*>& consulted();
 
   boost::unordered_flat_map<std::string, std::uint32_t, WordHash, std::equal_to<>> rules_;
+  /// For each first letter, a bit for each length that a word of `rules_` has.
+  std::array<std::uint64_t, 26> lengths_ = {};
   int count_ = 0;
 };
 

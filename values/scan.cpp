@@ -17,6 +17,14 @@ bool is_ascii_digit(char byte) {
   return byte >= '0' && byte <= '9';
 }
 
+/// No value does, and without this test each such token would be tried on every rule.
+bool starts_with_punctuation(std::string_view text) {
+  const char first = text.front();
+  const bool may_be_decimal = text.size() > 1 && is_ascii_digit(text[1]);
+  return first == '\'' || first == '?' || first == '!' || first == ':' ||
+         ((first == '.' || first == ',') && !may_be_decimal);
+}
+
 }  // namespace
 
 WordSet word_set(std::string_view list) {
@@ -33,6 +41,9 @@ auto Scan::read(const PrefixReader<T>& reader, int token) const -> std::optional
     return std::nullopt;
   }
   const std::string_view text = utterance_.folded({token, within_.last});
+  if (starts_with_punctuation(text)) {
+    return std::nullopt;
+  }
   std::string_view rest = text;
   T value{};
   if (!reader(rest, value)) {
@@ -185,13 +196,14 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
 }
 
 void Scan::find_times(const Numbers& numbers, const Visit& visit) const {
-  TimeTable phrases(within_.last + 1);
+  TimeTable phrases;
   for (int token = within_.first; token <= within_.last; ++token) {
-    if (!is_attached(token)) {
-      phrases[token] = read(language_.time_part, token);
+    if (auto phrase = is_attached(token) ? std::nullopt : read(language_.time_part, token)) {
+      phrases.resize(within_.last + 1);
+      phrases[token] = phrase;
     }
   }
-  for (int first = within_.first; first <= within_.last; ++first) {
+  for (int first = within_.first; first < std::ssize(phrases); ++first) {
     const auto offer = [&](const TimePhrase& time, int last) {
       if (time.is_time()) {
         widen({first, last}, ValueType::time, {.time = &time}, numbers, visit);

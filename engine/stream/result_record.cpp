@@ -6,7 +6,7 @@
 namespace espalier {
 namespace {
 
-Json write_reading(const Reading& reading, Json record = {}) {
+Json write_reading(const Reading& reading, Json record = object_with_room(3)) {
   record["semantics"] = write_semantics(reading.frame);
   record["confidence"] = write_confidence(reading.confidence);
   if (reading.truncated) {
@@ -17,7 +17,7 @@ Json write_reading(const Reading& reading, Json record = {}) {
 
 /// A request may be an earlier result, whose answer must not show through the new one.
 Json without_results(const Json& fields) {
-  Json record = fields.is_null() ? Json::object() : fields;
+  Json record = fields.is_null() ? object_with_room(4) : fields;
   if (is_error_record(record) && record.contains("code") &&
       record.value("line", Json()).is_number()) {
     for (const char* key : {"line", "code", "error"}) {
