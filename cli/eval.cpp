@@ -32,12 +32,13 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_option("--predictions", flags.predictions,
                   "Score these records, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--prune", "--only", "--min-confidence", "--max-steps",
-                 "--backend", "--precision", "--launch", "--now")
+                 "--max-intents", "--backend", "--precision", "--launch", "--now")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,
                 "Take the model's first choices, with no grammar, and count the invalid frames")
-      ->excludes("--predictions", "--beam", "--prune", "--only", "--ontology", "--min-confidence");
+      ->excludes("--predictions", "--beam", "--prune", "--only", "--ontology", "--min-confidence",
+                 "--max-intents");
   command.add_option("--errors", flags.errors, "Write each wrong row here, with the prediction")
       ->type_name("FILE");
   command

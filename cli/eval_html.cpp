@@ -101,7 +101,20 @@ std::string exact_frames(const Evaluation& all) {
   for (const auto& [name, tally] : all.by_domain) {
     by_domain.push_back(row(name, tally));
   }
-  return side_by_side(table("By number of intents", by_count), table("By domain", by_domain));
+  std::vector<Row> by_kind = {{"kind", "rows", "exact %"}};
+  for (const auto& [name, tally] : all.by_kind) {
+    by_kind.push_back(row(name, tally));
+  }
+  std::vector<Row> by_threshold = {{"least confidence", "kept %", "wrong % of those"}};
+  for (const auto& [confidence, kept, wrong] : all.thresholds) {
+    if (kept.total > 0) {
+      by_threshold.push_back(
+          {fmt::format("{}", confidence), percent(kept.percent()), percent(wrong.percent())});
+    }
+  }
+  return side_by_side(table("By number of intents", by_count), table("By domain", by_domain)) +
+         side_by_side(by_threshold.size() > 1 ? table("By confidence", by_threshold) : "",
+                      by_kind.size() > 1 ? table("By kind", by_kind) : "");
 }
 
 std::string scores_by_label(const LabelReport& report, const std::string& kind) {

@@ -71,6 +71,16 @@ std::string as_json(const Evaluation& evaluation) {
     json["calibration"] = {{"frames", entry(evaluation.frame_confidence)},
                            {"intents", entry(evaluation.intent_confidence)}};
   }
+  for (const auto& [confidence, kept, wrong] : evaluation.thresholds) {
+    if (kept.total > 0) {
+      json["thresholds"].push_back({{"confidence", confidence},
+                                    {"kept", rounded(kept.percent())},
+                                    {"wrong", rounded(wrong.percent())}});
+    }
+  }
+  if (!evaluation.by_kind.empty()) {
+    json["kinds"] = entries(evaluation.by_kind);
+  }
   if (evaluation.inexpressible) {
     json["inexpressible"] = *evaluation.inexpressible;
   }

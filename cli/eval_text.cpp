@@ -34,12 +34,21 @@ std::string label_tables(const LabelReport& report, const std::string& kind) {
   return text;
 }
 
-std::string domain_table(const std::map<std::string, Tally>& by_domain) {
-  std::string text = fmt::format("{:>8}{:>14}  {}\n", "rows", "exact frames", "domain");
-  for (const auto& [name, tally] : by_domain) {
+std::string group_table(const std::map<std::string, Tally>& groups, const char* heading) {
+  std::string text = fmt::format("{:>8}{:>14}  {}\n", "rows", "exact frames", heading);
+  for (const auto& [name, tally] : groups) {
     text += fmt::format("{:>8}{:>13.2f}%  {}\n", tally.total, tally.percent(), printable(name));
   }
-  return by_domain.empty() ? "" : text + '\n';
+  return groups.empty() ? "" : text + '\n';
+}
+
+std::string threshold_table(const std::vector<Threshold>& thresholds) {
+  std::string text = fmt::format("{:<12}{:>8}{:>16}\n", "confidence", "kept", "wrong of those");
+  for (const auto& [confidence, kept, wrong] : thresholds) {
+    text += fmt::format("{:<12}{:>7.2f}%{:>15.2f}%\n", fmt::format(">= {}", confidence),
+                        kept.percent(), wrong.percent());
+  }
+  return thresholds.front().kept.total == 0 ? "" : text + '\n';
 }
 
 std::string frame_table(const Accuracy& accuracy) {
@@ -88,7 +97,8 @@ std::string remarks(const Evaluation& all) {
 
 std::string as_text(const Evaluation& evaluation) {
   return label_tables(evaluation.slots, "slot") + label_tables(evaluation.intents, "intent") +
-         domain_table(evaluation.by_domain) + frame_table(evaluation.accuracy) +
+         group_table(evaluation.by_domain, "domain") + group_table(evaluation.by_kind, "kind") +
+         threshold_table(evaluation.thresholds) + frame_table(evaluation.accuracy) +
          remarks(evaluation);
 }
 

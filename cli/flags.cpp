@@ -78,6 +78,10 @@ void ParserFlags::declare(CLI::App& command) {
   command.add_option("--max-steps", options.max_steps, "Close a frame after this many actions")
       ->check(CLI::Range(1, Limits::steps))
       ->capture_default_str();
+  command
+      .add_option("--max-intents", options.max_intents, "Keep only a frame's first so many intents")
+      ->check(CLI::Range(1, Limits::intents_per_frame))
+      ->capture_default_str();
   add_choice<Backend, Backend>(command, "--backend", options.backend,
                                {{"tuned", Backend::tuned}, {"tensor", Backend::tensor}},
                                "The fast one, which is the default, or the reference");

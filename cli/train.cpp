@@ -7,6 +7,9 @@
 #include <iostream>
 
 #include "cli/flags.h"
+#include "io/file.h"
+#include "ontology/narrow.h"
+#include "records/record_json.h"
 #include "training/entry_points.h"
 
 namespace espalier::cli {
@@ -18,19 +21,38 @@ struct TrainFlags {
   std::filesystem::path ontology;
   Device device = Device::automatic;
   TrainingOptions options;
+  std::size_t preview = 0;
 };
+
+/// The flags for the rows that training makes.
+void declare_made_rows(CLI::App& command, TrainFlags& flags) {
+  command
+      .add_option("--compose", flags.options.compose,
+                  "Joined, multi-intent rows to add for each real one")
+      ->check(CLI::Range(0.0, 10.0))
+      ->capture_default_str();
+  command
+      .add_option("--phrases", flags.options.phrases,
+                  "Rules that replace or add to the built-in connectives, negations and the like")
+      ->type_name("FILE");
+  command
+      .add_option("--preview", flags.preview,
+                  "Print this many of the rows that training would make, and do not train")
+      ->check(CLI::Range(1, 10'000'000));
+}
 
 void declare_train(CLI::App& command, TrainFlags& flags) {
   TrainingOptions& options = flags.options;
   flags.train.declare(command, "--train");
-  command.add_option("--out", options.out, "The model file to write")
-      ->required()
-      ->type_name("FILE");
+  command.get_option("--train")->required(false);
+  command.add_option("--out", options.out, "The model file to write")->type_name("FILE");
   command
       .add_option("--dev", flags.dev,
                   "Labelled data to choose the weights and calibrate confidence by")
       ->type_name("FILE");
-  command.add_option("--ontology", flags.ontology, "By default, induced from --train")
+  command
+      .add_option("--ontology", flags.ontology,
+                  "By default, induced from --train; its templates are trained on too")
       ->type_name("FILE");
   auto* encoder =
       command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
@@ -47,11 +69,7 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
       ->excludes(encoder, preset, pretrained);
   command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
       ->type_name("NAME=VALUE");
-  command
-      .add_option("--compose", options.compose,
-                  "Joined, multi-intent rows to add for each real one")
-      ->check(CLI::Range(0.0, 10.0))
-      ->capture_default_str();
+  declare_made_rows(command, flags);
   auto* epochs = command
                      .add_option("--epochs", options.epochs,
                                  "Passes over the data; by default 10, or more for little data")
@@ -125,7 +143,8 @@ class Display final : public TrainingObserver {
 
 Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
   Paths inputs = {flags.ontology, flags.options.init};
-  for (const Paths& more : {flags.train.files, flags.dev, invocation.plugins}) {
+  for (const Paths& more :
+       {flags.train.files, flags.dev, flags.options.phrases, invocation.plugins}) {
     inputs.insert(inputs.end(), more.begin(), more.end());
   }
   if (flags.options.encoder.ends_with(".so")) {
@@ -141,6 +160,12 @@ Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
 }
 
 void run_train(const TrainFlags& flags, Invocation& invocation) {
+  if (flags.train.files.empty() && flags.ontology.empty()) {
+    throw Error("--train is required, unless --ontology has templates");
+  }
+  if (flags.options.out.empty() && flags.preview == 0) {
+    throw Error("--out is required");
+  }
   // Each step frees what the next will need. Getting it back from the kernel costs a tenth of the
   // time.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -154,10 +179,20 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   if (!flags.ontology.empty()) {
     options.ontology = load_ontology(flags.ontology);
   }
+  if (flags.train.files.empty() && options.ontology && !has_templates(*options.ontology)) {
+    throw Error("--train is required, since " + flags.ontology.string() + " has no templates");
+  }
   Corpus corpus = flags.train.read(invocation.report);
   options.entities = std::move(corpus.entities);
   const DataFlags dev{flags.dev, flags.train.format, Split::dev, flags.train.columns};
   Display display(invocation.report);
+  if (flags.preview > 0) {
+    OutputFile out("-");
+    for (const Record& row : training.preview(corpus.records, options, flags.preview, display)) {
+      out.write(print_json(write_record(row)) + '\n');
+    }
+    return;
+  }
   training.train(corpus.records, dev.read(invocation.report).records, options, display);
   if (stop_signal != 0) {
     std::raise(stop_signal);  // So that a shell's loop around us stops too.

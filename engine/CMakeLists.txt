@@ -1,9 +1,10 @@
 espalier_add_folder(engine UNIT parsing
-  SOURCES checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp inference.cpp parser.cpp
+  SOURCES boundaries/boundary_tagger.cpp boundaries/join_walks.cpp boundaries/segments.cpp
+          checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp inference.cpp parser.cpp
           searcher.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
           stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
   DEPENDS evaluation decoder model
-  LIBRARIES TBB::tbb)
+  LIBRARIES TBB::tbb ${XXHASH_LIBRARY})
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)

@@ -5,8 +5,11 @@
 #include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <numeric>
 #include <ranges>
 
+#include "engine/boundaries/join_walks.h"
 #include "engine/task_scope.h"
 #include "grammar/enforceable.h"
 #include "grammar/walk.h"
@@ -28,7 +31,8 @@ Ontology only_those(const std::vector<std::string>& only, Ontology whole) {
 }
 
 Ontology allowed_by(const ParserOptions& options, const Ontology& own) {
-  Ontology whole = options.ontology ? in_language_of(own, *options.ontology) : own;
+  Ontology whole =
+      options.ontology ? in_language_of(own, without_templates(*options.ontology)) : own;
   check_enforceable(whole);
   return only_those(options.only, std::move(whole));
 }
@@ -63,18 +67,27 @@ Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
       now_(options.now ? std::optional(Now::parse(*options.now)) : std::nullopt),
       frame_calibration_(info.frame_calibration),
       intent_calibration_(info.intent_calibration),
-      settings_{options.beam, options.n_best, options.max_steps, options.prune,
-                options.min_confidence},
+      settings_{options.beam,  options.n_best,         options.max_steps,
+                options.prune, options.min_confidence, options.max_intents},
       search_{.stop_penalty = info.stop_penalty},
       on_accelerator_(accelerator != nullptr) {
   apply_settings();
-  searcher_ = make_searcher({info, weights, options, search_, accelerator});
+  StoredTensors rest = weights;
+  const SearcherSetup setup{info, rest, options, search_, accelerator};
+  if (info.has_boundary_tagger()) {
+    const StoredTensors own = take_boundary_weights(rest);
+    const bool tuned = options.backend == Backend::tuned && !on_accelerator_;
+    boundaries_ = std::make_shared<BoundaryTagger>(
+        info, view_weights(own, tuned ? setup.cpu_precision() : Precision::fp32));
+  }
+  searcher_ = make_searcher(setup);
 }
 
 Inference Inference::with(const RequestOptions& request) const {
   Inference changed = *this;
   changed.settings_.beam = request.beam.value_or(settings_.beam);
   changed.settings_.n_best = request.n_best.value_or(settings_.n_best);
+  changed.settings_.max_intents = request.max_intents.value_or(settings_.max_intents);
   if (request.min_confidence) {
     changed.settings_.min_confidence = request.min_confidence;
   }
@@ -98,6 +111,7 @@ void Inference::apply_settings() {
   search_.n_best = within("n-best", settings_.n_best, 1, Limits::beam);
   search_.beam = std::max(within("the beam", settings_.beam, 1, Limits::beam), search_.n_best);
   search_.max_steps = within("the step limit", settings_.max_steps, 1, Limits::steps);
+  within("the limit on intents", settings_.max_intents, 1, Limits::intents_per_frame);
   search_.margin = search_.n_best == 1 ? -static_cast<float>(std::log(prune)) : -impossible;
 }
 
@@ -187,24 +201,82 @@ std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::st
   return search_all(texts, options, workers, FirstChoice{}, read);
 }
 
+std::vector<SegmentLattice> Inference::find_requests(Batch batch,
+                                                     const SearchOptions& options) const {
+  const bool cuts = boundaries_ && options.constrained;
+  const std::vector<BoundaryScores> scores =
+      cuts ? boundaries_->score(batch) : std::vector<BoundaryScores>();
+  std::vector<SegmentLattice> lattices;
+  for (std::size_t first = 0; const Utterance* utterance : batch) {
+    lattices.push_back(
+        cuts ? likely_segments(*utterance, std::span(scores).subspan(first, utterance->size()))
+             : uncut(*utterance));
+    first += utterance->size();
+  }
+  return lattices;
+}
+
 std::vector<SearchResult> Inference::search_batch(Batch batch, const SearchOptions& options,
                                                   std::vector<SpanTable>& spans) const {
+  const std::vector<SegmentLattice> lattices = find_requests(batch, options);
   spans.resize(batch.size());
-  std::vector<SpanTable> supported(batch.size());
-  std::vector<Masks> masks;
-  std::vector<MatchedText> texts;
-  for (std::size_t index = 0; index < batch.size(); ++index) {
-    spans[index] = scope_->choice.rules().match(*batch[index]);
-    const Automaton choice = scope_->choice.automaton(spans[index]);
-    masks.push_back({choice, choice});
-    if (const std::optional<Grammar>& support = scope_->support) {
-      supported[index] = support->rules().match(*batch[index]);
-      masks.back().support = support->automaton(supported[index]);
+  // A deque keeps the addresses that `pieces` hold.
+  std::deque<Utterance> parts;
+  std::deque<SpanTable> tables;
+  std::vector<Piece> pieces;
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    const Utterance& text = *batch[row];
+    spans[row] = scope_->choice.rules().match(text);
+    const std::optional<Grammar>& support = scope_->support;
+    const Piece whole{&text, &spans[row],
+                      support ? &tables.emplace_back(support->rules().match(text)) : &spans[row]};
+    for (const auto& [span, score] : lattices[row].segments) {
+      Piece& piece = pieces.emplace_back(whole);
+      if (span != TokenSpan{0, text.size() - 1}) {
+        piece.utterance = &parts.emplace_back(text.part(span));
+        piece.allowed = &tables.emplace_back(whole.allowed->part(span));
+        piece.supported =
+            support ? &tables.emplace_back(whole.supported->part(span)) : piece.allowed;
+      }
     }
-    texts.push_back({batch[index],
-                     scope_->widest().evidence(scope_->support ? supported[index] : spans[index])});
   }
-  return searcher_->search(texts, masks, options);
+  std::vector<SearchResult> found = search_pieces(pieces, options);
+  if (!options.constrained) {
+    return found;
+  }
+  std::vector<SearchResult> results;
+  for (std::size_t first = 0; const SegmentLattice& lattice : lattices) {
+    const std::span own = std::span(found).subspan(first, lattice.segments.size());
+    results.push_back(join_walks(lattice, own, scope_->choice.automaton(spans[results.size()]),
+                                 options, settings_.max_intents));
+    first += own.size();
+  }
+  return results;
+}
+
+std::vector<SearchResult> Inference::search_pieces(std::span<const Piece> pieces,
+                                                   const SearchOptions& options) const {
+  std::vector<std::size_t> order(pieces.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t at) { return pieces[at].utterance->size(); });
+  std::vector<const Utterance*> sorted;
+  std::ranges::transform(order, std::back_inserter(sorted),
+                         [&](std::size_t at) { return pieces[at].utterance; });
+
+  std::vector<SearchResult> results(pieces.size());
+  for (auto next = order.begin(); const Batch batch : cut_into_batches(sorted, 1)) {
+    std::vector<Masks> masks;
+    std::vector<MatchedText> texts;
+    for (const std::size_t at : std::span(next, batch.size())) {
+      const auto& [utterance, allowed, supported] = pieces[at];
+      masks.push_back({scope_->widest().automaton(*supported), scope_->choice.automaton(*allowed)});
+      texts.push_back({utterance, scope_->widest().evidence(*supported)});
+    }
+    for (SearchResult& result : searcher_->search(texts, masks, options)) {
+      results[*next++] = std::move(result);
+    }
+  }
+  return results;
 }
 
 Parse Inference::read_out(const SearchResult& result, const Utterance& utterance,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "engine/boundaries/segments.h"
 #include "engine/searcher.h"
 #include "grammar/grammar.h"
 
@@ -74,6 +75,14 @@ class Inference {
     int max_steps;
     double prune;
     std::optional<double> min_confidence;
+    int max_intents;
+  };
+
+  /// An utterance or a part of one, and what each of the two grammars matches in it.
+  struct Piece {
+    const Utterance* utterance;
+    const SpanTable* allowed;
+    const SpanTable* supported;
   };
 
   using Batch = std::span<const Utterance* const>;
@@ -94,9 +103,16 @@ class Inference {
                                                            Workers workers, const Answer& blank,
                                                            const Read& read) const;
 
-  /// Also fills `spans`, for the grammar of what is allowed.
+  /// Searches each request of each utterance by itself, and joins the results. Also fills `spans`,
+  /// for the grammar of what is allowed.
   std::vector<SearchResult> search_batch(Batch batch, const SearchOptions& options,
                                          std::vector<SpanTable>& spans) const;
+
+  std::vector<SegmentLattice> find_requests(Batch batch, const SearchOptions& options) const;
+
+  /// A result for each of `pieces`, in their order.
+  std::vector<SearchResult> search_pieces(std::span<const Piece> pieces,
+                                          const SearchOptions& options) const;
 
   Parse read_out(const SearchResult& result, const Utterance& utterance, const SpanTable& spans,
                  const Now& now) const;
@@ -113,6 +129,8 @@ class Inference {
   bool on_accelerator_;
   double min_confidence_ = 0;
   std::shared_ptr<const Searcher> searcher_;
+  /// Null if the model has none.
+  std::shared_ptr<const BoundaryTagger> boundaries_;
 };
 
 }  // namespace espalier

@@ -91,6 +91,9 @@ void add_frames(const Record& gold, const Prediction& prediction, bool right, Ev
       all.by_domain[domain.name].add(right);
     }
   }
+  if (!gold.kind.empty()) {
+    all.by_kind[gold.kind].add(right);
+  }
   const bool offers_nothing =
       prediction.frame && prediction.frame->empty() && !prediction.malformed;
   all.out_of_scope.wanted += gold.frame.empty() ? 1 : 0;
@@ -98,6 +101,13 @@ void add_frames(const Record& gold, const Prediction& prediction, bool right, Ev
   all.out_of_scope.right += gold.frame.empty() && offers_nothing ? 1 : 0;
   if (prediction.confidence) {
     all.frame_confidence.add({*prediction.confidence, right});
+    for (Threshold& threshold : all.thresholds) {
+      const bool kept = *prediction.confidence >= threshold.confidence;
+      threshold.kept.add(kept);
+      if (kept) {
+        threshold.wrong.add(!right);
+      }
+    }
   }
 }
 

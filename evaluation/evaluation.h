@@ -51,11 +51,22 @@ struct Mistake {
   std::optional<Violation> inexpressible = std::nullopt;
 };
 
+/// What rejecting the frames under a confidence would leave.
+struct Threshold {
+  double confidence = 0;
+  /// Of all frames that have a confidence, those at or above it.
+  Tally kept = {};
+  /// Of those, the ones that are wrong.
+  Tally wrong = {};
+};
+
 /// All that `eval` reports.
 struct Evaluation {
   Accuracy accuracy;
   /// A row counts under each domain of its gold frame.
   std::map<std::string, Tally> by_domain;
+  /// Of the rows that have a `kind`.
+  std::map<std::string, Tally> by_kind;
   /// Of the flat gold rows alone.
   FlatAccuracy flat;
   /// An intent is right by its name, whatever its slots.
@@ -68,6 +79,7 @@ struct Evaluation {
   Retrieval out_of_scope;
   Reliability frame_confidence;
   Reliability intent_confidence;
+  std::vector<Threshold> thresholds = {{0.5}, {0.7}, {0.9}, {0.99}};
   /// Rows that the ontology cannot express, by Violation::code. Absent without an ontology.
   std::optional<std::map<std::string, std::size_t>> inexpressible;
   /// Invalid frames, which only a search without the grammar counts.

@@ -51,6 +51,25 @@ std::vector<ValueId> SpanTable::entries_of(const Match& match) const {
   return all;
 }
 
+SpanTable SpanTable::part(TokenSpan span) const {
+  SpanTable part{{tokens.begin() + span.first, tokens.begin() + span.last + 1}, {}, {}};
+  part.rules.reserve(rules.size());
+  for (const auto [first, past] : rules) {
+    const int before = static_cast<int>(part.matches.size());
+    for (Match match : std::span(matches).subspan(first, past - first)) {
+      if (match.first >= span.first && match.last <= span.last) {
+        match.first -= span.first;
+        match.last -= span.first;
+        match.longest = false;
+        part.matches.push_back(match);
+      }
+    }
+    part.rules.push_back({before, static_cast<int>(part.matches.size())});
+    mark_longest(std::span(part.matches).subspan(before));
+  }
+  return part;
+}
+
 ValueRules::ValueRules(const std::vector<std::string>& learnt, std::string language)
     : language_(std::move(language)) {
   const std::vector<ValueList> no_lists;

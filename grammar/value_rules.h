@@ -33,6 +33,9 @@ struct SpanTable {
             static_cast<int>(matches.size())};
   }
 
+  /// What a search needs of the tokens of `span`, as if they were the whole utterance.
+  SpanTable part(TokenSpan span) const;
+
   /// Every entry that `match`, which is one of `matches`, could mean, in the list's order.
   std::vector<ValueId> entries_of(const Match& match) const;
 };

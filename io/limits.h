@@ -7,7 +7,7 @@ struct Limits {
   static constexpr int line_bytes = 4 << 20;
   /// Of a file that is read whole: an ontology, YAML, or JSON that is not JSON Lines.
   static constexpr int document_bytes = 64 << 20;
-  /// In JSON, YAML and TOPv2's brackets.
+  /// In JSON, YAML, templates and TOPv2's brackets.
   static constexpr int nesting = 64;
   /// Of a JSON object, and so also the columns of a table.
   static constexpr int json_keys = 4096;
@@ -29,6 +29,8 @@ struct Limits {
   /// Domains, intents, slots and lists together.
   static constexpr int ontology_items = 20'000;
   static constexpr int slots_per_intent = 256;
+  /// The words, groups and rules that one sentence of a template goes through.
+  static constexpr int template_parts = 4096;
 
   static constexpr int beam = 64;
   static constexpr int steps = 4096;

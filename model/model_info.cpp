@@ -97,7 +97,7 @@ std::string print_tokenizer(const Tokenizer& tokenizer) {
 
 Options stored_options(const TensorFile& file) {
   Options options{json_entry<decltype(Options::values)>(file, "options")};
-  options.values.insert(options_of_format_1().values.begin(), options_of_format_1().values.end());
+  options.values.merge(options_after_format(1).values);
   return options;
 }
 

@@ -41,6 +41,8 @@ struct ModelInfo {
   /// Whether it sees what lists, patterns and types match.
   bool rule_evidence() const { return options.flag("rule_evidence"); }
 
+  bool has_boundary_tagger() const { return options.flag("boundaries"); }
+
   /// Throws ModelError.
   static ModelInfo read(const TensorFile& file);
 

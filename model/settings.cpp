@@ -22,8 +22,22 @@ std::span<const OptionSpec> core_options() {
       {"made_lists", "0.25",
        "the share of rows that each epoch gives a made-up list, or a new entry"},
       {"spoken_rows", "0.3",
-       "with types, the share of rows that get other numbers, in words, and lose their "
-       "punctuation"},
+       "the share of rows that lose their punctuation and get numbers in words"},
+      {"boundaries", "true",
+       "whether a small tagger cuts an utterance into requests; needs --compose"},
+      {"template_rows", "30", "rows that each epoch draws from each template"},
+      {"made_speech", "1", "scales all of the next eleven, which are made rows for each real one"},
+      {"made_shared_verbs", "0.08", "turn off the kettle and the lamp"},
+      {"made_shared_objects", "0.05", "turn on the lamp and dim it"},
+      {"made_negations", "0.05", "don't turn on the lamp"},
+      {"made_contrasts", "0.05", "turn on the lamp but not the fan"},
+      {"made_exceptions", "0.01", "turn off all the lights but the hall's"},
+      {"made_corrections", "0.1", "set the fan to three, no, four"},
+      {"made_cancellations", "0.03", "lock up, oh never mind"},
+      {"made_reports", "0.03", "she told me to lock the door"},
+      {"made_questions", "0.02", "did you lock the door"},
+      {"made_disfluencies", "0.06", "turn on, um, turn on the the lamp"},
+      {"made_asides", "0.04", "turn on the lamp in this place"},
       {"min_count", "2", "how often a word must occur to get a vector"},
       {"max_words", "50000", "the size of the vocabulary, at most"},
       {"batch", "128", "utterances in a step, and at most a fortieth of the data"},
@@ -46,9 +60,14 @@ std::span<const OptionSpec> core_options() {
   return options;
 }
 
-const Options& options_of_format_1() {
-  static const Options options{
-      {{"rule_evidence", "false"}, {"made_lists", "0"}, {"spoken_rows", "0"}}};
+Options options_after_format(int format) {
+  Options options;
+  if (format < 2) {
+    options.values.insert({{"rule_evidence", "false"}, {"made_lists", "0"}, {"spoken_rows", "0"}});
+  }
+  if (format < 3) {
+    options.values.insert({{"boundaries", "false"}, {"made_speech", "0"}});
+  }
   return options;
 }
 

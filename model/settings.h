@@ -12,9 +12,9 @@ namespace espalier {
 /// The options of the decoder and the trainer, which every model has besides its plugin's.
 std::span<const OptionSpec> core_options();
 
-/// The core options that format 1 lacked and whose defaults would change a model, at the values
+/// The core options that `format` lacked and whose defaults would change a model, at the values
 /// that its models have in effect.
-const Options& options_of_format_1();
+Options options_after_format(int format);
 
 /// `options`, with the default of each core or plugin option that it lacks.
 Options with_defaults(Options options, const Plugin& plugin);

@@ -100,7 +100,7 @@ std::string adopt_list(ValueList list, Ontology& ontology) {
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
   // Names may hold dots, so a filter is compared with whole paths and never split.
   std::vector<std::string> paths;
-  Ontology narrowed{ontology.lists, {}, ontology.language};
+  Ontology narrowed{ontology.lists, {}, ontology.language, ontology.rules, ontology.out_of_scope};
   for (const DomainSpec& domain : ontology.domains) {
     paths.push_back(domain.name);
     DomainSpec kept{domain.name, {}, domain.description};
@@ -121,6 +121,24 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
     }
   }
   return narrowed;
+}
+
+bool has_templates(const Ontology& ontology) {
+  return std::ranges::any_of(ontology.domains, [](const DomainSpec& domain) {
+    return std::ranges::any_of(domain.intents,
+                               [](const IntentSpec& intent) { return !intent.templates.empty(); });
+  });
+}
+
+Ontology without_templates(Ontology ontology) {
+  ontology.rules.clear();
+  ontology.out_of_scope.clear();
+  for (DomainSpec& domain : ontology.domains) {
+    for (IntentSpec& intent : domain.intents) {
+      intent.templates.clear();
+    }
+  }
+  return ontology;
 }
 
 const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,

@@ -15,6 +15,12 @@ std::string adopt_list(ValueList list, Ontology& ontology);
 /// Throws OntologyError for a filter that names nothing.
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters);
 
+/// Whether any intent has one.
+bool has_templates(const Ontology& ontology);
+
+/// `ontology` as a model keeps it, and as parsing sees it.
+Ontology without_templates(Ontology ontology);
+
 /// Those of its lists and slots, after which a request may name its own lists.
 std::vector<std::string> fillable_names(const Ontology& ontology);
 

@@ -1,8 +1,6 @@
 // From an `.onto` file's syntax to a checked Ontology.
 
 #include <fmt/format.h>
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
 #include <unordered_set>
 
 #include "espalier/ontology.h"
@@ -11,10 +9,12 @@
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/suggestions.h"
-#include "io/unicode.h"
+#include "ontology/fault.h"
+#include "ontology/narrow.h"
 #include "ontology/pattern.h"
 #include "ontology/summary.h"
 #include "ontology/syntax.h"
+#include "ontology/template_check.h"
 #include "ontology/value_types.h"
 
 namespace espalier {
@@ -139,6 +139,7 @@ void check_size(const syntax::File& file) {
     }
   };
   std::ranges::for_each(file.lists, add);
+  std::ranges::for_each(file.rules, add);
   for (const syntax::Domain& domain : file.domains) {
     add(domain);
     for (const syntax::Intent& intent : domain.intents) {
@@ -148,40 +149,29 @@ void check_size(const syntax::File& file) {
   }
 }
 
-/// The columns that `text` takes on a terminal.
-std::size_t display_width(const icu::UnicodeString& text) {
-  std::size_t width = 0;
-  for (int32_t at = 0; at < text.length(); at = text.moveIndex32(at, 1)) {
-    const int kind = u_getIntPropertyValue(text.char32At(at), UCHAR_EAST_ASIAN_WIDTH);
-    width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+/// Checks the templates against all else in `ontology`, and adds them to it.
+void add_templates(const syntax::File& file, Ontology& ontology) {
+  TemplateChecker checker(file.rules, ontology.lists);
+  const auto add = [](const std::vector<Word>& words, std::vector<std::string>& texts) {
+    std::ranges::transform(words, std::back_inserter(texts), &Word::text);
+  };
+  for (const syntax::Rule& rule : file.rules) {
+    add(rule.templates, find_or_add(ontology.rules, rule.name.text).templates);
   }
-  return width;
-}
-
-/// "file:line:column: message", then the line with a caret under the fault.
-std::string describe(const Fault& fault, std::string_view text, std::string_view source) {
-  const std::string_view before = text.substr(0, fault.at);
-  const std::size_t line_start = before.rfind('\n') + 1;
-  std::string line(text.substr(line_start, text.find_first_of("\r\n", fault.at) - line_start));
-  std::ranges::replace(line, '\t', ' ');
-  const auto lead = icu::UnicodeString::fromUTF8(printable(line.substr(0, fault.at - line_start)));
-  const std::string cause =
-      fmt::format("{}:{}:{}: {}", source, std::ranges::count(before, '\n') + 1,
-                  lead.countChar32() + 1, fault.message);
-  constexpr std::size_t longest_shown = 1000;
-  return line.size() > longest_shown ? cause
-                                     : fmt::format("{}\n  {}\n  {}^", cause, printable(line),
-                                                   std::string(display_width(lead), ' '));
+  for (auto domain = ontology.domains.begin(); const syntax::Domain& written : file.domains) {
+    for (auto intent = domain++->intents.begin(); const syntax::Intent& own : written.intents) {
+      checker.check(own.templates, &*intent);
+      add(own.templates, intent++->templates);
+    }
+  }
+  checker.check(file.out_of_scope, nullptr);
+  add(file.out_of_scope, ontology.out_of_scope);
 }
 
 }  // namespace
 
 Ontology Ontology::parse(std::string_view text, std::string_view source) {
   try {
-    if (const std::size_t at = std::min(find_invalid_utf8(text), text.find('\0'));
-        at != std::string_view::npos) {
-      throw Fault{at, "the file is not UTF-8"};
-    }
     const syntax::File file = syntax::parse(text);
     if (file.domains.empty()) {
       throw Fault{text.size(), "expected at least one domain"};
@@ -203,6 +193,7 @@ Ontology Ontology::parse(std::string_view text, std::string_view source) {
     for (const syntax::Domain& domain : file.domains) {
       add_domain(domain, declared, domains, ontology);
     }
+    add_templates(file, ontology);
     return ontology;
   } catch (const Fault& fault) {
     throw OntologyError(describe(fault, text, source));

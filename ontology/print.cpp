@@ -64,17 +64,30 @@ std::string print_slot(const SlotSpec& slot) {
                      spell_description(slot.description));
 }
 
+/// Each on a line of its own, after `indent`.
+std::string print_templates(const std::vector<std::string>& templates, std::string_view indent) {
+  std::string text;
+  for (const std::string& sentence : templates) {
+    text += fmt::format("{}{}\n", indent, quote(sentence));
+  }
+  return text;
+}
+
 std::string print_domain(const DomainSpec& domain) {
   std::string text =
       fmt::format("domain {}{} {{\n", spell(domain.name), spell_description(domain.description));
   for (const IntentSpec& intent : domain.intents) {
     text +=
         fmt::format("  intent {}{} {{", spell(intent.name), spell_description(intent.description));
-    text += intent.slots.empty() ? "" : "\n";
+    const bool bare = intent.slots.empty() && intent.templates.empty();
+    text += bare ? "" : "\n";
     for (const SlotSpec& slot : intent.slots) {
       text += print_slot(slot);
     }
-    text += intent.slots.empty() ? "}\n" : "  }\n";
+    if (!intent.templates.empty()) {
+      text += "    says\n" + print_templates(intent.templates, "      ");
+    }
+    text += bare ? "}\n" : "  }\n";
   }
   return text + "}\n";
 }
@@ -87,7 +100,13 @@ std::string Ontology::print() const {
     blocks.push_back(fmt::format("language {}\n", quote(language)));
   }
   std::ranges::transform(lists, std::back_inserter(blocks), print_list);
+  for (const auto& [name, templates] : rules) {
+    blocks.push_back(fmt::format("rule {} =\n{}", spell(name), print_templates(templates, "  ")));
+  }
   std::ranges::transform(domains, std::back_inserter(blocks), print_domain);
+  if (!out_of_scope.empty()) {
+    blocks.push_back("out_of_scope\n" + print_templates(out_of_scope, "  "));
+  }
   return join(blocks, "\n");
 }
 

@@ -6,11 +6,12 @@
 
 #include "io/quoting.h"
 #include "io/suggestions.h"
+#include "io/unicode.h"
 
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Entry, value, synonyms)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::List, name, entries)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Slot, name, alternatives, modifiers, description)
-BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Intent, name, description, slots)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Rule, name, adds, templates)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Domain, name, description, intents)
 
 namespace espalier::syntax {
@@ -101,12 +102,27 @@ constexpr const char* any_rule = "span, a list's name, a /pattern/ or a @type";
 const auto alternative = named<Word>(any_rule, pattern | type | (name >> !x3::lit(':')));
 const auto rule = named<std::vector<Word>>(any_rule, x3::expect[alternative] % '|');
 const auto slot = named<Slot>("", named<Word>("", name >> ':') > rule > *modifier > description);
-const auto slots =
-    named<std::vector<Slot>>("", -('{' > *(slot >> -x3::omit[char_(",;")]) >
-                                   named("a slot's name and a colon, or }", x3::lit('}'))));
+
+const auto templates = named<std::vector<Word>>(
+    "a quoted template", +((text >> !x3::lit(':')) >> -x3::omit[char_(",;")]));
+
+/// An action that hands what was just read to `add`, with the intent that is being read.
+auto to_intent(auto add) {
+  return [add](auto& context) { add(x3::_val(context), x3::_attr(context)); };
+}
+
+const auto add_slot = to_intent([](Intent& intent, Slot& read) { intent.slots.push_back(read); });
+const auto add_templates = to_intent([](Intent& intent, std::vector<Word>& read) {
+  intent.templates.insert(intent.templates.end(), read.begin(), read.end());
+});
+const auto says = named<std::vector<Word>>("", keyword("says") > templates);
+const auto members = *((slot[add_slot] >> -char_(",;")) | says[add_templates]);
 
 const auto open = named("{", x3::lit('{'));
-const auto intent = named<Intent>("", keyword("intent") > name > description > slots);
+const auto intent = x3::rule<struct IntentRule, Intent>{""} =
+    x3::omit[keyword("intent") > name[to_intent([](Intent& own, Word& read) { own.name = read; })] >
+             description[to_intent([](Intent& own, Word& read) { own.description = read; })] >
+             -('{' > members > named("a slot's name and a colon, or }", x3::lit('}')))];
 const auto domain = named<Domain>("", keyword("domain") > name > description > open > *intent >
                                           named("intent or }", x3::lit('}')));
 
@@ -118,10 +134,15 @@ const auto list = named<List>(
 
 const auto language = named<Word>("", keyword("language") > name);
 
+const auto adds = named<bool>("= or +=", ("+=" >> x3::attr(true)) | ('=' >> x3::attr(false)));
+const auto template_rule = named<Rule>("", keyword("rule") > name > adds > templates);
+const auto out_of_scope = named<std::vector<Word>>("", keyword("out_of_scope") > templates);
+
 /// The keyword that the first word of `rest` may be a slip for.
 std::string keyword_hint(std::string_view rest) {
   const std::vector<std::string> keywords = {"values",   "domain",   "intent",
-                                             "required", "repeated", "language"};
+                                             "required", "repeated", "language",
+                                             "says",     "rule",     "out_of_scope"};
   const std::string first_word(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
   return std::ranges::count(keywords, first_word) > 0 ? "" : suggestion(first_word, keywords);
 }
@@ -129,12 +150,21 @@ std::string keyword_hint(std::string_view rest) {
 }  // namespace
 
 File parse(std::string_view source) {
+  if (const std::size_t at = std::min(find_invalid_utf8(source), source.find('\0'));
+      at != std::string_view::npos) {
+    throw Fault{at, "the file is not UTF-8"};
+  }
   File file;
   const auto add_list = [&](auto& context) { file.lists.push_back(x3::_attr(context)); };
   const auto add_domain = [&](auto& context) { file.domains.push_back(x3::_attr(context)); };
   const auto add_language = [&](auto& context) { file.languages.push_back(x3::_attr(context)); };
-  const auto blocks = *(list[add_list] | domain[add_domain] | language[add_language]) >
-                      named("domain or values", x3::eoi);
+  const auto add_rule = [&](auto& context) { file.rules.push_back(x3::_attr(context)); };
+  const auto add_out_of_scope = [&](auto& context) {
+    std::ranges::move(x3::_attr(context), std::back_inserter(file.out_of_scope));
+  };
+  const auto blocks =
+      *(list[add_list] | domain[add_domain] | language[add_language] | template_rule[add_rule] |
+        out_of_scope[add_out_of_scope]) > named("domain or values", x3::eoi);
 
   Iterator origin = source.data();
   Iterator first = origin;

@@ -44,7 +44,8 @@ struct Slot {
 struct Intent {
   Word name;
   Word description;
-  std::vector<Slot> slots;
+  std::vector<Slot> slots = {};
+  std::vector<Word> templates = {};
 };
 
 struct Domain {
@@ -53,10 +54,19 @@ struct Domain {
   std::vector<Intent> intents;
 };
 
+struct Rule {
+  Word name;
+  /// Whether it was written with +=.
+  bool adds = false;
+  std::vector<Word> templates;
+};
+
 struct File {
   std::vector<Word> languages;
   std::vector<List> lists;
   std::vector<Domain> domains;
+  std::vector<Rule> rules;
+  std::vector<Word> out_of_scope;
 };
 
 /// Throws Fault.

@@ -29,6 +29,8 @@ struct Record {
   std::optional<std::string> now = std::nullopt;
   /// The names of the slots that a type has labelled, and not the data's owner.
   std::set<std::string> labelled_by_type = {};
+  /// What sort of speech it is, such as "negation". `eval` scores each kind apart.
+  std::string kind = {};
 };
 
 /// Something about a row or a file that its owner should hear of.

@@ -209,6 +209,9 @@ Record read_record(const Json& object) {
                 .flat = object.contains("flat") && object["flat"] == true,
                 .split = read_split(object)};
   read_row_options(object, record);
+  if (const auto kind = object.find("kind"); kind != object.end() && kind->is_string()) {
+    record.kind = *kind;
+  }
   // A parser's output may serve as gold data, which is not in doubt.
   for (Domain& domain : record.frame.domains) {
     for (Intent& intent : domain.intents) {
@@ -225,6 +228,9 @@ Json write_record(const Record& record) {
   }
   if (record.now) {
     json["options"]["now"] = *record.now;
+  }
+  if (!record.kind.empty()) {
+    json["kind"] = record.kind;
   }
   if (record.flat) {
     json["flat"] = true;

@@ -28,6 +28,7 @@ endfunction()
 espalier_add_tests(espalier_tests
   ontology/language_test.cpp
   ontology/narrow_test.cpp
+  ontology/template_test.cpp
   io/lines_test.cpp
   text/tokenizer_test.cpp
   text/utterance_test.cpp
@@ -56,8 +57,11 @@ espalier_add_tests(espalier_tests
   encoders/taggers_test.cpp
   engine/stream/c_api_test.cpp
   model/model_file_test.cpp
+  engine/boundaries_test.cpp
   engine/parser_test.cpp
   engine/stream/requests_test.cpp
+  training/augment/speech_test.cpp
+  training/augment/template_rows_test.cpp
   training/evidence_test.cpp
   training/fingerprint_test.cpp
   training/start_test.cpp
@@ -67,6 +71,7 @@ espalier_add_tests(espalier_tests
   cli/faults_test.cpp
   cli/parse_test.cpp
   cli/report_test.cpp
+  cli/speech_test.cpp
   cli/validate_test.cpp
   cli/values_test.cpp
   fuzz/readers.cpp

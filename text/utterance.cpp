@@ -89,6 +89,21 @@ Offsets Utterance::offsets(TokenSpan span) const {
   return {tokens_[span.first].offsets.start, tokens_[span.last].offsets.end};
 }
 
+Utterance Utterance::part(TokenSpan span) const {
+  Utterance part("", version_);
+  part.text_ = text(span);
+  part.folded_ = folded(span);
+  part.tokens_.assign(tokens_.begin() + span.first, tokens_.begin() + span.last + 1);
+  for (Token& token : part.tokens_) {
+    for (const auto measure : {&Token::offsets, &Token::bytes, &Token::folded}) {
+      const int origin = (tokens_[span.first].*measure).start;
+      token.*measure = {(token.*measure).start - origin, (token.*measure).end - origin};
+    }
+  }
+  part.tokens_.front().after_space = true;
+  return part;
+}
+
 std::optional<TokenSpan> Utterance::covering(Offsets offsets) const {
   return overlapping(tokens_, &Token::offsets, offsets);
 }

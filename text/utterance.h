@@ -62,6 +62,9 @@ class Utterance {
   }
   Offsets offsets(TokenSpan span) const;
 
+  /// The tokens of `span`, as an utterance of their own.
+  Utterance part(TokenSpan span) const;
+
   /// The tokens that overlap the code points `offsets`, if any do.
   std::optional<TokenSpan> covering(Offsets offsets) const;
 

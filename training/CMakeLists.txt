@@ -1,11 +1,26 @@
+# The built-in phrases are part of the library.
+set(phrases "")
+foreach(name any de en zh)
+  file(READ phrases/${name}.phrases text)
+  string(APPEND phrases "{\"${name}\", R\"phrases(${text})phrases\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS phrases/${name}.phrases)
+  install(FILES phrases/${name}.phrases DESTINATION share/espalier/phrases COMPONENT library)
+endforeach()
+configure_file(phrases/built_in_phrases.h.in
+               ${PROJECT_BINARY_DIR}/roots/training/built_in_phrases.h @ONLY)
+
 espalier_add_folder(training
-  TORCH_SOURCES first_weights.cpp learner.cpp loss.cpp optimizer.cpp plugin_check.cpp
-                backends/adapters.cpp backends/device_searcher.cpp backends/searchers.cpp
-                backends/tensor_searcher.cpp modules/model.cpp modules/padding.cpp
-                modules/state_dict.cpp
-  TORCH_LIBRARY_SOURCES checkpoint.cpp entry_points.cpp fingerprint.cpp rows.cpp selection.cpp
-                        start.cpp trainer.cpp training_data.cpp augment/compose.cpp
-                        augment/connectives.cpp augment/edit.cpp augment/made_lists.cpp
-                        augment/sample.cpp augment/speech.cpp augment/swap.cpp
+  TORCH_SOURCES boundary_learner.cpp first_weights.cpp learner.cpp loss.cpp optimizer.cpp
+                plugin_check.cpp backends/adapters.cpp backends/device_searcher.cpp
+                backends/searchers.cpp backends/tensor_searcher.cpp modules/model.cpp
+                modules/padding.cpp modules/state_dict.cpp
+  TORCH_LIBRARY_SOURCES boundary_rows.cpp checkpoint.cpp entry_points.cpp fingerprint.cpp
+                        preview.cpp rows.cpp selection.cpp start.cpp trainer.cpp training_data.cpp
+                        wording.cpp augment/compose.cpp augment/edit.cpp augment/expand.cpp
+                        augment/made_lists.cpp augment/phrases.cpp augment/sample.cpp
+                        augment/swap.cpp augment/template_rows.cpp augment/text_builder.cpp
+                        augment/transcript.cpp augment/speech/partners.cpp augment/speech/plan.cpp
+                        augment/speech/real_rows.cpp augment/speech/sentence.cpp
+                        augment/speech/speech_maker.cpp
   DEPENDS corpus engine
   LIBRARIES hwy::hwy)

@@ -2,6 +2,6 @@
 
 namespace espalier {
 
-extern "C" const TorchTraining espalier_torch_training = {train, check_plugin};
+extern "C" const TorchTraining espalier_torch_training = {train, check_plugin, preview};
 
 }  // namespace espalier

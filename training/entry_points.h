@@ -2,6 +2,7 @@
 
 #include "plugins/torch_library.h"
 #include "training/plugin_check.h"
+#include "training/preview.h"
 #include "training/trainer.h"
 
 namespace espalier {
@@ -12,6 +13,7 @@ struct TorchTraining {
 
   decltype(&espalier::train) train;
   decltype(&espalier::check_plugin) check_plugin;
+  decltype(&espalier::preview) preview;
 };
 
 }  // namespace espalier

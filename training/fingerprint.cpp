@@ -45,7 +45,7 @@ bool is_later(const std::string& option, const std::string& plugin) {
 }  // namespace
 
 std::string run_fingerprint(ModelInfo info, const Options& defaults, const RunSettings& run) {
-  Options unchanged = options_of_format_1();
+  Options unchanged = options_after_format(1);
   unchanged.values.insert(defaults.values.begin(), defaults.values.end());
   for (const auto& [option, value] : unchanged.values) {
     const auto given = info.options.values.find(option);

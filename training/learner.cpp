@@ -6,6 +6,7 @@
 
 #include "decoder/cuda/accelerator.h"
 #include "layers/batched.h"
+#include "training/boundary_learner.h"
 #include "training/first_weights.h"
 #include "training/loss.h"
 #include "training/optimizer.h"
@@ -18,6 +19,18 @@ struct FlushSubnormals {
   FlushSubnormals() { at::globalContext().setFlushDenormal(true); }
   ~FlushSubnormals() { at::globalContext().setFlushDenormal(false); }
 };
+
+NamedTensors all_weights(const Model& model, const BoundaryLearner* boundaries) {
+  NamedTensors all = state_of(model);
+  all.merge(boundaries != nullptr ? boundaries->weights() : NamedTensors());
+  return all;
+}
+
+NamedTensors all_moments(const Optimizer& optimizer, const BoundaryLearner* boundaries) {
+  NamedTensors all = optimizer.state();
+  all.merge(boundaries != nullptr ? boundaries->moments() : NamedTensors());
+  return all;
+}
 
 }  // namespace
 
@@ -42,6 +55,9 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
     items_vary_ = model_->encode_sample(model_->prepare()).items.dim() == 3;
     model_->train();
   }
+  if (info.has_boundary_tagger()) {
+    boundaries_ = std::make_unique<BoundaryLearner>(info);
+  }
 } catch (const c10::Error& error) {
   cuda::rethrow(error);
 }
@@ -52,8 +68,10 @@ void Learner::study(const TrainingData& data) {
   espalier::study(*model_, data);
 }
 
-void Learner::inherit(const ModelInfo& earlier, const StoredTensors& weights,
-                      const Registry& registry) {
+void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry) {
+  if (const StoredTensors own = take_boundary_weights(weights); boundaries_ && !own.empty()) {
+    boundaries_->inherit(earlier, own);
+  }
   const Model model(earlier, registry);
   try {
     restore(weights, state_of(model));
@@ -123,17 +141,27 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
   cuda::rethrow(error);
 }
 
+void Learner::learn_boundaries(std::span<const BoundaryExample> examples, std::int64_t step,
+                               double share) try {
+  if (boundaries_ && !examples.empty()) {
+    const FlushSubnormals flush;
+    boundaries_->learn(examples, word_dropout_, step, share);
+  }
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
+}
+
 StoredTensors Learner::weights(bool half) const {
-  return store(state_of(*model_), half);
+  return store(all_weights(*model_, boundaries_.get()), half);
 }
 
 StoredTensors Learner::moments() const {
-  return store(optimizer_->state());
+  return store(all_moments(*optimizer_, boundaries_.get()));
 }
 
 void Learner::resume(const StoredTensors& weights, const StoredTensors& moments) {
-  restore(weights, state_of(*model_));
-  restore(moments, optimizer_->state());
+  restore(weights, all_weights(*model_, boundaries_.get()));
+  restore(moments, all_moments(*optimizer_, boundaries_.get()));
 }
 
 void set_tensor_threads(int threads) {

@@ -10,6 +10,7 @@
 
 namespace espalier {
 
+class BoundaryLearner;
 class Model;
 class Optimizer;
 
@@ -24,13 +25,16 @@ class Learner {
 
   // Before the first update, and in this order. They throw as in training/first_weights.h.
   void study(const TrainingData& data);
-  void inherit(const ModelInfo& earlier, const StoredTensors& weights, const Registry& registry);
+  void inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry);
   void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec);
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.
   /// A batch that would take too much memory is taken in pieces, whose gradients add up.
   double learn(const Batch& batch, const Grammar& grammar, std::int64_t step, double share);
+
+  /// One update of the boundary tagger, if the model has one, to follow that of the same `step`.
+  void learn_boundaries(std::span<const BoundaryExample> examples, std::int64_t step, double share);
 
   StoredTensors weights(bool half) const;
   StoredTensors moments() const;
@@ -51,6 +55,8 @@ class Learner {
   bool items_vary_ = false;
   std::unique_ptr<Model> model_;
   std::unique_ptr<Optimizer> optimizer_;
+  /// Null if the model has no boundary tagger.
+  std::unique_ptr<BoundaryLearner> boundaries_;
 };
 
 /// Sets how many threads one libtorch operation may use, throughout the process.

@@ -54,6 +54,9 @@ DevSet::DevSet(std::vector<Record> records, const Options& options,
     : records_(std::move(records)), plugins_(std::move(plugins)), accelerator_(accelerator) {
   if (options.choice("select_on", "all|in-scope") == "in-scope") {
     std::erase_if(records_, [](const Record& record) { return record.frame.empty(); });
+  } else if (options.number("made_speech", 0, 10) > 0) {
+    // Dev may have no negated command to show what a harsher one would cost.
+    harshest_penalty_ = -1;
   }
 }
 
@@ -69,6 +72,9 @@ double DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) 
   // A harsher penalty changes only the rows that are still getting the empty frame.
   Marking marking{0, records_};
   for (const float penalty : {0.0F, -0.5F, -1.0F, -2.0F, -4.0F, -8.0F}) {
+    if (penalty < harshest_penalty_) {
+      break;
+    }
     trial.stop_penalty = penalty;
     const Inference inference(trial, weights, {.plugins = plugins_}, accelerator_);
     Marking changed = mark(marking.unanswered, inference);

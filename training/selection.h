@@ -30,6 +30,7 @@ class DevSet {
 
  private:
   std::vector<Record> records_;
+  float harshest_penalty_ = -8;
   std::vector<std::filesystem::path> plugins_;
   const cuda::Accelerator* accelerator_;
 };

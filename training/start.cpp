@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "corpus/builtin_entities.h"
 #include "corpus/induce.h"
@@ -24,10 +25,13 @@ void apply_settings(const TrainingOptions& options, ModelInfo& info) {
   }
 }
 
-/// Takes out of `rows` and `options` all that format 1's release did not read or do.
-void keep_to_format_1(std::vector<Record>& rows, TrainingOptions& options) {
-  for (const auto& [name, value] : options_of_format_1().values) {
+/// Takes out of `rows` and `options` all that the release of `format` did not read or do.
+void keep_to_format(int format, std::vector<Record>& rows, TrainingOptions& options) {
+  for (const auto& [name, value] : options_after_format(format).values) {
     options.settings.insert(options.settings.begin(), fmt::format("{}={}", name, value));
+  }
+  if (format > 1) {
+    return;
   }
   Entities& entities = options.entities;
   for (Record& row : rows) {
@@ -63,10 +67,11 @@ EarlierModel load_earlier(const TrainingOptions& options, const Registry& regist
   TensorFile file = TensorFile::load(options.init);
   const ModelInfo stored = ModelInfo::read(file);
   info = stored;
-  if (file.version() == 1) {
-    std::erase_if(info.options.values, [](const auto& option) {
-      return options_of_format_1().values.contains(option.first);
-    });
+  for (const auto& [name, value] : options_after_format(file.version()).values) {
+    // A new boundary tagger needs more rows than fine-tuning mostly has.
+    if (name != "boundaries") {
+      info.options.values.erase(name);
+    }
   }
   info.options = with_defaults(info.options, registry.find(info.plugin));
   const std::string layers = info.options.values["pretrained_layers"];
@@ -76,7 +81,9 @@ EarlierModel load_earlier(const TrainingOptions& options, const Registry& regist
   }
   // The earlier model is built with the new sizes, so that a change to one is found out.
   ModelInfo earlier = info;
-  earlier.options.values["rule_evidence"] = stored.options.values.at("rule_evidence");
+  for (const char* name : {"rule_evidence", "boundaries"}) {
+    earlier.options.values[name] = stored.options.values.at(name);
+  }
   // A later tokeniser is taken where it would cost the model none of its words.
   if (std::ranges::all_of(info.words, [&](const std::string& word) {
         return Utterance(word, latest).size() == Utterance(word).size();
@@ -97,17 +104,22 @@ Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
   return misfits.empty() ? ontology : grow(ontology, induce(misfits, entities, version));
 }
 
-/// Adds the words and the implied values of `located` that `info` lacks.
-void learn_terms(const std::vector<Record>& located, ModelInfo& info) {
+/// Adds the words and the implied values of `located` that `info` lacks, and the words of
+/// `phrases`.
+void learn_terms(const std::vector<Record>& located, const Phrases& phrases, ModelInfo& info) {
   std::set<std::string> values(info.values.begin(), info.values.end());
   std::ranges::move(implied_values(located), std::inserter(values, values.end()));
   info.values.assign(values.begin(), values.end());
 
-  const Vocabulary known(info.words);
+  std::vector<std::string> words =
+      frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer);
+  if (info.options.number("made_speech", 0, 10) > 0) {
+    std::ranges::copy(phrases.words(info.tokenizer.version), std::back_inserter(words));
+  }
+  std::set<std::string> known(info.words.begin(), info.words.end());
   const std::int64_t most = info.options.integer("max_words", 0, 1 << 20);
-  for (std::string& word :
-       frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer)) {
-    if (std::ssize(info.words) < most && known.id(word) == Vocabulary::unknown) {
+  for (std::string& word : words) {
+    if (std::ssize(info.words) < most && known.insert(word).second) {
       info.words.push_back(std::move(word));
     }
   }
@@ -221,15 +233,56 @@ std::vector<std::string> growth_messages(const ModelInfo& earlier, const ModelIn
   return messages;
 }
 
+/// Turns the boundary tagger off where it would have nothing to learn from. Returns what the person
+/// training should hear of that, and of the phrases.
+std::vector<std::string> settle_boundaries(const std::vector<Record>& located,
+                                           const Phrases& phrases, const TrainingOptions& options,
+                                           ModelInfo& info) {
+  std::vector<std::string> messages;
+  if (!phrases.has_words()) {
+    messages.push_back(
+        fmt::format("there are no phrases for the language {}, so requests are joined by "
+                    "punctuation alone, and "
+                    "no negations or corrections are made; --phrases supplies some",
+                    phrases.language()));
+  }
+  const auto is_single = [](const Record& row) {
+    return !row.frame.empty() && is_one_request(row);
+  };
+  if (info.has_boundary_tagger() &&
+      (options.compose == 0 || std::ranges::none_of(located, is_single))) {
+    info.options.values["boundaries"] = "false";
+    messages.emplace_back("the model gets no boundary tagger, since no single requests are joined");
+  }
+  return messages;
+}
+
 }  // namespace
+
+Registry registry_for(TrainingOptions& options) {
+  Registry registry(options.plugins);
+  if (options.encoder.ends_with(".so")) {
+    options.encoder =
+        registry.add(PluginFiles::of(options.plugins.emplace_back(options.encoder))).name;
+  }
+  return registry;
+}
+
+void report(const Start& start, TrainingObserver& observer) {
+  observer.on_problems(start.problems);
+  if (start.data.size() == 0) {
+    throw Error("no row is left to train on");
+  }
+  for (const std::string& message : start.messages) {
+    observer.on_message(message);
+  }
+}
 
 Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
                  int began_in_format) {
   const TokenizerVersion latest =
       began_in_format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
-  if (began_in_format == 1) {
-    keep_to_format_1(rows, options);
-  }
+  keep_to_format(began_in_format, rows, options);
   if (options.ontology) {
     keep_labels_within(*options.ontology, rows);
   }
@@ -247,25 +300,36 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
 
   std::vector<Problem> problems;
   drop_unknown_lists(rows, info.ontology, problems);
-  const std::vector<Record> located = locate_and_learn_edges(rows, info, problems);
-  if (earlier && !options.ontology && located.size() < rows.size()) {
+  Wording wording = Wording::take_from(info, rows, options.phrases);
+  const std::size_t given = rows.size();
+  for (Record& row : rows) {
+    row.kind.clear();
+  }
+  std::ranges::move(std::exchange(wording.template_sample, {}), std::back_inserter(rows));
+  std::vector<Record> located = locate_and_learn_edges(rows, info, problems);
+  if (earlier && !options.ontology && located.size() < given) {
     // A row that was left out adds nothing.
     info.ontology = grown(earlier->info.ontology, located);
   }
   const std::vector<Record> rehearsed =
       located.empty() ? std::vector<Record>() : rows_to_rehearse(info, located);
   info.tokenizer.learn_codes(labelled_texts(rehearsed));
-  learn_terms(located, info);
+  learn_terms(located, wording.phrases, info);
   std::vector<Record> all = rehearsed;
   all.insert(all.end(), located.begin(), located.end());
   info.kept_rows = print_rows(spread_sample(all, info.options.integer("keep_rows", 0, 1 << 20)));
+  std::vector<std::string> messages = settle_boundaries(all, wording.phrases, options, info);
 
-  TrainingData data(mixed(located, rehearsed), info, problems);
+  const auto sampled = std::ranges::find(located, "template", &Record::kind);
+  std::move(sampled, located.end(), std::back_inserter(wording.template_sample));
+  located.erase(sampled, located.end());
+  TrainingData data(mixed(located, rehearsed), info, problems, std::move(wording));
+  keep_one_problem_per_template(problems);
   info.label_counts = data.label_counts();
-  std::vector<std::string> messages;
   if (earlier) {
     info.label_counts = summed_counts(earlier->info, info);
-    messages = growth_messages(earlier->info, info, rehearsed.size());
+    std::ranges::move(growth_messages(earlier->info, info, rehearsed.size()),
+                      std::back_inserter(messages));
   }
   return {std::move(info),     std::move(data),     std::move(earlier),
           std::move(problems), std::move(messages), began_in_format};

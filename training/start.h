@@ -30,9 +30,15 @@ struct Start {
 };
 
 /// Settles the model that `rows` and `options` call for, all but its weights. `options.encoder` is
-/// a plugin's name. A run that `began_in_format` 1 gets the rows, the tokeniser and the options
-/// that it had then. Throws Error and its kinds.
+/// a plugin's name. A run that `began_in_format` of an earlier release gets the rows, the tokeniser
+/// and the options that it had then. Throws Error and its kinds.
 Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
                  int began_in_format = format_version);
+
+/// The plugins that `options` can use. If its encoder is a path, that becomes the plugin's name.
+Registry registry_for(TrainingOptions& options);
+
+/// Passes on the problems and the messages of `start`. Throws Error if it has no row.
+void report(const Start& start, TrainingObserver& observer);
 
 }  // namespace espalier

@@ -42,9 +42,7 @@ class Run {
         epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
-        augmentation_{options.compose, info_.options.number("swap", 0, 1),
-                      info_.options.number("made_lists", 0, 1),
-                      info_.options.number("spoken_rows", 0, 1)},
+        boundary_peak_(start.earlier && start.earlier->info.has_boundary_tagger() ? peak_ : 1),
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
         checkpoint_path_(checkpoint_of(options.out)),
         began_in_format_(start.began_in_format),
@@ -95,7 +93,7 @@ class Run {
   bool train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
       const std::vector<Batch> batches =
-          data_.make_epoch((options_.seed << 20) + at_.epoch, augmentation_, batch_size_);
+          data_.make_epoch(epoch_seed(options_.seed, at_.epoch), options_.compose, batch_size_);
       while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
         step(batches);
         if (observer_.wants_to_stop()) {
@@ -143,6 +141,9 @@ class Run {
     const double rate = midway < warmup_ ? midway / warmup_ : (1 - midway) / (1 - warmup_);
     const double loss =
         learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
+    const int joins = std::clamp(static_cast<int>(batch_size_) / 2, 16, 64);
+    learner_.learn_boundaries(data_.boundary_examples((options_.seed << 32) + at_.step, joins),
+                              at_.step, boundary_peak_ * rate);
 
     recent_steps_ = std::min(recent_steps_ + 1, 20);
     progress_ = {spent(static_cast<double>(at_.batch) / count), at_.epoch + 1,
@@ -189,7 +190,7 @@ class Run {
   double warmup_;
   /// The share of the rates that is reached.
   double peak_;
-  Augmentation augmentation_;
+  double boundary_peak_;
   bool half_;
   std::filesystem::path checkpoint_path_;
   std::string fingerprint_;
@@ -211,24 +212,14 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   }
   set_tensor_threads(options.threads);
 
-  Registry registry(options.plugins);
-  if (options.encoder.ends_with(".so")) {
-    options.encoder =
-        registry.add(PluginFiles::of(options.plugins.emplace_back(options.encoder))).name;
-  }
+  const Registry registry = registry_for(options);
   const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
   Start start = make_start(
       rows, options, registry,
       resumes ? Checkpoint::load(checkpoint_of(options.out)).began_in_format : format_version);
   const ModelInfo& info = start.info;
   check_dev(dev, info.ontology, start.problems);
-  observer.on_problems(start.problems);
-  if (start.data.size() == 0) {
-    throw Error("no row is left to train on");
-  }
-  for (const std::string& message : start.messages) {
-    observer.on_message(message);
-  }
+  report(start, observer);
   observer.on_message(fmt::format("training {} on {} rows, with {} words and {} implied values",
                                   info.plugin, start.data.size(), info.words.size(),
                                   info.values.size()));

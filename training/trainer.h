@@ -31,6 +31,8 @@ struct TrainingOptions {
   std::filesystem::path init = {};
   /// Composed rows for each real one, drawn afresh each epoch.
   double compose = 0.3;
+  /// Files whose rules replace, or add to, the built-in phrases.
+  std::vector<std::filesystem::path> phrases = {};
   /// The budget. With neither, it is 10 epochs, or as many as make 400 steps.
   std::optional<int> epochs = std::nullopt;
   std::optional<double> minutes = std::nullopt;

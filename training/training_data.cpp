@@ -9,6 +9,7 @@
 
 #include "decoder/labels/label_set.h"
 #include "grammar/walk.h"
+#include "records/each_slot.h"
 #include "training/augment/compose.h"
 #include "training/augment/sample.h"
 
@@ -30,37 +31,66 @@ Batch pointers_to(const std::vector<Example>& examples) {
 }  // namespace
 
 TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
-                           std::vector<Problem>& problems)
-    : grammar_(Inventory(info.ontology, info.values), info.ontology, Grammar::RowLists::yes),
+                           std::vector<Problem>& problems, Wording wording)
+    : ontology_(info.ontology),
+      options_(info.options),
+      grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes),
       tokenizer_(info.make_tokenizer()),
-      counts_(count_tokens(located, tokenizer_)),
-      swapper_(located, tokenizer_.version) {
+      phrases_(std::move(wording.phrases)),
+      templates_(std::move(wording.templates)) {
+  const std::size_t labelled = located.size();
+  std::ranges::move(wording.template_sample, std::back_inserter(located));
+  counts_ = count_tokens(located, tokenizer_);
+  swapper_.emplace(located, tokenizer_.version);
   if (info.rule_evidence()) {
-    list_maker_.emplace(located, info.ontology, tokenizer_.version);
+    list_maker_.emplace(located, ontology_, tokenizer_.version);
   }
-  if (has_types(info.ontology)) {
-    speech_.emplace(info.ontology, tokenizer_.version);
+  const bool makes_speech = options_.number("made_speech", 0, 10) > 0;
+  if (makes_speech || has_types(ontology_)) {
+    speech_style_.emplace(ontology_,
+                          has_types(ontology_) ? ontology_.language : phrases_.language(),
+                          tokenizer_.version);
   }
-  for (Record& record : located) {
+  if (makes_speech) {
+    speech_maker_ = std::make_unique<SpeechMaker>(located, ontology_, phrases_);
+    // Made rows have these words often, however rare they are in the labelled ones.
+    for (const std::string& word : phrases_.words(tokenizer_.version)) {
+      counts_.erase(word);
+    }
+  }
+  for (std::size_t row = 0; Record& record : located) {
+    const bool is_labelled = row++ < labelled;
     try {
       examples_.push_back(spell(record));
-      records_.push_back(std::move(record));
+      records_.emplace_back(std::move(record)).kind.clear();
+      labelled_ += is_labelled ? 1 : 0;
     } catch (const InputError& error) {
       problems.push_back(left_out(record, error));
     }
   }
 }
 
+std::size_t TrainingData::size() const {
+  const bool has_samples = templates_ && records_.size() > labelled_;
+  return labelled_ +
+         (has_samples ? templates_->size() * options_.integer("template_rows", 0, 10'000) : 0);
+}
+
+std::vector<int> TrainingData::counts_of(const Utterance& utterance) const {
+  std::vector<int> counts(utterance.size());
+  for (int at = 0; at < utterance.size(); ++at) {
+    // A word that training itself added may be in no row, and is no rare word for all that.
+    const auto found = counts_.find(utterance.folded({at, at}));
+    counts[at] = found == counts_.end() ? std::numeric_limits<int>::max() : found->second;
+  }
+  return counts;
+}
+
 Example TrainingData::spell(const Record& record) const {
   Utterance utterance = grammar_.tokenize(tokenizer_, record.input, record.lists);
   std::vector<Action> walk =
       walk_of(record.frame, grammar_, utterance, grammar_.match(utterance, record.lists));
-  std::vector<int> counts(utterance.size());
-  for (int at = 0; at < utterance.size(); ++at) {
-    // A connective that composing added may be in no row, and is no rare word for all that.
-    const auto found = counts_.find(utterance.folded({at, at}));
-    counts[at] = found == counts_.end() ? std::numeric_limits<int>::max() : found->second;
-  }
+  std::vector<int> counts = counts_of(utterance);
   return {std::move(utterance), std::move(walk), std::move(counts), record.lists};
 }
 
@@ -88,52 +118,126 @@ std::string TrainingData::fingerprint() const {
   return digest(all);
 }
 
-Record TrainingData::varied(const Record& record, const Augmentation& augmentation,
-                            std::mt19937_64& random) const {
-  Record result = swapper_.swap(record, augmentation.swap, random);
-  if (speech_) {
-    const bool transcribed = chance(augmentation.spoken_rows, random);
-    if (transcribed || chance(augmentation.spoken_rows, random)) {
-      speech_->redraw_numbers(result, random);
-    }
-    if (transcribed) {
-      speech_->transcribe(result, random);
-    }
+void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
+  if (!speech_style_) {
+    return;
   }
-  if (list_maker_ && chance(augmentation.made_lists, random)) {
-    list_maker_->vary(result, random);
+  const double share = options_.number("spoken_rows", 0, 1);
+  const bool transcribed = chance(share, random);
+  if (transcribed || chance(share, random)) {
+    speech_style_->redraw_numbers(record, random);
   }
-  return result;
+  if (transcribed) {
+    const std::string before = record.input;
+    speech_style_->transcribe(record, random);
+    record.kind = record.kind.empty() && record.input != before ? "spoken" : record.kind;
+  }
 }
 
-void TrainingData::augment(const Augmentation& augmentation, std::mt19937_64& random) {
-  // A new row can pass a limit or break a slot's rule. Its parts are still learnt as they were.
-  const auto add = [&](const Record& record) {
-    try {
-      epoch_.push_back(spell(record));
-      return true;
-    } catch (const InputError&) {
-      return false;
-    }
-  };
+Record TrainingData::varied(Record record, std::mt19937_64& random) const {
+  record = swapper_->swap(std::move(record), options_.number("swap", 0, 1), random);
+  transcribe(record, random);
+  if (list_maker_ && chance(options_.number("made_lists", 0, 1), random)) {
+    list_maker_->vary(record, random);
+  }
+  return record;
+}
+
+bool TrainingData::add(Record record) try {
+  if (fold(record.input).empty()) {
+    return false;
+  }
+  epoch_.push_back(spell(record));
+  epoch_rows_.push_back(std::move(record));
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
+void TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
+  boundary_rows_.reset();
   epoch_.clear();
-  std::vector<Record> parts;
-  for (std::size_t row = 0; row < size(); ++row) {
-    Record& part = parts.emplace_back(varied(records_[row], augmentation, random));
-    const bool same = part.input == records_[row].input && part.lists == records_[row].lists;
-    if (same || !add(part)) {
-      part = records_[row];
+  epoch_rows_.clear();
+  for (std::size_t row = 0; row < labelled_; ++row) {
+    Record changed = varied(records_[row], random);
+    const bool same = changed.input == records_[row].input && changed.lists == records_[row].lists;
+    if (same || !add(std::move(changed))) {
       epoch_.push_back(examples_[row]);
+      epoch_rows_.push_back(records_[row]);
     }
   }
-  const auto count = std::llround(augmentation.compose * static_cast<double>(size()));
-  std::ranges::for_each(compose(parts, count, random), add);
+  if (templates_) {
+    std::vector<Problem> already_reported;
+    const auto rows_each = static_cast<int>(options_.integer("template_rows", 0, 10'000));
+    for (const Record& row : locate_all(templates_->sample(rows_each, random), ontology_,
+                                        already_reported, tokenizer_)) {
+      if (!add(varied(row, random))) {
+        add(row);
+      }
+    }
+  }
+  for (const Record& row :
+       speech_maker_ ? speech_maker_->make(options_, size(), random) : std::vector<Record>()) {
+    Record spoken = row;
+    transcribe(spoken, random);
+    if (!add(std::move(spoken))) {
+      add(row);
+    }
+  }
+
+  std::vector<const Record*> parts;
+  std::ranges::transform(epoch_rows_, std::back_inserter(parts),
+                         [](const Record& row) { return &row; });
+  const Composer composer(parts, phrases_);
+  const bool cut_first = options_.flag("boundaries");
+  std::vector<Record> joined(
+      composer.empty() ? 0 : std::llround(compose * static_cast<double>(size())));
+  std::ranges::generate(joined, [&] {
+    return composer.join(cut_first ? Composer::Style::plain : Composer::Style::any, random).record;
+  });
+  for (Record& row : joined) {
+    add(std::move(row));
+  }
+  if (cut_first) {
+    boundary_rows_.emplace(epoch_rows_, phrases_);
+  }
 }
 
-std::vector<Batch> TrainingData::make_epoch(std::uint64_t seed, const Augmentation& augmentation,
+std::vector<Record> TrainingData::made_rows() const {
+  std::vector<Record> rows;
+  for (auto example = epoch_.begin(); const Record& row : epoch_rows_) {
+    const auto& [utterance, walk, counts, lists] = *example++;
+    if (!row.kind.empty()) {
+      Frame frame = frame_of(walk, grammar_, utterance, grammar_.rules().match(utterance));
+      for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) { slot.resolved.reset(); });
+      rows.push_back(
+          {.input = row.input, .frame = std::move(frame), .lists = lists, .kind = row.kind});
+    }
+  }
+  return rows;
+}
+
+std::vector<BoundaryExample> TrainingData::boundary_examples(std::uint64_t seed, int count) const {
+  std::mt19937_64 random(seed);
+  std::vector<BoundaryExample> examples;
+  for (; count > 0 && boundary_rows_ && !boundary_rows_->empty(); --count) {
+    const auto [row, parts] = boundary_rows_->draw(random);
+    try {
+      Utterance utterance = grammar_.tokenize(tokenizer_, row.input, row.lists);
+      std::vector<int> counts = counts_of(utterance);
+      std::vector<BoundaryTag> tags = boundary_tags(utterance, parts);
+      examples.push_back({std::move(utterance), std::move(counts), std::move(tags)});
+    } catch (const InputError&) {
+      continue;  // A join can pass the limit on an utterance's length.
+    }
+  }
+  return examples;
+}
+
+std::vector<Batch> TrainingData::make_epoch(std::uint64_t seed, double compose,
                                             std::size_t batch_size) {
   std::mt19937_64 random(seed);
-  augment(augmentation, random);
+  draw_epoch(compose, random);
   Batch all = pointers_to(epoch_);
   std::ranges::shuffle(all, random);
 

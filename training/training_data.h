@@ -8,9 +8,12 @@
 #include "model/model_info.h"
 #include "records/record.h"
 #include "training/augment/made_lists.h"
-#include "training/augment/speech.h"
+#include "training/augment/speech/speech_maker.h"
 #include "training/augment/swap.h"
+#include "training/augment/transcript.h"
+#include "training/boundary_rows.h"
 #include "training/rows.h"
+#include "training/wording.h"
 
 namespace espalier {
 
@@ -35,15 +38,12 @@ struct WordDropout {
   double chance(int count) const { return share + ((1 - share) * rare / (rare + count)); }
 };
 
-/// How an epoch differs from the training rows.
-struct Augmentation {
-  /// Joined rows for each real one.
-  double compose = 0;
-  /// The share of slot values that are swapped for those of other rows.
-  double swap = 0;
-  /// The shares of rows that ListMaker and SpeechStyle change.
-  double made_lists = 0;
-  double spoken_rows = 0;
+/// An utterance, and where its requests are.
+struct BoundaryExample {
+  Utterance utterance;
+  /// As an Example has them.
+  std::vector<int> counts;
+  std::vector<BoundaryTag> tags;
 };
 
 using Batch = std::vector<const Example*>;
@@ -51,40 +51,69 @@ using Batch = std::vector<const Example*>;
 /// A model's examples, given out an epoch at a time.
 class TrainingData {
  public:
-  /// A record that the model cannot spell adds to `problems`.
-  TrainingData(std::vector<Record> located, const ModelInfo& info, std::vector<Problem>& problems);
+  /// A record that the model cannot spell adds to `problems`. The sample in `wording` must be
+  /// located too.
+  TrainingData(std::vector<Record> located, const ModelInfo& info, std::vector<Problem>& problems,
+               Wording wording = {});
 
   const Grammar& grammar() const { return grammar_; }
-  std::size_t size() const { return examples_.size(); }
 
-  /// The real ones, in the order of their records.
+  /// The rows of an epoch that are labelled or come from templates.
+  std::size_t size() const;
+
+  /// The labelled ones in the order of their records, and then the templates' sample.
   Batch examples() const;
   std::vector<LabelCount> label_counts() const;
 
   /// Differs between any two sets of examples.
   std::string fingerprint() const;
 
-  /// Every example, varied afresh, and the composed ones, in shuffled batches of like length.
-  /// The result follows from the arguments alone, and is valid until the next call.
-  std::vector<Batch> make_epoch(std::uint64_t seed, const Augmentation& augmentation,
-                                std::size_t batch_size);
+  /// Every labelled example, varied afresh, and all the made ones, in shuffled batches of like
+  /// length. `compose` is the number of joined rows for each real one. The result follows from the
+  /// arguments alone, and is valid until the next call.
+  std::vector<Batch> make_epoch(std::uint64_t seed, double compose, std::size_t batch_size);
+
+  /// The rows of that epoch that training has made or transcribed, each with its `kind`, and with
+  /// the frame that the model learns for it.
+  std::vector<Record> made_rows() const;
+
+  /// At most `count` examples out of that epoch's rows, which follow from `seed` alone.
+  std::vector<BoundaryExample> boundary_examples(std::uint64_t seed, int count) const;
 
  private:
+  std::vector<int> counts_of(const Utterance& utterance) const;
   Example spell(const Record& record) const;
-  Record varied(const Record& record, const Augmentation& augmentation,
-                std::mt19937_64& random) const;
-  void augment(const Augmentation& augmentation, std::mt19937_64& random);
+  /// Adds `record` to the epoch, unless it passes a limit or breaks a slot's rule.
+  bool add(Record record);
+  Record varied(Record record, std::mt19937_64& random) const;
+  void transcribe(Record& record, std::mt19937_64& random) const;
+  void draw_epoch(double compose, std::mt19937_64& random);
 
+  Ontology ontology_;
+  Options options_;
   Grammar grammar_;
   Tokenizer tokenizer_;
-  TextMap<int> counts_;
-  ValueSwapper swapper_;
-  /// Only with `rule_evidence`, and only where the ontology has types.
-  std::optional<ListMaker> list_maker_;
-  std::optional<SpeechStyle> speech_;
+  Phrases phrases_;
+  std::optional<TemplateSampler> templates_;
+  /// The labelled rows, and after the first `labelled_` of them, the templates' sample.
   std::vector<Record> records_;
   std::vector<Example> examples_;
+  std::size_t labelled_ = 0;
+  TextMap<int> counts_;
+  std::optional<ValueSwapper> swapper_;
+  /// Each of these is there only if the options call for it.
+  std::optional<ListMaker> list_maker_;
+  std::optional<SpeechStyle> speech_style_;
+  std::unique_ptr<SpeechMaker> speech_maker_;
+
+  std::vector<Record> epoch_rows_;
   std::vector<Example> epoch_;
+  std::optional<BoundaryRows> boundary_rows_;
 };
+
+/// What settles one epoch of a run.
+inline std::uint64_t epoch_seed(std::uint64_t seed, std::int64_t epoch) {
+  return (seed << 20) + epoch;
+}
 
 }  // namespace espalier

@@ -28,6 +28,7 @@ RequestOptions read_all(const Json& object, KeyReaders others) {
   others.insert({
       {"beam", [&](const Json& json) { request.beam = whole_number(json); }},
       {"n_best", [&](const Json& json) { request.n_best = whole_number(json); }},
+      {"max_intents", [&](const Json& json) { request.max_intents = whole_number(json); }},
       {"only", [&](const Json& json) { request.only = filters(json); }},
       {"min_confidence",
        [&](const Json& json) {

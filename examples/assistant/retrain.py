@@ -9,9 +9,22 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CAR = HERE.parent / "car"
+BEHAVIOUR = HERE.parent / "behaviour" / "en.dev.jsonl"
 
 # MASSIVE's scenarios that overlap none of the assistant's domains.
 OUT_OF_SCOPE = {"cooking", "news", "qa", "takeaway"}
+
+# CLINC150's intents that overlap the assistant's domains, or come close. The others are out of scope.
+CLINC_OVERLAPS = re.compile(
+    "alarm|calendar.*|cancel|change_speed|change_volume|current_location|date|directions|distance"
+    "|find_phone|gas|how_busy|make_call|meeting_schedule|next_holiday|next_song|oos|play_music"
+    "|reminder.*|repeat|restaurant_.*|accept_reservations|schedule_meeting|share_location"
+    "|shopping_list.*|smart_home|sync_device|text|time|timer|timezone|tire_pressure|todo_list.*"
+    "|traffic|travel_alert|travel_suggestion|uber|update_playlist|weather|what_song|whisper_mode"
+)
+
+# bench/joins.py tests on this connective, so no row that the project wrote may teach it.
+HELD_OUT_CONNECTIVE = " as well as "
 
 # TOPv2 reads these as music requests, and the car domain as switching a device. One must give way.
 RADIO_SWITCH = re.compile(
@@ -29,15 +42,13 @@ TYPES = {
 }
 TIMER_TYPES = {**TYPES, "date time( arrival| departure| new)?": "@duration"}
 
-# The car rows are few beside TOPv2's, so an epoch has them twice.
-CAR_REPEATS = 2
-
-# With min_count=3, a word that only one car row has stays unknown, although that row is repeated.
+# The car's rows are few beside TOPv2's, so each of its templates gives more than usual.
+SETTINGS = "--set template_rows=80 keep_rows=1200"
 TRAINING = (
-    "--epochs 12 --set min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
-    " embedding_rate=1e-2 keep_rows=1200"
+    f"--epochs 12 {SETTINGS} min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
+    " embedding_rate=1e-2"
 )
-FINE_TUNING = "--epochs 3 --set init_rate=0.3"
+FINE_TUNING = f"--epochs 4 {SETTINGS} init_rate=0.3 boundaries=true"
 
 
 def output_of(*command: str | Path) -> str:
@@ -59,6 +70,16 @@ def out_of_scope_rows(data: Path, partition: str) -> list[str]:
     ]
 
 
+def clinc_rows(data: Path, split: str) -> list[str]:
+    with open(data / "clinc150" / "data_full.json", encoding="utf-8") as file:
+        rows = json.load(file)[split]
+    return [
+        json.dumps({"input": text, "semantics": []})
+        for text, intent in rows
+        if not CLINC_OVERLAPS.fullmatch(intent)
+    ]
+
+
 def with_types(ontology: str) -> str:
     """Adds a type to each slot of an induced ontology that holds numbers, times or durations."""
     domains = re.split(r"(?m)^(?=domain )", ontology)
@@ -76,7 +97,7 @@ def write_rows(path: Path, rows: list[str]) -> Path:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="a folder with topv2/ and massive/en-US.jsonl")
+    options.add_argument("data", type=Path, help="a folder with topv2/, massive/ and clinc150/")
     options.add_argument("--program", type=Path, default=HERE.parents[1] / "build/bin/espalier")
     options.add_argument("--out", type=Path, default=HERE / "assistant.safetensors")
     options.add_argument("--init", help="fine-tune this model, rather than start afresh")
@@ -89,11 +110,14 @@ def main() -> None:
         kept = [row for row in rows if not RADIO_SWITCH.fullmatch(json.loads(row)["input"])]
         print(f"leaving out {len(rows) - len(kept)} TOPv2 rows that only switch the radio")
         topv2 = write_rows(work / "topv2.jsonl", kept)
-        train = [topv2, write_rows(work / "massive.jsonl", out_of_scope_rows(args.data, "train"))]
-        train += [CAR / "train.jsonl"] * CAR_REPEATS
+        car = (CAR / "train.jsonl").read_text("utf-8").splitlines()
+        more = [row for row in car if HELD_OUT_CONNECTIVE not in row]
+        more += out_of_scope_rows(args.data, "train") + clinc_rows(args.data, "train")
+        train = [topv2, write_rows(work / "more.jsonl", more)]
 
         dev_rows = topv2_rows(args.program, args.data, "eval") + out_of_scope_rows(args.data, "dev")
-        dev = [write_rows(work / "dev.jsonl", dev_rows), CAR / "dev.jsonl"]
+        dev_rows += clinc_rows(args.data, "val")
+        dev = [write_rows(work / "dev.jsonl", dev_rows), CAR / "dev.jsonl", BEHAVIOUR]
 
         ontology = work / "assistant.onto"
         induced = with_types(output_of(args.program, "ontology", "induce", topv2))

@@ -78,6 +78,8 @@ struct IntentSpec {
   std::string name;
   std::vector<SlotSpec> slots = {};
   std::string description = {};
+  /// Ways of saying it, such as "(turn|switch) on [the] {device}", which training draws rows from.
+  std::vector<std::string> templates = {};
 
   bool operator==(const IntentSpec&) const = default;
 };
@@ -90,12 +92,23 @@ struct DomainSpec {
   bool operator==(const DomainSpec&) const = default;
 };
 
+/// What `<name>` stands for in a template: any one of its own.
+struct TemplateRule {
+  std::string name;
+  std::vector<std::string> templates = {};
+
+  bool operator==(const TemplateRule&) const = default;
+};
+
 /// All that an utterance can mean.
 struct ESPALIER_API Ontology {
   std::vector<ValueList> lists;
   std::vector<DomainSpec> domains;
   /// A BCP 47 tag, such as `de` or `zh-CN`. Numbers, durations and times are read in it.
   std::string language = "en";
+  std::vector<TemplateRule> rules = {};
+  /// Templates of speech that asks for nothing here.
+  std::vector<std::string> out_of_scope = {};
 
   /// Reads the `.onto` language. `source` names the text in messages.
   /// Throws OntologyError, with the line, the column and a caret.

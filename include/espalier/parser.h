@@ -59,6 +59,8 @@ struct ParserOptions {
   /// The moment from which times are resolved, in ISO 8601. By default it is the clock at each
   /// call.
   std::optional<std::string> now = std::nullopt;
+  /// A frame that has more intents keeps those that come first, and is marked as truncated.
+  int max_intents = 64;
 
   static constexpr double narrowed_min_confidence = 0.05;
 };
@@ -74,6 +76,7 @@ struct RequestOptions {
   /// its values and no others. Blank entries are passed over.
   std::vector<ValueList> lists = {};
   std::optional<std::string> now = std::nullopt;
+  std::optional<int> max_intents = std::nullopt;
 
   bool operator==(const RequestOptions&) const = default;
 };

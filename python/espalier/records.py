@@ -92,3 +92,4 @@ class Options(TypedDict, total=False):
     min_confidence: float | None
     lists: Mapping[str, Iterable[str | ListEntry]] | None
     now: str | datetime | None
+    max_intents: int | None

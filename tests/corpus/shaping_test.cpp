@@ -8,7 +8,6 @@
 #include "grammar/validator.h"
 #include "support/errors.h"
 #include "support/small_corpus.h"
-#include "training/augment/compose.h"
 #include "training/augment/sample.h"
 #include "training/training_data.h"
 
@@ -44,28 +43,6 @@ TEST(Induce, WordsMayMeanAnotherValueInAnotherIntent) {
 
 TEST(Induce, NeedsAnIntent) {
   EXPECT_THAT([] { induce({{"hello"}}); }, refuses<Error>("no row has an intent"));
-}
-
-TEST(Compose, JoinsRowsInScopeIntoValidOnesThatTheGrammarCanSpell) {
-  std::vector<Record> rows = small_corpus();
-  rows.push_back({"Open the café?", parse_brackets("{ home [ open ( thing = café ) ] }")});
-  rows.push_back({"play Help!", parse_brackets("{ music [ play ( genre = Help! ) ] }")});
-  rows.push_back({"打开USB", parse_brackets("{ home [ open ( thing = USB ) ] }")});
-  rows.push_back({"ESP关掉", parse_brackets("{ home [ shut ( thing = ESP ) ] }")});
-  const Ontology ontology = induce(rows);
-  std::vector<Problem> problems;
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
-  const std::vector<Record> composed = compose(locate_all(rows, ontology, problems), 5000, random);
-
-  std::set<std::size_t> sizes;
-  for (const Record& record : composed) {
-    ASSERT_THAT(record.input, testing::Not(testing::HasSubstr("who")));
-    sizes.insert(record.frame.intent_count());
-  }
-  EXPECT_THAT(sizes,
-              testing::AllOf(testing::IsSupersetOf({2, 3, 4, 5}), testing::Each(testing::Ge(2))));
-  EXPECT_EQ(locate_all(composed, ontology, problems).size(), 5000);
-  EXPECT_TRUE(problems.empty()) << problems[0].message;
 }
 
 TEST(Swap, GivesASlotAnotherRowsWordsAndMovesTheOffsetsAfterIt) {

@@ -5,6 +5,7 @@
 #include "io/strings.h"
 #include "model/settings.h"
 #include "support/random_cases.h"
+#include "training/boundary_learner.h"
 #include "training/modules/model.h"
 #include "training/modules/state_dict.h"
 
@@ -23,14 +24,17 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
   info.values = cases.learnt_values(info.ontology);
   info.stop_penalty = -8;
   info.tokenizer.version = seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second;
-  const std::string all = "width=36 heads=3 affixes=50 pairs=50 " + settings;
+  const std::string all = "width=36 heads=3 affixes=50 pairs=50 boundaries=false " + settings;
   for (const std::string_view setting : split(all, ' ')) {
     apply_setting(setting, info.options);
   }
 
   const torch::NoGradGuard no_gradients;
   torch::manual_seed(seed);
-  const NamedTensors tensors = state_of(Model(info, registry));
+  NamedTensors tensors = state_of(Model(info, registry));
+  if (info.has_boundary_tagger()) {
+    tensors.merge(BoundaryLearner(info).weights());
+  }
   for (const auto& [name, weight] : tensors) {
     weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.
   }

@@ -1,78 +1,71 @@
 #include "training/augment/compose.h"
 
-#include <algorithm>
 #include <array>
-#include <map>
-#include <string_view>
+#include <utility>
 
 #include "io/unicode.h"
-#include "training/augment/connectives.h"
+#include "records/each_slot.h"
+#include "training/augment/edit.h"
 #include "training/augment/sample.h"
+#include "training/augment/text_builder.h"
 
 namespace espalier {
 namespace {
 
 // An entry's frequency is its probability.
-constexpr std::array part_counts = {2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7};
+constexpr std::array any_part_counts = {2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7};
+constexpr std::array plain_part_counts = {2, 2, 2, 2, 3};
 
-using Pool = std::vector<const Record*>;
-
-/// Drops the full stop or question mark that ends `record`, unless a slot holds it.
-void reopen(Record& record, int last_slot_end) {
-  while (std::string_view(".?! ").find(record.input.back()) != std::string_view::npos &&
-         count_code_points(record.input) > std::max(last_slot_end, 1)) {
-    record.input.pop_back();
-  }
-}
-
-Record join_rows(const Pool& pool, std::mt19937_64& random) {
-  Record joined;
-  int last_slot_end = 0;
-  for (int left = pick(part_counts, random); left > 0; --left) {
-    const Record& part = *pick(pool, random);
-    if (!joined.input.empty()) {
-      if (chance(0.85, random)) {
-        reopen(joined, last_slot_end);
-      }
-      joined.input += connective(joined.input, part.input, random);
+/// Adds the lists and the intents of `part`, whose text starts at `shift`, to `whole`.
+void append_part(Record part, int shift, Record& whole) {
+  for_each_slot(part.frame, [&](const Domain&, const Intent&, Slot& slot) {
+    if (slot.offsets) {
+      slot.offsets = {slot.offsets->start + shift, slot.offsets->end + shift};
     }
-    const int shift = count_code_points(joined.input);
-    joined.input += part.input;
-    joined.lists.insert(joined.lists.end(), part.lists.begin(), part.lists.end());
-    for (const Domain& domain : part.frame.domains) {
-      for (Intent intent : domain.intents) {
-        for (Slot& slot : intent.slots) {
-          if (slot.offsets) {
-            slot.offsets = {slot.offsets->start + shift, slot.offsets->end + shift};
-            last_slot_end = std::max(last_slot_end, slot.offsets->end);
-          }
-        }
-        joined.frame.append(domain.name, std::move(intent));
-      }
+  });
+  whole.lists.insert(whole.lists.end(), part.lists.begin(), part.lists.end());
+  for (Domain& domain : part.frame.domains) {
+    for (Intent& intent : domain.intents) {
+      whole.frame.append(domain.name, std::move(intent));
     }
   }
-  return joined;
 }
 
 }  // namespace
 
-std::vector<Record> compose(const std::vector<Record>& records, std::size_t count,
-                            std::mt19937_64& random) {
-  Pool all;
-  std::map<std::string, Pool> by_domain;
-  for (const Record& record : records) {
-    if (!record.frame.empty()) {
-      all.push_back(&record);
-      by_domain[record.frame.domains[0].name].push_back(&record);
+Composer::Composer(const std::vector<const Record*>& rows, const Phrases& phrases)
+    : phrases_(phrases) {
+  for (const Record* row : rows) {
+    if (!row->frame.empty()) {
+      all_.push_back(row);
+      by_domain_[row->frame.domains[0].name].push_back(row);
     }
   }
-  std::vector<Record> composed(all.empty() ? 0 : count);
-  std::ranges::generate(composed, [&] {
-    // Requests of one domain are often said together, and are the hardest to keep apart.
-    return join_rows(
-        chance(0.3, random) ? by_domain[pick(all, random)->frame.domains[0].name] : all, random);
-  });
-  return composed;
+}
+
+JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* opening) const {
+  // Requests of one domain are often said together, and are the hardest to keep apart.
+  const Pool& pool =
+      chance(0.3, random) ? by_domain_.at(pick(all_, random)->frame.domains[0].name) : all_;
+  const bool plain = style == Style::plain;
+  JoinedRow joined{{.kind = "joined"}, {}};
+  TextBuilder text;
+  for (int left = plain ? pick(plain_part_counts, random) : pick(any_part_counts, random); left > 0;
+       --left) {
+    const Record& part =
+        opening != nullptr ? *std::exchange(opening, nullptr) : *pick(pool, random);
+    const int length = unclosed_length(part);
+    const bool closed = left == 1 || chance(0.15, random);
+    const int start =
+        text.add_verbatim(closed ? part.input : text_at(part.input, {0, length})).start;
+    joined.parts.push_back({start, start + length});
+    append_part(part, start, joined.record);
+    if (left > 1) {
+      text.add(' ' + phrases_.say(plain ? "connective" : "any_connective", random) + ' ');
+    }
+  }
+  joined.record.input = text.text();
+  return joined;
 }
 
 }  // namespace espalier

@@ -6,6 +6,26 @@
 
 namespace espalier {
 
+std::vector<std::size_t> shuffled_places(std::size_t count, std::mt19937_64& random) {
+  std::vector<std::size_t> places;
+  while (places.size() < count) {
+    places.push_back(places.size());
+    std::swap(places.back(), places[random() % places.size()]);
+  }
+  return places;
+}
+
+double draw_number(const TypeRule& range, std::mt19937_64& random) {
+  // How far numbers are drawn where a range is open.
+  constexpr double usual_reach = 100;
+  const double least =
+      std::isinf(range.least) ? std::min(0.0, range.most - usual_reach) : range.least;
+  const double most = std::isinf(range.most) ? std::max(0.0, least) + usual_reach : range.most;
+  const auto count = static_cast<std::uint64_t>(std::min(most - least, 1e9)) + 1;
+  const double whole = std::ceil(least) + static_cast<double>(random() % count);
+  return std::min(whole + (chance(0.08, random) ? 0.5 : 0), most);
+}
+
 std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count) {
   std::map<std::pair<std::string, std::string>, std::vector<const Record*>> by_intent;
   for (const Record& record : records) {

@@ -19,6 +19,12 @@ inline bool chance(double share, std::mt19937_64& random) {
   return static_cast<double>(random() >> 11) * 0x1p-53 < share;
 }
 
+/// The numbers below `count`, in a random order.
+std::vector<std::size_t> shuffled_places(std::size_t count, std::mt19937_64& random);
+
+/// A number in the type's range: mostly a whole one, and now and then a half.
+double draw_number(const TypeRule& range, std::mt19937_64& random);
+
 /// At most `count` of `records`, always the same. Intents take turns, so the rare ones are there.
 std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count);
 

@@ -54,8 +54,8 @@ ValueSwapper::ValueSwapper(const std::vector<Record>& located, TokenizerVersion 
 
 Record ValueSwapper::swap(Record record, double share, std::mt19937_64& random) const {
   for (const auto& [span, role] : roles_in(record.frame)) {
-    if (chance(share, random)) {
-      replace(record, span, pick(texts_.at(role), random), version_);
+    if (const auto texts = texts_.find(role); chance(share, random) && texts != texts_.end()) {
+      replace(record, span, pick(texts->second, random), version_);
     }
   }
   return record;

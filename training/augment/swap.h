@@ -18,7 +18,7 @@ class ValueSwapper {
   explicit ValueSwapper(const std::vector<Record>& located,
                         TokenizerVersion version = TokenizerVersion::second);
 
-  /// One of those rows, with each of its values swapped with the probability `share`. A value that
+  /// A located row, with each of its values swapped with the probability `share`. A value that
   /// holds another, or a part of one, is not itself swapped.
   Record swap(Record record, double share, std::mt19937_64& random) const;
 

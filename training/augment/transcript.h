@@ -16,7 +16,7 @@ namespace espalier {
 /// matches rather than by the few numbers that its rows have.
 class SpeechStyle {
  public:
-  SpeechStyle(const Ontology& ontology, TokenizerVersion version);
+  SpeechStyle(const Ontology& ontology, const std::string& language, TokenizerVersion version);
 
   /// Gives each slot that has a bare number of its type another one from the type's range.
   void redraw_numbers(Record& record, std::mt19937_64& random) const;

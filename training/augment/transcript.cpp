@@ -1,4 +1,4 @@
-#include "training/augment/speech.h"
+#include "training/augment/transcript.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -14,9 +14,6 @@
 namespace espalier {
 namespace {
 
-/// How far numbers are drawn where a range is open.
-constexpr double usual_reach = 100;
-
 /// Changes to a text, last first, so that making one does not move the rest.
 using Edits = std::map<Offsets, std::string, std::greater<>>;
 
@@ -24,23 +21,15 @@ bool is_in_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-double draw(const TypeRule& range, std::mt19937_64& random) {
-  const double least =
-      std::isinf(range.least) ? std::min(0.0, range.most - usual_reach) : range.least;
-  const double most = std::isinf(range.most) ? std::max(0.0, least) + usual_reach : range.most;
-  const auto count = static_cast<std::uint64_t>(std::min(most - least, 1e9)) + 1;
-  const double whole = std::ceil(least) + static_cast<double>(random() % count);
-  return std::min(whole + (chance(0.08, random) ? 0.5 : 0), most);
-}
-
 }  // namespace
 
-SpeechStyle::SpeechStyle(const Ontology& ontology, TokenizerVersion version)
+SpeechStyle::SpeechStyle(const Ontology& ontology, const std::string& language,
+                         TokenizerVersion version)
     : version_(version),
       rules_(ontology),
-      reader_(ValueReader::of(ontology.language)),
-      speller_(std::make_shared<Speller>(ontology.language)),
-      english_(base_language(ontology.language) == "en") {}
+      reader_(ValueReader::of(language)),
+      speller_(std::make_shared<Speller>(language)),
+      english_(base_language(language) == "en") {}
 
 void SpeechStyle::redraw_numbers(Record& record, std::mt19937_64& random) const {
   const Utterance text(record.input, version_);
@@ -59,7 +48,7 @@ void SpeechStyle::redraw_numbers(Record& record, std::mt19937_64& random) const 
                : nullptr;
       if (type != nullptr &&
           (type->type == ValueType::number || type->type == ValueType::percent)) {
-        edits[offsets] = fmt::format("{}", draw(*type, random));
+        edits[offsets] = fmt::format("{}", draw_number(*type, random));
       }
     }
   });
@@ -137,6 +126,7 @@ void SpeechStyle::transcribe(Record& record, std::mt19937_64& random) const {
       splice(record, offsets, words);
     }
   }
+  tidy_spaces(record);
 }
 
 }  // namespace espalier

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "espalier/native/layers.h"
+#include "model/model_info.h"
+#include "text/utterance.h"
+
+namespace espalier {
+
+/// What a token is to the requests of its utterance.
+enum class BoundaryTag : std::uint8_t { begin, inside, connective };
+inline constexpr int boundary_tag_count = 3;
+
+/// One token's log-probability for each BoundaryTag.
+using BoundaryScores = std::array<float, boundary_tag_count>;
+
+/// The boundary tagger's input and sizes, which training and parsing share. Stored models depend on
+/// all of them.
+struct BoundaryLayout {
+  /// The start of its weights' names in a model file.
+  static constexpr std::string_view prefix = "boundaries.";
+  static constexpr int embedding_width = 48;
+  static constexpr int state_width = 96;
+  static constexpr int hashed_rows = 4096;
+  static constexpr int features_per_token = 3;
+
+  /// The words come last, so that a vocabulary can grow.
+  static int rows(std::int64_t vocabulary_size) {
+    return hashed_rows + static_cast<int>(vocabulary_size);
+  }
+
+  /// The rows of the embedding table whose sum stands for a token: its word, its first bytes, and
+  /// its last bytes.
+  static std::array<int, features_per_token> features(const Utterance& utterance, int token,
+                                                      std::int64_t word);
+};
+
+/// Takes the boundary tagger's weights out of `weights`, and gives them without their prefix.
+StoredTensors take_boundary_weights(StoredTensors& weights);
+
+/// A small BiLSTM that finds where one request ends and the next begins. It serves every encoder
+/// and back end, and always runs on the CPU. Threads may share one.
+class BoundaryTagger {
+ public:
+  /// Throws ModelError if `weights` are not those of a tagger for the words of `info`.
+  BoundaryTagger(const ModelInfo& info, const native::Weights& weights);
+
+  /// For each token of each of `utterances` in turn.
+  std::vector<BoundaryScores> score(std::span<const Utterance* const> utterances) const;
+
+ private:
+  Vocabulary vocabulary_;
+  native::Embedding embedding_;
+  native::BiLstm lstm_;
+  native::Linear output_;
+};
+
+}  // namespace espalier

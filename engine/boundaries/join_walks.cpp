@@ -1,0 +1,182 @@
+#include "engine/boundaries/join_walks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ranges>
+
+#include "grammar/walk.h"
+
+namespace espalier {
+namespace {
+
+/// The share of the cuts that lead to a token, below which one is not followed.
+constexpr double negligible = 1e-4;
+
+/// A reading of an utterance's first requests.
+struct PartialFrame {
+  std::vector<Clause> clauses = {};
+  std::vector<double> intent_probabilities = {};
+  bool truncated = false;
+  State state = {};
+  /// Of the cuts and the frame together.
+  double probability = 1;
+  /// What ranks it. That also has the STOP penalty, and the intents that a limit left out.
+  double weight = 1;
+  /// Of `weight`, what the one chain that `clauses` come from has.
+  double own_weight = 1;
+};
+
+/// The readings that end at one token, and the probability of all the cuts that lead there.
+struct Junction {
+  std::vector<PartialFrame> readings;
+  double cuts = 0;
+  /// Of those cuts and no intent.
+  double nothing = 0;
+};
+
+/// Readings of one frame become one, with the spans of the likeliest.
+void merge_into(std::vector<PartialFrame>& readings, PartialFrame reading) {
+  const auto same = std::ranges::find(readings, reading.state.hash,
+                                      [](const PartialFrame& other) { return other.state.hash; });
+  if (same == readings.end()) {
+    readings.push_back(std::move(reading));
+    return;
+  }
+  if (reading.own_weight > same->own_weight) {
+    std::swap(reading, *same);
+  }
+  same->probability += reading.probability;
+  same->weight += reading.weight;
+}
+
+void keep_best(std::vector<PartialFrame>& readings, int count) {
+  std::ranges::stable_sort(readings, std::greater{}, &PartialFrame::weight);
+  readings.resize(std::min<std::size_t>(readings.size(), count));
+}
+
+class WalkJoiner {
+ public:
+  WalkJoiner(const Automaton& whole, const SearchOptions& options, int max_intents)
+      : whole_(whole), actions_(whole.grammar.actions), options_(options), most_(max_intents) {}
+
+  /// `reading`, and then `walk`, which is of a segment that starts at `shift`. `cut` is the
+  /// probability of that segment and of the connective before it, and `rank` that of the walk.
+  PartialFrame extend(PartialFrame reading, const Walk& walk, int shift, double cut,
+                      double rank) const {
+    const bool was_full = reading.truncated;
+    double kept = 1;
+    auto probability = walk.intent_probabilities.begin();
+    for (Clause& clause : clauses_of(walk.actions, actions_)) {
+      for (Filling& filling : clause.fillings) {
+        if (!filling.implied) {
+          filling.span = {filling.span.first + shift, filling.span.last + shift};
+        }
+      }
+      if (!is_repeat(clause, reading.clauses) && add(std::move(clause), reading)) {
+        reading.intent_probabilities.push_back(*probability);
+        kept *= *probability;
+      }
+      ++probability;
+    }
+    // What a limit left out has no bearing on whether the rest is right.
+    reading.probability *= cut * (was_full ? 1 : reading.truncated ? kept : walk.probability);
+    reading.truncated |= walk.truncated;
+    reading.weight *= cut * rank;
+    reading.own_weight *= cut * rank;
+    return reading;
+  }
+
+ private:
+  static bool is_repeat(const Clause& clause, std::span<const Clause> earlier) {
+    const auto is_same = [&](const Clause& other) {
+      return other.intent == clause.intent && other.fillings == clause.fillings;
+    };
+    return !std::ranges::all_of(clause.fillings, &Filling::implied) &&
+           std::ranges::any_of(earlier, is_same);
+  }
+
+  /// Returns whether the limits left room for it.
+  bool add(Clause clause, PartialFrame& reading) const {
+    std::vector<Action> steps = spell({clause}, actions_);
+    reading.truncated |= reading.state.intents == most_ ||
+                         reading.state.steps + std::ssize(steps) > options_.max_steps;
+    if (reading.truncated) {
+      return false;
+    }
+    steps.pop_back();
+    for (const Action action : steps) {
+      reading.state = whole_.advance(reading.state, action);
+    }
+    reading.clauses.push_back(std::move(clause));
+    return true;
+  }
+
+  const Automaton& whole_;
+  const ActionSpace& actions_;
+  const SearchOptions& options_;
+  int most_;
+};
+
+/// What each of a segment's walks weighs in a ranking. The search has put them in order, by scores
+/// that also count the STOP penalty and whatever a limit ruled out.
+std::vector<double> ranks_of(const std::vector<Walk>& walks, float stop_penalty) {
+  std::vector<double> ranks(walks.size());
+  double next = 0;
+  for (auto index = std::ssize(walks) - 1; index >= 0; --index) {
+    const Walk& walk = walks[index];
+    const double penalty = walk.intent_probabilities.empty() ? std::exp(stop_penalty) : 1;
+    ranks[index] = next = std::max(next, walk.probability * penalty);
+  }
+  return ranks;
+}
+
+}  // namespace
+
+SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> results,
+                        const Automaton& whole, const SearchOptions& options, int max_intents) {
+  if (std::ranges::any_of(results, &SearchResult::out_of_memory)) {
+    return {.out_of_memory = true};
+  }
+  const auto is_plain = [](const Walk& walk) { return walk.intent_probabilities.size() < 2; };
+  if (results.size() == 1 && std::ranges::all_of(results.front().walks, is_plain)) {
+    return std::move(results.front());
+  }
+
+  const WalkJoiner joiner(whole, options, max_intents);
+  // By the first token that they have not read.
+  std::map<int, Junction> junctions = {{0, {{PartialFrame()}, 1, 1}}};
+  for (auto result = results.begin(); const auto& [span, score] : lattice.segments) {
+    const std::vector<double> ranks = ranks_of(result->walks, options.stop_penalty);
+    Junction& end = junctions[span.last + 1];
+    for (const auto& [token, start] : std::views::reverse(junctions)) {
+      if (token > span.first || (token == 0) != (span.first == 0)) {
+        continue;
+      }
+      const double cut = std::exp(lattice.gap(token, span.first) + score);
+      if (!start.readings.empty() && cut * start.cuts >= negligible * end.cuts) {
+        end.cuts += cut * start.cuts;
+        end.nothing += cut * start.nothing * result->empty_probability;
+        for (const PartialFrame& reading : start.readings) {
+          for (auto rank = ranks.begin(); const Walk& walk : result->walks) {
+            merge_into(end.readings, joiner.extend(reading, walk, span.first, cut, *rank++));
+          }
+        }
+      }
+    }
+    keep_best(end.readings, options.beam);
+    ++result;
+  }
+
+  Junction& last = junctions.rbegin()->second;
+  keep_best(last.readings, options.n_best);
+  SearchResult joined{.empty_probability = last.nothing / last.cuts};
+  for (PartialFrame& reading : last.readings) {
+    joined.walks.push_back({spell(std::move(reading.clauses), whole.grammar.actions),
+                            reading.probability / last.cuts,
+                            std::move(reading.intent_probabilities), reading.truncated});
+  }
+  return joined;
+}
+
+}  // namespace espalier

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "espalier/ontology.h"
+#include "ontology/syntax.h"
+#include "ontology/template.h"
+
+namespace espalier {
+
+/// Throws syntax::Fault, at its place in the file that has `word`.
+Template read_template(const syntax::Word& word);
+
+/// Checks that a file's templates name only rules, lists and slots that exist. Each function throws
+/// syntax::Fault.
+class TemplateChecker {
+ public:
+  /// Checks `rules`, which may also use those that are `inherited`. `lists` must outlive it.
+  TemplateChecker(const std::vector<syntax::Rule>& rules, const std::vector<ValueList>& lists,
+                  const TemplateRules& inherited = {});
+
+  /// Checks the templates of `intent`, or if that is null, those that are out of scope.
+  void check(const std::vector<syntax::Word>& words, const IntentSpec* intent);
+
+ private:
+  struct Rule {
+    /// Each with the byte at which it stands in the file.
+    std::vector<std::pair<Template, std::size_t>> templates;
+    /// The slots that it and its own rules fill, each with its implied value or with none.
+    std::set<std::pair<std::string, std::string>> slots = {};
+    enum class Mark { unvisited, open, done } mark = Mark::unvisited;
+  };
+
+  /// Adds the slots of `sentence` to `into`.
+  void collect(const Template& sentence, std::size_t at, int depth, Rule& into);
+  void check_slots(const Rule& used, std::size_t at, const IntentSpec& intent) const;
+  const Rule& visit(const std::string& name, std::size_t at, int depth);
+
+  std::map<std::string, Rule> rules_;
+  const std::vector<ValueList>& lists_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,106 @@
+#include "training/augment/speech/real_rows.h"
+
+#include "ontology/narrow.h"
+#include "records/each_slot.h"
+
+namespace espalier {
+namespace {
+
+/// How many of some rows show something.
+struct Frequency {
+  int with = 0;
+  int all = 0;
+
+  void add(bool shows) {
+    with += shows ? 1 : 0;
+    ++all;
+  }
+
+  double share() const { return static_cast<double>(with) / all; }
+};
+
+std::array<std::string, 3> slot_names(const Sentence& sentence, const Slot& slot) {
+  return {sentence.domain().name, sentence.intent().name, slot.name};
+}
+
+}  // namespace
+
+RealRows::RealRows(const std::vector<Sentence>& sentences, const Ontology& ontology,
+                   const Lexicon& lexicon) {
+  std::map<std::pair<std::string, std::string>, Frequency> questions;
+  std::map<SlotNames, Frequency> conjunctions;
+  std::map<SlotNames, Frequency> long_values;
+  for (const Sentence& sentence : sentences) {
+    const std::string& key = *keys_.insert(key_of(sentence.words)).first;
+    lines_[sentence.domain().name][sentence.intent().name] += ' ' + key + " \n";
+    questions[{sentence.domain().name, sentence.intent().name}].add(sentence.mood ==
+                                                                    Sentence::Mood::question);
+    const auto count = [&](const Domain& domain, const Intent& intent, const Slot& slot) {
+      if (slot.offsets) {
+        const std::span words = sentence[sentence.words_of(slot)];
+        conjunctions[{domain.name, intent.name, slot.name}].add(
+            lexicon.conjunction.is_among(words));
+        long_values[{domain.name, intent.name, slot.name}].add(words.size() >= 5);
+      }
+    };
+    for_each_slot(sentence.record.frame, count);
+  }
+  for (const auto& [intent, asked] : questions) {
+    if (asked.share() > 0.25) {
+      asking_.insert(intent.first);
+    }
+  }
+  for (const auto& [names, joined] : conjunctions) {
+    if (find_slot(ontology, names[0], names[1], names[2])->repeated) {
+      repeated_.insert(names);
+    }
+    if (joined.share() > 0.02) {
+      with_conjunctions_.insert(names);
+    }
+    if (long_values[names].share() > 0.05) {
+      with_long_values_.insert(names);
+    }
+  }
+}
+
+const RealRows::Uses& RealRows::uses_of(const std::string& domain, const std::string& phrase) {
+  const auto [entry, added] = uses_.try_emplace({domain, phrase});
+  Uses& uses = entry->second;
+  if (!added) {
+    return uses;
+  }
+  const std::string wanted = ' ' + phrase + ' ';
+  for (const auto& [intent, lines] : lines_[domain]) {
+    for (auto at = lines.find(wanted); at != std::string::npos; at = lines.find(wanted, at + 1)) {
+      const std::size_t start = at + wanted.size();
+      const std::size_t line_end = std::max(lines.find('\n', start) - 1, start);
+      const std::size_t end = std::min(lines.find(' ', lines.find(' ', start) + 1), line_end);
+      uses.intents.insert(intent);
+      uses.followers.insert(lines.substr(start, end - start));
+    }
+  }
+  return uses;
+}
+
+bool RealRows::has_before(const Sentence& like, const std::string& phrase,
+                          const std::string& next) {
+  return uses_of(like.domain().name, phrase).followers.contains(next);
+}
+
+bool RealRows::has_within(const Sentence& like, const std::string& phrase) {
+  return uses_of(like.domain().name, phrase).intents.contains(like.intent().name);
+}
+
+bool RealRows::takes_several(const Sentence& sentence, const Slot& slot) const {
+  return is_repeated(sentence, slot) || with_conjunctions_.contains(slot_names(sentence, slot));
+}
+
+bool RealRows::is_repeated(const Sentence& sentence, const Slot& slot) const {
+  return repeated_.contains(slot_names(sentence, slot));
+}
+
+bool RealRows::has_long_values(const Sentence& sentence, const Slot& slot) const {
+  return with_long_values_.contains(slot_names(sentence, slot));
+}
+
+}  // namespace espalier

@@ -1,0 +1,90 @@
+#include "training/boundary_learner.h"
+
+#include <torch/utils.h>
+
+namespace espalier {
+namespace {
+
+NamedTensors with_boundary_prefix(const NamedTensors& tensors) {
+  NamedTensors renamed;
+  for (const auto& [name, tensor] : tensors) {
+    renamed.emplace(std::string(BoundaryLayout::prefix) + name, tensor);
+  }
+  return renamed;
+}
+
+}  // namespace
+
+BoundaryLearner::Network::Network(std::int64_t vocabulary_size)
+    : embedding(
+          register_module("embedding", torch::nn::Embedding(BoundaryLayout::rows(vocabulary_size),
+                                                            BoundaryLayout::embedding_width))),
+      lstm(register_module(
+          "lstm", layers::BiLstm(BoundaryLayout::embedding_width, BoundaryLayout::state_width))),
+      output(register_module("output",
+                             layers::Linear(BoundaryLayout::state_width, boundary_tag_count))) {
+  // A row that training never meets should say little.
+  torch::nn::init::normal_(embedding->weight, 0, 0.1);
+}
+
+torch::Tensor BoundaryLearner::Network::forward(const torch::Tensor& rows,
+                                                const torch::Tensor& lengths) {
+  const torch::Tensor tokens = torch::dropout(embedding(rows).sum(2), 0.1, /*train=*/true);
+  return output(lstm(tokens, lengths));
+}
+
+BoundaryLearner::BoundaryLearner(const ModelInfo& info)
+    : vocabulary_(info.words),
+      network_(vocabulary_.size()),
+      optimizer_(network_, {}, info.options) {}
+
+void BoundaryLearner::inherit(const ModelInfo& earlier, const StoredTensors& weights) {
+  const torch::NoGradGuard no_gradients;
+  NamedTensors targets = state_of(network_);
+  torch::Tensor& table = targets.at("embedding.weight");
+  table = table.narrow(0, 0, BoundaryLayout::rows(Vocabulary(earlier.words).size()));
+  restore(weights, targets);
+}
+
+void BoundaryLearner::learn(std::span<const BoundaryExample> examples, const WordDropout& dropout,
+                            std::int64_t step, double share) {
+  constexpr std::int64_t ignored = -100;
+  const std::int64_t count = std::ssize(examples);
+  const auto size_of = [](const BoundaryExample& example) { return example.utterance.size(); };
+  const std::int64_t longest = size_of(*std::ranges::max_element(examples, {}, size_of));
+  const auto rows =
+      torch::zeros({count, longest, BoundaryLayout::features_per_token}, torch::kLong);
+  const auto tags = torch::full({count, longest}, ignored, torch::kLong);
+  const auto draws = torch::rand({count, longest});
+  auto row_at = rows.accessor<std::int64_t, 3>();
+  auto tag_at = tags.accessor<std::int64_t, 2>();
+  const auto draw_at = draws.accessor<float, 2>();
+  std::vector<std::int64_t> lengths;
+  for (const auto& [utterance, counts, gold] : examples) {
+    const std::int64_t text = std::ssize(lengths);
+    for (int token = 0; token < utterance.size(); ++token) {
+      const bool hidden = draw_at[text][token] < dropout.chance(counts[token]);
+      const std::int64_t word =
+          hidden ? Vocabulary::unknown : vocabulary_.id(utterance.folded({token, token}));
+      std::ranges::copy(BoundaryLayout::features(utterance, token, word),
+                        row_at[text][token].data());
+      tag_at[text][token] = static_cast<std::int64_t>(gold[token]);
+    }
+    lengths.push_back(utterance.size());
+  }
+  const torch::Tensor logits = network_.forward(rows, torch::tensor(lengths));
+  const torch::Tensor loss =
+      torch::cross_entropy_loss(logits.flatten(0, 1), tags.flatten(), {}, at::Reduction::Sum);
+  (loss / count).backward();
+  optimizer_.step(step, share);
+}
+
+NamedTensors BoundaryLearner::weights() const {
+  return with_boundary_prefix(state_of(network_));
+}
+
+NamedTensors BoundaryLearner::moments() const {
+  return with_boundary_prefix(optimizer_.state());
+}
+
+}  // namespace espalier

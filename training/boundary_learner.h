@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "espalier/layers.h"
+#include "training/optimizer.h"
+#include "training/training_data.h"
+
+namespace espalier {
+
+/// The boundary tagger in training, and its own optimiser. It always runs on the CPU.
+class BoundaryLearner {
+ public:
+  /// With random weights.
+  explicit BoundaryLearner(const ModelInfo& info);
+
+  /// Starts from an earlier tagger's weights, as `take_boundary_weights` gives them. Its words must
+  /// be the first of this one's.
+  void inherit(const ModelInfo& earlier, const StoredTensors& weights);
+
+  /// One update, at `share` of the peak rates. `step` counts from 1.
+  void learn(std::span<const BoundaryExample> examples, const WordDropout& dropout,
+             std::int64_t step, double share);
+
+  /// Each by the name that it has in a file, sharing its storage.
+  NamedTensors weights() const;
+  NamedTensors moments() const;
+
+ private:
+  struct Network : torch::nn::Module {
+    explicit Network(std::int64_t vocabulary_size);
+
+    /// `rows` is [B, n, features] and `lengths` [B]. Gives the tags' logits, [B, n, tags].
+    torch::Tensor forward(const torch::Tensor& rows, const torch::Tensor& lengths);
+
+    torch::nn::Embedding embedding;
+    layers::BiLstm lstm;
+    layers::Linear output;
+  };
+
+  Vocabulary vocabulary_;
+  Network network_;
+  Optimizer optimizer_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "engine/boundaries/boundary_tagger.h"
+#include "training/augment/compose.h"
+
+namespace espalier {
+
+/// Draws the rows that the boundary tagger learns from: single requests, and joins of them.
+class BoundaryRows {
+ public:
+  /// Both must outlive it. A row with several intents is used only if it was made as one request,
+  /// or if its spans show it to be one. Otherwise, where it should be cut is not known.
+  BoundaryRows(const std::vector<Record>& rows, const Phrases& phrases);
+
+  bool empty() const { return composer_.empty(); }
+
+  /// It must not be empty.
+  JoinedRow draw(std::mt19937_64& random) const;
+
+ private:
+  std::vector<const Record*> singles_;
+  std::vector<const Record*> out_of_scope_;
+  Composer composer_;
+};
+
+/// Whether the intents of a located row make one request, so far as their spans show.
+bool is_one_request(const Record& row);
+
+/// A tag for each token of `utterance`, whose requests stand at `parts`.
+std::vector<BoundaryTag> boundary_tags(const Utterance& utterance, std::span<const Offsets> parts);
+
+}  // namespace espalier

@@ -1,0 +1,34 @@
+#include "training/preview.h"
+
+#include <algorithm>
+#include <map>
+
+#include "training/augment/sample.h"
+#include "training/start.h"
+
+namespace espalier {
+
+std::vector<Record> preview(const std::vector<Record>& rows, TrainingOptions options,
+                            std::size_t count, TrainingObserver& observer) {
+  const Registry registry = registry_for(options);
+  Start start = make_start(rows, options, registry);
+  report(start, observer);
+  start.data.make_epoch(epoch_seed(options.seed, 0), options.compose, 1);
+
+  const std::vector<Record> made = start.data.made_rows();
+  std::mt19937_64 random(options.seed);
+  std::map<std::string, int> seen;
+  std::multimap<std::pair<int, std::string>, const Record*> turns;
+  for (const std::size_t place : shuffled_places(made.size(), random)) {
+    const Record& row = made[place];
+    turns.emplace(std::pair(seen[row.kind]++, row.kind), &row);
+  }
+  std::vector<Record> sample;
+  for (auto turn = turns.begin(); turn != turns.end() && sample.size() < count; ++turn) {
+    sample.push_back(*turn->second);
+  }
+  std::ranges::stable_sort(sample, {}, &Record::kind);
+  return sample;
+}
+
+}  // namespace espalier
