@@ -147,6 +147,7 @@ def training(work: Path) -> None:
     """Utterances a second for each encoder, as the time that a second epoch adds."""
     rows = training_rows(work)
     flags: list[Word] = ["--quiet", "train", "--train", rows, "--compose", "0", "--device", "cpu"]
+    flags += ["--set", "made_speech=0"]
     flags += ["--threads", str(THREADS), "--out", work / "trained.safetensors"]
     for encoder in ENCODERS:
         one, two = (cost_of(*flags, "--encoder", encoder, "--epochs", n).seconds for n in "12")

@@ -16,7 +16,7 @@ ENCODERS = ("birgat", "relanet", "slclf")
 # Dev is scored ten times within the budget, so a large one is thinned to about this many rows.
 DEV_ROWS = 2000
 # The encoders are compared on each corpus as it is, with no rows added or changed.
-AS_IT_IS = ("--compose", "0", "--set", "swap=0", "mixed_precision=false")
+AS_IT_IS = ("--compose", "0", "--set", "swap=0", "made_speech=0", "mixed_precision=false")
 # A timed run draws this many lines from the test set.
 TIMED_LINES = 10_000
 

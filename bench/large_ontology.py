@@ -28,6 +28,7 @@ def ontology(work: Path) -> None:
         model = work / "large.safetensors"
         flags: list[Word] = ["--train", CAR / "train.jsonl", "--ontology", file, "--epochs", "1"]
         flags += ["--device", "cpu", "--threads", str(THREADS), "--out", model]
+        flags += ["--set", "template_rows=0", "made_speech=0", "boundaries=false"]
         training = cost_of("--quiet", "train", *flags)
         parse: list[Word] = [
             "parse",

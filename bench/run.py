@@ -10,6 +10,7 @@ import accuracy
 import costs
 import recipes
 import speed
+from behaviour import behaviour
 from embedded import python
 from gpu import compare_back_ends
 from joins import report_joins
@@ -36,7 +37,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
-        *(ontology, release, values, lists),
+        *(ontology, release, values, lists, behaviour),
         *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }

@@ -29,6 +29,7 @@ struct Limits {
   /// Domains, intents, slots and lists together.
   static constexpr int ontology_items = 20'000;
   static constexpr int slots_per_intent = 256;
+  static constexpr int template_rules = 10'000;
   /// The words, groups and rules that one sentence of a template goes through.
   static constexpr int template_parts = 4096;
 

@@ -25,6 +25,8 @@ std::span<const OptionSpec> core_options() {
        "the share of rows that lose their punctuation and get numbers in words"},
       {"boundaries", "true",
        "whether a small tagger cuts an utterance into requests; needs --compose"},
+      {"boundary_width", "48", "the width of its embeddings, and of each direction of its BiLSTM"},
+      {"boundary_affixes", "4096", "its vectors for hashed beginnings and endings of words"},
       {"template_rows", "30", "rows that each epoch draws from each template"},
       {"made_speech", "1", "scales all of the next eleven, which are made rows for each real one"},
       {"made_shared_verbs", "0.08", "turn off the kettle and the lamp"},

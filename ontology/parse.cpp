@@ -132,6 +132,10 @@ void add_domain(const syntax::Domain& written, const Declared& declared, Names& 
 }
 
 void check_size(const syntax::File& file) {
+  if (std::ssize(file.rules) > Limits::template_rules) {
+    throw Fault{file.rules[Limits::template_rules].name.at,
+                fmt::format("an ontology has at most {} rules", Limits::template_rules)};
+  }
   int count = 0;
   const auto add = [&](const auto& item) {
     if (++count > Limits::ontology_items) {
@@ -139,7 +143,6 @@ void check_size(const syntax::File& file) {
     }
   };
   std::ranges::for_each(file.lists, add);
-  std::ranges::for_each(file.rules, add);
   for (const syntax::Domain& domain : file.domains) {
     add(domain);
     for (const syntax::Intent& intent : domain.intents) {

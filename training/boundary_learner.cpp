@@ -15,14 +15,10 @@ NamedTensors with_boundary_prefix(const NamedTensors& tensors) {
 
 }  // namespace
 
-BoundaryLearner::Network::Network(std::int64_t vocabulary_size)
-    : embedding(
-          register_module("embedding", torch::nn::Embedding(BoundaryLayout::rows(vocabulary_size),
-                                                            BoundaryLayout::embedding_width))),
-      lstm(register_module(
-          "lstm", layers::BiLstm(BoundaryLayout::embedding_width, BoundaryLayout::state_width))),
-      output(register_module("output",
-                             layers::Linear(BoundaryLayout::state_width, boundary_tag_count))) {
+BoundaryLearner::Network::Network(const BoundaryLayout& layout)
+    : embedding(register_module("embedding", torch::nn::Embedding(layout.rows(), layout.width))),
+      lstm(register_module("lstm", layers::BiLstm(layout.width, 2 * layout.width))),
+      output(register_module("output", layers::Linear(2 * layout.width, boundary_tag_count))) {
   // A row that training never meets should say little.
   torch::nn::init::normal_(embedding->weight, 0, 0.1);
 }
@@ -34,15 +30,13 @@ torch::Tensor BoundaryLearner::Network::forward(const torch::Tensor& rows,
 }
 
 BoundaryLearner::BoundaryLearner(const ModelInfo& info)
-    : vocabulary_(info.words),
-      network_(vocabulary_.size()),
-      optimizer_(network_, {}, info.options) {}
+    : layout_(info), network_(layout_), optimizer_(network_, {}, info.options) {}
 
 void BoundaryLearner::inherit(const ModelInfo& earlier, const StoredTensors& weights) {
   const torch::NoGradGuard no_gradients;
   NamedTensors targets = state_of(network_);
   torch::Tensor& table = targets.at("embedding.weight");
-  table = table.narrow(0, 0, BoundaryLayout::rows(Vocabulary(earlier.words).size()));
+  table = table.narrow(0, 0, BoundaryLayout(earlier).rows());
   restore(weights, targets);
 }
 
@@ -64,10 +58,7 @@ void BoundaryLearner::learn(std::span<const BoundaryExample> examples, const Wor
     const std::int64_t text = std::ssize(lengths);
     for (int token = 0; token < utterance.size(); ++token) {
       const bool hidden = draw_at[text][token] < dropout.chance(counts[token]);
-      const std::int64_t word =
-          hidden ? Vocabulary::unknown : vocabulary_.id(utterance.folded({token, token}));
-      std::ranges::copy(BoundaryLayout::features(utterance, token, word),
-                        row_at[text][token].data());
+      std::ranges::copy(layout_.features(utterance, token, hidden), row_at[text][token].data());
       tag_at[text][token] = static_cast<std::int64_t>(gold[token]);
     }
     lengths.push_back(utterance.size());

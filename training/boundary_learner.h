@@ -28,7 +28,7 @@ class BoundaryLearner {
 
  private:
   struct Network : torch::nn::Module {
-    explicit Network(std::int64_t vocabulary_size);
+    explicit Network(const BoundaryLayout& layout);
 
     /// `rows` is [B, n, features] and `lengths` [B]. Gives the tags' logits, [B, n, tags].
     torch::Tensor forward(const torch::Tensor& rows, const torch::Tensor& lengths);
@@ -38,7 +38,7 @@ class BoundaryLearner {
     layers::Linear output;
   };
 
-  Vocabulary vocabulary_;
+  BoundaryLayout layout_;
   Network network_;
   Optimizer optimizer_;
 };

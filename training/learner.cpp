@@ -69,12 +69,13 @@ void Learner::study(const TrainingData& data) {
 }
 
 void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry) {
-  if (const StoredTensors own = take_boundary_weights(weights); boundaries_ && !own.empty()) {
-    boundaries_->inherit(earlier, own);
-  }
+  const StoredTensors of_boundaries = take_boundary_weights(weights);
   const Model model(earlier, registry);
   try {
     restore(weights, state_of(model));
+    if (boundaries_ && !of_boundaries.empty()) {
+      boundaries_->inherit(earlier, of_boundaries);
+    }
   } catch (const ModelError& error) {
     throw ModelError(std::string("--set cannot change the sizes of the model that --init names; ") +
                      error.what());

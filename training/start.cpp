@@ -233,28 +233,21 @@ std::vector<std::string> growth_messages(const ModelInfo& earlier, const ModelIn
   return messages;
 }
 
-/// Turns the boundary tagger off where it would have nothing to learn from. Returns what the person
-/// training should hear of that, and of the phrases.
-std::vector<std::string> settle_boundaries(const std::vector<Record>& located,
-                                           const Phrases& phrases, const TrainingOptions& options,
-                                           ModelInfo& info) {
-  std::vector<std::string> messages;
-  if (!phrases.has_words()) {
-    messages.push_back(
-        fmt::format("there are no phrases for the language {}, so requests are joined by "
-                    "punctuation alone, and "
-                    "no negations or corrections are made; --phrases supplies some",
-                    phrases.language()));
+/// Whether training would join single requests, from which a new boundary tagger could learn.
+bool joins_requests(const std::vector<Record>& located, const TrainingOptions& options) {
+  return options.compose > 0 && std::ranges::any_of(located, [](const Record& row) {
+           return !row.frame.empty() && is_one_request(row);
+         });
+}
+
+std::vector<std::string> wording_messages(const Phrases& phrases) {
+  if (phrases.has_words()) {
+    return {};
   }
-  const auto is_single = [](const Record& row) {
-    return !row.frame.empty() && is_one_request(row);
-  };
-  if (info.has_boundary_tagger() &&
-      (options.compose == 0 || std::ranges::none_of(located, is_single))) {
-    info.options.values["boundaries"] = "false";
-    messages.emplace_back("the model gets no boundary tagger, since no single requests are joined");
-  }
-  return messages;
+  return {fmt::format(
+      "there are no phrases for the language {}, so requests are joined by punctuation alone, and "
+      "no negations or corrections are made; --phrases supplies some",
+      phrases.language())};
 }
 
 }  // namespace
@@ -318,7 +311,10 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
   std::vector<Record> all = rehearsed;
   all.insert(all.end(), located.begin(), located.end());
   info.kept_rows = print_rows(spread_sample(all, info.options.integer("keep_rows", 0, 1 << 20)));
-  std::vector<std::string> messages = settle_boundaries(all, wording.phrases, options, info);
+  if (!(earlier && earlier->info.has_boundary_tagger()) && !joins_requests(all, options)) {
+    info.options.values["boundaries"] = "false";
+  }
+  std::vector<std::string> messages = wording_messages(wording.phrases);
 
   const auto sampled = std::ranges::find(located, "template", &Record::kind);
   std::move(sampled, located.end(), std::back_inserter(wording.template_sample));

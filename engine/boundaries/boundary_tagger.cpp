@@ -8,14 +8,19 @@
 
 namespace espalier {
 
+BoundaryLayout::BoundaryLayout(const ModelInfo& info)
+    : vocabulary(info.words),
+      affixes(static_cast<int>(info.options.integer("boundary_affixes", 1, 1 << 20))),
+      width(static_cast<int>(info.options.integer("boundary_width", 1, 1024))) {}
+
 std::array<int, BoundaryLayout::features_per_token> BoundaryLayout::features(
-    const Utterance& utterance, int token, std::int64_t word) {
+    const Utterance& utterance, int token, bool hidden) const {
   const std::string_view text = utterance.folded({token, token});
   const std::size_t affix = std::min<std::size_t>(text.size(), 3);
-  const auto hashed = [](std::string_view bytes, std::uint64_t seed) {
-    return static_cast<int>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed) % hashed_rows);
+  const auto hashed = [&](std::string_view bytes, std::uint64_t seed) {
+    return static_cast<int>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed) % affixes);
   };
-  return {hashed_rows + static_cast<int>(word),
+  return {affixes + static_cast<int>(hidden ? Vocabulary::unknown : vocabulary.id(text)),
           hashed(text.substr(0, affix), utterance.tokens()[token].after_space ? 1 : 2),
           hashed(text.substr(text.size() - affix), 3)};
 }
@@ -33,11 +38,10 @@ StoredTensors take_boundary_weights(StoredTensors& weights) {
 }
 
 BoundaryTagger::BoundaryTagger(const ModelInfo& info, const native::Weights& weights)
-    : vocabulary_(info.words),
-      embedding_(weights / "embedding", BoundaryLayout::rows(vocabulary_.size()),
-                 BoundaryLayout::embedding_width),
-      lstm_(weights / "lstm", BoundaryLayout::embedding_width, BoundaryLayout::state_width),
-      output_(weights / "output", BoundaryLayout::state_width, boundary_tag_count) {
+    : layout_(info),
+      embedding_(weights / "embedding", layout_.rows(), layout_.width),
+      lstm_(weights / "lstm", layout_.width, 2 * layout_.width),
+      output_(weights / "output", 2 * layout_.width, boundary_tag_count) {
   weights.check_all_read();
 }
 
@@ -49,8 +53,7 @@ std::vector<BoundaryScores> BoundaryTagger::score(
   for (const Utterance* utterance : utterances) {
     texts.push_back({static_cast<int>(ids.size()) / bag_size, utterance->size()});
     for (int token = 0; token < utterance->size(); ++token) {
-      const std::int64_t word = vocabulary_.id(utterance->folded({token, token}));
-      std::ranges::copy(BoundaryLayout::features(*utterance, token, word), std::back_inserter(ids));
+      std::ranges::copy(layout_.features(*utterance, token), std::back_inserter(ids));
     }
   }
   const native::Tensor logits = output_(lstm_(embedding_(ids, bag_size), texts));

@@ -23,20 +23,23 @@ using BoundaryScores = std::array<float, boundary_tag_count>;
 struct BoundaryLayout {
   /// The start of its weights' names in a model file.
   static constexpr std::string_view prefix = "boundaries.";
-  static constexpr int embedding_width = 48;
-  static constexpr int state_width = 96;
-  static constexpr int hashed_rows = 4096;
   static constexpr int features_per_token = 3;
 
-  /// The words come last, so that a vocabulary can grow.
-  static int rows(std::int64_t vocabulary_size) {
-    return hashed_rows + static_cast<int>(vocabulary_size);
-  }
+  /// Throws Error for a bad option.
+  explicit BoundaryLayout(const ModelInfo& info);
 
-  /// The rows of the embedding table whose sum stands for a token: its word, its first bytes, and
-  /// its last bytes.
-  static std::array<int, features_per_token> features(const Utterance& utterance, int token,
-                                                      std::int64_t word);
+  /// Of the embedding table. The words come last, so that a vocabulary can grow.
+  int rows() const { return affixes + static_cast<int>(vocabulary.size()); }
+
+  /// The rows of that table whose sum stands for a token: its word, its first bytes and its last
+  /// bytes. If `hidden`, its word counts as unknown.
+  std::array<int, features_per_token> features(const Utterance& utterance, int token,
+                                               bool hidden = false) const;
+
+  Vocabulary vocabulary;
+  int affixes;
+  /// Of an embedding, and of each direction of the BiLSTM.
+  int width;
 };
 
 /// Takes the boundary tagger's weights out of `weights`, and gives them without their prefix.
@@ -53,7 +56,7 @@ class BoundaryTagger {
   std::vector<BoundaryScores> score(std::span<const Utterance* const> utterances) const;
 
  private:
-  Vocabulary vocabulary_;
+  BoundaryLayout layout_;
   native::Embedding embedding_;
   native::BiLstm lstm_;
   native::Linear output_;
