@@ -20,13 +20,13 @@ from program import (
 )
 from spoken import in_words, transcribed
 
-# No template of examples/car/wording.txt gives one of these. Each has its intent and its slot.
+# No template of examples/car/car.onto gives one of these. Each has its intent and its slot.
 COMMANDS = {
     "i would like the volume set to {}": ("adjust_volume", "level"),
     "go ahead and switch the volume over to {}": ("adjust_volume", "level"),
-    "can we have the temperature at {} degrees": ("set_temperature", "degrees"),
+    "how about a temperature of {} degrees": ("set_temperature", "degrees"),
     "let the cabin temperature be {}": ("set_temperature", "degrees"),
-    "i need the fan speed at {} now": ("adjust_fan", "level"),
+    "the fan speed should be {} from here on": ("adjust_fan", "level"),
     "please get the sunroof {} percent open": ("control_opening", "extent"),
 }
 

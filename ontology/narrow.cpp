@@ -141,6 +141,17 @@ Ontology without_templates(Ontology ontology) {
   return ontology;
 }
 
+const SlotSpec* first_slot_named(const Ontology& ontology, std::string_view name) {
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      if (const SlotSpec* slot = find_named(intent.slots, name)) {
+        return slot;
+      }
+    }
+  }
+  return nullptr;
+}
+
 const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,
                           std::string_view intent, std::string_view slot) {
   const DomainSpec* domain_spec = find_named(ontology.domains, domain);

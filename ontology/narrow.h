@@ -39,6 +39,9 @@ Ontology widen(const Ontology& model, const Ontology& request);
 /// also takes what `more` lets it take. Any other keeps its rule, which its author chose.
 Ontology grow(const Ontology& model, const Ontology& more);
 
+/// Of any intent. Null if there is none.
+const SlotSpec* first_slot_named(const Ontology& ontology, std::string_view name);
+
 /// Null if there is none.
 const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,
                           std::string_view intent, std::string_view slot);

@@ -163,11 +163,11 @@ void add_templates(const syntax::File& file, Ontology& ontology) {
   }
   for (auto domain = ontology.domains.begin(); const syntax::Domain& written : file.domains) {
     for (auto intent = domain++->intents.begin(); const syntax::Intent& own : written.intents) {
-      checker.check(own.templates, &*intent);
+      checker.check(own.templates, *intent);
       add(own.templates, intent++->templates);
     }
   }
-  checker.check(file.out_of_scope, nullptr);
+  checker.check_out_of_scope(file.out_of_scope, fillable_names(ontology));
   add(file.out_of_scope, ontology.out_of_scope);
 }
 

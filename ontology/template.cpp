@@ -139,6 +139,9 @@ class TemplateReader {
       if (range->least > range->most || range->step <= 0) {
         fail("a range runs from its least number up to its greatest, in steps above 0");
       }
+      if (std::max(-range->least, range->most) >= 1e15) {
+        fail("a range's numbers have at most 15 digits");
+      }
       words = *range;
     }
     if (take(':')) {

@@ -82,13 +82,24 @@ void TemplateChecker::collect(const Template& sentence, std::size_t at, int dept
   });
 }
 
-void TemplateChecker::check(const std::vector<syntax::Word>& words, const IntentSpec* intent) {
-  for (const syntax::Word& word : words) {
+void TemplateChecker::check(const std::vector<syntax::Word>& templates, const IntentSpec& intent) {
+  for (const syntax::Word& word : templates) {
     Rule used;
     collect(read_template(word), word.at, 0, used);
-    // Out of scope, a slot gives only its words.
-    if (intent != nullptr) {
-      check_slots(used, word.at, *intent);
+    check_slots(used, word.at, intent);
+  }
+}
+
+void TemplateChecker::check_out_of_scope(const std::vector<syntax::Word>& templates,
+                                         const std::vector<std::string>& names) {
+  for (const syntax::Word& word : templates) {
+    Rule used;
+    collect(read_template(word), word.at, 0, used);
+    for (const auto& [name, value] : used.slots) {
+      if (std::ranges::count(names, name) == 0) {
+        throw syntax::Fault{word.at, fmt::format("there is no list or slot {}{}", quote(name),
+                                                 suggestion(name, names))};
+      }
     }
   }
 }

@@ -22,8 +22,11 @@ class TemplateChecker {
   TemplateChecker(const std::vector<syntax::Rule>& rules, const std::vector<ValueList>& lists,
                   const TemplateRules& inherited = {});
 
-  /// Checks the templates of `intent`, or if that is null, those that are out of scope.
-  void check(const std::vector<syntax::Word>& words, const IntentSpec* intent);
+  void check(const std::vector<syntax::Word>& templates, const IntentSpec& intent);
+
+  /// Those that are out of scope may take words from any list or slot that has one of `names`.
+  void check_out_of_scope(const std::vector<syntax::Word>& templates,
+                          const std::vector<std::string>& names);
 
  private:
   struct Rule {

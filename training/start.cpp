@@ -311,10 +311,12 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
   std::vector<Record> all = rehearsed;
   all.insert(all.end(), located.begin(), located.end());
   info.kept_rows = print_rows(spread_sample(all, info.options.integer("keep_rows", 0, 1 << 20)));
-  if (!(earlier && earlier->info.has_boundary_tagger()) && !joins_requests(all, options)) {
-    info.options.values["boundaries"] = "false";
-  }
   std::vector<std::string> messages = wording_messages(wording.phrases);
+  const bool inherits_tagger = earlier && earlier->info.has_boundary_tagger();
+  if (info.has_boundary_tagger() && !inherits_tagger && !joins_requests(all, options)) {
+    info.options.values["boundaries"] = "false";
+    messages.emplace_back("the model gets no boundary tagger, since no single requests are joined");
+  }
 
   const auto sampled = std::ranges::find(located, "template", &Record::kind);
   std::move(sampled, located.end(), std::back_inserter(wording.template_sample));

@@ -141,7 +141,7 @@ class Run {
     const double rate = midway < warmup_ ? midway / warmup_ : (1 - midway) / (1 - warmup_);
     const double loss =
         learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
-    const int joins = std::clamp(static_cast<int>(batch_size_) / 2, 16, 64);
+    const int joins = std::clamp(static_cast<int>(batch_size_), 16, 128);
     learner_.learn_boundaries(data_.boundary_examples((options_.seed << 32) + at_.step, joins),
                               at_.step, boundary_peak_ * rate);
 

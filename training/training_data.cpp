@@ -108,7 +108,7 @@ std::vector<LabelCount> TrainingData::label_counts() const {
 }
 
 std::string TrainingData::fingerprint() const {
-  std::string all;
+  std::string all = phrases_.own_text();
   for (const Example& example : examples_) {
     all += example.utterance.text();
     for (const Action action : example.walk) {

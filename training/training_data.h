@@ -65,7 +65,7 @@ class TrainingData {
   Batch examples() const;
   std::vector<LabelCount> label_counts() const;
 
-  /// Differs between any two sets of examples.
+  /// Differs between any two sets of examples, or of the user's own phrases.
   std::string fingerprint() const;
 
   /// Every labelled example, varied afresh, and all the made ones, in shuffled batches of like

@@ -35,8 +35,9 @@ struct Junction {
   double nothing = 0;
 };
 
-/// Readings of one frame become one, with the spans of the likeliest.
-void merge_into(std::vector<PartialFrame>& readings, PartialFrame reading) {
+/// Readings of one frame become one, with the spans of the likeliest. Their probabilities add up,
+/// unless they are `of_one_search`. There, one that a limit cut short already counts the other.
+void merge_into(std::vector<PartialFrame>& readings, PartialFrame reading, bool of_one_search) {
   const auto same = std::ranges::find(readings, reading.state.hash,
                                       [](const PartialFrame& other) { return other.state.hash; });
   if (same == readings.end()) {
@@ -46,7 +47,9 @@ void merge_into(std::vector<PartialFrame>& readings, PartialFrame reading) {
   if (reading.own_weight > same->own_weight) {
     std::swap(reading, *same);
   }
-  same->probability += reading.probability;
+  const bool overlap = of_one_search && (same->truncated || reading.truncated);
+  same->probability = overlap ? std::max(same->probability, reading.probability)
+                              : same->probability + reading.probability;
   same->weight += reading.weight;
 }
 
@@ -158,8 +161,12 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
         end.cuts += cut * start.cuts;
         end.nothing += cut * start.nothing * result->empty_probability;
         for (const PartialFrame& reading : start.readings) {
+          std::vector<PartialFrame> longer;
           for (auto rank = ranks.begin(); const Walk& walk : result->walks) {
-            merge_into(end.readings, joiner.extend(reading, walk, span.first, cut, *rank++));
+            merge_into(longer, joiner.extend(reading, walk, span.first, cut, *rank++), true);
+          }
+          for (PartialFrame& each : longer) {
+            merge_into(end.readings, std::move(each), false);
           }
         }
       }

@@ -48,7 +48,7 @@ TRAINING = (
     f"--epochs 12 {SETTINGS} min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
     " embedding_rate=1e-2"
 )
-FINE_TUNING = f"--epochs 4 {SETTINGS} init_rate=0.3 boundaries=true"
+FINE_TUNING = f"--epochs 3 {SETTINGS} init_rate=0.3 boundaries=true"
 
 
 def output_of(*command: str | Path) -> str:
@@ -121,7 +121,8 @@ def main() -> None:
 
         ontology = work / "assistant.onto"
         induced = with_types(output_of(args.program, "ontology", "induce", topv2))
-        ontology.write_text((CAR / "car.onto").read_text("utf-8") + induced, encoding="utf-8")
+        own = [path.read_text("utf-8") for path in (CAR / "car.onto", HERE / "out_of_scope.onto")]
+        ontology.write_text("".join([*own, induced]), encoding="utf-8")
 
         recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
         command = [args.program, "train", "--threads", args.threads, "--ontology", ontology]

@@ -125,7 +125,9 @@ TEST_F(JoinedWalks, DropAnIntentThatRepeatsTheSameSpansButNotOneThatSaysNothing)
 }
 
 TEST_F(JoinedWalks, KeepTheFirstIntentsWithinALimit) {
-  const Walk kept = join(in_two, {{{walk({1}, 0.8)}}, {{walk({1}, 0.5)}}}, 1).walks.at(0);
+  // However many readings the second request has, none of them makes the first one likelier.
+  const SearchResult second{{walk({1}, 0.5), walk({0}, 0.3), walk({std::nullopt}, 0.2)}};
+  const Walk kept = join(in_two, {{{walk({1}, 0.8)}}, second}, 1).walks.at(0);
   EXPECT_EQ(print(kept), "{ d [ open ( thing = doors ) ] }");
   EXPECT_TRUE(kept.truncated);
   EXPECT_DOUBLE_EQ(kept.probability, 0.8);

@@ -73,6 +73,8 @@ TEST(Templates, RulesAreCheckedWhereTheyAreUsed) {
               refuses<OntologyError>("rule \"a\" uses itself"));
   EXPECT_THAT([] { with_template("x", R"(rule a = "b" rule a = "c")"); },
               refuses<OntologyError>("declared twice"));
+  EXPECT_THAT([] { with_template("x", R"(out_of_scope "{powr}")"); },
+              refuses<OntologyError>("no list or slot \"powr\""));
   EXPECT_THAT([] { with_template("x", R"(rule a += "b")"); },
               refuses<OntologyError>("no rule \"a\" to add to"));
 }

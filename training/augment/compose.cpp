@@ -7,6 +7,7 @@
 #include "records/each_slot.h"
 #include "training/augment/edit.h"
 #include "training/augment/sample.h"
+#include "training/augment/speech/sentence.h"
 #include "training/augment/text_builder.h"
 
 namespace espalier {
@@ -48,6 +49,10 @@ JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* ope
   const Pool& pool =
       chance(0.3, random) ? by_domain_.at(pick(all_, random)->frame.domains[0].name) : all_;
   const bool plain = style == Style::plain;
+  const auto any_word = [&] {
+    const std::vector<SpokenWord> words = spoken_words(pick(all_, random)->input);
+    return words.empty() ? "" : pick(words, random).key;
+  };
   JoinedRow joined{{.kind = "joined"}, {}};
   TextBuilder text;
   for (int left = plain ? pick(plain_part_counts, random) : pick(any_part_counts, random); left > 0;
@@ -61,7 +66,7 @@ JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* ope
     joined.parts.push_back({start, start + length});
     append_part(part, start, joined.record);
     if (left > 1) {
-      text.add(' ' + phrases_.say(plain ? "connective" : "any_connective", random) + ' ');
+      text.add(' ' + phrases_.say(plain ? "connective" : "any_connective", random, any_word) + ' ');
     }
   }
   joined.record.input = text.text();

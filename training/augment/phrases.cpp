@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <unicode/uscript.h>
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "built_in_phrases.h"
 #include "io/file.h"
 #include "io/icu_status.h"
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "io/strings.h"
 #include "io/suggestions.h"
 #include "io/unicode.h"
 #include "ontology/fault.h"
@@ -29,7 +30,8 @@ const std::vector<std::string> placeholders = {"after",     "after_first_word",
                                                "object",    "other",
                                                "request",   "second",
                                                "start",     "third",
-                                               "unknown",   "value"};
+                                               "unknown",   "value",
+                                               "word"};
 
 void check_placeholders(const Template& sentence, std::size_t at) {
   sentence.for_each([&](const Template& part) {
@@ -39,6 +41,33 @@ void check_placeholders(const Template& sentence, std::size_t at) {
                                           suggestion(part.name, placeholders))};
     }
   });
+}
+
+/// The rules that training asks for.
+constexpr std::string_view entry_rules =
+    "any_connective article aside cancellation conjunction connective contrast disfluency duration "
+    "exception exception_to_all lead_in negation percent question question_end question_start "
+    "repeated_value reported request_correction shared_object shared_verb shared_verb_of_three "
+    "sign_off statement_start time universal value_correction verb_correction";
+
+/// A rule that nothing uses is most likely a misspelt one. Those that are `known` need no use.
+void check_all_used(const std::vector<syntax::Rule>& written, const TemplateRules& rules,
+                    std::vector<std::string> known) {
+  const std::vector<std::string_view> entries = split(entry_rules, ' ');
+  known.insert(known.end(), entries.begin(), entries.end());
+  for (const auto& [name, choice] : rules) {
+    choice.for_each([&](const Template& part) {
+      if (part.kind == Template::Kind::rule) {
+        known.push_back(part.name);
+      }
+    });
+  }
+  for (const syntax::Rule& rule : written) {
+    if (const auto& [name, form, at] = rule.name; std::ranges::count(known, name) == 0) {
+      throw syntax::Fault{
+          at, fmt::format("nothing uses a rule {}{}", quote(name), suggestion(name, known))};
+    }
+  }
 }
 
 bool has_script(std::string_view text, UScriptCode script) {
@@ -62,7 +91,9 @@ Phrases::Phrases(const std::string& language, std::span<const std::filesystem::p
     }
   }
   for (const std::filesystem::path& file : files) {
-    read(read_file(file, Limits::document_bytes), file.string());
+    const std::string text = read_file(file, Limits::document_bytes);
+    read(text, file.string());
+    own_text_ += text;
   }
 }
 
@@ -71,6 +102,8 @@ void Phrases::read(std::string_view text, std::string_view source) try {
   if (!file.lists.empty() || !file.domains.empty() || !file.out_of_scope.empty()) {
     throw syntax::Fault{0, "a file of phrases has only rules"};
   }
+  const auto inherited = std::views::keys(rules_);
+  std::vector<std::string> known(inherited.begin(), inherited.end());
   const std::vector<ValueList> no_lists;
   const TemplateChecker checked(file.rules, no_lists, rules_);
   for (const auto& [name, adds, words] : file.rules) {
@@ -80,6 +113,7 @@ void Phrases::read(std::string_view text, std::string_view source) try {
       check_placeholders(choice.parts.emplace_back(read_template(word)), word.at);
     }
   }
+  check_all_used(file.rules, rules_, std::move(known));
 } catch (const syntax::Fault& fault) {
   throw OntologyError(describe(fault, text, source));
 }
@@ -89,9 +123,11 @@ const Template* Phrases::find(std::string_view rule) const {
   return found == rules_.end() ? nullptr : &found->second;
 }
 
-std::string Phrases::say(std::string_view rule, std::mt19937_64& random) const {
-  Expansion expansion(rules_, random,
-                      [&](const Template&, Expansion& own) { own.out.add(made_up_word(random)); });
+std::string Phrases::say(std::string_view rule, std::mt19937_64& random,
+                         const std::function<std::string()>& any_word) const {
+  Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
+    own.out.add(part.name == "word" && any_word ? any_word() : made_up_word(random));
+  });
   if (const Template* sentence = find(rule)) {
     expansion.expand(*sentence);
   }
@@ -111,14 +147,19 @@ std::set<std::string> Phrases::words(TokenizerVersion version) const {
   return all;
 }
 
-std::string language_of_rows(const std::vector<Record>& rows, const std::string& declared) {
-  const auto is_chinese = [](const Record& row) {
-    return has_script(row.input, USCRIPT_HAN) && !has_script(row.input, USCRIPT_HIRAGANA);
+std::string language_of(const Ontology& ontology, const std::vector<Record>& rows) {
+  int lead_of_chinese = 0;
+  const auto count = [&](const std::string& text) {
+    lead_of_chinese +=
+        has_script(text, USCRIPT_HAN) && !has_script(text, USCRIPT_HIRAGANA) ? 1 : -1;
   };
-  return declared == Ontology().language &&
-                 2 * std::ranges::count_if(rows, is_chinese) > std::ssize(rows)
-             ? "zh"
-             : declared;
+  std::ranges::for_each(rows, count, &Record::input);
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      std::ranges::for_each(intent.templates, count);
+    }
+  }
+  return ontology.language == Ontology().language && lead_of_chinese > 0 ? "zh" : ontology.language;
 }
 
 }  // namespace espalier

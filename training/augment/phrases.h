@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <random>
 #include <set>
 #include <span>
@@ -28,12 +29,17 @@ class Phrases {
   /// joined by punctuation alone, and no other speech is made.
   bool has_words() const { return has_words_; }
 
+  /// What the files held.
+  const std::string& own_text() const { return own_text_; }
+
   const TemplateRules& rules() const { return rules_; }
   /// Null if there is no such rule.
   const Template* find(std::string_view rule) const;
 
-  /// One of the sentences of `rule`, or nothing if there is no such rule.
-  std::string say(std::string_view rule, std::mt19937_64& random) const;
+  /// One of the sentences of `rule`, or nothing if there is no such rule. `any_word` gives what
+  /// {word} stands for. Without it, that is made up as {unknown} is.
+  std::string say(std::string_view rule, std::mt19937_64& random,
+                  const std::function<std::string()>& any_word = {}) const;
 
   /// The folded tokens that the rules hold.
   std::set<std::string> words(TokenizerVersion version) const;
@@ -44,10 +50,11 @@ class Phrases {
   std::string language_;
   bool has_words_ = false;
   TemplateRules rules_;
+  std::string own_text_;
 };
 
-/// The language that `rows` are in. It is the `declared` one, unless that is the default and most
-/// of them are Chinese.
-std::string language_of_rows(const std::vector<Record>& rows, const std::string& declared);
+/// The language that `ontology` declares, unless that is the default and most of its templates and
+/// of `rows` are Chinese.
+std::string language_of(const Ontology& ontology, const std::vector<Record>& rows);
 
 }  // namespace espalier

@@ -21,6 +21,9 @@ double draw_number(const TypeRule& range, std::mt19937_64& random) {
   const double least =
       std::isinf(range.least) ? std::min(0.0, range.most - usual_reach) : range.least;
   const double most = std::isinf(range.most) ? std::max(0.0, least) + usual_reach : range.most;
+  if (std::ceil(least) > most) {
+    return std::lerp(least, most, static_cast<double>(random() % 5) / 4);
+  }
   const auto count = static_cast<std::uint64_t>(std::min(most - least, 1e9)) + 1;
   const double whole = std::ceil(least) + static_cast<double>(random() % count);
   return std::min(whole + (chance(0.08, random) ? 0.5 : 0), most);

@@ -22,7 +22,8 @@ inline bool chance(double share, std::mt19937_64& random) {
 /// The numbers below `count`, in a random order.
 std::vector<std::size_t> shuffled_places(std::size_t count, std::mt19937_64& random);
 
-/// A number in the type's range: mostly a whole one, and now and then a half.
+/// A number in the type's range: mostly a whole one, and now and then a half. A range without a
+/// whole number is drawn in quarters of its length.
 double draw_number(const TypeRule& range, std::mt19937_64& random);
 
 /// At most `count` of `records`, always the same. Intents take turns, so the rare ones are there.

@@ -6,6 +6,7 @@
 
 #include "io/quoting.h"
 #include "io/unicode.h"
+#include "ontology/narrow.h"
 #include "ontology/value_types.h"
 #include "records/each_slot.h"
 #include "training/augment/edit.h"
@@ -62,8 +63,10 @@ Record TemplateSampler::draw(const Source& source, std::mt19937_64& random) cons
     } else if (part.kind == Template::Kind::list) {
       own.out.add_verbatim(entry_of(part.name, random));
     } else if (part.parts.empty()) {
-      say_slot(part.name, spec == nullptr ? nullptr : find_named(spec->slots, part.name), own,
-               random);
+      say_slot(part.name,
+               spec == nullptr ? first_slot_named(ontology_, part.name)
+                               : find_named(spec->slots, part.name),
+               own, random);
     } else {
       own.expand(part.parts.front());
     }

@@ -36,7 +36,8 @@ class TemplateSampler {
   };
 
   Record draw(const Source& source, std::mt19937_64& random) const;
-  /// Writes words for a slot whose template names none. `spec` is null out of scope.
+  /// Writes words for a slot whose template names none. `spec` is null if only a list has that
+  /// name.
   void say_slot(const std::string& name, const SlotSpec* spec, Expansion& expansion,
                 std::mt19937_64& random) const;
   std::string entry_of(const std::string& list, std::mt19937_64& random) const;

@@ -129,13 +129,29 @@ TEST_F(MadeSpeech, NegatesOnlyCommandsAndNeverAgainstARealRow) {
   EXPECT_THAT(made("made_questions", ""), testing::IsEmpty());
 }
 
+TEST_F(MadeSpeech, YieldsToRealRowsThatHaveItsClosingPhraseOrAreOutOfScope) {
+  add("skip it", "{ home [ next ] }");
+  add("start the fan at last", "{ }");
+  add("turn off all the lamps", "{ home [ off ( thing = lamps ) ] }");
+  add("turn off every fan but mine", "{ home [ off ( thing = fan ) ( except = mine ) ] }");
+  EXPECT_THAT(made("made_cancellations", R"(rule cancellation = "{request}, skip it")"),
+              testing::IsEmpty());
+  EXPECT_THAT(made("made_exceptions", R"(rule exception_to_all = "{request} but the {value}")"),
+              Each(Key(Not(HasSubstr("but the")))));
+  EXPECT_THAT(made("made_asides", R"(rule aside = "{request} at last")"),
+              testing::AllOf(Contains(Key("start the lamp at last")),
+                             Not(Contains(Key("start the fan at last")))));
+}
+
 TEST_F(MadeSpeech, HasNoSpacesInChinese) {
   rows.clear();
   add("请打开车窗", "{ car [ open ( thing = 车窗 ) ] }");
   add("打开天窗。", "{ car [ open ( thing = 天窗 ) ] }");
-  EXPECT_EQ(language_of_rows(rows, "en"), "zh");
+  EXPECT_EQ(language_of({}, rows), "zh");
+  EXPECT_EQ(language_of(Ontology::parse(R"(domain d { intent i { says "打开灯" } })"), {}), "zh");
   EXPECT_THAT(made("made_negations", "", "zh"), Contains(Key("不要打开车窗")));
-  EXPECT_THAT(made("made_shared_verbs", "", "zh-CN"), Each(Key(Not(HasSubstr(" ")))));
+  EXPECT_THAT(made("made_shared_verbs", "", "zh-CN"),
+              Each(Key(Not(testing::AnyOf(HasSubstr(" "), HasSubstr("和开"))))));
 }
 
 TEST_F(MadeSpeech, TakesPhrasesThatAddToTheBuiltInOnesAndRefusesFaultyOnes) {
@@ -144,6 +160,8 @@ TEST_F(MadeSpeech, TakesPhrasesThatAddToTheBuiltInOnesAndRefusesFaultyOnes) {
                                      Contains(Key(HasSubstr("don't")))));
   EXPECT_THAT([&] { made("", "\nrule negation = \"no {reqest}\""); },
               refuses<OntologyError>("own.phrases:2:", R"(did you mean "request"?)"));
+  EXPECT_THAT([&] { made("", R"(rule do_nott = "no")"); },
+              refuses<OntologyError>(R"(did you mean "do_not"?)"));
   EXPECT_THAT([&] { made("", R"(rule article = "{unknown}")"); },
               refuses<Error>("rule \"article\""));
 }

@@ -67,7 +67,8 @@ bool add_intent(const Excerpts& source, const Placements& placements, Record& ro
 }
 
 /// Finds the phrase's own first words, among those of `made` from the code point `from` on.
-void find_phrase(int from, const std::vector<Offsets>& filled, MadeRow& made) {
+void find_phrase(int from, const std::vector<Offsets>& filled, const Lexicon& lexicon,
+                 MadeRow& made) {
   std::vector<SpokenWord> words = spoken_words(made.record.input);
   std::erase_if(words, [&](const SpokenWord& word) { return word.offsets.start < from; });
   const auto is_filled = [&](const SpokenWord& word) {
@@ -77,7 +78,10 @@ void find_phrase(int from, const std::vector<Offsets>& filled, MadeRow& made) {
   };
   const auto first = std::ranges::find_if_not(words, is_filled);
   const auto past = std::find_if(first, words.end(), is_filled);
-  made.phrase = key_of({first, past});
+  // "But the" is the same phrase as "but".
+  const bool goes_on = first != words.begin() && past - first > 1;
+  made.phrase =
+      key_of({first, past - (goes_on ? std::min(lexicon.article.at_end_of({first, past}), 1) : 0)});
   if (first == words.begin()) {
     made.next = key_of({past, past + std::min<std::ptrdiff_t>(2, words.end() - past)});
   }
@@ -104,8 +108,10 @@ std::optional<Plan> align(std::span<const Sentence* const> sentences, const Lexi
          })) {
     ++end;
   }
-  // Speakers mostly say an article again, and sometimes a preposition.
-  for (int left = 2; left > 0 && start > 1 && lead.slots_in({start - 1, start}).empty(); --left) {
+  // Speakers mostly say an article again, and sometimes a preposition. One Chinese character is
+  // neither.
+  for (int left = lexicon.article.empty() ? 0 : 2;
+       left > 0 && start > 1 && lead.slots_in({start - 1, start}).empty(); --left) {
     const bool is_article = lexicon.article.at_end_of(lead[{0, start}]) > 0;
     if (!chance(is_article ? 0.75 : 0.3 * (left - 1), random)) {
       break;
@@ -134,7 +140,7 @@ std::optional<Plan> align(std::span<const Sentence* const> sentences, const Lexi
 }
 
 std::optional<MadeRow> realize(const Plan& plan, const Template& wording, const Phrases& phrases,
-                               std::mt19937_64& random) {
+                               const Lexicon& lexicon, std::mt19937_64& random) {
   Placements placements;
   std::vector<Offsets> filled;
   bool complete = true;
@@ -163,7 +169,7 @@ std::optional<MadeRow> realize(const Plan& plan, const Template& wording, const 
   if (!complete || filled.empty()) {
     return std::nullopt;
   }
-  find_phrase(after_lead_in, filled, made);
+  find_phrase(after_lead_in, filled, lexicon, made);
   return made;
 }
 

@@ -16,7 +16,7 @@ struct Frequency {
     ++all;
   }
 
-  double share() const { return static_cast<double>(with) / all; }
+  double share() const { return static_cast<double>(with) / std::max(all, 1); }
 };
 
 std::array<std::string, 3> slot_names(const Sentence& sentence, const Slot& slot) {
@@ -25,8 +25,8 @@ std::array<std::string, 3> slot_names(const Sentence& sentence, const Slot& slot
 
 }  // namespace
 
-RealRows::RealRows(const std::vector<Sentence>& sentences, const Ontology& ontology,
-                   const Lexicon& lexicon) {
+RealRows::RealRows(const std::vector<Record>& rows, const std::vector<Sentence>& sentences,
+                   const Ontology& ontology, const Lexicon& lexicon) {
   std::map<std::pair<std::string, std::string>, Frequency> questions;
   std::map<SlotNames, Frequency> conjunctions;
   std::map<SlotNames, Frequency> long_values;
@@ -45,9 +45,9 @@ RealRows::RealRows(const std::vector<Sentence>& sentences, const Ontology& ontol
     };
     for_each_slot(sentence.record.frame, count);
   }
-  for (const auto& [intent, asked] : questions) {
-    if (asked.share() > 0.25) {
-      asking_.insert(intent.first);
+  for (const Record& row : rows) {
+    if (row.frame.empty()) {
+      keys_.insert(key_of(Sentence(row, lexicon).words));
     }
   }
   for (const auto& [names, joined] : conjunctions) {
@@ -56,6 +56,9 @@ RealRows::RealRows(const std::vector<Sentence>& sentences, const Ontology& ontol
     }
     if (joined.share() > 0.02) {
       with_conjunctions_.insert(names);
+    }
+    if (questions[{names[0], names[1]}].share() > 0.25) {
+      asked_about_[names[0]].insert(names[2]);
     }
     if (long_values[names].share() > 0.05) {
       with_long_values_.insert(names);
@@ -76,6 +79,7 @@ const RealRows::Uses& RealRows::uses_of(const std::string& domain, const std::st
       const std::size_t line_end = std::max(lines.find('\n', start) - 1, start);
       const std::size_t end = std::min(lines.find(' ', lines.find(' ', start) + 1), line_end);
       uses.intents.insert(intent);
+      uses.is_a_row |= (at == 0 || lines[at - 1] == '\n') && lines[start] == '\n';
       uses.followers.insert(lines.substr(start, end - start));
     }
   }
@@ -88,7 +92,15 @@ bool RealRows::has_before(const Sentence& like, const std::string& phrase,
 }
 
 bool RealRows::has_within(const Sentence& like, const std::string& phrase) {
-  return uses_of(like.domain().name, phrase).intents.contains(like.intent().name);
+  const Uses& uses = uses_of(like.domain().name, phrase);
+  return uses.is_a_row || uses.intents.contains(like.intent().name);
+}
+
+bool RealRows::has_questions(const Sentence& like) const {
+  const auto slots = asked_about_.find(like.domain().name);
+  const auto is_asked_about = [&](const Slot& slot) { return slots->second.contains(slot.name); };
+  return slots != asked_about_.end() &&
+         (like.intent().slots.empty() || std::ranges::any_of(like.intent().slots, is_asked_about));
 }
 
 bool RealRows::takes_several(const Sentence& sentence, const Slot& slot) const {

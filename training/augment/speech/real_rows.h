@@ -14,9 +14,9 @@ namespace espalier {
 /// What the real rows say. A made row is dropped where it would teach otherwise.
 class RealRows {
  public:
-  /// `sentences` are all the real rows that have an intent.
-  RealRows(const std::vector<Sentence>& sentences, const Ontology& ontology,
-           const Lexicon& lexicon);
+  /// `sentences` are those of `rows` that have an intent.
+  RealRows(const std::vector<Record>& rows, const std::vector<Sentence>& sentences,
+           const Ontology& ontology, const Lexicon& lexicon);
 
   /// Whether one has just these words.
   bool has(const std::string& key) const { return keys_.contains(key); }
@@ -25,11 +25,12 @@ class RealRows {
   /// and "let me".
   bool has_before(const Sentence& like, const std::string& phrase, const std::string& next);
 
-  /// Whether a row of the intent of `like` has `phrase` anywhere.
+  /// Whether a row of the intent of `like` has `phrase` anywhere, or a row of its domain is just
+  /// that.
   bool has_within(const Sentence& like, const std::string& phrase);
 
-  /// Whether the domain of `like` has an intent that answers questions.
-  bool has_questions(const Sentence& like) const { return asking_.contains(like.domain().name); }
+  /// Whether the domain of `like` has an intent for questions about the same slots.
+  bool has_questions(const Sentence& like) const;
 
   /// Whether "this and that" would belong to one intent as the words of `slot`: it can be repeated,
   /// or its values have conjunctions in them.
@@ -49,6 +50,7 @@ class RealRows {
     std::set<std::string> intents;
     /// The next two words, or as many as there are.
     std::set<std::string> followers;
+    bool is_a_row = false;
   };
 
   const Uses& uses_of(const std::string& domain, const std::string& phrase);
@@ -57,7 +59,8 @@ class RealRows {
   /// By domain and intent, a line for each row, with a space on both sides of every word.
   std::map<std::string, std::map<std::string, std::string>> lines_;
   std::map<std::pair<std::string, std::string>, Uses> uses_;
-  std::set<std::string> asking_;
+  /// By domain, the slots of the intents whose rows are often questions.
+  std::map<std::string, std::set<std::string>> asked_about_;
   std::set<SlotNames> repeated_;
   std::set<SlotNames> with_conjunctions_;
   std::set<SlotNames> with_long_values_;

@@ -68,9 +68,9 @@ struct Lexicon {
 struct Sentence {
   enum class Mood { command, question, statement };
 
-  /// Its frame must have an intent.
   Sentence(Record row, const Lexicon& lexicon);
 
+  // These two, and all that looks at slots, need a row that has an intent.
   const Domain& domain() const { return record.frame.domains.front(); }
   const Intent& intent() const { return domain().intents.front(); }
 

@@ -64,7 +64,7 @@ SpeechMaker::SpeechMaker(const std::vector<Record>& located, const Ontology& ont
       lexicon_(phrases_),
       sentences_(sentences_of(located, lexicon_)),
       partners_(sentences_, lexicon_),
-      real_(sentences_, ontology, lexicon_) {}
+      real_(located, sentences_, ontology, lexicon_) {}
 
 std::vector<Record> SpeechMaker::make(const Options& options, std::size_t real_rows,
                                       std::mt19937_64& random) {
@@ -104,7 +104,7 @@ std::optional<Record> SpeechMaker::try_once(const Kind& kind, std::mt19937_64& r
   if (!recipe || wording == nullptr) {
     return std::nullopt;
   }
-  std::optional<MadeRow> made = realize(recipe->plan, *wording, phrases_, random);
+  std::optional<MadeRow> made = realize(recipe->plan, *wording, phrases_, lexicon_, random);
   if (!made || contradicts_real_rows(*made, *recipe)) {
     return std::nullopt;
   }
