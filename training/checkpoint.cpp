@@ -22,8 +22,11 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   Checkpoint checkpoint{file.metadata["fingerprint"]};
   try {
     checkpoint.position = nlohmann::json::parse(file.metadata["position"]);
-    checkpoint.began_in_format =
+    checkpoint.origin.format =
         nlohmann::json::parse(file.metadata.try_emplace("began_in_format", "1").first->second);
+    if (const auto phrases = file.metadata.find("phrases"); phrases != file.metadata.end()) {
+      checkpoint.origin.phrases = nlohmann::json::parse(phrases->second);
+    }
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
@@ -40,7 +43,8 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
 void Checkpoint::save(const std::filesystem::path& path) && {
   TensorFile file{{{"fingerprint", fingerprint},
                    {"position", nlohmann::json(position).dump()},
-                   {"began_in_format", std::to_string(began_in_format)}}};
+                   {"began_in_format", std::to_string(origin.format)},
+                   {"phrases", nlohmann::json(origin.phrases).dump()}}};
   for (const auto& [prefix, group] : groups) {
     for (auto& [name, tensor] : this->*group) {
       file.tensors[std::string(prefix) + name] = std::move(tensor);

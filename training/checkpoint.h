@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/tensor_file.h"
+#include "training/augment/phrases.h"
 
 namespace espalier {
 
@@ -20,6 +21,12 @@ struct Position {
   double best_accuracy = -1;
 };
 
+/// The ways of the release in which a run began, which it keeps to its end.
+struct Origin {
+  int format = format_version;
+  PhraseTexts phrases = built_in_phrases();
+};
+
 /// All that a run needs to go on as if it had not stopped.
 struct Checkpoint {
   /// Of the data, the options and the budget.
@@ -29,8 +36,7 @@ struct Checkpoint {
   StoredTensors moments;
   /// The best weights on dev so far, if any.
   StoredTensors best;
-  /// The format of the release in which the run began, whose ways it keeps to its end.
-  int began_in_format = format_version;
+  Origin origin = {};
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);

@@ -272,10 +272,10 @@ void report(const Start& start, TrainingObserver& observer) {
 }
 
 Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
-                 int began_in_format) {
+                 Origin origin) {
   const TokenizerVersion latest =
-      began_in_format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
-  keep_to_format(began_in_format, rows, options);
+      origin.format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
+  keep_to_format(origin.format, rows, options);
   if (options.ontology) {
     keep_labels_within(*options.ontology, rows);
   }
@@ -293,7 +293,8 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
 
   std::vector<Problem> problems;
   drop_unknown_lists(rows, info.ontology, problems);
-  Wording wording = Wording::take_from(info, rows, options.phrases);
+  Wording wording = Wording::take_from(
+      info, rows, Phrases(language_of(info.ontology, rows), options.phrases, origin.phrases));
   const std::size_t given = rows.size();
   for (Record& row : rows) {
     row.kind.clear();
@@ -330,7 +331,7 @@ Start make_start(std::vector<Record> rows, TrainingOptions options, const Regist
                       std::back_inserter(messages));
   }
   return {std::move(info),     std::move(data),     std::move(earlier),
-          std::move(problems), std::move(messages), began_in_format};
+          std::move(problems), std::move(messages), std::move(origin)};
 }
 
 }  // namespace espalier

@@ -7,6 +7,7 @@
 #include "model/model_info.h"
 #include "plugins/registry.h"
 #include "records/record.h"
+#include "training/checkpoint.h"
 #include "training/trainer.h"
 #include "training/training_data.h"
 
@@ -26,14 +27,14 @@ struct Start {
   /// What the person training should hear of.
   std::vector<Problem> problems;
   std::vector<std::string> messages;
-  int began_in_format;
+  Origin origin;
 };
 
 /// Settles the model that `rows` and `options` call for, all but its weights. `options.encoder` is
-/// a plugin's name. A run that `began_in_format` of an earlier release gets the rows, the tokeniser
+/// a plugin's name. A run whose `origin` is an earlier release gets the rows, the tokeniser
 /// and the options that it had then. Throws Error and its kinds.
 Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
-                 int began_in_format = format_version);
+                 Origin origin = {});
 
 /// The plugins that `options` can use. If its encoder is a path, that becomes the plugin's name.
 Registry registry_for(TrainingOptions& options);

@@ -45,7 +45,7 @@ class Run {
         boundary_peak_(start.earlier && start.earlier->info.has_boundary_tagger() ? peak_ : 1),
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
         checkpoint_path_(checkpoint_of(options.out)),
-        began_in_format_(start.began_in_format),
+        origin_(std::move(start.origin)),
         began_(began) {
     const Options defaults = with_defaults({}, Registry(options.plugins).find(info_.plugin));
     fingerprint_ = run_fingerprint(
@@ -160,9 +160,8 @@ class Run {
 
   void save_checkpoint() {
     at_.seconds = seconds();
-    Checkpoint{fingerprint_,       at_,   learner_.weights(false),
-               learner_.moments(), best_, began_in_format_}
-        .save(checkpoint_path_);
+    Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_, origin_}.save(
+        checkpoint_path_);
   }
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
@@ -194,7 +193,7 @@ class Run {
   bool half_;
   std::filesystem::path checkpoint_path_;
   std::string fingerprint_;
-  int began_in_format_;
+  Origin origin_;
   Clock::time_point began_;
   Position at_;
   Progress progress_;
@@ -214,9 +213,9 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
 
   const Registry registry = registry_for(options);
   const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
-  Start start = make_start(
-      rows, options, registry,
-      resumes ? Checkpoint::load(checkpoint_of(options.out)).began_in_format : format_version);
+  Start start =
+      make_start(rows, options, registry,
+                 resumes ? Checkpoint::load(checkpoint_of(options.out)).origin : Origin());
   const ModelInfo& info = start.info;
   check_dev(dev, info.ontology, start.problems);
   report(start, observer);

@@ -6,10 +6,9 @@
 
 namespace espalier {
 
-Wording Wording::take_from(ModelInfo& info, const std::vector<Record>& rows,
-                           std::span<const std::filesystem::path> files) {
+Wording Wording::take_from(ModelInfo& info, const std::vector<Record>& rows, Phrases phrases) {
   constexpr int sampled_epochs = 4;
-  Wording wording{Phrases(language_of(info.ontology, rows), files)};
+  Wording wording{std::move(phrases)};
   const auto rows_each = static_cast<int>(info.options.integer("template_rows", 0, 10'000));
   Ontology bare = without_templates(info.ontology);
   if (bare != info.ontology && rows_each > 0) {

@@ -19,10 +19,8 @@ struct Wording {
   /// to its data: in its vocabulary, its tokeniser and its labels.
   std::vector<Record> template_sample = {};
 
-  /// Takes the templates out of the ontology of `info`. `files` are the user's own phrases.
-  /// Throws Error and its kinds.
-  static Wording take_from(ModelInfo& info, const std::vector<Record>& rows,
-                           std::span<const std::filesystem::path> files);
+  /// Takes the templates out of the ontology of `info`. Throws Error and its kinds.
+  static Wording take_from(ModelInfo& info, const std::vector<Record>& rows, Phrases phrases);
 };
 
 /// Leaves one of the problems that each template has.

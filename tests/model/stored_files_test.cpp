@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/strings.h"
 #include "model/model_info.h"
+#include "ontology/narrow.h"
 #include "records/record_json.h"
 #include "support/files.h"
 #include "support/instruction_sets.h"
@@ -43,7 +44,7 @@ class StoredModels : public testing::TestWithParam<StoredModel> {
   void expect_parses(const std::string& ending, const ParserOptions& options,
                      double tolerance) const {
     const Parser parser = Parser(path, options).with({.now = "2026-12-27T09:00"});
-    EXPECT_EQ(parser.ontology(), Ontology::load(stored + "home.onto"));
+    EXPECT_EQ(parser.ontology(), without_templates(Ontology::load(stored + "home.onto")));
     const std::string lines = read_file(stored + GetParam().name + ending);
     for (const std::string_view line :
          split(std::string_view(lines).substr(0, lines.size() - 1), '\n')) {
@@ -114,6 +115,9 @@ INSTANTIATE_TEST_SUITE_P(Format1, StoredModels,
 INSTANTIATE_TEST_SUITE_P(Format2, StoredModels,
                          testing::ValuesIn(models_of_format(2, {"birgat", "relanet", "slclf"})),
                          [](const auto& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(Format3, StoredModels,
+                         testing::ValuesIn(models_of_format(3, {"birgat", "relanet", "slclf"})),
+                         [](const auto& each) { return each.param.name; });
 
 class StoredCheckpoint : public testing::TestWithParam<int> {};
 
@@ -121,10 +125,27 @@ TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
   const std::string stored = folder_of_format(GetParam());
   const Folder folder;
   folder.write("model.checkpoint", read_file(stored + "birgat.stopped"));
-  const Finished run =
-      espalier({"train", "--train", stored + "rows.jsonl", "--ontology", stored + "home.onto",
-                "--out", folder / "model", "--epochs", "40", "--threads", "1", "--resume", "--set",
-                "width=16", "layers=1", "affixes=16", "pairs=16"});
+  std::vector<std::string> command = {"train",
+                                      "--train",
+                                      stored + "rows.jsonl",
+                                      "--ontology",
+                                      stored + "home.onto",
+                                      "--out",
+                                      folder / "model",
+                                      "--epochs",
+                                      "40",
+                                      "--threads",
+                                      "1",
+                                      "--resume",
+                                      "--set",
+                                      "width=16",
+                                      "layers=1",
+                                      "affixes=16",
+                                      "pairs=16"};
+  if (GetParam() >= 3) {
+    command.insert(command.end(), {"boundary_width=8", "boundary_affixes=16", "template_rows=5"});
+  }
+  const Finished run = espalier(command);
   EXPECT_THAT(run.err, testing::HasSubstr("resuming after step"));
   EXPECT_GT(espalier({"eval", stored + "rows.jsonl", "--model", folder / "model", "--json"})
                 .records()
@@ -132,7 +153,7 @@ TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
             80);
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2));
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2, 3));
 
 }  // namespace
 }  // namespace espalier::test

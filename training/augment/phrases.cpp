@@ -81,13 +81,17 @@ bool has_script(std::string_view text, UScriptCode script) {
 
 }  // namespace
 
-Phrases::Phrases(const std::string& language, std::span<const std::filesystem::path> files)
-    : language_(language), has_words_(!files.empty()) {
-  const std::string base = base_language(language);
-  for (const auto& [name, text] : built_in_phrases) {
-    if (name == "any" || name == base) {
-      read(text, name);
-      has_words_ |= name == base;
+PhraseTexts built_in_phrases() {
+  return {phrase_files.begin(), phrase_files.end()};
+}
+
+Phrases::Phrases(const std::string& language, std::span<const std::filesystem::path> files,
+                 const PhraseTexts& built_in)
+    : language_(language),
+      has_words_(!files.empty() || built_in.contains(base_language(language))) {
+  for (const std::string& name : {std::string("any"), base_language(language)}) {
+    if (const auto text = built_in.find(name); text != built_in.end()) {
+      read(text->second, name);
     }
   }
   for (const std::filesystem::path& file : files) {

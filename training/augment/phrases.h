@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <random>
 #include <set>
 #include <span>
@@ -15,6 +16,11 @@
 
 namespace espalier {
 
+/// The text of each built-in file of phrases, by its language. That of "any" serves them all.
+using PhraseTexts = std::map<std::string, std::string>;
+
+PhraseTexts built_in_phrases();
+
 /// One language's wording for the rows that training makes: connectives, negations, fillers and the
 /// rest. docs/speech.md lists the rules.
 class Phrases {
@@ -22,7 +28,8 @@ class Phrases {
   /// The built-in ones for `language`, a BCP 47 tag, as each of `files` changes them in turn.
   /// Throws OntologyError, with the line, and Error if a file cannot be read.
   explicit Phrases(const std::string& language = "en",
-                   std::span<const std::filesystem::path> files = {});
+                   std::span<const std::filesystem::path> files = {},
+                   const PhraseTexts& built_in = built_in_phrases());
 
   const std::string& language() const { return language_; }
   /// Whether there are any for the language, built in or from a file. Without them, requests are
