@@ -41,7 +41,7 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
   const std::size_t labelled = located.size();
   std::ranges::move(wording.template_sample, std::back_inserter(located));
   counts_ = count_tokens(located, tokenizer_);
-  swapper_.emplace(located, tokenizer_.version);
+  swapper_ = ValueSwapper(located, tokenizer_.version);
   if (info.rule_evidence()) {
     list_maker_.emplace(located, ontology_, tokenizer_.version);
   }
@@ -135,7 +135,7 @@ void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
 }
 
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
-  record = swapper_->swap(std::move(record), options_.number("swap", 0, 1), random);
+  record = swapper_.swap(std::move(record), options_.number("swap", 0, 1), random);
   transcribe(record, random);
   if (list_maker_ && chance(options_.number("made_lists", 0, 1), random)) {
     list_maker_->vary(record, random);

@@ -100,7 +100,7 @@ class TrainingData {
   std::vector<Example> examples_;
   std::size_t labelled_ = 0;
   TextMap<int> counts_;
-  std::optional<ValueSwapper> swapper_;
+  ValueSwapper swapper_ = ValueSwapper(std::vector<Record>());
   /// Each of these is there only if the options call for it.
   std::optional<ListMaker> list_maker_;
   std::optional<SpeechStyle> speech_style_;

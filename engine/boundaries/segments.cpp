@@ -121,7 +121,8 @@ SegmentLattice likely_segments(const Utterance& utterance, std::span<const Bound
   std::set<TokenSpan> spans = spans_of(tags);
   int spare_tokens = (most_passes - 1) * utterance.size();
   for (const TokenSpan span : search.near_best()) {
-    if (!spans.contains(span) && (spare_tokens -= span.last - span.first + 1) >= 0) {
+    spare_tokens -= spans.contains(span) ? 0 : span.last - span.first + 1;
+    if (spare_tokens >= 0) {
       spans.insert(span);
     }
   }

@@ -14,7 +14,7 @@ BEHAVIOUR = HERE.parent / "behaviour" / "en.dev.jsonl"
 # MASSIVE's scenarios that overlap none of the assistant's domains.
 OUT_OF_SCOPE = {"cooking", "news", "qa", "takeaway"}
 
-# CLINC150's intents that overlap the assistant's domains, or come close. The others are out of scope.
+# CLINC150's intents that overlap the assistant's domains, or nearly. The rest are out of scope.
 CLINC_OVERLAPS = re.compile(
     "alarm|calendar.*|cancel|change_speed|change_volume|current_location|date|directions|distance"
     "|find_phone|gas|how_busy|make_call|meeting_schedule|next_holiday|next_song|oos|play_music"

@@ -12,8 +12,8 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 BEHAVIOUR = HERE.parent / "behaviour" / "zh.dev.jsonl"
 
-# Rows with more intents than this are held out, to measure how the model does past the count that it
-# has seen in real speech.
+# Rows with more intents than this are held out, to measure how the model does past the count that
+# it has seen in real speech.
 MOST_INTENTS = 3
 
 SETTINGS = "--set batch=64 dropout=0.2 weight_decay=0.1 swap=0.1 keep_rows=800 template_rows=40"
@@ -42,8 +42,8 @@ def command_words(rows: list[Row]) -> re.Pattern[str]:
 
 
 def write_usable_rows(rows: list[Row], command: re.Pattern[str], path: Path) -> Path:
-    """Most rows without an intent are commands left unlabelled, so only those that have no word of a
-    command count as out of scope."""
+    """Most rows without an intent are commands left unlabelled, so only those that have no word
+    of a command count as out of scope."""
     with open(path, "w", encoding="utf-8") as file:
         for row in rows:
             count = len(intents_in(row))
@@ -75,7 +75,8 @@ def main() -> None:
         ontology.write_bytes(induced + (HERE / "out_of_scope.onto").read_bytes())
 
         recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
-        files = ["--ontology", ontology, "--train", train_file, "--dev", dev_file, BEHAVIOUR]
+        files: list[str | Path] = ["--ontology", ontology, "--train", train_file]
+        files += ["--dev", dev_file, BEHAVIOUR]
         run = [args.program, "train", "--threads", args.threads, "--out", args.out]
         subprocess.run([*run, *files, *recipe], check=True)
 

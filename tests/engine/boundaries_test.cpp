@@ -65,9 +65,10 @@ TEST(Segments, CoverBothEndsAndStayFewWhateverTheScores) {
 
 class JoinedWalks : public testing::Test {
  protected:
-  /// The walk that opens the token `thing`, or with none, the one that stops.
-  Walk walk(std::vector<std::optional<int>> things, double probability) const {
+  /// An intent for each of `things`: `open` with that token, or else `stop`.
+  Walk walk(const std::vector<std::optional<int>>& things, double probability) const {
     std::vector<Clause> clauses;
+    clauses.reserve(things.size());
     for (const std::optional<int> thing : things) {
       clauses.push_back(thing ? Clause{IntentId{0}, {{false, {*thing, *thing}, SlotId{0}}}}
                               : Clause{IntentId{1}});

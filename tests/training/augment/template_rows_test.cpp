@@ -64,8 +64,9 @@ TEST(TemplateRows, DrawValuesThatEachTypeTakes) {
     for (const std::string type :
          {"number(10..32)", "ordinal(1..20)", "percent", "duration", "time"}) {
       if (language != "de" || (type != "duration" && type != "time")) {
-        const std::string domain = " domain d { intent i { v: @" + type + R"( says "x {v}" } })";
-        EXPECT_GT(drawn_from("language " + language + domain).size(), 10) << language << type;
+        const std::string source = std::format(
+            R"(language {} domain d {{ intent i {{ v: @{} says "x {{v}}" }} }})", language, type);
+        EXPECT_GT(drawn_from(source).size(), 10) << source;
       }
     }
   }
