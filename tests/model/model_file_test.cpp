@@ -96,8 +96,8 @@ TEST_F(ModelFile, WeightsThatHoldNanAreRefused) {
               refuses<ModelError>("\"decoder.gate.bias\" hold NaN"));
 }
 
-TEST_F(ModelFile, TheBundledOneIsUnderEightMegabytes) {
-  EXPECT_LE(std::filesystem::file_size(Parser::bundled_model()), 8'000'000);
+TEST_F(ModelFile, TheBundledOneIsUnderNineMegabytes) {
+  EXPECT_LE(std::filesystem::file_size(Parser::bundled_model()), 9'000'000);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ class MadeSpeech : public testing::Test {
     const Ontology ontology = induce(rows);
     std::vector<Problem> problems;
     SpeechMaker maker(locate_all(rows, ontology, problems), ontology, Phrases(language, files));
-    const std::vector<Record> all = maker.make(options, 600, random);
+    const std::vector<Record> all = maker.make(options, 3000, random);
     EXPECT_EQ(locate_all(all, ontology, problems).size(), all.size());
     EXPECT_TRUE(problems.empty()) << problems[0].message;
     std::map<std::string, std::string> frames;
