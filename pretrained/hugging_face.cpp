@@ -43,17 +43,35 @@ void expect(const Config& object, const char* key, const std::string& only) {
   }
 }
 
+Spec read_distilbert_sizes(const Config& config) {
+  expect(config, "activation", "gelu");
+  return {.subwords = config.at("vocab_size"),
+          .subword_width = config.at("dim"),
+          .positions = config.at("max_position_embeddings"),
+          .width = config.at("dim"),
+          .inner_width = config.at("hidden_dim"),
+          .heads = config.at("n_heads"),
+          .layers = config.at("n_layers"),
+          .epsilon = 1e-12};
+}
+
 Spec read_sizes(const Config& config) {
+  const std::vector<std::string> known = {"bert", "distilbert", "electra", "roberta",
+                                          "xlm-roberta"};
   const std::string type = config.at("model_type");
-  if (type != "bert" && type != "electra" && type != "roberta") {
-    throw Error(fmt::format("its model_type is {}, and Espalier runs bert, electra and roberta",
-                            quote(type)));
+  if (std::ranges::count(known, type) == 0) {
+    throw Error(
+        fmt::format("its model_type is {}, and Espalier runs {}", quote(type), join(known, ", ")));
+  }
+  if (type == "distilbert") {
+    return read_distilbert_sizes(config);
   }
   expect(config, "hidden_act", "gelu");
   expect(config, "position_embedding_type", "absolute");
   const std::int64_t width = config.at("hidden_size");
   // RoBERTa counts positions from after the id of padding.
-  const std::int64_t skipped = type == "roberta" ? setting(config, "pad_token_id", 1) + 1 : 0;
+  const std::int64_t skipped =
+      type.ends_with("roberta") ? setting(config, "pad_token_id", 1) + 1 : 0;
   return {.subwords = config.at("vocab_size"),
           .subword_width = type == "electra" ? setting(config, "embedding_size", width) : width,
           .positions = config.at("max_position_embeddings").get<std::int64_t>() - skipped,
@@ -88,12 +106,30 @@ std::vector<std::string> lines_of(const Path& path) {
   return all;
 }
 
+TokenizerSpec read_unigram(const Config& json) {
+  const auto mentions = [&](const char* part, const char* kind) {
+    return json.at(part).dump().find(kind) != std::string::npos;
+  };
+  if (!mentions("normalizer", "Precompiled") || !mentions("pre_tokenizer", "Metaspace") ||
+      mentions("normalizer", "Lowercase") || setting(json.at("model"), "byte_fallback", false)) {
+    throw Error("of Unigram tokenisers, Espalier has only SentencePiece's, as XLM-R uses it");
+  }
+  TokenizerSpec spec;
+  for (const Config& entry : json.at("model").at("vocab")) {
+    spec.vocabulary.push_back(entry.at(0));
+    spec.scores.push_back(entry.at(1));
+  }
+  return spec;
+}
+
 TokenizerSpec read_tokenizer_json(const Config& json) {
   const Config& model = json.at("model");
+  if (model.at("vocab").is_array()) {
+    return read_unigram(json);
+  }
   const std::string splitter = setting(json.at("pre_tokenizer"), "type", std::string());
-  if (!model.at("vocab").is_object() ||
-      (splitter != "BertPreTokenizer" && splitter != "ByteLevel")) {
-    throw Error("Espalier has only BERT's WordPiece and RoBERTa's byte-level BPE tokenisers");
+  if (splitter != "BertPreTokenizer" && splitter != "ByteLevel") {
+    throw Error("Espalier has only WordPiece, byte-level BPE and Unigram tokenisers");
   }
   TokenizerSpec spec{splitter == "ByteLevel", by_id(model.at("vocab"))};
   if (spec.byte_pairs) {
@@ -149,9 +185,10 @@ TokenizerSpec read_tokenizer(const Path& folder) {
     }
     return found - spec.vocabulary.begin();
   };
-  spec.first = id_of(spec.byte_pairs ? "<s>" : "[CLS]");
-  spec.last = id_of(spec.byte_pairs ? "</s>" : "[SEP]");
-  spec.unknown = spec.byte_pairs ? 0 : id_of("[UNK]");
+  const bool word_pieces = !spec.byte_pairs && spec.scores.empty();
+  spec.first = id_of(word_pieces ? "[CLS]" : "<s>");
+  spec.last = id_of(word_pieces ? "[SEP]" : "</s>");
+  spec.unknown = spec.byte_pairs ? 0 : id_of(word_pieces ? "[UNK]" : "<unk>");
   return spec;
 }
 

@@ -31,7 +31,9 @@ void Spec::check() const {
 }
 
 Spec Spec::parse(const std::string& json) try {
-  Spec spec = nlohmann::json::parse(json);
+  const auto stored = nlohmann::json::parse(json);
+  Spec spec = stored;
+  spec.tokenizer.scores = stored.value("scores", std::vector<double>());
   spec.check();
   return spec;
 } catch (const nlohmann::json::exception&) {
@@ -39,7 +41,12 @@ Spec Spec::parse(const std::string& json) try {
 }
 
 std::string Spec::print() const {
-  return nlohmann::json(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  nlohmann::json stored = *this;
+  // Checkpoints are told apart by this text, so it must not change for the other tokenisers.
+  if (!tokenizer.scores.empty()) {
+    stored["scores"] = tokenizer.scores;
+  }
+  return stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace espalier::pretrained

@@ -27,6 +27,9 @@ struct TokenizerSpec {
   // For byte pairs. A merge is two subwords with a space between, and earlier ones go first.
   std::vector<std::string> merges;
   bool prefix_space = false;
+
+  /// Each subword's log-probability. Only a Unigram tokeniser has them, and it uses `unknown` too.
+  std::vector<double> scores = {};
 };
 
 /// All of a pretrained language model but its weights.

@@ -31,7 +31,13 @@ std::unique_ptr<const Tokenizer> make_word_pieces(const TokenizerSpec& spec);
 /// Throws ModelError if a byte or a merge is not in the vocabulary.
 std::unique_ptr<const Tokenizer> make_byte_pairs(const TokenizerSpec& spec);
 
+/// Throws ModelError unless each subword has a score.
+std::unique_ptr<const Tokenizer> make_unigram(const TokenizerSpec& spec);
+
 inline std::unique_ptr<const Tokenizer> make_tokenizer(const TokenizerSpec& spec) {
+  if (!spec.scores.empty()) {
+    return make_unigram(spec);
+  }
   return spec.byte_pairs ? make_byte_pairs(spec) : make_word_pieces(spec);
 }
 

@@ -97,6 +97,9 @@ class WordPieces final : public Tokenizer {
     if (is_dropped(character)) {
       return {};
     }
+    if (character < 0x80) {
+      return {lower_case_ ? u_tolower(character) : character};
+    }
     icu::UnicodeString text(character);
     if (strip_accents_) {
       IcuStatus status;
@@ -119,13 +122,16 @@ class WordPieces final : public Tokenizer {
   /// The most letters from the start of `rest` that are a piece, or 0, and that piece's id.
   std::pair<std::size_t, std::int64_t> longest_piece(std::span<const Letter> rest,
                                                      std::string piece) const {
-    std::pair<std::size_t, std::int64_t> longest;
-    for (std::size_t count = 1; count <= rest.size(); ++count) {
-      if (const auto found = ids_.find(piece += rest[count - 1].text); found != ids_.end()) {
-        longest = {count, found->second};
-      }
+    for (const Letter& letter : rest) {
+      piece += letter.text;
     }
-    return longest;
+    for (std::size_t count = rest.size(); count > 0; --count) {
+      if (const auto found = ids_.find(piece); found != ids_.end()) {
+        return {count, found->second};
+      }
+      piece.resize(piece.size() - rest[count - 1].text.size());
+    }
+    return {};
   }
 
   void add_pieces(std::span<const Letter> word, std::vector<Subword>& subwords) const {

@@ -9,6 +9,39 @@ namespace {
 
 using Weights = std::map<std::string, torch::Tensor>;
 
+/// What a family of models calls the parts of a layer.
+struct LayerNames {
+  const char* layers;
+  const char* query;
+  const char* key;
+  const char* value;
+  const char* output;
+  const char* attention_norm;
+  const char* expand;
+  const char* contract;
+  const char* feed_norm;
+};
+
+constexpr LayerNames bert_names = {.layers = "encoder.layer",
+                                   .query = "attention.self.query",
+                                   .key = "attention.self.key",
+                                   .value = "attention.self.value",
+                                   .output = "attention.output.dense",
+                                   .attention_norm = "attention.output.LayerNorm",
+                                   .expand = "intermediate.dense",
+                                   .contract = "output.dense",
+                                   .feed_norm = "output.LayerNorm"};
+
+constexpr LayerNames distilbert_names = {.layers = "transformer.layer",
+                                         .query = "attention.q_lin",
+                                         .key = "attention.k_lin",
+                                         .value = "attention.v_lin",
+                                         .output = "attention.out_lin",
+                                         .attention_norm = "sa_layer_norm",
+                                         .expand = "ffn.lin1",
+                                         .contract = "ffn.lin2",
+                                         .feed_norm = "output_layer_norm"};
+
 class Renaming {
  public:
   explicit Renaming(const Weights& saved) : saved_(saved) {
@@ -19,6 +52,8 @@ class Renaming {
       }
     }
   }
+
+  bool has(const std::string& name) const { return saved_.contains(prefix_ + name); }
 
   /// A size of -1 stands for any that is not 0.
   torch::Tensor take(const std::string& name, torch::IntArrayRef shape) const {
@@ -49,9 +84,9 @@ class Renaming {
     weights[name + ".bias"] = torch::cat(biases);
   }
 
-  void norm(const std::string& name, const std::string& owner, std::int64_t width) {
-    const std::string own = owner + ".LayerNorm.";
-    const bool greek = saved_.contains(prefix_ + own + "gamma");
+  void norm(const std::string& name, const std::string& theirs, std::int64_t width) {
+    const std::string own = theirs + '.';
+    const bool greek = has(own + "gamma");
     weights[name + ".weight"] = take(own + (greek ? "gamma" : "weight"), {width});
     weights[name + ".bias"] = take(own + (greek ? "beta" : "bias"), {width});
   }
@@ -75,23 +110,26 @@ Weights rename_weights(const Weights& saved, const Spec& spec) {
   if (positions.size(0) < spec.positions) {
     throw ModelError("it has fewer positions than config.json says");
   }
-  to.weights["positions"] = positions.slice(0, -spec.positions) +
-                            to.take("embeddings.token_type_embeddings.weight", {-1, narrow})[0];
-  to.norm("norm", "embeddings", narrow);
+  const bool distilled = to.has("transformer.layer.0.attention.q_lin.weight");
+  torch::Tensor& places = to.weights["positions"] = positions.slice(0, -spec.positions);
+  if (!distilled) {
+    places = places + to.take("embeddings.token_type_embeddings.weight", {-1, narrow})[0];
+  }
+  to.norm("norm", "embeddings.LayerNorm", narrow);
   if (narrow != width) {
     to.linear("widen", {"embeddings_project"}, narrow, width);
   }
+  const LayerNames& names = distilled ? distilbert_names : bert_names;
   for (std::int64_t index = 0; index < spec.layers; ++index) {
     const std::string ours = fmt::format("layer{}.", index);
-    const std::string theirs = fmt::format("encoder.layer.{}.", index);
-    const std::string self = theirs + "attention.self.";
-    to.linear(ours + "attention.query", {self + "query"}, width, width);
-    to.linear(ours + "attention.key_value", {self + "key", self + "value"}, width, width);
-    to.linear(ours + "attention.output", {theirs + "attention.output.dense"}, width, width);
-    to.norm(ours + "attention_norm", theirs + "attention.output", width);
-    to.linear(ours + "expand", {theirs + "intermediate.dense"}, width, spec.inner_width);
-    to.linear(ours + "contract", {theirs + "output.dense"}, spec.inner_width, width);
-    to.norm(ours + "feed_norm", theirs + "output", width);
+    const std::string layer = fmt::format("{}.{}.", names.layers, index);
+    to.linear(ours + "attention.query", {layer + names.query}, width, width);
+    to.linear(ours + "attention.key_value", {layer + names.key, layer + names.value}, width, width);
+    to.linear(ours + "attention.output", {layer + names.output}, width, width);
+    to.norm(ours + "attention_norm", layer + names.attention_norm, width);
+    to.linear(ours + "expand", {layer + names.expand}, width, spec.inner_width);
+    to.linear(ours + "contract", {layer + names.contract}, spec.inner_width, width);
+    to.norm(ours + "feed_norm", layer + names.feed_norm, width);
   }
   return std::move(to.weights);
 }

@@ -83,7 +83,8 @@ TEST_P(Checkpoints, GiveTheSameVectorsWithoutLibtorch) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Checkpoints, testing::Values("bert", "electra", "roberta"),
+INSTANTIATE_TEST_SUITE_P(, Checkpoints,
+                         testing::Values("bert", "distilbert", "electra", "roberta", "xlm_roberta"),
                          [](const auto& kind) { return kind.param; });
 
 }  // namespace

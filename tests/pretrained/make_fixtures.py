@@ -1,11 +1,13 @@
 """Writes the tiny random checkpoints beside this file, and what `transformers` makes of each.
 
-It needs torch and transformers. The tests read only its output.
+It needs torch, transformers and sentencepiece. The tests read only its output.
 """
 
+import io
 import json
 from pathlib import Path
 
+import sentencepiece
 import tokenizers
 import torch
 import transformers
@@ -39,6 +41,30 @@ def byte_pairs():
     return transformers.RobertaTokenizer(vocab=tokenizer.get_vocab(), merges=merges)
 
 
+def unigram():
+    model = io.BytesIO()
+    # It is not shown the emoji, and the rest too seldom to learn more than a few subwords.
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(text.rstrip("🙂") for text in TEXTS * 3),
+        model_writer=model,
+        vocab_size=70,
+        hard_vocab_limit=False,
+    )
+    learnt = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    special = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
+    pieces = [(learnt.id_to_piece(n), learnt.get_score(n)) for n in range(3, len(learnt))]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram(special + pieces, unk_id=3))
+    # A map that changes nothing, since the usual one takes 300 kB.
+    tokenizer.normalizer = tokenizers.normalizers.Precompiled(b"\0\4\0\0" + bytes(1024))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(
+        [tokenizers.pre_tokenizers.WhitespaceSplit(), tokenizers.pre_tokenizers.Metaspace()]
+    )
+    tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+        single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer)
+
+
 def write(kind, tokenizer, model_class, **settings):
     folder = Path(__file__).parent / kind
     model = model_class(model_class.config_class(vocab_size=len(tokenizer), **SIZES, **settings))
@@ -58,3 +84,5 @@ torch.manual_seed(1)
 write("bert", word_pieces(lowercase=False), transformers.BertModel)
 write("electra", word_pieces(lowercase=True), transformers.ElectraForPreTraining, embedding_size=8)
 write("roberta", byte_pairs(), transformers.RobertaForMaskedLM, layer_norm_eps=1e-5)
+write("distilbert", word_pieces(lowercase=True), transformers.DistilBertForMaskedLM, hidden_dim=24)
+write("xlm_roberta", unigram(), transformers.XLMRobertaForMaskedLM, layer_norm_eps=1e-5)
