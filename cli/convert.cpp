@@ -5,14 +5,22 @@
 namespace espalier::cli {
 namespace {
 
-void declare_convert(CLI::App& command, DataFlags& flags) {
-  flags.declare(command);
+struct ConvertFlags {
+  DataFlags data;
+  int template_rows = DataFlags::default_rows_each;
+};
+
+void declare_convert(CLI::App& command, ConvertFlags& flags) {
+  flags.data.declare(command);
+  command.add_option("--template-rows", flags.template_rows, "Rows to draw from each template")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
 }
 
-void run_convert(const DataFlags& flags, Invocation& invocation) {
-  protect_inputs("-", flags.files);
+void run_convert(const ConvertFlags& flags, Invocation& invocation) {
+  protect_inputs("-", flags.data.files);
   OutputFile out("-");
-  for (const Record& record : flags.read(invocation.report).records) {
+  for (const Record& record : flags.data.read_rows(invocation.report, flags.template_rows)) {
     out.write(print_json(write_record(record)) + '\n');
   }
 }

@@ -1,16 +1,11 @@
 #include <fmt/format.h>
-#include <utility>
 
+#include "cli/cross_validation.h"
 #include "cli/eval_formats.h"
 #include "cli/flags.h"
-#include "corpus/builtin_entities.h"
-#include "engine/stream/pipeline.h"
-#include "evaluation/expressible.h"
-#include "grammar/validator.h"
+#include "cli/scoring.h"
+#include "cli/training_flags.h"
 #include "io/file.h"
-#include "model/model_info.h"
-#include "ontology/narrow.h"
-#include "records/row_groups.h"
 
 namespace espalier::cli {
 namespace {
@@ -21,9 +16,47 @@ struct EvalFlags {
   std::filesystem::path predictions;
   std::filesystem::path errors;
   std::filesystem::path report;
+  std::filesystem::path against;
+  std::filesystem::path against_predictions;
+  std::filesystem::path changes;
+  int folds = 0;
+  TrainingOptions training;
   bool json = false;
   bool unconstrained = false;
 };
+
+void declare_comparison(CLI::App& command, EvalFlags& flags) {
+  auto* against =
+      add_model_option(command, "--against", flags.against, "Compare with this model, row by row");
+  command
+      .add_option("--against-predictions", flags.against_predictions,
+                  "Or with these records, one for each gold row")
+      ->excludes(against)
+      ->type_name("FILE");
+  command.add_option("--changes", flags.changes, "Write each row that only one gets right here")
+      ->type_name("FILE");
+}
+
+void declare_folds(CLI::App& command, EvalFlags& flags) {
+  // Data that has several splits must not be trained on its test rows unasked.
+  const auto take_training_rows = [&command, &flags](const std::string&) {
+    flags.gold.split = command.count("--split") > 0 ? flags.gold.split : Split::train;
+  };
+  auto* folds = command
+                    .add_option("--folds", flags.folds,
+                                "Cross-validate: score each of so many parts of the data with a "
+                                "model trained on the rest, by the flags below")
+                    ->check(CLI::Range(2, 100))
+                    ->each(take_training_rows)
+                    ->excludes("--model", "--predictions", "--unconstrained");
+  const std::vector<CLI::Option*> others = command.get_options();
+  add_training_flags(command, flags.training);
+  for (CLI::Option* flag : command.get_options()) {
+    if (std::ranges::count(others, flag) == 0) {
+      flag->needs(folds);
+    }
+  }
+}
 
 void declare_eval(CLI::App& command, EvalFlags& flags) {
   flags.gold.declare(command);
@@ -45,164 +78,88 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_option("--report", flags.report, "Write the scores and the wrong rows as one HTML page")
       ->type_name("FILE");
   command.add_flag("--json", flags.json, "Print the scores as JSON");
+  declare_comparison(command, flags);
+  declare_folds(command, flags);
 }
 
-using Answer = std::variant<Prediction, InputError>;
-
-/// For each of `texts`, a prediction or why there is none.
-std::vector<Answer> predict(const Inference& inference, std::span<const std::string> texts,
-                            const EvalFlags& flags) {
-  const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
-  std::vector<Answer> all;
-  const auto add_all = [&](auto outcomes, const auto& as_prediction) {
-    for (auto& outcome : outcomes) {
-      const auto* error = std::get_if<InputError>(&outcome);
-      all.push_back(error != nullptr ? Answer(*error) : as_prediction(std::get<0>(outcome)));
-    }
-  };
-  if (flags.unconstrained) {
-    add_all(all_first_choices(inference, texts, chunk_size, flags.parser.threads),
-            [](FirstChoice& choice) {
-              return Prediction{.frame = std::move(choice.frame), .malformed = choice.malformed};
-            });
-  } else {
-    add_all(parse_all(inference, texts, chunk_size, flags.parser.threads),
-            [](Parse& parse) { return Prediction{std::move(parse.frame), parse.confidence}; });
-  }
-  return all;
+/// Of the file of `predictions` if there is one, and else of `model`.
+Evaluation evaluate_system(const std::vector<Record>& gold, const std::filesystem::path& model,
+                           const std::filesystem::path& predictions, const EvalFlags& flags,
+                           Invocation& invocation) {
+  const ModelRun run{flags.parser.all_options(invocation), flags.parser.threads,
+                     flags.unconstrained};
+  return predictions.empty() ? evaluate_model(gold, model, run, invocation.report)
+                             : evaluate_predictions(gold, read_predictions(predictions, gold),
+                                                    run.options.ontology, invocation.report);
 }
 
-/// Scores gold rows a group at a time, each under the ontology that its own lists make.
-class Scoring {
- public:
-  using Rows = std::span<const std::size_t>;
-
-  Scoring(std::vector<Record>& gold, Ontology ontology, Report& report)
-      : gold_(gold),
-        ontology_(std::move(ontology)),
-        report_(report),
-        predictions_(gold.size()),
-        obstacles_(gold.size()) {
-    keep_labels_within(ontology_, gold_);
+Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocation& invocation) {
+  keep_freed_memory();
+  ModelRun run{flags.parser.all_options(invocation), flags.parser.threads};
+  TrainingOptions training = flags.training;
+  training.ontology = std::exchange(run.options.ontology, std::nullopt);
+  training.plugins = invocation.plugins;
+  training.threads = run.threads;
+  training.accelerator = cuda::accelerator_for(run.options.device);
+  if (training.encoder.ends_with(".so")) {
+    run.options.plugins.emplace_back(training.encoder);
   }
-
-  Evaluation of_model(const Inference& inference, const Ontology& own, const EvalFlags& flags) {
-    Tally invalid;
-    for_each_group(own, [&](Rows rows, const Validator& validator) {
-      const Record& first = gold_[rows.front()];
-      const Inference changed = inference.with({.lists = first.lists, .now = now_of(first)});
-      std::vector<std::string> texts;
-      std::ranges::transform(rows, std::back_inserter(texts),
-                             [&](std::size_t row) { return gold_[row].input; });
-      for (auto row = rows.begin(); Answer& answer : predict(changed, texts, flags)) {
-        const Record& record = gold_[*row];
-        if (auto* prediction = std::get_if<Prediction>(&answer)) {
-          if (flags.unconstrained) {
-            invalid.add(
-                prediction->malformed ||
-                !validator.check(prediction->frame.value_or(Frame()), record.input).empty());
-          }
-          predictions_[*row] = std::move(*prediction);
-          if (!obstacles_[*row]) {
-            obstacles_[*row] = why_unspannable(record, changed.tokenize(record.input), validator);
-          }
-        } else {
-          report_.add(
-              {Problem::Severity::error, record.place, std::get<InputError>(answer).what()});
-        }
-        ++row;
-      }
-    });
-    Evaluation evaluation = evaluate(gold_, predictions_, &obstacles_);
-    evaluation.invalid = invalid;
-    return evaluation;
-  }
-
-  Evaluation of(const Predictions& predictions) {
-    for_each_group(ontology_, [](Rows, const Validator&) {});
-    return evaluate(gold_, predictions, &obstacles_);
-  }
-
- private:
-  /// Resolves each group's synonyms and finds its obstacles, and then calls `visit`. A group whose
-  /// lists are unusable is reported instead. `own` is the model's ontology.
-  void for_each_group(const Ontology& own,
-                      const std::function<void(Rows, const Validator&)>& visit) {
-    for (const std::vector<std::size_t>& rows : group_by_options(gold_)) {
-      std::optional<Validator> validator;
-      try {
-        validator.emplace(for_request(ontology_, gold_[rows.front()].lists, own),
-                          EmptyLists::allowed);
-      } catch (const OntologyError& error) {
-        for (const std::size_t row : rows) {
-          report_.add({Problem::Severity::error, gold_[row].place,
-                       std::string("options: ") + error.what()});
-        }
-        continue;
-      }
-      for (const std::size_t row : rows) {
-        resolve_synonyms(gold_[row], *validator);
-        obstacles_[row] = why_inexpressible(gold_[row], *validator);
-      }
-      visit(rows, *validator);
-    }
-    report_.summarize();
-  }
-
-  std::vector<Record>& gold_;
-  Ontology ontology_;
-  Report& report_;
-  Predictions predictions_;
-  Obstacles obstacles_;
-};
-
-Evaluation evaluate_model(std::vector<Record>& gold, const EvalFlags& flags,
-                          Invocation& invocation) {
-  const TensorFile model = TensorFile::load(flags.parser.model);
-  const ModelInfo info = ModelInfo::read(model);
-  const ParserOptions options = flags.parser.all_options(invocation);
-  const Inference inference(info, model.tensors, options, cuda::accelerator_for(options.device));
-  // `--only` makes no row inexpressible.
-  Scoring scoring(gold, in_language_of(info.ontology, options.ontology.value_or(info.ontology)),
-                  invocation.report);
-  return scoring.of_model(inference, info.ontology, flags);
-}
-
-Evaluation evaluate_file(std::vector<Record>& gold, const EvalFlags& flags, Report& report) {
-  const Predictions predictions = read_predictions(flags.predictions, gold);
-  if (flags.parser.ontology.empty()) {
-    keep_labels_within({}, gold);
-    return evaluate(gold, predictions, nullptr);
-  }
-  return Scoring(gold, load_ontology(flags.parser.ontology), report).of(predictions);
+  return cross_validate(corpus, flags.folds, std::move(training), run, invocation.report);
 }
 
 std::string title_of(const EvalFlags& flags) {
   const std::filesystem::path& system =
       flags.predictions.empty() ? flags.parser.model : flags.predictions;
   const std::size_t others = flags.gold.files.size() - 1;
-  return fmt::format("{} on {}{}", system.filename().string(),
+  return fmt::format("{} on {}{}",
+                     flags.folds > 0 ? "Cross-validation" : system.filename().string(),
                      flags.gold.files[0].filename().string(),
                      others == 0 ? "" : fmt::format(" and {} more", others));
 }
 
-void run_eval(const EvalFlags& flags, Invocation& invocation) {
-  for (const std::filesystem::path& output : {flags.errors, flags.report}) {
+void check_outputs(const EvalFlags& flags, const Invocation& invocation) {
+  std::map<std::filesystem::path, std::string> named;
+  for (const auto& [flag, output] :
+       {std::pair("--errors", flags.errors), std::pair("--report", flags.report),
+        std::pair("--changes", flags.changes)}) {
     protect_inputs(output, flags.gold.files);
     protect_inputs(output, invocation.plugins);
-    protect_inputs(output, {flags.predictions, flags.parser.model, flags.parser.ontology});
+    protect_inputs(output, {flags.predictions, flags.parser.model, flags.parser.ontology,
+                            flags.against, flags.against_predictions, flags.training.init});
+    if (output.empty()) {
+      continue;
+    }
+    if (const auto [first, is_new] = named.emplace(weakly_canonical(absolute(output)), flag);
+        !is_new) {
+      throw Error(fmt::format("{} and {} name the same file", first->second, flag));
+    }
   }
-  if (!flags.report.empty() &&
-      weakly_canonical(absolute(flags.report)) ==
-          weakly_canonical(std::filesystem::current_path() / flags.errors)) {
-    throw Error("--errors and --report name the same file");
+}
+
+void run_eval(const EvalFlags& flags, Invocation& invocation) {
+  check_outputs(flags, invocation);
+  const std::filesystem::path& other =
+      flags.against.empty() ? flags.against_predictions : flags.against;
+  if (other.empty() && !flags.changes.empty()) {
+    throw Error("--changes requires --against or --against-predictions");
   }
   OutputFile errors(flags.errors.empty() ? "/dev/null" : flags.errors);
   OutputFile report(flags.report.empty() ? "/dev/null" : flags.report);
-  std::vector<Record> gold = flags.gold.read(invocation.report).records;
-  const Evaluation evaluation = flags.predictions.empty()
-                                    ? evaluate_model(gold, flags, invocation)
-                                    : evaluate_file(gold, flags, invocation.report);
+  OutputFile changes(flags.changes.empty() ? "/dev/null" : flags.changes);
+  const Corpus corpus = flags.folds > 0 ? flags.gold.read(invocation.report)
+                                        : Corpus{flags.gold.read_rows(invocation.report), {}, {}};
+  const std::vector<Record>& gold = corpus.records;
+  const Evaluation evaluation =
+      flags.folds > 0
+          ? evaluate_folds(corpus, flags, invocation)
+          : evaluate_system(gold, flags.parser.model, flags.predictions, flags, invocation);
+  std::optional<Comparison> comparison;
+  if (!other.empty()) {
+    comparison.emplace(evaluation, evaluate_system(gold, flags.against, flags.against_predictions,
+                                                   flags, invocation));
+    changes.write(changes_as_json(*comparison));
+    changes.commit();
+  }
   for (const Mistake& mistake : evaluation.mistakes) {
     errors.write(as_json(mistake));
   }
@@ -211,7 +168,9 @@ void run_eval(const EvalFlags& flags, Invocation& invocation) {
     report.write(as_html(evaluation, title_of(flags)));
     report.commit();
   }
-  OutputFile("-").write(flags.json ? as_json(evaluation) : as_text(evaluation));
+  const std::string compared = comparison ? as_text(*comparison, other.filename()) : "";
+  OutputFile("-").write(flags.json ? as_json(evaluation, comparison)
+                                   : as_text(evaluation) + compared);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 
+#include "evaluation/comparison.h"
 #include "evaluation/evaluation.h"
 
 // The ways in which `eval` writes an evaluation.
@@ -11,8 +12,14 @@ namespace espalier::cli {
 /// Tables for a terminal, with the summary last.
 std::string as_text(const Evaluation& evaluation);
 
+/// What follows those. `other` names the second system.
+std::string as_text(const Comparison& comparison, const std::string& other);
+
 /// One line of JSON.
-std::string as_json(const Evaluation& evaluation);
+std::string as_json(const Evaluation& evaluation, const std::optional<Comparison>& comparison);
+
+/// A line of JSON for each row that only one system gets right, with the other's mistake.
+std::string changes_as_json(const Comparison& comparison);
 
 /// One line of JSON: the gold record, with the prediction beside it.
 std::string as_json(const Mistake& mistake);

@@ -69,7 +69,8 @@ std::string figures(const Evaluation& all) {
     html += fmt::format("<div><b>{}</b>{}</div>", value, name);
   };
   add(percent(all.accuracy.all.percent()) + '%',
-      fmt::format("exact, of {} rows", all.accuracy.all.total));
+      fmt::format("exact, of {} rows (± {:.1f})", all.accuracy.all.total,
+                  all.accuracy.all.margin()));
   add(percent(all.intents.total().f1()), "intent F1");
   add(percent(all.slots.total().f1()), "slot F1");
   if (const Retrieval& empty = all.out_of_scope; empty.wanted > 0) {
@@ -194,7 +195,7 @@ std::string tree(const std::string& title, const Frame& frame, const Record& oth
 }
 
 std::string mistake_of(const Mistake& mistake) {
-  const auto& [gold, predicted, inexpressible] = mistake;
+  const auto& [gold, predicted, inexpressible, row] = mistake;
   const Record answer{.frame = predicted.frame.value_or(Frame{}), .flat = gold.flat};
   const std::string title =
       predicted.confidence ? fmt::format("predicted, with confidence {:.2f}", *predicted.confidence)

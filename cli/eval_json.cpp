@@ -47,12 +47,42 @@ Json entry(const LabelReport& report) {
       {"all", entry(report.total())}, {"each", entries(report.by_label)}, {"confused", confused}};
 }
 
+Json entry(const Comparison& comparison) {
+  return {{"exact", rounded(comparison.other.percent())},
+          {"gained", comparison.gained.size()},
+          {"lost", comparison.lost.size()},
+          {"difference", rounded(comparison.difference())},
+          {"sampling_error", rounded(comparison.margin())},
+          {"p_value", comparison.p_value()}};
+}
+
+Json entry(const Mistake& mistake) {
+  const auto& [gold, predicted, inexpressible, row] = mistake;
+  Json json = write_record(gold);
+  json["predicted"] = predicted.frame ? write_semantics(*predicted.frame) : Json();
+  if (predicted.confidence) {
+    json["confidence"] = write_confidence(*predicted.confidence);
+  }
+  if (inexpressible) {
+    json["inexpressible"] = inexpressible->message;
+  }
+  json["place"] = gold.place;
+  return json;
+}
+
 }  // namespace
 
-std::string as_json(const Evaluation& evaluation) {
+std::string as_json(const Evaluation& evaluation, const std::optional<Comparison>& comparison) {
   Json json = {{"all", entry(evaluation.accuracy.all)}};
   for (const auto& [intents, tally] : evaluation.accuracy.by_intents) {
     json[fmt::format("intents={}", intents)] = entry(tally);
+  }
+  json["sampling_error"] = rounded(evaluation.accuracy.all.margin());
+  for (const Tally& fold : evaluation.folds) {
+    json["folds"].push_back(entry(fold));
+  }
+  if (comparison) {
+    json["against"] = entry(*comparison);
   }
   if (const FlatAccuracy& flat = evaluation.flat; flat.overall.total > 0) {
     json["flat"] = {{"n", flat.overall.total},
@@ -91,17 +121,20 @@ std::string as_json(const Evaluation& evaluation) {
 }
 
 std::string as_json(const Mistake& mistake) {
-  const auto& [gold, predicted, inexpressible] = mistake;
-  Json json = write_record(gold);
-  json["predicted"] = predicted.frame ? write_semantics(*predicted.frame) : Json();
-  if (predicted.confidence) {
-    json["confidence"] = write_confidence(*predicted.confidence);
+  return print_json(entry(mistake)) + '\n';
+}
+
+std::string changes_as_json(const Comparison& comparison) {
+  std::string lines;
+  for (const auto& [change, mistakes] :
+       {std::pair("lost", &comparison.lost), std::pair("gained", &comparison.gained)}) {
+    for (const Mistake& mistake : *mistakes) {
+      Json json = entry(mistake);
+      json["change"] = change;
+      lines += print_json(json) + '\n';
+    }
   }
-  if (inexpressible) {
-    json["inexpressible"] = inexpressible->message;
-  }
-  json["place"] = gold.place;
-  return print_json(json) + '\n';
+  return lines;
 }
 
 }  // namespace espalier::cli

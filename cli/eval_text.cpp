@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <algorithm>
+#include <ranges>
 
 #include "cli/eval_formats.h"
 #include "io/quoting.h"
@@ -63,7 +65,13 @@ std::string frame_table(const Accuracy& accuracy) {
 }
 
 std::string remarks(const Evaluation& all) {
-  std::string text;
+  std::string text =
+      fmt::format("sampling error: ± {:.1f} points, at 95%\n", all.accuracy.all.margin());
+  if (!all.folds.empty()) {
+    const auto [worst, best] = std::ranges::minmax(all.folds, {}, &Tally::percent);
+    text += fmt::format("{} folds, each with its own seed: from {:.2f}% to {:.2f}%\n",
+                        all.folds.size(), worst.percent(), best.percent());
+  }
   if (const FlatAccuracy& flat = all.flat; flat.overall.total > 0) {
     text += fmt::format("{} flat rows: overall {:.2f}%, slot F1 {:.2f}, intent {:.2f}%\n",
                         flat.overall.total, flat.overall.percent(), flat.slot_f1(),
@@ -100,6 +108,25 @@ std::string as_text(const Evaluation& evaluation) {
          group_table(evaluation.by_domain, "domain") + group_table(evaluation.by_kind, "kind") +
          threshold_table(evaluation.thresholds) + frame_table(evaluation.accuracy) +
          remarks(evaluation);
+}
+
+std::string as_text(const Comparison& comparison, const std::string& other) {
+  constexpr std::size_t rows_shown = 5;
+  std::string text = fmt::format("\nagainst {}, which gets {:.2f}%:\n", printable(other),
+                                 comparison.other.percent());
+  for (const auto& [change, mistakes] :
+       {std::pair("gained", &comparison.gained), std::pair("lost", &comparison.lost)}) {
+    text += fmt::format("rows {}: {}\n", change, mistakes->size());
+    for (const Mistake& mistake : *mistakes | std::views::take(rows_shown)) {
+      text += fmt::format("  {}\n", printable(mistake.gold.input));
+    }
+  }
+  text += fmt::format("difference: {:+.2f} ± {:.1f} points; p = {:.2g}\n", comparison.difference(),
+                      comparison.margin(), comparison.p_value());
+  return text + (comparison.p_value() < 0.05
+                     ? "that is more than chance in the choice of rows; on little training data, "
+                       "another --seed alone can do as much\n"
+                     : "chance in the choice of rows could explain that\n");
 }
 
 }  // namespace espalier::cli

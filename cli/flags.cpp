@@ -6,10 +6,12 @@
 #include "corpus/formats.h"
 #include "engine/choices.h"
 #include "engine/stream/pipeline.h"
+#include "evaluation/expressible.h"
 #include "grammar/enforceable.h"
 #include "io/limits.h"
 #include "model/model_info.h"
 #include "records/record_json.h"
+#include "training/augment/template_rows.h"
 
 namespace espalier::cli {
 
@@ -132,6 +134,21 @@ Corpus DataFlags::read(Report& report) const {
   Corpus corpus = read_corpus(files, format, split, columns);
   report.add(corpus.problems);
   return corpus;
+}
+
+std::vector<Record> DataFlags::read_rows(Report& report, int rows_each) const {
+  Corpus corpus = read(report);
+  if (const Ontology& templates = corpus.entities.templates; !templates.domains.empty()) {
+    const Validator validator(templates, EmptyLists::allowed);
+    const TemplateSampler sampler(templates, Phrases(templates.language), corpus.records);
+    std::mt19937_64 random(rows_each);
+    for (Record& row : sampler.sample(rows_each, random)) {
+      resolve_synonyms(row, validator);
+      row.kind.clear();
+      corpus.records.push_back(std::move(row));
+    }
+  }
+  return std::move(corpus.records);
 }
 
 void OntologyFlags::declare(CLI::App& command, const std::string& flag) {

@@ -78,6 +78,10 @@ struct DataFlags {
   /// `flag` is the name that takes the files. What `split` holds now is its default.
   void declare(CLI::App& command, const std::string& flag = "files");
   Corpus read(Report& report) const;
+  /// The records, and then `rows_each` drawn from each of the data's templates.
+  std::vector<Record> read_rows(Report& report, int rows_each = default_rows_each) const;
+
+  static constexpr int default_rows_each = 5;
 };
 
 /// Reads an `.onto` file and checks that a grammar can enforce it. Any error names the file.

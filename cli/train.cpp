@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 #include <csignal>
@@ -7,6 +6,7 @@
 #include <iostream>
 
 #include "cli/flags.h"
+#include "cli/training_flags.h"
 #include "io/file.h"
 #include "ontology/narrow.h"
 #include "records/record_json.h"
@@ -18,6 +18,7 @@ namespace {
 struct TrainFlags {
   DataFlags train{.split = Split::train};
   Paths dev;
+  Paths unlabelled;
   std::filesystem::path ontology;
   Device device = Device::automatic;
   TrainingOptions options;
@@ -41,6 +42,18 @@ void declare_made_rows(CLI::App& command, TrainFlags& flags) {
       ->check(CLI::Range(1, 10'000'000));
 }
 
+void declare_teacher(CLI::App& command, TrainFlags& flags) {
+  auto* unlabelled =
+      command
+          .add_option("--unlabelled", flags.unlabelled,
+                      "Utterances for --teacher to label, in any form that `parse` reads")
+          ->type_name("FILE");
+  add_model_option(command, "--teacher", flags.options.teacher,
+                   "Also learn from this model's parses of --unlabelled")
+      ->needs(unlabelled);
+  unlabelled->needs("--teacher");
+}
+
 void declare_train(CLI::App& command, TrainFlags& flags) {
   TrainingOptions& options = flags.options;
   flags.train.declare(command, "--train");
@@ -54,30 +67,9 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
       .add_option("--ontology", flags.ontology,
                   "By default, induced from --train; its templates are trained on too")
       ->type_name("FILE");
-  auto* encoder =
-      command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
-          ->capture_default_str();
-  auto* preset = command.add_option("--preset", options.preset,
-                                    "One of the encoder's presets, such as fast or paper");
-  auto* pretrained =
-      command
-          .add_option("--pretrained", options.pretrained,
-                      "A Hugging Face folder of BERT, ELECTRA, MiniLM or RoBERTa to start from")
-          ->type_name("DIR");
-  add_model_option(command, "--init", options.init,
-                   "Fine-tune this model, adding the intents, slots and words that it lacks")
-      ->excludes(encoder, preset, pretrained);
-  command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
-      ->type_name("NAME=VALUE");
+  add_training_flags(command, options);
+  declare_teacher(command, flags);
   declare_made_rows(command, flags);
-  auto* epochs = command
-                     .add_option("--epochs", options.epochs,
-                                 "Passes over the data; by default 10, or more for little data")
-                     ->check(CLI::Range(1, 100000));
-  command.add_option("--minutes", options.minutes, "A time budget instead")
-      ->check(CLI::Range(0.01, 1e6))
-      ->excludes(epochs);
-  command.add_option("--seed", options.seed, "Settles every random choice")->capture_default_str();
   command.add_flag("--resume", options.resume, "Go on from the checkpoint beside --out");
   command
       .add_option("--checkpoint-seconds", options.checkpoint_seconds,
@@ -142,9 +134,10 @@ class Display final : public TrainingObserver {
 };
 
 Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
-  Paths inputs = {flags.ontology, flags.options.init};
-  for (const Paths& more :
-       {flags.train.files, flags.dev, flags.options.phrases, invocation.plugins}) {
+  Paths inputs = {flags.ontology, flags.options.init, flags.options.teacher,
+                  Parser::bundled_model("base")};
+  for (const Paths& more : {flags.train.files, flags.dev, flags.unlabelled, flags.options.phrases,
+                            invocation.plugins}) {
     inputs.insert(inputs.end(), more.begin(), more.end());
   }
   if (flags.options.encoder.ends_with(".so")) {
@@ -159,17 +152,31 @@ Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
   return inputs;
 }
 
+std::vector<std::string> read_utterances(const Paths& files, Report& report) {
+  std::vector<std::string> texts;
+  RequestReader reader(files, {});
+  for (std::vector<Request> some; !(some = reader.next(1024)).empty();) {
+    for (Request& request : some) {
+      if (request.error) {
+        report.add({Problem::Severity::error, fmt::format("{}:{}", request.source, request.line),
+                    std::string("left out: ") + request.error->what()});
+      } else {
+        texts.push_back(std::move(request.input));
+      }
+    }
+  }
+  return texts;
+}
+
 void run_train(const TrainFlags& flags, Invocation& invocation) {
-  if (flags.train.files.empty() && flags.ontology.empty()) {
-    throw Error("--train is required, unless --ontology has templates");
+  const bool has_rows = !flags.train.files.empty() || !flags.unlabelled.empty();
+  if (!has_rows && flags.ontology.empty()) {
+    throw Error("--train is required, unless there is a --teacher or --ontology has templates");
   }
   if (flags.options.out.empty() && flags.preview == 0) {
     throw Error("--out is required");
   }
-  // Each step frees what the next will need. Getting it back from the kernel costs a tenth of the
-  // time.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  keep_freed_memory();
   const auto& training = from_torch_library<TorchTraining>("training");
   TrainingOptions options = flags.options;
   protect_inputs(options.out, inputs_of(flags, invocation));
@@ -179,11 +186,12 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   if (!flags.ontology.empty()) {
     options.ontology = load_ontology(flags.ontology);
   }
-  if (flags.train.files.empty() && options.ontology && !has_templates(*options.ontology)) {
+  if (!has_rows && options.ontology && !has_templates(*options.ontology)) {
     throw Error("--train is required, since " + flags.ontology.string() + " has no templates");
   }
   Corpus corpus = flags.train.read(invocation.report);
   options.entities = std::move(corpus.entities);
+  options.unlabelled = read_utterances(flags.unlabelled, invocation.report);
   const DataFlags dev{flags.dev, flags.train.format, Split::dev, flags.train.columns};
   Display display(invocation.report);
   if (flags.preview > 0) {
@@ -193,7 +201,7 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
     }
     return;
   }
-  training.train(corpus.records, dev.read(invocation.report).records, options, display);
+  training.train(corpus.records, dev.read_rows(invocation.report), options, display);
   if (stop_signal != 0) {
     std::raise(stop_signal);  // So that a shell's loop around us stops too.
   }

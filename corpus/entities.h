@@ -48,6 +48,8 @@ struct Entities {
   /// The name of the entity of each intent's slot. An empty intent stands for all.
   std::map<std::pair<std::string, std::string>, std::string> of_slot;
   std::string language = Ontology().language;
+  /// The intents that the data gives as templates, with their slots, lists and rules.
+  Ontology templates = {};
 
   /// The name of the entity that fills a slot, or null.
   const std::string* name_for(const std::string& domain, const std::string& intent,

@@ -6,6 +6,8 @@
 #include "corpus/formats/bio.h"
 #include "corpus/formats/clinc.h"
 #include "corpus/formats/conll.h"
+#include "corpus/formats/hassil.h"
+#include "corpus/formats/inline_rows.h"
 #include "corpus/formats/mac_slu.h"
 #include "corpus/formats/massive.h"
 #include "corpus/formats/mivs.h"
@@ -51,6 +53,10 @@ void read_rasa(LineReader& lines, const ReaderContext& context) {
   context.rasa.read(lines);
 }
 
+void read_hassil(LineReader& lines, const ReaderContext& context) {
+  context.hassil.read(lines);
+}
+
 void read_table(LineReader& lines, const ReaderContext& context) {
   read_intent_table(lines, context.columns, context.corpus);
 }
@@ -61,6 +67,7 @@ std::span<const FormatEntry> data_formats() {
   using enum DataFormat;
   static constexpr auto all = std::to_array<FormatEntry>({
       {records, "records", "records", read_json_rows<read_record, true>},
+      {inline_rows, "inline", "inline rows", read_alone<read_inline_rows>},
       {mivs, "mivs", "MIVS", read_json_rows<read_record, true>},
       {topv2, "topv2", "TOPv2", read_alone<read_topv2>},
       {mac_slu, "mac-slu", "MAC-SLU", read_json_rows<read_mac_slu>},
@@ -71,6 +78,7 @@ std::span<const FormatEntry> data_formats() {
       {table, "table", "a table of intents", read_table},
       {rasa, "rasa", "Rasa's YAML", read_rasa},
       {snips, "snips", "Snips' JSON", read_alone<read_snips>},
+      {hassil, "hassil", "hassil's templates", read_hassil},
   });
   return all;
 }

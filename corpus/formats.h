@@ -8,6 +8,7 @@
 
 namespace espalier {
 
+class HassilReader;
 class RasaReader;
 
 /// What a format's reader adds to, and what it may need besides the file.
@@ -15,6 +16,7 @@ struct ReaderContext {
   Corpus& corpus;
   const Columns& columns;
   RasaReader& rasa;
+  HassilReader& hassil;
 };
 
 /// One format of labelled data.

@@ -135,7 +135,7 @@ Ontology induce(const std::vector<Record>& records, const Entities& entities,
       throw OntologyError(record.place + ": with this row, " + too_many_items());
     }
   }
-  if (ontology.domains.empty()) {
+  if (ontology.domains.empty() && entities.templates.domains.empty()) {
     throw Error("no row has an intent, so there is no ontology to induce");
   }
   for (DomainSpec& domain : ontology.domains) {
@@ -157,6 +157,9 @@ Ontology induce(const std::vector<Record>& records, const Entities& entities,
                slot.rule, ontology);
       }
     }
+  }
+  if (!entities.templates.domains.empty()) {
+    ontology = grow(entities.templates, ontology);
   }
   check_enforceable(ontology);
   return ontology;

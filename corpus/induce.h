@@ -13,8 +13,8 @@ namespace espalier {
 /// it anywhere in its domain, and the synonyms that its intent's rows have as `raw`. A slot is
 /// given the types of its `resolved` values, is `repeated` where it was seen so, and is never
 /// `required`. In a flat record, each intent gets all of the row's slots. A slot that one of
-/// `entities` fills takes what that declares instead. Throws Error if no record has an intent, and
-/// OntologyError past a limit.
+/// `entities` fills takes what that declares instead. The data's templates come first, and grow to
+/// fit the records. Throws Error if there is no intent, and OntologyError past a limit.
 Ontology induce(const std::vector<Record>& records, const Entities& entities = {},
                 TokenizerVersion version = TokenizerVersion::second);
 

@@ -7,6 +7,7 @@
 #include "corpus/assign.h"
 #include "corpus/formats.h"
 #include "corpus/formats/bio.h"
+#include "corpus/formats/hassil.h"
 #include "corpus/formats/rasa.h"
 #include "io/limits.h"
 #include "io/strings.h"
@@ -24,9 +25,11 @@ class Reader {
     const std::size_t first_problem = corpus_.problems.size();
     names_.push_back(path == "-" ? "standard input" : path.string());
     bool is_rasa = false;
+    bool is_hassil = false;
     for (const Source& source : sources_in(path, format)) {
       const DataFormat found = read(source);
       is_rasa |= found == DataFormat::rasa;
+      is_hassil |= found == DataFormat::hassil;
       for (std::size_t row = formats_.size(); row < corpus_.records.size(); ++row) {
         formats_.push_back(found);
         corpus_.records[row].split = source.split ? source.split : corpus_.records[row].split;
@@ -36,15 +39,16 @@ class Reader {
       for (const std::filesystem::path& file : older_rasa_files(path)) {
         corpus_.warn(file.string(), "left out: of Rasa's formats, only YAML is read");
       }
-    } else if (corpus_.records.size() ==
-               first_row) {  // Rasa's synonyms and stories have files to themselves.
+    } else if (!is_hassil && corpus_.records.size() == first_row) {
+      // Those two have files of only synonyms, lists or rules.
       refuse_as_empty(names_.back(), first_problem);
     }
   }
 
   Corpus finish(std::optional<Split> split) && {
     const std::string name = names_.size() == 1 ? names_.front() : "the data";
-    if (corpus_.records.empty()) {
+    hassil_.declare_templates();
+    if (corpus_.records.empty() && corpus_.entities.templates.domains.empty()) {
       refuse_as_empty(name, 0);
     }
     if (split) {
@@ -77,7 +81,7 @@ class Reader {
     const bool has_columns = columns_.text || columns_.intent;
     const DataFormat format = source.format ? *source.format : format_of(lines, has_columns);
     std::ranges::find(data_formats(), format, &FormatEntry::format)
-        ->read(lines, {corpus_, columns_, rasa_});
+        ->read(lines, {corpus_, columns_, rasa_, hassil_});
     return format;
   }
 
@@ -152,6 +156,7 @@ class Reader {
   /// Of each record.
   std::vector<DataFormat> formats_;
   RasaReader rasa_{corpus_};
+  HassilReader hassil_{corpus_};
 };
 
 }  // namespace

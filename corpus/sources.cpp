@@ -6,8 +6,11 @@
 #include "corpus/formats/bio.h"
 #include "corpus/formats/clinc.h"
 #include "corpus/formats/conll.h"
+#include "corpus/formats/hassil.h"
+#include "corpus/formats/inline_rows.h"
 #include "corpus/formats/intent_table.h"
 #include "io/json_rows.h"
+#include "io/limits.h"
 #include "io/unicode.h"
 #include "records/record_json.h"
 
@@ -69,12 +72,20 @@ Paths rasa_settings(const fs::path& folder) {
   return files;
 }
 
+bool is_hassil_file(const fs::path& file) {
+  return looks_like_hassil(LineReader(file, Limits::line_bytes).peek());
+}
+
 DataFormat format_of_folder(const fs::path& folder) {
   if (exists(folder / bio_files[0])) {
     return DataFormat::bio;
   }
+  const bool is_project = exists(folder / "domain.yml") || exists(folder / "config.yml");
+  if (!is_project && std::ranges::any_of(files_in(folder, is_yaml), is_hassil_file)) {
+    return DataFormat::hassil;
+  }
   const bool has_yaml = !rasa_files(folder).empty();
-  if (has_yaml && (exists(folder / "domain.yml") || exists(folder / "config.yml"))) {
+  if (has_yaml && is_project) {
     return DataFormat::rasa;
   }
   if (has_yaml && !files_in(folder, is_json_data).empty()) {
@@ -113,15 +124,16 @@ std::vector<Source> sources_in(const fs::path& path, std::optional<DataFormat> f
     return {{path.parent_path(), DataFormat::bio, true}};
   }
   if (!is_folder(path)) {
-    return {{path, !format && is_yaml(path) ? DataFormat::rasa : format}};
+    return {{path, !format && path.extension() == ".rows" ? DataFormat::inline_rows : format}};
   }
   const DataFormat kind = format ? *format : format_of_folder(path);
   if (kind == DataFormat::bio) {
     return {{path, kind, true}};
   }
   std::vector<Source> sources;
-  if (kind == DataFormat::rasa) {
-    for (const fs::path& file : rasa_files(path)) {
+  if (kind == DataFormat::rasa || kind == DataFormat::hassil) {
+    for (const fs::path& file :
+         kind == DataFormat::rasa ? rasa_files(path) : files_in(path, is_yaml)) {
       sources.push_back({file, kind});
     }
   } else {
@@ -164,13 +176,23 @@ Paths files_behind(const fs::path& path) {
 
 DataFormat format_of(LineReader& lines, bool has_columns) {
   static const RE2 yaml_key(R"((?m)^(nlu|version)\s*:)");
+  static const RE2 hassil_key(R"((?m)^(intents|lists|expansion_rules)\s*:\s*$)");
   std::string_view head = lines.peek();
   head.remove_prefix(skip_white_space(head, 0));
   const std::string_view first_line = head.substr(0, head.find_first_of("\r\n"));
+  const bool is_json = head.starts_with('{') || head.starts_with('[');
+  const bool may_be_yaml = is_yaml(lines.name()) || RE2::PartialMatch(head, hassil_key);
+  if ((is_json || may_be_yaml) && !is_tagged_word(first_line) && looks_like_hassil(head) &&
+      !mentions_key(head, "input")) {
+    return DataFormat::hassil;
+  }
+  if (is_yaml(lines.name())) {
+    return DataFormat::rasa;
+  }
   if (is_tagged_word(first_line)) {
     return DataFormat::bio;
   }
-  if (head.starts_with('{') || head.starts_with('[')) {
+  if (is_json) {
     return format_of_json(head, lines.name());
   }
   if (RE2::PartialMatch(head, yaml_key)) {
@@ -181,6 +203,9 @@ DataFormat format_of(LineReader& lines, bool has_columns) {
   }
   if (has_columns || is_intent_header(first_line) || squeeze(lines.name()).ends_with(".csv")) {
     return DataFormat::table;
+  }
+  if (looks_like_inline_rows(head)) {
+    return DataFormat::inline_rows;
   }
   return first_line.find('\t') == std::string_view::npos ? format_of_json(head, lines.name())
                                                          : DataFormat::topv2;

@@ -21,7 +21,9 @@ enum class DataFormat {
   conll,
   table,
   rasa,
-  snips
+  snips,
+  hassil,
+  inline_rows
 };
 
 struct Source {

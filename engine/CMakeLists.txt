@@ -4,7 +4,7 @@ espalier_add_folder(engine UNIT parsing
           searcher.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
           stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
   DEPENDS evaluation decoder model
-  LIBRARIES TBB::tbb ${XXHASH_LIBRARY})
+  LIBRARIES re2::re2 TBB::tbb ${XXHASH_LIBRARY})
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)

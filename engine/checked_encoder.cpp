@@ -24,9 +24,14 @@ CheckedEncoder::CheckedEncoder(const ModelInfo& info, const Plugin& plugin,
     : name_(info.plugin), inputs_(info) {
   const Options options = options_for(info, plugin);
   const Inventory inventory(info.ontology, info.values);
-  const native::OntologyGraph graph = inputs_.graph(inventory);
+  native::OntologyGraph graph = inputs_.graph(inventory);
   if (info.pretrained) {
     language_model_.emplace(*info.pretrained, weights / "pretrained");
+    for (native::TokenBatch* texts : {&graph.names, &graph.descriptions}) {
+      if (info.has_pretrained_items() && !texts->ids.empty()) {
+        texts->vectors = (*language_model_)(*texts);
+      }
+    }
   }
   const native::EncoderSetup setup{options,
                                    graph,

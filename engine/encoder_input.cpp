@@ -1,5 +1,6 @@
 #include "engine/encoder_input.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 
 namespace espalier {
@@ -7,7 +8,8 @@ namespace espalier {
 InputMaker::InputMaker(const ModelInfo& info)
     : vocabulary_(info.words),
       version_(info.tokenizer.version),
-      rule_evidence_(info.rule_evidence()) {}
+      rule_evidence_(info.rule_evidence()),
+      splits_camel_case_(info.has_pretrained_items()) {}
 
 void InputMaker::append(const Utterance& utterance, native::TokenBatch& batch) const {
   batch.texts.push_back({static_cast<int>(batch.ids.size()), utterance.size()});
@@ -25,6 +27,10 @@ native::TokenBatch InputMaker::batch_of(const std::vector<OntologyItem>& items,
   for (const OntologyItem& item : items) {
     std::string words = item.*text;
     std::ranges::replace(words, '_', ' ');
+    if (splits_camel_case_) {
+      static const RE2 hump(R"((\p{Ll})(\p{Lu}))");
+      RE2::GlobalReplace(&words, hump, R"(\1 \2)");
+    }
     append(Utterance(std::move(words), version_), batch);
   }
   return batch;

@@ -40,6 +40,8 @@ class InputMaker {
   Vocabulary vocabulary_;
   TokenizerVersion version_;
   bool rule_evidence_;
+  /// Whether a name such as "GetWeather" is two words.
+  bool splits_camel_case_;
 };
 
 }  // namespace espalier

@@ -1,3 +1,3 @@
 espalier_add_folder(evaluation UNIT data
-  SOURCES accuracy.cpp evaluation.cpp expressible.cpp predictions.cpp
+  SOURCES accuracy.cpp comparison.cpp evaluation.cpp expressible.cpp folds.cpp predictions.cpp
   DEPENDS records)

@@ -1,6 +1,7 @@
 #include "evaluation/accuracy.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "io/unicode.h"
@@ -75,6 +76,13 @@ bool is_right(const Record& gold, const Frame& predicted) {
   const Tally resolutions = right_resolutions(gold.frame, predicted);
   return resolutions.right == resolutions.total &&
          (gold.flat ? Sets(gold.frame) == Sets(predicted) : same_meaning(gold.frame, predicted));
+}
+
+double Tally::margin() const {
+  constexpr double z = 1.96;
+  const auto n = static_cast<double>(total);
+  const double p = percent() / 100;
+  return 100 * z * std::sqrt((n * p * (1 - p)) + (z * z / 4)) / (n + (z * z));
 }
 
 Tally right_resolutions(const Frame& gold, const Frame& predicted) {

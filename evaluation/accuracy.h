@@ -49,6 +49,9 @@ struct Tally {
   double percent() const {
     return total == 0 ? 0 : 100.0 * static_cast<double>(right) / static_cast<double>(total);
   }
+
+  /// The sampling error of `percent`: half the width of Wilson's 95% interval, in points.
+  double margin() const;
 };
 
 /// Of the gold slots that have `resolved`, those whose value a predicted slot of their name has.

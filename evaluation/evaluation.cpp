@@ -150,6 +150,7 @@ std::vector<Confusion> LabelReport::most_confused(std::size_t count) const {
 Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
                     const Obstacles* obstacles) {
   Evaluation all;
+  all.predictions = predictions;
   if (obstacles != nullptr) {
     all.inexpressible.emplace();
   }
@@ -165,7 +166,7 @@ Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predicti
       ++(*all.inexpressible)[fault->code];
     }
     if (!right) {
-      all.mistakes.push_back({record, prediction, fault});
+      all.mistakes.push_back({record, prediction, fault, row});
     }
   }
   return all;

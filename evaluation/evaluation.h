@@ -49,6 +49,8 @@ struct Mistake {
   Prediction predicted;
   /// Why the ontology cannot express the gold frame, if it cannot.
   std::optional<Violation> inexpressible = std::nullopt;
+  /// Its place among the gold rows.
+  std::size_t row = 0;
 };
 
 /// What rejecting the frames under a confidence would leave.
@@ -84,7 +86,11 @@ struct Evaluation {
   std::optional<std::map<std::string, std::size_t>> inexpressible;
   /// Invalid frames, which only a search without the grammar counts.
   Tally invalid;
+  /// In the order of their rows.
   std::vector<Mistake> mistakes;
+  Predictions predictions;
+  /// Exact frames in each fold, if it was cross-validated.
+  std::vector<Tally> folds;
 };
 
 /// For each gold row, why no parser could get it right, if none could.

@@ -43,6 +43,9 @@ struct ModelInfo {
 
   bool has_boundary_tagger() const { return options.flag("boundaries"); }
 
+  /// Whether the pretrained model also reads the ontology's names and descriptions.
+  bool has_pretrained_items() const { return pretrained && options.flag("pretrained_items"); }
+
   /// Throws ModelError.
   static ModelInfo read(const TensorFile& file);
 

@@ -28,6 +28,8 @@ std::span<const OptionSpec> core_options() {
       {"boundary_width", "48", "the width of its embeddings, and of each direction of its BiLSTM"},
       {"boundary_affixes", "4096", "its vectors for hashed beginnings and endings of words"},
       {"template_rows", "30", "rows that each epoch draws from each template"},
+      {"real_words", "0.6", "of the words that templates make up for a span, the share that exist"},
+      {"listed_values", "0.9", "how often training puts a value in a list that requests will fill"},
       {"made_speech", "1", "scales all of the next eleven, which are made rows for each real one"},
       {"made_shared_verbs", "0.08", "turn off the kettle and the lamp"},
       {"made_shared_objects", "0.05", "turn on the lamp and dim it"},
@@ -43,6 +45,7 @@ std::span<const OptionSpec> core_options() {
       {"min_count", "2", "how often a word must occur to get a vector"},
       {"max_words", "50000", "the size of the vocabulary, at most"},
       {"batch", "128", "utterances in a step, and at most a fortieth of the data"},
+      {"min_steps", "400", "without --epochs, training goes past 10 epochs to make so many steps"},
       {"optimizer", "muon", "for weight matrices: muon or adamw"},
       {"learning_rate", "6e-3", "the peak rate"},
       {"embedding_rate", "2e-2", "the peak rate for embedding tables"},
@@ -51,12 +54,17 @@ std::span<const OptionSpec> core_options() {
       {"pretrained_dropout", "0.1", "dropout within its layers"},
       {"pretrained_layers", "48",
        "how many of its layers to use, at most; 0 takes only word vectors"},
+      {"pretrained_items", "false", "whether it also reads items' names and descriptions"},
+      {"average", "0", "the share of training, at its end, over which the weights are averaged"},
+      {"held_out", "0", "without --dev, the share of rows to calibrate on before they are learnt"},
+      {"teacher_confidence", "0", "the least confidence at which a label of --teacher is taken"},
       {"weight_decay", "0.01", "decoupled weight decay"},
       {"warmup", "0.05", "the share of training over which the rates rise; they then fall to 0"},
       {"clip", "1", "the gradient's norm, at most"},
       {"mixed_precision", "true", "whether to train on bf16 products where the CPU has them"},
       {"select_on", "all", "the dev rows that choose the model: all or in-scope"},
       {"keep_rows", "0", "training rows to store in the model, for --init to rehearse"},
+      {"base", "false", "whether --init takes only this model's weights, and not its ontology"},
       {"storage", "f16", "the stored weights' type: f16 or f32"},
   });
   return options;
@@ -69,6 +77,12 @@ Options options_after_format(int format) {
   }
   if (format < 3) {
     options.values.insert({{"boundaries", "false"}, {"made_speech", "0"}});
+  }
+  if (format < 4) {
+    options.values.insert({{"real_words", "0"},
+                           {"listed_values", "0"},
+                           {"pretrained_items", "false"},
+                           {"base", "false"}});
   }
   return options;
 }

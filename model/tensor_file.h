@@ -14,7 +14,7 @@
 namespace espalier {
 
 /// The version of model files and checkpoints that this build writes, and the latest that it reads.
-inline constexpr int format_version = 3;
+inline constexpr int format_version = 4;
 
 /// A tensor's bytes, little-endian and row by row.
 struct StoredTensor {

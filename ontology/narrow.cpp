@@ -130,6 +130,34 @@ bool has_templates(const Ontology& ontology) {
   });
 }
 
+Ontology with_templates_of(const Ontology& source, Ontology ontology) {
+  if (!has_templates(source)) {
+    return ontology;
+  }
+  for (const TemplateRule& rule : source.rules) {
+    if (find_named(ontology.rules, rule.name) == nullptr) {
+      ontology.rules.push_back(rule);
+    }
+  }
+  for (const DomainSpec& domain : source.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      DomainSpec* home = find_named(ontology.domains, domain.name);
+      IntentSpec* own = home != nullptr ? find_named(home->intents, intent.name) : nullptr;
+      if (own == nullptr) {
+        throw OntologyError(fmt::format(
+            "the data has templates for intent {} of domain {}, which the ontology lacks",
+            quote(intent.name), quote(domain.name)));
+      }
+      for (const std::string& sentence : intent.templates) {
+        if (!contains(own->templates, sentence)) {
+          own->templates.push_back(sentence);
+        }
+      }
+    }
+  }
+  return Ontology::parse(ontology.print(), "the ontology, with the data's templates");
+}
+
 Ontology without_templates(Ontology ontology) {
   ontology.rules.clear();
   ontology.out_of_scope.clear();

@@ -18,6 +18,10 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
 /// Whether any intent has one.
 bool has_templates(const Ontology& ontology);
 
+/// `ontology`, whose intents also get the templates and the rules that `source` has and they lack.
+/// Throws OntologyError if it has no place for one.
+Ontology with_templates_of(const Ontology& source, Ontology ontology);
+
 /// `ontology` as a model keeps it, and as parsing sees it.
 Ontology without_templates(Ontology ontology);
 

@@ -158,6 +158,35 @@ class TemplateReader {
   int depth_ = 0;
 };
 
+std::vector<std::string> expansions_of(const Template& sentence, const TemplateRules& rules,
+                                       int& parts) {
+  using enum Template::Kind;
+  count_template_part(parts);
+  if (sentence.kind == text) {
+    return {sentence.name};
+  }
+  if (sentence.kind == rule) {
+    return expansions_of(rules.at(sentence.name), rules, parts);
+  }
+  if (sentence.kind != choice && sentence.kind != sequence) {
+    throw Error("a list of words can have only words, choices and rules");
+  }
+  std::vector<std::string> all(sentence.kind == sequence ? 1 : 0);
+  for (const Template& part : sentence.parts) {
+    const std::vector<std::string> starts =
+        sentence.kind == sequence ? std::exchange(all, {}) : std::vector<std::string>(1);
+    for (const std::string& end : expansions_of(part, rules, parts)) {
+      for (const std::string& start : starts) {
+        all.push_back(start + end);
+      }
+      if (std::ssize(all) > Limits::template_parts) {
+        throw Error(fmt::format("a list of words has at most {}", Limits::template_parts));
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Template Template::parse(std::string_view text) {
@@ -169,6 +198,17 @@ void Template::for_each(const std::function<void(const Template&)>& visit) const
   for (const Template& part : parts) {
     part.for_each(visit);
   }
+}
+
+void count_template_part(int& parts) {
+  if (++parts > Limits::template_parts) {
+    throw Error(fmt::format("a template expands to more than {} parts", Limits::template_parts));
+  }
+}
+
+std::vector<std::string> all_expansions(const Template& sentence, const TemplateRules& rules) {
+  int parts = 0;
+  return expansions_of(sentence, rules, parts);
 }
 
 }  // namespace espalier

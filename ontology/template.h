@@ -40,4 +40,12 @@ struct Template {
 /// For each rule's name, the choice among its templates.
 using TemplateRules = std::map<std::string, Template, std::less<>>;
 
+/// Counts one more of the words, groups and rules that a sentence goes through. Throws Error once
+/// they are past the limit.
+void count_template_part(int& parts);
+
+/// Every sentence of a template that has only words, choices and rules. Throws Error if it has
+/// anything else, or thousands of sentences.
+std::vector<std::string> all_expansions(const Template& sentence, const TemplateRules& rules);
+
 }  // namespace espalier

@@ -31,6 +31,8 @@ struct Record {
   std::set<std::string> labelled_by_type = {};
   /// What sort of speech it is, such as "negation". `eval` scores each kind apart.
   std::string kind = {};
+  /// Its writer left out the domains of some intents, for an ontology to supply.
+  bool leaves_domains_open = false;
 };
 
 /// Something about a row or a file that its owner should hear of.

@@ -44,8 +44,11 @@ espalier_add_tests(espalier_tests
   corpus/builtin_entities_test.cpp
   corpus/columns_test.cpp
   corpus/formats_test.cpp
+  corpus/hassil_test.cpp
+  corpus/inline_rows_test.cpp
   corpus/locate_test.cpp
   corpus/reader_test.cpp
+  evaluation/comparison_test.cpp
   evaluation/scoring_test.cpp
   corpus/shaping_test.cpp
   kernels/native_layers_test.cpp
@@ -64,6 +67,7 @@ espalier_add_tests(espalier_tests
   training/augment/template_rows_test.cpp
   training/evidence_test.cpp
   training/fingerprint_test.cpp
+  training/recipe_test.cpp
   training/start_test.cpp
   model/stored_files_test.cpp
   training/trainer_test.cpp
@@ -72,6 +76,7 @@ espalier_add_tests(espalier_tests
   cli/parse_test.cpp
   cli/report_test.cpp
   cli/speech_test.cpp
+  cli/tutorial_test.cpp
   cli/validate_test.cpp
   cli/values_test.cpp
   fuzz/readers.cpp

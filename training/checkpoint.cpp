@@ -5,7 +5,9 @@
 
 namespace espalier {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, step, epoch, batch, seconds, reviews, best_accuracy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Position, step, epoch, batch, seconds, reviews,
+                                                best_accuracy, has_all_rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, from_base, settings)
 
 namespace {
 
@@ -27,6 +29,10 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
     if (const auto phrases = file.metadata.find("phrases"); phrases != file.metadata.end()) {
       checkpoint.origin.phrases = nlohmann::json::parse(phrases->second);
     }
+    const auto recipe = file.metadata.find("recipe");
+    checkpoint.origin.recipe = recipe == file.metadata.end()
+                                   ? Recipe()
+                                   : nlohmann::json::parse(recipe->second).get<Recipe>();
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
@@ -44,7 +50,8 @@ void Checkpoint::save(const std::filesystem::path& path) && {
   TensorFile file{{{"fingerprint", fingerprint},
                    {"position", nlohmann::json(position).dump()},
                    {"began_in_format", std::to_string(origin.format)},
-                   {"phrases", nlohmann::json(origin.phrases).dump()}}};
+                   {"phrases", nlohmann::json(origin.phrases).dump()},
+                   {"recipe", nlohmann::json(origin.recipe.value_or(Recipe())).dump()}}};
   for (const auto& [prefix, group] : groups) {
     for (auto& [name, tensor] : this->*group) {
       file.tensors[std::string(prefix) + name] = std::move(tensor);

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "model/tensor_file.h"
 #include "training/augment/phrases.h"
+#include "training/recipe.h"
 
 namespace espalier {
 
@@ -19,12 +21,16 @@ struct Position {
   /// The times that dev has been scored, and the best of those scores.
   int reviews = 0;
   double best_accuracy = -1;
+  /// Whether rows that were held out have joined the others.
+  bool has_all_rows = false;
 };
 
 /// The ways of the release in which a run began, which it keeps to its end.
 struct Origin {
   int format = format_version;
   PhraseTexts phrases = built_in_phrases();
+  /// Absent until it is chosen.
+  std::optional<Recipe> recipe = std::nullopt;
 };
 
 /// All that a run needs to go on as if it had not stopped.

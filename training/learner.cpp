@@ -10,6 +10,7 @@
 #include "training/first_weights.h"
 #include "training/loss.h"
 #include "training/optimizer.h"
+#include "training/weight_average.h"
 
 namespace espalier {
 namespace {
@@ -26,9 +27,11 @@ NamedTensors all_weights(const Model& model, const BoundaryLearner* boundaries) 
   return all;
 }
 
-NamedTensors all_moments(const Optimizer& optimizer, const BoundaryLearner* boundaries) {
+NamedTensors all_moments(const Optimizer& optimizer, const BoundaryLearner* boundaries,
+                         const WeightAverage* average) {
   NamedTensors all = optimizer.state();
   all.merge(boundaries != nullptr ? boundaries->moments() : NamedTensors());
+  all.merge(average != nullptr ? average->state() : NamedTensors());
   return all;
 }
 
@@ -57,6 +60,9 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
   }
   if (info.has_boundary_tagger()) {
     boundaries_ = std::make_unique<BoundaryLearner>(info);
+  }
+  if (info.options.number("average", 0, 1) > 0) {
+    average_ = std::make_unique<WeightAverage>(all_weights(*model_, boundaries_.get()));
   }
 } catch (const c10::Error& error) {
   cuda::rethrow(error);
@@ -152,17 +158,26 @@ void Learner::learn_boundaries(std::span<const BoundaryExample> examples, std::i
   cuda::rethrow(error);
 }
 
+void Learner::add_to_average() {
+  average_->add();
+}
+
 StoredTensors Learner::weights(bool half) const {
   return store(all_weights(*model_, boundaries_.get()), half);
 }
 
+StoredTensors Learner::averaged_weights(bool half) const {
+  const NamedTensors last = all_weights(*model_, boundaries_.get());
+  return store(average_ ? average_->in_place_of(last) : last, half);
+}
+
 StoredTensors Learner::moments() const {
-  return store(all_moments(*optimizer_, boundaries_.get()));
+  return store(all_moments(*optimizer_, boundaries_.get(), average_.get()));
 }
 
 void Learner::resume(const StoredTensors& weights, const StoredTensors& moments) {
   restore(weights, all_weights(*model_, boundaries_.get()));
-  restore(moments, all_moments(*optimizer_, boundaries_.get()));
+  restore(moments, all_moments(*optimizer_, boundaries_.get(), average_.get()));
 }
 
 void set_tensor_threads(int threads) {

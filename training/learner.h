@@ -13,6 +13,7 @@ namespace espalier {
 class BoundaryLearner;
 class Model;
 class Optimizer;
+class WeightAverage;
 
 /// A model in training, and its optimiser.
 class Learner {
@@ -36,7 +37,12 @@ class Learner {
   /// One update of the boundary tagger, if the model has one, to follow that of the same `step`.
   void learn_boundaries(std::span<const BoundaryExample> examples, std::int64_t step, double share);
 
+  /// Counts the present weights towards their average. The option `average` must be above 0.
+  void add_to_average();
+
   StoredTensors weights(bool half) const;
+  /// The same, until some have been counted.
+  StoredTensors averaged_weights(bool half) const;
   StoredTensors moments() const;
   void resume(const StoredTensors& weights, const StoredTensors& moments);
 
@@ -57,6 +63,7 @@ class Learner {
   std::unique_ptr<Optimizer> optimizer_;
   /// Null if the model has no boundary tagger.
   std::unique_ptr<BoundaryLearner> boundaries_;
+  std::unique_ptr<WeightAverage> average_;
 };
 
 /// Sets how many threads one libtorch operation may use, throughout the process.

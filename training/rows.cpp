@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "corpus/builtin_entities.h"
+#include "corpus/formats/inline_rows.h"
 #include "corpus/locate.h"
 #include "evaluation/expressible.h"
 #include "io/quoting.h"
@@ -66,6 +67,7 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
 
 void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems) {
   keep_labels_within(ontology, dev);
+  place_in_domains(ontology, dev);
   drop_unknown_lists(dev, ontology, problems);
   for (const std::vector<std::size_t>& rows : group_by_options(dev)) {
     const Validator validator(for_request(ontology, dev[rows.front()].lists, ontology),

@@ -65,7 +65,7 @@ double DevSet::accuracy(const ModelInfo& info, const StoredTensors& weights) con
   return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
 }
 
-double DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const {
+Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const {
   ModelInfo trial = info;
   Tally best{0, records_.size()};
   info.stop_penalty = 0;
@@ -84,7 +84,7 @@ double DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) 
       info.stop_penalty = penalty;
     }
   }
-  return best.percent();
+  return best;
 }
 
 std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights) const {

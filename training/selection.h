@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "decoder/gpu.h"
+#include "evaluation/accuracy.h"
 #include "model/model_info.h"
 #include "records/record.h"
 
@@ -22,8 +23,8 @@ class DevSet {
   double accuracy(const ModelInfo& info, const StoredTensors& weights) const;
 
   /// Gives `info` the mildest STOP penalty that does best at the default beam, and returns the
-  /// exact frames, in percent, with it.
-  double tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const;
+  /// exact frames with it.
+  Tally tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const;
 
   /// Fits `info`'s calibrations. Returns the frames' calibration error without them, and with them.
   std::pair<double, double> calibrate(ModelInfo& info, const StoredTensors& weights) const;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "corpus/builtin_entities.h"
+#include "corpus/formats/inline_rows.h"
 #include "corpus/induce.h"
 #include "evaluation/expressible.h"
 #include "io/strings.h"
@@ -15,15 +16,11 @@
 #include "pretrained/hugging_face.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
+#include "training/recipe.h"
+#include "training/teacher.h"
 
 namespace espalier {
 namespace {
-
-void apply_settings(const TrainingOptions& options, ModelInfo& info) {
-  for (const std::string& setting : options.settings) {
-    apply_setting(setting, info.options);
-  }
-}
 
 /// Takes out of `rows` and `options` all that the release of `format` did not read or do.
 void keep_to_format(int format, std::vector<Record>& rows, TrainingOptions& options) {
@@ -45,12 +42,15 @@ void keep_to_format(int format, std::vector<Record>& rows, TrainingOptions& opti
   }
 }
 
-ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& options,
-                     const Plugin& plugin, TokenizerVersion version) {
-  ModelInfo info{plugin.name, plugin.weights_version, preset_options(plugin, options.preset),
-                 options.ontology ? *options.ontology : induce(rows, options.entities, version)};
+/// All but its ontology.
+ModelInfo fresh_info(const TrainingOptions& options, const Plugin& plugin,
+                     TokenizerVersion version) {
+  ModelInfo info{
+      plugin.name, plugin.weights_version, preset_options(plugin, options.preset), {}, {}, {}};
   info.tokenizer.version = version;
-  apply_settings(options, info);
+  for (const std::string& setting : options.settings) {
+    apply_setting(setting, info.options);
+  }
   if (!options.pretrained.empty()) {
     if (!plugin.reads_pretrained) {
       throw Error(fmt::format("the encoder {} cannot use a pretrained model", plugin.name));
@@ -61,39 +61,6 @@ ModelInfo fresh_info(const std::vector<Record>& rows, const TrainingOptions& opt
   return info;
 }
 
-/// The model that --init names. `info` becomes the new model's, but for its ontology.
-EarlierModel load_earlier(const TrainingOptions& options, const Registry& registry,
-                          TokenizerVersion latest, ModelInfo& info) {
-  TensorFile file = TensorFile::load(options.init);
-  const ModelInfo stored = ModelInfo::read(file);
-  info = stored;
-  for (const auto& [name, value] : options_after_format(file.version()).values) {
-    // A new boundary tagger needs more rows than fine-tuning mostly has.
-    if (name != "boundaries") {
-      info.options.values.erase(name);
-    }
-  }
-  info.options = with_defaults(info.options, registry.find(info.plugin));
-  const std::string layers = info.options.values["pretrained_layers"];
-  apply_settings(options, info);
-  if (info.options.values["pretrained_layers"] != layers) {
-    throw Error("--set cannot change the pretrained_layers of the model that --init names");
-  }
-  // The earlier model is built with the new sizes, so that a change to one is found out.
-  ModelInfo earlier = info;
-  for (const char* name : {"rule_evidence", "boundaries"}) {
-    earlier.options.values[name] = stored.options.values.at(name);
-  }
-  // A later tokeniser is taken where it would cost the model none of its words.
-  if (std::ranges::all_of(info.words, [&](const std::string& word) {
-        return Utterance(word, latest).size() == Utterance(word).size();
-      })) {
-    info.tokenizer.version = std::max(info.tokenizer.version, latest);
-  }
-  info.frame_calibration = info.intent_calibration = {};
-  return {std::move(earlier), std::move(file.tensors)};
-}
-
 Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
                       const Entities& entities, TokenizerVersion version) {
   const Validator validator(ontology);
@@ -101,20 +68,33 @@ Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
   std::ranges::copy_if(rows, std::back_inserter(misfits), [&](const Record& row) {
     return row.frame.intent_count() > 0 && first_fault(row, validator);
   });
-  return misfits.empty() ? ontology : grow(ontology, induce(misfits, entities, version));
+  const bool grows = !misfits.empty() || has_templates(entities.templates);
+  return grows ? grow(ontology, induce(misfits, entities, version)) : ontology;
 }
 
-/// Adds the words and the implied values of `located` that `info` lacks, and the words of
-/// `phrases`.
-void learn_terms(const std::vector<Record>& located, const Phrases& phrases, ModelInfo& info) {
+/// Adds the words and the implied values of `located` that `info` lacks, and the words of the
+/// phrases.
+void learn_terms(const std::vector<Record>& located, const Wording& wording, ModelInfo& info) {
   std::set<std::string> values(info.values.begin(), info.values.end());
   std::ranges::move(implied_values(located), std::inserter(values, values.end()));
   info.values.assign(values.begin(), values.end());
 
   std::vector<std::string> words =
       frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer);
+  if (wording.templates) {
+    // Made-up names must stay as unknown as real ones will be.
+    const std::vector<std::string>& names = wording.templates->names().borrowed();
+    std::set<std::string> borrowed(names.begin(), names.end());
+    std::vector<Record> real;
+    std::ranges::copy_if(located, std::back_inserter(real),
+                         [](const Record& row) { return row.kind != "template"; });
+    for (const std::string& word : frequent_words(real, 1, info.tokenizer)) {
+      borrowed.erase(word);
+    }
+    std::erase_if(words, [&](const std::string& word) { return borrowed.contains(word); });
+  }
   if (info.options.number("made_speech", 0, 10) > 0) {
-    std::ranges::copy(phrases.words(info.tokenizer.version), std::back_inserter(words));
+    std::ranges::copy(wording.phrases.words(info.tokenizer.version), std::back_inserter(words));
   }
   std::set<std::string> known(info.words.begin(), info.words.end());
   const std::int64_t most = info.options.integer("max_words", 0, 1 << 20);
@@ -123,23 +103,6 @@ void learn_terms(const std::vector<Record>& located, const Phrases& phrases, Mod
       info.words.push_back(std::move(word));
     }
   }
-}
-
-/// The rows that `info` has kept, less those that its ontology has lost or `fresh` labels anew.
-std::vector<Record> rows_to_rehearse(const ModelInfo& info, const std::vector<Record>& fresh) {
-  std::set<std::string> relabelled;
-  for (const Record& record : fresh) {
-    relabelled.insert(fold(record.input));
-  }
-  std::vector<Record> rows;
-  for (const std::string_view line : split(info.kept_rows, '\n')) {
-    if (Record row = read_record(parse_object(line)); !relabelled.contains(fold(row.input))) {
-      rows.push_back(std::move(row));
-    }
-  }
-  std::vector<Problem> not_the_users;
-  drop_unknown_lists(rows, info.ontology, not_the_users);
-  return locate_all(rows, info.ontology, not_the_users, info.make_tokenizer());
 }
 
 /// Locates `rows`, and has the tokeniser of `info` learn where their spans have their edges.
@@ -170,67 +133,13 @@ std::string print_rows(const std::vector<Record>& rows) {
   return join(lines, "\n");
 }
 
-/// Few new rows are repeated, so that the rehearsed ones do not drown them.
+/// Few new rows are repeated, so that rehearsed and taught ones do not drown them.
 std::vector<Record> mixed(const std::vector<Record>& fresh, std::vector<Record> rehearsed) {
   const std::size_t repeats = rehearsed.size() / (4 * std::max<std::size_t>(fresh.size(), 1));
   for (std::size_t left = std::clamp<std::size_t>(repeats, 1, 10); left > 0; --left) {
     rehearsed.insert(rehearsed.end(), fresh.begin(), fresh.end());
   }
   return rehearsed;
-}
-
-std::vector<std::string> keys_of(const ModelInfo& info) {
-  return Inventory(info.ontology, {}).item_keys();
-}
-
-/// `info`'s counts, with those of `earlier` added wherever its items are still there.
-std::vector<LabelCount> summed_counts(const ModelInfo& earlier, const ModelInfo& info) {
-  const std::vector<std::string> old_keys = keys_of(earlier);
-  const std::vector<std::string> keys = keys_of(info);
-  const auto renumber = [&](std::optional<int>& item) {
-    if (item) {
-      item = std::ranges::find(keys, old_keys.at(*item)) - keys.begin();
-    }
-    return item != std::ssize(keys);
-  };
-  const Inventory inventory(info.ontology, {});
-  const auto is_legal = [&](const Label& label) {
-    const SlotId slot{label.slot.value_or(0) - static_cast<int>(inventory.intents().size())};
-    return !label.slot ||
-           std::ranges::binary_search(inventory[IntentId{label.intent.value_or(0)}].slots, slot);
-  };
-  std::map<Label, std::int64_t> sums;
-  for (auto [label, count] : earlier.label_counts) {
-    if (renumber(label.intent) && renumber(label.slot) && is_legal(label)) {
-      sums[label] += count;
-    }
-  }
-  for (const auto& [label, count] : info.label_counts) {
-    sums[label] += count;
-  }
-  std::vector<LabelCount> counts;
-  counts.reserve(sums.size());
-  for (const auto& [label, count] : sums) {
-    counts.push_back({label, count});
-  }
-  return counts;
-}
-
-std::vector<std::string> growth_messages(const ModelInfo& earlier, const ModelInfo& info,
-                                         std::size_t rehearsed) {
-  const std::vector<std::string> known = keys_of(earlier);
-  std::vector<std::string> added = keys_of(info);
-  std::erase_if(added, [&](const std::string& key) { return std::ranges::count(known, key) > 0; });
-  std::vector<std::string> messages;
-  if (!added.empty()) {
-    messages.push_back("new in the ontology: " + join(added, ", "));
-  }
-  messages.push_back(
-      earlier.kept_rows.empty()
-          ? "the model has kept no rows to rehearse (see keep_rows), so it may forget "
-            "what --train lacks"
-          : fmt::format("rehearsing {} rows that the model has kept", rehearsed));
-  return messages;
 }
 
 /// Whether training would join single requests, from which a new boundary tagger could learn.
@@ -249,6 +158,191 @@ std::vector<std::string> wording_messages(const Phrases& phrases) {
       "no negations or corrections are made; --phrases supplies some",
       phrases.language())};
 }
+
+/// Takes the share `held_out` of the distinct texts out of `rows`, if there are enough to tell
+/// anything by.
+std::vector<Record> hold_out(std::vector<Record>& rows, const Options& options,
+                             std::uint64_t seed) {
+  constexpr std::size_t fewest = 10;
+  constexpr std::size_t most = 1000;
+  const double share = options.number("held_out", 0, 0.5);
+  const auto count = static_cast<std::size_t>(share * static_cast<double>(rows.size()));
+  std::mt19937_64 random(seed);
+  std::set<std::string> texts;
+  std::vector<Record> held;
+  for (const std::size_t place : shuffled_places(count < fewest ? 0 : rows.size(), random)) {
+    if (held.size() < std::min(count, most) && texts.insert(fold(rows[place].input)).second) {
+      held.push_back(rows[place]);
+    }
+  }
+  std::erase_if(rows, [&](const Record& row) { return texts.contains(fold(row.input)); });
+  return rows.empty() ? std::vector<Record>() : held;
+}
+
+/// Works out a Start, a part at a time.
+class Starter {
+ public:
+  Starter(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
+          Origin origin)
+      : rows_(std::move(rows)), options_(std::move(options)), origin_(std::move(origin)) {
+    keep_to_format(origin_.format, rows_, options_);
+    if (!options_.teacher.empty()) {
+      teaching_ = teach(options_, rows_);
+    }
+    choose_model(registry);
+    choose_ontology();
+    gather_rows();
+  }
+
+  Start finish(bool needs_dev) && {
+    const bool has_own_tagger = earlier_ && earlier_->info.has_boundary_tagger() && goes_on();
+    if (info_.has_boundary_tagger() && !has_own_tagger && !joins_requests(located_, options_) &&
+        !joins_requests(others_, options_)) {
+      info_.options.values["boundaries"] = "false";
+      messages_.emplace_back(
+          "the model gets no boundary tagger, since no single requests are joined");
+    }
+    const auto sampled = std::ranges::find(located_, "template", &Record::kind);
+    std::move(sampled, located_.end(), std::back_inserter(wording_.template_sample));
+    located_.erase(sampled, located_.end());
+    std::optional<HeldOut> held_out = needs_dev ? own_dev_split() : std::nullopt;
+    TrainingData data(mixed(located_, others_), info_, problems_, std::move(wording_));
+    keep_one_problem_per_template(problems_);
+    info_.label_counts = data.label_counts();
+    if (earlier_ && goes_on()) {
+      info_.label_counts = summed_counts(earlier_->info, info_);
+    }
+    return {std::move(info_),     std::move(data),    std::move(earlier_), std::move(problems_),
+            std::move(messages_), std::move(origin_), std::move(held_out)};
+  }
+
+ private:
+  /// Whether the earlier model's ontology, rows and counts carry over.
+  bool goes_on() const { return earlier_ && !earlier_->is_base(); }
+
+  void choose_model(const Registry& registry) {
+    const TokenizerVersion latest =
+        origin_.format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
+    const Plugin& plugin = registry.find(options_.encoder);
+    if (!origin_.recipe) {
+      origin_.recipe = choose_recipe(rows_, teaching_.rows, plugin, options_, messages_);
+    }
+    follow(*origin_.recipe, options_);
+    if (options_.init.empty()) {
+      info_ = fresh_info(options_, plugin, latest);
+    } else {
+      earlier_ = load_earlier(options_, registry, latest, info_);
+    }
+  }
+
+  /// `ontology`, grown to fit `rows` and the data's templates.
+  Ontology grown(const Ontology& ontology, const std::vector<Record>& rows) const {
+    return grown_to_fit(ontology, rows, options_.entities, info_.tokenizer.version);
+  }
+
+  void choose_ontology() {
+    if (options_.ontology) {
+      keep_labels_within(*options_.ontology, rows_);
+      place_in_domains(*options_.ontology, rows_);
+      info_.ontology = *options_.ontology;
+    } else if (goes_on() || !options_.teacher.empty()) {
+      const Ontology& known = goes_on() ? info_.ontology : teaching_.ontology;
+      place_in_domains(known, rows_);
+      info_.ontology = grown(known, rows_);
+    } else {
+      info_.ontology = induce(rows_, options_.entities, info_.tokenizer.version);
+    }
+  }
+
+  void gather_rows() {
+    drop_unknown_lists(rows_, info_.ontology, problems_);
+    info_.ontology = with_templates_of(options_.entities.templates, info_.ontology);
+    const std::vector<Record>& spoken = rows_.empty() ? teaching_.rows : rows_;
+    wording_ = Wording::take_from(
+        info_, rows_,
+        Phrases(language_of(info_.ontology, spoken), options_.phrases, origin_.phrases));
+    std::ranges::move(wording_messages(wording_.phrases), std::back_inserter(messages_));
+    const std::size_t given = rows_.size();
+    for (Record& row : rows_) {
+      row.kind.clear();
+    }
+    std::ranges::move(std::exchange(wording_.template_sample, {}), std::back_inserter(rows_));
+    located_ = locate_and_learn_edges(rows_, info_, problems_);
+    if (earlier_ && goes_on() && !options_.ontology && located_.size() < given) {
+      // A row that was left out adds nothing.
+      info_.ontology = without_templates(grown(earlier_->info.ontology, located_));
+    }
+    std::vector<Record> fresh = taught_rows();
+    others_ = fresh;
+    fresh.insert(fresh.end(), located_.begin(), located_.end());
+    std::vector<Record> rehearsed =
+        fresh.empty() ? std::vector<Record>() : rows_to_rehearse(info_, fresh);
+    others_.insert(others_.end(), rehearsed.begin(), rehearsed.end());
+    info_.tokenizer.learn_codes(labelled_texts(others_));
+    learn_terms(fresh, wording_, info_);
+    if (earlier_ && goes_on()) {
+      std::ranges::move(growth_messages(earlier_->info, info_, rehearsed.size()),
+                        std::back_inserter(messages_));
+    }
+    keep_rows(std::move(rehearsed));
+  }
+
+  /// Those that the teacher is sure enough of and that the ontology can express, located.
+  std::vector<Record> taught_rows() {
+    if (options_.teacher.empty()) {
+      return {};
+    }
+    const double least = info_.options.number("teacher_confidence", 0, 1);
+    std::vector<Record> sure;
+    for (auto confidence = teaching_.confidences.begin(); const Record& row : teaching_.rows) {
+      if (*confidence++ >= least) {
+        sure.push_back(row);
+      }
+    }
+    std::vector<Problem> not_the_users;
+    std::vector<Record> located =
+        locate_all(sure, info_.ontology, not_the_users, info_.make_tokenizer());
+    messages_.push_back(fmt::format(
+        "the teacher has labelled {} new and distinct texts of {}; {} of its labels are sure "
+        "enough, and {} of those fit the ontology",
+        teaching_.rows.size(), options_.unlabelled.size(), sure.size(), located.size()));
+    return located;
+  }
+
+  /// Anyone who has the model can read its rows, so the user's own join them only on request.
+  void keep_rows(std::vector<Record> rows) {
+    const auto asks = [](const std::string& setting) { return setting.starts_with("keep_rows="); };
+    if (origin_.format < 4 || std::ranges::any_of(options_.settings, asks)) {
+      rows.insert(rows.end(), located_.begin(), located_.end());
+    }
+    info_.kept_rows =
+        print_rows(spread_sample(rows, info_.options.integer("keep_rows", 0, 1 << 20)));
+  }
+
+  std::optional<HeldOut> own_dev_split() const {
+    std::vector<Record> rest = located_;
+    std::vector<Record> held = hold_out(rest, info_.options, options_.seed);
+    if (held.empty()) {
+      return std::nullopt;
+    }
+    std::vector<Problem> found_again_later;
+    return HeldOut{std::move(held), {mixed(rest, others_), info_, found_again_later, wording_}};
+  }
+
+  std::vector<Record> rows_;
+  TrainingOptions options_;
+  Origin origin_;
+  Teaching teaching_;
+  std::optional<EarlierModel> earlier_;
+  ModelInfo info_;
+  Wording wording_;
+  /// The user's rows, and then the templates' sample.
+  std::vector<Record> located_;
+  /// The taught rows and the rehearsed ones.
+  std::vector<Record> others_;
+  std::vector<Problem> problems_;
+  std::vector<std::string> messages_;
+};
 
 }  // namespace
 
@@ -272,66 +366,9 @@ void report(const Start& start, TrainingObserver& observer) {
 }
 
 Start make_start(std::vector<Record> rows, TrainingOptions options, const Registry& registry,
-                 Origin origin) {
-  const TokenizerVersion latest =
-      origin.format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
-  keep_to_format(origin.format, rows, options);
-  if (options.ontology) {
-    keep_labels_within(*options.ontology, rows);
-  }
-  std::optional<EarlierModel> earlier;
-  ModelInfo info;
-  const auto grown = [&](const Ontology& ontology, const std::vector<Record>& more) {
-    return grown_to_fit(ontology, more, options.entities, info.tokenizer.version);
-  };
-  if (options.init.empty()) {
-    info = fresh_info(rows, options, registry.find(options.encoder), latest);
-  } else {
-    earlier = load_earlier(options, registry, latest, info);
-    info.ontology = options.ontology ? *options.ontology : grown(info.ontology, rows);
-  }
-
-  std::vector<Problem> problems;
-  drop_unknown_lists(rows, info.ontology, problems);
-  Wording wording = Wording::take_from(
-      info, rows, Phrases(language_of(info.ontology, rows), options.phrases, origin.phrases));
-  const std::size_t given = rows.size();
-  for (Record& row : rows) {
-    row.kind.clear();
-  }
-  std::ranges::move(std::exchange(wording.template_sample, {}), std::back_inserter(rows));
-  std::vector<Record> located = locate_and_learn_edges(rows, info, problems);
-  if (earlier && !options.ontology && located.size() < given) {
-    // A row that was left out adds nothing.
-    info.ontology = grown(earlier->info.ontology, located);
-  }
-  const std::vector<Record> rehearsed =
-      located.empty() ? std::vector<Record>() : rows_to_rehearse(info, located);
-  info.tokenizer.learn_codes(labelled_texts(rehearsed));
-  learn_terms(located, wording.phrases, info);
-  std::vector<Record> all = rehearsed;
-  all.insert(all.end(), located.begin(), located.end());
-  info.kept_rows = print_rows(spread_sample(all, info.options.integer("keep_rows", 0, 1 << 20)));
-  std::vector<std::string> messages = wording_messages(wording.phrases);
-  const bool inherits_tagger = earlier && earlier->info.has_boundary_tagger();
-  if (info.has_boundary_tagger() && !inherits_tagger && !joins_requests(all, options)) {
-    info.options.values["boundaries"] = "false";
-    messages.emplace_back("the model gets no boundary tagger, since no single requests are joined");
-  }
-
-  const auto sampled = std::ranges::find(located, "template", &Record::kind);
-  std::move(sampled, located.end(), std::back_inserter(wording.template_sample));
-  located.erase(sampled, located.end());
-  TrainingData data(mixed(located, rehearsed), info, problems, std::move(wording));
-  keep_one_problem_per_template(problems);
-  info.label_counts = data.label_counts();
-  if (earlier) {
-    info.label_counts = summed_counts(earlier->info, info);
-    std::ranges::move(growth_messages(earlier->info, info, rehearsed.size()),
-                      std::back_inserter(messages));
-  }
-  return {std::move(info),     std::move(data),     std::move(earlier),
-          std::move(problems), std::move(messages), std::move(origin)};
+                 Origin origin, bool needs_dev) {
+  return Starter(std::move(rows), std::move(options), registry, std::move(origin))
+      .finish(needs_dev);
 }
 
 }  // namespace espalier

@@ -21,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Dev is scored this many times, evenly over the budget.
 constexpr int review_count = 10;
+/// Rows that were held out are learnt in the epochs that begin after this share of the budget.
+constexpr double held_out_until = 0.65;
 
 /// Small data gets small batches, so that an epoch still has many steps.
 std::size_t batch_size_for(const Options& options, std::size_t examples) {
@@ -34,13 +36,16 @@ class Run {
       Clock::time_point began)
       : info_(std::move(start.info)),
         data_(std::move(start.data)),
+        held_out_(std::move(start.held_out)),
         dev_(std::move(dev)),
         options_(options),
         observer_(observer),
         learner_(info_, Registry(options.plugins), options.seed, options.accelerator),
         batch_size_(batch_size_for(info_.options, data_.size())),
-        epochs_(options.epochs.value_or(std::max<int>(10, 400 * batch_size_ / data_.size()))),
+        epochs_(options.epochs.value_or(std::max<int>(
+            10, info_.options.integer("min_steps", 1, 1 << 20) * batch_size_ / data_.size()))),
         warmup_(info_.options.number("warmup", 0, 0.9)),
+        averaged_share_(info_.options.number("average", 0, 1)),
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
         boundary_peak_(start.earlier && start.earlier->info.has_boundary_tagger() ? peak_ : 1),
         half_(info_.options.choice("storage", "f16|f32") == "f16"),
@@ -92,8 +97,11 @@ class Run {
   /// Returns whether the budget was spent.
   bool train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
-      const std::vector<Batch> batches =
-          data_.make_epoch(epoch_seed(options_.seed, at_.epoch), options_.compose, batch_size_);
+      if (holds_rows_out() && at_.batch == 0 && spent(0) >= held_out_until) {
+        release_held_out_rows();
+      }
+      const std::vector<Batch> batches = epoch_data().make_epoch(
+          epoch_seed(options_.seed, at_.epoch), options_.compose, batch_size_);
       while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
         step(batches);
         if (observer_.wants_to_stop()) {
@@ -110,15 +118,17 @@ class Run {
 
   void write_model() {
     if (!dev_.empty()) {
-      const double accuracy = dev_.tune_stop_penalty(info_, best_);
+      const Tally accuracy = dev_.tune_stop_penalty(info_, best_);
       observer_.on_message(fmt::format(
-          "the model kept gets {:.2f}% of dev right at beam {}, with a STOP penalty of {}",
-          accuracy, ParserOptions{}.beam, info_.stop_penalty));
+          "{} {:.2f}% of dev right (± {:.1f}) at beam {}, with a STOP penalty of {}",
+          at_.has_all_rows ? "before it learnt the held-out rows, the model got"
+                           : "the model kept gets",
+          accuracy.percent(), accuracy.margin(), ParserOptions{}.beam, info_.stop_penalty));
       const auto [before, after] = dev_.calibrate(info_, best_);
       observer_.on_message(fmt::format(
           "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
     }
-    info_.with(std::move(best_)).save(options_.out);
+    info_.with(held_out_ ? learner_.averaged_weights(half_) : std::move(best_)).save(options_.out);
     std::filesystem::remove(checkpoint_path_);
     observer_.on_message(fmt::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
                                      at_.step, seconds()));
@@ -126,6 +136,16 @@ class Run {
 
  private:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+
+  bool holds_rows_out() const { return held_out_ && !at_.has_all_rows; }
+  TrainingData& epoch_data() { return held_out_ && holds_rows_out() ? held_out_->rest : data_; }
+
+  /// Keeps the last weights that have not seen them, to calibrate by.
+  void release_held_out_rows() {
+    at_.has_all_rows = true;
+    best_ = learner_.averaged_weights(half_);
+    observer_.on_message("training on the held-out rows too, from here on");
+  }
 
   /// The share of the budget that is spent when `within_epoch` of this epoch is.
   double spent(double within_epoch) const {
@@ -138,12 +158,18 @@ class Run {
   void step(const std::vector<Batch>& batches) {
     const auto count = static_cast<double>(batches.size());
     const double midway = spent((static_cast<double>(at_.batch) + 0.5) / count);
-    const double rate = midway < warmup_ ? midway / warmup_ : (1 - midway) / (1 - warmup_);
+    // The rates stop falling once the weights are being averaged, so that these still differ.
+    const double left = std::max(1 - midway, averaged_share_);
+    const double rate = midway < warmup_ ? midway / warmup_ : std::min(left / (1 - warmup_), 1.0);
     const double loss =
         learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
     const int joins = std::clamp(static_cast<int>(batch_size_), 16, 128);
-    learner_.learn_boundaries(data_.boundary_examples((options_.seed << 32) + at_.step, joins),
-                              at_.step, boundary_peak_ * rate);
+    learner_.learn_boundaries(
+        epoch_data().boundary_examples((options_.seed << 32) + at_.step, joins), at_.step,
+        boundary_peak_ * rate);
+    if (midway > 1 - averaged_share_) {
+      learner_.add_to_average();
+    }
 
     recent_steps_ = std::min(recent_steps_ + 1, 20);
     progress_ = {spent(static_cast<double>(at_.batch) / count), at_.epoch + 1,
@@ -166,20 +192,22 @@ class Run {
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
   void review() {
-    StoredTensors weights = learner_.weights(half_);
-    const double accuracy = dev_.empty() ? 0 : dev_.accuracy(info_, weights);
-    if (accuracy >= at_.best_accuracy) {
+    const bool scored = !dev_.empty() && !at_.has_all_rows;
+    StoredTensors weights = learner_.averaged_weights(half_);
+    const double accuracy = scored ? dev_.accuracy(info_, weights) : 0;
+    if (holds_rows_out() || (!held_out_ && accuracy >= at_.best_accuracy)) {
       at_.best_accuracy = accuracy;
       best_ = std::move(weights);
     }
     observer_.on_message(fmt::format("{:3}% done, epoch {}, step {}, {:.0f} s: loss {:.3f}{}",
                                      100 * at_.reviews / review_count, progress_.epoch, at_.step,
                                      seconds(), progress_.loss,
-                                     dev_.empty() ? "" : fmt::format(", dev {:.2f}%", accuracy)));
+                                     scored ? fmt::format(", dev {:.2f}%", accuracy) : ""));
   }
 
   ModelInfo info_;
   TrainingData data_;
+  std::optional<HeldOut> held_out_;
   DevSet dev_;
   const TrainingOptions& options_;
   TrainingObserver& observer_;
@@ -187,6 +215,7 @@ class Run {
   std::size_t batch_size_;
   int epochs_;
   double warmup_;
+  double averaged_share_;
   /// The share of the rates that is reached.
   double peak_;
   double boundary_peak_;
@@ -213,9 +242,9 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
 
   const Registry registry = registry_for(options);
   const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
-  Start start =
-      make_start(rows, options, registry,
-                 resumes ? Checkpoint::load(checkpoint_of(options.out)).origin : Origin());
+  Start start = make_start(rows, options, registry,
+                           resumes ? Checkpoint::load(checkpoint_of(options.out)).origin : Origin(),
+                           dev.empty());
   const ModelInfo& info = start.info;
   check_dev(dev, info.ontology, start.problems);
   report(start, observer);
@@ -223,6 +252,11 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
                                   info.plugin, start.data.size(), info.words.size(),
                                   info.values.size()));
 
+  if (start.held_out) {
+    dev = start.held_out->rows;
+    observer.on_message(fmt::format(
+        "there is no --dev, so {} rows serve as one until late in training", dev.size()));
+  }
   DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
   Run run(std::move(start), std::move(dev_set), options, observer, began);
   run.resume_if_asked();

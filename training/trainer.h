@@ -13,6 +13,15 @@
 
 namespace espalier {
 
+/// How much training may choose for itself, by the data's size and language.
+enum class Latitude {
+  none,
+  /// The settings that the user has not given, unless one of those that are given is a size.
+  settings,
+  /// Those, and whether to start from the bundled `base`.
+  start,
+};
+
 struct TrainingOptions {
   /// The model file. Until it is written, a checkpoint stands beside it.
   std::filesystem::path out;
@@ -29,11 +38,15 @@ struct TrainingOptions {
   std::filesystem::path pretrained = {};
   /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
   std::filesystem::path init = {};
+  Latitude latitude = Latitude::none;
+  /// A model that labels `unlabelled`, which must be UTF-8, and whose ontology is the default.
+  std::filesystem::path teacher = {};
+  std::vector<std::string> unlabelled = {};
   /// Composed rows for each real one, drawn afresh each epoch.
   double compose = 0.3;
   /// Files whose rules replace, or add to, the built-in phrases.
   std::vector<std::filesystem::path> phrases = {};
-  /// The budget. With neither, it is 10 epochs, or as many as make 400 steps.
+  /// The budget. With neither, it is 10 epochs, or as many as make the option `min_steps`.
   std::optional<int> epochs = std::nullopt;
   std::optional<double> minutes = std::nullopt;
   std::uint64_t seed = 1;

@@ -37,7 +37,8 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
       grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes),
       tokenizer_(info.make_tokenizer()),
       phrases_(std::move(wording.phrases)),
-      templates_(std::move(wording.templates)) {
+      templates_(std::move(wording.templates)),
+      request_lists_(ontology_, options_.number("listed_values", 0, 1), tokenizer_.version) {
   const std::size_t labelled = located.size();
   std::ranges::move(wording.template_sample, std::back_inserter(located));
   counts_ = count_tokens(located, tokenizer_);
@@ -52,7 +53,12 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
                           tokenizer_.version);
   }
   if (makes_speech) {
-    speech_maker_ = std::make_unique<SpeechMaker>(located, ontology_, phrases_);
+    std::vector<Record> listed = located;
+    std::mt19937_64 random(listed.size());
+    for (Record& row : listed) {
+      request_lists_.fill(row, random);
+    }
+    speech_maker_ = std::make_unique<SpeechMaker>(listed, ontology_, phrases_);
     // Made rows have these words often, however rare they are in the labelled ones.
     for (const std::string& word : phrases_.words(tokenizer_.version)) {
       counts_.erase(word);
@@ -140,6 +146,7 @@ Record TrainingData::varied(Record record, std::mt19937_64& random) const {
   if (list_maker_ && chance(options_.number("made_lists", 0, 1), random)) {
     list_maker_->vary(record, random);
   }
+  request_lists_.fill(record, random);
   return record;
 }
 

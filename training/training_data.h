@@ -8,6 +8,7 @@
 #include "model/model_info.h"
 #include "records/record.h"
 #include "training/augment/made_lists.h"
+#include "training/augment/request_lists.h"
 #include "training/augment/speech/speech_maker.h"
 #include "training/augment/swap.h"
 #include "training/augment/transcript.h"
@@ -95,6 +96,7 @@ class TrainingData {
   Tokenizer tokenizer_;
   Phrases phrases_;
   std::optional<TemplateSampler> templates_;
+  RequestLists request_lists_;
   /// The labelled rows, and after the first `labelled_` of them, the templates' sample.
   std::vector<Record> records_;
   std::vector<Example> examples_;

@@ -31,9 +31,10 @@ class Scales final : public YAML::EventHandler {
   void OnScalar(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
                 const std::string& value) override {
     if (documents_ > 1) {
-      throw YAML::Exception(mark,
-                            "a second document begins here, and Rasa's files have one; Snips' data "
-                            "is read only as JSON");
+      throw YAML::Exception(
+          mark,
+          "a second document begins here, and a file may have only one; Snips' data "
+          "is read only as JSON");
     }
     add(mark, anchor, value.size() + 1);
   }

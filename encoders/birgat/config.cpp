@@ -23,6 +23,7 @@ Config::Config(const Options& given)
       dual(given.choice("cross", "none|one-way|dual") == "dual"),
       items_from_words(given.choice("items", "words|learnt|both") != "learnt"),
       items_learnt(given.choice("items", "words|learnt|both") != "words"),
+      item_dropout(given.number("item_dropout", 0, 1)),
       graph(graph_named(given.choice("graph", "none|gat|rgat"))) {}
 
 }  // namespace espalier::birgat

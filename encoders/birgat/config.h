@@ -18,6 +18,7 @@ inline constexpr auto options = std::to_array<OptionSpec>({
     {"width", "128", "the size of every vector"},
     {"layers", "2", "encoder layers"},
     {"items", "both", "an item's first vector: from its words, learnt, or both"},
+    {"item_dropout", "0", "with both, how often training hides an item's learnt vector"},
     {"graph", "rgat", "attention among items: none (all to all), gat or rgat"},
     {"cross", "one-way", "cross-attention: none, one-way (tokens read items) or dual"},
     {"lstm", "true", "whether a BiLSTM reads the tokens before the first layer"},
@@ -56,6 +57,7 @@ struct Config {
   /// An item's first vector is the sum of what its words give and of a vector of its own.
   bool items_from_words;
   bool items_learnt;
+  double item_dropout;
   Graph graph;
 };
 

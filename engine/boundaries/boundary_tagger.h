@@ -31,6 +31,10 @@ struct BoundaryLayout {
   /// Of the embedding table. The words come last, so that a vocabulary can grow.
   int rows() const { return affixes + static_cast<int>(vocabulary.size()); }
 
+  bool has_sizes_of(const BoundaryLayout& other) const {
+    return affixes == other.affixes && width == other.width;
+  }
+
   /// The rows of that table whose sum stands for a token: its word, its first bytes and its last
   /// bytes. If `hidden`, its word counts as unknown.
   std::array<int, features_per_token> features(const Utterance& utterance, int token,

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import random
 import re
 import subprocess
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CAR = HERE.parent / "car"
+BASE = HERE.parent / "base"
 BEHAVIOUR = HERE.parent / "behaviour" / "en.dev.jsonl"
 
 # MASSIVE's scenarios that overlap none of the assistant's domains.
@@ -22,6 +24,9 @@ CLINC_OVERLAPS = re.compile(
     "|shopping_list.*|smart_home|sync_device|text|time|timer|timezone|tire_pressure|todo_list.*"
     "|traffic|travel_alert|travel_suggestion|uber|update_playlist|weather|what_song|whisper_mode"
 )
+
+# The made-up assistants of examples/base that overlap these domains, or nearly.
+BASE_OVERLAPS = {"museum", "podcasts", "robot", "sports", "trains"}
 
 # bench/joins.py tests on this connective, so no row that the project wrote may teach it.
 HELD_OUT_CONNECTIVE = " as well as "
@@ -42,13 +47,15 @@ TYPES = {
 }
 TIMER_TYPES = {**TYPES, "date time( arrival| departure| new)?": "@duration"}
 
+ENDINGS = ("", "", ".", "?")
+
 # The car's rows are few beside TOPv2's, so each of its templates gives more than usual.
-SETTINGS = "--set template_rows=80 keep_rows=1200"
+SETTINGS = "--set template_rows=80 keep_rows=1200 boundary_width=80 made_speech=0.7"
 TRAINING = (
     f"--epochs 12 {SETTINGS} min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
     " embedding_rate=1e-2"
 )
-FINE_TUNING = f"--epochs 3 {SETTINGS} init_rate=0.3 boundaries=true"
+FINE_TUNING = f"--epochs 4 {SETTINGS} init_rate=0.3 boundaries=true"
 
 
 def output_of(*command: str | Path) -> str:
@@ -78,6 +85,20 @@ def clinc_rows(data: Path, split: str) -> list[str]:
         for text, intent in rows
         if not CLINC_OVERLAPS.fullmatch(intent)
     ]
+
+
+def rows_for_other_assistants(program: Path, work: Path) -> list[str]:
+    """Requests and complaints in other domains. One in five is followed by another sentence."""
+    domains = [path for path in sorted(BASE.glob("domains/*")) if path.stem not in BASE_OVERLAPS]
+    texts = [path.read_text("utf-8") for path in (BASE / "words.onto", *domains)]
+    ontology = write_rows(work / "others.onto", texts)
+    plain = "--compose 0 --set made_speech=0 made_lists=0 swap=0 template_rows=6"
+    lines = output_of(program, "train", "--ontology", ontology, "--preview", "9000", *plain.split())
+    said = [json.loads(line)["input"] for line in lines.splitlines()]
+    said = [text for text in said if HELD_OUT_CONNECTIVE not in text]
+    draw = random.Random(1)
+    said = [f"{text}. {draw.choice(said)}" if draw.random() < 0.2 else text for text in said]
+    return [json.dumps({"input": text + draw.choice(ENDINGS), "semantics": []}) for text in said]
 
 
 def with_types(ontology: str) -> str:
@@ -113,6 +134,7 @@ def main() -> None:
         car = (CAR / "train.jsonl").read_text("utf-8").splitlines()
         more = [row for row in car if HELD_OUT_CONNECTIVE not in row]
         more += out_of_scope_rows(args.data, "train") + clinc_rows(args.data, "train")
+        more += rows_for_other_assistants(args.program, work)
         train = [topv2, write_rows(work / "more.jsonl", more)]
 
         dev_rows = topv2_rows(args.program, args.data, "eval") + out_of_scope_rows(args.data, "dev")

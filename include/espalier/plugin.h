@@ -26,7 +26,7 @@ struct TokenBatch {
   /// Each text's tokens, without padding.
   std::vector<std::vector<TokenText>> tokens;
   /// [B, n, `EncoderSetup::pretrained_width`], from the language model that `--pretrained` named.
-  /// Undefined without one, and for the ontology's texts.
+  /// Undefined without one. The ontology's texts have them in `prepare`, under `pretrained_items`.
   torch::Tensor vectors = {};
   /// Each text's matches. Empty for the ontology's texts, and unless `rule_evidence` is true.
   std::vector<std::vector<RuleMatch>> matches = {};

@@ -118,6 +118,9 @@ INSTANTIATE_TEST_SUITE_P(Format2, StoredModels,
 INSTANTIATE_TEST_SUITE_P(Format3, StoredModels,
                          testing::ValuesIn(models_of_format(3, {"birgat", "relanet", "slclf"})),
                          [](const auto& each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(Format4, StoredModels,
+                         testing::ValuesIn(models_of_format(4, {"birgat", "relanet", "slclf"})),
+                         [](const auto& each) { return each.param.name; });
 
 class StoredCheckpoint : public testing::TestWithParam<int> {};
 
@@ -145,6 +148,9 @@ TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
   if (GetParam() >= 3) {
     command.insert(command.end(), {"boundary_width=8", "boundary_affixes=16", "template_rows=5"});
   }
+  if (GetParam() >= 4) {
+    command.insert(command.end(), {"held_out=0.3", "average=0.2"});
+  }
   const Finished run = espalier(command);
   EXPECT_THAT(run.err, testing::HasSubstr("resuming after step"));
   EXPECT_GT(espalier({"eval", stored + "rows.jsonl", "--model", folder / "model", "--json"})
@@ -153,7 +159,7 @@ TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
             80);
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2, 3));
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2, 3, 4));
 
 }  // namespace
 }  // namespace espalier::test

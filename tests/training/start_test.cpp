@@ -110,6 +110,20 @@ TEST_F(Starting, FromAnEarlierModelTakesNeitherItsCalibrationNorARowThatIsLeftOu
   }
 }
 
+TEST_F(Starting, WithATaggerOfAnotherSizeKeepsTheRest) {
+  TrainingOptions first = tiny_training(folder / "first", 2);
+  first.compose = 0.3;
+  train(rows, {}, first, nobody);
+  train(
+      rows, {},
+      {.out = out, .settings = {"boundary_width=6", "init_rate=0"}, .init = first.out, .epochs = 1},
+      nobody);
+  const StoredTensors later = TensorFile::load(out).tensors;
+  EXPECT_EQ(later.at("boundaries.embedding.weight").shape.at(1), 6);
+  EXPECT_TRUE(later.at("decoder.gate.weight").bytes.view() ==
+              TensorFile::load(first.out).tensors.at("decoder.gate.weight").bytes.view());
+}
+
 TEST_F(Starting, FromWordVectorsAloneStoresNoLayer) {
   TrainingOptions options = from_copy_of("bert", 1);
   options.settings.emplace_back("pretrained_layers=0");

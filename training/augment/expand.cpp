@@ -3,50 +3,10 @@
 #include <fmt/format.h>
 #include <array>
 #include <cmath>
-#include <utility>
 
-#include "io/limits.h"
 #include "training/augment/sample.h"
 
 namespace espalier {
-namespace {
-
-void count_part(int& parts) {
-  if (++parts > Limits::template_parts) {
-    throw Error(fmt::format("a template expands to more than {} parts", Limits::template_parts));
-  }
-}
-
-std::vector<std::string> expansions_of(const Template& sentence, const TemplateRules& rules,
-                                       int& parts) {
-  using enum Template::Kind;
-  count_part(parts);
-  if (sentence.kind == text) {
-    return {sentence.name};
-  }
-  if (sentence.kind == rule) {
-    return expansions_of(rules.at(sentence.name), rules, parts);
-  }
-  if (sentence.kind != choice && sentence.kind != sequence) {
-    throw Error("a list of words can have only words, choices and rules");
-  }
-  std::vector<std::string> all(sentence.kind == sequence ? 1 : 0);
-  for (const Template& part : sentence.parts) {
-    const std::vector<std::string> starts =
-        sentence.kind == sequence ? std::exchange(all, {}) : std::vector<std::string>(1);
-    for (const std::string& end : expansions_of(part, rules, parts)) {
-      for (const std::string& start : starts) {
-        all.push_back(start + end);
-      }
-      if (std::ssize(all) > Limits::template_parts) {
-        throw Error(fmt::format("a list of words has at most {}", Limits::template_parts));
-      }
-    }
-  }
-  return all;
-}
-
-}  // namespace
 
 void compile_rules(const std::vector<TemplateRule>& rules, TemplateRules& compiled) {
   for (const auto& [name, templates] : rules) {
@@ -56,7 +16,7 @@ void compile_rules(const std::vector<TemplateRule>& rules, TemplateRules& compil
 }
 
 void Expansion::expand(const Template& sentence) {
-  count_part(parts_);
+  count_template_part(parts_);
   switch (sentence.kind) {
     case Template::Kind::text:
       out.add(sentence.name);
@@ -93,11 +53,6 @@ void Expansion::expand(const Template& sentence) {
       fill_(sentence, *this);
       break;
   }
-}
-
-std::vector<std::string> all_expansions(const Template& sentence, const TemplateRules& rules) {
-  int parts = 0;
-  return expansions_of(sentence, rules, parts);
 }
 
 std::string made_up_word(std::mt19937_64& random) {

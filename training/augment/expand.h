@@ -36,10 +36,6 @@ class Expansion {
   int parts_ = 0;
 };
 
-/// Every sentence of a template that has only words, choices and rules. Throws Error if it has
-/// anything else, or thousands of sentences.
-std::vector<std::string> all_expansions(const Template& sentence, const TemplateRules& rules);
-
 /// A word that no vocabulary has.
 std::string made_up_word(std::mt19937_64& random);
 

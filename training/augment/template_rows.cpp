@@ -9,16 +9,20 @@
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
 #include "records/each_slot.h"
+#include "text/utterance.h"
 #include "training/augment/edit.h"
 #include "training/augment/sample.h"
 
 namespace espalier {
 
 TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
-                                 const std::vector<Record>& rows)
+                                 const std::vector<Record>& rows,
+                                 const std::vector<std::string>& dictionary, double real_words)
     : ontology_(std::move(ontology)),
       phrases_(std::move(phrases)),
-      speller_(std::make_shared<Speller>(ontology_.language)) {
+      speller_(std::make_shared<Speller>(ontology_.language)),
+      names_(ontology_, dictionary, real_words),
+      nesting_(real_words / 4) {
   compile_rules(ontology_.rules, rules_);
   for (std::size_t domain = 0; domain < ontology_.domains.size(); ++domain) {
     for (std::size_t intent = 0; const IntentSpec& spec : ontology_.domains[domain].intents) {
@@ -43,7 +47,7 @@ std::vector<Record> TemplateSampler::sample(int rows_each, std::mt19937_64& rand
   for (const Source& source : sources_) {
     try {
       for (int left = rows_each; left > 0; --left) {
-        rows.push_back(draw(source, random));
+        rows.push_back(draw(source, false, random));
       }
     } catch (const Error& error) {
       throw Error(fmt::format("template {}: {}", quote(source.text), error.what()));
@@ -52,7 +56,7 @@ std::vector<Record> TemplateSampler::sample(int rows_each, std::mt19937_64& rand
   return rows;
 }
 
-Record TemplateSampler::draw(const Source& source, std::mt19937_64& random) const {
+Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64& random) const {
   const DomainSpec* domain = source.intent ? &ontology_.domains[source.intent->first] : nullptr;
   const IntentSpec* spec = source.intent ? &domain->intents[source.intent->second] : nullptr;
   std::vector<Slot> slots;
@@ -66,7 +70,7 @@ Record TemplateSampler::draw(const Source& source, std::mt19937_64& random) cons
       say_slot(part.name,
                spec == nullptr ? first_slot_named(ontology_, part.name)
                                : find_named(spec->slots, part.name),
-               own, random);
+               nested, own, random);
     } else {
       own.expand(part.parts.front());
     }
@@ -82,13 +86,30 @@ Record TemplateSampler::draw(const Source& source, std::mt19937_64& random) cons
              .defers_to_lists = true,
              .kind = "template"};
   if (spec != nullptr) {
+    list_parts_of_words(slots, *spec, row);
     row.frame.append(domain->name, {spec->name, std::move(slots)});
   }
   return row;
 }
 
-void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, Expansion& expansion,
-                               std::mt19937_64& random) const {
+void TemplateSampler::list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
+                                          Record& row) const {
+  for (const Slot& slot : slots) {
+    for (const std::string& name : find_named(spec.slots, slot.name)->rule.lists) {
+      if (!slot.offsets || !find_named(ontology_.lists, name)->entries.empty()) {
+        continue;
+      }
+      const Utterance tokens(row.input, TokenizerVersion::second);
+      if (const auto span = tokens.covering(*slot.offsets);
+          span && tokens.offsets(*span) != *slot.offsets) {
+        find_or_add(row.lists, name).entries.push_back({slot.value});
+      }
+    }
+  }
+}
+
+void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, bool nested,
+                               Expansion& expansion, std::mt19937_64& random) const {
   const ValueRule rule = spec == nullptr ? ValueRule{.span = true} : spec->rule;
   std::vector<std::string> lists = rule.lists;
   if (lists.empty() && find_named(ontology_.lists, name) != nullptr) {
@@ -104,16 +125,16 @@ void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, Ex
     expansion.out.add_verbatim(which < lists.size()
                                    ? entry_of(lists[which], random)
                                    : value_of(rule.types[which - lists.size()], random));
-  } else if (said != said_.end()) {
+  } else if (said != said_.end() && (!rule.span || nesting_ == 0 || chance(0.6, random))) {
     expansion.out.add_verbatim(pick(said->second, random));
   } else if (rule.span) {
-    for (auto words = 1 + (random() % 3); words > 0; --words) {
-      expansion.out.add(made_up_word(random) + (words > 1 ? " " : ""));
-    }
+    const bool nests = nesting_ > 0 && !nested && rule.lists.empty() && chance(nesting_, random);
+    expansion.out.add_verbatim(nests ? draw(pick(sources_, random), true, random).input
+                                     : names_.make(random));
   } else {
     throw Error(fmt::format(
         "slot {0} has no list, type or labelled row to draw words from; give it some, as in "
-        "{{(one|another):{0}}}",
+        "{{(one|another):{0}}}, or let it take any span",
         name));
   }
 }

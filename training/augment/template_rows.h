@@ -8,6 +8,7 @@
 #include "espalier/ontology.h"
 #include "records/record.h"
 #include "training/augment/expand.h"
+#include "training/augment/made_names.h"
 #include "training/augment/phrases.h"
 #include "values/speller.h"
 
@@ -16,9 +17,13 @@ namespace espalier {
 /// Draws labelled rows from an ontology's templates.
 class TemplateSampler {
  public:
-  /// A slot that has no list or type of its own takes its words from `rows`. Throws OntologyError
-  /// for a template that is not well formed.
-  TemplateSampler(Ontology ontology, Phrases phrases, const std::vector<Record>& rows);
+  /// A slot that has no list or type of its own takes its words from `rows`, or else has them made
+  /// up, as NameMaker does with the last two arguments. Throws OntologyError for a template that is
+  /// not well formed.
+  TemplateSampler(Ontology ontology, Phrases phrases, const std::vector<Record>& rows,
+                  const std::vector<std::string>& dictionary = {}, double real_words = 0);
+
+  const NameMaker& names() const { return names_; }
 
   /// The number of templates.
   std::size_t size() const { return sources_.size(); }
@@ -35,10 +40,15 @@ class TemplateSampler {
     std::optional<std::pair<std::size_t, std::size_t>> intent;
   };
 
-  Record draw(const Source& source, std::mt19937_64& random) const;
+  /// If `nested`, it is to be the value of another row's slot.
+  Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
+  /// Only a list can show that "Keller" is a value within "Kellerlicht". Where it is one that
+  /// requests fill, `row` gets its own.
+  void list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
+                           Record& row) const;
   /// Writes words for a slot whose template names none. `spec` is null if only a list has that
   /// name.
-  void say_slot(const std::string& name, const SlotSpec* spec, Expansion& expansion,
+  void say_slot(const std::string& name, const SlotSpec* spec, bool nested, Expansion& expansion,
                 std::mt19937_64& random) const;
   std::string entry_of(const std::string& list, std::mt19937_64& random) const;
   std::string value_of(const TypeRule& type, std::mt19937_64& random) const;
@@ -46,6 +56,9 @@ class TemplateSampler {
   Ontology ontology_;
   Phrases phrases_;
   std::shared_ptr<const Speller> speller_;
+  NameMaker names_;
+  /// How often a value that may be any words is itself a request, as in "in five minutes, …".
+  double nesting_;
   TemplateRules rules_;
   std::vector<Source> sources_;
   /// By the slot's name, what the labelled rows say for it.

@@ -57,7 +57,11 @@ void move_to(torch::Device device, TokenBatch& batch) {
 }  // namespace
 
 Model::Model(const ModelInfo& info, const Registry& registry, torch::Device device)
-    : device_(device), plugin_name_(info.plugin), inputs_(info), values_(info.values) {
+    : device_(device),
+      plugin_name_(info.plugin),
+      inputs_(info),
+      values_(info.values),
+      pretrained_items_(info.has_pretrained_items()) {
   const Plugin& plugin = registry.find(info.plugin);
   if (plugin.create == nullptr) {
     throw PluginError(fmt::format(
@@ -142,6 +146,12 @@ void Model::decode_in(torch::ScalarType type) {
 }
 
 Preparation Model::prepare() const {
+  if (pretrained_items_) {
+    OntologyGraph graph = graph_;
+    make_ready(graph.names);
+    make_ready(graph.descriptions);
+    return {guarded(plugin_name_, [&] { return encoder_->prepare(graph); })};
+  }
   return {guarded(plugin_name_, [&] { return encoder_->prepare(graph_); })};
 }
 

@@ -79,6 +79,7 @@ class Model : public torch::nn::Module {
   std::string plugin_name_;
   InputMaker inputs_;
   std::vector<std::string> values_;
+  bool pretrained_items_;
   OntologyGraph graph_;
   pretrained::LanguageModel language_model_ = nullptr;
   std::shared_ptr<Encoder> encoder_;

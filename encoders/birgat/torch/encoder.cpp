@@ -8,9 +8,7 @@ Birgat::Birgat(const EncoderSetup& setup) : config_(setup.options) {
   if (config_.lstm) {
     reader_ = register_module("reader", layers::BiLstm(width, width));
   }
-  items_ =
-      register_module("items", OntologyEncoding(std::ssize(setup.ontology.items), width,
-                                                config_.items_from_words, config_.items_learnt));
+  items_ = register_module("items", OntologyEncoding(std::ssize(setup.ontology.items), config_));
   relations_ =
       register_module("relations", Relations(setup.ontology, config_.graph, width / config_.heads));
   for (int index = 0; index < config_.layers; ++index) {

@@ -13,6 +13,9 @@ torch::Tensor pool_descriptions(const TokenBatch& all, const TokenEmbedding& emb
   if (some.tokens.empty()) {
     return torch::zeros_like(like);
   }
+  if (all.vectors.defined()) {
+    some.vectors = all.vectors.index_select(0, described);
+  }
   const auto lengths = some.lengths.unsqueeze(1);
   const auto shares = (torch::arange(some.ids.size(1), lengths.options()) < lengths) / lengths;
   const auto means = (embedding->forward(some) * shares.unsqueeze(2)).sum(1);
@@ -21,13 +24,14 @@ torch::Tensor pool_descriptions(const TokenBatch& all, const TokenEmbedding& emb
 
 }  // namespace
 
-OntologyEncodingImpl::OntologyEncodingImpl(std::int64_t items, std::int64_t width, bool from_words,
-                                           bool learnt) {
-  if (from_words) {
+OntologyEncodingImpl::OntologyEncodingImpl(std::int64_t items, const Config& config)
+    : dropout_(config.item_dropout) {
+  const std::int64_t width = config.width;
+  if (config.items_from_words) {
     kinds_ = register_module("kinds", torch::nn::Embedding(3, width));
     reader_ = register_module("reader", layers::BiLstm(width, width));
   }
-  if (learnt) {
+  if (config.items_learnt) {
     own_ = register_module("own", torch::nn::Embedding(items, width));
     torch::nn::init::normal_(own_->weight, 0, 0.1);
   }
@@ -55,6 +59,10 @@ torch::Tensor OntologyEncodingImpl::forward(const OntologyGraph& ontology,
     return norm_(own_->weight);
   }
   const auto read = read_names(ontology, embedding);
+  if (own_ && is_training() && dropout_ > 0) {
+    const auto kept = torch::rand({read.size(0), 1}) >= dropout_;
+    return norm_(read + (own_->weight * kept.to(read.device())));
+  }
   return norm_(own_ ? read + own_->weight : read);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "birgat/config.h"
 #include "birgat/torch/token_embedding.h"
 #include "espalier/layers.h"
 #include "espalier/plugin.h"
@@ -9,9 +10,7 @@ namespace espalier::birgat {
 /// Section 3.1: each item's first vector.
 class OntologyEncodingImpl : public torch::nn::Module {
  public:
-  /// An item's vector is the sum of what its words give, if `from_words`, and of a vector of its
-  /// own, if `learnt`.
-  OntologyEncodingImpl(std::int64_t items, std::int64_t width, bool from_words, bool learnt);
+  OntologyEncodingImpl(std::int64_t items, const Config& config);
 
   /// [I, d]
   torch::Tensor forward(const OntologyGraph& ontology, const TokenEmbedding& embedding) const;
@@ -21,6 +20,7 @@ class OntologyEncodingImpl : public torch::nn::Module {
  private:
   torch::Tensor read_names(const OntologyGraph& ontology, const TokenEmbedding& embedding) const;
 
+  double dropout_;
   torch::nn::Embedding kinds_ = nullptr;
   layers::BiLstm reader_ = nullptr;
   torch::nn::Embedding own_ = nullptr;

@@ -23,7 +23,8 @@ struct TokenBatch {
   std::vector<int> ids;
   /// [N]
   std::vector<TokenText> tokens;
-  /// [N, `EncoderSetup::pretrained_width`]. Empty without a pretrained model, and for the ontology.
+  /// [N, `EncoderSetup::pretrained_width`]. Empty without a pretrained model. The ontology's texts
+  /// have them under `pretrained_items`.
   Tensor vectors = {};
   /// [B]. Empty for the ontology, and unless `rule_evidence` is true.
   std::vector<std::vector<RuleMatch>> matches = {};

@@ -117,6 +117,11 @@ std::optional<Sentence> Partners::with_other_value(const Sentence& like, const S
       !replace(row, said, donor.raw.value_or(donor.value), TokenizerVersion::second)) {
     return std::nullopt;
   }
+  for (ValueList& list : row.lists) {
+    if (std::ranges::count(list.entries, slot.value, &ListEntry::value) > 0) {
+      list.entries.push_back({donor.value});
+    }
+  }
   Slot& changed = row.frame.domains[0].intents[0].slots[&slot - like.intent().slots.data()];
   changed = {changed.name, donor.value, donor.raw, changed.offsets};
   return Sentence(std::move(row), lexicon_);

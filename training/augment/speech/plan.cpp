@@ -62,7 +62,6 @@ bool add_intent(const Excerpts& source, const Placements& placements, Record& ro
   } else {
     row.frame.append(sentence.domain().name, std::move(intent));
   }
-  row.lists.insert(row.lists.end(), sentence.record.lists.begin(), sentence.record.lists.end());
   return true;
 }
 
@@ -165,6 +164,8 @@ std::optional<MadeRow> realize(const Plan& plan, const Template& wording, const 
   MadeRow made{{expansion.out.text()}, {}, std::nullopt};
   for (const Excerpts& source : plan) {
     complete = complete && (!source.meant || add_intent(source, placements, made.record));
+    // A name is listed whether or not it is meant.
+    std::ranges::copy(source.sentence->record.lists, std::back_inserter(made.record.lists));
   }
   if (!complete || filled.empty()) {
     return std::nullopt;

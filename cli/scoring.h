@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "cli/report.h"
+#include "espalier/parser.h"
+#include "evaluation/evaluation.h"
+
+// Scoring a model, or a file of its parses, against gold rows.
+namespace espalier::cli {
+
+/// How a model is run.
+struct ModelRun {
+  ParserOptions options;
+  int threads = 1;
+  /// Whether to take its first choices, with no grammar.
+  bool unconstrained = false;
+};
+
+/// Each row is parsed and scored under its own lists. A row that cannot be goes to `report`.
+Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path& model,
+                          const ModelRun& run, Report& report);
+
+/// `predictions` has one for each of `gold`.
+Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
+                                const std::optional<Ontology>& ontology, Report& report);
+
+}  // namespace espalier::cli

@@ -1,0 +1,55 @@
+#include "cli/training_flags.h"
+
+#include <malloc.h>
+
+#include "engine/choices.h"
+
+namespace espalier::cli {
+
+void add_training_flags(CLI::App& command, TrainingOptions& options) {
+  const auto leave_no_choice = [&options](const std::string&) {
+    options.latitude = Latitude::none;
+  };
+  options.latitude = Latitude::start;
+  auto* encoder =
+      command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
+          ->capture_default_str();
+  auto* preset = command.add_option("--preset", options.preset,
+                                    "One of the encoder's presets, such as fast or paper");
+  auto* pretrained =
+      command
+          .add_option("--pretrained", options.pretrained,
+                      "A Hugging Face folder of a model such as MiniLM or XLM-R to start from")
+          ->type_name("DIR");
+  for (CLI::Option* flag : {encoder, preset, pretrained}) {
+    flag->each(leave_no_choice);
+  }
+  const auto start_from = [&options](const std::string& given) {
+    options.latitude = given == "none" ? Latitude::settings : Latitude::none;
+    options.init = given == "none" ? std::filesystem::path() : model_path(given);
+  };
+  command
+      .add_option_function<std::string>(
+          "--init", start_from,
+          "Fine-tune this model, adding the intents, slots and words that it lacks; by default "
+          "base for little English data, and `none` starts from scratch")
+      ->type_name("FILE")
+      ->excludes(encoder, preset, pretrained);
+  command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
+      ->type_name("NAME=VALUE");
+  auto* epochs = command
+                     .add_option("--epochs", options.epochs,
+                                 "Passes over the data; by default 10, or more for little data")
+                     ->check(CLI::Range(1, 100000));
+  command.add_option("--minutes", options.minutes, "A time budget instead")
+      ->check(CLI::Range(0.01, 1e6))
+      ->excludes(epochs);
+  command.add_option("--seed", options.seed, "Settles every random choice")->capture_default_str();
+}
+
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+}
+
+}  // namespace espalier::cli

@@ -1,0 +1,162 @@
+// What training chooses for itself, and what it learns from a base or a teacher.
+
+#include "training/recipe.h"
+
+#include "espalier/parser.h"
+#include "evaluation/accuracy.h"
+#include "grammar/brackets.h"
+#include "io/file.h"
+#include "io/suggestions.h"
+#include "model/model_info.h"
+#include "plugins/registry.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/small_corpus.h"
+
+namespace espalier::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Log final : TrainingObserver {
+  void on_message(const std::string& message) override { text += message + '\n'; }
+  bool wants_to_stop() override { return text.find(stops_at) != std::string::npos; }
+
+  std::string text;
+  std::string stops_at = "never";
+};
+
+class Recipes : public testing::Test {
+ protected:
+  static double share_right(const std::string& model, const std::vector<Record>& gold) {
+    const Parser parser(model);
+    Tally tally;
+    for (const Record& row : gold) {
+      tally.add(same_meaning(parser.with({.lists = row.lists}).parse(row.input).frame, row.frame));
+    }
+    return tally.percent();
+  }
+
+  static ModelInfo info_of(const std::string& model) {
+    return ModelInfo::read(TensorFile::load(model));
+  }
+
+  Recipe recipe_for(const std::vector<Record>& given, const TrainingOptions& options) {
+    return choose_recipe(given, {}, Registry(options.plugins).find("birgat"), options, reasons);
+  }
+
+  static std::vector<Record> cooking_rows() {
+    std::vector<Record> few;
+    for (const std::string dish : {"rice", "soup", "fish", "pasta", "beans", "tea"}) {
+      few.push_back(
+          {"boil the " + dish, parse_brackets("{ cooking [ BoilFood ( dish = " + dish + " ) ] }")});
+    }
+    return few;
+  }
+
+  Folder folder;
+  std::string out = folder / "model";
+  std::vector<Record> rows = small_corpus();
+  std::vector<std::string> reasons;
+  Log log;
+};
+
+TEST_F(Recipes, YieldToTheUsersSettingsAndToAnySize) {
+  using testing::Contains;
+  using testing::StartsWith;
+  TrainingOptions options{.out = out, .latitude = Latitude::settings};
+  EXPECT_THAT(recipe_for(rows, options).settings, Contains(StartsWith("swap=")));
+  options.settings = {"swap=0"};
+  EXPECT_THAT(recipe_for(rows, options).settings, testing::Not(Contains(StartsWith("swap="))));
+  options.latitude = Latitude::start;
+  options.settings = {"width=32"};
+  EXPECT_FALSE(recipe_for(rows, options).from_base);
+  EXPECT_THAT(recipe_for(rows, options).settings, testing::IsEmpty());
+}
+
+TEST_F(Recipes, ABaseLendsItsWeightsAndNotItsOntologyOrItsSettings) {
+  TrainingOptions base = tiny_training(folder / "base", 10);
+  base.pretrained = source_file("tests/pretrained/bert");
+  base.settings.insert(base.settings.end(), {"base=true", "pretrained_items=true", "keep_rows=9",
+                                             "pretrained_layers=0", "item_dropout=0.5"});
+  train(rows, {}, base, log);
+  train(cooking_rows(), {}, {.out = out, .init = base.out, .epochs = 60}, log);
+  const ModelInfo info = info_of(out);
+  EXPECT_THAT(names_of(info.ontology.domains), testing::ElementsAre("cooking"));
+  EXPECT_FALSE(info.options.flag("base"));
+  EXPECT_EQ(info.kept_rows, "");
+  EXPECT_EQ(share_right(out, cooking_rows()), 100);
+  // Both back ends give the items their pretrained vectors.
+  const auto confidence = [&](Backend backend) {
+    return Parser(out, {.backend = backend, .precision = Precision::fp32})
+        .parse("tea boil")
+        .confidence;
+  };
+  EXPECT_NEAR(confidence(Backend::tuned), confidence(Backend::tensor), 1e-3);
+}
+
+TEST_F(Recipes, HeldOutRowsCalibrateAndAreLearntTooResumedOrNot) {
+  TrainingOptions options = tiny_training(out, 60);
+  options.settings.insert(options.settings.end(), {"held_out=0.5", "average=0.2"});
+  train(rows, {}, options, log);
+  EXPECT_THAT(log.text, HasSubstr("30 rows serve as one"));
+  EXPECT_NE(info_of(out).frame_calibration, Calibration{});
+  EXPECT_GE(share_right(out, rows), 95);
+
+  options.out = folder / "stopped";
+  options.resume = true;
+  for (const char* stop : {"30% done", "90% done", "never"}) {
+    Log interrupter;
+    interrupter.stops_at = stop;
+    train(rows, {}, options, interrupter);
+  }
+  EXPECT_TRUE(read_file(out) == read_file(options.out));
+}
+
+TEST_F(Recipes, FineTuningStoresTheUsersRowsOnlyOnRequestAndSaysWhatItDrops) {
+  TrainingOptions first = tiny_training(folder / "first", 1);
+  first.settings.emplace_back("keep_rows=100");
+  train(rows, {}, first, log);
+  TrainingOptions later{.out = out, .init = first.out, .epochs = 1};
+  train(cooking_rows(), {}, later, log);
+  EXPECT_THAT(info_of(out).kept_rows,
+              testing::AllOf(HasSubstr("open"), testing::Not(HasSubstr("boil"))));
+  later.settings = {"keep_rows=100"};
+  later.ontology = Ontology::parse("domain cooking { intent BoilFood { dish: span } }");
+  train(cooking_rows(), {}, later, log);
+  EXPECT_THAT(info_of(out).kept_rows, HasSubstr("boil"));
+  EXPECT_THAT(log.text, testing::ContainsRegex("dropped, since --ontology lacks them: .*music"));
+}
+
+TEST_F(Recipes, AStudentLearnsFromUnlabelledTextWhatItsTeacherKnows) {
+  const TrainingOptions teacher = tiny_training(folder / "teacher", 30);
+  train(rows, {}, teacher, log);
+  TrainingOptions student = tiny_training(out, 30);
+  student.teacher = teacher.out;
+  for (const Record& row : rows) {
+    student.unlabelled.insert(student.unlabelled.end(), {row.input, row.input, " "});
+  }
+  train(cooking_rows(), {}, student, log);
+  EXPECT_THAT(log.text, HasSubstr("labelled 60 new and distinct texts of 180"));
+  EXPECT_GE(share_right(out, rows), 95);
+  EXPECT_EQ(share_right(out, cooking_rows()), 100);
+}
+
+TEST_F(Recipes, TemplatesTeachAModelToTellSlotsApartByTheRequestsLists) {
+  TrainingOptions options = tiny_training(out, 12);
+  options.ontology = Ontology::parse(R"(values room {} values device {}
+      domain home { intent off { room: room | span  device: device | span
+                                 says "turn off the {room}" "turn off the {device}" } })");
+  options.settings.emplace_back("template_rows=150");
+  train({}, {}, options, log);
+  for (const std::string slot : {"room", "device"}) {
+    const Frame frame = parse_brackets("{ home [ off ( " + slot + " = snug ) ] }");
+    EXPECT_EQ(
+        share_right(
+            out, {{.input = "turn off the snug", .frame = frame, .lists = {{slot, {{"snug"}}}}}}),
+        100);
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test

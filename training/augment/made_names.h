@@ -1,0 +1,37 @@
+#pragma once
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "espalier/ontology.h"
+
+namespace espalier {
+
+/// Makes up what a speaker might call a device, a room or a song, for a slot whose template gives
+/// it no words. Real names often use the words of commands, as "Kitchen Light" does.
+class NameMaker {
+ public:
+  /// `real_words` is the share of a name's words that exist. They come from the templates of
+  /// `ontology`, and from `dictionary`.
+  NameMaker(const Ontology& ontology, const std::vector<std::string>& dictionary,
+            double real_words);
+
+  std::string make(std::mt19937_64& random) const;
+
+  /// The words that it may use and that the templates lack.
+  const std::vector<std::string>& borrowed() const { return borrowed_; }
+
+ private:
+  const std::string& real_word(bool is_last, std::mt19937_64& random) const;
+
+  double real_words_;
+  bool spaced_ = true;
+  /// The templates' words, each once.
+  std::vector<std::string> own_;
+  /// The words that follow a slot in some template, each once.
+  std::vector<std::string> followers_;
+  std::vector<std::string> borrowed_;
+};
+
+}  // namespace espalier

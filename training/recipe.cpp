@@ -1,0 +1,145 @@
+#include "training/recipe.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <set>
+
+#include "espalier/parser.h"
+#include "io/strings.h"
+#include "model/model_info.h"
+#include "ontology/value_types.h"
+#include "pretrained/tokenizer.h"
+#include "training/augment/sample.h"
+
+namespace espalier {
+namespace {
+
+/// With more rows than this in an epoch, a model from scratch is as good, and smaller.
+constexpr std::size_t most_rows_for_base = 30'000;
+/// Fewer rows than this are learnt by heart unless training varies them more.
+constexpr std::size_t few_rows = 5'000;
+/// What a template gives in an epoch, by default.
+constexpr std::size_t rows_per_template = 30;
+
+constexpr std::string_view for_any_data = "held_out=0.1";
+constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=1000";
+constexpr std::string_view for_few_rows =
+    "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=1000";
+
+std::vector<std::string> templates_in(const Ontology& ontology) {
+  std::vector<std::string> all = ontology.out_of_scope;
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      all.insert(all.end(), intent.templates.begin(), intent.templates.end());
+    }
+  }
+  return all;
+}
+
+/// Data seldom says what language it is in. English has three words in four whole in an English
+/// vocabulary, even where it is full of names, and other languages have fewer.
+bool is_mostly_in(const pretrained::TokenizerSpec& english, const std::vector<std::string>& texts) {
+  const TextMap<std::int64_t> known = pretrained::ids_of(english.vocabulary);
+  int words = 0;
+  int whole = 0;
+  for (const std::string& text : texts) {
+    const Utterance tokens(text, TokenizerVersion::second);
+    for (int at = 0; at < tokens.size(); ++at) {
+      // Marks, numbers and words of two letters are much the same in many languages.
+      if (const std::string_view word = tokens.folded({at, at});
+          word.size() > 2 && (word[0] < '0' || word[0] > '9')) {
+        ++words;
+        whole += known.contains(word) ? 1 : 0;
+      }
+    }
+  }
+  return 4 * whole >= 3 * words;
+}
+
+/// Why `base` does not suit this data, or nothing if it does.
+std::string why_not_base(const std::vector<std::string>& texts, std::size_t size,
+                         const std::string& language) {
+  const std::filesystem::path base = Parser::bundled_model("base");
+  if (size > most_rows_for_base) {
+    return fmt::format("there are over {} rows", most_rows_for_base);
+  }
+  if (!exists(base)) {
+    return "the model base is not installed";
+  }
+  const std::optional<pretrained::Spec> words = ModelInfo::read(TensorFile::load(base)).pretrained;
+  const bool english =
+      base_language(language) == "en" && words && is_mostly_in(words->tokenizer, texts);
+  return english ? "" : "the rows are not in English";
+}
+
+std::string option_of(std::string_view setting) {
+  return std::string(setting.substr(0, setting.find('=')));
+}
+
+bool is_base(const std::filesystem::path& model) {
+  return !model.empty() && ModelInfo::read(TensorFile::load(model)).options.flag("base");
+}
+
+}  // namespace
+
+bool is_size_option(const std::string& name, const Plugin& plugin) {
+  static const std::set<std::string> core = {"boundary_affixes", "boundary_width",
+                                             "feed_forward",     "heads",
+                                             "pretrained_items", "pretrained_layers"};
+  return core.contains(name) || (name != "item_dropout" &&
+                                 std::ranges::count(plugin.options, name, &OptionSpec::name) > 0);
+}
+
+Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>& taught,
+                     const Plugin& plugin, const TrainingOptions& options,
+                     std::vector<std::string>& log) {
+  const auto sets_a_size = [&](const std::string& setting) {
+    return is_size_option(option_of(setting), plugin);
+  };
+  const bool given_a_base = is_base(options.init);
+  if (!given_a_base &&
+      (options.latitude == Latitude::none || std::ranges::any_of(options.settings, sets_a_size))) {
+    return {};
+  }
+  const Ontology& declared = options.ontology ? *options.ontology : options.entities.templates;
+  const bool draws_rows = std::ranges::count(options.settings, "template_rows=0") == 0;
+  std::vector<std::string> texts = draws_rows ? templates_in(declared) : std::vector<std::string>();
+  const std::size_t size = rows.size() + taught.size() + (rows_per_template * texts.size());
+  const std::size_t templates = texts.size();
+  Recipe recipe;
+  if (options.latitude == Latitude::start) {
+    for (const Record& row : spread_sample(rows.empty() ? taught : rows, 1000)) {
+      texts.push_back(row.input);
+    }
+    const std::string obstacle = why_not_base(
+        texts, size, options.ontology ? options.ontology->language : options.entities.language);
+    recipe.from_base = obstacle.empty();
+    log.push_back(recipe.from_base ? "starting from the model base, which suits little English "
+                                     "data; --init none starts from scratch"
+                                   : "starting from scratch, since " + obstacle);
+  }
+  for (const std::string_view settings : {for_any_data, size < few_rows ? for_few_rows : "",
+                                          recipe.from_base || given_a_base ? for_base : ""}) {
+    for (const std::string_view setting : split(settings, ' ')) {
+      const auto sets_the_same = [&](const std::string& other) {
+        return option_of(other) == option_of(setting);
+      };
+      std::erase_if(recipe.settings, sets_the_same);
+      if (std::ranges::none_of(options.settings, sets_the_same)) {
+        recipe.settings.emplace_back(setting);
+      }
+    }
+  }
+  log.push_back(fmt::format("for {} rows and {} templates, choosing --set {}",
+                            rows.size() + taught.size(), templates, join(recipe.settings, " ")));
+  return recipe;
+}
+
+void follow(const Recipe& recipe, TrainingOptions& options) {
+  if (recipe.from_base) {
+    options.init = Parser::bundled_model("base");
+  }
+  options.settings.insert(options.settings.begin(), recipe.settings.begin(), recipe.settings.end());
+}
+
+}  // namespace espalier

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "records/record.h"
+#include "training/trainer.h"
+
+namespace espalier {
+
+/// A model that labels text for another to learn from (Kim and Rush 2016).
+struct Teaching {
+  Ontology ontology;
+  /// Each distinct text, with the teacher's best frame.
+  std::vector<Record> rows;
+  std::vector<double> confidences;
+};
+
+/// Has `options.teacher` label `options.unlabelled`. A text that is among `labelled`, or that the
+/// teacher refuses, is left out. Throws Error and its kinds.
+Teaching teach(const TrainingOptions& options, const std::vector<Record>& labelled);
+
+}  // namespace espalier
