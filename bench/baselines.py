@@ -19,7 +19,19 @@ from home import EXAMPLE, is_right, wanted_calls
 from program import Record, corpus_folder, intents_in, records_in
 
 # The rows do not say what kind of device a name is, so hassil may take it for any.
-KINDS = "light switch fan cover lock media_player climate vacuum sensor binary_sensor valve".split()
+KINDS = [
+    "light",
+    "switch",
+    "fan",
+    "cover",
+    "lock",
+    "media_player",
+    "climate",
+    "vacuum",
+    "sensor",
+    "binary_sensor",
+    "valve",
+]
 THIS_ROOM = "this room"
 
 

@@ -53,7 +53,7 @@ def report_plain_model(work: Path) -> None:
             filter(is_plain, records_in(CAR / "train.jsonl")), work / "plain.jsonl"
         )
         no_templates: list[Word] = ["--ontology", CAR / "car.onto", "--set", "template_rows=0"]
-        output_of("train", "--train", plain, "--out", model, "--threads", "1", *no_templates)
+        output_of("train", "--train", plain, "--out", model, "--init", "none", *no_templates)
     rows = (
         row
         for row in records_in(TESTS / "en.test.jsonl")

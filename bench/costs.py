@@ -12,6 +12,7 @@ from encoders import ENCODERS
 from peer import actions
 from program import (
     BUILD,
+    PLAIN,
     PROGRAM,
     THREADS,
     Word,
@@ -91,7 +92,18 @@ def growth(work: Path) -> None:
         names = ["", *(f"copy{number}_" for number in range(1, copies))]
         grown = lists + "".join(f"domain {name}{rest}" for name in names for rest in domains)
         ontology, model = write_lines([grown], work / "grown.onto"), work / "grown.safetensors"
-        output_of("train", "--train", rows, "--ontology", ontology, "--epochs", "1", "--out", model)
+        output_of(
+            "train",
+            *PLAIN,
+            "--train",
+            rows,
+            "--ontology",
+            ontology,
+            "--epochs",
+            "1",
+            "--out",
+            model,
+        )
         taken = microseconds_each(texts[::4], work, "--model", model, "--prune", "0")
         print(f"{describe(model)['ontology']}: {taken:.0f} µs")
 
@@ -146,7 +158,17 @@ def training_rows(work: Path) -> Path:
 def training(work: Path) -> None:
     """Utterances a second for each encoder, as the time that a second epoch adds."""
     rows = training_rows(work)
-    flags: list[Word] = ["--quiet", "train", "--train", rows, "--compose", "0", "--device", "cpu"]
+    flags: list[Word] = [
+        "--quiet",
+        "train",
+        *PLAIN,
+        "--train",
+        rows,
+        "--compose",
+        "0",
+        "--device",
+        "cpu",
+    ]
     flags += ["--set", "made_speech=0"]
     flags += ["--threads", str(THREADS), "--out", work / "trained.safetensors"]
     for encoder in ENCODERS:

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "corpus/formats/inline_rows.h"
 #include "corpus/induce.h"
 #include "evaluation/folds.h"
 #include "ontology/narrow.h"
@@ -59,6 +60,9 @@ class FoldObserver final : public TrainingObserver {
 Evaluation cross_validate(const Corpus& corpus, int folds, TrainingOptions training,
                           const ModelRun& run, Report& report) {
   const std::vector<Record>& rows = corpus.records;
+  if (rows.empty()) {
+    throw Error("--folds scores labelled rows, and the data has only templates");
+  }
   const std::vector<int> fold_of = assign_folds(rows, folds, training.seed);
   const ScratchFolder scratch;
   training.out = scratch.path() / "fold.safetensors";
@@ -87,7 +91,10 @@ Evaluation cross_validate(const Corpus& corpus, int folds, TrainingOptions train
   if (!whole && training.init.empty()) {
     whole = induce(rows, corpus.entities);
   } else if (!whole) {
-    whole = Parser(training.out, run.options).ontology();
+    const Ontology last = Parser(training.out, run.options).ontology();
+    std::vector<Record> placed = rows;
+    place_in_domains(last, placed);
+    whole = grow(last, induce(placed, corpus.entities));
   }
   Evaluation all = evaluate_predictions(rows, predictions, without_templates(*whole), report);
   all.folds = std::move(scores);

@@ -6,6 +6,7 @@
 #include "cli/scoring.h"
 #include "cli/training_flags.h"
 #include "io/file.h"
+#include "model/model_info.h"
 
 namespace espalier::cli {
 namespace {
@@ -88,9 +89,18 @@ Evaluation evaluate_system(const std::vector<Record>& gold, const std::filesyste
                            Invocation& invocation) {
   const ModelRun run{flags.parser.all_options(invocation), flags.parser.threads,
                      flags.unconstrained};
-  return predictions.empty() ? evaluate_model(gold, model, run, invocation.report)
-                             : evaluate_predictions(gold, read_predictions(predictions, gold),
-                                                    run.options.ontology, invocation.report);
+  if (predictions.empty()) {
+    return evaluate_model(gold, model, run, invocation.report);
+  }
+  // The ontology of a model that it is compared with settles what the gold rows mean for both.
+  std::optional<Ontology> ontology = run.options.ontology;
+  const std::filesystem::path& rival =
+      flags.predictions.empty() ? flags.parser.model : flags.against;
+  if (!ontology && !rival.empty() && flags.folds == 0) {
+    ontology = ModelInfo::read(TensorFile::load(rival)).ontology;
+  }
+  return evaluate_predictions(gold, read_predictions(predictions, gold), ontology,
+                              invocation.report);
 }
 
 Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocation& invocation) {

@@ -143,6 +143,16 @@ Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& pre
   if (ontology) {
     return Scoring(gold, *ontology, report).of(predictions);
   }
+  Ontology predicted;
+  for (const Prediction& prediction : predictions) {
+    for (const Frame frame = prediction.frame.value_or(Frame());
+         const Domain& domain : frame.domains) {
+      for (const Intent& intent : domain.intents) {
+        find_or_add(find_or_add(predicted.domains, domain.name).intents, intent.name);
+      }
+    }
+  }
+  place_in_domains(predicted, gold);
   keep_labels_within({}, gold);
   return evaluate(gold, predictions, nullptr);
 }

@@ -152,20 +152,23 @@ Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
   return inputs;
 }
 
-std::vector<std::string> read_utterances(const Paths& files, Report& report) {
-  std::vector<std::string> texts;
-  RequestReader reader(files, {});
+std::vector<Record> read_utterances(const Paths& files, Report& report) {
+  std::vector<Record> rows;
+  RequestReader reader(files, {.row_options = true});
   for (std::vector<Request> some; !(some = reader.next(1024)).empty();) {
     for (Request& request : some) {
+      const std::string place = fmt::format("{}:{}", request.source, request.line);
       if (request.error) {
-        report.add({Problem::Severity::error, fmt::format("{}:{}", request.source, request.line),
-                    std::string("left out: ") + request.error->what()});
+        report.add(
+            {Problem::Severity::error, place, std::string("left out: ") + request.error->what()});
       } else {
-        texts.push_back(std::move(request.input));
+        rows.push_back({.input = std::move(request.input),
+                        .place = place,
+                        .lists = std::move(request.options.lists)});
       }
     }
   }
-  return texts;
+  return rows;
 }
 
 void run_train(const TrainFlags& flags, Invocation& invocation) {

@@ -24,17 +24,22 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
   for (CLI::Option* flag : {encoder, preset, pretrained}) {
     flag->each(leave_no_choice);
   }
-  const auto start_from = [&options](const std::string& given) {
-    options.latitude = given == "none" ? Latitude::settings : Latitude::none;
+  const auto start_from = [=, &options](const std::string& given) {
     options.init = given == "none" ? std::filesystem::path() : model_path(given);
+    options.latitude = given == "none" ? Latitude::settings : Latitude::none;
+    for (const CLI::Option* flag : {encoder, preset, pretrained}) {
+      if (flag->count() > 0 && given != "none") {
+        throw CLI::ExcludesError(flag->get_name(), "--init");
+      }
+      options.latitude = flag->count() > 0 ? Latitude::none : options.latitude;
+    }
   };
   command
       .add_option_function<std::string>(
           "--init", start_from,
           "Fine-tune this model, adding the intents, slots and words that it lacks; by default "
-          "base for little English data, and `none` starts from scratch")
-      ->type_name("FILE")
-      ->excludes(encoder, preset, pretrained);
+          "an installed base for little English data, and `none` starts from scratch")
+      ->type_name("FILE");
   command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
       ->type_name("NAME=VALUE");
   auto* epochs = command

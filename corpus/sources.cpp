@@ -10,7 +10,6 @@
 #include "corpus/formats/inline_rows.h"
 #include "corpus/formats/intent_table.h"
 #include "io/json_rows.h"
-#include "io/limits.h"
 #include "io/unicode.h"
 #include "records/record_json.h"
 
@@ -72,20 +71,12 @@ Paths rasa_settings(const fs::path& folder) {
   return files;
 }
 
-bool is_hassil_file(const fs::path& file) {
-  return looks_like_hassil(LineReader(file, Limits::line_bytes).peek());
-}
-
 DataFormat format_of_folder(const fs::path& folder) {
   if (exists(folder / bio_files[0])) {
     return DataFormat::bio;
   }
-  const bool is_project = exists(folder / "domain.yml") || exists(folder / "config.yml");
-  if (!is_project && std::ranges::any_of(files_in(folder, is_yaml), is_hassil_file)) {
-    return DataFormat::hassil;
-  }
   const bool has_yaml = !rasa_files(folder).empty();
-  if (has_yaml && is_project) {
+  if (has_yaml && (exists(folder / "domain.yml") || exists(folder / "config.yml"))) {
     return DataFormat::rasa;
   }
   if (has_yaml && !files_in(folder, is_json_data).empty()) {
@@ -131,10 +122,10 @@ std::vector<Source> sources_in(const fs::path& path, std::optional<DataFormat> f
     return {{path, kind, true}};
   }
   std::vector<Source> sources;
-  if (kind == DataFormat::rasa || kind == DataFormat::hassil) {
-    for (const fs::path& file :
-         kind == DataFormat::rasa ? rasa_files(path) : files_in(path, is_yaml)) {
-      sources.push_back({file, kind});
+  if (kind == DataFormat::rasa || (kind == DataFormat::hassil && !rasa_files(path).empty())) {
+    // Without a format, each file shows whether it is Rasa's or hassil's.
+    for (const fs::path& file : rasa_files(path)) {
+      sources.push_back({file, format});
     }
   } else {
     for (const fs::path& file : files_in(path, is_json_data)) {
@@ -176,14 +167,11 @@ Paths files_behind(const fs::path& path) {
 
 DataFormat format_of(LineReader& lines, bool has_columns) {
   static const RE2 yaml_key(R"((?m)^(nlu|version)\s*:)");
-  static const RE2 hassil_key(R"((?m)^(intents|lists|expansion_rules)\s*:\s*$)");
   std::string_view head = lines.peek();
   head.remove_prefix(skip_white_space(head, 0));
   const std::string_view first_line = head.substr(0, head.find_first_of("\r\n"));
   const bool is_json = head.starts_with('{') || head.starts_with('[');
-  const bool may_be_yaml = is_yaml(lines.name()) || RE2::PartialMatch(head, hassil_key);
-  if ((is_json || may_be_yaml) && !is_tagged_word(first_line) && looks_like_hassil(head) &&
-      !mentions_key(head, "input")) {
+  if (looks_like_hassil(head) && !is_tagged_word(first_line)) {
     return DataFormat::hassil;
   }
   if (is_yaml(lines.name())) {

@@ -22,9 +22,9 @@ constexpr std::size_t few_rows = 5'000;
 constexpr std::size_t rows_per_template = 30;
 
 constexpr std::string_view for_any_data = "held_out=0.1";
-constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=1000";
+constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
 constexpr std::string_view for_few_rows =
-    "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=1000";
+    "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
 
 std::vector<std::string> templates_in(const Ontology& ontology) {
   std::vector<std::string> all = ontology.out_of_scope;
@@ -97,8 +97,14 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
     return is_size_option(option_of(setting), plugin);
   };
   const bool given_a_base = is_base(options.init);
-  if (!given_a_base &&
-      (options.latitude == Latitude::none || std::ranges::any_of(options.settings, sets_a_size))) {
+  if (!given_a_base && options.latitude == Latitude::none) {
+    return {};
+  }
+  if (const auto size = std::ranges::find_if(options.settings, sets_a_size);
+      !given_a_base && size != options.settings.end()) {
+    log.push_back(
+        fmt::format("{} is set, so training starts from scratch and chooses no settings itself",
+                    option_of(*size)));
     return {};
   }
   const Ontology& declared = options.ontology ? *options.ontology : options.entities.templates;

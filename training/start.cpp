@@ -300,6 +300,7 @@ class Starter {
       }
     }
     std::vector<Problem> not_the_users;
+    drop_unknown_lists(sure, info_.ontology, not_the_users);
     std::vector<Record> located =
         locate_all(sure, info_.ontology, not_the_users, info_.make_tokenizer());
     messages_.push_back(fmt::format(

@@ -97,7 +97,7 @@ class Run {
   /// Returns whether the budget was spent.
   bool train() {
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
-      if (holds_rows_out() && at_.batch == 0 && spent(0) >= held_out_until) {
+      if (holds_rows_out() && at_.batch == 0 && is_late()) {
         release_held_out_rows();
       }
       const std::vector<Batch> batches = epoch_data().make_epoch(
@@ -139,6 +139,12 @@ class Run {
 
   bool holds_rows_out() const { return held_out_ && !at_.has_all_rows; }
   TrainingData& epoch_data() { return held_out_ && holds_rows_out() ? held_out_->rest : data_; }
+
+  /// Whether the epoch that begins now is among the last. The very last always is.
+  bool is_late() const {
+    const double each_epoch = spent(0) / static_cast<double>(std::max<std::int64_t>(at_.epoch, 1));
+    return spent(0) >= std::min(held_out_until, 1 - (1.5 * each_epoch));
+  }
 
   /// Keeps the last weights that have not seen them, to calibrate by.
   void release_held_out_rows() {
@@ -244,7 +250,7 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
   Start start = make_start(rows, options, registry,
                            resumes ? Checkpoint::load(checkpoint_of(options.out)).origin : Origin(),
-                           dev.empty());
+                           dev.empty() && options.epochs != 1);
   const ModelInfo& info = start.info;
   check_dev(dev, info.ontology, start.problems);
   report(start, observer);

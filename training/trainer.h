@@ -39,9 +39,9 @@ struct TrainingOptions {
   /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
   std::filesystem::path init = {};
   Latitude latitude = Latitude::none;
-  /// A model that labels `unlabelled`, which must be UTF-8, and whose ontology is the default.
+  /// A model that labels `unlabelled`, each under its own lists, and whose ontology is the default.
   std::filesystem::path teacher = {};
-  std::vector<std::string> unlabelled = {};
+  std::vector<Record> unlabelled = {};
   /// Composed rows for each real one, drawn afresh each epoch.
   double compose = 0.3;
   /// Files whose rules replace, or add to, the built-in phrases.

@@ -27,6 +27,9 @@ class HassilReader {
   void declare_templates();
 
  private:
+  void read_language(const std::string& language, const std::string& place);
+  void read_declarations(const Json& file, const std::string& place);
+
   Corpus& corpus_;
   /// All the files' `lists` and `expansion_rules`, and their `skip_words`.
   Json shared_ = Json::object();
@@ -38,6 +41,7 @@ class HassilReader {
   };
   std::vector<Block> blocks_;
   std::vector<std::string> files_;
+  std::string language_;
 };
 
 }  // namespace espalier

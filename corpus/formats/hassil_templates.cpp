@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <algorithm>
+#include <cmath>
 
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "io/strings.h"
+#include "io/suggestions.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/syntax.h"
@@ -119,6 +121,13 @@ void HassilTemplates::add(const std::string& intent, const Json& block, const st
       refuse_record("the name of an intent is empty");
     }
     sentences = member(block, "sentences", Json::value_t::array);
+    for (const auto& entry : block.items()) {
+      const std::vector<std::string> used = {"slots", "lists", "expansion_rules"};
+      if (const std::string hint = suggestion(entry.key(), used);
+          !hint.empty() && std::ranges::count(used, entry.key()) == 0) {
+        corpus.warn(place, quote(entry.key()) + " is not used" + hint);
+      }
+    }
   });
   for (int number = 0; const Json& text : sentences) {
     corpus.attempt(fmt::format("{}, sentence {}", place, ++number), Problem::Severity::error, [&] {
@@ -161,9 +170,7 @@ auto HassilTemplates::sentence(const std::string& text) -> Translation {
   }
   if (has(*block_, "slots")) {
     for (const auto& [slot, value] : member(*block_, "slots", Json::value_t::object).items()) {
-      if (!whole.slots.contains(slot)) {
-        whole.append(implied(slot, scalar_text(value)));
-      }
+      whole.append(implied(slot, scalar_text(value)));
     }
   }
   checked_template(whole.text);
@@ -255,6 +262,11 @@ auto HassilTemplates::range(const Json& range, const std::string& slot) -> Trans
   const double most = number_under(range, "to");
   const std::string fractions = has(range, "fractions") ? scalar_text(range["fractions"]) : "";
   const double step = number_under(range, "step", 1);
+  for (const double number : {least, most, step}) {
+    if (std::floor(number) != number || std::abs(number) >= 1e15) {
+      refuse_record("a range's from, to and step must be whole numbers of at most 15 digits");
+    }
+  }
   const std::string whole = fmt::format("{{{}..{},{}}}", least, most, step);
   const std::string finer =
       fmt::format("{{{}..{},{}}}", least, most, fractions == "tenths" ? 0.1 : 0.5);

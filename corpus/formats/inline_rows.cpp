@@ -27,9 +27,12 @@ class InlineRow {
     static const RE2 parts("(?s)([^:：\\[]+)[:：](.*)");
     std::string_view heading;
     std::string_view marked;
-    if (!RE2::FullMatch(line, parts, &heading, &marked)) {
+    // The last is a clock's colon, in a line that has no intent.
+    static const RE2 no_heading(R"(^\s*[-*]|^[^:：]*([,，]|\d:\d))");
+    if (!RE2::FullMatch(line, parts, &heading, &marked) || RE2::PartialMatch(line, no_heading)) {
       refuse_record(
-          "expected an intent and a colon, as in `turn_on: switch on the [lamp](device)`");
+          "expected an intent and a colon, as in `turn_on: switch on the [lamp](device)`, or "
+          "`first + second: …`");
     }
     check_length(marked);
     for (const std::string_view label : split(heading, '+')) {
@@ -53,7 +56,7 @@ class InlineRow {
  private:
   void read_text(std::string_view marked) {
     static const RE2 plain(R"(((?s:\\.|[^\[\]\\])*\\?))");
-    static const RE2 slot(R"(\[((?s:\\.|[^\[\]\\])*)\][(（]([^)）]*)[)）])");
+    static const RE2 slot(R"(\[((?s:\\.|[^\[\]\\])*)\][(（]((?:[^()）]|\([^()]*\))*)[)）])");
     for (std::string_view before, words, labels; RE2::Consume(&marked, plain, &before);) {
       text_ += unescaped(before);
       if (marked.empty()) {
@@ -95,8 +98,13 @@ class InlineRow {
       if (slot.value.empty()) {
         refuse_record(fmt::format("slot {} has neither words nor a value", quote(name)));
       }
-      if (name.find(',') != std::string::npos) {
+      static const RE2 another_label(R"([,，]\s*\w+\s*=)");
+      if (name.find(',') != std::string::npos || RE2::PartialMatch(label, another_label)) {
         refuse_record("each of several labels needs its intent, as in (1/device, 2/device)");
+      }
+      if (name.find_first_of(":/") != std::string::npos) {
+        refuse_record(fmt::format("{} is no slot's name; a value follows =, as in (city=New York)",
+                                  quote(name)));
       }
       owner_of(owner, name).slots.push_back(words.empty() ? Slot{name, slot.value} : slot);
       if (rest.empty()) {

@@ -16,6 +16,10 @@ std::string without_decimals(std::string text) {
 
 /// A block of `sh` is run. A block of `text` after it is how its output must end.
 TEST(Tutorial, WorksAsItIsWritten) {
+  // One thread, since two that wait for each other beside another test take many times as long.
+  const std::string preamble = R"sh(set -e
+      espalier() { "$espalier" "$@" $([[ $1 != train ]] || echo --threads 1); }
+  )sh";
   const Folder folder;
   const std::string page = read_file(source_file("docs/tutorial.md"));
   std::string_view rest = page;
@@ -28,8 +32,7 @@ TEST(Tutorial, WorksAsItIsWritten) {
       ++compared;
       continue;
     }
-    const Finished run =
-        shell(folder.path(), "set -e; espalier() { \"$espalier\" \"$@\"; }\n" + block);
+    const Finished run = shell(folder.path(), preamble + '\n' + block);
     ASSERT_EQ(run.status, 0) << block << run.err;
     output = run.out;
   }

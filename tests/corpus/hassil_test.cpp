@@ -100,6 +100,30 @@ lists:
                            "sensor open { general [ Ask ( state = on ) ] }"));
 }
 
+TEST_F(Hassil, ImpliesAFixedSlotOnlyWhereItIsNotSaidAndFollowsMergeKeys) {
+  EXPECT_THAT(rows_of(folder.write("data.yaml", R"(usual: &usual {slots: {way: home}}
+intents:
+  Go:
+    data:
+      - <<: *usual
+        sentences: ["go [{way}]"]
+lists: {way: {values: [out]}}
+)")),
+              testing::ElementsAre("go out { general [ Go ( way = out ) ] }",
+                                   "go { general [ Go ( way = home ) ] }"));
+}
+
+TEST_F(Hassil, SharesAFolderWithRasasFilesButNotWithAnotherLanguage) {
+  folder.write("a.yml", "language: en\nintents: {Go: {data: [{sentences: [go]}]}}\n");
+  folder.write("b.yml", "nlu:\n- intent: Stay\n  examples: |\n    - stay\n");
+  folder.write("c.yml", "responses:\n  utter_hi:\n  - custom:\n      sentences: [hi]\n");
+  EXPECT_THAT(rows_of(folder.path()),
+              testing::ElementsAre("go { general [ Go ] }", "stay { general [ Stay ] }"));
+  folder.write("d.yml", "language: de\nintents: {Go: {data: [{sentences: [geh]}]}}\n");
+  EXPECT_THAT([&] { read_corpus({folder.path()}, std::nullopt, std::nullopt); },
+              refuses<Error>("d.yml", "a model has one"));
+}
+
 TEST_F(Hassil, LeavesAnUndeclaredListForRequestsToFill) {
   const Corpus corpus = read(R"(language: de
 intents: {An: {data: [{sentences: ["{name} an", "sag {text}"]}]}}

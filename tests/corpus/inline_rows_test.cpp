@@ -39,12 +39,12 @@ TEST_F(InlineRows, SayWhichIntentHasEachSlot) {
 }
 
 TEST_F(InlineRows, TakeCanonicalAndImpliedValues) {
-  const std::vector<Slot> slots = read("go: to [DC](city=Washington, D.C.)[](speed=fast)")
+  const std::vector<Slot> slots = read("go: to [DC](city=Washington, (D.C.))[](speed=fast)")
                                       .records.at(0)
                                       .frame.domains.at(0)
                                       .intents.at(0)
                                       .slots;
-  EXPECT_EQ(slots, (std::vector<Slot>{{"city", "Washington, D.C.", "DC", Offsets{3, 5}},
+  EXPECT_EQ(slots, (std::vector<Slot>{{"city", "Washington, (D.C.)", "DC", Offsets{3, 5}},
                                       {"speed", "fast"}}));
   EXPECT_TRUE(read("out_of_scope: note: hello").records.at(0).frame.empty());
 }
@@ -58,6 +58,10 @@ TEST_F(InlineRows, ThatAreFaultyAreLeftOutWithTheCause) {
       {"on + off: the [lamp](3/device)", "has no intent \"3\""},
       {"on: the [lamp](device, thing)", "needs its intent"},
       {"on: the [](device)", "neither words nor a value"},
+      {"wake me at 7:30", "an intent and a colon"},
+      {"on, off: both", "first + second"},
+      {"go: to [nyc](city:New York)", "a value follows ="},
+      {"on: [it](device=lamp, area=hall)", "needs its intent"},
       {"on:", "no text"},
       {"out_of_scope: a [lamp](device)", "has no slots"}};
   for (const auto& [line, cause] : causes) {

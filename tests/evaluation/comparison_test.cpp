@@ -67,6 +67,16 @@ TEST(EvalCommand, ComparesWithOtherPredictionsAndWritesTheChanges) {
   EXPECT_EQ(lines[3]["change"], "gained");
 }
 
+TEST(EvalCommand, FindsNoDifferenceBetweenAModelAndItsOwnParses) {
+  const Folder folder;
+  const Finished run = shell(folder.path(), R"rows(
+    echo 'control_opening: [pop](act) the [trunk](target)' > gold.rows
+    "$espalier" parse --text 'pop the trunk' > own.jsonl
+    "$espalier" eval gold.rows --against-predictions own.jsonl --json)rows");
+  EXPECT_EQ(run.records().at(0)["all"]["exact"], 100) << run.err;
+  EXPECT_EQ(run.records().at(0)["against"]["exact"], 100);
+}
+
 TEST(EvalCommand, CrossValidatesWithoutTrainingOnTheRowThatItScores) {
   const Folder folder;
   std::vector<Record> records = small_corpus();

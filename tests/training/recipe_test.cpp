@@ -113,6 +113,18 @@ TEST_F(Recipes, HeldOutRowsCalibrateAndAreLearntTooResumedOrNot) {
   EXPECT_TRUE(read_file(out) == read_file(options.out));
 }
 
+TEST_F(Recipes, HeldOutRowsAreLearntHoweverFewTheEpochs) {
+  for (const int epochs : {1, 2, 3}) {
+    TrainingOptions options = tiny_training(out, epochs);
+    options.settings.emplace_back("held_out=0.5");
+    Log own;
+    train(rows, {}, options, own);
+    EXPECT_THAT(own.text,
+                epochs == 1 ? testing::Matcher<std::string>(testing::Not(HasSubstr("serve as one")))
+                            : HasSubstr("training on the held-out rows too"));
+  }
+}
+
 TEST_F(Recipes, FineTuningStoresTheUsersRowsOnlyOnRequestAndSaysWhatItDrops) {
   TrainingOptions first = tiny_training(folder / "first", 1);
   first.settings.emplace_back("keep_rows=100");
@@ -134,7 +146,7 @@ TEST_F(Recipes, AStudentLearnsFromUnlabelledTextWhatItsTeacherKnows) {
   TrainingOptions student = tiny_training(out, 30);
   student.teacher = teacher.out;
   for (const Record& row : rows) {
-    student.unlabelled.insert(student.unlabelled.end(), {row.input, row.input, " "});
+    student.unlabelled.insert(student.unlabelled.end(), {{row.input}, {row.input}, {" "}});
   }
   train(cooking_rows(), {}, student, log);
   EXPECT_THAT(log.text, HasSubstr("labelled 60 new and distinct texts of 180"));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "io/quoting.h"
 #include "io/unicode.h"
@@ -14,6 +15,23 @@
 #include "training/augment/sample.h"
 
 namespace espalier {
+namespace {
+
+/// In a slot that takes one value, an implied one gives way to any that is said or comes first.
+void drop_needless_defaults(const IntentSpec& spec, std::vector<Slot>& slots) {
+  std::set<std::string> filled;
+  for (const Slot& slot : slots) {
+    if (slot.offsets) {
+      filled.insert(slot.name);
+    }
+  }
+  std::erase_if(slots, [&](const Slot& slot) {
+    return !slot.offsets && !find_named(spec.slots, slot.name)->repeated &&
+           !filled.insert(slot.name).second;
+  });
+}
+
+}  // namespace
 
 TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
                                  const std::vector<Record>& rows,
@@ -86,6 +104,7 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
              .defers_to_lists = true,
              .kind = "template"};
   if (spec != nullptr) {
+    drop_needless_defaults(*spec, slots);
     list_parts_of_words(slots, *spec, row);
     row.frame.append(domain->name, {spec->name, std::move(slots)});
   }
