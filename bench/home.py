@@ -1,4 +1,4 @@
-"""Smart-home models from templates, on Home Assistant's test sentences and on freely worded ones."""
+"""Smart-home models from templates, on Home Assistant's test sentences and on free ones."""
 
 from pathlib import Path
 

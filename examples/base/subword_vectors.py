@@ -1,4 +1,4 @@
-"""Distils a sentence encoder into one vector for each subword, for `espalier train --pretrained`."""
+"""Distils a sentence encoder into one vector for each subword, for `train --pretrained`."""
 
 import json
 from itertools import groupby
@@ -90,7 +90,7 @@ def write_subword_vectors(texts: list[str], teacher_name: str, folder: Path) -> 
     """As a BERT that has no layers."""
     with torch.no_grad():
         vocabulary, vectors = distil(texts, teacher_name)
-    # A vector's length says how much its word matters. So large an epsilon keeps it through the norm.
+    # A vector's length says how much its word matters. This epsilon keeps it through the norm.
     scale = 10
     config = {
         "model_type": "bert",
