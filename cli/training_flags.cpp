@@ -38,7 +38,7 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
       .add_option_function<std::string>(
           "--init", start_from,
           "Fine-tune this model, adding the intents, slots and words that it lacks; by default "
-          "an installed base for little English data, and `none` starts from scratch")
+          "base for little English data, and `none` starts from scratch")
       ->type_name("FILE");
   command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
       ->type_name("NAME=VALUE");

@@ -1,4 +1,4 @@
-"""Trains a base model. README.md, beside this file, says what goes into it."""
+"""Trains the bundled model `base`. README.md, beside this file, says what goes into it."""
 
 import argparse
 import json

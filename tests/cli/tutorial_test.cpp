@@ -32,7 +32,7 @@ TEST(Tutorial, WorksAsItIsWritten) {
       ++compared;
       continue;
     }
-    const Finished run = shell(folder.path(), preamble + '\n' + block);
+    const Finished run = shell(folder.path(), preamble + block);
     ASSERT_EQ(run.status, 0) << block << run.err;
     output = run.out;
   }

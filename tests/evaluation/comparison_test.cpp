@@ -16,6 +16,7 @@ namespace {
 Evaluation marked(const std::string& marks) {
   const Frame frame = parse_brackets("{ home [ open ] }");
   Predictions predictions;
+  predictions.reserve(marks.size());
   for (const char mark : marks) {
     predictions.push_back({mark == '+' ? frame : Frame()});
   }

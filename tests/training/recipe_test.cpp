@@ -74,6 +74,18 @@ TEST_F(Recipes, YieldToTheUsersSettingsAndToAnySize) {
   EXPECT_THAT(recipe_for(rows, options).settings, testing::IsEmpty());
 }
 
+TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
+  const TrainingOptions options{.out = out, .latitude = Latitude::start};
+  EXPECT_TRUE(recipe_for(rows, options).from_base);
+  EXPECT_FALSE(recipe_for(std::vector(30'001, rows[0]), options).from_base);
+  for (const char* text : {"schalte bitte das Licht im Wohnzimmer aus", "打开客厅的灯",
+                           "allume la lumière de la cuisine"}) {
+    EXPECT_FALSE(recipe_for({{text, rows[0].frame}}, options).from_base) << text;
+    EXPECT_THAT(reasons, testing::Contains(HasSubstr("not in English")));
+  }
+  EXPECT_LE(std::filesystem::file_size(Parser::bundled_model("base")), 14'000'000);
+}
+
 TEST_F(Recipes, ABaseLendsItsWeightsAndNotItsOntologyOrItsSettings) {
   TrainingOptions base = tiny_training(folder / "base", 10);
   base.pretrained = source_file("tests/pretrained/bert");

@@ -113,16 +113,19 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
 
 void TemplateSampler::list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
                                           Record& row) const {
+  const auto is_empty = [&](const std::string& list) {
+    return find_named(ontology_.lists, list)->entries.empty();
+  };
   for (const Slot& slot : slots) {
-    for (const std::string& name : find_named(spec.slots, slot.name)->rule.lists) {
-      if (!slot.offsets || !find_named(ontology_.lists, name)->entries.empty()) {
-        continue;
-      }
-      const Utterance tokens(row.input, TokenizerVersion::second);
-      if (const auto span = tokens.covering(*slot.offsets);
-          span && tokens.offsets(*span) != *slot.offsets) {
-        find_or_add(row.lists, name).entries.push_back({slot.value});
-      }
+    const std::vector<std::string>& lists = find_named(spec.slots, slot.name)->rule.lists;
+    const auto list = std::ranges::find_if(lists, is_empty);
+    if (!slot.offsets || list == lists.end()) {
+      continue;
+    }
+    const Offsets said = *slot.offsets;
+    const Utterance tokens(row.input, TokenizerVersion::second);
+    if (const auto span = tokens.covering(said); span && tokens.offsets(*span) != said) {
+      find_or_add(row.lists, *list).entries.push_back({slot.value});
     }
   }
 }
