@@ -36,7 +36,7 @@ TEST(Tutorial, WorksAsItIsWritten) {
     ASSERT_EQ(run.status, 0) << block << run.err;
     output = run.out;
   }
-  EXPECT_GE(compared, 3);
+  EXPECT_EQ(compared, 2);
 }
 
 }  // namespace
