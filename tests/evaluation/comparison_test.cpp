@@ -41,6 +41,7 @@ TEST(Comparing, CountsOnlyTheRowsOnWhichTwoSystemsDiffer) {
 
 TEST(Folds, ShareOutEachIntentAndKeepEqualTextsTogether) {
   std::vector<Record> rows;
+  rows.reserve(13);
   for (int number = 0; number < 12; ++number) {
     rows.push_back({std::to_string(number),
                     parse_brackets(number < 3 ? "{ home [ rare ] }" : "{ home [ usual ] }")});
