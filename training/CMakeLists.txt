@@ -9,7 +9,7 @@ endforeach()
 configure_file(phrases/built_in_phrases.h.in
                ${PROJECT_BINARY_DIR}/roots/training/built_in_phrases.h @ONLY)
 
-espalier_add_folder(training UNIT data
+espalier_add_folder(training UNIT templates
   SOURCES augment/edit.cpp augment/expand.cpp augment/made_names.cpp augment/phrases.cpp
           augment/sample.cpp augment/template_rows.cpp augment/text_builder.cpp
   TORCH_SOURCES boundary_learner.cpp first_weights.cpp learner.cpp loss.cpp optimizer.cpp
