@@ -3,51 +3,55 @@
 import argparse
 import math
 import os
-import sys
+import random
+import statistics
 import tempfile
 from pathlib import Path
 
-from program import cost_of, frames_in, write_lines
+from program import Word, cost_of, frames_in, round_trips, write_lines
 
-TENSOR = "--backend tensor"
-# Graphs come last, so that if they fail the rest has been measured.
-WAYS = (
-    TENSOR,
-    "--precision fp32 --launch eager",
-    "--precision bf16 --launch eager",
-    "--precision fp32 --launch graph",
-    "--precision bf16 --launch graph",
-)
-# A timed run repeats the utterances until it has this many lines.
-TENSOR_LINES = 70_000
-TUNED_LINES = 600_000
+# Each way's flags, and the lines of its timed runs, which repeat the utterances.
+WAYS = {
+    "--device cpu": 300_000,
+    "--device cuda --backend tensor": 40_000,
+    "--device cuda --precision fp32": 1_500_000,
+    "--device cuda --precision bf16": 1_500_000,
+}
+LATENCY_ROWS = 300
+
+
+def measure(
+    flags: list[Word], lines: int, texts: list[str], expected: list[object], work: Path
+) -> str:
+    parsed = work / "parsed.jsonl"
+    cost_of("parse", write_lines(texts, work / "once.txt"), *flags, "-o", parsed)
+    same = sum(a == b for a, b in zip(frames_in(parsed), expected, strict=True))
+
+    start = cost_of("parse", "--text", texts[0], *flags, "-o", os.devnull).seconds
+    many = texts * math.ceil(lines / len(texts))
+    whole = cost_of("parse", write_lines(many, work / "many.txt"), *flags, "-o", os.devnull)
+    waits = round_trips(random.Random(1).choices(texts, k=LATENCY_ROWS), flags)
+    cuts = statistics.quantiles((1000 * each for each in waits), n=100)
+    return (
+        f"{same} | {start:.2f} | {len(many)} | {len(many) / whole.seconds:.0f}"
+        f" | {len(many) / (whole.seconds - start):.0f} | {cuts[49]:.2f}, {cuts[98]:.2f}"
+        f" | {whole.megabytes:.0f}"
+    )
 
 
 def compare_back_ends(texts: list[str], work: Path) -> None:
+    exact = work / "exact.jsonl"
     once = write_lines(texts, work / "once.txt")
-    parsed = work / "parsed.jsonl"
-    cost_of("parse", once, "--device", "cpu", "--precision", "fp32", "-o", parsed)
-    expected = frames_in(parsed)
+    cost_of("parse", once, "--device", "cpu", "--precision", "fp32", "-o", exact)
+    expected = frames_in(exact)
 
     print(f"{len(texts)} utterances, beam 5, {len(os.sched_getaffinity(0))} threads")
-    print("flags | same frame as the CPU | lines timed | a second | without start-up | to tensor")
-    one = ["--text", texts[0], "--device", "cuda", "-o", os.devnull]
-    start_up = min(cost_of("parse", *one).seconds for _ in range(2))
-    rates: dict[str, float] = {}
-    for way in WAYS:
-        flags = ["--device", "cuda", *way.split()]
-        cost_of("parse", once, *flags, "-o", parsed)
-        same = sum(a == b for a, b in zip(frames_in(parsed), expected, strict=True))
-
-        lines = texts * math.ceil((TENSOR_LINES if way == TENSOR else TUNED_LINES) / len(texts))
-        many = write_lines(lines, work / "many.txt")
-        seconds = cost_of("parse", many, *flags, "-o", os.devnull).seconds
-        rates[way] = len(lines) / (seconds - start_up)
-        print(
-            f"{way} | {same / len(texts):.3%} | {len(lines)} | {len(lines) / seconds:.0f}"
-            f" | {rates[way]:.0f} | {rates[way] / rates[TENSOR]:.1f}"
-        )
-        sys.stdout.flush()
+    print(
+        "flags | with the CPU's frame in fp32 | start, s | lines timed | a second | without the"
+        " start | one line: median and 99th percentile, ms | host memory, MB"
+    )
+    for way, lines in WAYS.items():
+        print(f"{way} | {measure([*way.split()], lines, texts, expected, work)}", flush=True)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,22 @@ def cost_of(*arguments: Word, program: Path = PROGRAM) -> Cost:
         sys.exit(f"this failed: {program} {' '.join(map(str, arguments))}")
     seconds, kibibytes = map(float, done.stdout.split()[-2:])
     return Cost(seconds, kibibytes * 1024 / 1e6)
+
+
+def round_trips(texts: list[str], flags: list[Word]) -> list[float]:
+    """The seconds from writing each line into a running `parse` to reading its record."""
+    pipe = subprocess.PIPE
+    seconds = []
+    with subprocess.Popen([PROGRAM, "parse", *flags], stdin=pipe, stdout=pipe) as process:
+        assert process.stdin and process.stdout
+        for text in [texts[0], *texts]:  # The first waits for the model to load.
+            began = time.perf_counter()
+            process.stdin.write(text.encode() + b"\n")
+            process.stdin.flush()
+            if not process.stdout.readline():
+                sys.exit("espalier parse ended early")
+            seconds.append(time.perf_counter() - began)
+    return seconds[1:]
 
 
 def corpus_folder(name: str) -> Path:

@@ -3,9 +3,7 @@
 import json
 import random
 import statistics
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -13,7 +11,6 @@ from pathlib import Path
 
 import peer
 from program import (
-    PROGRAM,
     THREADS,
     Cost,
     Word,
@@ -21,6 +18,7 @@ from program import (
     describe,
     model_flag,
     output_of,
+    round_trips,
     texts_in,
     topv2_test,
     write_lines,
@@ -87,22 +85,6 @@ class Report:
                 f"{wait.p99_ms:8.2f}{wait.p99_ms / ours.p99_ms:8.2f}  {wait.settings}"
             )
         return "\n".join(lines)
-
-
-def round_trips(texts: list[str], flags: list[Word]) -> list[float]:
-    """The seconds from writing each line into a running `parse` to reading its record."""
-    pipe = subprocess.PIPE
-    seconds = []
-    with subprocess.Popen([PROGRAM, "parse", *flags], stdin=pipe, stdout=pipe) as process:
-        assert process.stdin and process.stdout
-        for text in [texts[0], *texts]:  # The first waits for the model to load.
-            began = time.perf_counter()
-            process.stdin.write(text.encode() + b"\n")
-            process.stdin.flush()
-            if not process.stdout.readline():
-                sys.exit("espalier parse ended early")
-            seconds.append(time.perf_counter() - began)
-    return seconds[1:]
 
 
 def interleave[T](sides: dict[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:

@@ -92,7 +92,7 @@ void ParserFlags::declare(CLI::App& command) {
       "What products are computed in; by default the fastest for this CPU, or fp32 on a GPU");
   add_choice<Launch, Launch>(command, "--launch", options.launch,
                              {{"eager", Launch::eager}, {"graph", Launch::graph}},
-                             "How steps reach a GPU; by default eager, or else as CUDA graphs");
+                             "No effect: a GPU searches a batch in one launch");
   add_hardware_flags(command, options.device, threads);
 }
 

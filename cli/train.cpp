@@ -135,7 +135,7 @@ class Display final : public TrainingObserver {
 
 Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
   Paths inputs = {flags.ontology, flags.options.init, flags.options.teacher,
-                  Parser::bundled_model("base")};
+                  flags.options.pretrained, Parser::bundled_model("base")};
   for (const Paths& more : {flags.train.files, flags.dev, flags.unlabelled, flags.options.phrases,
                             invocation.plugins}) {
     inputs.insert(inputs.end(), more.begin(), more.end());

@@ -16,10 +16,15 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
           ->capture_default_str();
   auto* preset = command.add_option("--preset", options.preset,
                                     "One of the encoder's presets, such as fast or paper");
+  const auto read_with = [&options](const std::filesystem::path& given) {
+    options.pretrained = is_directory(given) ? given : model_path(given);
+  };
   auto* pretrained =
       command
-          .add_option("--pretrained", options.pretrained,
-                      "A Hugging Face folder of a model such as MiniLM or XLM-R to start from")
+          .add_option_function<std::string>(
+              "--pretrained", read_with,
+              "A Hugging Face folder of a model such as MiniLM or XLM-R to start from, or a model "
+              "that has one, such as base")
           ->type_name("DIR");
   for (CLI::Option* flag : {encoder, preset, pretrained}) {
     flag->each(leave_no_choice);

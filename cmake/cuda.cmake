@@ -31,6 +31,18 @@ if(ESPALIER_HAS_KERNELS AND TARGET torch_cuda)
   set(ESPALIER_HAS_GPU ON)
 endif()
 
+# An object library of `source`, for which a register spill is a warning.
+function(espalier_add_kernels name source)
+  add_library(${name} OBJECT ${source})
+  target_include_directories(${name} PRIVATE
+    $<TARGET_PROPERTY:espalier_decoder,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${name} PRIVATE --resource-usage -Xptxas=--warn-on-spills)
+  set_target_properties(${name} PROPERTIES
+    CUDA_ARCHITECTURES "${ESPALIER_CUDA_ARCHITECTURES}"
+    CUDA_STANDARD 20
+    CUDA_VISIBILITY_PRESET hidden)
+endfunction()
+
 # The libtorch in pip's PyTorch exports its own copy of parts of libstdc++, and some of those crash,
 # such as std::filesystem::remove_all. Whichever library is loaded first supplies them.
 add_link_options(LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)

@@ -73,7 +73,7 @@ Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
       on_accelerator_(accelerator != nullptr) {
   apply_settings();
   StoredTensors rest = weights;
-  const SearcherSetup setup{info, rest, options, search_, accelerator};
+  const SearcherSetup setup{info, rest, options, accelerator};
   if (info.has_boundary_tagger()) {
     const StoredTensors own = take_boundary_weights(rest);
     const bool tuned = options.backend == Backend::tuned && !on_accelerator_;

@@ -28,8 +28,6 @@ struct SearcherSetup {
   const ModelInfo& info;
   const StoredTensors& weights;
   const ParserOptions& options;
-  /// Those that most searches will have.
-  SearchOptions usual;
   /// Null stands for the CPU.
   const cuda::Accelerator* accelerator = nullptr;
 

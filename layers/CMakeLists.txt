@@ -1,6 +1,6 @@
 espalier_add_folder(layers
   TORCH_SOURCES attention.cpp bilstm.cpp dropout.cpp linear.cpp matmul.cpp norm.cpp one_thread.cpp
-                tuned_attention.cpp
+                tuned_attention.cpp cuda/device_lstm.cpp
   TORCH_LIBRARY_SOURCES batched.cpp
   DEPENDS kernels
   LIBRARIES hwy::hwy)

@@ -2,6 +2,7 @@
 
 #include "espalier/layers.h"
 #include "kernels/lstm.h"
+#include "layers/cuda/device_lstm.h"
 #include "layers/tensor_view.h"
 
 namespace espalier::layers {
@@ -16,25 +17,8 @@ torch::Tensor reverse(const torch::Tensor& x, const torch::Tensor& lengths) {
   return x.flatten(0, 1).index_select(0, rows.flatten()).view(x.sizes());
 }
 
-/// On a GPU, torch::lstm would go to cuDNN, which rounds to TF32 and warns at every call unless
-/// the weights are one block of memory.
-torch::Tensor run_by_cells(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
-  torch::Tensor hidden = x.new_zeros({x.size(0), recurrent->weight.size(1)});
-  torch::Tensor cell = hidden;
-  std::vector<torch::Tensor> states;
-  for (const torch::Tensor& step : x.unbind(1)) {
-    std::tie(hidden, cell) = torch::lstm_cell(step, {hidden, cell}, input->weight,
-                                              recurrent->weight, input->bias, recurrent->bias);
-    states.push_back(hidden);
-  }
-  return torch::stack(states, 1);
-}
-
 /// One direction, left to right.
 torch::Tensor run(const torch::Tensor& x, const Linear& input, const Linear& recurrent) {
-  if (!x.is_cpu()) {
-    return run_by_cells(x, input, recurrent);
-  }
   const auto zeros = torch::zeros({1, x.size(0), recurrent->weight.size(1)}, x.options());
   return std::get<0>(torch::lstm(
       x, {zeros, zeros}, {input->weight, recurrent->weight, input->bias, recurrent->bias},
@@ -76,6 +60,15 @@ torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& l
                     {*backwards_.input->packed(), *backwards_.recurrent->packed()},
                     cpu::rows_of(x.contiguous()), texts, cpu::rows_of(states));
     return states;
+  }
+  // torch::lstm would go to cuDNN, which launches kernels for each token and rounds to TF32.
+  if (cuda::lstm_launcher(x.device().type()) != nullptr && x.scalar_type() == torch::kFloat) {
+    const auto weights = torch::cat({forwards_.input->weight, backwards_.input->weight});
+    const auto biases = torch::cat({forwards_.input->bias, backwards_.input->bias}) +
+                        torch::cat({forwards_.recurrent->bias, backwards_.recurrent->bias});
+    return cuda::run_bilstm(
+        torch::linear(x, weights, biases).unflatten(2, {2, -1}),
+        torch::stack({forwards_.recurrent->weight, backwards_.recurrent->weight}), lengths);
   }
   const auto forwards = run(x, forwards_.input, forwards_.recurrent);
   const auto backwards = run(reverse(x, lengths), backwards_.input, backwards_.recurrent);

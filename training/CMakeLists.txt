@@ -12,7 +12,7 @@ configure_file(phrases/built_in_phrases.h.in
 espalier_add_folder(training UNIT templates
   SOURCES augment/edit.cpp augment/expand.cpp augment/made_names.cpp augment/phrases.cpp
           augment/sample.cpp augment/template_rows.cpp augment/text_builder.cpp
-  TORCH_SOURCES boundary_learner.cpp first_weights.cpp learner.cpp loss.cpp optimizer.cpp
+  TORCH_SOURCES boundary_learner.cpp first_weights.cpp learner.cpp loss.cpp optimizer.cpp pretrained_source.cpp
                 plugin_check.cpp weight_average.cpp backends/adapters.cpp
                 backends/device_searcher.cpp backends/searchers.cpp backends/tensor_searcher.cpp
                 modules/model.cpp modules/padding.cpp modules/state_dict.cpp

@@ -15,12 +15,13 @@ NamedTensors with_boundary_prefix(const NamedTensors& tensors) {
 
 }  // namespace
 
-BoundaryLearner::Network::Network(const BoundaryLayout& layout)
+BoundaryLearner::Network::Network(const BoundaryLayout& layout, torch::Device device)
     : embedding(register_module("embedding", torch::nn::Embedding(layout.rows(), layout.width))),
       lstm(register_module("lstm", layers::BiLstm(layout.width, 2 * layout.width))),
       output(register_module("output", layers::Linear(2 * layout.width, boundary_tag_count))) {
   // A row that training never meets should say little.
   torch::nn::init::normal_(embedding->weight, 0, 0.1);
+  to(device);
 }
 
 torch::Tensor BoundaryLearner::Network::forward(const torch::Tensor& rows,
@@ -29,8 +30,11 @@ torch::Tensor BoundaryLearner::Network::forward(const torch::Tensor& rows,
   return output(lstm(tokens, lengths));
 }
 
-BoundaryLearner::BoundaryLearner(const ModelInfo& info)
-    : layout_(info), network_(layout_), optimizer_(network_, {}, info.options) {}
+BoundaryLearner::BoundaryLearner(const ModelInfo& info, torch::Device device)
+    : device_(device),
+      layout_(info),
+      network_(layout_, device),
+      optimizer_(network_, {}, info.options) {}
 
 void BoundaryLearner::inherit(const ModelInfo& earlier, const StoredTensors& weights) {
   const torch::NoGradGuard no_gradients;
@@ -63,9 +67,9 @@ void BoundaryLearner::learn(std::span<const BoundaryExample> examples, const Wor
     }
     lengths.push_back(utterance.size());
   }
-  const torch::Tensor logits = network_.forward(rows, torch::tensor(lengths));
-  const torch::Tensor loss =
-      torch::cross_entropy_loss(logits.flatten(0, 1), tags.flatten(), {}, at::Reduction::Sum);
+  const torch::Tensor logits = network_.forward(rows.to(device_), torch::tensor(lengths, device_));
+  const torch::Tensor loss = torch::cross_entropy_loss(
+      logits.flatten(0, 1), tags.flatten().to(device_), {}, at::Reduction::Sum);
   (loss / count).backward();
   optimizer_.step(step, share);
 }

@@ -8,11 +8,11 @@
 
 namespace espalier {
 
-/// The boundary tagger in training, and its own optimiser. It always runs on the CPU.
+/// The boundary tagger in training, and its own optimiser.
 class BoundaryLearner {
  public:
   /// With random weights.
-  explicit BoundaryLearner(const ModelInfo& info);
+  BoundaryLearner(const ModelInfo& info, torch::Device device);
 
   /// Starts from an earlier tagger's weights, as `take_boundary_weights` gives them. Its words must
   /// be the first of this one's.
@@ -28,7 +28,7 @@ class BoundaryLearner {
 
  private:
   struct Network : torch::nn::Module {
-    explicit Network(const BoundaryLayout& layout);
+    Network(const BoundaryLayout& layout, torch::Device device);
 
     /// `rows` is [B, n, features] and `lengths` [B]. Gives the tags' logits, [B, n, tags].
     torch::Tensor forward(const torch::Tensor& rows, const torch::Tensor& lengths);
@@ -38,6 +38,7 @@ class BoundaryLearner {
     layers::Linear output;
   };
 
+  torch::Device device_;
   BoundaryLayout layout_;
   Network network_;
   Optimizer optimizer_;

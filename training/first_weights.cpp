@@ -4,8 +4,6 @@
 #include <torch/utils.h>
 
 #include "io/quoting.h"
-#include "model/safetensors.h"
-#include "pretrained/torch/weight_names.h"
 #include "training/modules/state_dict.h"
 
 namespace espalier {
@@ -42,13 +40,6 @@ torch::Tensor places_among(const std::vector<std::string>& earlier,
     found.push_back(entry == places.end() ? -1 : entry->second);
   }
   return torch::tensor(found, torch::kLong);
-}
-
-torch::Tensor copy_of(const Safetensors::Tensor& stored) {
-  const auto sixteen_bits = stored.type == "F16" ? torch::kHalf : torch::kBFloat16;
-  auto tensor = torch::empty(stored.shape, stored.type == "F32" ? torch::kFloat : sixteen_bits);
-  std::ranges::copy(stored.bytes.view(), static_cast<char*>(tensor.data_ptr()));
-  return tensor;
 }
 
 }  // namespace
@@ -89,17 +80,6 @@ void inherit(const Model& earlier, const Model& model) {
     }
     weight.copy_(torch::where(known, moved, weight.cpu()));
   }
-}
-
-void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec,
-                     const pretrained::LanguageModelImpl& model) {
-  read_safetensors(folder / "model.safetensors", [&](const Safetensors& file) {
-    NamedTensors saved;
-    for (const auto& [name, stored] : file.floats()) {
-      saved[name] = copy_of(stored);
-    }
-    restore(store(pretrained::rename_weights(saved, spec)), state_of(model));
-  });
 }
 
 }  // namespace espalier

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "training/modules/model.h"
 
 // Where training starts from, when that is not at random.
@@ -11,10 +9,5 @@ namespace espalier {
 /// as they are. Throws PluginError if the encoder does not say what a grown weight's rows stand
 /// for.
 void inherit(const Model& earlier, const Model& model);
-
-/// Fills `model` from the weights in a folder that `transformers` saved, and that gave `spec`.
-/// Throws Error, naming the file.
-void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec,
-                     const pretrained::LanguageModelImpl& model);
 
 }  // namespace espalier

@@ -10,6 +10,7 @@
 #include "training/first_weights.h"
 #include "training/loss.h"
 #include "training/optimizer.h"
+#include "training/pretrained_source.h"
 #include "training/weight_average.h"
 
 namespace espalier {
@@ -19,6 +20,12 @@ namespace {
 struct FlushSubnormals {
   FlushSubnormals() { at::globalContext().setFlushDenormal(true); }
   ~FlushSubnormals() { at::globalContext().setFlushDenormal(false); }
+};
+
+/// While one lives, a GPU may round the factors of its products to TF32.
+struct RoundedOnGpu {
+  explicit RoundedOnGpu(bool wanted) { at::globalContext().setAllowTF32CuBLAS(wanted); }
+  ~RoundedOnGpu() { at::globalContext().setAllowTF32CuBLAS(false); }
 };
 
 NamedTensors all_weights(const Model& model, const BoundaryLearner* boundaries) {
@@ -59,7 +66,7 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
     model_->train();
   }
   if (info.has_boundary_tagger()) {
-    boundaries_ = std::make_unique<BoundaryLearner>(info);
+    boundaries_ = std::make_unique<BoundaryLearner>(info, model_->device());
   }
   if (info.options.number("average", 0, 1) > 0) {
     average_ = std::make_unique<WeightAverage>(all_weights(*model_, boundaries_.get()));
@@ -89,8 +96,8 @@ void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Reg
   espalier::inherit(model, *model_);
 }
 
-void Learner::load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec) {
-  espalier::load_pretrained(folder, spec, *model_->language_model());
+void Learner::load_pretrained(const std::filesystem::path& source, const pretrained::Spec& spec) {
+  espalier::load_pretrained(source, spec, *model_->language_model());
 }
 
 std::size_t Learner::piece_size(const Batch& batch, const Inventory& inventory) const {
@@ -137,6 +144,7 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
                       double share) try {
   const FlushSubnormals flush;
   const cpu::RoundedProducts rounded(mixed_precision_);
+  const RoundedOnGpu rounded_there(mixed_precision_ && model_->device().is_cuda());
   torch::manual_seed((seed_ * 1000003) + step);
   const double loss = differentiate(batch, grammar);
   if (!std::isfinite(loss)) {

@@ -24,10 +24,11 @@ class Learner {
           const cuda::Accelerator* accelerator);
   ~Learner();
 
-  // Before the first update, and in this order. They throw as in training/first_weights.h.
+  // Before the first update, and in this order. They throw as in first_weights.h and
+  // pretrained_source.h.
   void study(const TrainingData& data);
   void inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry);
-  void load_pretrained(const std::filesystem::path& folder, const pretrained::Spec& spec);
+  void load_pretrained(const std::filesystem::path& source, const pretrained::Spec& spec);
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,
   /// which counts from 1. Returns the batch's mean loss; throws Error if that is not finite.

@@ -36,6 +36,18 @@ std::vector<torch::Tensor> gradients_of(const std::vector<torch::Tensor>& weight
   return gradients;
 }
 
+/// Scales the gradients down, if need be, so that together they have a norm of `most`.
+void clip_gradients(const std::vector<torch::Tensor>& weights, double most) {
+  std::vector<torch::Tensor> gradients;
+  for (const torch::Tensor& weight : weights) {
+    if (weight.grad().defined()) {
+      gradients.push_back(weight.grad());
+    }
+  }
+  const auto norm = torch::stack(torch::_foreach_norm(gradients)).norm();
+  torch::_foreach_mul_(gradients, (most / (norm + 1e-6)).clamp_max(1));
+}
+
 }  // namespace
 
 Optimizer::Optimizer(const torch::nn::Module& model,
@@ -81,7 +93,7 @@ Optimizer::Optimizer(const torch::nn::Module& model,
 
 void Optimizer::step(std::int64_t number, double share) {
   const torch::NoGradGuard no_gradients;
-  torch::nn::utils::clip_grad_norm_(all_, clip_);
+  clip_gradients(all_, clip_);
   adamw(embeddings_, number, share * embedding_rate_);
   adamw(others_, number, share * rate_);
   for (double rate = share * pretrained_rate_; const Group& stage : stages_) {
@@ -97,6 +109,9 @@ void Optimizer::step(std::int64_t number, double share) {
 }
 
 void Optimizer::adamw(const Group& group, std::int64_t number, double rate) const {
+  if (group.weights.empty()) {
+    return;
+  }
   const std::vector counts(group.weights.size(),
                            torch::scalar_tensor(number, all_.front().device()));
   torch::_fused_adamw_(
@@ -106,18 +121,16 @@ void Optimizer::adamw(const Group& group, std::int64_t number, double rate) cons
 
 void Optimizer::muon(const Group& group, double rate) const {
   constexpr double momentum = 0.95;
-  std::vector<torch::Tensor> directions = gradients_of(group.weights);
-  for (std::size_t index = 0; index < directions.size(); ++index) {
-    group.means[index].mul_(momentum).add_(directions[index]);
-    directions[index].add_(group.means[index], momentum);  // Nesterov's look ahead
-  }
-  const auto updates = orthogonalize(torch::stack(directions));
+  const std::vector<torch::Tensor> directions = gradients_of(group.weights);
+  torch::_foreach_mul_(group.means, momentum);
+  torch::_foreach_add_(group.means, directions);
+  torch::_foreach_add_(directions, group.means, momentum);  // Nesterov's look ahead
+  const auto updates = orthogonalize(torch::stack(directions)).contiguous();
   // This gives an update the size of AdamW's, so that the two share a rate (Liu et al. 2025).
   const double scale =
       0.2 * std::sqrt(static_cast<double>(std::max(updates.size(1), updates.size(2))));
-  for (std::int64_t index = 0; const torch::Tensor& weight : group.weights) {
-    weight.mul_(1 - (rate * decay_)).sub_(updates[index++], rate * scale);
-  }
+  torch::_foreach_mul_(group.weights, 1 - (rate * decay_));
+  torch::_foreach_sub_(group.weights, updates.unbind(), rate * scale);
 }
 
 }  // namespace espalier

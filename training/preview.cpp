@@ -13,9 +13,8 @@ std::vector<Record> preview(const std::vector<Record>& rows, TrainingOptions opt
   const Registry registry = registry_for(options);
   Start start = make_start(rows, options, registry);
   report(start, observer);
-  start.data.make_epoch(epoch_seed(options.seed, 0), options.compose, 1);
-
-  const std::vector<Record> made = start.data.made_rows();
+  const std::vector<Record> made =
+      start.data.made_rows(start.data.make_epoch(epoch_seed(options.seed, 0), options.compose, 1));
   std::mt19937_64 random(options.seed);
   std::map<std::string, int> seen;
   std::multimap<std::pair<int, std::string>, const Record*> turns;

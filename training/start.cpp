@@ -13,9 +13,9 @@
 #include "model/settings.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
-#include "pretrained/hugging_face.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
+#include "training/pretrained_source.h"
 #include "training/recipe.h"
 #include "training/teacher.h"
 
@@ -55,7 +55,7 @@ ModelInfo fresh_info(const TrainingOptions& options, const Plugin& plugin,
     if (!plugin.reads_pretrained) {
       throw Error(fmt::format("the encoder {} cannot use a pretrained model", plugin.name));
     }
-    pretrained::Spec& spec = info.pretrained.emplace(pretrained::read_spec(options.pretrained));
+    pretrained::Spec& spec = info.pretrained.emplace(read_pretrained_spec(options.pretrained));
     spec.layers = std::min(spec.layers, info.options.integer("pretrained_layers", 0, 48));
   }
   return info;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <future>
 
 #include "io/file.h"
 #include "model/settings.h"
@@ -96,14 +97,19 @@ class Run {
 
   /// Returns whether the budget was spent.
   bool train() {
+    std::future<Epoch> next;
     for (; at_.reviews < review_count; ++at_.epoch, at_.batch = 0) {
       if (holds_rows_out() && at_.batch == 0 && is_late()) {
         release_held_out_rows();
       }
-      const std::vector<Batch> batches = epoch_data().make_epoch(
-          epoch_seed(options_.seed, at_.epoch), options_.compose, batch_size_);
-      while (at_.batch < std::ssize(batches) && at_.reviews < review_count) {
-        step(batches);
+      const Epoch epoch = next.valid() ? next.get() : make_epoch(epoch_data(), at_.epoch);
+      // Beside a GPU, making an epoch takes about as long as learning it, and cores are idle.
+      if (options_.accelerator != nullptr && !holds_rows_out()) {
+        next =
+            std::async(std::launch::async, &Run::make_epoch, this, std::ref(data_), at_.epoch + 1);
+      }
+      while (at_.batch < std::ssize(epoch.batches) && at_.reviews < review_count) {
+        step(epoch);
         if (observer_.wants_to_stop()) {
           save_checkpoint();
           observer_.on_message(
@@ -140,6 +146,10 @@ class Run {
   bool holds_rows_out() const { return held_out_ && !at_.has_all_rows; }
   TrainingData& epoch_data() { return held_out_ && holds_rows_out() ? held_out_->rest : data_; }
 
+  Epoch make_epoch(TrainingData& data, std::int64_t number) const {
+    return data.make_epoch(epoch_seed(options_.seed, number), options_.compose, batch_size_);
+  }
+
   /// Whether the epoch that begins now is among the last. The very last always is.
   bool is_late() const {
     const double each_epoch = spent(0) / static_cast<double>(std::max<std::int64_t>(at_.epoch, 1));
@@ -161,17 +171,17 @@ class Run {
     return std::min(share, 1.0);
   }
 
-  void step(const std::vector<Batch>& batches) {
-    const auto count = static_cast<double>(batches.size());
+  void step(const Epoch& epoch) {
+    const auto count = static_cast<double>(epoch.batches.size());
     const double midway = spent((static_cast<double>(at_.batch) + 0.5) / count);
     // The rates stop falling once the weights are being averaged, so that these still differ.
     const double left = std::max(1 - midway, averaged_share_);
     const double rate = midway < warmup_ ? midway / warmup_ : std::min(left / (1 - warmup_), 1.0);
     const double loss =
-        learner_.learn(batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
+        learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
     const int joins = std::clamp(static_cast<int>(batch_size_), 16, 128);
     learner_.learn_boundaries(
-        epoch_data().boundary_examples((options_.seed << 32) + at_.step, joins), at_.step,
+        epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
         boundary_peak_ * rate);
     if (midway > 1 - averaged_share_) {
       learner_.add_to_average();

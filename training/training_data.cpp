@@ -150,27 +150,25 @@ Record TrainingData::varied(Record record, std::mt19937_64& random) const {
   return record;
 }
 
-bool TrainingData::add(Record record) try {
+bool TrainingData::add(Record record, Epoch& epoch) const try {
   if (fold(record.input).empty()) {
     return false;
   }
-  epoch_.push_back(spell(record));
-  epoch_rows_.push_back(std::move(record));
+  epoch.examples.push_back(spell(record));
+  epoch.rows.push_back(std::move(record));
   return true;
 } catch (const InputError&) {
   return false;
 }
 
-void TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
-  boundary_rows_.reset();
-  epoch_.clear();
-  epoch_rows_.clear();
+Epoch TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
+  Epoch epoch;
   for (std::size_t row = 0; row < labelled_; ++row) {
     Record changed = varied(records_[row], random);
     const bool same = changed.input == records_[row].input && changed.lists == records_[row].lists;
-    if (same || !add(std::move(changed))) {
-      epoch_.push_back(examples_[row]);
-      epoch_rows_.push_back(records_[row]);
+    if (same || !add(std::move(changed), epoch)) {
+      epoch.examples.push_back(examples_[row]);
+      epoch.rows.push_back(records_[row]);
     }
   }
   if (templates_) {
@@ -178,8 +176,8 @@ void TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
     const auto rows_each = static_cast<int>(options_.integer("template_rows", 0, 10'000));
     for (const Record& row : locate_all(templates_->sample(rows_each, random), ontology_,
                                         already_reported, tokenizer_)) {
-      if (!add(varied(row, random))) {
-        add(row);
+      if (!add(varied(row, random), epoch)) {
+        add(row, epoch);
       }
     }
   }
@@ -187,13 +185,13 @@ void TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
        speech_maker_ ? speech_maker_->make(options_, size(), random) : std::vector<Record>()) {
     Record spoken = row;
     transcribe(spoken, random);
-    if (!add(std::move(spoken))) {
-      add(row);
+    if (!add(std::move(spoken), epoch)) {
+      add(row, epoch);
     }
   }
 
   std::vector<const Record*> parts;
-  std::ranges::transform(epoch_rows_, std::back_inserter(parts),
+  std::ranges::transform(epoch.rows, std::back_inserter(parts),
                          [](const Record& row) { return &row; });
   const Composer composer(parts, phrases_);
   const bool cut_first = options_.flag("boundaries");
@@ -203,16 +201,17 @@ void TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
     return composer.join(cut_first ? Composer::Style::plain : Composer::Style::any, random).record;
   });
   for (Record& row : joined) {
-    add(std::move(row));
+    add(std::move(row), epoch);
   }
   if (cut_first) {
-    boundary_rows_.emplace(epoch_rows_, phrases_);
+    epoch.boundary_rows = std::make_unique<BoundaryRows>(epoch.rows, phrases_);
   }
+  return epoch;
 }
 
-std::vector<Record> TrainingData::made_rows() const {
+std::vector<Record> TrainingData::made_rows(const Epoch& epoch) const {
   std::vector<Record> rows;
-  for (auto example = epoch_.begin(); const Record& row : epoch_rows_) {
+  for (auto example = epoch.examples.begin(); const Record& row : epoch.rows) {
     const auto& [utterance, walk, counts, lists] = *example++;
     if (!row.kind.empty()) {
       Frame frame = frame_of(walk, grammar_, utterance, grammar_.rules().match(utterance));
@@ -224,11 +223,12 @@ std::vector<Record> TrainingData::made_rows() const {
   return rows;
 }
 
-std::vector<BoundaryExample> TrainingData::boundary_examples(std::uint64_t seed, int count) const {
+std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch, std::uint64_t seed,
+                                                             int count) const {
   std::mt19937_64 random(seed);
   std::vector<BoundaryExample> examples;
-  for (; count > 0 && boundary_rows_ && !boundary_rows_->empty(); --count) {
-    const auto [row, parts] = boundary_rows_->draw(random);
+  for (; count > 0 && epoch.boundary_rows && !epoch.boundary_rows->empty(); --count) {
+    const auto [row, parts] = epoch.boundary_rows->draw(random);
     try {
       Utterance utterance = grammar_.tokenize(tokenizer_, row.input, row.lists);
       std::vector<int> counts = counts_of(utterance);
@@ -241,14 +241,13 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(std::uint64_t seed,
   return examples;
 }
 
-std::vector<Batch> TrainingData::make_epoch(std::uint64_t seed, double compose,
-                                            std::size_t batch_size) {
+Epoch TrainingData::make_epoch(std::uint64_t seed, double compose, std::size_t batch_size) {
   std::mt19937_64 random(seed);
-  draw_epoch(compose, random);
-  Batch all = pointers_to(epoch_);
+  Epoch epoch = draw_epoch(compose, random);
+  Batch all = pointers_to(epoch.examples);
   std::ranges::shuffle(all, random);
 
-  std::vector<Batch> batches;
+  std::vector<Batch>& batches = epoch.batches;
   for (std::span rest(all); !rest.empty();) {
     const std::span pool = rest.first(std::min(rest.size(), batch_size * batches_per_pool));
     rest = rest.subspan(pool.size());
@@ -264,7 +263,7 @@ std::vector<Batch> TrainingData::make_epoch(std::uint64_t seed, double compose,
     }
   }
   std::ranges::shuffle(batches, random);
-  return batches;
+  return epoch;
 }
 
 }  // namespace espalier

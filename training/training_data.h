@@ -49,6 +49,18 @@ struct BoundaryExample {
 
 using Batch = std::vector<const Example*>;
 
+/// Every labelled example, varied afresh, and all the made ones. Its parts point into each other,
+/// so it can be moved but not copied.
+struct Epoch {
+  std::vector<Record> rows;
+  /// One for each row.
+  std::vector<Example> examples;
+  /// Shuffled, and each of like length.
+  std::vector<Batch> batches;
+  /// Null if the model has no boundary tagger.
+  std::unique_ptr<const BoundaryRows> boundary_rows;
+};
+
 /// A model's examples, given out an epoch at a time.
 class TrainingData {
  public:
@@ -69,26 +81,27 @@ class TrainingData {
   /// Differs between any two sets of examples, or of the user's own phrases.
   std::string fingerprint() const;
 
-  /// Every labelled example, varied afresh, and all the made ones, in shuffled batches of like
-  /// length. `compose` is the number of joined rows for each real one. The result follows from the
-  /// arguments alone, and is valid until the next call.
-  std::vector<Batch> make_epoch(std::uint64_t seed, double compose, std::size_t batch_size);
+  /// `compose` is the number of joined rows for each real one. The result follows from the
+  /// arguments alone. One thread may call this while others call the rest.
+  Epoch make_epoch(std::uint64_t seed, double compose, std::size_t batch_size);
 
-  /// The rows of that epoch that training has made or transcribed, each with its `kind`, and with
+  /// The rows of `epoch` that training has made or transcribed, each with its `kind`, and with
   /// the frame that the model learns for it.
-  std::vector<Record> made_rows() const;
+  std::vector<Record> made_rows(const Epoch& epoch) const;
 
-  /// At most `count` examples out of that epoch's rows, which follow from `seed` alone.
-  std::vector<BoundaryExample> boundary_examples(std::uint64_t seed, int count) const;
+  /// At most `count` examples out of the rows of `epoch`, which follow from `seed` alone.
+  std::vector<BoundaryExample> boundary_examples(const Epoch& epoch, std::uint64_t seed,
+                                                 int count) const;
 
  private:
   std::vector<int> counts_of(const Utterance& utterance) const;
   Example spell(const Record& record) const;
-  /// Adds `record` to the epoch, unless it passes a limit or breaks a slot's rule.
-  bool add(Record record);
+  /// Adds `record` to `epoch`, unless it passes a limit or breaks a slot's rule.
+  bool add(Record record, Epoch& epoch) const;
   Record varied(Record record, std::mt19937_64& random) const;
   void transcribe(Record& record, std::mt19937_64& random) const;
-  void draw_epoch(double compose, std::mt19937_64& random);
+  /// All but its batches.
+  Epoch draw_epoch(double compose, std::mt19937_64& random);
 
   Ontology ontology_;
   Options options_;
@@ -107,10 +120,6 @@ class TrainingData {
   std::optional<ListMaker> list_maker_;
   std::optional<SpeechStyle> speech_style_;
   std::unique_ptr<SpeechMaker> speech_maker_;
-
-  std::vector<Record> epoch_rows_;
-  std::vector<Example> epoch_;
-  std::optional<BoundaryRows> boundary_rows_;
 };
 
 /// What settles one epoch of a run.

@@ -6,6 +6,8 @@
 #include <future>
 #include <thread>
 
+#include "layers/one_thread.h"
+
 namespace espalier::cuda {
 
 /// A stream, and the one thread that feeds it. cuBLAS keeps 32 MB for each pair of a thread and a
@@ -19,6 +21,7 @@ class Accelerator::Lane {
   void run(const std::function<void()>& work) {
     std::unique_lock lock(mutex_);
     task_ = std::packaged_task<void()>([&] {
+      const cpu::OneThread alone;
       const c10::StreamGuard current(stream_);
       work();
       stream_.synchronize();
@@ -49,6 +52,7 @@ bool is_out_of_memory(const c10::Error& error) {
   const std::string& message = error.msg();
   return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
          message.find("CUBLAS_STATUS_ALLOC_FAILED") != std::string::npos ||
+         message.find("cublasCreate") != std::string::npos ||
          message.find("CUDA error: out of memory") != std::string::npos;
 }
 
@@ -87,14 +91,14 @@ int Accelerator::take_lane() const {
   return lane;
 }
 
-void Accelerator::in_lane(const std::function<void(int lane)>& work) const try {
+void Accelerator::in_lane(const std::function<void()>& work) const try {
   const int lane = take_lane();
   const auto give_back = c10::make_scope_exit([&] {
     const std::scoped_lock lock(mutex_);
     busy_[lane] = false;
     freed_.notify_one();
   });
-  lanes_[lane]->run([&] { work(lane); });
+  lanes_[lane]->run(work);
 } catch (const c10::Error& error) {
   rethrow(error);
 }

@@ -8,7 +8,8 @@
 #include <memory>
 #include <mutex>
 
-#include "decoder/cuda/step_arguments.h"
+#include "decoder/cuda/decoder_kernel.h"
+#include "decoder/cuda/search_kernel.h"
 #include "espalier/error.h"
 
 namespace espalier::cuda {
@@ -30,7 +31,7 @@ bool is_out_of_host_memory(const c10::Error& error);
 class Accelerator {
  public:
   /// How many batches can be on the device at once. Each lane has a stream and a thread.
-  static constexpr int lane_count = 4;
+  static constexpr int lane_count = 8;
 
   explicit Accelerator(c10::Device device);
   virtual ~Accelerator();
@@ -39,14 +40,10 @@ class Accelerator {
 
   /// Waits for a free lane, calls `work` on its thread and with its stream current, and waits for
   /// that stream. What libtorch throws becomes OutOfDeviceMemory or Error.
-  void in_lane(const std::function<void(int lane)>& work) const;
+  void in_lane(const std::function<void()>& work) const;
 
-  /// Queues the step kernel on the current stream.
-  virtual void launch(const StepArguments& arguments) const = 0;
-
-  /// Captures what `work` queues, without running it. The result queues the same again, on the
-  /// same addresses. `work` must not wait for the device.
-  virtual std::function<void()> record(const std::function<void()>& work) const = 0;
+  /// Queues it on the current stream.
+  virtual void launch(const SearchKernel<DeviceDecoder>& kernel) const = 0;
 
   /// Gives back the memory that libtorch holds in reserve, which others cannot allocate.
   virtual void empty_cache() const {}

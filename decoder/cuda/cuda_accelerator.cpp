@@ -1,68 +1,29 @@
 #include "decoder/gpu.h"
 
 #include <ATen/Context.h>
-#include <ATen/cuda/CUDAGraph.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAException.h>
 #include <fmt/format.h>
-#include <memory>
 
 #include "decoder/cuda/accelerator.h"
-#include "decoder/cuda/kernel.h"
+#include "decoder/cuda/kernels.h"
+#include "layers/cuda/device_lstm.h"
 
 namespace espalier::cuda {
 namespace {
 
-/// libtorch allows one capture at a time, and its graphs share state that it does not guard.
-std::mutex graphs_mutex;
-
-class Graph {
- public:
-  explicit Graph(const std::function<void()>& work) {
-    const std::scoped_lock lock(graphs_mutex);
-    auto graph = std::make_unique<at::cuda::CUDAGraph>();
-    // The other lanes go on meanwhile, which only this mode allows.
-    graph->capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
-    try {
-      work();
-    } catch (...) {
-      graph->capture_end();  // The stream is of no use until then.
-      throw;
-    }
-    graph->capture_end();
-    graph_ = std::move(graph);
-  }
-
-  ~Graph() {
-    const std::scoped_lock lock(graphs_mutex);
-    graph_.reset();
-  }
-
-  void replay() const {
-    const std::scoped_lock lock(graphs_mutex);
-    graph_->replay();
-  }
-
- private:
-  std::unique_ptr<at::cuda::CUDAGraph> graph_;
-};
+template <typename Kernel>
+void queue(const Kernel& kernel) {
+  C10_CUDA_CHECK(launch_kernel(kernel, c10::cuda::getCurrentCUDAStream()));
+}
 
 class CudaAccelerator final : public Accelerator {
  public:
-  CudaAccelerator() : Accelerator({c10::kCUDA, 0}) {}
+  CudaAccelerator() : Accelerator({c10::kCUDA, 0}) { lstm_launcher(c10::kCUDA) = queue; }
 
-  void launch(const StepArguments& arguments) const override {
-    C10_CUDA_CHECK(launch_kernel(arguments, c10::cuda::getCurrentCUDAStream()));
-  }
+  void launch(const SearchKernel<DeviceDecoder>& kernel) const override { queue(kernel); }
 
-  std::function<void()> record(const std::function<void()>& work) const override {
-    return [graph = std::make_shared<Graph>(work)] { graph->replay(); };
-  }
-
-  void empty_cache() const override {
-    const std::scoped_lock no_capture(graphs_mutex);
-    c10::cuda::CUDACachingAllocator::emptyCache();
-  }
+  void empty_cache() const override { c10::cuda::CUDACachingAllocator::emptyCache(); }
 };
 
 Gpu find_gpu() {
@@ -76,7 +37,7 @@ Gpu find_gpu() {
                                  driver / 1000, driver % 1000 / 10, cudaGetErrorString(error))};
   }
   const std::string name = static_cast<const char*>(properties.name);
-  if (const cudaError_t error = probe_kernel(); error != cudaSuccess) {
+  if (const cudaError_t error = probe_kernels(); error != cudaSuccess) {
     return {nullptr, fmt::format("the {} cannot run this build's kernels: {}", name,
                                  cudaGetErrorString(error))};
   }

@@ -17,27 +17,20 @@ class DeviceArray {
   DeviceArray(std::int64_t size, torch::Device device)
       : bytes_(torch::empty({size, sizeof(T)}, torch::dtype(torch::kByte).device(device))) {}
 
+  DeviceArray(std::span<const T> values, torch::Device device)
+      : DeviceArray(std::ssize(values), device) {
+    bytes_.copy_(bytes_of(values));
+  }
+
   /// An address on the device.
   T* data() const { return static_cast<T*>(bytes_.data_ptr()); }
 
-  /// [size, sizeof(T) / 4], over the same memory.
-  torch::Tensor as_integers() const { return bytes_.view(torch::kInt); }
-
-  void fill(const T& value) { bytes_.copy_(bytes_of({&value, 1}).to(bytes_.device())); }
-
-  /// Overwrites the first elements.
-  void write(std::span<const T> values) {
-    bytes_.slice(0, 0, std::ssize(values)).copy_(bytes_of(values));
-  }
-
-  std::vector<T> read(std::int64_t count) const {
-    std::vector<T> values(count);
-    bytes_of(values).copy_(bytes_.slice(0, 0, count));
+  /// It waits for the device.
+  std::vector<T> read() const {
+    std::vector<T> values(bytes_.size(0));
+    bytes_of(values).copy_(bytes_);
     return values;
   }
-
-  /// Keeps the elements, at another address.
-  void double_size() { bytes_ = torch::cat({bytes_, torch::empty_like(bytes_)}); }
 
  private:
   static torch::Tensor bytes_of(std::span<const T> values) {

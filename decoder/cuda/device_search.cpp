@@ -1,132 +1,124 @@
 #include "decoder/cuda/device_search.h"
 
-#include <bit>
+#include <cmath>
+#include <numeric>
 
 #include "decoder/cuda/beams.h"
-#include "decoder/cuda/cached_network.h"
 
 namespace espalier::cuda {
 namespace {
 
-std::int64_t rounded_up(std::int64_t count) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+/// The address of a contiguous `tensor`, which stays good for as long as `held` lives.
+template <typename Number = float>
+Number* hold(const torch::Tensor& tensor, std::vector<torch::Tensor>& held) {
+  return static_cast<Number*>(held.emplace_back(tensor.detach().contiguous()).data_ptr());
 }
 
-/// Room for an encoded batch like `sample`, of `utterances` and `tokens`.
-EncodedBatch room_for(const EncodedBatch& sample, std::int64_t utterances, std::int64_t tokens) {
-  const auto resized = [&](const torch::Tensor& tensor, int dimension, std::int64_t size) {
-    std::vector<std::int64_t> shape = tensor.sizes().vec();
-    shape[0] = utterances;
-    shape[dimension] = size;
-    return tensor.new_empty(shape);
-  };
-  const auto fixed = [&](const torch::Tensor& tensor) {
-    return resized(tensor, 0, sample.attended_items == 0 ? 1 : utterances);
-  };
-  const std::int64_t attended = sample.attended_items + tokens;
-  return {{fixed(sample.fixed.inputs), fixed(sample.fixed.contexts), fixed(sample.fixed.keys)},
-          resized(sample.copy_inputs, 1, 2 * tokens),
-          resized(sample.copy_keys, 1, 2 * tokens),
-          {resized(sample.memory.keys, 3, attended), resized(sample.memory.values, 2, attended),
-           resized(sample.memory.lengths, 0, utterances)},
-          sample.attended_items};
+template <typename Number = const float>
+Parts<Number> parts_of(const torch::Tensor& tensor, std::vector<torch::Tensor>& held) {
+  return {hold<Number>(tensor, held), tensor.size(0) == 1 ? 0 : tensor.numel() / tensor.size(0)};
 }
 
-/// Copies `source` into the first corner of `target`, and fills the rest with `padding`.
-void copy_padded(const torch::Tensor& source, const torch::Tensor& target, int padding = 0) {
-  target.fill_(padding).as_strided(source.sizes(), target.strides()).copy_(source);
+DecoderView view_of(const NetworkImpl& network, bool bf16, std::vector<torch::Tensor>& held) {
+  const auto norm = [&](const torch::nn::LayerNorm& layer) {
+    return NormView{hold(layer->weight, held), hold(layer->bias, held)};
+  };
+  const auto linear = [&](const layers::Linear& layer, double scale = 1) {
+    const auto weight = (layer->weight.t() * scale).to(bf16 ? torch::kBFloat16 : torch::kFloat);
+    return LinearView{hold<void>(weight, held), hold(layer->bias * scale, held),
+                      static_cast<int>(weight.size(0)), static_cast<int>(weight.size(1))};
+  };
+  const auto width = static_cast<int>(network.gate->weight.size(1));
+  const auto heads = static_cast<int>(network.self->heads);
+  const double query_scale = std::sqrt(static_cast<double>(heads) / width);
+  return {.width = width,
+          .heads = heads,
+          .fixed_actions = network.space.first_copy,
+          .bf16 = bf16,
+          .self_norm = norm(network.self_norm),
+          .cross_norm = norm(network.cross_norm),
+          .feed_norm = norm(network.feed_norm),
+          .state_norm = norm(network.state_norm),
+          .self_query = linear(network.self->query, query_scale),
+          .self_key_value = linear(network.self->key_value),
+          .self_output = linear(network.self->output),
+          .cross_query = linear(network.cross->query, query_scale),
+          .cross_output = linear(network.cross->output),
+          .expand = linear(network.expand),
+          .contract = linear(network.contract),
+          .gate = linear(network.gate),
+          .self_bias = hold(network.self_bias->weight, held),
+          .cross_bias = hold(network.cross_bias->weight, held),
+          .copy_bias = hold(network.copy_bias->weight, held)};
+}
+
+EncodedView view_of(const EncodedBatch& encoded, std::vector<torch::Tensor>& held) {
+  return {.tokens = static_cast<int>(encoded.copy_keys.size(1) / 2),
+          .attended_items = static_cast<int>(encoded.attended_items),
+          .fixed_inputs = parts_of(encoded.fixed.inputs, held),
+          .fixed_contexts = parts_of(encoded.fixed.contexts, held),
+          .fixed_keys = parts_of(encoded.fixed.keys.mT(), held),
+          .copy_inputs = parts_of(encoded.copy_inputs, held),
+          .copy_keys = parts_of(encoded.copy_keys.mT(), held),
+          .memory_keys = parts_of(encoded.memory.keys, held),
+          .memory_values = parts_of(encoded.memory.values, held),
+          .memory_lengths = hold<std::int64_t>(encoded.memory.lengths, held)};
 }
 
 }  // namespace
 
-/// The memory that a batch is searched in, and perhaps a graph of one step over it.
-class DeviceSearch::Workspace {
- public:
-  Workspace(const DeviceSearch& owner, EncodedBatch encoded, const SearchOptions& options)
-      : accelerator_(owner.accelerator_),
-        encoded_(std::move(encoded)),
-        network_(owner.network_, encoded_, options.beam, first_horizon),
-        beams_(accelerator_, options, owner.bonuses_, static_cast<int>(encoded_.copy_keys.size(0)),
-               static_cast<int>(owner.network_.space.first_copy + encoded_.copy_keys.size(1)),
-               first_horizon) {}
-
-  /// Overwrites its encoded batch with one that is no larger.
-  void load(const EncodedBatch& batch) const {
-    copy_padded(batch.fixed.inputs, encoded_.fixed.inputs);
-    copy_padded(batch.fixed.contexts, encoded_.fixed.contexts);
-    copy_padded(batch.fixed.keys, encoded_.fixed.keys);
-    copy_padded(batch.copy_inputs, encoded_.copy_inputs);
-    copy_padded(batch.copy_keys, encoded_.copy_keys);
-    copy_padded(batch.memory.keys, encoded_.memory.keys);
-    copy_padded(batch.memory.values, encoded_.memory.values);
-    copy_padded(batch.memory.lengths, encoded_.memory.lengths, 1);
-  }
-
-  std::vector<SearchResult> run(std::span<const Masks> masks, Launch launch) {
-    // The copies share the workspace's memory until they outgrow it, which leaves its graph whole.
-    CachedNetwork network = network_;
-    Beams beams = beams_;
-    network.start();
-    beams.start(masks);
-    int steps = 0;
-    for (int horizon = first_horizon; steps == 0 || !beams.done();) {
-      if (steps == horizon) {
-        network.double_steps();
-        beams.double_steps();
-        horizon *= 2;
-      }
-      for (const int pause = steps + steps_between_checks; steps < pause; ++steps) {
-        // Libraries set themselves up in a first step, which a capture would not allow.
-        if (launch == Launch::graph && steps == 1 && !replay_) {
-          replay_ = accelerator_.record([this] { step(network_, beams_); });
-        }
-        replay_&& steps < first_horizon ? replay_() : step(network, beams);
-      }
-    }
-    return beams.results(steps);
-  }
-
- private:
-  static_assert(first_horizon % steps_between_checks == 0);
-
-  static void step(CachedNetwork& network, const Beams& beams) {
-    beams.step(network.step(beams.step_inputs(), beams.parents()));
-  }
-
-  const Accelerator& accelerator_;
-  EncodedBatch encoded_;
-  CachedNetwork network_;
-  Beams beams_;
-  std::function<void()> replay_;
-};
-
-DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-                           const SearchOptions& usual)
+DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network, bool bf16)
     : accelerator_(accelerator),
-      network_(network),
       bonuses_(network.clue_bonuses()),
-      usual_(usual) {}
+      weights_(view_of(network, bf16, held_)) {}
 
-DeviceSearch::~DeviceSearch() = default;
+std::vector<std::optional<SearchResult>> DeviceSearch::search(std::span<const Masks> masks,
+                                                              const EncodedView& encoded,
+                                                              std::span<const std::int32_t> rows,
+                                                              const SearchOptions& options,
+                                                              int room) const {
+  const torch::Device device = accelerator_.device();
+  std::vector<Masks> own;
+  std::ranges::transform(rows, std::back_inserter(own), [&](int row) { return masks[row]; });
+  const Beams beams(own, options, bonuses_, weights_.fixed_actions + (2 * encoded.tokens), room,
+                    device);
+  const DeviceArray<std::int32_t> rows_there(rows, device);
+
+  std::vector<torch::Tensor> held;
+  const auto words = [&](std::int64_t each) {
+    return torch::empty({std::ssize(rows), each}, device);
+  };
+  const std::int64_t attended = std::max(room, encoded.attended_items + encoded.tokens);
+  const ScratchView scratch{
+      .cache = parts_of<float>(words(std::int64_t{2} * weights_.width * room), held),
+      .ancestors = parts_of<std::int32_t>(words(room), held),
+      .vectors = parts_of<float>(words((2 * weights_.width) + weights_.expand.outputs), held),
+      .scores = parts_of<float>(words(weights_.heads * attended), held)};
+  accelerator_.launch({beams.arguments(), {weights_, encoded, scratch, rows_there.data()}});
+  return beams.results();
+}
 
 std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks,
                                             const EncodedBatch& encoded,
-                                            const SearchOptions& options, int lane, Launch launch) {
-  if (launch == Launch::eager || options != usual_) {
-    return Workspace(*this, encoded, options).run(masks, Launch::eager);
+                                            const SearchOptions& options) const {
+  std::vector<torch::Tensor> held;
+  const EncodedView view = view_of(encoded, held);
+  std::vector<SearchResult> results(masks.size());
+  std::vector<std::int32_t> rows(masks.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (int steps = first_steps; !rows.empty(); steps *= growth) {
+    const int room = options.beam * std::min(steps, options.max_steps);
+    std::vector<std::int32_t> unfinished;
+    for (auto row = rows.begin(); auto& found : search(masks, view, rows, options, room)) {
+      if (found) {
+        results[*row++] = std::move(*found);
+      } else {
+        unfinished.push_back(*row++);
+      }
+    }
+    rows = std::move(unfinished);
   }
-  const Bucket bucket{rounded_up(std::ssize(masks)), rounded_up(encoded.copy_keys.size(1) / 2)};
-  std::unique_ptr<Workspace>& workspace = workspaces_[lane][bucket];
-  if (!workspace) {
-    workspace =
-        std::make_unique<Workspace>(*this, room_for(encoded, bucket.first, bucket.second), usual_);
-  }
-  workspace->load(encoded);
-  return workspace->run(masks, launch);
-}
-
-void DeviceSearch::release() {
-  workspaces_ = {};
+  return results;
 }
 
 }  // namespace espalier::cuda

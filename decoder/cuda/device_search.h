@@ -1,47 +1,37 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <memory>
-
 #include "decoder/cuda/accelerator.h"
 #include "decoder/torch/network.h"
-#include "espalier/parser.h"
 
 namespace espalier::cuda {
 
-/// The beam search of search.h, with the grammar, the beams and the network all on a device.
+/// The beam search of search.h, with the grammar, the beams and the decoder all in one kernel.
 class DeviceSearch {
  public:
-  /// The host asks whether a batch has finished only once in this many steps.
-  static constexpr int steps_between_checks = 4;
-  /// A batch starts with room for this many steps, and a graph serves no more.
-  static constexpr int first_horizon = 32;
+  /// A trail first has room for this many steps of a full beam. Most beams are far from full.
+  static constexpr int first_steps = 12;
+  /// The few utterances that need more are searched again, with this many times the room.
+  static constexpr int growth = 4;
 
-  /// Both references must outlive it. A graph holds its options, so that to bound their memory only
-  /// a search with the `usual` ones gets one.
-  DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
-               const SearchOptions& usual);
-  ~DeviceSearch();
+  /// `accelerator` must outlive it. With `bf16`, the weights of its products are rounded.
+  DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network, bool bf16);
 
-  /// To be called within the accelerator's `lane`. Different lanes may call at once.
+  /// To be called within a lane. Different lanes may call at once.
   std::vector<SearchResult> run(std::span<const Masks> masks, const EncodedBatch& encoded,
-                                const SearchOptions& options, int lane, Launch launch);
-
-  /// Frees the graphs and their memory. No `run` may be under way.
-  void release();
+                                const SearchOptions& options) const;
 
  private:
-  class Workspace;
-  /// Utterances and tokens, each rounded up to a power of two.
-  using Bucket = std::pair<std::int64_t, std::int64_t>;
+  /// Searches the utterances `rows`. One whose trail needs more than `room` has no result.
+  std::vector<std::optional<SearchResult>> search(std::span<const Masks> masks,
+                                                  const EncodedView& encoded,
+                                                  std::span<const std::int32_t> rows,
+                                                  const SearchOptions& options, int room) const;
 
   const Accelerator& accelerator_;
-  const NetworkImpl& network_;
   ClueBonuses bonuses_;
-  SearchOptions usual_;
-  /// A graph is tied to its stream's scratch memory, so each lane has its own.
-  std::array<std::map<Bucket, std::unique_ptr<Workspace>>, Accelerator::lane_count> workspaces_;
+  /// The memory that `weights_` points into.
+  std::vector<torch::Tensor> held_;
+  DecoderView weights_;
 };
 
 }  // namespace espalier::cuda

@@ -49,24 +49,13 @@ class NetworkImpl : public torch::nn::Module {
   /// own.
   torch::Tensor forward(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
 
-  /// `forward` is `embed`, attention to earlier steps, and then `cross_attend`, which attends to
-  /// the utterance. These two treat each of the T alone, so the T may as well be a beam's
-  /// hypotheses.
-  torch::Tensor embed(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
-  torch::Tensor cross_attend(const EncodedBatch& encoded, const torch::Tensor& step_inputs,
-                             torch::Tensor x) const;
-
-  /// [B, T, F + 2n]: a score for every action, legal or not.
-  torch::Tensor logits(const EncodedBatch& encoded, const torch::Tensor& states,
-                       const torch::Tensor& step_inputs) const;
-
   /// The log-probability of each of N legal actions. `steps` [N] numbers the state that each is
   /// legal in, counting through B and T, and each has one of `clues`.
   torch::Tensor log_probs(const EncodedBatch& encoded, const torch::Tensor& states,
                           const torch::Tensor& step_inputs, const torch::Tensor& steps,
                           const torch::Tensor& actions, std::span<const Clue> clues) const;
 
-  /// For a back end that adds them to `logits` itself. It waits for the device.
+  /// For a back end that adds them to the logits itself. It waits for the device.
   ClueBonuses clue_bonuses() const;
 
   /// The tables that have a row for STOP, and then for each value that the model can imply.
@@ -94,6 +83,16 @@ class NetworkImpl : public torch::nn::Module {
   torch::nn::Embedding copy_bias = nullptr;  ///< [2 max_distance + 1, 2], for START and END.
 
  private:
+  /// `forward` is `embed`, attention to earlier steps, and then `cross_attend`, which attends to
+  /// the utterance.
+  torch::Tensor embed(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
+  torch::Tensor cross_attend(const EncodedBatch& encoded, const torch::Tensor& step_inputs,
+                             torch::Tensor x) const;
+
+  /// [B, T, F + 2n]: a score for every action, legal or not.
+  torch::Tensor logits(const EncodedBatch& encoded, const torch::Tensor& states,
+                       const torch::Tensor& step_inputs) const;
+
   torch::Tensor dropped(const torch::Tensor& update) const;
 
   double dropout_;

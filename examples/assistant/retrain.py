@@ -50,12 +50,12 @@ TIMER_TYPES = {**TYPES, "date time( arrival| departure| new)?": "@duration"}
 ENDINGS = ("", "", ".", "?")
 
 # The car's rows are few beside TOPv2's, so each of its templates gives more than usual.
-SETTINGS = "--set template_rows=80 keep_rows=1200 boundary_width=80 made_speech=0.7"
+SETTINGS = "--set template_rows=80 keep_rows=1200 made_speech=0.7"
 TRAINING = (
-    f"--epochs 12 {SETTINGS} min_count=3 dropout=0.15 rare_count=1 swap=0.1 weight_decay=0.05"
-    " embedding_rate=1e-2"
+    f"--pretrained base {SETTINGS} min_count=5 affixes=2048 pairs=4096 batch=512 dropout=0.12"
+    " rare_count=1 swap=0.15 weight_decay=0.05 embedding_rate=1e-2"
 )
-FINE_TUNING = f"--epochs 4 {SETTINGS} init_rate=0.3 boundaries=true"
+FINE_TUNING = f"{SETTINGS} init_rate=0.3 boundaries=true"
 
 
 def output_of(*command: str | Path) -> str:
@@ -122,8 +122,8 @@ def main() -> None:
     options.add_argument("--program", type=Path, default=HERE.parents[1] / "build/bin/espalier")
     options.add_argument("--out", type=Path, default=HERE / "assistant.safetensors")
     options.add_argument("--init", help="fine-tune this model, rather than start afresh")
-    options.add_argument("--threads", default="1")
-    args = options.parse_args()
+    options.epilog = "Other flags, such as --epochs or --device, go to `espalier train`."
+    args, flags = options.parse_known_args()
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
@@ -147,8 +147,8 @@ def main() -> None:
         ontology.write_text("".join([*own, induced]), encoding="utf-8")
 
         recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
-        command = [args.program, "train", "--threads", args.threads, "--ontology", ontology]
-        output_of(*command, "--train", *train, "--dev", *dev, "--out", args.out, *recipe)
+        command = [args.program, "train", "--ontology", ontology]
+        output_of(*command, "--train", *train, "--dev", *dev, "--out", args.out, *recipe, *flags)
 
 
 if __name__ == "__main__":

@@ -26,11 +26,8 @@ enum class Device {
   cuda,  ///< The first GPU that the process can see.
 };
 
-/// How the tuned back end hands its steps to a GPU. On the CPU it makes no difference.
-enum class Launch {
-  eager,  ///< One operation at a time.
-  graph,  ///< As a CUDA graph, which is recorded once for each size of batch.
-};
+/// It makes no difference, since a GPU searches a whole batch in one launch.
+enum class Launch { eager, graph };
 
 struct ParserOptions {
   int beam = 5;

@@ -10,9 +10,9 @@ class HostAccelerator final : public cuda::Accelerator {
  public:
   HostAccelerator() : Accelerator(c10::kCPU) {}
 
-  void launch(const cuda::StepArguments& arguments) const override { run_on_host(arguments); }
-
-  std::function<void()> record(const std::function<void()>& work) const override { return work; }
+  void launch(const cuda::SearchKernel<cuda::DeviceDecoder>& kernel) const override {
+    run_on_host(kernel);
+  }
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace {
 
 using Fibre = boost::context::fiber;
 
-void run_block(const cuda::StepArguments& arguments, int index) {
+void run_block(const AnyKernel& kernel, int index) {
   thread_local boost::context::pooled_fixedsize_stack stacks(64 * 1024);
   thread_local std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
 
@@ -30,7 +30,7 @@ void run_block(const cuda::StepArguments& arguments, int index) {
         progressed |= moved;
         scheduler = std::move(scheduler).resume();
       });
-      cuda::Step(block, arguments).run();
+      std::visit([&](const auto& any) { any.run(block); }, kernel);
       progressed = true;
       return std::move(scheduler);
     });
@@ -52,9 +52,9 @@ void run_block(const cuda::StepArguments& arguments, int index) {
 
 }  // namespace
 
-void run_on_host(const cuda::StepArguments& arguments) {
-  for (int index = 0; index < arguments.utterances; ++index) {
-    run_block(arguments, index);
+void run_on_host(const AnyKernel& kernel) {
+  for (int index = 0; index < blocks_of(kernel); ++index) {
+    run_block(kernel, index);
   }
 }
 

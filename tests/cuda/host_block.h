@@ -3,11 +3,12 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cstddef>
 #include <functional>
 
-#include "decoder/cuda/step.h"
+#include "layers/cuda/block.h"
 
-// The step kernel's Block on the host. Its threads poll, so that they can be fibres or real ones.
+// The kernels' Block on the host. Its threads poll, so that they can be fibres or real ones.
 namespace espalier::test {
 
 /// What the threads of one block have in common.

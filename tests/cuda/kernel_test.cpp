@@ -1,8 +1,9 @@
-// The step kernel against the search on the CPU, under made-up scores that round alike anywhere.
+// The search kernel against the search on the CPU, under made-up scores that round alike anywhere.
 
 #include <deque>
 
 #include "cuda/accelerators.h"
+#include "cuda/host_run.h"
 #include "decoder/cuda/beams.h"
 #include "grammar/grammar.h"
 #include "ontology/narrow.h"
@@ -94,26 +95,30 @@ struct Batch {
 
 class Kernel : public OnAccelerator {
  protected:
-  /// `spare` rows of the batch stay empty.
-  std::vector<SearchResult> search_there(const Batch& batch, const SearchOptions& options,
-                                         int spare = 0) const {
+  std::vector<std::optional<SearchResult>> search_there(const Batch& batch,
+                                                        const SearchOptions& options,
+                                                        int room) const {
     const auto logits = batch.scorer->logits.to(accelerator->device());
     const auto gates = batch.scorer->gates.to(accelerator->device());
-    cuda::Beams beams(*accelerator, options, {}, static_cast<int>(batch.masks.size()) + spare,
-                      static_cast<int>(logits.size(1)), options.max_steps);
-    beams.start(batch.masks);
-    int steps = 0;
-    for (; !beams.done(); ++steps) {
-      const auto previous = beams.step_inputs().select(2, 0);
-      beams.step({torch::embedding(logits, previous), torch::embedding(gates, previous)});
+    const auto actions = static_cast<int>(logits.size(1));
+    const cuda::Beams beams(batch.masks, options, {}, actions, room, accelerator->device());
+    const cuda::SearchKernel<LadderModel> kernel{
+        beams.arguments(), {actions, logits.data_ptr<float>(), gates.data_ptr<float>()}};
+    if (GetParam() == "gpu") {
+      EXPECT_TRUE(launch_ladder(kernel));
+    } else {
+      run_on_host(kernel);
     }
-    return beams.results(steps);
+    return beams.results();
   }
 
   /// Counts what the results hold that makes them worth comparing.
-  void compare(const Batch& batch, const SearchOptions& options, int spare = 0) {
+  void compare(const Batch& batch, const SearchOptions& options) {
     const std::vector<SearchResult> expected = search(batch.masks, *batch.scorer, options);
-    const std::vector<SearchResult> found = search_there(batch, options, spare);
+    std::vector<SearchResult> found;
+    for (const auto& result : search_there(batch, options, options.beam * options.max_steps)) {
+      found.push_back(result.value_or(SearchResult()));
+    }
     ASSERT_EQ(found.size(), expected.size());
     for (std::size_t row = 0; row < found.size(); ++row) {
       EXPECT_NEAR(found[row].empty_probability, expected[row].empty_probability, 1e-6);
@@ -142,13 +147,11 @@ TEST_P(Kernel, FindsTheCpusWalksAndBreaksTiesAlike) {
     SCOPED_TRACE(seed);
     Batch batch(seed, 4, 6);
     const int beam = 1 + batch.cases.below(8);
-    compare(batch,
-            {.beam = beam,
-             .n_best = 1 + batch.cases.below(beam),
-             .max_steps = 1 + batch.cases.below(16),
-             .stop_penalty = seed % 3 == 0 ? 0.0F : -100.0F,
-             .margin = seed % 4 == 0 ? 20.0F * static_cast<float>(seed % 5) : -impossible},
-            /*spare=*/static_cast<int>(seed % 2));
+    compare(batch, {.beam = beam,
+                    .n_best = 1 + batch.cases.below(beam),
+                    .max_steps = 1 + batch.cases.below(16),
+                    .stop_penalty = seed % 3 == 0 ? 0.0F : -100.0F,
+                    .margin = seed % 4 == 0 ? 20.0F * static_cast<float>(seed % 5) : -impossible});
   }
   EXPECT_GT(ties, 20);
   EXPECT_GT(truncated, 20);
@@ -183,10 +186,25 @@ TEST_P(Kernel, ServesEveryWarpWithoutARace) {
   EXPECT_GT(ties, 0);
 }
 
+TEST_P(Kernel, AnUtteranceThatRunsOutOfRoomHasNoResultAndHarmsNoOther) {
+  const SearchOptions options{.beam = 3, .max_steps = 12, .stop_penalty = -100};
+  std::array<int, 2> ended = {};
+  for (unsigned seed = 500; seed < 530; ++seed) {
+    const Batch batch(seed, 4, 6);
+    const std::vector<SearchResult> expected = search(batch.masks, *batch.scorer, options);
+    for (auto wanted = expected.begin(); const auto& found : search_there(batch, options, 8)) {
+      ++ended.at(found ? 1 : 0);
+      EXPECT_TRUE(!found || found->walks[0].actions == wanted->walks[0].actions) << seed;
+      ++wanted;
+    }
+  }
+  EXPECT_THAT(ended, testing::Each(testing::Gt(10)));
+}
+
 TEST_P(Kernel, ScoresThatAreNotNumbersAreAnError) {
   const Batch batch(0, 2, 3);
   batch.scorer->logits.fill_(std::nan(""));
-  EXPECT_THAT([&] { search_there(batch, {}); }, refuses<ModelError>("not finite"));
+  EXPECT_THAT([&] { search_there(batch, {}, 5); }, refuses<ModelError>("not finite"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Kernel, testing::Values("host", "gpu"), OnAccelerator::name);

@@ -9,41 +9,35 @@
 
 #include "cuda/host_run.h"
 #include "cuda/mock_memory.h"
+#include "layers/cuda/device_lstm.h"
 
 namespace espalier::test {
 namespace {
 
 const c10::Device mock(c10::kPrivateUse1, 0);
 
-using Tape = std::vector<std::function<void()>>;
-/// Where this thread's operations are captured, if anywhere.
-thread_local Tape* tape = nullptr;
 /// An operation is under way, so copies are the mock's own doing.
 thread_local bool computing = false;
 
-/// Does one piece of the device's work, and captures `again` if a capture is under way.
-void perform(const auto& work, std::function<void()> again) {
-  if (tape != nullptr && !computing) {
-    tape->push_back(std::move(again));
-  }
+/// Does one piece of the device's work.
+void perform(const auto& work) {
   const bool before = std::exchange(computing, true);
   const auto restore = c10::make_scope_exit([before] { computing = before; });
   work();
 }
 
-void note_wait(bool reads) {
+void count(int MockMeters::* meter) {
   if (!computing) {
-    TORCH_CHECK(tape == nullptr, "the host waited for the device during a capture");
     const MockAccess one_at_a_time;
-    mock_meters().reads += reads ? 1 : 0;
+    ++(mock_meters().*meter);
   }
 }
 
 at::Tensor transfer(const at::Tensor& from, const at::Tensor& to, bool /*non_blocking*/) {
-  if (from.is_cpu() || to.is_cpu()) {
-    note_wait(to.is_cpu());
+  if (to.is_cpu()) {
+    count(&MockMeters::reads);
   }
-  const auto move_bytes = [from, to] {
+  perform([&] {
     MockAccess access;
     const auto on_host = [&](const at::Tensor& tensor) {
       if (tensor.is_cpu()) {
@@ -53,8 +47,7 @@ at::Tensor transfer(const at::Tensor& from, const at::Tensor& to, bool /*non_blo
       return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.dtype());
     };
     on_host(to).copy_(on_host(from));
-  };
-  perform(move_bytes, move_bytes);
+  });
   return to;
 }
 
@@ -88,18 +81,6 @@ at::Tensor copy_and_resize(const at::Tensor& from, const at::Tensor& to) {
   return transfer(from, resize_empty(to, from.sizes(), {}), false);
 }
 
-/// CUDA has a fused kernel for this, which the CPU lacks.
-std::tuple<at::Tensor, at::Tensor> lstm_cell(const at::Tensor& x, at::TensorList state,
-                                             const at::Tensor& input, const at::Tensor& recurrent,
-                                             const std::optional<at::Tensor>& input_bias,
-                                             const std::optional<at::Tensor>& recurrent_bias) {
-  const auto gates =
-      (at::linear(x, input, input_bias) + at::linear(state[0], recurrent, recurrent_bias))
-          .chunk(4, 1);
-  const auto cell = (gates[1].sigmoid() * state[1]) + (gates[0].sigmoid() * gates[2].tanh());
-  return {gates[3].sigmoid() * cell.tanh(), cell};
-}
-
 /// CUDA takes a host scalar only in elementwise arithmetic, and this allows no more.
 void check_devices(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arguments) {
   const bool elementwise = op.hasTag(at::Tag::pointwise);
@@ -115,21 +96,12 @@ void check_devices(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arg
 }
 
 void compute(const c10::OperatorHandle& op, c10::Stack* stack) {
-  const c10::Stack arguments = torch::jit::last(stack, op.schema().arguments().size()).vec();
-  check_devices(op, arguments);
+  check_devices(op, torch::jit::last(stack, op.schema().arguments().size()));
   if (op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape)) {
-    note_wait(/*reads=*/true);
+    count(&MockMeters::reads);
   }
-  const auto results = std::make_shared<c10::Stack>();
-  const auto again = [op, arguments, results] {
-    c10::Stack fresh = arguments;
-    at::native::cpu_fallback(op, &fresh);
-    for (std::size_t index = 0; index < fresh.size(); ++index) {
-      (*results)[index].toTensor().copy_(fresh[index].toTensor());
-    }
-  };
-  perform([&] { at::native::cpu_fallback(op, stack); }, again);
-  *results = torch::jit::last(stack, op.schema().returns().size()).vec();
+  count(&MockMeters::operations);
+  perform([&] { at::native::cpu_fallback(op, stack); });
 }
 
 struct Hooks final : at::PrivateUse1HooksInterface {
@@ -168,8 +140,6 @@ class Registration {
     own_.impl("as_strided", at::native::as_strided_tensorimpl);
     own_.impl("view", at::native::view);
     own_.impl("_reshape_alias", at::native::_reshape_alias);
-    own_.impl("lstm_cell", lstm_cell);
-    with_gradients_.impl("lstm_cell", lstm_cell);
     with_gradients_.impl("_has_compatible_shallow_copy_type",
                          [](const at::Tensor&, const at::Tensor&) { return true; });
   }
@@ -186,53 +156,65 @@ class Registration {
   torch::Library with_gradients_ = library("aten", c10::DispatchKey::AutogradPrivateUse1);
 };
 
-void run_kernel(const cuda::StepArguments& in) {
-  MockAccess access;
-  for (const void* address : std::initializer_list<const void*>{
-           in.bonuses, in.masks, in.logits, in.gates, in.live, in.beams, in.branches, in.trail,
-           in.finished, in.empty_probability, in.step_inputs, in.parents}) {
-    access.open(address);
-  }
-  // All tables are in one allocation. One on the host would be readable, so each is looked up.
-  for (int index = 0; index < in.utterances; ++index) {
-    if (in.live[index] > 0) {
-      for (const auto& [grammar, spans] : {in.masks[index].support, in.masks[index].choice}) {
-        for (const void* table :
-             std::initializer_list<const void*>{grammar.intents, grammar.fields, grammar.implied,
-                                                spans.token_rows, spans.rules, spans.matches}) {
-          access.open(table);
-        }
-      }
+void open_all(std::initializer_list<const void*> addresses, MockAccess& access) {
+  for (const void* address : addresses) {
+    if (address != nullptr) {
+      access.open(address);
     }
   }
+}
+
+void open_all(const cuda::SearchArguments& in, MockAccess& access) {
+  open_all({in.masks, in.beams, in.branches, in.trails, in.finished, in.endings}, access);
+  // All tables are in one allocation. One on the host would be readable, so each is looked up.
+  for (const Masks& masks : std::span(in.masks, in.utterances)) {
+    for (const auto& [grammar, spans] : {masks.support, masks.choice}) {
+      open_all({grammar.intents, grammar.fields, grammar.implied, spans.token_rows, spans.rules,
+                spans.matches},
+               access);
+    }
+  }
+}
+
+void open_all(const cuda::DeviceDecoder& decoder, MockAccess& access) {
+  const auto& [weights, encoded, scratch, rows] = decoder;
+  for (const cuda::NormView& norm :
+       {weights.self_norm, weights.cross_norm, weights.feed_norm, weights.state_norm}) {
+    open_all({norm.weight, norm.bias}, access);
+  }
+  for (const cuda::LinearView& layer :
+       {weights.self_query, weights.self_key_value, weights.self_output, weights.cross_query,
+        weights.cross_output, weights.expand, weights.contract, weights.gate}) {
+    open_all({layer.weight, layer.bias}, access);
+  }
+  open_all({weights.self_bias, weights.cross_bias, weights.copy_bias, encoded.fixed_inputs[0],
+            encoded.fixed_contexts[0], encoded.fixed_keys[0], encoded.copy_inputs[0],
+            encoded.copy_keys[0], encoded.memory_keys[0], encoded.memory_values[0],
+            encoded.memory_lengths, scratch.cache[0], scratch.ancestors[0], scratch.vectors[0],
+            scratch.scores[0], rows},
+           access);
+}
+
+void launch_lstm(const cuda::LstmKernel& kernel) {
+  MockAccess access;
+  open_all({kernel.lengths, kernel.recurrent, kernel.gates, kernel.cells, kernel.states,
+            kernel.gate_gradients, kernel.cell_gradients},
+           access);
   ++mock_meters().launches;
-  run_on_host(in);
+  run_on_host(kernel);
 }
 
 class MockAccelerator final : public cuda::Accelerator {
  public:
-  MockAccelerator() : Accelerator(mock) {}
+  MockAccelerator() : Accelerator(mock) { cuda::lstm_launcher(mock.type()) = launch_lstm; }
 
-  void launch(const cuda::StepArguments& arguments) const override {
-    const auto run = [arguments] { run_kernel(arguments); };
-    perform(run, run);
-  }
-
-  /// Shapes are known only by computing, so the capture does the first replay's work.
-  std::function<void()> record(const std::function<void()>& work) const override {
-    Tape captured;
-    tape = &captured;
-    const auto stop = c10::make_scope_exit([] { tape = nullptr; });
-    work();
-    const MockAccess one_at_a_time;
-    ++mock_meters().captures;
-    return [captured = std::move(captured), first = true]() mutable {
-      if (!std::exchange(first, false)) {
-        std::ranges::for_each(captured, [](const auto& again) { perform(again, nullptr); });
-      }
-      const MockAccess counting;
-      ++mock_meters().replays;
-    };
+  void launch(const cuda::SearchKernel<cuda::DeviceDecoder>& kernel) const override {
+    MockAccess access;
+    open_all(kernel.arguments, access);
+    open_all(kernel.model, access);
+    ++mock_meters().launches;
+    mock_meters().last_searched = kernel.blocks();
+    run_on_host(kernel);
   }
 };
 

@@ -8,9 +8,8 @@
 // A libtorch device that computes on the CPU, and refuses what a GPU would:
 //
 // - An operation cannot mix its tensors with the host's, scalars apart.
-// - Its memory is unreadable to the host, and the kernel may be given no other.
+// - Its memory is unreadable to the host, and a kernel may be given no other.
 // - Its memory can run out.
-// - Nothing can wait for it during a capture, and a replay uses the captured addresses and scalars.
 namespace espalier::test {
 
 /// The first call registers the device with libtorch, which from then on takes it for the process's
@@ -25,9 +24,11 @@ struct MockMeters {
   int refusals = 0;
   /// How often the host has read from the device.
   int reads = 0;
+  /// Of libtorch's, and of our own kernels.
+  int operations = 0;
   int launches = 0;
-  int captures = 0;
-  int replays = 0;
+  /// The utterances in the latest search.
+  int last_searched = 0;
 };
 
 MockMeters& mock_meters();

@@ -2,6 +2,7 @@
 
 #include "corpus/induce.h"
 #include "cuda/mock_device.h"
+#include "decoder/cuda/device_search.h"
 #include "engine/inference.h"
 #include "grammar/brackets.h"
 #include "model/settings.h"
@@ -48,52 +49,40 @@ class MockDevice : public testing::Test {
   MockMeters& meters = mock_meters();
 };
 
-TEST_F(MockDevice, TheHostReadsOnceInFourStepsAndAFewTimesABatch) {
-  const auto reads_besides_checks = [&](int max_steps) {
+TEST_F(MockDevice, LaunchesAndWaitsDoNotGrowWithStepsOrTokens) {
+  const auto costs = [&](int max_steps, const std::string& text) {
     const Inference inference = load({.n_best = 5, .max_steps = max_steps});
     reset_meters();
-    inference.parse(model.texts);
-    EXPECT_EQ(meters.launches, max_steps);
-    return meters.reads - (meters.launches / 4);
+    inference.parse(std::vector(3, text));
+    return std::tuple(meters.launches, meters.reads, meters.operations);
   };
+  const auto [launches, reads, operations] = costs(4, "on red");
+  // The BiLSTM and the search.
+  EXPECT_EQ(launches, 2);
   // The tokens' ids, the checks of two encoded tensors, and three arrays of results.
-  EXPECT_EQ(reads_besides_checks(4), 6);
-  EXPECT_EQ(reads_besides_checks(12), 6);
+  EXPECT_EQ(reads, 6);
+  EXPECT_EQ(costs(cuda::DeviceSearch::first_steps, "on red on red on red on red on red"),
+            std::tuple(launches, reads, operations));
 }
 
-TEST_F(MockDevice, AGraphIsCapturedOnceForEachBucketAndOnlyWhenAskedFor) {
-  const auto parse_batches = [&](const Inference& inference) {
-    reset_meters();
-    inference.parse(std::vector<std::string>(3, "on red 7"));
-    inference.parse(std::vector<std::string>(4, "red on off york"));
-    inference.parse(std::vector<std::string>(5, "on red 7"));
-  };
-  parse_batches(load({.max_steps = 8}));
-  EXPECT_EQ(meters.captures, 0);
-  parse_batches(load({.max_steps = 8, .launch = Launch::graph}));
-  EXPECT_EQ(meters.captures, 2);
-  EXPECT_EQ(meters.replays, meters.launches - meters.captures);
-}
-
-TEST_F(MockDevice, AGraphOutlivesABatchThatOutgrowsIt) {
-  const Inference inference =
-      load({.beam = 2, .n_best = 2, .max_steps = 36, .launch = Launch::graph});
+TEST_F(MockDevice, ALongWalkIsSearchedAgainWithoutItsBatch) {
+  const TensorFile file = TensorFile::load(Parser::bundled_model());
+  const Inference inference(ModelInfo::read(file), file.tensors, {.beam = 1}, &mock_accelerator());
+  std::vector<std::string> texts(3, "play some jazz");
+  texts[1] =
+      "remind me to call Sam at noon and every Friday to buy milk from the shop near my office";
   reset_meters();
-  const std::vector<Outcome> first = inference.parse(model.texts);
-  ASSERT_GT(meters.launches, 32);
-  EXPECT_EQ(frames_of(inference.parse(model.texts)), frames_of(first));
-  EXPECT_EQ(meters.captures, 1);
+  inference.parse(texts);
+  EXPECT_EQ(meters.launches, 3);
+  EXPECT_EQ(meters.last_searched, 1);
 }
 
 TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
-  const std::vector<std::string> expected = frames_of(load({.max_steps = 8}).parse(model.texts));
-  for (const Launch launch : {Launch::eager, Launch::graph}) {
-    const Inference inference = load({.max_steps = 8, .launch = launch});
-    leave_room(0.2, [&] { load({.max_steps = 8}).parse(model.texts); });
-    EXPECT_EQ(frames_of(inference.parse(model.texts)), expected);
-    EXPECT_GE(meters.refusals, 3);
-    reset_meters();
-  }
+  const Inference inference = load({.max_steps = 8});
+  std::vector<std::string> expected;
+  leave_room(0.2, [&] { expected = frames_of(inference.parse(model.texts)); });
+  EXPECT_EQ(frames_of(inference.parse(model.texts)), expected);
+  EXPECT_GE(meters.refusals, 3);
 }
 
 TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
@@ -131,7 +120,8 @@ TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {
   const std::vector<Record> rows = locate_all(small_corpus(), info.ontology, problems);
   info.values = implied_values(rows);
   TrainingData data(rows, info, problems);
-  const Batch all = data.make_epoch(1, {}, rows.size()).front();
+  const Epoch epoch = data.make_epoch(1, {}, rows.size());
+  const Batch& all = epoch.batches.front();
 
   const auto loss_after_a_step = [&] {
     Learner learner(info, registry, 1, &mock_accelerator());
@@ -139,7 +129,7 @@ TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {
     return learner.learn(all, data.grammar(), 2, 1);
   };
   double expected = 0;
-  leave_room(0.4, [&] { expected = loss_after_a_step(); });
+  leave_room(0.65, [&] { expected = loss_after_a_step(); });
   EXPECT_NEAR(loss_after_a_step() / expected, 1, 1e-4);
   EXPECT_GE(meters.refusals, 2);
 }

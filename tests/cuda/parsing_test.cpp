@@ -94,24 +94,16 @@ TEST_P(Parsing, AModelWithoutPreferencesTakesTheLowestActions) {
   compare(model, {.beam = 1, .max_steps = 12});
 }
 
-TEST_P(Parsing, AGraphServesBatchesOfManyShapesAsEagerLaunchDoes) {
-  for (const char* variant : {"cross=one-way", "cross=dual"}) {
-    const RandomModel model(4, variant);
-    ParserOptions options{.beam = 3, .n_best = 2, .max_steps = 10};
-    const std::vector<Outcome> expected =
-        on_cpu(model.info, model.weights, options).parse(model.texts);
-    options.launch = Launch::graph;
-    const Inference graphs(model.info, model.weights, options, accelerator);
-    for (const auto [first, count] : {std::pair{0, 4}, {4, 3}, {8, 4}, {1, 1}, {2, 1}, {0, 3}}) {
-      expect_alike(graphs.parse(std::span(model.texts).subspan(first, count)),
-                   std::span(expected).subspan(first, count));
-    }
-  }
+// Small enough for ThreadSanitizer and compute-sanitizer's racecheck.
+TEST_P(Parsing, TheDecoderServesEveryWarpWithoutARace) {
+  RandomModel model(4, "cross=dual");
+  model.texts.resize(2);
+  compare(model, {.beam = 2, .n_best = 2, .max_steps = 5});
 }
 
-TEST_P(Parsing, ARequestsOwnBeamIsSearchedBesideTheGraphs) {
+TEST_P(Parsing, ARequestMayHaveItsOwnBeam) {
   const RandomModel model(4, "cross=one-way");
-  const ParserOptions options{.beam = 2, .max_steps = 8, .launch = Launch::graph};
+  const ParserOptions options{.beam = 2, .max_steps = 8};
   const Inference here = on_cpu(model.info, model.weights, options);
   const Inference there(model.info, model.weights, options, accelerator);
   const auto texts = std::span(model.texts).first(4);
@@ -121,40 +113,27 @@ TEST_P(Parsing, ARequestsOwnBeamIsSearchedBesideTheGraphs) {
 }
 
 TEST_P(Parsing, AWalkMayOutgrowTheRoomThatABatchStartsWith) {
-  std::string text = "open the window";
-  for (int command = 1; command < 12; ++command) {
-    text += command % 2 == 0 ? " and open the trunk" : " and turn on the fan";
-  }
-  const std::vector<std::string> texts = {"play some jazz", text};
-  const std::vector<Outcome> expected =
-      on_cpu(bundled_info, bundled.tensors, {.beam = 2}).parse(texts);
-  // An intent with two values takes seven steps.
-  ASSERT_GE(std::get<Parse>(expected[1]).frame.intent_count(), 6);
-  for (const Launch launch : {Launch::eager, Launch::graph}) {
-    const Inference there(bundled_info, bundled.tensors, {.beam = 2, .launch = launch},
-                          accelerator);
-    expect_alike(there.parse(texts), expected);
-    expect_alike(there.parse(texts), expected);
-  }
+  RandomModel model(4, "cross=one-way", 60);
+  model.texts.resize(3);
+  compare(model, {.beam = 2, .n_best = 2, .max_steps = 60});
 }
 
 TEST_P(Parsing, MoreThreadsThanLanesShareOneParser) {
   const RandomModel model(5, "cross=one-way");
-  for (const Launch launch : {Launch::eager, Launch::graph}) {
-    const ParserOptions options{.beam = 2, .max_steps = 8, .launch = launch};
-    const std::vector<Outcome> expected =
-        on_cpu(model.info, model.weights, options).parse(model.texts);
-    const Inference there(model.info, model.weights, options, accelerator);
-    const auto parse_two = [&](std::size_t first) {
-      expect_alike(there.parse(std::span(model.texts).subspan(first, 2)),
-                   std::span(expected).subspan(first, 2));
-    };
-    std::vector<std::future<void>> threads;
-    for (std::size_t first = 0; first + 2 <= model.texts.size(); ++first) {
-      threads.push_back(std::async(std::launch::async, parse_two, first));
-    }
-    std::ranges::for_each(threads, &std::future<void>::get);
+  ASSERT_GT(std::ssize(model.texts), cuda::Accelerator::lane_count + 1);
+  const ParserOptions options{.beam = 2, .max_steps = 8};
+  const std::vector<Outcome> expected =
+      on_cpu(model.info, model.weights, options).parse(model.texts);
+  const Inference there(model.info, model.weights, options, accelerator);
+  const auto parse_two = [&](std::size_t first) {
+    expect_alike(there.parse(std::span(model.texts).subspan(first, 2)),
+                 std::span(expected).subspan(first, 2));
+  };
+  std::vector<std::future<void>> threads;
+  for (std::size_t first = 0; first + 2 <= model.texts.size(); ++first) {
+    threads.push_back(std::async(std::launch::async, parse_two, first));
   }
+  std::ranges::for_each(threads, &std::future<void>::get);
 }
 
 // $ESPALIER_SAMPLE may name a file of utterances, one a line, to take the place of these few.
@@ -222,22 +201,22 @@ TEST_P(Parsing, ANearlyFullDeviceLosesNoLine) {
   if (GetParam() == "host") {
     GTEST_SKIP() << "the host's memory is not ours to fill";
   }
-  // Each utterance takes over 160 kB, so the whole batch cannot fit.
+  // Each utterance takes over 80 kB, so the whole batch cannot fit.
   const bool real = GetParam() == "gpu";
-  const std::int64_t spare = real ? 96'000'000 : 1'000'000;
+  const std::int64_t spare = real ? 64'000'000 : 600'000;
   std::vector<std::string> texts;
   while (texts.size() < (real ? 1000 : 8)) {
     texts.push_back(requests[texts.size() % 4]);
   }
   const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(texts);
-  for (const Launch launch : {Launch::eager, Launch::graph}) {
-    const Inference there(bundled_info, bundled.tensors, {.launch = launch}, accelerator);
-    mock_meters().capacity = mock_meters().in_use + 10'000'000;
-    const std::vector<torch::Tensor> held = occupy(accelerator->device(), spare);
-    const std::vector<Outcome> found = there.parse(texts);
-    mock_meters().capacity = MockMeters{}.capacity;
-    expect_alike(found, expected);
-  }
+  const Inference there(bundled_info, bundled.tensors, {}, accelerator);
+  mock_meters().capacity = mock_meters().in_use + 10'000'000;
+  std::vector<torch::Tensor> held = occupy(accelerator->device(), spare);
+  const std::vector<Outcome> found = there.parse(texts);
+  held.clear();
+  accelerator->empty_cache();
+  mock_meters().capacity = MockMeters{}.capacity;
+  expect_alike(found, expected);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Parsing, testing::Values("host", "mock", "gpu"), OnAccelerator::name);

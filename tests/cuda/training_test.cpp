@@ -25,6 +25,7 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
       TrainingOptions options = tiny_training(folder / name, 1, encoder);
       options.preset = preset;
       options.settings.emplace_back("dropout=0");  // Each device draws its own random numbers.
+      options.settings.emplace_back("mixed_precision=false");
       options.accelerator = where;
       Losses losses;
       train(rows, dev, options, losses);

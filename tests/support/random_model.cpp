@@ -33,7 +33,7 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
   torch::manual_seed(seed);
   NamedTensors tensors = state_of(Model(info, registry));
   if (info.has_boundary_tagger()) {
-    tensors.merge(BoundaryLearner(info).weights());
+    tensors.merge(BoundaryLearner(info, torch::kCPU).weights());
   }
   for (const auto& [name, weight] : tensors) {
     weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.

@@ -13,14 +13,14 @@ namespace {
 class DeviceSearcher final : public Searcher {
  public:
   explicit DeviceSearcher(const SearcherSetup& setup)
-      : accelerator_(*setup.accelerator), launch_(setup.options.launch), tensors_(setup) {
+      : accelerator_(*setup.accelerator), tensors_(setup) {
     if (setup.options.backend == Backend::tuned && tensors_.model().labels() == nullptr) {
       device_search_ = std::make_unique<cuda::DeviceSearch>(
-          accelerator_, tensors_.model().network(), setup.usual);
+          accelerator_, tensors_.model().network(), setup.options.precision == Precision::bf16);
     }
   }
 
-  /// Large enough that launching a step costs little for each utterance.
+  /// Large enough that launching the encoder costs little for each utterance.
   bool fits(int count, int tokens, int beam) const override {
     return count <= (tensors_.items_vary() ? 128 : 1024) && count * beam <= 8 * 1024 &&
            count * tokens <= 64 * Limits::tokens;
@@ -30,9 +30,12 @@ class DeviceSearcher final : public Searcher {
                                    const SearchOptions& options) const override {
     const cpu::OneThread alone;
     try {
+      std::unique_lock waiting(turnstile_);
       const std::shared_lock beside_others(memory_);
-      return attempt(batch, masks, options, launch_);
+      waiting.unlock();
+      return attempt(batch, masks, options);
     } catch (const cuda::OutOfDeviceMemory&) {
+      const std::scoped_lock no_new_batch(turnstile_);
       const std::scoped_lock no_other_batch(memory_);
       return attempt_in_pieces(batch, masks, options);
     }
@@ -40,34 +43,29 @@ class DeviceSearcher final : public Searcher {
 
  private:
   std::vector<SearchResult> attempt(Utterances batch, std::span<const Masks> masks,
-                                    const SearchOptions& options, Launch launch) const {
+                                    const SearchOptions& options) const {
     TokenBatch tokens = tensors_.model().tokenize(batch);
     std::vector<SearchResult> results;
-    accelerator_.in_lane([&](int lane) {
+    accelerator_.in_lane([&] {
       const torch::InferenceMode no_gradients;
-      results =
-          device_search_ && options.constrained
-              ? device_search_->run(masks, tensors_.read(std::move(tokens)), options, lane, launch)
-              : tensors_.search(std::move(tokens), masks, options);
+      results = device_search_ && options.constrained
+                    ? device_search_->run(masks, tensors_.read(std::move(tokens)), options)
+                    : tensors_.search(std::move(tokens), masks, options);
     });
     return results;
   }
 
-  /// Halves the pieces until they fit. A graph would only take more memory.
+  /// Halves the pieces until they fit.
   std::vector<SearchResult> attempt_in_pieces(Utterances batch, std::span<const Masks> masks,
                                               const SearchOptions& options) const {
     std::vector<SearchResult> results;
     for (std::size_t size = (batch.size() + 1) / 2; results.size() < batch.size();) {
       const std::size_t first = results.size();
       size = std::min(size, batch.size() - first);
-      if (device_search_) {
-        device_search_->release();
-      }
       accelerator_.empty_cache();
       try {
-        std::ranges::move(
-            attempt(batch.subspan(first, size), masks.subspan(first, size), options, Launch::eager),
-            std::back_inserter(results));
+        std::ranges::move(attempt(batch.subspan(first, size), masks.subspan(first, size), options),
+                          std::back_inserter(results));
       } catch (const cuda::OutOfDeviceMemory&) {
         if (size == 1) {
           results.push_back({.out_of_memory = true});
@@ -79,12 +77,13 @@ class DeviceSearcher final : public Searcher {
   }
 
   const cuda::Accelerator& accelerator_;
-  Launch launch_;
   TensorSearcher tensors_;
   /// Null where the search runs on the host.
   std::unique_ptr<cuda::DeviceSearch> device_search_;
   /// A batch that found the device full tries again with no other batch on it.
   mutable std::shared_mutex memory_;
+  /// Without it, new batches could keep that one waiting for ever.
+  mutable std::mutex turnstile_;
 };
 
 }  // namespace
@@ -92,8 +91,7 @@ class DeviceSearcher final : public Searcher {
 std::unique_ptr<const Searcher> make_device_searcher(const SearcherSetup& setup) {
   // A lane is waited for, so the weights are there before any other lane reads them.
   std::unique_ptr<const Searcher> searcher;
-  setup.accelerator->in_lane(
-      [&](int /*lane*/) { searcher = std::make_unique<DeviceSearcher>(setup); });
+  setup.accelerator->in_lane([&] { searcher = std::make_unique<DeviceSearcher>(setup); });
   return searcher;
 }
 

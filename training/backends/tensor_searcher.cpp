@@ -16,9 +16,6 @@ TensorSearcher::TensorSearcher(const SearcherSetup& setup)
              setup.accelerator == nullptr ? torch::kCPU : setup.accelerator->device()) {
   restore(setup.weights, state_of(model_));
   model_.eval();
-  if (setup.options.precision == Precision::bf16) {
-    model_.decode_in(torch::kBFloat16);
-  }
   const torch::InferenceMode no_gradients;
   preparation_ = model_.prepare_for_parsing();
 }

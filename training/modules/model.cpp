@@ -135,16 +135,6 @@ std::vector<RowKeys> Model::row_keys() const {
   return all;
 }
 
-void Model::decode_in(torch::ScalarType type) {
-  if (network_.is_empty()) {
-    return;
-  }
-  // Module::to would convert buffers of integers too.
-  for (const torch::Tensor& weight : network_->parameters()) {
-    weight.set_data(weight.detach().to(type));
-  }
-}
-
 Preparation Model::prepare() const {
   if (pretrained_items_) {
     OntologyGraph graph = graph_;
@@ -214,7 +204,7 @@ EncodedBatch Model::read(TokenBatch batch, const Preparation& preparation) const
 
 Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
   make_ready(batch);
-  const Memory memory =
+  Memory memory =
       guarded(plugin_name_, [&] { return memory_encoder_->encode(batch, preparation.encoder); });
   const std::int64_t width = network_->gate->weight.size(1);
   check_output(plugin_name_, "token vectors", memory.tokens,
@@ -223,8 +213,7 @@ Memory Model::encode(TokenBatch& batch, const Preparation& preparation) const {
   const bool shared = memory.items.defined() && memory.items.dim() == 2;
   check_output(plugin_name_, "item vectors", memory.items,
                torch::IntArrayRef(item_shape).slice(shared ? 1 : 0), device_);
-  const torch::ScalarType type = network_->gate->weight.scalar_type();
-  return {memory.tokens.to(type), memory.items.to(type)};
+  return memory;
 }
 
 }  // namespace espalier

@@ -30,9 +30,6 @@ class Model : public torch::nn::Module {
 
   torch::Device device() const { return device_; }
 
-  /// Has the decoder, if there is one, compute in `type`. The encoder stays in 32 bits.
-  void decode_in(torch::ScalarType type);
-
   /// On the host, whatever the model's device.
   TokenBatch tokenize(Utterances utterances) const { return pad(inputs_.batch(utterances)); }
 
@@ -63,8 +60,7 @@ class Model : public torch::nn::Module {
   torch::Tensor label_loss(TokenBatch batch, const Preparation& preparation,
                            const GoldLabels& gold) const;
 
-  // Only for the other kind. `encode` moves `batch` to the device, and gives vectors of the
-  // decoder's type.
+  // Only for the other kind. `encode` moves `batch` to the device.
   Memory encode(TokenBatch& batch, const Preparation& preparation) const;
   EncodedBatch read(TokenBatch batch, const Preparation& preparation) const;
   /// Of a text of one word, which shows whether the items depend on the utterance.

@@ -1,11 +1,13 @@
-#include "decoder/cuda/kernel.h"
+#pragma once
 
-#include "decoder/cuda/step.h"
+#include <cuda_runtime_api.h>
 
+#include "layers/cuda/block.h"
+
+// Only for nvcc.
 namespace espalier::cuda {
-namespace {
 
-/// A block of a real GPU, as step.h describes it.
+/// A block of a real GPU, as block.h describes it.
 struct GpuBlock {
   __device__ int index() const { return static_cast<int>(blockIdx.x); }
   __device__ int thread() const { return static_cast<int>(threadIdx.x); }
@@ -32,25 +34,21 @@ struct GpuBlock {
   }
 };
 
-/// With this many on each of an H100's 132 multiprocessors, a full batch runs all at once.
-constexpr int resident_blocks = 8;
+/// With so many blocks on a multiprocessor, a thread may have 80 registers, and none spills.
+inline constexpr int resident_blocks = 6;
 
-__global__ void __launch_bounds__(block_size, resident_blocks) step(const StepArguments arguments) {
+template <typename Kernel>
+__global__ void __launch_bounds__(block_size, resident_blocks)
+    run_kernel(const __grid_constant__ Kernel kernel) {
   GpuBlock block;
-  Step(block, arguments).run();
+  kernel.run(block);
 }
 
-}  // namespace
-
-cudaError_t probe_kernel() {
-  cudaFuncAttributes attributes;
-  return cudaFuncGetAttributes(&attributes, step);
-}
-
-cudaError_t launch_kernel(const StepArguments& arguments, cudaStream_t stream) {
+template <typename Kernel>
+cudaError_t launch_on_gpu(const Kernel& kernel, cudaStream_t stream) {
   // The runtime keeps a thread's last error, even one that was dealt with, such as a full device.
   cudaGetLastError();
-  step<<<arguments.utterances, block_size, 0, stream>>>(arguments);
+  run_kernel<<<kernel.blocks(), block_size, 0, stream>>>(kernel);
   return cudaGetLastError();
 }
 

@@ -1,53 +1,33 @@
 #pragma once
 
-#include "decoder/cuda/step_arguments.h"
+#include "decoder/cuda/search_arguments.h"
+#include "layers/cuda/block.h"
 
-#ifdef __CUDACC__
-#define ESPALIER_DEVICE __device__
-#else
-#define ESPALIER_DEVICE
-#endif
-
-// The fused kernel: one step of one utterance's beam search, by one block of threads. It knows the
-// hardware only as a `Block`, so the tests run this same source on the host.
-//
-//     int index()                  which utterance
-//     int thread()                 from 0 to block_size - 1
-//     void sync()                  a barrier for the whole block, which orders its memory
-//     T shuffle_xor(T, int mask)   swaps with lane ^ mask of the warp, and orders no memory
-//     T& shared<T>()               the block's shared memory, uninitialised
 namespace espalier::cuda {
 
-template <typename Block>
-class Step {
+/// One utterance's whole beam search, by one block. All its threads call `Model::score` together,
+/// with the block and a Question, and the answer must be there for all of them when it returns.
+template <typename Block, typename Model>
+class BlockSearch {
  public:
-  ESPALIER_DEVICE Step(Block& block, const StepArguments& arguments)
-      : block_(block),
-        in_(arguments),
-        shared_(block.template shared<Shared>()),
-        first_row_(block.index() * arguments.options.beam),
-        live_(arguments.live[block.index()]),
-        first_link_((hypothesis(0).state.steps * arguments.utterances * arguments.options.beam) +
-                    first_row_) {}
+  ESPALIER_DEVICE BlockSearch(Block& block, const SearchArguments& arguments, const Model& model)
+      : block_(block), in_(arguments), model_(model), shared_(block.template shared<Shared>()) {}
 
   ESPALIER_DEVICE void run() {
-    if (live_ == 0) {
-      return;
+    share_out(block_, in_.options.n_best, [&](int at) {
+      n_best_list().places[at] = {};
+      if (at == 0) {
+        hypothesis(0) = {};
+      }
+    });
+    while (live_ > 0 && first_link_ + live_ <= in_.room) {
+      step();
+      first_link_ += live_;
+      live_ = shared_.survivors;
     }
-    if (block_.thread() < live_) {
-      mask(block_.thread());
-    }
-    block_.sync();
-    for (int place = warp(); place < live_; place += warp_count) {
-      normalise(place);
-    }
-    block_.sync();
-    const int chosen = choose();
     if (block_.thread() == 0) {
-      retire(chosen);
+      in_.endings[block_.index()].out_of_room = live_ > 0;
     }
-    block_.sync();
-    advance();
   }
 
  private:
@@ -57,6 +37,7 @@ class Step {
   struct Shared {
     /// Where each hypothesis's branches behind each gate begin, and then where they all end.
     std::int32_t bounds[Limits::beam][gate_count + 1];
+    float gates[Limits::beam][gate_count];
     /// Each hypothesis's STOP, which is ranked by a rule of its own.
     Candidate stops[Limits::beam];
     /// Each warp's best. Rounds take the two rows in turn, which saves each a barrier.
@@ -74,30 +55,50 @@ class Step {
   ESPALIER_DEVICE int lane() const { return block_.thread() % warp_size; }
   ESPALIER_DEVICE int warp() const { return block_.thread() / warp_size; }
   ESPALIER_DEVICE const Masks& masks() const { return in_.masks[block_.index()]; }
-  ESPALIER_DEVICE Hypothesis& hypothesis(int place) const { return in_.beams[first_row_ + place]; }
+  ESPALIER_DEVICE Link* trail() const {
+    return in_.trails + (std::int64_t{block_.index()} * in_.room);
+  }
 
-  ESPALIER_DEVICE std::int64_t first_action(int place) const {
-    return std::int64_t{first_row_ + place} * in_.actions;
+  /// Among the B K.
+  ESPALIER_DEVICE std::int64_t row_of(int place) const {
+    return (std::int64_t{block_.index()} * in_.options.beam) + place;
+  }
+  ESPALIER_DEVICE Hypothesis& hypothesis(int place) const { return in_.beams[row_of(place)]; }
+  ESPALIER_DEVICE Branch* branches_of(int place) const {
+    return in_.branches + (row_of(place) * in_.actions);
   }
 
   ESPALIER_DEVICE NBestList n_best_list() const {
     return {in_.finished + (block_.index() * in_.options.n_best), in_.options.n_best};
   }
 
-  /// Gives every lane of the warp the combination of all their values.
-  template <typename T, typename Combine>
-  ESPALIER_DEVICE T across_warp(T value, const Combine& combine) const {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      value = combine(value, block_.shuffle_xor(value, distance));
+  ESPALIER_DEVICE void step() const {
+    share_out(block_, live_, [&](int place) { mask(place); });
+    for (int place = 0; place < live_; ++place) {
+      const auto& [prefix, state] = hypothesis(place);
+      model_.score(block_, {.step_input = step_input_of(masks().support, state, prefix.link.action),
+                            .steps = state.steps,
+                            .link = first_link_ + place,
+                            .parent = prefix.link.parent,
+                            .trail = trail(),
+                            .branches = branches_of(place),
+                            .branch_count = shared_.bounds[place][gate_count],
+                            .gates = shared_.gates[place]});
     }
-    return value;
+    for (int place = warp(); place < live_; place += warp_count) {
+      normalise(place);
+    }
+    block_.sync();
+    const int chosen = choose();
+    share_out(block_, 1, [&](int /*only*/) { retire(chosen); });
+    advance();
   }
 
   /// One thread lists a hypothesis's branches.
   ESPALIER_DEVICE void mask(int place) const {
     const Masks both = masks();
     const State& state = hypothesis(place).state;
-    Branch* const branches = in_.branches + first_action(place);
+    Branch* const branches = branches_of(place);
     std::int32_t* const bounds = shared_.bounds[place];
 
     int count = 0;
@@ -107,7 +108,7 @@ class Step {
         bounds[gate] = count;
       }
       branches[count++] = {action, Branch::Fate::unwanted,
-                           (*in_.bonuses)[both.support.clue(state, action)]};
+                           in_.bonuses[both.support.clue(state, action)]};
     });
     for (; gate <= gate_count; ++gate) {
       bounds[gate] = count;
@@ -127,9 +128,8 @@ class Step {
   /// does.
   ESPALIER_DEVICE void normalise(int place) const {
     const std::int32_t* const bounds = shared_.bounds[place];
-    const float* const gates = in_.gates + ((first_row_ + place) * gate_count);
-    const float* const logits = in_.logits + first_action(place);
-    Branch* const branches = in_.branches + first_action(place);
+    const float* const gates = shared_.gates[place];
+    Branch* const branches = branches_of(place);
     const ActionSpace actions = masks().choice.grammar.actions;
 
     const auto is_open = [&](int gate) { return bounds[gate] < bounds[gate + 1]; };
@@ -140,9 +140,7 @@ class Step {
       if (!is_open(gate)) {
         continue;
       }
-      const auto logit = [&](int at) {
-        return logits[number(branches[at].action)] + branches[at].bonus;
-      };
+      const auto logit = [&](int at) { return branches[at].logit; };
       const float all_actions = log_sum_exp(bounds[gate], bounds[gate + 1], logit);
       for (int at = bounds[gate] + lane(); at < bounds[gate + 1]; at += warp_size) {
         Branch& branch = branches[at];
@@ -152,7 +150,7 @@ class Step {
         shares.slots += actions.kind(branch.action) == ActionKind::slot ? probability : 0;
       }
     }
-    shares = across_warp(shares, [](Shares a, Shares b) {
+    shares = across_warp(block_, shares, [](Shares a, Shares b) {
       return Shares{a.blocked + b.blocked, a.slots + b.slots};
     });
     if (lane() == 0) {
@@ -167,12 +165,9 @@ class Step {
     for (int at = first + lane(); at < past; at += warp_size) {
       peak = std::fmax(peak, term(at));
     }
-    peak = across_warp(peak, [](float a, float b) { return std::fmax(a, b); });
-    float sum = 0;
-    for (int at = first + lane(); at < past; at += warp_size) {
-      sum += std::exp(term(at) - peak);
-    }
-    return peak + std::log(across_warp(sum, [](float a, float b) { return a + b; }));
+    peak = across_warp(block_, peak, [](float a, float b) { return std::fmax(a, b); });
+    const auto power = [&](int at) { return std::exp(term(at) - peak); };
+    return peak + std::log(warp_sum(block_, first, past, power));
   }
 
   /// Leaves a hypothesis's link in the trail, and ranks its first branch if that is STOP.
@@ -180,13 +175,13 @@ class Step {
     const Hypothesis& own = hypothesis(place);
     Link link = own.prefix.link;
     link.closing -= shares.slots;
-    in_.trail[first_link_ + place] = link;
+    trail()[first_link_ + place] = link;
     if (first.action == Action::stop) {
       const Link stop{first_link_ + place, Action::stop, first.log_prob};
       shared_.stops[place] = stopping(own, stop, shares.blocked, in_.options);
     }
     if (own.state.steps == 0) {
-      in_.empty_probability[block_.index()] = std::exp(first.log_prob);
+      in_.endings[block_.index()].empty_probability = std::exp(first.log_prob);
     }
   }
 
@@ -194,7 +189,7 @@ class Step {
   ESPALIER_DEVICE Candidate best_below(const Candidate& ceiling) const {
     Candidate best;
     for (int place = 0; place < live_; ++place) {
-      const Branch* const branches = in_.branches + first_action(place);
+      const Branch* const branches = branches_of(place);
       for (int at = block_.thread(); at < shared_.bounds[place][gate_count]; at += block_size) {
         const Branch branch = branches[at];
         Candidate candidate{hypothesis(place).prefix.score + branch.log_prob,
@@ -218,7 +213,7 @@ class Step {
     Candidate own = best_below({.score = -impossible});
     for (int round = 0; round < in_.options.beam; ++round) {
       Candidate* const leaders = shared_.leaders[round % 2];
-      Candidate winner = across_warp(own, better);
+      Candidate winner = across_warp(block_, own, better);
       if (lane() == 0) {
         leaders[warp()] = winner;
       }
@@ -253,7 +248,7 @@ class Step {
         shared_.chosen[survivors++] = candidate;
       }
     }
-    shared_.survivors = in_.live[block_.index()] = survivors;
+    shared_.survivors = survivors;
   }
 
   /// Each survivor takes a thread, and its place in the beam once all have read their parents.
@@ -265,22 +260,33 @@ class Step {
     const State before = hypothesis(parent).state;
     block_.sync();
     if (survives) {
-      const State after = masks().choice.advance(before, prefix.link.action);
-      hypothesis(place) = {prefix, after};
-      in_.step_inputs[first_row_ + place] =
-          step_input_of(masks().support, after, prefix.link.action);
-      in_.parents[first_row_ + place] = first_row_ + parent;
+      hypothesis(place) = {prefix, masks().choice.advance(before, prefix.link.action)};
     }
+    block_.sync();
   }
 
   Block& block_;
-  const StepArguments& in_;
+  const SearchArguments& in_;
+  const Model& model_;
   Shared& shared_;
-  /// The utterance's first hypothesis among the B K.
-  int first_row_;
-  int live_;
-  /// Where in the trail that hypothesis leaves its link.
-  int first_link_;
+  /// How many of the beam's places are in use, and where in the trail the first leaves its link.
+  int live_ = 1;
+  int first_link_ = 0;
+};
+
+/// The search of a batch, with a block for each utterance. One that has finished frees its block
+/// for another, and the host is not needed between steps.
+template <typename Model>
+struct SearchKernel {
+  SearchArguments arguments;
+  Model model;
+
+  int blocks() const { return arguments.utterances; }
+
+  template <typename Block>
+  ESPALIER_DEVICE void run(Block& block) const {
+    BlockSearch(block, arguments, model).run();
+  }
 };
 
 }  // namespace espalier::cuda

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "decoder/cuda/search_kernel.h"
+
+namespace espalier::test {
+
+/// A model for the search kernel that reads its scores from tables, by the action before.
+struct LadderModel {
+  int actions = 0;
+  const float* logits = nullptr;  ///< [actions, actions]
+  const float* gates = nullptr;   ///< [actions, gate_count]
+
+  template <typename Block>
+  ESPALIER_DEVICE void score(Block& block, const cuda::Question& question) const {
+    const int row = number(question.step_input.previous);
+    cuda::share_out(block, gate_count,
+                    [&](int gate) { question.gates[gate] = gates[(row * gate_count) + gate]; });
+    cuda::share_out(block, question.branch_count, [&](int at) {
+      cuda::Branch& branch = question.branches[at];
+      branch.logit += logits[(row * actions) + number(branch.action)];
+    });
+  }
+};
+
+/// Queues it on a GPU's default stream, and returns whether it could. It is null in a build that
+/// cannot use a GPU.
+[[gnu::weak]] bool launch_ladder(const cuda::SearchKernel<LadderModel>& kernel);
+
+}  // namespace espalier::test
