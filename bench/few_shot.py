@@ -7,23 +7,31 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from program import (
     Record,
     Word,
     as_records,
     corpus_folder,
+    cost_of,
     intents_in,
     output_of,
     records_in,
     scores_of,
+    write_lines,
     write_records,
 )
 
 SEEDS = (1, 2, 3)
 # Settings are chosen with ESPALIER_SPLIT=dev.
 ON_DEV = os.environ.get("ESPALIER_SPLIT") == "dev"
+
+TEACHER = (
+    "--compose 0 --epochs 20 --set made_speech=0 swap=0.5 rare_count=3 dropout=0.1 average=0.3"
+    " pretrained_rate=2e-4 learning_rate=2e-3 embedding_rate=3e-3 pairs=1 batch=32"
+)
+UNLABELLED = 10_000
 
 
 @dataclass
@@ -92,6 +100,50 @@ def report_task(task: Task, work: Path) -> None:
         scores.append(scores_of(gold, "--model", model)["all"]["exact"])
     size = f"{len(task.sample(1))} rows, scored on {len(task.gold)}"
     report_seeds(f"{task.name}, {size}", scores)
+
+
+def taught(work: Path) -> None:
+    """The same rows of TOPv2, with a teacher from MiniLM and unlabelled text. It takes an hour."""
+    task = topv2_task(work)
+    gold = write_records(task.gold, work / "gold.jsonl")
+    scores: dict[str, list[float]] = {"teacher": [], "student": []}
+    for seed in SEEDS:
+        rows = [
+            "--train",
+            write_records(task.sample(seed), work / "few.jsonl"),
+            "--seed",
+            str(seed),
+        ]
+        texts = (row["input"] for row in random.Random(-seed).sample(task.train, UNLABELLED))
+        logs = write_lines(texts, work / "logs.txt")
+        minilm = ["--pretrained", corpus_folder("all-MiniLM-L12-v2"), *TEACHER.split()]
+        teacher = trained(work / f"teacher-{seed}", *rows, *minilm)
+        student = trained(
+            work / f"student-{seed}", *rows, "--teacher", teacher, "--unlabelled", logs
+        )
+        for name, model in (("teacher", teacher), ("student", student)):
+            scores[name].append(scores_of(gold, "--model", model)["all"]["exact"])
+            print(f"  {model.name} got {scores[name][-1]}", flush=True)
+    for name, each in scores.items():
+        report_seeds(f"TOPv2, the {name}", each)
+
+
+def base(work: Path) -> None:
+    """How fast a model from `base` parses TOPv2, against one from scratch on the same rows."""
+    task = topv2_task(work)
+    rows = write_records(task.sample(1), work / "few.jsonl")
+    models = {
+        "base": trained(work / "from-base", "--train", rows),
+        "scratch": trained(work / "from-scratch", "--train", rows, "--init", "none"),
+    }
+    texts = write_lines((row["input"] for row in task.gold), work / "texts.txt")
+    seconds: dict[str, list[float]] = {start: [] for start in models}
+    for _ in range(7):
+        for start, model in models.items():
+            flags: list[Word] = ["--model", model, "--device", "cpu", "-o", os.devnull]
+            seconds[start].append(cost_of("parse", texts, *flags).seconds)
+    for start, each in seconds.items():
+        print(f"from {start}: {len(task.gold) / median(each):.0f} utterances a second")
 
 
 def few(work: Path) -> None:

@@ -12,7 +12,7 @@ import recipes
 import speed
 from behaviour import behaviour
 from embedded import python
-from few_shot import few
+from few_shot import base, few, taught
 from gpu import compare_back_ends
 from home import hassil, home
 from joins import report_joins
@@ -39,7 +39,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
-        *(ontology, release, values, lists, behaviour, few, home, hassil),
+        *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
     )
 }

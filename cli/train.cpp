@@ -29,9 +29,8 @@ struct TrainFlags {
 void declare_made_rows(CLI::App& command, TrainFlags& flags) {
   command
       .add_option("--compose", flags.options.compose,
-                  "Joined, multi-intent rows to add for each real one")
-      ->check(CLI::Range(0.0, 10.0))
-      ->capture_default_str();
+                  "Joined, multi-intent rows to add for each real one; mostly 0.3 by default")
+      ->check(CLI::Range(0.0, 10.0));
   command
       .add_option("--phrases", flags.options.phrases,
                   "Rules that replace or add to the built-in connectives, negations and the like")

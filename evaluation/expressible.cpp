@@ -36,6 +36,9 @@ void resolve_synonyms(Record& record, const Validator& validator) {
       listed.raw = std::exchange(listed.value, entries.front());
       if (!first_fault({record.input, {{{domain.name, {{intent.name, {listed}}}}}}}, validator)) {
         slot = std::move(listed);
+      } else if (record.kind == "template") {
+        // The template means the entry even where no span can, as with "half" in "two and a half".
+        slot = {slot.name, entries.front()};
       }
     }
   });

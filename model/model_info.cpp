@@ -79,9 +79,13 @@ Tokenizer read_tokenizer(const TensorFile& file) try {
                     version, latest));
   }
   const auto learnt = json_entry<Json>(file, "tokenizer");
-  return {TokenizerVersion::second,       learnt.at("cuts_after_letters"),
-          learnt.at("cuts_after_digits"), learnt.at("beginnings"),
-          learnt.at("endings"),           learnt.at("cuts_at_entries")};
+  return {TokenizerVersion::second,
+          learnt.at("cuts_after_letters"),
+          learnt.at("cuts_after_digits"),
+          learnt.at("beginnings"),
+          learnt.at("endings"),
+          learnt.at("cuts_at_entries"),
+          learnt.value("inflections", Tokenizer::Words())};
 } catch (const Json::exception&) {
   throw ModelError(R"(the model's "tokenizer" is malformed)");
 }
@@ -91,7 +95,8 @@ std::string print_tokenizer(const Tokenizer& tokenizer) {
               {"cuts_after_digits", tokenizer.cuts_after_digits},
               {"beginnings", tokenizer.beginnings},
               {"endings", tokenizer.endings},
-              {"cuts_at_entries", tokenizer.cuts_at_entries}}
+              {"cuts_at_entries", tokenizer.cuts_at_entries},
+              {"inflections", tokenizer.inflections}}
       .dump();
 }
 

@@ -11,7 +11,8 @@
 namespace espalier {
 namespace {
 
-/// In letters. What is left of a word beside a known part is never shorter, and nor is an entry.
+/// In letters. An entry is never shorter, and nor is what a cut leaves of a word, inflections
+/// apart.
 constexpr int shortest_part = 3;
 /// Longer runs of letters are no words.
 constexpr std::size_t longest_compound_bytes = 128;
@@ -73,6 +74,16 @@ class CompoundCounts {
   Tokenizer::Words endings() const {
     return usual(endings_,
                  [](std::string_view word, std::string_view part) { return word.ends_with(part); });
+  }
+
+  Tokenizer::Words inflections() const {
+    Tokenizer::Words parts;
+    for (const auto& [part, times_cut] : endings_) {
+      if (times_cut >= 2 && !is_long_enough(part)) {
+        parts.insert(part);
+      }
+    }
+    return parts;
   }
 
  private:
@@ -139,6 +150,7 @@ void Tokenizer::learn_compounds(std::span<const LabelledText> rows) {
   }
   beginnings.merge(counts.beginnings());
   endings.merge(counts.endings());
+  inflections.merge(counts.inflections());
   cuts_at_entries |= compounds > 1 && compounds > compounding_share * std::ssize(rows);
 }
 
@@ -165,6 +177,11 @@ std::size_t Tokenizer::first_cut(std::string_view word, const IsListed& is_liste
     return learnt;
   }
   const auto is_entry = [&](auto part) { return is_long_enough(part) && is_listed(part); };
+  for (const std::string& ending : inflections) {
+    if (word.ends_with(ending) && is_entry(word.substr(0, word.size() - ending.size()))) {
+      return word.size() - ending.size();
+    }
+  }
   return cut_by(is_entry, is_entry);
 }
 

@@ -36,6 +36,8 @@ struct Tokenizer {
   Words endings = {};
   /// Whether an entry of a list is a token of its own at either end of an unknown word.
   bool cuts_at_entries = false;
+  /// Endings of a letter or two that may follow such an entry, as the "s" of "des Kellers" does.
+  Words inflections = {};
   /// The words that are not unknown. Null unless `cuts_at_entries`.
   std::shared_ptr<const Vocabulary> known_words = nullptr;
 

@@ -14,7 +14,7 @@ std::vector<Record> preview(const std::vector<Record>& rows, TrainingOptions opt
   Start start = make_start(rows, options, registry);
   report(start, observer);
   const std::vector<Record> made =
-      start.data.made_rows(start.data.make_epoch(epoch_seed(options.seed, 0), options.compose, 1));
+      start.data.made_rows(start.data.make_epoch(epoch_seed(options.seed, 0), start.compose, 1));
   std::mt19937_64 random(options.seed);
   std::map<std::string, int> seen;
   std::multimap<std::pair<int, std::string>, const Record*> turns;

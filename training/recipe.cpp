@@ -1,6 +1,7 @@
 #include "training/recipe.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <algorithm>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "model/model_info.h"
 #include "ontology/value_types.h"
 #include "pretrained/tokenizer.h"
+#include "training/augment/blend.h"
 #include "training/augment/sample.h"
 
 namespace espalier {
@@ -25,6 +27,21 @@ constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
 constexpr std::string_view for_few_rows =
     "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
+constexpr std::string_view for_messages =
+    "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
+
+/// Whether the rows are messages to be sorted, as a help desk gets, rather than commands: none has
+/// a slot or a second intent, and many run to several sentences. In those a new sentence is no new
+/// request, and "not" cancels nothing.
+bool are_messages(const std::vector<Record>& rows) {
+  static const RE2 second_sentence(R"((\pL{4}[.?!]+\s+|[。？！])\pL)");
+  const auto is_plain = [](const Record& row) { return row.frame.empty() || is_bare_intent(row); };
+  const auto runs_on = [](const Record& row) {
+    return !row.frame.empty() && RE2::PartialMatch(row.input, second_sentence);
+  };
+  return std::ranges::all_of(rows, is_plain) &&
+         20 * std::ranges::count_if(rows, runs_on) > std::ssize(rows);
+}
 
 std::vector<std::string> templates_in(const Ontology& ontology) {
   std::vector<std::string> all = ontology.out_of_scope;
@@ -124,8 +141,16 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
                                      "data; --init none starts from scratch"
                                    : "starting from scratch, since " + obstacle);
   }
-  for (const std::string_view settings : {for_any_data, size < few_rows ? for_few_rows : "",
-                                          recipe.from_base || given_a_base ? for_base : ""}) {
+  const bool messages =
+      templates == 0 && !options.compose && are_messages(rows.empty() ? taught : rows);
+  if (messages) {
+    log.emplace_back(
+        "many rows have several sentences, and none has a slot or a second intent, so the model "
+        "will take each utterance as one request; --compose 0.3 teaches it several");
+  }
+  for (const std::string_view settings :
+       {for_any_data, size < few_rows ? for_few_rows : "",
+        recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""}) {
     for (const std::string_view setting : split(settings, ' ')) {
       const auto sets_the_same = [&](const std::string& other) {
         return option_of(other) == option_of(setting);

@@ -143,8 +143,8 @@ std::vector<Record> mixed(const std::vector<Record>& fresh, std::vector<Record> 
 }
 
 /// Whether training would join single requests, from which a new boundary tagger could learn.
-bool joins_requests(const std::vector<Record>& located, const TrainingOptions& options) {
-  return options.compose > 0 && std::ranges::any_of(located, [](const Record& row) {
+bool joins_requests(const std::vector<Record>& located, double compose) {
+  return compose > 0 && std::ranges::any_of(located, [](const Record& row) {
            return !row.frame.empty() && is_one_request(row);
          });
 }
@@ -195,9 +195,10 @@ class Starter {
   }
 
   Start finish(bool needs_dev) && {
+    const double compose = options_.compose.value_or(info_.options.number("compose", 0, 10));
     const bool has_own_tagger = earlier_ && earlier_->info.has_boundary_tagger() && goes_on();
-    if (info_.has_boundary_tagger() && !has_own_tagger && !joins_requests(located_, options_) &&
-        !joins_requests(others_, options_)) {
+    if (info_.has_boundary_tagger() && !has_own_tagger && !joins_requests(located_, compose) &&
+        !joins_requests(others_, compose)) {
       info_.options.values["boundaries"] = "false";
       messages_.emplace_back(
           "the model gets no boundary tagger, since no single requests are joined");
@@ -213,7 +214,7 @@ class Starter {
       info_.label_counts = summed_counts(earlier_->info, info_);
     }
     return {std::move(info_),     std::move(data),    std::move(earlier_), std::move(problems_),
-            std::move(messages_), std::move(origin_), std::move(held_out)};
+            std::move(messages_), std::move(origin_), std::move(held_out), compose};
   }
 
  private:

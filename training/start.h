@@ -31,6 +31,8 @@ struct Start {
   std::vector<std::string> messages;
   Origin origin;
   std::optional<HeldOut> held_out = std::nullopt;
+  /// Joined rows for each real one.
+  double compose = 0;
 };
 
 /// Settles the model that `rows` and `options` call for, all but its weights. `options.encoder` is

@@ -45,6 +45,7 @@ class Run {
         batch_size_(batch_size_for(info_.options, data_.size())),
         epochs_(options.epochs.value_or(std::max<int>(
             10, info_.options.integer("min_steps", 1, 1 << 20) * batch_size_ / data_.size()))),
+        compose_(start.compose),
         warmup_(info_.options.number("warmup", 0, 0.9)),
         averaged_share_(info_.options.number("average", 0, 1)),
         peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
@@ -56,7 +57,7 @@ class Run {
     const Options defaults = with_defaults({}, Registry(options.plugins).find(info_.plugin));
     fingerprint_ = run_fingerprint(
         info_, defaults,
-        {data_.fingerprint(), options.compose, options.seed, epochs_, options.minutes.value_or(0)});
+        {data_.fingerprint(), compose_, options.seed, epochs_, options.minutes.value_or(0)});
     learner_.study(data_);
     if (start.earlier) {
       learner_.inherit(start.earlier->info, start.earlier->weights, Registry(options.plugins));
@@ -147,7 +148,7 @@ class Run {
   TrainingData& epoch_data() { return held_out_ && holds_rows_out() ? held_out_->rest : data_; }
 
   Epoch make_epoch(TrainingData& data, std::int64_t number) const {
-    return data.make_epoch(epoch_seed(options_.seed, number), options_.compose, batch_size_);
+    return data.make_epoch(epoch_seed(options_.seed, number), compose_, batch_size_);
   }
 
   /// Whether the epoch that begins now is among the last. The very last always is.
@@ -230,6 +231,7 @@ class Run {
   Learner learner_;
   std::size_t batch_size_;
   int epochs_;
+  double compose_;
   double warmup_;
   double averaged_share_;
   /// The share of the rates that is reached.

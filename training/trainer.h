@@ -34,7 +34,8 @@ struct TrainingOptions {
   std::string preset = {};
   /// Each NAME=VALUE.
   std::vector<std::string> settings = {};
-  /// A folder that `transformers` saved, whose language model the encoder starts from.
+  /// A folder that `transformers` saved, or a model file, whose language model the encoder starts
+  /// from.
   std::filesystem::path pretrained = {};
   /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
   std::filesystem::path init = {};
@@ -42,8 +43,8 @@ struct TrainingOptions {
   /// A model that labels `unlabelled`, each under its own lists, and whose ontology is the default.
   std::filesystem::path teacher = {};
   std::vector<Record> unlabelled = {};
-  /// Composed rows for each real one, drawn afresh each epoch.
-  double compose = 0.3;
+  /// Composed rows for each real one, drawn afresh each epoch. By default, the option `compose`.
+  std::optional<double> compose = std::nullopt;
   /// Files whose rules replace, or add to, the built-in phrases.
   std::vector<std::filesystem::path> phrases = {};
   /// The budget. With neither, it is 10 epochs, or as many as make the option `min_steps`.

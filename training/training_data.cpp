@@ -43,6 +43,9 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
   std::ranges::move(wording.template_sample, std::back_inserter(located));
   counts_ = count_tokens(located, tokenizer_);
   swapper_ = ValueSwapper(located, tokenizer_.version);
+  if (options_.number("blend", 0, 1) > 0) {
+    blender_.emplace(located);
+  }
   if (info.rule_evidence()) {
     list_maker_.emplace(located, ontology_, tokenizer_.version);
   }
@@ -142,6 +145,9 @@ void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
 
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
   record = swapper_.swap(std::move(record), options_.number("swap", 0, 1), random);
+  if (blender_ && chance(options_.number("blend", 0, 1), random)) {
+    record = blender_->blend(std::move(record), random);
+  }
   transcribe(record, random);
   if (list_maker_ && chance(options_.number("made_lists", 0, 1), random)) {
     list_maker_->vary(record, random);

@@ -7,6 +7,7 @@
 #include "grammar/grammar.h"
 #include "model/model_info.h"
 #include "records/record.h"
+#include "training/augment/blend.h"
 #include "training/augment/made_lists.h"
 #include "training/augment/request_lists.h"
 #include "training/augment/speech/speech_maker.h"
@@ -117,6 +118,7 @@ class TrainingData {
   TextMap<int> counts_;
   ValueSwapper swapper_ = ValueSwapper(std::vector<Record>());
   /// Each of these is there only if the options call for it.
+  std::optional<RowBlender> blender_;
   std::optional<ListMaker> list_maker_;
   std::optional<SpeechStyle> speech_style_;
   std::unique_ptr<SpeechMaker> speech_maker_;

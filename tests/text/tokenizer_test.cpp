@@ -73,5 +73,16 @@ TEST(Tokenizer, CutsAnUnknownWordAtAListedEntry) {
   EXPECT_EQ(cut_by(second_version, "Kellerfenster", is_listed), "Kellerfenster");
 }
 
+TEST(Tokenizer, CutsFromAnEntryOnlyTheInflectionsThatItHasMet) {
+  Tokenizer german = second_version;
+  german.learn_compounds(std::vector<LabelledText>{{"des Bades", {{4, 7}}},
+                                                   {"des Hauses", {{4, 8}}},
+                                                   {"etwas anderes gutes neues", {}},
+                                                   {"die Küchen", {{4, 9}}}});
+  german.known_words = std::make_shared<Vocabulary>(std::vector<std::string>{});
+  const auto is_listed = [](std::string_view word) { return word == "flur"; };
+  EXPECT_EQ(cut_by(german, "Flures Flurn Tisches", is_listed), "Flur|es|Flurn|Tisches");
+}
+
 }  // namespace
 }  // namespace espalier::test

@@ -12,6 +12,7 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
+#include "training/augment/blend.h"
 
 namespace espalier::test {
 namespace {
@@ -84,6 +85,49 @@ TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
     EXPECT_THAT(reasons, testing::Contains(HasSubstr("not in English")));
   }
   EXPECT_LE(std::filesystem::file_size(Parser::bundled_model("base")), 14'000'000);
+}
+
+TEST_F(Recipes, MessagesOfSeveralSentencesAreNeitherJoinedNorCut) {
+  using testing::Contains;
+  const Frame lost = parse_brackets("{ desk [ lost_key ] }");
+  const Frame noise = parse_brackets("{ desk [ noise ] }");
+  std::vector<Record> tickets = {{"I can't find my key. Could you send another?", lost},
+                                 {"my key is gone", lost},
+                                 {"the neighbours are loud", noise}};
+  TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  train(tickets, {}, options, log);
+  EXPECT_THAT(log.text, HasSubstr("each utterance as one request"));
+  EXPECT_FALSE(info_of(out).has_boundary_tagger());
+
+  const auto joins = [&] {
+    return !testing::Value(recipe_for(tickets, options).settings, Contains("compose=0"));
+  };
+  EXPECT_FALSE(joins());
+  options.compose = 0.3;
+  EXPECT_TRUE(joins());
+  options.compose.reset();
+  tickets.push_back(cooking_rows().front());
+  EXPECT_TRUE(joins());
+  tickets.pop_back();
+  tickets.front().input = "Mr. Lee can't find his key.";
+  EXPECT_TRUE(joins());
+}
+
+TEST_F(Recipes, BlendedRowsHaveOnlyTheWordsOfTheirOwnIntent) {
+  const std::vector<Record> given = {{"alpha beta gamma", parse_brackets("{ d [ greek ] }")},
+                                     {"delta omega", parse_brackets("{ d [ greek ] }")},
+                                     {"aleph beth gimel", parse_brackets("{ d [ hebrew ] }")},
+                                     cooking_rows().front()};
+  const RowBlender blender(given);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
+  std::set<std::string> texts;
+  for (int round = 0; round < 200; ++round) {
+    const std::string text = blender.blend(given[0], random).input;
+    EXPECT_THAT(text, testing::MatchesRegex("( ?(alpha|beta|gamma|delta|omega))*"));
+    texts.insert(text);
+    EXPECT_EQ(blender.blend(given[3], random).input, given[3].input);
+  }
+  EXPECT_THAT(texts, testing::Contains("alpha omega"));
 }
 
 TEST_F(Recipes, ABaseLendsItsWeightsAndNotItsOntologyOrItsSettings) {

@@ -136,6 +136,24 @@ TEST_F(Starting, FromWordVectorsAloneStoresNoLayer) {
   EXPECT_THAT(names, testing::Not(testing::HasSubstr("attention_norm")));
 }
 
+TEST_F(Starting, FromAModelsPretrainedPartTakesThatAndNoMore) {
+  train(rows, {}, from_copy_of("bert", 1), nobody);
+  const StoredTensors first = TensorFile::load(out).tensors;
+  TrainingOptions second = tiny_training(folder / "second", 1);
+  second.pretrained = out;
+  second.settings.insert(second.settings.end(),
+                         {"width=16", "pretrained_layers=1", "pretrained_rate=0"});
+  train(rows, {}, second, nobody);
+  const StoredTensors later = TensorFile::load(second.out).tensors;
+  for (const char* name : {"pretrained.subwords", "pretrained.layer0.expand.weight"}) {
+    EXPECT_TRUE(later.at(name).bytes.view() == first.at(name).bytes.view()) << name;
+  }
+  EXPECT_FALSE(later.contains("pretrained.layer1.expand.weight"));
+
+  second.pretrained = Parser::bundled_model("car-zh");
+  EXPECT_THAT([&] { train(rows, {}, second, nobody); }, refuses<Error>("no pretrained part"));
+}
+
 TEST_F(Starting, FromAFolderThatCannotBeRunNamesTheFileAndTheCause) {
   const TrainingOptions options = from_copy_of("bert", 1);
   const auto start = [&] { train(rows, {}, options, nobody); };

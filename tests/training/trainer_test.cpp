@@ -65,7 +65,7 @@ TEST_F(Training, ASmallModelLearnsASmallCorpusAndSurvivesSaveAndLoad) {
 TEST_F(Training, RowsOfOneIntentTeachMany) {
   std::erase_if(rows, [](const Record& row) { return row.frame.intent_count() != 1; });
   TrainingOptions options = tiny_training(folder / "model", 150);
-  options.compose = TrainingOptions().compose;
+  options.compose.reset();
   train(rows, {}, options, listener);
   const Parser parser(folder / "model");
   for (const std::string between : {" and ", " ", ", meanwhile "}) {

@@ -23,6 +23,16 @@ std::map<std::string, std::string> drawn_from(const std::string& source,
   return frames;
 }
 
+TEST(TemplateRows, ImplyAnEntryThatIsSaidWithinANumber) {
+  EXPECT_EQ(drawn_from(R"onto(
+              values part { "30" = "half" }
+              domain d { intent i {
+                minutes: part | @number | span
+                says "wait {minutes} an hour" "wait two and a {(half):minutes} hours" } })onto")
+                .at("wait two and a half hours"),
+            "{ d [ i ( minutes = 30 ) ] }");
+}
+
 TEST(TemplateRows, AreEveryExpansionWithItsSlots) {
   const std::string on = "{ d [ i ( power = on ) ] }";
   const std::string lamp = "{ d [ i ( power = on ) ( thing = lamp ) ] }";
