@@ -122,7 +122,7 @@ std::vector<TokenSpan> whole_occurrences(const Utterance& utterance, std::string
 
 Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems,
               const Tokenizer& tokenizer) {
-  const Utterance utterance = grammar.tokenize(tokenizer, record.input);
+  const Utterance utterance = grammar.tokenize(tokenizer, record.input, record.lists);
   const SpanTable spans = grammar.rules().match(utterance);
   const bool trust_offsets = has_offsets(record.frame);
 

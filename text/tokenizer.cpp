@@ -16,6 +16,8 @@ namespace {
 constexpr int shortest_part = 3;
 /// Longer runs of letters are no words.
 constexpr std::size_t longest_compound_bytes = 128;
+/// An entry that ends inside a word is looked for among so many words before it.
+constexpr int most_words_before = 3;
 /// Where fewer rows than this have a span that cuts a word, those are taken for slips.
 constexpr double compounding_share = 0.005;
 
@@ -53,6 +55,20 @@ bool is_word(std::string_view token) {
 
 bool is_long_enough(std::string_view part) {
   return count_code_points(part) >= shortest_part;
+}
+
+/// The bytes before the longest part of `word` that `ends` it, or else after the longest that
+/// `begins` it, or 0.
+std::size_t cut_by(std::string_view word, const auto& begins, const auto& ends) {
+  std::size_t cut = 0;
+  std::size_t at = 0;
+  for (next_code_point(word, at); at < word.size(); next_code_point(word, at)) {
+    if (ends(word.substr(at)) && is_long_enough(word.substr(0, at))) {
+      return at;
+    }
+    cut = begins(word.substr(0, at)) && is_long_enough(word.substr(at)) ? at : cut;
+  }
+  return cut;
 }
 
 /// Counts how often training's spans cut each word, to find the parts that are usually cut off.
@@ -154,35 +170,41 @@ void Tokenizer::learn_compounds(std::span<const LabelledText> rows) {
   cuts_at_entries |= compounds > 1 && compounds > compounding_share * std::ssize(rows);
 }
 
-std::size_t Tokenizer::first_cut(std::string_view word, const IsListed& is_listed) const {
+std::size_t Tokenizer::first_cut(const Utterance& utterance, int at,
+                                 const IsListed& is_listed) const {
+  const std::string_view word = utterance.folded({at, at});
   if (!is_word(word) || beginnings.contains(word) || endings.contains(word)) {
     return 0;
   }
-  // The longest ending wins, and else the longest beginning.
-  const auto cut_by = [&](const auto& begins, const auto& ends) {
-    std::size_t cut = 0;
-    std::size_t at = 0;
-    for (next_code_point(word, at); at < word.size(); next_code_point(word, at)) {
-      if (ends(word.substr(at)) && is_long_enough(word.substr(0, at))) {
-        return at;
+  const std::size_t learnt = cut_by(
+      word, [&](auto part) { return beginnings.contains(part); },
+      [&](auto part) { return endings.contains(part); });
+  const bool is_unknown = known_words && known_words->id(word) == Vocabulary::unknown;
+  return learnt == 0 && is_unknown && is_listed ? cut_at_entry(utterance, at, is_listed) : learnt;
+}
+
+std::size_t Tokenizer::cut_at_entry(const Utterance& utterance, int at,
+                                    const IsListed& is_listed) const {
+  const std::string_view word = utterance.folded({at, at});
+  const auto closes_entry = [&](std::string_view beginning) {
+    for (int first = std::max(at - most_words_before, 0); first <= at; ++first) {
+      const std::string_view words = utterance.folded({first, at});
+      if (is_listed(words.substr(0, words.size() - word.size() + beginning.size()))) {
+        return is_long_enough(beginning);
       }
-      cut = begins(word.substr(0, at)) && is_long_enough(word.substr(at)) ? at : cut;
     }
-    return cut;
+    return false;
   };
-  const std::size_t learnt = cut_by([&](auto part) { return beginnings.contains(part); },
-                                    [&](auto part) { return endings.contains(part); });
-  if (learnt > 0 || !known_words || !is_listed || is_listed(word) ||
-      known_words->id(word) != Vocabulary::unknown) {
-    return learnt;
+  if (closes_entry(word)) {
+    return 0;
   }
-  const auto is_entry = [&](auto part) { return is_long_enough(part) && is_listed(part); };
   for (const std::string& ending : inflections) {
-    if (word.ends_with(ending) && is_entry(word.substr(0, word.size() - ending.size()))) {
+    if (word.ends_with(ending) && closes_entry(word.substr(0, word.size() - ending.size()))) {
       return word.size() - ending.size();
     }
   }
-  return cut_by(is_entry, is_entry);
+  return cut_by(word, closes_entry,
+                [&](auto part) { return is_long_enough(part) && is_listed(part); });
 }
 
 Utterance Tokenizer::operator()(const std::string& text, const IsListed& is_listed) const {
@@ -192,7 +214,7 @@ Utterance Tokenizer::operator()(const std::string& text, const IsListed& is_list
   const int most = version == TokenizerVersion::first ? 0 : Limits::tokens;
   for (int at = 0; at < std::min(utterance.size(), most); ++at) {
     if (cuts_words) {
-      if (const std::size_t cut = first_cut(utterance.folded({at, at}), is_listed); cut > 0) {
+      if (const std::size_t cut = first_cut(utterance, at, is_listed); cut > 0) {
         utterance.split(at, static_cast<int>(cut));
       }
     }

@@ -20,7 +20,7 @@ struct LabelledText {
 
 /// How one model cuts texts into tokens: its version's rules, and what its training rows showed.
 struct Tokenizer {
-  /// Whether a folded word is an entry of a list.
+  /// Whether folded words are an entry of a list.
   using IsListed = std::function<bool(std::string_view)>;
   using Words = std::set<std::string, std::less<>>;
 
@@ -50,8 +50,9 @@ struct Tokenizer {
   Utterance operator()(const std::string& text, const IsListed& is_listed = {}) const;
 
  private:
-  /// The bytes of `word` before its first cut, or 0 if it stays whole.
-  std::size_t first_cut(std::string_view word, const IsListed& is_listed) const;
+  /// The bytes of the token `at` before its first cut, or 0 if it stays whole.
+  std::size_t first_cut(const Utterance& utterance, int at, const IsListed& is_listed) const;
+  std::size_t cut_at_entry(const Utterance& utterance, int at, const IsListed& is_listed) const;
 };
 
 }  // namespace espalier

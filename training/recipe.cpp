@@ -8,6 +8,7 @@
 #include "espalier/parser.h"
 #include "io/strings.h"
 #include "model/model_info.h"
+#include "model/settings.h"
 #include "ontology/value_types.h"
 #include "pretrained/tokenizer.h"
 #include "training/augment/blend.h"
@@ -20,8 +21,9 @@ namespace {
 constexpr std::size_t most_rows_for_base = 30'000;
 /// Fewer rows than this are learnt by heart unless training varies them more.
 constexpr std::size_t few_rows = 5'000;
-/// What a template gives in an epoch, by default.
-constexpr std::size_t rows_per_template = 30;
+/// Many templates have much in common, so together they need give no more rows in an epoch.
+constexpr std::size_t enough_drawn_rows = 8'000;
+constexpr std::size_t fewest_rows_per_template = 5;
 
 constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
@@ -127,8 +129,13 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   const Ontology& declared = options.ontology ? *options.ontology : options.entities.templates;
   const bool draws_rows = std::ranges::count(options.settings, "template_rows=0") == 0;
   std::vector<std::string> texts = draws_rows ? templates_in(declared) : std::vector<std::string>();
-  const std::size_t size = rows.size() + taught.size() + (rows_per_template * texts.size());
   const std::size_t templates = texts.size();
+  const std::size_t usual = with_defaults({}, plugin).integer("template_rows", 0, 10'000);
+  const std::size_t rows_each = std::clamp(enough_drawn_rows / std::max<std::size_t>(templates, 1),
+                                           fewest_rows_per_template, usual);
+  const std::string for_many_templates =
+      rows_each < usual ? fmt::format("template_rows={}", rows_each) : "";
+  const std::size_t size = rows.size() + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
     for (const Record& row : spread_sample(rows.empty() ? taught : rows, 1000)) {
@@ -149,7 +156,7 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
         "will take each utterance as one request; --compose 0.3 teaches it several");
   }
   for (const std::string_view settings :
-       {for_any_data, size < few_rows ? for_few_rows : "",
+       {for_any_data, std::string_view(for_many_templates), size < few_rows ? for_few_rows : "",
         recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""}) {
     for (const std::string_view setting : split(settings, ' ')) {
       const auto sets_the_same = [&](const std::string& other) {

@@ -27,10 +27,26 @@ std::optional<Record> locate_one(Record record, const Validator& validator, cons
     problems.push_back({Problem::Severity::warning, record.place, "left out: the input is blank"});
     return std::nullopt;
   }
-  return locate(record, grammar, problems, tokenizer);
+  if (record.kind != "template" || record.lists.empty()) {
+    return locate(record, grammar, problems, tokenizer);
+  }
+  // A made-up name and an ending may happen to make a known word, which stays whole.
+  std::vector<Problem> uncut;
+  Record located = locate(record, grammar, uncut, tokenizer);
+  return uncut.empty() ? std::optional(std::move(located)) : std::nullopt;
 } catch (const InputError& error) {
   problems.push_back(left_out(record, error));
   return std::nullopt;
+}
+
+/// Whether `word` of a template's row has the edge of a value within it.
+bool is_drawn_compound(const Record& record, Offsets word) {
+  const auto is_within = [&](int edge) { return word.start < edge && edge < word.end; };
+  bool cut = false;
+  for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    cut |= slot.offsets && (is_within(slot.offsets->start) || is_within(slot.offsets->end));
+  });
+  return cut && record.kind == "template";
 }
 
 }  // namespace
@@ -46,14 +62,26 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
   check_enforceable(ontology);
   std::vector<std::optional<Record>> results(records.size());
   std::vector<std::vector<Problem>> found(records.size());
-  for (const std::vector<std::size_t>& rows : group_by_options(records)) {
-    const Ontology widened =
-        widen(ontology, for_request(ontology, records[rows.front()].lists, ontology));
+  const auto locate_under = [&](const std::vector<ValueList>& lists,
+                                const std::vector<std::size_t>& rows) {
+    const Ontology widened = widen(ontology, for_request(ontology, lists, ontology));
     const Validator validator(widened, EmptyLists::allowed);
     const Grammar grammar(Inventory(ontology, {}), widened);
     for (const std::size_t row : rows) {
       results[row] = locate_one(records[row], validator, grammar, tokenizer, found[row]);
     }
+  };
+  // A drawn row's lists only show where its words are cut, so it needs no grammar of its own.
+  std::vector<std::size_t> drawn;
+  for (std::vector<std::size_t>& rows : group_by_options(records)) {
+    const auto is_drawn = [&](std::size_t row) { return records[row].kind == "template"; };
+    std::ranges::copy_if(rows, std::back_inserter(drawn), is_drawn);
+    if (std::erase_if(rows, is_drawn); !rows.empty()) {
+      locate_under(records[rows.front()].lists, rows);
+    }
+  }
+  if (!drawn.empty()) {
+    locate_under({}, drawn);
   }
   std::vector<Record> located;
   for (std::size_t row = 0; std::optional<Record>& result : results) {
@@ -131,12 +159,16 @@ TextMap<int> count_tokens(const std::vector<Record>& records, const Tokenizer& t
     try {
       const Utterance utterance = tokenizer(record.input);
       for (int at = 0; at < utterance.size(); ++at) {
-        ++counts[std::string(utterance.folded({at, at}))];
+        // A compound that became a known word would no longer be cut at its entry.
+        const bool cut =
+            tokenizer.cuts_at_entries && is_drawn_compound(record, utterance.offsets({at, at}));
+        counts[std::string(utterance.folded({at, at}))] += cut ? -1 : 1;
       }
     } catch (const InputError&) {
       continue;  // Locating it reports that.
     }
   }
+  std::erase_if(counts, [](const auto& entry) { return entry.second < 1; });
   return counts;
 }
 

@@ -80,8 +80,11 @@ TEST(Tokenizer, CutsFromAnEntryOnlyTheInflectionsThatItHasMet) {
                                                    {"etwas anderes gutes neues", {}},
                                                    {"die Küchen", {{4, 9}}}});
   german.known_words = std::make_shared<Vocabulary>(std::vector<std::string>{});
-  const auto is_listed = [](std::string_view word) { return word == "flur"; };
+  const auto is_listed = [](std::string_view word) {
+    return word == "flur" || word == "erster stock";
+  };
   EXPECT_EQ(cut_by(german, "Flures Flurn Tisches", is_listed), "Flur|es|Flurn|Tisches");
+  EXPECT_EQ(cut_by(german, "Stockes erster Stockes", is_listed), "Stockes|erster|Stock|es");
 }
 
 }  // namespace

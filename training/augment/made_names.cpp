@@ -78,7 +78,15 @@ NameMaker::NameMaker(const Ontology& ontology, const std::vector<std::string>& d
   const auto unspaced = std::ranges::count_if(own_, is_unspaced, first_code_point);
   spaced_ = 2 * unspaced <= std::ssize(own_);
   // Few names are made of words such as "on" and "the".
-  std::erase_if(own_, [&](const std::string& word) { return spaced_ && word.size() < 4; });
+  const auto is_small = [&](const std::string& word) { return spaced_ && word.size() < 4; };
+  std::ranges::copy_if(own_, std::back_inserter(small_), is_small);
+  std::erase_if(own_, is_small);
+  for (const ValueList& list : ontology.lists) {
+    for (const auto& [value, synonyms] : list.entries) {
+      entries_.insert(entries_.end(), synonyms.begin(), synonyms.end());
+      entries_.push_back(synonyms.empty() ? value : synonyms.front());
+    }
+  }
   borrowed_ = spaced_ ? dictionary : han_characters();
   std::erase_if(borrowed_, [&](const std::string& word) { return own.contains(word); });
 }
@@ -88,6 +96,21 @@ const std::string& NameMaker::real_word(bool is_last, std::mt19937_64& random) c
     return pick(followers_, random);
   }
   return pick(spaced_ && !borrowed_.empty() && chance(0.7, random) ? borrowed_ : own_, random);
+}
+
+std::string NameMaker::make_listed(std::mt19937_64& random) const {
+  if (entries_.empty() || !chance(0.15, random)) {
+    return make(random);
+  }
+  const std::string& entry = pick(entries_, random);
+  return own_.empty() || chance(0.5, random)
+             ? entry
+             : real_word(false, random) + (spaced_ ? " " : "") + entry;
+}
+
+std::string NameMaker::make_free(std::mt19937_64& random) const {
+  const std::string name = make(random);
+  return !small_.empty() && chance(0.15, random) ? pick(small_, random) + ' ' + name : name;
 }
 
 std::string NameMaker::make(std::mt19937_64& random) const {

@@ -19,6 +19,13 @@ class NameMaker {
 
   std::string make(std::mt19937_64& random) const;
 
+  /// For a list that requests fill. It may hold another list's entry, as "Garage Door" does, since
+  /// a household's own name comes before the general word.
+  std::string make_listed(std::mt19937_64& random) const;
+
+  /// For a slot that takes only any span. It may begin with a small word, as "the Beatles" does.
+  std::string make_free(std::mt19937_64& random) const;
+
   /// The words that it may use and that the templates lack.
   const std::vector<std::string>& borrowed() const { return borrowed_; }
 
@@ -31,6 +38,9 @@ class NameMaker {
   std::vector<std::string> own_;
   /// The words that follow a slot in some template, each once.
   std::vector<std::string> followers_;
+  /// The templates' words of under four letters, and what the lists' entries are called.
+  std::vector<std::string> small_;
+  std::vector<std::string> entries_;
   std::vector<std::string> borrowed_;
 };
 

@@ -150,9 +150,13 @@ void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, bo
   } else if (said != said_.end() && (!rule.span || nesting_ == 0 || chance(0.6, random))) {
     expansion.out.add_verbatim(pick(said->second, random));
   } else if (rule.span) {
-    const bool nests = nesting_ > 0 && !nested && rule.lists.empty() && chance(nesting_, random);
-    expansion.out.add_verbatim(nests ? draw(pick(sources_, random), true, random).input
-                                     : names_.make(random));
+    if (!rule.lists.empty()) {
+      expansion.out.add_verbatim(names_.make_listed(random));
+    } else if (nesting_ > 0 && !nested && chance(nesting_, random)) {
+      expansion.out.add_verbatim(draw(pick(sources_, random), true, random).input);
+    } else {
+      expansion.out.add_verbatim(names_.make_free(random));
+    }
   } else {
     throw Error(fmt::format(
         "slot {0} has no list, type or labelled row to draw words from; give it some, as in "
