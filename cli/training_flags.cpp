@@ -25,7 +25,7 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
               "--pretrained", read_with,
               "A Hugging Face folder of a model such as MiniLM or XLM-R to start from, or a model "
               "that has one, such as base")
-          ->type_name("DIR");
+          ->type_name("PATH");
   for (CLI::Option* flag : {encoder, preset, pretrained}) {
     flag->each(leave_no_choice);
   }

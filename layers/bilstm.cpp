@@ -64,8 +64,9 @@ torch::Tensor BiLstmImpl::forward(const torch::Tensor& x, const torch::Tensor& l
   // torch::lstm would go to cuDNN, which launches kernels for each token and rounds to TF32.
   if (cuda::lstm_launcher(x.device().type()) != nullptr && x.scalar_type() == torch::kFloat) {
     const auto weights = torch::cat({forwards_.input->weight, backwards_.input->weight});
-    const auto biases = torch::cat({forwards_.input->bias, backwards_.input->bias}) +
-                        torch::cat({forwards_.recurrent->bias, backwards_.recurrent->bias});
+    // Added first, since as slices of one sum the two would get gradients that share memory.
+    const auto biases = torch::cat({forwards_.input->bias + forwards_.recurrent->bias,
+                                    backwards_.input->bias + backwards_.recurrent->bias});
     return cuda::run_bilstm(
         torch::linear(x, weights, biases).unflatten(2, {2, -1}),
         torch::stack({forwards_.recurrent->weight, backwards_.recurrent->weight}), lengths);

@@ -19,9 +19,9 @@ torch::Tensor copy_of(const Safetensors::Tensor& stored) {
 
 /// Whether it is one of ours, rather than a file from within a Hugging Face folder.
 bool is_model_file(const std::filesystem::path& source) {
-  return is_regular_file(source) && source.filename() != "config.json" &&
-         !(source.filename() == "model.safetensors" &&
-           exists(source.parent_path() / "config.json"));
+  const bool is_theirs =
+      source.extension() != ".safetensors" || source.filename() == "model.safetensors";
+  return is_regular_file(source) && !(is_theirs && exists(source.parent_path() / "config.json"));
 }
 
 }  // namespace

@@ -8,11 +8,11 @@
 #include "espalier/parser.h"
 #include "io/strings.h"
 #include "model/model_info.h"
-#include "model/settings.h"
 #include "ontology/value_types.h"
 #include "pretrained/tokenizer.h"
 #include "training/augment/blend.h"
 #include "training/augment/sample.h"
+#include "training/augment/speech/sentence.h"
 
 namespace espalier {
 namespace {
@@ -24,6 +24,7 @@ constexpr std::size_t few_rows = 5'000;
 /// Many templates have much in common, so together they need give no more rows in an epoch.
 constexpr std::size_t enough_drawn_rows = 8'000;
 constexpr std::size_t fewest_rows_per_template = 5;
+constexpr std::size_t usual_rows_per_template = 30;
 
 constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
@@ -33,16 +34,23 @@ constexpr std::string_view for_messages =
     "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
 
 /// Whether the rows are messages to be sorted, as a help desk gets, rather than commands: none has
-/// a slot or a second intent, and many run to several sentences. In those a new sentence is no new
-/// request, and "not" cancels nothing.
+/// a slot or a second intent, they are long, and many run to several sentences. In those a new
+/// sentence is no new request, and "not" cancels nothing.
 bool are_messages(const std::vector<Record>& rows) {
+  constexpr std::size_t least_mean_words = 9;
+  constexpr std::size_t fewest_running_on = 5;
   static const RE2 second_sentence(R"((\pL{4}[.?!]+\s+|[。？！])\pL)");
-  const auto is_plain = [](const Record& row) { return row.frame.empty() || is_bare_intent(row); };
-  const auto runs_on = [](const Record& row) {
-    return !row.frame.empty() && RE2::PartialMatch(row.input, second_sentence);
-  };
-  return std::ranges::all_of(rows, is_plain) &&
-         20 * std::ranges::count_if(rows, runs_on) > std::ssize(rows);
+  std::size_t words = 0;
+  std::size_t running_on = 0;
+  for (const Record& row : rows) {
+    if (!row.frame.empty() && !is_bare_intent(row)) {
+      return false;
+    }
+    words += spoken_words(row.input).size();
+    running_on += !row.frame.empty() && RE2::PartialMatch(row.input, second_sentence) ? 1 : 0;
+  }
+  return words >= least_mean_words * rows.size() &&
+         running_on >= std::max(fewest_running_on, rows.size() / 20);
 }
 
 std::vector<std::string> templates_in(const Ontology& ontology) {
@@ -95,6 +103,23 @@ std::string option_of(std::string_view setting) {
   return std::string(setting.substr(0, setting.find('=')));
 }
 
+/// The user's own value for one of the core's options.
+std::optional<double> given_number(const TrainingOptions& options, const std::string& name) {
+  std::optional<double> number;
+  for (const std::string& setting : options.settings) {
+    if (option_of(setting) == name) {
+      number = Options{{{name, setting.substr(setting.find('=') + 1)}}}.number(name, 0, 1e6);
+    }
+  }
+  return number;
+}
+
+/// The rows that an epoch should draw from each of so many templates.
+std::size_t rows_for_each(std::size_t templates) {
+  return std::clamp(enough_drawn_rows / std::max<std::size_t>(templates, 1),
+                    fewest_rows_per_template, usual_rows_per_template);
+}
+
 bool is_base(const std::filesystem::path& model) {
   return !model.empty() && ModelInfo::read(TensorFile::load(model)).options.flag("base");
 }
@@ -127,14 +152,13 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
     return {};
   }
   const Ontology& declared = options.ontology ? *options.ontology : options.entities.templates;
-  const bool draws_rows = std::ranges::count(options.settings, "template_rows=0") == 0;
-  std::vector<std::string> texts = draws_rows ? templates_in(declared) : std::vector<std::string>();
+  std::vector<std::string> texts = templates_in(declared);
+  const auto rows_each = static_cast<std::size_t>(
+      given_number(options, "template_rows").value_or(rows_for_each(texts.size())));
+  texts.resize(rows_each > 0 ? texts.size() : 0);
   const std::size_t templates = texts.size();
-  const std::size_t usual = with_defaults({}, plugin).integer("template_rows", 0, 10'000);
-  const std::size_t rows_each = std::clamp(enough_drawn_rows / std::max<std::size_t>(templates, 1),
-                                           fewest_rows_per_template, usual);
   const std::string for_many_templates =
-      rows_each < usual ? fmt::format("template_rows={}", rows_each) : "";
+      rows_each < usual_rows_per_template ? fmt::format("template_rows={}", rows_each) : "";
   const std::size_t size = rows.size() + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
@@ -148,12 +172,13 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
                                      "data; --init none starts from scratch"
                                    : "starting from scratch, since " + obstacle);
   }
-  const bool messages =
-      templates == 0 && !options.compose && are_messages(rows.empty() ? taught : rows);
+  const bool joins = options.compose.value_or(given_number(options, "compose").value_or(0)) > 0;
+  const bool messages = templates == 0 && !joins && are_messages(rows.empty() ? taught : rows);
   if (messages) {
     log.emplace_back(
-        "many rows have several sentences, and none has a slot or a second intent, so the model "
-        "will take each utterance as one request; --compose 0.3 teaches it several");
+        "the rows look like messages rather than commands, so the model will take each utterance "
+        "as "
+        "one request, which \"not\" does not cancel; --compose 0.3 trains it as for commands");
   }
   for (const std::string_view settings :
        {for_any_data, std::string_view(for_many_templates), size < few_rows ? for_few_rows : "",

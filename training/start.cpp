@@ -196,6 +196,11 @@ class Starter {
 
   Start finish(bool needs_dev) && {
     const double compose = options_.compose.value_or(info_.options.number("compose", 0, 10));
+    if (goes_on() && info_.options.number("blend", 0, 1) > 0) {
+      messages_.emplace_back(
+          "training goes on as for messages; for commands, add --set blend=0 compose=0.3 "
+          "made_speech=1 boundaries=true");
+    }
     const bool has_own_tagger = earlier_ && earlier_->info.has_boundary_tagger() && goes_on();
     if (info_.has_boundary_tagger() && !has_own_tagger && !joins_requests(located_, compose) &&
         !joins_requests(others_, compose)) {

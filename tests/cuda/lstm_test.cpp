@@ -26,7 +26,10 @@ class Lstm : public OnAccelerator {
     const auto x = torch::randn({std::ssize(counts), tokens, 5}).requires_grad_();
     lstm->to(device);
     const auto states = lstm->forward(x.to(device), lengths.to(device)).cpu() * real;
-    (states * torch::randn(states.sizes())).sum().backward();
+    // Twice, as for a batch in pieces: no two gradients may share their memory.
+    for (const bool again : {true, false}) {
+      (states * torch::randn(states.sizes())).sum().backward({}, /*retain_graph=*/again);
+    }
     std::vector<torch::Tensor> all = {states, x.grad()};
     for (const torch::Tensor& weight : lstm->parameters()) {
       all.push_back(weight.grad().cpu());

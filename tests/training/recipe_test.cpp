@@ -87,13 +87,25 @@ TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
   EXPECT_LE(std::filesystem::file_size(Parser::bundled_model("base")), 14'000'000);
 }
 
+TEST_F(Recipes, DrawFewerRowsFromEachOfManyTemplates) {
+  const auto settings_for = [&](int templates) {
+    Ontology ontology = Ontology::parse("domain d { intent i {} }");
+    ontology.domains[0].intents[0].templates.assign(templates, "go on");
+    return recipe_for({}, {.out = out, .ontology = ontology, .latitude = Latitude::settings})
+        .settings;
+  };
+  EXPECT_THAT(settings_for(200), testing::Not(testing::Contains(HasSubstr("template_rows"))));
+  EXPECT_THAT(settings_for(1000), testing::Contains("template_rows=8"));
+  EXPECT_THAT(settings_for(9000), testing::Contains("template_rows=5"));
+}
+
 TEST_F(Recipes, MessagesOfSeveralSentencesAreNeitherJoinedNorCut) {
   using testing::Contains;
   const Frame lost = parse_brackets("{ desk [ lost_key ] }");
   const Frame noise = parse_brackets("{ desk [ noise ] }");
-  std::vector<Record> tickets = {{"I can't find my key. Could you send another?", lost},
-                                 {"my key is gone", lost},
-                                 {"the neighbours are loud", noise}};
+  std::vector<Record> tickets(5,
+                              {"I can't find the key to my flat. Could you send another?", lost});
+  tickets.push_back({"the neighbours are loud", noise});
   TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
   train(tickets, {}, options, log);
   EXPECT_THAT(log.text, HasSubstr("each utterance as one request"));
@@ -103,14 +115,21 @@ TEST_F(Recipes, MessagesOfSeveralSentencesAreNeitherJoinedNorCut) {
     return !testing::Value(recipe_for(tickets, options).settings, Contains("compose=0"));
   };
   EXPECT_FALSE(joins());
+  options.compose = 0;
+  EXPECT_FALSE(joins());
   options.compose = 0.3;
   EXPECT_TRUE(joins());
   options.compose.reset();
+  options.settings = {"compose=0.3"};
+  EXPECT_THAT(recipe_for(tickets, options).settings, testing::Not(Contains("blend=0.7")));
+  options.settings.clear();
   tickets.push_back(cooking_rows().front());
   EXPECT_TRUE(joins());
-  tickets.pop_back();
-  tickets.front().input = "Mr. Lee can't find his key.";
-  EXPECT_TRUE(joins());
+  for (const char* text :
+       {"It is dark. Lights on", "Mr. Lee can't find the key to his flat at all"}) {
+    tickets.assign(20, {text, lost});
+    EXPECT_TRUE(joins()) << text;
+  }
 }
 
 TEST_F(Recipes, BlendedRowsHaveOnlyTheWordsOfTheirOwnIntent) {
@@ -128,6 +147,23 @@ TEST_F(Recipes, BlendedRowsHaveOnlyTheWordsOfTheirOwnIntent) {
     EXPECT_EQ(blender.blend(given[3], random).input, given[3].input);
   }
   EXPECT_THAT(texts, testing::Contains("alpha omega"));
+}
+
+TEST_F(Recipes, NamesWithinATemplatesCompoundsAreLearntAsSpans) {
+  TrainingOptions options = tiny_training(out, 20);
+  options.ontology = Ontology::parse(R"onto(
+    language "de"
+    values raum {}
+    domain haus { intent an {
+      raum: raum | span
+      says "schalte das Licht (im {raum}|des {raum}s) an" "mach das {raum}licht an" } })onto");
+  train({}, {}, options, log);
+  EXPECT_THAT(info_of(out).values, testing::IsEmpty());
+  const Parser parser = Parser(out).with({.lists = {{"raum", {{"Kleiner Flur"}, {"Keller"}}}}});
+  EXPECT_EQ(print_brackets(parser.parse("schalte das Licht des Kleiner Flurs an").frame),
+            "{ haus [ an ( raum = Kleiner Flur ) ] }");
+  EXPECT_EQ(print_brackets(parser.parse("mach das Kellerlicht an").frame),
+            "{ haus [ an ( raum = Keller ) ] }");
 }
 
 TEST_F(Recipes, ABaseLendsItsWeightsAndNotItsOntologyOrItsSettings) {
