@@ -6,8 +6,9 @@
 
 #include "pretrained/hugging_face.h"
 #include "pretrained/native_model.h"
-#include "training/first_weights.h"
+#include "pretrained/torch/language_model.h"
 #include "training/modules/state_dict.h"
+#include "training/pretrained_source.h"
 
 int main(int count, char** arguments) try {
   using namespace espalier;
