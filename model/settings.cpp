@@ -32,6 +32,7 @@ std::span<const OptionSpec> core_options() {
       {"boundary_affixes", "4096", "its vectors for hashed beginnings and endings of words"},
       {"template_rows", "30", "rows that each epoch draws from each template"},
       {"real_words", "0.6", "of the words that templates make up for a span, the share that exist"},
+      {"tricky_names", "0", "of those names, the share with a list's entry or a small first word"},
       {"listed_values", "0.9", "how often training puts a value in a list that requests will fill"},
       {"made_speech", "1", "scales all of the next eleven, which are made rows for each real one"},
       {"made_shared_verbs", "0.08", "turn off the kettle and the lamp"},

@@ -157,8 +157,10 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
       given_number(options, "template_rows").value_or(rows_for_each(texts.size())));
   texts.resize(rows_each > 0 ? texts.size() : 0);
   const std::size_t templates = texts.size();
-  const std::string for_many_templates =
-      rows_each < usual_rows_per_template ? fmt::format("template_rows={}", rows_each) : "";
+  std::string for_templates = templates > 0 ? "tricky_names=0.15" : "";
+  if (templates > 0 && rows_each < usual_rows_per_template) {
+    for_templates += fmt::format(" template_rows={}", rows_each);
+  }
   const std::size_t size = rows.size() + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
@@ -181,7 +183,7 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
         "one request, which \"not\" does not cancel; --compose 0.3 trains it as for commands");
   }
   for (const std::string_view settings :
-       {for_any_data, std::string_view(for_many_templates), size < few_rows ? for_few_rows : "",
+       {for_any_data, std::string_view(for_templates), size < few_rows ? for_few_rows : "",
         recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""}) {
     for (const std::string_view setting : split(settings, ' ')) {
       const auto sets_the_same = [&](const std::string& other) {

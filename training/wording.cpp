@@ -36,7 +36,8 @@ Wording Wording::take_from(ModelInfo& info, const std::vector<Record>& rows, Phr
     wording.template_sample =
         wording.templates
             .emplace(info.ontology, wording.phrases, rows, dictionary_of(info),
-                     info.options.number("real_words", 0, 1))
+                     info.options.number("real_words", 0, 1),
+                     info.options.number("tricky_names", 0, 1))
             .sample(sampled_epochs * rows_each, random);
   }
   info.ontology = std::move(bare);

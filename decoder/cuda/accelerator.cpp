@@ -29,6 +29,9 @@ class Accelerator::Lane {
     std::future<void> done = task_.get_future();
     lock.unlock();
     posted_.notify_one();
+    done.wait();
+    // The lane holds the lock until it has let go of the task.
+    lock.lock();
     done.get();
   }
 

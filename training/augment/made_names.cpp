@@ -52,8 +52,8 @@ std::vector<std::string> han_characters() {
 }  // namespace
 
 NameMaker::NameMaker(const Ontology& ontology, const std::vector<std::string>& dictionary,
-                     double real_words)
-    : real_words_(real_words) {
+                     double real_words, double tricky)
+    : real_words_(real_words), tricky_(tricky) {
   if (real_words == 0) {
     return;
   }
@@ -98,8 +98,13 @@ const std::string& NameMaker::real_word(bool is_last, std::mt19937_64& random) c
   return pick(spaced_ && !borrowed_.empty() && chance(0.7, random) ? borrowed_ : own_, random);
 }
 
+bool NameMaker::is_tricky(std::mt19937_64& random) const {
+  // No number is drawn for a share of 0, so that a stored checkpoint gets the rows that it had.
+  return tricky_ > 0 && chance(tricky_, random);
+}
+
 std::string NameMaker::make_listed(std::mt19937_64& random) const {
-  if (entries_.empty() || !chance(0.15, random)) {
+  if (entries_.empty() || !is_tricky(random)) {
     return make(random);
   }
   const std::string& entry = pick(entries_, random);
@@ -110,7 +115,7 @@ std::string NameMaker::make_listed(std::mt19937_64& random) const {
 
 std::string NameMaker::make_free(std::mt19937_64& random) const {
   const std::string name = make(random);
-  return !small_.empty() && chance(0.15, random) ? pick(small_, random) + ' ' + name : name;
+  return !small_.empty() && is_tricky(random) ? pick(small_, random) + ' ' + name : name;
 }
 
 std::string NameMaker::make(std::mt19937_64& random) const {

@@ -13,9 +13,10 @@ namespace espalier {
 class NameMaker {
  public:
   /// `real_words` is the share of a name's words that exist. They come from the templates of
-  /// `ontology`, and from `dictionary`.
-  NameMaker(const Ontology& ontology, const std::vector<std::string>& dictionary,
-            double real_words);
+  /// `ontology`, and from `dictionary`. `tricky` is the share of names that hold an entry or begin
+  /// with a small word.
+  NameMaker(const Ontology& ontology, const std::vector<std::string>& dictionary, double real_words,
+            double tricky);
 
   std::string make(std::mt19937_64& random) const;
 
@@ -30,9 +31,11 @@ class NameMaker {
   const std::vector<std::string>& borrowed() const { return borrowed_; }
 
  private:
+  bool is_tricky(std::mt19937_64& random) const;
   const std::string& real_word(bool is_last, std::mt19937_64& random) const;
 
   double real_words_;
+  double tricky_;
   bool spaced_ = true;
   /// The templates' words, each once.
   std::vector<std::string> own_;

@@ -35,11 +35,12 @@ void drop_needless_defaults(const IntentSpec& spec, std::vector<Slot>& slots) {
 
 TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
                                  const std::vector<Record>& rows,
-                                 const std::vector<std::string>& dictionary, double real_words)
+                                 const std::vector<std::string>& dictionary, double real_words,
+                                 double tricky)
     : ontology_(std::move(ontology)),
       phrases_(std::move(phrases)),
       speller_(std::make_shared<Speller>(ontology_.language)),
-      names_(ontology_, dictionary, real_words),
+      names_(ontology_, dictionary, real_words, tricky),
       nesting_(real_words / 4) {
   compile_rules(ontology_.rules, rules_);
   for (std::size_t domain = 0; domain < ontology_.domains.size(); ++domain) {

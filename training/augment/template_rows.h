@@ -18,10 +18,11 @@ namespace espalier {
 class TemplateSampler {
  public:
   /// A slot that has no list or type of its own takes its words from `rows`, or else has them made
-  /// up, as NameMaker does with the last two arguments. Throws OntologyError for a template that is
-  /// not well formed.
+  /// up, as NameMaker does with the last three arguments. Throws OntologyError for a template that
+  /// is not well formed.
   TemplateSampler(Ontology ontology, Phrases phrases, const std::vector<Record>& rows,
-                  const std::vector<std::string>& dictionary = {}, double real_words = 0);
+                  const std::vector<std::string>& dictionary = {}, double real_words = 0,
+                  double tricky = 0);
 
   const NameMaker& names() const { return names_; }
 
