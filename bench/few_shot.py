@@ -108,7 +108,7 @@ def taught(work: Path) -> None:
     gold = write_records(task.gold, work / "gold.jsonl")
     scores: dict[str, list[float]] = {"teacher": [], "student": []}
     for seed in SEEDS:
-        rows = [
+        rows: list[Word] = [
             "--train",
             write_records(task.sample(seed), work / "few.jsonl"),
             "--seed",
@@ -116,7 +116,7 @@ def taught(work: Path) -> None:
         ]
         texts = (row["input"] for row in random.Random(-seed).sample(task.train, UNLABELLED))
         logs = write_lines(texts, work / "logs.txt")
-        minilm = ["--pretrained", corpus_folder("all-MiniLM-L12-v2"), *TEACHER.split()]
+        minilm: list[Word] = ["--pretrained", corpus_folder("all-MiniLM-L12-v2"), *TEACHER.split()]
         teacher = trained(work / f"teacher-{seed}", *rows, *minilm)
         student = trained(
             work / f"student-{seed}", *rows, "--teacher", teacher, "--unlabelled", logs
