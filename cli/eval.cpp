@@ -5,6 +5,7 @@
 #include "cli/flags.h"
 #include "cli/scoring.h"
 #include "cli/training_flags.h"
+#include "evaluation/nesting.h"
 #include "io/file.h"
 #include "model/model_info.h"
 
@@ -24,6 +25,7 @@ struct EvalFlags {
   TrainingOptions training;
   bool json = false;
   bool unconstrained = false;
+  std::string nested = "keep";
 };
 
 void declare_comparison(CLI::App& command, EvalFlags& flags) {
@@ -49,7 +51,7 @@ void declare_folds(CLI::App& command, EvalFlags& flags) {
                                 "model trained on the rest, by the flags below")
                     ->check(CLI::Range(2, 100))
                     ->each(take_training_rows)
-                    ->excludes("--model", "--predictions", "--unconstrained");
+                    ->excludes("--model", "--predictions", "--unconstrained", "--nested");
   const std::vector<CLI::Option*> others = command.get_options();
   add_training_flags(command, flags.training);
   for (CLI::Option* flag : command.get_options()) {
@@ -73,6 +75,11 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
                 "Take the model's first choices, with no grammar, and count the invalid frames")
       ->excludes("--predictions", "--beam", "--prune", "--only", "--ontology", "--min-confidence",
                  "--max-intents");
+  command
+      .add_option("--nested", flags.nested,
+                  "Whether to score the intents that only describe another's value, as TOPv2 has")
+      ->check(CLI::IsMember({"keep", "drop"}))
+      ->capture_default_str();
   command.add_option("--errors", flags.errors, "Write each wrong row here, with the prediction")
       ->type_name("FILE");
   command
@@ -84,11 +91,16 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
 }
 
 /// Of the file of `predictions` if there is one, and else of `model`.
-Evaluation evaluate_system(const std::vector<Record>& gold, const std::filesystem::path& model,
+Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path& model,
                            const std::filesystem::path& predictions, const EvalFlags& flags,
                            Invocation& invocation) {
   const ModelRun run{flags.parser.all_options(invocation), flags.parser.threads,
-                     flags.unconstrained};
+                     flags.unconstrained, flags.nested == "drop"};
+  if (run.drops_nested) {
+    for (Record& row : gold) {
+      row.frame = without_nested_intents(row.frame);
+    }
+  }
   if (predictions.empty()) {
     return evaluate_model(gold, model, run, invocation.report);
   }
@@ -99,8 +111,13 @@ Evaluation evaluate_system(const std::vector<Record>& gold, const std::filesyste
   if (!ontology && !rival.empty() && flags.folds == 0) {
     ontology = ModelInfo::read(TensorFile::load(rival)).ontology;
   }
-  return evaluate_predictions(gold, read_predictions(predictions, gold), ontology,
-                              invocation.report);
+  Predictions read = read_predictions(predictions, gold);
+  for (Prediction& prediction : read) {
+    if (run.drops_nested && prediction.frame) {
+      prediction.frame = without_nested_intents(*prediction.frame);
+    }
+  }
+  return evaluate_predictions(gold, read, ontology, invocation.report);
 }
 
 Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocation& invocation) {

@@ -7,6 +7,7 @@
 #include "corpus/formats/inline_rows.h"
 #include "engine/stream/pipeline.h"
 #include "evaluation/expressible.h"
+#include "evaluation/nesting.h"
 #include "grammar/validator.h"
 #include "model/model_info.h"
 #include "ontology/narrow.h"
@@ -69,6 +70,9 @@ class Scoring {
             invalid.add(
                 prediction->malformed ||
                 !validator.check(prediction->frame.value_or(Frame()), record.input).empty());
+          }
+          if (run.drops_nested && prediction->frame) {
+            prediction->frame = without_nested_intents(*prediction->frame);
           }
           predictions_[*row] = std::move(*prediction);
           if (!obstacles_[*row]) {

@@ -16,6 +16,8 @@ struct ModelRun {
   int threads = 1;
   /// Whether to take its first choices, with no grammar.
   bool unconstrained = false;
+  /// Whether to leave nested intents out of its frames.
+  bool drops_nested = false;
 };
 
 /// Each row is parsed and scored under its own lists. A row that cannot be goes to `report`.

@@ -16,12 +16,9 @@ CpuSearcher::CpuSearcher(CheckedEncoder encoder, const ModelInfo& info, const Pl
   if (encoder_.labels() != nullptr) {
     return;
   }
-  const Options options = options_for(info, plugin);
-  const int width = encoder_.width();
+  const DecoderConfig config(options_for(info, plugin), encoder_.width());
   const cpu::DecoderWeights& decoder =
-      decoder_.emplace(weights / "decoder", Inventory(info.ontology, info.values), width,
-                       options.integer("heads", 1, 64),
-                       options.integer("feed_forward", 1, 16) * width, info.rule_evidence());
+      decoder_.emplace(weights / "decoder", Inventory(info.ontology, info.values), config);
   if (encoder_.shared_items().rows > 0) {
     shared_actions_ = action_vectors(decoder, encoder_.shared_items());
   }

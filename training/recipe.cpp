@@ -127,9 +127,9 @@ bool is_base(const std::filesystem::path& model) {
 }  // namespace
 
 bool is_size_option(const std::string& name, const Plugin& plugin) {
-  static const std::set<std::string> core = {"boundary_affixes", "boundary_width",
-                                             "feed_forward",     "heads",
-                                             "pretrained_items", "pretrained_layers"};
+  static const std::set<std::string> core = {
+      "boundary_affixes", "boundary_width",   "copy_items", "feed_forward", "heads",
+      "pretrained_items", "pretrained_layers"};
   return core.contains(name) || (name != "item_dropout" &&
                                  std::ranges::count(plugin.options, name, &OptionSpec::name) > 0);
 }

@@ -12,12 +12,13 @@
 #include "io/strings.h"
 #include "model/settings.h"
 #include "ontology/narrow.h"
-#include "ontology/value_types.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
+#include "training/distinct.h"
 #include "training/pretrained_source.h"
 #include "training/recipe.h"
 #include "training/teacher.h"
+#include "training/vocabulary.h"
 
 namespace espalier {
 namespace {
@@ -70,60 +71,6 @@ Ontology grown_to_fit(const Ontology& ontology, const std::vector<Record>& rows,
   });
   const bool grows = !misfits.empty() || has_templates(entities.templates);
   return grows ? grow(ontology, induce(misfits, entities, version)) : ontology;
-}
-
-/// Adds the words and the implied values of `located` that `info` lacks, and the words of the
-/// phrases.
-void learn_terms(const std::vector<Record>& located, const Wording& wording, ModelInfo& info) {
-  std::set<std::string> values(info.values.begin(), info.values.end());
-  std::ranges::move(implied_values(located), std::inserter(values, values.end()));
-  info.values.assign(values.begin(), values.end());
-
-  std::vector<std::string> words =
-      frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer);
-  if (wording.templates) {
-    // Made-up names must stay as unknown as real ones will be.
-    const std::vector<std::string>& names = wording.templates->names().borrowed();
-    std::set<std::string> borrowed(names.begin(), names.end());
-    std::vector<Record> real;
-    std::ranges::copy_if(located, std::back_inserter(real),
-                         [](const Record& row) { return row.kind != "template"; });
-    for (const std::string& word : frequent_words(real, 1, info.tokenizer)) {
-      borrowed.erase(word);
-    }
-    std::erase_if(words, [&](const std::string& word) { return borrowed.contains(word); });
-  }
-  if (info.options.number("made_speech", 0, 10) > 0) {
-    std::ranges::copy(wording.phrases.words(info.tokenizer.version), std::back_inserter(words));
-  }
-  std::set<std::string> known(info.words.begin(), info.words.end());
-  const std::int64_t most = info.options.integer("max_words", 0, 1 << 20);
-  for (std::string& word : words) {
-    if (std::ssize(info.words) < most && known.insert(word).second) {
-      info.words.push_back(std::move(word));
-    }
-  }
-}
-
-/// Locates `rows`, and has the tokeniser of `info` learn where their spans have their edges.
-std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows, ModelInfo& info,
-                                           std::vector<Problem>& problems) {
-  Tokenizer& tokenizer = info.tokenizer;
-  if (tokenizer.version == TokenizerVersion::first) {
-    return locate_all(rows, info.ontology, problems);
-  }
-  tokenizer.learn_compounds(labelled_texts(rows));
-  tokenizer.cuts_at_entries |= base_language(info.ontology.language) != "en";
-  Tokenizer for_now = tokenizer;
-  if (tokenizer.cuts_at_entries) {
-    std::vector<std::string> words =
-        frequent_words(rows, info.options.integer("min_count", 1, 1 << 20), tokenizer);
-    words.insert(words.end(), info.words.begin(), info.words.end());
-    for_now.known_words = std::make_shared<Vocabulary>(words);
-  }
-  std::vector<Record> located = locate_all(rows, info.ontology, problems, for_now);
-  tokenizer.learn_codes(labelled_texts(located));
-  return located;
 }
 
 std::string print_rows(const std::vector<Record>& rows) {
@@ -278,6 +225,9 @@ class Starter {
       // A row that was left out adds nothing.
       info_.ontology = without_templates(grown(earlier_->info.ontology, located_));
     }
+    if (info_.options.flag("distinct")) {
+      keep_distinct_requests();
+    }
     std::vector<Record> fresh = taught_rows();
     others_ = fresh;
     fresh.insert(fresh.end(), located_.begin(), located_.end());
@@ -291,6 +241,15 @@ class Starter {
                         std::back_inserter(messages_));
     }
     keep_rows(std::move(rehearsed));
+  }
+
+  void keep_distinct_requests() {
+    const auto sampled = std::ranges::find(located_, "template", &Record::kind);
+    std::vector<Record> distinct = distinct_requests({located_.begin(), sampled});
+    messages_.push_back(fmt::format("{} rows come to {} distinct ones, once cut into requests",
+                                    sampled - located_.begin(), distinct.size()));
+    std::move(sampled, located_.end(), std::back_inserter(distinct));
+    located_ = std::move(distinct);
   }
 
   /// Those that the teacher is sure enough of and that the ontology can express, located.

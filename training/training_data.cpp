@@ -77,11 +77,12 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
       problems.push_back(left_out(record, error));
     }
   }
+  turns_ = balanced_places(std::span(records_).first(labelled_), options_.number("balance", 0, 1));
 }
 
 std::size_t TrainingData::size() const {
   const bool has_samples = templates_ && records_.size() > labelled_;
-  return labelled_ +
+  return turns_.size() +
          (has_samples ? templates_->size() * options_.integer("template_rows", 0, 10'000) : 0);
 }
 
@@ -169,7 +170,7 @@ bool TrainingData::add(Record record, Epoch& epoch) const try {
 
 Epoch TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
   Epoch epoch;
-  for (std::size_t row = 0; row < labelled_; ++row) {
+  for (const std::size_t row : turns_) {
     Record changed = varied(records_[row], random);
     const bool same = changed.input == records_[row].input && changed.lists == records_[row].lists;
     if (same || !add(std::move(changed), epoch)) {

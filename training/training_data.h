@@ -115,6 +115,8 @@ class TrainingData {
   std::vector<Record> records_;
   std::vector<Example> examples_;
   std::size_t labelled_ = 0;
+  /// The places of an epoch's labelled rows. Those of rare intents may stand several times.
+  std::vector<std::size_t> turns_;
   TextMap<int> counts_;
   ValueSwapper swapper_ = ValueSwapper(std::vector<Record>());
   /// Each of these is there only if the options call for it.

@@ -39,10 +39,10 @@ native::KeysValues project_items_and_tokens(const DecoderWeights& weights,
 }  // namespace
 
 DecoderWeights::DecoderWeights(const native::Weights& weights, const Inventory& inventory,
-                               int model_width, int head_count, int inner_width, bool rule_evidence)
+                               const DecoderConfig& config)
     : space(inventory.actions()),
-      width(model_width),
-      heads(head_count),
+      width(config.width),
+      heads(config.heads),
       item_count(inventory.item_count()),
       domain_items(inventory.domain_items()),
       generated_inputs(weights.read("generated_inputs.weight", {space.first_intent, width})),
@@ -58,18 +58,24 @@ DecoderWeights::DecoderWeights(const native::Weights& weights, const Inventory& 
       cross(weights / "cross", width, heads),
       cross_bias(weights.read("cross_bias.weight", {(2 * max_distance) + 1, heads})),
       feed_norm(weights / "feed_norm", width),
-      expand(weights / "expand", width, inner_width),
-      contract(weights / "contract", inner_width, width),
+      expand(weights / "expand", width, config.inner_width),
+      contract(weights / "contract", config.inner_width, width),
       state_norm(weights / "state_norm", width),
       gate(weights / "gate", width, gate_count),
       copy_bias(weights.read("copy_bias.weight", {(2 * max_distance) + 1, 2})) {
-  if (rule_evidence) {
+  if (!config.copy_items) {
+    own_items = weights.read("own_items.weight", {item_count, width});
+  }
+  if (config.rule_evidence) {
     const Tensor bonuses = weights.read("clue_bonuses.weight", {clue_count - 1, 1});
     std::copy_n(bonuses.data, bonuses.rows, &clue_bonuses.by_clue[1]);
   }
 }
 
 ActionVectors action_vectors(const DecoderWeights& weights, ConstMatrix items) {
+  if (weights.own_items.rows > 0) {
+    items = weights.own_items;
+  }
   const ConstMatrix selectable = items.row_block(0, static_cast<int>(weights.domain_items.size()));
   const Tensor with_domains = gather(items, weights.domain_items);
   native::add(selectable, with_domains);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decoder/config.h"
 #include "espalier/native/layers.h"
 #include "espalier/native/plugin.h"
 #include "grammar/clues.h"
@@ -11,8 +12,8 @@ namespace espalier::cpu {
 
 struct DecoderWeights {
   /// Throws ModelError if `weights` are not of these sizes.
-  DecoderWeights(const native::Weights& weights, const Inventory& inventory, int model_width,
-                 int head_count, int inner_width, bool rule_evidence);
+  DecoderWeights(const native::Weights& weights, const Inventory& inventory,
+                 const DecoderConfig& config);
 
   ActionSpace space;
   int width;
@@ -25,6 +26,7 @@ struct DecoderWeights {
   native::Tensor generated_inputs;
   native::Tensor generated_keys;
   native::Tensor copy_marks;  ///< [2, d], for START and END.
+  native::Tensor own_items;   ///< [I, d], or empty if the encoder's are used.
   native::Linear item_context;
   native::Linear item_key;
   native::Linear copy_key;

@@ -53,11 +53,11 @@ torch::Tensor first_clue_bonuses() {
 
 }  // namespace
 
-NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
-                         std::int64_t inner_width, double dropout, bool rule_evidence)
+NetworkImpl::NetworkImpl(const Inventory& inventory, const DecoderConfig& config)
     : space(inventory.actions()),
-      dropout_(dropout),
-      key_scale_(1 / std::sqrt(static_cast<double>(width))) {
+      dropout_(config.dropout),
+      key_scale_(1 / std::sqrt(static_cast<double>(config.width))) {
+  const std::int64_t width = config.width;
   const auto norm = [&](const char* name) {
     return register_module(name, torch::nn::LayerNorm(std::vector{width}));
   };
@@ -75,22 +75,25 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::in
   copy_key_ = register_module("copy_key", layers::Linear(width, 2 * width));
 
   self_norm = norm("self_norm");
-  self = register_module("self", layers::Attention(width, head_count));
-  self_bias = table("self_bias", max_distance + 1, head_count, 0);
+  self = register_module("self", layers::Attention(width, config.heads));
+  self_bias = table("self_bias", max_distance + 1, config.heads, 0);
   cross_norm = norm("cross_norm");
-  cross = register_module("cross", layers::Attention(width, head_count));
-  cross_bias = table("cross_bias", (2 * max_distance) + 1, head_count, 0);
+  cross = register_module("cross", layers::Attention(width, config.heads));
+  cross_bias = table("cross_bias", (2 * max_distance) + 1, config.heads, 0);
   feed_norm = norm("feed_norm");
-  expand = register_module("expand", layers::Linear(width, inner_width));
-  contract = register_module("contract", layers::Linear(inner_width, width));
+  expand = register_module("expand", layers::Linear(width, config.inner_width));
+  contract = register_module("contract", layers::Linear(config.inner_width, width));
   state_norm = norm("state_norm");
   gate = register_module("gate", layers::Linear(width, gate_count));
   copy_bias = table("copy_bias", (2 * max_distance) + 1, 2, 0);
-  if (rule_evidence) {
+  if (config.rule_evidence) {
     clue_bonuses_ = register_module(
         "clue_bonuses",
         torch::nn::Embedding(
             torch::nn::EmbeddingOptions(clue_count - 1, 1)._weight(first_clue_bonuses())));
+  }
+  if (!config.copy_items) {
+    own_items_ = table("own_items", inventory.item_count(), width, 1);
   }
 
   domain_items_ =
@@ -98,7 +101,8 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, std::int64_t width, std::in
 }
 
 FixedVectors NetworkImpl::fixed_vectors(const torch::Tensor& items) const {
-  const auto all = items.dim() == 2 ? items.unsqueeze(0) : items;
+  const auto& vectors = own_items_ ? own_items_->weight : items;
+  const auto all = vectors.dim() == 2 ? vectors.unsqueeze(0) : vectors;
   const auto selectable = all.slice(1, 0, domain_items_.size(0));
   const auto stack = [&](const torch::Tensor& generated, const torch::Tensor& selected) {
     return torch::cat({generated.expand({all.size(0), -1, -1}), selected}, 1);

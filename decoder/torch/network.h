@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "decoder/config.h"
 #include "decoder/scorer.h"
 #include "espalier/layers.h"
 #include "grammar/inventory.h"
@@ -35,8 +36,7 @@ struct EncodedBatch {
 /// copying. Its parts are public so that each back end can run them in its own way.
 class NetworkImpl : public torch::nn::Module {
  public:
-  NetworkImpl(const Inventory& inventory, std::int64_t width, std::int64_t head_count,
-              std::int64_t inner_width, double dropout, bool rule_evidence);
+  NetworkImpl(const Inventory& inventory, const DecoderConfig& config);
 
   /// `items` is [I, d] or [B, I, d].
   FixedVectors fixed_vectors(const torch::Tensor& items) const;
@@ -61,6 +61,11 @@ class NetworkImpl : public torch::nn::Module {
   /// The tables that have a row for STOP, and then for each value that the model can imply.
   std::array<torch::Tensor, 2> generated_tables() const {
     return {generated_inputs_->weight, generated_keys_->weight};
+  }
+
+  /// The table that has a row for each item, if the model generates them. Else it is undefined.
+  torch::Tensor generated_items() const {
+    return own_items_ ? own_items_->weight : torch::Tensor();
   }
 
   const ActionSpace space;
@@ -102,6 +107,8 @@ class NetworkImpl : public torch::nn::Module {
   torch::nn::Embedding generated_inputs_ = nullptr;
   torch::nn::Embedding generated_keys_ = nullptr;
   torch::nn::Embedding copy_marks_ = nullptr;
+  /// Null with `copy_items`.
+  torch::nn::Embedding own_items_ = nullptr;
   layers::Linear item_context_ = nullptr;
   layers::Linear item_key_ = nullptr;
   layers::Linear copy_key_ = nullptr;

@@ -46,8 +46,8 @@ struct NativeReader {
   NativeReader(const RandomModel& made, const Registry& registry, Utterances batch)
       : weights(view_weights(made.weights, Precision::fp32)),
         encoder(made.info, registry.find("birgat"), weights),
-        decoder(weights / "decoder", Inventory(made.info.ontology, made.info.values), 36, 3, 72,
-                true) {
+        decoder(weights / "decoder", Inventory(made.info.ontology, made.info.values),
+                DecoderConfig(made.info.options, 36)) {
     const native::TokenBatch tokens = encoder.tokenize(batch);
     const native::Tensor& items = encoder.shared_items();
     input = decoder_input(decoder,

@@ -19,8 +19,12 @@ struct RandomModel {
 };
 
 /// Between them, these take every path through BiRGAT.
-inline const std::vector<std::string> birgat_variants = {
-    "cross=one-way", "cross=dual items=words lstm=false", "cross=none graph=gat",
-    "items=learnt graph=none", "cross=dual graph=none layers=3"};
+inline const std::vector<std::string> birgat_variants = {"cross=one-way",
+                                                         "cross=dual items=words lstm=false",
+                                                         "cross=none graph=gat",
+                                                         "items=learnt graph=none",
+                                                         "cross=dual graph=none layers=3",
+                                                         "copy_items=false",
+                                                         "copy_items=false cross=dual"};
 
 }  // namespace espalier::test

@@ -56,4 +56,28 @@ std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_
   return sample;
 }
 
+std::vector<std::size_t> balanced_places(std::span<const Record> records, double balance) {
+  constexpr double most_repeats = 16;
+  std::map<std::pair<std::string, std::string>, double> counts;
+  const auto for_each_count = [&](const Record& record, const auto& visit) {
+    for (const Domain& domain : record.frame.domains) {
+      for (const Intent& intent : domain.intents) {
+        visit(counts[{domain.name, intent.name}]);
+      }
+    }
+  };
+  double commonest = 1;
+  for (const Record& record : records) {
+    for_each_count(record, [&](double& count) { commonest = std::max(commonest, ++count); });
+  }
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; const Record& record : records) {
+    double rarest = commonest;
+    for_each_count(record, [&](double count) { rarest = std::min(rarest, count); });
+    const double repeats = std::min(std::pow(commonest / rarest, balance), most_repeats);
+    places.insert(places.end(), std::lround(repeats), place++);
+  }
+  return places;
+}
+
 }  // namespace espalier

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "records/record.h"
@@ -28,5 +29,9 @@ double draw_number(const TypeRule& range, std::mt19937_64& random);
 
 /// At most `count` of `records`, always the same. Intents take turns, so the rare ones are there.
 std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count);
+
+/// The places of `records`, in order. A row whose rarest intent is n times rarer than the commonest
+/// one stands n to the power `balance` times, rounded, and at most 16.
+std::vector<std::size_t> balanced_places(std::span<const Record> records, double balance);
 
 }  // namespace espalier

@@ -98,10 +98,7 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
     if (width < 1) {
       throw PluginError(fmt::format("the encoder {} has a width of {}", plugin_name_, width));
     }
-    network_ = register_module("decoder",
-                               Network(inventory, width, options.integer("heads", 1, 64),
-                                       options.integer("feed_forward", 1, 16) * width,
-                                       options.number("dropout", 0, 0.9), info.rule_evidence()));
+    network_ = register_module("decoder", Network(inventory, DecoderConfig(options, width)));
   }
   to(device_);
   move_to(device_, graph_.names);
@@ -130,6 +127,9 @@ std::vector<RowKeys> Model::row_keys() const {
     std::ranges::transform(values_, std::back_inserter(generated), quote);
     for (const torch::Tensor& table : network_->generated_tables()) {
       all.push_back({table, generated});
+    }
+    if (const torch::Tensor table = network_->generated_items(); table.defined()) {
+      all.push_back({table, graph_.item_keys()});
     }
   }
   return all;

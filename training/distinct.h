@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "records/record.h"
+
+// Some corpora, such as MixATIS and MixSNIPS, are made by joining a few thousand sentences again
+// and again. Training on them as they are spends its time on repeats, and hides which words are
+// rare.
+namespace espalier {
+
+/// Whether most of `rows` repeat another row, or join one to something else.
+bool are_mostly_repeats(const std::vector<Record>& rows);
+
+/// Each distinct request of `located`, once. A request is taken off either end of a row if it also
+/// occurs by itself, or is all that is left of another row. What cannot be cut so stays whole.
+std::vector<Record> distinct_requests(const std::vector<Record>& located);
+
+}  // namespace espalier
