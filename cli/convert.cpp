@@ -1,4 +1,5 @@
 #include "cli/flags.h"
+#include "corpus/distinct.h"
 #include "io/file.h"
 #include "records/record_json.h"
 
@@ -8,6 +9,7 @@ namespace {
 struct ConvertFlags {
   DataFlags data;
   int template_rows = DataFlags::default_rows_each;
+  bool distinct = false;
 };
 
 void declare_convert(CLI::App& command, ConvertFlags& flags) {
@@ -15,12 +17,18 @@ void declare_convert(CLI::App& command, ConvertFlags& flags) {
   command.add_option("--template-rows", flags.template_rows, "Rows to draw from each template")
       ->check(CLI::Range(1, 10'000))
       ->capture_default_str();
+  command.add_flag("--distinct", flags.distinct,
+                   "Cut rows that join known requests, and print each request once");
 }
 
 void run_convert(const ConvertFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.data.files);
   OutputFile out("-");
-  for (const Record& record : flags.data.read_rows(invocation.report, flags.template_rows)) {
+  std::vector<Record> rows = flags.data.read_rows(invocation.report, flags.template_rows);
+  if (flags.distinct) {
+    rows = distinct_requests(std::move(rows));
+  }
+  for (const Record& record : rows) {
     out.write(print_json(write_record(record)) + '\n');
   }
 }

@@ -49,6 +49,7 @@ espalier_add_tests(espalier_tests
   corpus/locate_test.cpp
   corpus/reader_test.cpp
   evaluation/comparison_test.cpp
+  evaluation/nesting_test.cpp
   evaluation/scoring_test.cpp
   corpus/shaping_test.cpp
   kernels/native_layers_test.cpp
@@ -65,6 +66,7 @@ espalier_add_tests(espalier_tests
   engine/stream/requests_test.cpp
   training/augment/speech_test.cpp
   training/augment/template_rows_test.cpp
+  training/distinct_test.cpp
   training/evidence_test.cpp
   training/fingerprint_test.cpp
   training/recipe_test.cpp

@@ -16,7 +16,7 @@ espalier_add_folder(training UNIT templates
                 plugin_check.cpp pretrained_source.cpp weight_average.cpp backends/adapters.cpp
                 backends/device_searcher.cpp backends/searchers.cpp backends/tensor_searcher.cpp
                 modules/model.cpp modules/padding.cpp modules/state_dict.cpp
-  TORCH_LIBRARY_SOURCES boundary_rows.cpp checkpoint.cpp distinct.cpp earlier_model.cpp
+  TORCH_LIBRARY_SOURCES boundary_rows.cpp checkpoint.cpp earlier_model.cpp
                         entry_points.cpp fingerprint.cpp preview.cpp recipe.cpp rows.cpp
                         selection.cpp start.cpp teacher.cpp trainer.cpp training_data.cpp
                         vocabulary.cpp wording.cpp augment/blend.cpp

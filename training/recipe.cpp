@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "corpus/distinct.h"
 #include "espalier/parser.h"
 #include "io/strings.h"
 #include "model/model_info.h"
@@ -30,6 +31,7 @@ constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
 constexpr std::string_view for_few_rows =
     "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
+constexpr std::string_view for_repeats = "distinct=true balance=0.3";
 constexpr std::string_view for_messages =
     "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
 
@@ -120,6 +122,24 @@ std::size_t rows_for_each(std::size_t templates) {
                     fewest_rows_per_template, usual_rows_per_template);
 }
 
+/// Each of `groups` overrides those before it, and the user's own settings override them all.
+std::vector<std::string> merged(std::initializer_list<std::string_view> groups,
+                                const std::vector<std::string>& own) {
+  std::vector<std::string> all;
+  for (const std::string_view settings : groups) {
+    for (const std::string_view setting : split(settings, ' ')) {
+      const auto sets_the_same = [&](const std::string& other) {
+        return option_of(other) == option_of(setting);
+      };
+      std::erase_if(all, sets_the_same);
+      if (std::ranges::none_of(own, sets_the_same)) {
+        all.emplace_back(setting);
+      }
+    }
+  }
+  return all;
+}
+
 bool is_base(const std::filesystem::path& model) {
   return !model.empty() && ModelInfo::read(TensorFile::load(model)).options.flag("base");
 }
@@ -161,7 +181,13 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   if (templates > 0 && rows_each < usual_rows_per_template) {
     for_templates += fmt::format(" template_rows={}", rows_each);
   }
-  const std::size_t size = rows.size() + taught.size() + (rows_each * templates);
+  const std::optional<double> compose =
+      options.compose ? options.compose : given_number(options, "compose");
+  const std::size_t distinct = distinct_requests(rows).size();
+  // Rows that are cut up must be joined again.
+  const bool repeats = compose != 0 && 2 * distinct < rows.size();
+  const std::size_t size =
+      (repeats ? distinct : rows.size()) + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
     for (const Record& row : spread_sample(rows.empty() ? taught : rows, 1000)) {
@@ -174,27 +200,16 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
                                      "data; --init none starts from scratch"
                                    : "starting from scratch, since " + obstacle);
   }
-  const bool joins = options.compose.value_or(given_number(options, "compose").value_or(0)) > 0;
-  const bool messages = templates == 0 && !joins && are_messages(rows.empty() ? taught : rows);
+  const bool messages = templates == 0 && compose.value_or(0) == 0 && are_messages(rows.empty() ? taught : rows);
   if (messages) {
     log.emplace_back(
         "the rows look like messages rather than commands, so the model will take each utterance "
-        "as "
-        "one request, which \"not\" does not cancel; --compose 0.3 trains it as for commands");
+        "as one request, which \"not\" does not cancel; --compose 0.3 trains it as for commands");
   }
-  for (const std::string_view settings :
-       {for_any_data, std::string_view(for_templates), size < few_rows ? for_few_rows : "",
-        recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""}) {
-    for (const std::string_view setting : split(settings, ' ')) {
-      const auto sets_the_same = [&](const std::string& other) {
-        return option_of(other) == option_of(setting);
-      };
-      std::erase_if(recipe.settings, sets_the_same);
-      if (std::ranges::none_of(options.settings, sets_the_same)) {
-        recipe.settings.emplace_back(setting);
-      }
-    }
-  }
+  recipe.settings = merged(
+      {for_any_data, for_templates, repeats ? for_repeats : "", size < few_rows ? for_few_rows : "",
+       recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""},
+      options.settings);
   log.push_back(fmt::format("for {} rows and {} templates, choosing --set {}",
                             rows.size() + taught.size(), templates, join(recipe.settings, " ")));
   return recipe;

@@ -14,7 +14,7 @@
 #include "ontology/narrow.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
-#include "training/distinct.h"
+#include "corpus/distinct.h"
 #include "training/pretrained_source.h"
 #include "training/recipe.h"
 #include "training/teacher.h"

@@ -78,13 +78,40 @@ TEST_F(Recipes, YieldToTheUsersSettingsAndToAnySize) {
 TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
   const TrainingOptions options{.out = out, .latitude = Latitude::start};
   EXPECT_TRUE(recipe_for(rows, options).from_base);
-  EXPECT_FALSE(recipe_for(std::vector(30'001, rows[0]), options).from_base);
+  std::vector<Record> many(30'001, rows[0]);
+  EXPECT_TRUE(recipe_for(many, options).from_base) << "they are all one row";
+  for (int number = 0; Record& row : many) {
+    row.input += ' ' + std::to_string(++number);
+  }
+  EXPECT_FALSE(recipe_for(many, options).from_base);
   for (const char* text : {"schalte bitte das Licht im Wohnzimmer aus", "打开客厅的灯",
                            "allume la lumière de la cuisine"}) {
     EXPECT_FALSE(recipe_for({{text, rows[0].frame}}, options).from_base) << text;
     EXPECT_THAT(reasons, testing::Contains(HasSubstr("not in English")));
   }
   EXPECT_LE(std::filesystem::file_size(Parser::bundled_model("base")), 14'000'000);
+}
+
+TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
+  TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  const auto cuts_up = [&](const std::vector<Record>& given) {
+    return testing::Value(recipe_for(given, options).settings, testing::Contains("distinct=true"));
+  };
+  const std::vector<Record> singles = cooking_rows();
+  std::vector<Record> joined = singles;
+  for (const Record& first : singles) {
+    for (const Record& second : singles) {
+      Record& both = joined.emplace_back(first);
+      both.input += " and " + second.input;
+      both.frame.append("cooking", second.frame.domains[0].intents[0]);
+    }
+  }
+  std::erase_if(joined, [](const Record& row) { return row.input == "boil the tea"; });
+  EXPECT_FALSE(cuts_up(singles));
+  train(joined, {}, options, log);
+  EXPECT_THAT(log.text, HasSubstr("41 rows come to 6 distinct ones"));
+  options.compose = 0;
+  EXPECT_FALSE(cuts_up(joined));
 }
 
 TEST_F(Recipes, DrawFewerRowsFromEachOfManyTemplates) {

@@ -1,14 +1,15 @@
-#include "training/distinct.h"
+#include "corpus/distinct.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "espalier/error.h"
 #include "grammar/brackets.h"
+#include "io/unicode.h"
 #include "records/each_slot.h"
 #include "text/utterance.h"
-#include "training/augment/edit.h"
 
 namespace espalier {
 namespace {
@@ -55,8 +56,13 @@ Intent take_intent(Frame& frame, End end) {
 /// The code points `kept` of `row`, without the intent at `end`. Nothing if a slot would be lost or
 /// cut, or if that intent has a value among the words that are kept.
 std::optional<Record> rest_of(Record row, End end, Offsets kept) {
+  const std::string rest(slice(row.input, kept).value_or(""));
+  const auto says = [](const std::string& text, const Slot& slot) {
+    return squeeze(text).find(squeeze(slot.raw.value_or(slot.value))) != std::string::npos;
+  };
   const auto is_kept = [&](const Slot& slot) {
-    return slot.offsets && slot.offsets->end > kept.start && slot.offsets->start < kept.end;
+    return slot.offsets ? slot.offsets->end > kept.start && slot.offsets->start < kept.end
+                        : says(rest, slot);
   };
   const Intent taken = take_intent(row.frame, end);
   if (row.flat) {
@@ -76,9 +82,11 @@ std::optional<Record> rest_of(Record row, End end, Offsets kept) {
     if (slot.offsets) {
       fits &= kept.start <= slot.offsets->start && slot.offsets->end <= kept.end;
       slot.offsets = {slot.offsets->start - kept.start, slot.offsets->end - kept.start};
+    } else {
+      fits &= is_kept(slot) || !says(row.input, slot);
     }
   });
-  row.input = text_at(row.input, kept);
+  row.input = rest;
   return fits ? std::optional(std::move(row)) : std::nullopt;
 }
 
@@ -89,6 +97,12 @@ class KnownRequests {
     for (const Record& row : rows) {
       add(row);
     }
+    learn_connectives(rows);
+  }
+
+  /// Returns whether any is new.
+  bool learn_connectives(const std::vector<Record>& rows) {
+    const std::size_t before = connectives_.size();
     std::map<std::string, int> between;
     int joins = 0;
     for (const Record& row : rows) {
@@ -102,6 +116,7 @@ class KnownRequests {
         connectives_.insert(words);
       }
     }
+    return connectives_.size() > before;
   }
 
   void add(const Record& row) {
@@ -111,7 +126,7 @@ class KnownRequests {
   }
 
   /// `row` without a known request and its connective, if it has one at either end.
-  std::optional<Record> shortened(const Record& row) const {
+  std::optional<Record> shortened(const Record& row) const try {
     if (row.frame.intent_count() < 2) {
       return std::nullopt;
     }
@@ -130,6 +145,8 @@ class KnownRequests {
       }
     }
     return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // It is past a limit, which is for its user to report.
   }
 
  private:
@@ -144,7 +161,7 @@ class KnownRequests {
     return lengths;
   }
 
-  std::optional<std::string> between_two_known(const Record& row) const {
+  std::optional<std::string> between_two_known(const Record& row) const try {
     if (row.frame.intent_count() != 2) {
       return std::nullopt;
     }
@@ -155,6 +172,8 @@ class KnownRequests {
     const int gap = firsts.empty() || lasts.empty() ? 0 : utterance.size() - firsts[0] - lasts[0];
     return gap > 0 && gap <= longest_connective ? std::optional(forwards.text(firsts[0], gap))
                                                 : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
   }
 
   /// Each one's intent and folded text.
@@ -164,18 +183,8 @@ class KnownRequests {
 
 }  // namespace
 
-bool are_mostly_repeats(const std::vector<Record>& rows) {
-  const KnownRequests known(rows);
-  std::set<std::string> seen;
-  const auto repeats = std::ranges::count_if(rows, [&](const Record& row) {
-    return !seen.insert(fold(row.input)).second || known.shortened(row).has_value();
-  });
-  return 2 * repeats > std::ssize(rows);
-}
-
-std::vector<Record> distinct_requests(const std::vector<Record>& located) {
-  KnownRequests known(located);
-  std::vector<Record> rows = located;
+std::vector<Record> distinct_requests(std::vector<Record> rows) {
+  KnownRequests known(rows);
   for (bool changed = true; std::exchange(changed, false);) {
     for (Record& row : rows) {
       while (std::optional<Record> rest = known.shortened(row)) {
@@ -184,6 +193,8 @@ std::vector<Record> distinct_requests(const std::vector<Record>& located) {
         changed = true;
       }
     }
+    // The comma of "a, b and c" stands between two requests alone only once c is gone.
+    changed |= known.learn_connectives(rows);
   }
   std::set<std::pair<std::string, std::string>> seen;
   std::vector<Record> distinct;

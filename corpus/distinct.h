@@ -9,11 +9,8 @@
 // rare.
 namespace espalier {
 
-/// Whether most of `rows` repeat another row, or join one to something else.
-bool are_mostly_repeats(const std::vector<Record>& rows);
-
-/// Each distinct request of `located`, once. A request is taken off either end of a row if it also
+/// Each distinct request of `rows`, once. A request is taken off either end of a row if it also
 /// occurs by itself, or is all that is left of another row. What cannot be cut so stays whole.
-std::vector<Record> distinct_requests(const std::vector<Record>& located);
+std::vector<Record> distinct_requests(std::vector<Record> rows);
 
 }  // namespace espalier
