@@ -117,6 +117,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
   };
   parse_stream(parser, stages, flags.parser.threads);
   out.commit();
+  log_device("parsed on " + Inference::of(parser).describe_device());
   invocation.report.summarize();
 }
 

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "decoder/gpu.h"
 #include "io/quoting.h"
 
 namespace espalier::cli {
@@ -39,6 +40,10 @@ void Report::summarize() {
     spdlog::warn("{} in all", counts);
   }
   warnings_ = errors_ = hidden_ = 0;
+}
+
+void log_device(const std::string& message) {
+  spdlog::log(cuda::has_driver() ? spdlog::level::info : spdlog::level::debug, "{}", message);
 }
 
 }  // namespace espalier::cli

@@ -29,4 +29,7 @@ class Report {
   bool failed_ = false;
 };
 
+/// Logs where the work was done. On a machine with no GPU, only --verbose shows it.
+void log_device(const std::string& message);
+
 }  // namespace espalier::cli

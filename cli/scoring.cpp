@@ -135,11 +135,13 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
   const TensorFile file = TensorFile::load(model);
   const ModelInfo info = ModelInfo::read(file);
   const ParserOptions& options = run.options;
-  const Inference inference(info, file.tensors, options, cuda::accelerator_for(options.device));
+  const Inference inference = Inference::on_device(info, file.tensors, options);
   // `--only` makes no row inexpressible.
   Scoring scoring(gold, in_language_of(info.ontology, options.ontology.value_or(info.ontology)),
                   report);
-  return scoring.of_model(inference, info.ontology, run);
+  Evaluation evaluation = scoring.of_model(inference, info.ontology, run);
+  log_device("parsed on " + inference.describe_device());
+  return evaluation;
 }
 
 Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,

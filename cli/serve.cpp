@@ -64,6 +64,7 @@ void run_serve(const ServeFlags& flags, Invocation& invocation) {
                                  .queue = static_cast<std::size_t>(flags.queue),
                                  .batch = chunk_lines(flags.parser.options.device) / 4});
   OutputFile("-").write(server.listen(flags.host, flags.port) + '\n');
+  log_device("parsing on " + Inference::of(parser).describe_device());
   spdlog::info("open that address to try it; Ctrl-C stops the server");
   const std::jthread watcher(watch, std::cref(signals), std::ref(server));
   server.run();

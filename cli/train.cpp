@@ -185,6 +185,11 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   protect_inputs(checkpoint_of(options.out), inputs_of(flags, invocation));
   options.plugins = invocation.plugins;
   options.accelerator = cuda::accelerator_for(flags.device);
+  if (flags.device != Device::cpu) {
+    const auto& [accelerator, description] = cuda::gpu();
+    log_device(accelerator != nullptr ? "training on the " + description
+                                      : "training on the CPU, and not a GPU: " + description);
+  }
   if (!flags.ontology.empty()) {
     options.ontology = load_ontology(flags.ontology);
   }

@@ -3,7 +3,7 @@
 #   ESPALIER_HAS_KERNELS  nvcc was found, so the kernels and their glue are compiled
 #   ESPALIER_HAS_GPU      libtorch has CUDA too, so they are linked
 
-set(ESPALIER_CUDA_ARCHITECTURES "80-real;90" CACHE STRING
+set(ESPALIER_CUDA_ARCHITECTURES "75-real;80-real;90-real;100-real;120" CACHE STRING
     "What the kernels are compiled for, as in CMAKE_CUDA_ARCHITECTURES")
 
 # A libtorch with CUDA links the shared runtime, and a process should have only one.

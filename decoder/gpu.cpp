@@ -19,7 +19,7 @@ Gpu look_for_gpu() try {
   if constexpr (!build::has_gpu) {
     return {nullptr, "this build's libtorch has no CUDA support; `./dev --cuda build` gets one"};
   }
-  if (dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) == nullptr) {
+  if (!has_driver()) {
     return {nullptr, "no NVIDIA driver is installed"};
   }
   return from_torch_library<TorchGpu>("a GPU").find();
@@ -28,6 +28,15 @@ Gpu look_for_gpu() try {
 }
 
 }  // namespace
+
+bool has_driver() {
+  static const bool found = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr;
+  return found;
+}
+
+bool may_have_gpu() {
+  return build::has_gpu && has_driver() && installed_libtorch();
+}
 
 const Gpu& gpu() {
   static const Gpu found = look_for_gpu();

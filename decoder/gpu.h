@@ -23,6 +23,12 @@ struct TorchGpu {
   Gpu (*find)();
 };
 
+/// Whether there is an NVIDIA driver, which is quick to tell.
+bool has_driver();
+
+/// Whether this build can also use it. Only `gpu` finds out if there is a card.
+bool may_have_gpu();
+
 /// Where there may be a GPU, the first call loads libtorch and starts CUDA.
 const Gpu& gpu();
 

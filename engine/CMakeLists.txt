@@ -1,8 +1,8 @@
 espalier_add_folder(engine UNIT parsing
   SOURCES boundaries/boundary_tagger.cpp boundaries/join_walks.cpp boundaries/segments.cpp
-          checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp inference.cpp parser.cpp
-          searcher.cpp stream/c_api.cpp stream/json_options.cpp stream/pipeline.cpp
-          stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
+          checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp gpu_offload.cpp inference.cpp
+          parser.cpp scope.cpp searcher.cpp stream/c_api.cpp stream/json_options.cpp
+          stream/pipeline.cpp stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
   DEPENDS evaluation decoder model
   LIBRARIES re2::re2 TBB::tbb ${XXHASH_LIBRARY})
 

@@ -11,9 +11,7 @@
 
 #include "engine/boundaries/join_walks.h"
 #include "engine/task_scope.h"
-#include "grammar/enforceable.h"
 #include "grammar/walk.h"
-#include "ontology/narrow.h"
 
 namespace espalier {
 namespace {
@@ -24,17 +22,6 @@ Number within(const char* name, Number value, Number least, Number most) {
     throw Error(fmt::format("{} must be from {} to {}, not {}", name, least, most, value));
   }
   return value;
-}
-
-Ontology only_those(const std::vector<std::string>& only, Ontology whole) {
-  return only.empty() ? std::move(whole) : narrow(whole, only);
-}
-
-Ontology allowed_by(const ParserOptions& options, const Ontology& own) {
-  Ontology whole =
-      options.ontology ? in_language_of(own, without_templates(*options.ontology)) : own;
-  check_enforceable(whole);
-  return only_those(options.only, std::move(whole));
 }
 
 FirstChoice first_choice_of(const Walk& walk, Frame frame) {
@@ -51,18 +38,10 @@ FirstChoice first_choice_of(const Walk& walk, Frame frame) {
 
 }  // namespace
 
-Inference::Scope::Scope(const Ontology& own, const Inventory& inventory, Ontology wanted)
-    : allowed(std::move(wanted)), choice(inventory, allowed) {
-  if (allowed != own) {
-    support.emplace(inventory, widen(own, allowed));
-  }
-}
-
 Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
                      const ParserOptions& options, const cuda::Accelerator* accelerator)
-    : own_(std::make_shared<Ontology>(info.ontology)),
-      scope_(std::make_shared<Scope>(*own_, Inventory(*own_, info.values),
-                                     allowed_by(options, *own_))),
+    : scopes_(std::make_shared<Scopes>(info.ontology, info.values, options)),
+      scope_(scopes_->first()),
       tokenizer_(std::make_shared<Tokenizer>(info.make_tokenizer())),
       now_(options.now ? std::optional(Now::parse(*options.now)) : std::nullopt),
       frame_calibration_(info.frame_calibration),
@@ -83,6 +62,42 @@ Inference::Inference(const ModelInfo& info, const StoredTensors& weights,
   searcher_ = make_searcher(setup);
 }
 
+Inference Inference::on_device(const ModelInfo& info, const StoredTensors& weights,
+                               const ParserOptions& options) {
+  if (options.device != Device::automatic) {
+    return {info, weights, options, cuda::accelerator_for(options.device)};
+  }
+  return cuda::has_driver() ? with_offload(info, weights, options, cuda::gpu)
+                            : Inference(info, weights, options);
+}
+
+Inference Inference::with_offload(const ModelInfo& info, const StoredTensors& weights,
+                                  const ParserOptions& options, GpuOffload::FindGpu find) {
+  Inference inference(info, weights, options);
+  StoredTensors rest = weights;
+  take_boundary_weights(rest);
+  inference.offload_ = std::make_shared<GpuOffload>(info, rest, options, std::move(find));
+  return inference;
+}
+
+std::optional<Inference> Inference::offloaded(std::size_t texts) const {
+  std::optional<Inference> there;
+  if (auto searcher = offload_ ? offload_->searcher_for(texts) : nullptr) {
+    there = *this;
+    there->searcher_ = std::move(searcher);
+    there->on_accelerator_ = true;
+    there->offload_ = nullptr;
+  }
+  return there;
+}
+
+std::string Inference::describe_device() const {
+  if (offload_) {
+    return offload_->describe();
+  }
+  return on_accelerator_ ? "the " + cuda::gpu().description : "the CPU";
+}
+
 Inference Inference::with(const RequestOptions& request) const {
   Inference changed = *this;
   changed.settings_.beam = request.beam.value_or(settings_.beam);
@@ -95,9 +110,7 @@ Inference Inference::with(const RequestOptions& request) const {
     changed.now_ = Now::parse(*request.now);
   }
   if (!request.only.empty() || !request.lists.empty()) {
-    changed.scope_ = std::make_shared<Scope>(
-        *own_, scope_->choice.inventory(),
-        only_those(request.only, for_request(scope_->allowed, request.lists, *own_)));
+    changed.scope_ = scopes_->with(scope_, request);
   }
   changed.apply_settings();
   return changed;
@@ -181,6 +194,9 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
+  if (const std::optional<Inference> there = offloaded(texts.size())) {
+    return there->parse(texts, workers);
+  }
   const Now now = present();
   const auto read = [&](const SearchResult& result, const Utterance& utterance,
                         const SpanTable& spans) { return read_out(result, utterance, spans, now); };
@@ -190,6 +206,9 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Worker
 
 std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
                                                          Workers workers) const {
+  if (const std::optional<Inference> there = offloaded(texts.size())) {
+    return there->first_choices(texts, workers);
+  }
   SearchOptions options = search_;
   options.constrained = false;
   const Now now = present();

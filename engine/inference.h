@@ -5,8 +5,9 @@
 #include <span>
 
 #include "engine/boundaries/segments.h"
+#include "engine/gpu_offload.h"
+#include "engine/scope.h"
 #include "engine/searcher.h"
-#include "grammar/grammar.h"
 
 namespace espalier {
 
@@ -36,6 +37,14 @@ class Inference {
   Inference(const ModelInfo& info, const StoredTensors& weights, const ParserOptions& options,
             const cuda::Accelerator* accelerator = nullptr);
 
+  /// It runs where `options.device` says. Throws as Parser's constructor does.
+  static Inference on_device(const ModelInfo& info, const StoredTensors& weights,
+                             const ParserOptions& options);
+
+  /// It runs on the CPU, and sends large batches to the GPU that `find` gives.
+  static Inference with_offload(const ModelInfo& info, const StoredTensors& weights,
+                                const ParserOptions& options, GpuOffload::FindGpu find);
+
   static const Inference& of(const Parser& parser) { return *parser.inference_; }
 
   /// Throws as Parser's does.
@@ -47,7 +56,10 @@ class Inference {
   std::vector<FirstChoiceOutcome> first_choices(std::span<const std::string> texts,
                                                 Workers workers = Workers::caller) const;
 
-  const Ontology& ontology() const { return scope_->allowed; }
+  /// Where batches have been parsed so far, and why not on a GPU that is there.
+  std::string describe_device() const;
+
+  const Ontology& ontology() const { return scope_->allowed(); }
 
   /// `text` as the model sees it. Throws InputError if it is not UTF-8 or is too long.
   Utterance tokenize(const std::string& text) const {
@@ -55,19 +67,6 @@ class Inference {
   }
 
  private:
-  /// What may be said, and its two masks.
-  struct Scope {
-    Scope(const Ontology& own, const Inventory& inventory, Ontology wanted);
-
-    Ontology allowed;
-    Grammar choice;
-    /// Absent when all of the model's own ontology is allowed, and no more.
-    std::optional<Grammar> support;
-
-    /// The grammar whose matches the model sees.
-    const Grammar& widest() const { return support ? *support : choice; }
-  };
-
   /// The numbers among the options, as they were given.
   struct SearchSettings {
     int beam;
@@ -89,6 +88,9 @@ class Inference {
 
   /// Checks `settings_`, and works out the options that follow from them.
   void apply_settings();
+
+  /// A copy that runs on the GPU, if a batch of so many texts should be sent there.
+  std::optional<Inference> offloaded(std::size_t texts) const;
 
   Now present() const { return now_ ? *now_ : Now::from_clock(); }
 
@@ -117,8 +119,8 @@ class Inference {
   Parse read_out(const SearchResult& result, const Utterance& utterance, const SpanTable& spans,
                  const Now& now) const;
 
-  std::shared_ptr<const Ontology> own_;
-  std::shared_ptr<const Scope> scope_;
+  std::shared_ptr<const Scopes> scopes_;
+  Scope::Shared scope_;
   std::shared_ptr<const Tokenizer> tokenizer_;
   /// Without it, each call looks at the clock.
   std::optional<Now> now_;
@@ -129,6 +131,8 @@ class Inference {
   bool on_accelerator_;
   double min_confidence_ = 0;
   std::shared_ptr<const Searcher> searcher_;
+  /// Null unless large batches may go elsewhere.
+  std::shared_ptr<GpuOffload> offload_;
   /// Null if the model has none.
   std::shared_ptr<const BoundaryTagger> boundaries_;
 };

@@ -1,6 +1,5 @@
 #include "espalier/parser.h"
 
-#include "decoder/gpu.h"
 #include "engine/choices.h"
 #include "engine/inference.h"
 #include "plugins/installation.h"
@@ -9,8 +8,8 @@ namespace espalier {
 
 Parser::Parser(const std::filesystem::path& model, const ParserOptions& options) {
   const TensorFile file = TensorFile::load(model_path(model));
-  inference_ = std::make_shared<Inference>(ModelInfo::read(file), file.tensors, options,
-                                           cuda::accelerator_for(options.device));
+  inference_ = std::make_shared<Inference>(
+      Inference::on_device(ModelInfo::read(file), file.tensors, options));
 }
 
 Parser Parser::with(const RequestOptions& options) const {

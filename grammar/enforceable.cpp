@@ -43,8 +43,7 @@ void check_slot(const SlotSpec& slot, const ListIndex& lists, const std::string&
 
 }  // namespace
 
-Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists,
-                     const Ontology& model) {
+std::vector<ValueList> without_blanks(std::vector<ValueList> lists) {
   for (ValueList& list : lists) {
     std::erase_if(list.entries,
                   [](const ListEntry& entry) { return folds_to_nothing(entry.value); });
@@ -52,7 +51,12 @@ Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists,
       std::erase_if(entry.synonyms, folds_to_nothing);
     }
   }
-  return with_lists(ontology, lists, model);
+  return lists;
+}
+
+Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists,
+                     const Ontology& model) {
+  return with_lists(ontology, without_blanks(std::move(lists)), model);
 }
 
 void check_enforceable(const Ontology& ontology, EmptyLists empty_lists) {

@@ -12,7 +12,7 @@ constexpr std::size_t beginning_bytes = 48;
 
 }  // namespace
 
-void EntryIndex::add(const std::string& form, ValueId value, std::span<const int> rules,
+void EntryIndex::add(const std::string& form, ValueId value, std::span<const int> owners,
                      const ValueReader& reader) {
   const Utterance words(form);
   const std::string& folded = words.folded();
@@ -20,8 +20,8 @@ void EntryIndex::add(const std::string& form, ValueId value, std::span<const int
     return;
   }
   const auto add_to = [&, order = added_++](std::vector<Meaning>& meanings) {
-    for (const int rule : rules) {
-      meanings.push_back({rule, value, order});
+    for (const int owner : owners) {
+      meanings.push_back({owner, value, order});
     }
   };
   add_to(exact_[folded]);

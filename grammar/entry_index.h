@@ -16,9 +16,9 @@ namespace espalier {
 /// The ways of saying lists' entries, so that one pass over an utterance finds them all.
 class EntryIndex {
  public:
-  /// An entry of one rule's lists.
   struct Meaning {
-    int rule;
+    /// The number of the list that has the entry, or of the rule that takes it.
+    int owner;
     ValueId value;
     /// Entries that were added earlier have a lower one.
     int order = 0;
@@ -28,8 +28,8 @@ class EntryIndex {
 
   bool empty() const { return exact_.empty(); }
 
-  /// Has `form` mean `value` under each of `rules`. A blank one is passed over.
-  void add(const std::string& form, ValueId value, std::span<const int> rules,
+  /// Has `form` mean `value` for each of `owners`. A blank one is passed over.
+  void add(const std::string& form, ValueId value, std::span<const int> owners,
            const ValueReader& reader);
 
   /// What exactly `folded` means, in order.

@@ -15,25 +15,31 @@ void insert_sorted(int value, std::vector<int>& all) {
 
 }  // namespace
 
-Grammar::Grammar(Inventory inventory, const Ontology& ontology, RowLists row_lists)
-    : inventory_(std::move(inventory)), rules_(inventory_.values(), ontology.language) {
+Grammar::Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists)
+    : Grammar(std::make_shared<Inventory>(inventory), Outline::of(ontology, inventory.values()),
+              row_lists) {}
+
+Grammar::Grammar(std::shared_ptr<const Inventory> inventory, const Outline& outline,
+                 RowLists row_lists)
+    : inventory_(std::move(inventory)), rules_(outline.lists) {
+  const Ontology& ontology = outline.ontology;
   // For each of the inventory's intents, what `ontology` has of it.
-  std::vector<const IntentSpec*> allowed(inventory_.intents().size());
+  std::vector<const IntentSpec*> allowed(inventory_->intents().size());
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
-      const IntentId id = inventory_.find_intent(domain.name, intent.name);
+      const IntentId id = inventory_->find_intent(domain.name, intent.name);
       if (id != IntentId::none && allowed[number(id)] == nullptr) {
         allowed[number(id)] = &intent;
       }
     }
   }
   const ListIndex lists(ontology.lists);
-  for (const Inventory::IntentEntry& entry : inventory_.intents()) {
+  for (const Inventory::IntentEntry& entry : inventory_->intents()) {
     const IntentSpec* intent = allowed[intents_.size()];
     const int first = static_cast<int>(fields_.size());
     for (const SlotId slot : entry.slots) {
       const SlotSpec* spec =
-          intent == nullptr ? nullptr : find_named(intent->slots, inventory_[slot].name);
+          intent == nullptr ? nullptr : find_named(intent->slots, (*inventory_)[slot].name);
       fields_.push_back(spec == nullptr ? Field{slot, ValueRules::nothing}
                                         : compile(slot, *spec, lists, row_lists));
     }
@@ -56,7 +62,7 @@ Field Grammar::compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists
   Field field{slot, rules_.add(spec.rule, lists, own_rule ? spec.name : ""), spec.rule.span,
               spec.repeated};
   slots_by_rule_.resize(std::max<std::size_t>(slots_by_rule_.size(), field.rule + 1));
-  insert_sorted(static_cast<int>(inventory_.intents().size()) + number(slot),
+  insert_sorted(static_cast<int>(inventory_->intents().size()) + number(slot),
                 slots_by_rule_[field.rule]);
   if (own_rule) {
     insert_sorted(field.rule, rules_by_name_[spec.name]);
@@ -65,11 +71,7 @@ Field Grammar::compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists
     }
   }
   field.implied.first = static_cast<int>(implied_.size());
-  for (const ValueId value : rules_.values_of(field.rule)) {
-    if (number(value) < std::ssize(inventory_.values())) {
-      implied_.push_back(value);
-    }
-  }
+  std::ranges::copy(rules_.learnt_values_of(field.rule), std::back_inserter(implied_));
   field.implied.past = static_cast<int>(implied_.size());
   return field;
 }
@@ -123,7 +125,7 @@ std::vector<RuleMatch> Grammar::evidence(const SpanTable& spans) const {
 const Field* Grammar::find_field(IntentId intent, std::string_view name) const {
   const RowRange fields = intents_[number(intent)].fields;
   for (int row = fields.first; row < fields.past; ++row) {
-    if (inventory_[fields_[row].slot].name == name) {
+    if ((*inventory_)[fields_[row].slot].name == name) {
       return &fields_[row];
     }
   }

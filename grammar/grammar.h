@@ -22,14 +22,18 @@ class Grammar {
   enum class RowLists { no, yes };
 
   /// Allows what both `inventory` and `ontology` have. The lists that `ontology` names must exist.
-  Grammar(Inventory inventory, const Ontology& ontology, RowLists row_lists = RowLists::no);
+  Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists = RowLists::no);
 
-  const Inventory& inventory() const { return inventory_; }
+  /// The same, with lists that were compiled for the values of `inventory`.
+  Grammar(std::shared_ptr<const Inventory> inventory, const Outline& outline,
+          RowLists row_lists = RowLists::no);
+
+  const Inventory& inventory() const { return *inventory_; }
   const ValueRules& rules() const { return rules_; }
 
   /// The automaton for the utterance whose `rules().match` is `spans`, valid while both live.
   Automaton automaton(const SpanTable& spans) const {
-    return {{inventory_.actions(), intents_.data(), fields_.data(), implied_.data(),
+    return {{inventory_->actions(), intents_.data(), fields_.data(), implied_.data(),
              static_cast<int>(fields_.size()), static_cast<int>(implied_.size())},
             spans.view()};
   }
@@ -57,7 +61,7 @@ class Grammar {
  private:
   Field compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists, RowLists row_lists);
 
-  Inventory inventory_;
+  std::shared_ptr<const Inventory> inventory_;
   ValueRules rules_;
   std::vector<IntentRow> intents_;
   std::vector<Field> fields_;

@@ -100,18 +100,20 @@ class ValueChecker::Words {
 ValueChecker::ValueChecker(const Ontology& ontology) : language_(ontology.language) {
   for (const ValueList& written : ontology.lists) {
     List& list = lists_[written.name];
+    std::vector<std::string> values;
     const auto add_form = [&](const std::string& form) {
       const Utterance words(form);
-      const int place = static_cast<int>(list.values.size()) - 1;
+      const int place = static_cast<int>(values.size()) - 1;
       list.exact[words.folded()].push_back(place);
       for (const std::string& key : LooseKeys::of(words, ValueReader::of(language_))) {
         list.loose[key].push_back(place);
       }
     };
     for (const ListEntry& entry : written.entries) {
-      add_form(list.values.emplace_back(entry.value));
+      add_form(values.emplace_back(entry.value));
       std::ranges::for_each(entry.synonyms, add_form);
     }
+    list.values = Spellings(std::move(values));
   }
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
@@ -137,7 +139,7 @@ ValueChecker::Entries ValueChecker::entries_for(const std::string& words,
         }
       }
       std::ranges::transform(places, std::back_inserter(found.values),
-                             [&](int place) { return list.values[place]; });
+                             [&](int place) { return list.values.names()[place]; });
     }
   };
   if (rule.lists.empty()) {
@@ -235,9 +237,11 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
     return Violation{"value_not_allowed",
                      about(slot, "is not what " + quote(words.text()) + " means")};
   }
-  std::vector<std::string> values;
+  std::vector<std::string> closest_of_each;
   for (const std::string& name : rule.lists) {
-    std::ranges::copy(lists_.at(name).values, std::back_inserter(values));
+    if (std::optional<std::string> closest = lists_.at(name).values.closest(slot.value)) {
+      closest_of_each.push_back(*std::move(closest));
+    }
   }
   std::string refusal = "is in none of the slot's lists and patterns";
   for (const TypeRule& type : rule.types) {
@@ -245,7 +249,7 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
   }
   return perhaps_a_slip(copyable ? "value_not_said" : "value_not_allowed",
                         about(slot, copyable ? "was neither said nor listed" : refusal), slot.value,
-                        values);
+                        closest_of_each);
 }
 
 }  // namespace espalier

@@ -36,7 +36,7 @@ class ValueChecker {
   class Words;
 
   struct List {
-    std::vector<std::string> values;
+    Spellings values;
     /// Places in `values`, by folded form and by loose key.
     TextMap<std::vector<int>> exact;
     TextMap<std::vector<int>> loose;

@@ -35,8 +35,8 @@ struct ValueRules::Found {
   int rule;
   TokenSpan span;
   Rank rank;
-  /// Among entries, or among a rule's types.
-  int order = 0;
+  /// The place of its list or type among the rule's, and then of its entry in the list.
+  std::pair<int, int> order = {};
   MatchKind kind = MatchKind::list;
   ValueId value = ValueId::none;
 };
@@ -70,21 +70,10 @@ SpanTable SpanTable::part(TokenSpan span) const {
   return part;
 }
 
-ValueRules::ValueRules(const std::vector<std::string>& learnt, std::string language)
-    : language_(std::move(language)) {
+ValueRules::ValueRules(CompiledLists::Shared lists)
+    : lists_(std::move(lists)), list_uses_(lists_->count()) {
   const std::vector<ValueList> no_lists;
   add({}, ListIndex(no_lists));
-  for (const std::string& value : learnt) {
-    intern(value);
-  }
-}
-
-ValueId ValueRules::intern(const std::string& value) {
-  const auto [entry, added] = value_ids_.emplace(value, ValueId{static_cast<int>(values_.size())});
-  if (added) {
-    values_.push_back(value);
-  }
-  return entry->second;
 }
 
 int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::string& owner) {
@@ -96,18 +85,14 @@ int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::st
   if (!rule.lists.empty() || !rule.types.empty()) {
     reader_ = &reader();
   }
-  std::vector<ValueId>& values = compiled_.emplace_back(CompiledRule{.types = rule.types}).values;
-  for (const std::string& name : rule.lists) {
-    for (const ListEntry& entry : lists.find(name)->entries) {
-      values.push_back(intern(entry.value));
-      entries_.add(entry.value, values.back(), {&index, 1}, *reader_);
-      for (const std::string& synonym : entry.synonyms) {
-        entries_.add(synonym, values.back(), {&index, 1}, *reader_);
-      }
-    }
+  std::vector<ValueId>& learnt = compiled_.emplace_back(CompiledRule{.types = rule.types}).learnt;
+  for (int place = 0; const std::string& name : rule.lists) {
+    const int list = Outline::number_of(*lists.find(name));
+    list_uses_[list].push_back({index, place++});
+    std::ranges::copy(lists_->learnt_values(list), std::back_inserter(learnt));
   }
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  std::ranges::sort(learnt);
+  learnt.erase(std::ranges::unique(learnt).begin(), learnt.end());
   for (const std::string& source : rule.patterns) {
     auto use = patterns_.find(source);
     use = use != patterns_.end() ? use : patterns_.emplace(source, Pattern(source)).first;
@@ -121,19 +106,55 @@ int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::st
 
 ValueId ValueRules::lookup(int rule, std::string_view text) const {
   const std::string folded = fold(text);
+  // The value that is spelt most like the text wins, and then the first in the rule's lists.
+  std::tuple least{1, 0, 0};
   ValueId best = ValueId::none;
-  const auto fit = [&](ValueId value) {
-    return value == ValueId::none ? -1
-                                  : ((*this)[value] == text) + (fold((*this)[value]) == folded);
-  };
-  for (const EntryIndex::Meaning& meaning : entries_.lookup(folded)) {
-    best = meaning.rule == rule && fit(meaning.value) > fit(best) ? meaning.value : best;
-  }
+  lists_->for_each_index([&](const EntryIndex& index) {
+    for (const auto [list, value, order] : index.lookup(folded)) {
+      const int fit = ((*this)[value] == text) + (fold((*this)[value]) == folded);
+      for (const Use use : list_uses_[list]) {
+        if (const std::tuple rank{-fit, use.place, order}; use.rule == rule && rank < least) {
+          least = rank;
+          best = value;
+        }
+      }
+    }
+  });
   return best;
+}
+
+bool ValueRules::is_listed(std::string_view folded) const {
+  bool listed = false;
+  lists_->for_each_index([&](const EntryIndex& index) {
+    for (const EntryIndex::Meaning& meaning : index.lookup(folded)) {
+      listed |= !list_uses_[meaning.owner].empty();
+    }
+  });
+  return listed;
+}
+
+void ValueRules::find_entries(const Utterance& utterance, const SpokenNumbers& numbers,
+                              const EntryIndex& more, std::vector<Found>& found) const {
+  const auto add_entry = [&](Use use, TokenSpan span, EntryIndex::Meaning meaning, bool loose) {
+    const Rank rank = loose ? Rank::loose_entry : Rank::exact_entry;
+    found.push_back(
+        {use.rule, span, rank, {use.place, meaning.order}, MatchKind::list, meaning.value});
+  };
+  lists_->for_each_index([&](const EntryIndex& index) {
+    index.find(utterance, numbers, reader(), [&](TokenSpan span, auto meaning, bool loose) {
+      for (const Use use : list_uses_[meaning.owner]) {
+        add_entry(use, span, meaning, loose);
+      }
+    });
+  });
+  more.find(utterance, numbers, reader(), [&](TokenSpan span, auto meaning, bool loose) {
+    add_entry({meaning.owner, -1}, span, meaning, loose);
+  });
 }
 
 void ValueRules::find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                                std::vector<Found>& found) const {
+  std::vector<std::size_t> lengths;
   for (const auto& [source, use] : patterns_) {
     std::string_view candidate;
     for (int first = 0; first < utterance.size(); ++first) {
@@ -141,15 +162,18 @@ void ValueRules::find_patterns(const Utterance& utterance, const SpokenNumbers& 
       if (first == 0 || candidate.data() < rest.data()) {
         candidate = use.pattern.first_candidate(rest);
       }
-      for (int last = first; candidate.data() == rest.data() && last < utterance.size(); ++last) {
-        const std::string_view folded = utterance.folded({first, last});
-        if (folded.size() > candidate.size()) {
-          break;
-        }
-        for (const int rule : use.pattern.matches(folded) ? use.rules : std::span<const int>()) {
+      lengths.clear();
+      for (int last = first; candidate.data() == rest.data() && last < utterance.size() &&
+                             utterance.folded({first, last}).size() <= candidate.size();
+           ++last) {
+        lengths.push_back(utterance.folded({first, last}).size());
+      }
+      for (const int more_tokens : use.pattern.matching_beginnings(rest, lengths)) {
+        const TokenSpan span{first, first + more_tokens};
+        for (const int rule : use.rules) {
           // A slot that has a type takes no part of a number, by whichever rule.
-          if (types_of(rule).empty() || !numbers.is_cut_by({first, last})) {
-            found.push_back({rule, {first, last}, Rank::pattern, 0, MatchKind::pattern});
+          if (types_of(rule).empty() || !numbers.is_cut_by(span)) {
+            found.push_back({rule, span, Rank::pattern, {}, MatchKind::pattern});
           }
         }
       }
@@ -163,7 +187,7 @@ void ValueRules::find_types(const Utterance& utterance, const SpokenNumbers& num
     reader_->find(entry.first, utterance, numbers, [&](TokenSpan span, double value) {
       for (const auto [rule, place] : entry.second) {
         if (types_of(rule)[place].contains(value)) {
-          found.push_back({rule, span, Rank::type, place, kind_of(entry.first)});
+          found.push_back({rule, span, Rank::type, {place, 0}, kind_of(entry.first)});
         }
       }
     });
@@ -203,12 +227,7 @@ SpanTable ValueRules::match(const Utterance& utterance, const EntryIndex& more) 
   std::vector<Found> found;
   if (reader_ != nullptr || !more.empty()) {
     table.numbers = reader().numbers(utterance);
-    const auto add_entry = [&](TokenSpan span, const EntryIndex::Meaning& meaning, bool loose) {
-      found.push_back({meaning.rule, span, loose ? Rank::loose_entry : Rank::exact_entry,
-                       meaning.order, MatchKind::list, meaning.value});
-    };
-    entries_.find(utterance, table.numbers, reader(), add_entry);
-    more.find(utterance, table.numbers, reader(), add_entry);
+    find_entries(utterance, table.numbers, more, found);
     find_types(utterance, table.numbers, found);
   }
   find_patterns(utterance, table.numbers, found);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "espalier/ontology.h"
-#include "grammar/entry_index.h"
+#include "grammar/compiled_lists.h"
 #include "grammar/tables.h"
 #include "ontology/name_index.h"
 #include "ontology/pattern.h"
@@ -47,36 +47,35 @@ class ValueRules {
   /// The rule that takes nothing.
   static constexpr int nothing = 0;
 
-  /// `learnt[i]` gets the ValueId `i`.
-  explicit ValueRules(const std::vector<std::string>& learnt, std::string language = "en");
+  explicit ValueRules(CompiledLists::Shared lists);
 
-  /// The number of `rule`, whose lists are among `lists`. Equal rules share one, unless their
-  /// `owner` differs.
+  /// The number of `rule`, whose lists are among `lists`, which are an Outline's. Equal rules share
+  /// one, unless their `owner` differs.
   int add(const ValueRule& rule, const ListIndex& lists, const std::string& owner = {});
 
   /// Where several take a span, an exact entry comes first, then a pattern, a loose entry and a
-  /// type. The entries of `more` match as a list's do, but have no value.
+  /// type. The entries of `more` belong to rules. They match as a list's do, but have no value.
   SpanTable match(const Utterance& utterance, const EntryIndex& more = {}) const;
 
   /// The canonical value that `text` is, or is a way of saying, under `rule`, or none.
   ValueId lookup(int rule, std::string_view text) const;
 
   /// Whether `folded` is exactly an entry of any list.
-  bool is_listed(std::string_view folded) const { return !entries_.lookup(folded).empty(); }
+  bool is_listed(std::string_view folded) const;
 
-  /// The canonical values of `rule`, in increasing order.
-  const std::vector<ValueId>& values_of(int rule) const { return compiled_[rule].values; }
+  /// The values of `rule` that the model has learnt to imply, in increasing order.
+  const std::vector<ValueId>& learnt_values_of(int rule) const { return compiled_[rule].learnt; }
   const std::vector<TypeRule>& types_of(int rule) const { return compiled_[rule].types; }
 
-  const std::string& operator[](ValueId value) const { return values_[number(value)]; }
+  const std::string& operator[](ValueId value) const { return (*lists_)[value]; }
 
   const ValueReader& reader() const {
-    return reader_ != nullptr ? *reader_ : ValueReader::of(language_);
+    return reader_ != nullptr ? *reader_ : ValueReader::of(lists_->language());
   }
 
  private:
   struct CompiledRule {
-    std::vector<ValueId> values;
+    std::vector<ValueId> learnt;
     std::vector<TypeRule> types;
   };
 
@@ -88,29 +87,29 @@ class ValueRules {
     std::vector<int> rules;
   };
 
-  /// One of a rule's types, by its place among them.
-  struct TypeUse {
+  /// One of a rule's lists or types, by its place among them.
+  struct Use {
     int rule;
     int place;
   };
 
-  ValueId intern(const std::string& value);
+  void find_entries(const Utterance& utterance, const SpokenNumbers& numbers,
+                    const EntryIndex& more, std::vector<Found>& found) const;
   void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                      std::vector<Found>& found) const;
   void find_types(const Utterance& utterance, const SpokenNumbers& numbers,
                   std::vector<Found>& found) const;
   void tabulate(std::vector<Found> found, SpanTable& table) const;
 
-  std::string language_;
+  CompiledLists::Shared lists_;
   /// Null until a list or a type needs it, since it takes a while to make.
   const ValueReader* reader_ = nullptr;
   std::map<std::pair<ValueRule, std::string>, int> rules_;
   std::vector<CompiledRule> compiled_;
-  std::vector<std::string> values_;
-  TextMap<ValueId> value_ids_;
-  EntryIndex entries_;
+  /// For each of `lists_`.
+  std::vector<std::vector<Use>> list_uses_;
   std::map<std::string, PatternUse> patterns_;
-  std::map<ValueType, std::vector<TypeUse>> types_;
+  std::map<ValueType, std::vector<Use>> types_;
 };
 
 }  // namespace espalier

@@ -21,9 +21,8 @@ struct Violation {
 
 /// A violation that ends by asking whether the closest of `candidates` was meant, if one is close.
 inline Violation perhaps_a_slip(const char* code, const std::string& message,
-                                const std::string& name,
-                                const std::vector<std::string>& candidates) {
-  const std::optional<std::string> meant = closest(name, candidates);
+                                const std::string& name, std::vector<std::string> candidates) {
+  const std::optional<std::string> meant = Spellings(std::move(candidates)).closest(name);
   return {code, message + (meant ? suggestion(name, {*meant}) : ""), {}, meant};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,9 +12,33 @@
 // "Did you mean" for misspelt names.
 namespace espalier {
 
-/// The candidate closest to `name`, if any is close.
-std::optional<std::string> closest(std::string_view name,
-                                   const std::vector<std::string>& candidates);
+/// Names that are ready to be searched, as often as need be, for the one that a slip was meant as.
+class Spellings {
+ public:
+  explicit Spellings(std::vector<std::string> names = {});
+
+  const std::vector<std::string>& names() const { return names_; }
+
+  /// The first of the closest to `name`, if any is close.
+  std::optional<std::string> closest(std::string_view name) const;
+
+ private:
+  /// What rules out most names without a comparison of their letters.
+  struct Sketch {
+    explicit Sketch(const std::u32string& folded);
+
+    /// No text with `other` as its sketch is fewer edits away than this.
+    int least_distance(const Sketch& other) const;
+
+    /// A bit for each letter that occurs, and in the second word for each that recurs.
+    std::array<std::uint64_t, 2> letters = {};
+    int length;
+  };
+
+  std::vector<std::string> names_;
+  std::vector<std::u32string> folded_;
+  std::vector<Sketch> sketches_;
+};
 
 /// "; did you mean "x"?" for the candidate closest to `name`, or nothing if none is close.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);

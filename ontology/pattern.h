@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace re2 {
 class RE2;
@@ -23,10 +25,17 @@ class Pattern {
   /// longer. Where nothing matches, it is the empty part at the end.
   std::string_view first_candidate(std::string_view folded) const;
 
+  /// The places of those of `lengths`, which rise, for which so many bytes of `folded` match.
+  std::vector<int> matching_beginnings(std::string_view folded,
+                                       std::span<const std::size_t> lengths) const;
+
  private:
+  class ForLongTexts;
+
   std::shared_ptr<const re2::RE2> compiled_;
   /// Whether it may have an anchor or a word boundary, which match otherwise within a longer text.
   bool sees_edges_;
+  std::shared_ptr<ForLongTexts> for_long_texts_;
 };
 
 }  // namespace espalier

@@ -125,8 +125,7 @@ nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::strin
   nb::list records;
   {
     const nb::gil_scoped_release no_gil;
-    parse_into(records, parser.with(parse_json(options)), requests,
-               threads.value_or(available_threads()));
+    parse_into(records, parser.with(options), requests, threads.value_or(available_threads()));
   }
   return records;
 }

@@ -30,6 +30,7 @@ espalier_add_tests(espalier_tests
   ontology/narrow_test.cpp
   ontology/template_test.cpp
   io/lines_test.cpp
+  io/suggestions_test.cpp
   text/tokenizer_test.cpp
   text/utterance_test.cpp
   values/numbers_test.cpp

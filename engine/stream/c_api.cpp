@@ -41,10 +41,8 @@ Pointee* given(Pointee* pointer, const char* name) {
   return pointer;
 }
 
-Json options_in(const char* text) try {
-  return text == nullptr ? Json() : parse_json(text);
-} catch (const InputError& error) {
-  throw Error(fmt::format("options: {}", error.what()));
+const char* as_json(const char* options) {
+  return options == nullptr ? "null" : options;
 }
 
 espalier_status parse(const RecordParser& parser, std::span<const std::string> texts,
@@ -72,7 +70,7 @@ espalier_status espalier_open(const char* model, const char* options, espalier_p
   return guarded([&] {
     *given(parser, "parser") = nullptr;
     const std::filesystem::path file = model == nullptr ? Parser::bundled_model() : model;
-    *parser = new espalier_parser{RecordParser::open(file, options_in(options))};
+    *parser = new espalier_parser{RecordParser::open(file, parse_options(as_json(options)))};
     return ESPALIER_OK;
   });
 }
@@ -86,7 +84,7 @@ espalier_status espalier_parse(const espalier_parser* parser, const char* const*
     for (std::size_t index = 0; index < count; ++index) {
       copies.emplace_back(given(given(texts, "texts")[index], "one of the texts"));
     }
-    return parse(given(parser, "parser")->records.with(options_in(options)), copies, *records);
+    return parse(given(parser, "parser")->records.with(as_json(options)), copies, *records);
   });
 }
 

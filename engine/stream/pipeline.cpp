@@ -149,7 +149,7 @@ void stop_idle_threads() {
 }
 
 std::size_t chunk_lines(Device device) {
-  return cuda::accelerator_for(device) == nullptr ? 1024 : 8192;
+  return device != Device::cpu && cuda::may_have_gpu() ? 8192 : 1024;
 }
 
 void parse_stream(const Parser& parser, const Stages& stages, int threads) {

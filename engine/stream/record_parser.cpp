@@ -5,14 +5,26 @@
 
 namespace espalier {
 
+Json parse_options(std::string_view text) try {
+  return parse_json(text);
+} catch (const InputError& error) {
+  throw Error(std::string("options: ") + error.what());
+}
+
+RecordParser::RecordParser(Parser parser, Device device)
+    : parser_(std::move(parser)),
+      device_(device),
+      by_options_(std::make_shared<Cache<RecordParser>>()) {}
+
 RecordParser RecordParser::open(const std::filesystem::path& model, const Json& options,
                                 ParserOptions loading) {
   const RequestOptions request = read_options(options, loading);
   return RecordParser(Parser(model, loading), loading.device).changed(request);
 }
 
-RecordParser RecordParser::with(const Json& options) const {
-  return changed(read_request_options(options));
+RecordParser RecordParser::with(std::string_view options) const {
+  return by_options_->get(options,
+                          [&] { return changed(read_request_options(parse_options(options))); });
 }
 
 RecordParser RecordParser::changed(const RequestOptions& request) const {

@@ -2,8 +2,12 @@
 
 #include "engine/stream/requests.h"
 #include "espalier/parser.h"
+#include "io/cache.h"
 
 namespace espalier {
+
+/// Throws Error if `text` is not JSON.
+Json parse_options(std::string_view text);
 
 /// A Parser as other languages see it: options come as JSON, and answers leave as records.
 class RecordParser {
@@ -12,8 +16,9 @@ class RecordParser {
   static RecordParser open(const std::filesystem::path& model, const Json& options,
                            ParserOptions loading = {});
 
-  /// Throws as `read_request_options` and Parser's `with` do.
-  RecordParser with(const Json& options) const;
+  /// `options` is JSON text, which is not even read if it came lately. Throws as
+  /// `read_request_options` and Parser's `with` do.
+  RecordParser with(std::string_view options) const;
 
   const Parser& parser() const { return parser_; }
   Device device() const { return device_; }
@@ -21,13 +26,14 @@ class RecordParser {
   Json record(const Request& request, const Outcome& outcome) const;
 
  private:
-  RecordParser(Parser parser, Device device) : parser_(std::move(parser)), device_(device) {}
+  RecordParser(Parser parser, Device device);
 
   RecordParser changed(const RequestOptions& request) const;
 
   Parser parser_;
   Device device_;
   int n_best_ = 1;
+  std::shared_ptr<Cache<RecordParser>> by_options_;
 };
 
 }  // namespace espalier

@@ -21,7 +21,7 @@ enum class Backend {
 };
 
 enum class Device {
-  automatic,  ///< A GPU if there is a usable one, and else the CPU.
+  automatic,  ///< The CPU, and a usable GPU for large batches once they add up.
   cpu,
   cuda,  ///< The first GPU that the process can see.
 };

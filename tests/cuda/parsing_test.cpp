@@ -66,6 +66,46 @@ class Parsing : public OnAccelerator {
       "turn on the radio and the fan, then take me to the airport"};
 };
 
+TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
+  const RandomModel model(1, birgat_variants[0]);
+  const ParserOptions options{.beam = 1, .max_steps = 4, .precision = Precision::fp32};
+  int searches = 0;
+  const Inference automatic = Inference::with_offload(model.info, model.weights, options, [&] {
+    ++searches;
+    return cuda::Gpu{accelerator, "test card"};
+  });
+  // Blank lines count as texts, and cost nothing.
+  const auto parses_alike = [&](std::size_t count) {
+    std::vector<std::string> texts = model.texts;
+    texts.resize(count);
+    expect_alike(automatic.with({.n_best = 2}).parse(texts),
+                 on_cpu(model.info, model.weights, options).with({.n_best = 2}).parse(texts));
+  };
+  for (const std::size_t count : {1, 255, 8000, 255}) {
+    parses_alike(count);
+  }
+  EXPECT_EQ(searches, 0);
+  parses_alike(256);
+  parses_alike(256);
+  EXPECT_EQ(searches, 1);
+  EXPECT_EQ(automatic.describe_device(), "the test card, and the CPU for small batches");
+}
+
+TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
+  const auto device_after_many = [&](const ParserOptions& options, const cuda::Gpu& gpu) {
+    const Inference automatic =
+        Inference::with_offload(bundled_info, bundled.tensors, options, [&] { return gpu; });
+    std::vector<std::string> texts = {"play some jazz"};
+    texts.resize(GpuOffload::fewest_to_start);
+    EXPECT_FALSE(std::get<Parse>(automatic.parse(texts).front()).frame.empty());
+    return automatic.describe_device();
+  };
+  EXPECT_EQ(device_after_many({.precision = Precision::int8}, {accelerator, "test card"}),
+            "the CPU, and not the GPU: int8 runs only on the CPU");
+  EXPECT_EQ(device_after_many({}, {nullptr, "it is too old"}),
+            "the CPU, and not the GPU: it is too old");
+}
+
 TEST_P(Parsing, RandomModelsGiveTheCpusFrames) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);

@@ -147,6 +147,41 @@ TEST(Parser, ARequestFillsAListOfTheOntologyOrClosesASlot) {
             music.parse("play jazz"));
 }
 
+TEST(Parser, KeepsARequestsGrammarOnlyForTheVerySameRequest) {
+  const Parser parser = bundled();
+  const auto grammar_of = [](const Parser& each) { return &each.ontology(); };
+  const RequestOptions request{.only = {"messaging"}, .lists = {{"recipient", {{"Al", {"Bo"}}}}}};
+  const Parser first = parser.with(request);
+  EXPECT_EQ(grammar_of(parser.with(request)), grammar_of(first));
+  EXPECT_EQ(first.ontology().lists.back(), request.lists.front());
+  for (const std::vector<ListEntry>& entries :
+       {std::vector<ListEntry>{{"Al"}, {"Bo"}}, {{"AlBo"}}, {{"Al", {"B", "o"}}}}) {
+    const Parser other = parser.with({.only = request.only, .lists = {{"recipient", entries}}});
+    EXPECT_EQ(other.ontology().lists.back().entries, entries);
+  }
+  const Parser narrower = parser.with({.only = {"messaging.send message"}});
+  EXPECT_EQ(narrower.with(request).ontology().domains.at(0).intents.size(), 1);
+
+  for (int number = 0; number < 64; ++number) {
+    parser.with({.lists = {{"recipient", {{std::to_string(number)}}}}});
+  }
+  EXPECT_NE(grammar_of(parser.with(request)), grammar_of(first)) << "the cache is bounded";
+  EXPECT_EQ(parser.with(request).parse("text Bo hello"), first.parse("text Bo hello"));
+}
+
+TEST(Parser, ListsGivenOneAfterAnotherAreAsIfGivenTogether) {
+  const ValueList people{"recipient", {{"Robert", {"bob"}}, {"jazz"}}};
+  const ValueList genres{"music genre", {{"Jazz", {"swing"}}, {"Robert"}, {"jazz"}}};
+  const ValueList others{"recipient", {{"Bobby", {"bob"}}}};
+  const Parser together = bundled().with({.lists = {genres, people}});
+  const Parser in_turn = bundled().with({.lists = {others, genres}}).with({.lists = {people}});
+  const std::string text = "play some swing and text Bob that I am late";
+  EXPECT_EQ(in_turn.parse(text), together.parse(text));
+  EXPECT_THAT(print_brackets(in_turn.parse(text).frame),
+              testing::AllOf(testing::HasSubstr("music genre = Jazz"),
+                             testing::HasSubstr("recipient = Robert")));
+}
+
 TEST(Parser, ARequestCannotWidenItsParserAndIsToldWhatItProbablyMeant) {
   const Parser music = bundled({.only = {"music"}});
   EXPECT_THAT([&] { music.with({.only = {"alarm"}}); }, refuses<OntologyError>("names no domain"));

@@ -10,21 +10,23 @@ namespace {
 using Matches = std::vector<std::tuple<int, int, ValueId>>;
 
 TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
-  const Ontology ontology = Ontology::parse(R"(
+  const Outline outline = Outline::of(Ontology::parse(R"(
     values place { "new york" = "new york city", "york", "b-7 gate"  "南京" = "南 京 7" }
-    domain trip { intent go { to: place } })");
+    domain trip { intent go { to: place } })"),
+                                      {});
   const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b",  "-", "7",
                                           "7 ",   "gate ", "南",   "南 ",   "京", " "};
   RandomCases cases(1);
   for (const char* source : {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+",
-                             R"(ork|[^ ]+ city)", R"(.京|b\B.*?)"}) {
-    ValueRules rules({});
-    const int rule =
-        rules.add({.lists = {"place"}, .patterns = {source, "7"}}, ListIndex(ontology.lists));
+                             R"(ork|[^ ]+ city)", R"(.京|b\B.*?)", R"(^(\pL+ ?){2,30}$)",
+                             R"((?:\S*|\s)*7{2,}-?)", R"([^b]{9,}(|b.{3}))", R"(\b.+\b)"}) {
+    ValueRules rules(outline.lists);
+    const int rule = rules.add({.lists = {"place"}, .patterns = {source, "7"}},
+                               ListIndex(outline.ontology.lists));
     const Pattern pattern(source);
-    for (int round = 0; round < 300; ++round) {
+    for (int round = 0; round < 200; ++round) {
       std::string text;
-      for (int count = cases.below(9); count > 0; --count) {
+      for (int count = round % 20 == 0 ? 90 : cases.below(9); count > 0; --count) {
         text += cases.pick(words);
       }
       const Utterance utterance(text);
@@ -61,8 +63,9 @@ TEST(ValueRules, FindAFormOfAnyLength) {
     }
   }
   ontology.lists[0].entries.push_back({form});
-  ValueRules rules({});
-  rules.add({.lists = {"long"}}, ListIndex(ontology.lists));
+  const Outline outline = Outline::of(ontology, {});
+  ValueRules rules(outline.lists);
+  rules.add({.lists = {"long"}}, ListIndex(outline.ontology.lists));
   const SpanTable table = rules.match(Utterance(ontology.lists[0].entries[1].value));
   ASSERT_EQ(table.matches.size(), 2);
   EXPECT_EQ(rules[table.matches[0].value], ontology.lists[0].entries[1].value);

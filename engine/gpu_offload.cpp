@@ -1,0 +1,47 @@
+#include "engine/gpu_offload.h"
+
+#include <fmt/format.h>
+
+namespace espalier {
+
+GpuOffload::GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions options, FindGpu find)
+    : info_(std::move(info)),
+      weights_(std::move(weights)),
+      options_(std::move(options)),
+      find_(std::move(find)) {}
+
+std::shared_ptr<const Searcher> GpuOffload::searcher_for(std::size_t texts) {
+  if (texts < fewest_in_a_batch || (offered_ += texts) < fewest_to_start) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (outcome_.empty()) {
+    start();
+  }
+  return searcher_;
+}
+
+void GpuOffload::start() try {
+  if (options_.precision == Precision::int8) {
+    throw Error("int8 runs only on the CPU");
+  }
+  const cuda::Gpu gpu = find_();
+  if (gpu.accelerator == nullptr) {
+    throw Error(gpu.description);
+  }
+  searcher_ = make_searcher({info_, weights_, options_, gpu.accelerator});
+  outcome_ = fmt::format("the {}, and the CPU for small batches", gpu.description);
+} catch (const Error& error) {
+  outcome_ = fmt::format("the CPU, and not the GPU: {}", error.what());
+}
+
+std::string GpuOffload::describe() const {
+  const std::scoped_lock lock(mutex_);
+  return outcome_.empty() ? fmt::format(
+                                "the CPU, until large batches come to {} utterances; "
+                                "--device cuda takes the GPU at once",
+                                fewest_to_start)
+                          : outcome_;
+}
+
+}  // namespace espalier

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "engine/searcher.h"
+
+namespace espalier {
+
+/// What `Device::automatic` adds to a model on the CPU: a GPU for large batches. Threads may share
+/// one. The two sizes are estimates.
+class GpuOffload {
+ public:
+  using FindGpu = std::function<cuda::Gpu()>;
+
+  /// A smaller batch is done sooner on the CPU.
+  static constexpr std::size_t fewest_in_a_batch = 256;
+  /// Starting CUDA takes a second or more, so it waits until large batches have had so many texts.
+  static constexpr std::size_t fewest_to_start = 8192;
+
+  /// `weights` are without the boundary tagger's.
+  GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions options, FindGpu find);
+
+  /// Null if the CPU should parse a batch of so many texts, or has to.
+  std::shared_ptr<const Searcher> searcher_for(std::size_t texts);
+
+  /// Where batches have been parsed so far, and why.
+  std::string describe() const;
+
+ private:
+  void start();
+
+  ModelInfo info_;
+  StoredTensors weights_;
+  ParserOptions options_;
+  FindGpu find_;
+  std::atomic<std::size_t> offered_ = 0;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Searcher> searcher_;
+  /// Empty until the GPU has been tried.
+  std::string outcome_;
+};
+
+}  // namespace espalier
