@@ -14,7 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from few_shot import SEEDS, Task, banking_task, report_seeds
+from experiments import SEEDS
+from few_shot import Task, banking_task, report_seeds
 from home import EXAMPLE, is_right, wanted_calls
 from program import Record, corpus_folder, intents_in, records_in
 

@@ -17,6 +17,7 @@ from subprocess import PIPE, run
 from jsonschema import Draft202012Validator
 from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper, grammar_from
 
+from notation import brackets
 from program import (
     PROGRAM,
     ROOT,
@@ -70,20 +71,6 @@ def guidance(grammar: str) -> Callable[[str], bool]:
         return bool(fresh.consume_tokens(list(text.encode())) and fresh.is_accepting())
 
     return accepts
-
-
-def brackets(record: Record) -> str:
-    def word(text: str) -> str:
-        bare = text and text == text.strip(" ") and not set(text) & set('{}[]()=?"\n')
-        return text if bare else json.dumps(text, ensure_ascii=False)
-
-    def intent(node: Record) -> str:
-        slots = [f" ( {word(slot['name'])} = {word(slot['value'])} )" for slot in node["slots"]]
-        slots += [f" ( {word(name)} ? )" for name in node.get("missing", [])]
-        return f" [ {word(node['intent'])}{''.join(slots)} ]"
-
-    domains = (word(d["domain"]) + "".join(map(intent, d["intents"])) for d in record["semantics"])
-    return " ".join(f"{{ {domain} }}" for domain in domains) or "{ }"
 
 
 def without_input(record: Record) -> Record:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median
 
+from experiments import ON_DEV, SEEDS
 from program import (
     Record,
     Word,
@@ -22,10 +23,6 @@ from program import (
     write_lines,
     write_records,
 )
-
-SEEDS = (1, 2, 3)
-# Settings are chosen with ESPALIER_SPLIT=dev.
-ON_DEV = os.environ.get("ESPALIER_SPLIT") == "dev"
 
 TEACHER = (
     "--compose 0 --epochs 20 --set made_speech=0 swap=0.5 rare_count=3 dropout=0.1 average=0.3"

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from few_shot import SEEDS, report_seeds, trained
+from experiments import SEEDS
+from few_shot import report_seeds, trained
 from program import (
     ROOT,
     Record,

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import birgat_tables
 import costs
-import recipes
+import mix_tables
 import speed
 from behaviour import behaviour
 from embedded import python
@@ -21,6 +22,7 @@ from lists import lists
 from program import THREADS, texts_in, topv2_test
 from release import release
 from serving import serve
+from transfer import transfer
 from values import values
 
 
@@ -40,7 +42,8 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
-        *(recipes.minilm, recipes.mixatis, recipes.mixsnips, recipes.paper),
+        *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
+        *(transfer, mix_tables.mixatis, mix_tables.mixsnips, mix_tables.relanet),
     )
 }
 

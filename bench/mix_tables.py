@@ -1,0 +1,68 @@
+"""MixATIS and MixSNIPS, and the ReLa-Net paper's Table 3."""
+
+from pathlib import Path
+from statistics import mean
+
+from experiments import SEEDS, System, over_seeds, splits_of, train_all
+from program import output_of, scores_of
+
+# Both corpora join a few thousand sentences again and again, so they are cut up and joined anew.
+RECOMPOSED = (
+    "--compose 0.1 --set distinct=true made_speech=0 made_lists=0 batch=64 dropout=0.2 weight_decay=0.1"
+    " embedding_rate=1e-2 pairs=1 rare_count=3 average=0.3"
+)
+ATIS = f"{RECOMPOSED} balance=0.3 swap=0.3 --epochs 20"
+SNIPS = f"{RECOMPOSED} swap=0.5 --epochs 10"
+
+RELANET_FOR_ATIS = f"--encoder relanet {ATIS}"
+MIXATIS = [
+    System("ReLa-Net", RELANET_FOR_ATIS),
+    System("SL+CLF", f"--encoder slclf --pretrained base {ATIS}"),
+]
+MIXSNIPS = [
+    System("ReLa-Net", f"--encoder relanet {SNIPS}"),
+    System("SL+CLF", f"--encoder slclf --pretrained base {SNIPS}"),
+]
+PARTS_OF_RELANET = ("stat_dep", "hierarchy", "relation", "matching", "gats", "dm_hlgt")
+ABLATIONS = [
+    System(f"without {part}", f"{RELANET_FOR_ATIS} --set {part}=false") for part in PARTS_OF_RELANET
+]
+
+
+def distinct(rows: Path, path: Path) -> Path:
+    path.write_text(output_of("convert", rows, "--distinct"), encoding="utf-8")
+    return path
+
+
+def report(corpus: str, systems: list[System], work: Path) -> None:
+    splits = splits_of(corpus, work)
+    sentences = distinct(splits.test, work / "sentences.jsonl")
+    # One sentence can be in a tenth of the joined dev rows, and would then choose the weights.
+    splits.dev = distinct(splits.dev, work / "dev-sentences.jsonl")
+    for system, models in train_all(systems, splits, SEEDS, work).items():
+        joined = [scores_of(splits.test, "--model", model)["flat"] for model in models]
+        alone = [scores_of(sentences, "--model", model) for model in models]
+        print(
+            f"{system.name}: overall {over_seeds([each['overall'] for each in joined])};"
+            f" slot F1 {mean(each['slot_f1'] for each in joined):.1f};"
+            f" intents {mean(each['intent'] for each in joined):.1f};"
+            f" {alone[0]['all']['n']} distinct sentences"
+            f" {over_seeds([each['flat']['overall'] for each in alone])}"
+            f" ±{alone[0]['sampling_error']:.1f}",
+            flush=True,
+        )
+
+
+def mixatis(work: Path) -> None:
+    """ReLa-Net and the best model, on MixATIS."""
+    report("mixatis", MIXATIS, work)
+
+
+def mixsnips(work: Path) -> None:
+    """ReLa-Net, the best small model and one from MiniLM, on MixSNIPS."""
+    report("mixsnips", MIXSNIPS, work)
+
+
+def relanet(work: Path) -> None:
+    """ReLa-Net's Table 3, on MixATIS."""
+    report("mixatis", ABLATIONS, work)
