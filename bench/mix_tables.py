@@ -8,10 +8,10 @@ from program import output_of, scores_of
 
 # Both corpora join a few thousand sentences again and again, so they are cut up and joined anew.
 RECOMPOSED = (
-    "--compose 0.1 --set distinct=true made_speech=0 made_lists=0 batch=64 dropout=0.2"
-    " weight_decay=0.1 embedding_rate=1e-2 pairs=1 rare_count=3 average=0.3"
+    "--compose 0.1 --set distinct_rows=true made_speech=0 made_lists=0 batch=64"
+    " dropout=0.2 weight_decay=0.1 embedding_rate=1e-2 pairs=1 rare_count=3 average=0.3"
 )
-ATIS = f"{RECOMPOSED} balance=0.3 swap=0.3 --epochs 20"
+ATIS = f"{RECOMPOSED} balance_intents=0.3 swap=0.3 --epochs 20"
 SNIPS = f"{RECOMPOSED} swap=0.5 --epochs 10"
 
 RELANET_FOR_ATIS = f"--encoder relanet {ATIS}"
@@ -59,7 +59,7 @@ def mixatis(work: Path) -> None:
 
 
 def mixsnips(work: Path) -> None:
-    """ReLa-Net, the best small model and one from MiniLM, on MixSNIPS."""
+    """ReLa-Net and the best small model, on MixSNIPS."""
     report("mixsnips", MIXSNIPS, work)
 
 

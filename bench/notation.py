@@ -5,7 +5,7 @@ import re
 
 from program import Record
 
-WORD = r"""(?:"(?:[^"\\]|\\.)*"|[^{}\[\]()=?"]+?)"""
+WORD = r"""(?:"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"|[^{}\[\]()=?"]+?)"""
 SLOT = rf"\( *({WORD}) *= *({WORD}) *\) *"
 INTENT = rf"\[ *({WORD}) *((?:{SLOT})*+)\] *"
 DOMAIN = rf"\{{ *({WORD}) *((?:{INTENT})++)\}} *"

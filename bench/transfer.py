@@ -15,8 +15,8 @@ EXAMPLES = (0, 5, 20, 100)
 
 SETTINGS = "--epochs 8 --set batch=64 dropout=0.1 made_speech=0 made_lists=0 keep_rows=200"
 SYSTEMS = [
-    System("SL+CLF", f"--encoder slclf --compose 0 {SETTINGS}"),
-    System("BiRGAT", f"--encoder birgat --compose 0 {SETTINGS}"),
+    System("SL+CLF", f"--encoder slclf {SETTINGS} compose=0"),
+    System("BiRGAT", f"--encoder birgat {SETTINGS} compose=0"),
     System("BiRGAT, with joins and a boundary tagger", f"--encoder birgat {SETTINGS}"),
 ]
 FINE_TUNING = "--epochs 5 --set batch=16 init_rate=0.1"

@@ -30,7 +30,7 @@ void refuse_non_values(CLI::App& command) {
 
 void add_hardware_flags(CLI::App& command, Device& device, int& threads) {
   add_choice(command, "--device", device, devices,
-             "By default auto, which takes a GPU if there is a usable one");
+             "By default auto, which takes a usable GPU for training and for large inputs");
   threads = available_threads();
   command.add_option("--threads", threads, "Threads to use; by default, one for each core")
       ->check(CLI::Range(1, 1024));

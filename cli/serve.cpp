@@ -68,6 +68,7 @@ void run_serve(const ServeFlags& flags, Invocation& invocation) {
   spdlog::info("open that address to try it; Ctrl-C stops the server");
   const std::jthread watcher(watch, std::cref(signals), std::ref(server));
   server.run();
+  log_device("parsed on " + Inference::of(parser).describe_device());
 }
 
 }  // namespace

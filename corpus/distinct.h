@@ -9,8 +9,8 @@
 // rare.
 namespace espalier {
 
-/// Each distinct request of `rows`, once. A request is taken off either end of a row if it also
-/// occurs by itself, or is all that is left of another row. What cannot be cut so stays whole.
+/// Each distinct request of `rows`, once, with its commonest frame. A request is cut off either end
+/// of a row if it also occurs by itself, and what is left means the same alone.
 std::vector<Record> distinct_requests(std::vector<Record> rows);
 
 }  // namespace espalier

@@ -14,25 +14,27 @@ std::shared_ptr<const Searcher> GpuOffload::searcher_for(std::size_t texts) {
   if (texts < fewest_in_a_batch || (offered_ += texts) < fewest_to_start) {
     return nullptr;
   }
-  const std::scoped_lock lock(mutex_);
-  if (outcome_.empty()) {
-    start();
-  }
+  start();
   return searcher_;
 }
 
-void GpuOffload::start() try {
-  if (options_.precision == Precision::int8) {
-    throw Error("int8 runs only on the CPU");
+void GpuOffload::start() {
+  const std::scoped_lock lock(mutex_);
+  if (!outcome_.empty()) {
+    return;
   }
-  const cuda::Gpu gpu = find_();
-  if (gpu.accelerator == nullptr) {
-    throw Error(gpu.description);
+  try {
+    const cuda::Gpu gpu = options_.precision == Precision::int8
+                              ? cuda::Gpu{nullptr, "int8 runs only on the CPU"}
+                              : find_();
+    if (gpu.accelerator == nullptr) {
+      throw Error(gpu.description);
+    }
+    searcher_ = make_searcher({info_, weights_, options_, gpu.accelerator});
+    outcome_ = fmt::format("the {}, and the CPU for small batches", gpu.description);
+  } catch (const Error& error) {
+    outcome_ = fmt::format("the CPU, and not the GPU: {}", error.what());
   }
-  searcher_ = make_searcher({info_, weights_, options_, gpu.accelerator});
-  outcome_ = fmt::format("the {}, and the CPU for small batches", gpu.description);
-} catch (const Error& error) {
-  outcome_ = fmt::format("the CPU, and not the GPU: {}", error.what());
 }
 
 std::string GpuOffload::describe() const {

@@ -25,12 +25,13 @@ class GpuOffload {
   /// Null if the CPU should parse a batch of so many texts, or has to.
   std::shared_ptr<const Searcher> searcher_for(std::size_t texts);
 
+  /// Tries the GPU now, unless it has been tried.
+  void start();
+
   /// Where batches have been parsed so far, and why.
   std::string describe() const;
 
  private:
-  void start();
-
   ModelInfo info_;
   StoredTensors weights_;
   ParserOptions options_;

@@ -67,8 +67,14 @@ Inference Inference::on_device(const ModelInfo& info, const StoredTensors& weigh
   if (options.device != Device::automatic) {
     return {info, weights, options, cuda::accelerator_for(options.device)};
   }
-  return cuda::has_driver() ? with_offload(info, weights, options, cuda::gpu)
-                            : Inference(info, weights, options);
+  if (!cuda::has_driver()) {
+    return {info, weights, options};
+  }
+  Inference inference = with_offload(info, weights, options, cuda::gpu);
+  if (!cuda::may_have_gpu() || options.precision == Precision::int8) {
+    inference.offload_->start();  // This fails at once, and keeps the reason.
+  }
+  return inference;
 }
 
 Inference Inference::with_offload(const ModelInfo& info, const StoredTensors& weights,

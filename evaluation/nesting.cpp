@@ -2,24 +2,40 @@
 
 #include <algorithm>
 
-#include "io/unicode.h"
+#include "text/utterance.h"
 
 namespace espalier {
+namespace {
+
+/// Other systems' predictions may lack offsets, so then whole tokens are compared.
+bool is_within(const Slot& inner, const Slot& outer) {
+  if (inner.offsets && outer.offsets) {
+    return outer.offsets->start <= inner.offsets->start && inner.offsets->end <= outer.offsets->end;
+  }
+  const auto tokens_of = [](const Slot& slot) {
+    const Utterance words(slot.raw.value_or(slot.value), TokenizerVersion::second);
+    std::string tokens = " ";
+    for (int at = 0; at < words.size(); ++at) {
+      tokens.append(words.folded({at, at})) += ' ';
+    }
+    return tokens;
+  };
+  return tokens_of(outer).find(tokens_of(inner)) != std::string::npos;
+}
+
+}  // namespace
 
 Frame without_nested_intents(const Frame& frame) {
-  // Words are compared rather than offsets, which other systems' predictions may lack.
-  const auto words_of = [](const Slot& slot) { return squeeze(slot.raw.value_or(slot.value)); };
-  std::vector<std::string> outer_values;
+  std::vector<Slot> outer_slots;
   const auto is_within_a_value = [&](const Slot& slot) {
-    return std::ranges::any_of(outer_values, [words = words_of(slot)](const std::string& outer) {
-      return outer.find(words) != std::string::npos;
-    });
+    return std::ranges::any_of(outer_slots,
+                               [&](const Slot& outer) { return is_within(slot, outer); });
   };
   Frame outer;
   for (const Domain& domain : frame.domains) {
     for (const Intent& intent : domain.intents) {
-      if (outer_values.empty() || !std::ranges::all_of(intent.slots, is_within_a_value)) {
-        std::ranges::transform(intent.slots, std::back_inserter(outer_values), words_of);
+      if (outer_slots.empty() || !std::ranges::all_of(intent.slots, is_within_a_value)) {
+        std::ranges::copy(intent.slots, std::back_inserter(outer_slots));
         outer.append(domain.name, intent);
       }
     }

@@ -11,13 +11,13 @@ namespace espalier {
 namespace {
 
 bool may_see_edges(std::string_view source) {
-  static const RE2 edge(R"((^|[^[])\^|\$|\\[AzbB])");
+  static const RE2 edge(R"((^|[^[]|\\\[)\^|\$|\\[AzbB])");
   return RE2::PartialMatch(source, edge);
 }
 
 }  // namespace
 
-/// The pattern's automaton, which takes milliseconds to make and so waits until it is needed.
+/// The pattern's automaton, which is made when a text first needs it.
 class Pattern::ForLongTexts {
  public:
   /// Null for a pattern that a PatternTree does not hold exactly.
@@ -27,8 +27,8 @@ class Pattern::ForLongTexts {
       std::string_view inner = source;
       inner.remove_prefix(inner.starts_with('^') ? 1 : 0);
       inner.remove_suffix(inner.ends_with('$') ? 1 : 0);
-      if (auto tree = may_see_edges(inner) ? std::nullopt : PatternTree::of(source)) {
-        automaton_.emplace(*std::move(tree));
+      if (const auto tree = may_see_edges(inner) ? std::nullopt : PatternTree::of(source)) {
+        automaton_.emplace(*tree);
       }
     });
     return automaton_ ? &*automaton_ : nullptr;

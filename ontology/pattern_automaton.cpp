@@ -25,15 +25,21 @@ Repeats repeats_of(const std::string& written) {
           most == "}" ? std::nullopt : std::optional(std::stoi(most))};
 }
 
-bool is_among(const Characters& characters, char32_t character) {
-  const auto range = std::ranges::lower_bound(characters, character, {}, &CharacterRange::last);
-  return range != characters.end() && range->first <= character;
-}
-
 }  // namespace
 
-PatternAutomaton::PatternAutomaton(PatternTree tree)
-    : tree_(std::move(tree)), start_(add_repeated(tree_, accepting)) {}
+PatternAutomaton::Atom::Atom(const std::string& source) : compiled_("(?i)" + source, RE2::Quiet) {
+  for (std::size_t code = 0; code < ascii_.size(); ++code) {
+    ascii_[code] = RE2::FullMatch(std::string(1, static_cast<char>(code)), compiled_);
+  }
+}
+
+bool PatternAutomaton::Atom::takes(std::string_view character) const {
+  return character.size() == 1 ? ascii_[static_cast<unsigned char>(character.front())]
+                               : RE2::FullMatch(character, compiled_);
+}
+
+PatternAutomaton::PatternAutomaton(const PatternTree& tree)
+    : start_(add_repeated(tree, accepting)) {}
 
 int PatternAutomaton::add(State state) {
   states_.push_back(std::move(state));
@@ -60,7 +66,7 @@ int PatternAutomaton::add_repeated(const PatternTree& part, int next) {
 
 int PatternAutomaton::add_once(const PatternTree& part, int next) {
   if (part.kind == PatternTree::Kind::character) {
-    return add({&part.characters, {next}});
+    return add({&atoms_.try_emplace(part.atom, part.atom).first->second, {next}});
   }
   if (part.kind == PatternTree::Kind::sequence) {
     for (const PatternTree& each : part.parts | std::views::reverse) {
@@ -80,10 +86,11 @@ std::vector<bool> PatternAutomaton::matching_lengths(std::string_view text) cons
   std::vector<std::size_t> reached_at(states_.size(), std::string_view::npos);
   std::vector<int> reached = {start_};
   std::vector<int> onward;
-  for (std::size_t at = 0; at <= text.size() && !reached.empty(); std::swap(reached, onward)) {
+  for (std::size_t at = 0; !reached.empty(); std::swap(reached, onward)) {
     std::size_t past = at;
-    const bool is_end = at == text.size();
-    const std::int32_t character = is_end ? -1 : next_code_point(text, past);
+    if (at < text.size()) {
+      next_code_point(text, past);
+    }
     while (!reached.empty()) {
       const int index = reached.back();
       reached.pop_back();
@@ -91,9 +98,9 @@ std::vector<bool> PatternAutomaton::matching_lengths(std::string_view text) cons
       if (std::exchange(reached_at[index], at) == at) {
         continue;
       }
-      if (state.characters == nullptr) {
+      if (state.atom == nullptr) {
         reached.insert(reached.end(), state.next.begin(), state.next.end());
-      } else if (!is_end && is_among(*state.characters, character)) {
+      } else if (past > at && state.atom->takes(text.substr(at, past - at))) {
         onward.push_back(state.next.front());
       }
     }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <re2/re2.h>
+#include <bitset>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -11,7 +14,7 @@ namespace espalier {
 /// each. It is Thompson's construction.
 class PatternAutomaton {
  public:
-  explicit PatternAutomaton(PatternTree tree);
+  explicit PatternAutomaton(const PatternTree& tree);
   PatternAutomaton(const PatternAutomaton&) = delete;
   PatternAutomaton& operator=(const PatternAutomaton&) = delete;
 
@@ -21,9 +24,21 @@ class PatternAutomaton {
  private:
   static constexpr int accepting = 0;
 
+  /// A letter, an escape or a class. RE2 says which characters it takes.
+  class Atom {
+   public:
+    explicit Atom(const std::string& source);
+
+    bool takes(std::string_view character) const;
+
+   private:
+    RE2 compiled_;
+    std::bitset<128> ascii_;
+  };
+
   struct State {
-    /// Within `tree_`. If it is null, the state leads on without reading a character.
-    const Characters* characters = nullptr;
+    /// One of `atoms_`. If it is null, the state leads on without reading a character.
+    const Atom* atom = nullptr;
     std::vector<int> next = {};
   };
 
@@ -33,7 +48,7 @@ class PatternAutomaton {
   int add_repeated(const PatternTree& part, int next);
   int add_once(const PatternTree& part, int next);
 
-  PatternTree tree_;
+  std::map<std::string, Atom> atoms_;
   std::vector<State> states_ = {State()};
   int start_;
 };

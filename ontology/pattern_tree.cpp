@@ -7,6 +7,7 @@
 #include <unicode/utf.h>
 #include <map>
 
+#include "io/cache.h"
 #include "io/limits.h"
 #include "io/unicode.h"
 
@@ -79,11 +80,7 @@ class PatternReader {
     } else if (take(R"(\(|\\[QC0-7])") || !take(atom)) {
       throw Unsupported{};
     } else {
-      auto [known, added] = atoms_.try_emplace(taken_);
-      if (added) {
-        known->second = characters_of(taken_);
-      }
-      parts.push_back({NodeKind::character, known->second});
+      parts.push_back({NodeKind::character, taken_});
     }
     if (take(repeat)) {
       parts.back().repeat = taken_;
@@ -103,7 +100,6 @@ class PatternReader {
   std::string_view rest_;
   std::string taken_;
   std::map<std::string, const RE2> tokens_;
-  std::map<std::string, Characters> atoms_;
 };
 
 }  // namespace
@@ -112,6 +108,11 @@ std::optional<PatternTree> PatternTree::of(std::string_view source) try {
   return PatternReader(source).choice(0);
 } catch (const Unsupported&) {
   return std::nullopt;
+}
+
+Characters PatternTree::characters() const {
+  static Cache<Characters> by_atom;
+  return by_atom.get(atom, [this] { return characters_of(atom); });
 }
 
 Characters without(const Characters& characters, char32_t first, char32_t last) {

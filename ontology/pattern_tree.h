@@ -16,16 +16,20 @@ struct CharacterRange {
 /// In increasing order, with gaps between.
 using Characters = std::vector<CharacterRange>;
 
-/// A slot's pattern taken apart, so that it can be written in other notations. Letters have both
-/// their cases. Anchors and word boundaries are left out, so it may match more than the pattern.
+/// A slot's pattern taken apart, so that it can be written in other notations. Its letters take
+/// both cases. Anchors and word boundaries are left out, so it may match more than the pattern.
 struct PatternTree {
   enum class Kind { character, sequence, choice };
 
   Kind kind = Kind::sequence;
-  Characters characters = {};
+  /// For a character: its letter, escape or class, as the pattern has it.
+  std::string atom = {};
   std::vector<PatternTree> parts = {};
   /// Such as `*` or `{2,4}`, which every notation writes alike.
   std::string repeat = {};
+
+  /// Those that `atom` takes. This tries all of Unicode, unless it was asked lately.
+  Characters characters() const;
 
   /// `source` must be a sound RE2 pattern. Nothing if it sets flags, has `\Q`, `\C` or octal
   /// escapes, or nests past the limit.

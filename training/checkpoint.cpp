@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, from_base, settings)
 namespace {
 
 /// The start of the names of each group's tensors.
-constexpr std::array<std::pair<std::string_view, StoredTensors Checkpoint::*>, 3> groups = {
+constexpr std::array<std::pair<std::string_view, StoredTensors Checkpoint::*>, 3> tensor_groups = {
     {{"weights/", &Checkpoint::weights},
      {"moments/", &Checkpoint::moments},
      {"best/", &Checkpoint::best}}};
@@ -36,7 +36,7 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
-  for (const auto& [prefix, group] : groups) {
+  for (const auto& [prefix, group] : tensor_groups) {
     for (auto& [name, tensor] : file.tensors) {
       if (name.starts_with(prefix)) {
         (checkpoint.*group)[name.substr(prefix.size())] = std::move(tensor);
@@ -52,7 +52,7 @@ void Checkpoint::save(const std::filesystem::path& path) && {
                    {"began_in_format", std::to_string(origin.format)},
                    {"phrases", nlohmann::json(origin.phrases).dump()},
                    {"recipe", nlohmann::json(origin.recipe.value_or(Recipe())).dump()}}};
-  for (const auto& [prefix, group] : groups) {
+  for (const auto& [prefix, group] : tensor_groups) {
     for (auto& [name, tensor] : this->*group) {
       file.tensors[std::string(prefix) + name] = std::move(tensor);
     }

@@ -31,7 +31,7 @@ constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
 constexpr std::string_view for_few_rows =
     "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
-constexpr std::string_view for_repeats = "distinct=true balance=0.3";
+constexpr std::string_view for_repeats = "distinct_rows=true balance_intents=0.3";
 constexpr std::string_view for_messages =
     "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
 
@@ -105,15 +105,29 @@ std::string option_of(std::string_view setting) {
   return std::string(setting.substr(0, setting.find('=')));
 }
 
-/// The user's own value for one of the core's options.
-std::optional<double> given_number(const TrainingOptions& options, const std::string& name) {
-  std::optional<double> number;
+/// The user's own value for one of the core's options, as the only one of the result.
+std::optional<Options> given(const TrainingOptions& options, const std::string& name) {
+  std::optional<Options> own;
   for (const std::string& setting : options.settings) {
     if (option_of(setting) == name) {
-      number = Options{{{name, setting.substr(setting.find('=') + 1)}}}.number(name, 0, 1e6);
+      own = Options{{{name, setting.substr(setting.find('=') + 1)}}};
     }
   }
-  return number;
+  return own;
+}
+
+std::optional<double> given_number(const TrainingOptions& options, const std::string& name) {
+  const std::optional<Options> own = given(options, name);
+  return own ? std::optional(own->number(name, 0, 1e6)) : std::nullopt;
+}
+
+/// How many requests `rows` come to, if they are to be cut up and kept once each.
+std::optional<std::size_t> count_if_repeated(const std::vector<Record>& rows,
+                                             const TrainingOptions& options, bool joins) {
+  const std::size_t distinct = distinct_requests(rows).size();
+  const std::optional<Options> own = given(options, "distinct_rows");
+  const bool cuts = own ? own->flag("distinct_rows") : joins && 2 * distinct < rows.size();
+  return cuts ? std::optional(distinct) : std::nullopt;
 }
 
 /// The rows that an epoch should draw from each of so many templates.
@@ -183,11 +197,8 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   }
   const std::optional<double> compose =
       options.compose ? options.compose : given_number(options, "compose");
-  const std::size_t distinct = distinct_requests(rows).size();
-  // Rows that are cut up must be joined again.
-  const bool repeats = compose != 0 && 2 * distinct < rows.size();
-  const std::size_t size =
-      (repeats ? distinct : rows.size()) + taught.size() + (rows_each * templates);
+  const std::optional<std::size_t> distinct = count_if_repeated(rows, options, compose != 0);
+  const std::size_t size = distinct.value_or(rows.size()) + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
     for (const Record& row : spread_sample(rows.empty() ? taught : rows, 1000)) {
@@ -200,16 +211,18 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
                                      "data; --init none starts from scratch"
                                    : "starting from scratch, since " + obstacle);
   }
-  const bool messages = templates == 0 && compose.value_or(0) == 0 && are_messages(rows.empty() ? taught : rows);
+  const bool messages =
+      templates == 0 && compose.value_or(0) == 0 && are_messages(rows.empty() ? taught : rows);
   if (messages) {
     log.emplace_back(
         "the rows look like messages rather than commands, so the model will take each utterance "
         "as one request, which \"not\" does not cancel; --compose 0.3 trains it as for commands");
   }
-  recipe.settings = merged(
-      {for_any_data, for_templates, repeats ? for_repeats : "", size < few_rows ? for_few_rows : "",
-       recipe.from_base || given_a_base ? for_base : "", messages ? for_messages : ""},
-      options.settings);
+  recipe.settings =
+      merged({for_any_data, for_templates, distinct ? for_repeats : "",
+              size < few_rows ? for_few_rows : "", recipe.from_base || given_a_base ? for_base : "",
+              messages ? for_messages : ""},
+             options.settings);
   log.push_back(fmt::format("for {} rows and {} templates, choosing --set {}",
                             rows.size() + taught.size(), templates, join(recipe.settings, " ")));
   return recipe;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "corpus/builtin_entities.h"
+#include "corpus/distinct.h"
 #include "corpus/formats/inline_rows.h"
 #include "corpus/induce.h"
 #include "evaluation/expressible.h"
@@ -14,7 +15,6 @@
 #include "ontology/narrow.h"
 #include "records/record_json.h"
 #include "training/augment/sample.h"
-#include "corpus/distinct.h"
 #include "training/pretrained_source.h"
 #include "training/recipe.h"
 #include "training/teacher.h"
@@ -148,6 +148,10 @@ class Starter {
           "training goes on as for messages; for commands, add --set blend=0 compose=0.3 "
           "made_speech=1 boundaries=true");
     }
+    if (compose == 0 && info_.options.flag("distinct_rows")) {
+      messages_.emplace_back(
+          "the rows that were cut into requests are not joined again, since compose is 0");
+    }
     const bool has_own_tagger = earlier_ && earlier_->info.has_boundary_tagger() && goes_on();
     if (info_.has_boundary_tagger() && !has_own_tagger && !joins_requests(located_, compose) &&
         !joins_requests(others_, compose)) {
@@ -225,7 +229,7 @@ class Starter {
       // A row that was left out adds nothing.
       info_.ontology = without_templates(grown(earlier_->info.ontology, located_));
     }
-    if (info_.options.flag("distinct")) {
+    if (info_.options.flag("distinct_rows")) {
       keep_distinct_requests();
     }
     std::vector<Record> fresh = taught_rows();

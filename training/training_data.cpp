@@ -77,7 +77,8 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
       problems.push_back(left_out(record, error));
     }
   }
-  turns_ = balanced_places(std::span(records_).first(labelled_), options_.number("balance", 0, 1));
+  turns_ = balanced_places(std::span(records_).first(labelled_),
+                           options_.number("balance_intents", 0, 1));
 }
 
 std::size_t TrainingData::size() const {

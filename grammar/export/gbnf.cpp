@@ -60,7 +60,7 @@ Expression expression_of(const PatternTree& tree, bool quoted) {
   }
   Expression once;
   if (tree.kind == PatternTree::Kind::character) {
-    once = one_of(tree.characters, quoted);
+    once = one_of(tree.characters(), quoted);
   } else if (tree.kind == PatternTree::Kind::choice) {
     once = either(parts);
   } else if (parts.size() == tree.parts.size()) {

@@ -15,7 +15,8 @@ using Schema = nlohmann::ordered_json;
 /// In the syntax that ECMAScript, Python and Rust share.
 std::string regex_of(const PatternTree& tree) {
   if (tree.kind == PatternTree::Kind::character) {
-    return (tree.characters.empty() ? R"([^\s\S])" : print_class(tree.characters)) + tree.repeat;
+    const Characters characters = tree.characters();
+    return (characters.empty() ? R"([^\s\S])" : print_class(characters)) + tree.repeat;
   }
   std::vector<std::string> parts;
   parts.reserve(tree.parts.size());

@@ -18,8 +18,9 @@ TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
             "{ mail [ send ( to = My Sister ) ] }");
   EXPECT_EQ(outer_intents("{ map [ route ( to = home ) ] } { place [ home ] }"),
             "{ map [ route ( to = home ) ] }");
-  for (const char* whole : {"{ mail [ send ( to = Jo ) ] [ call ( who = Jo ) ( on = Skype ) ] }",
-                            "{ music [ pause ] [ skip ] }", "{ }"}) {
+  for (const char* whole :
+       {"{ mail [ send ( to = Jo ) ] [ call ( who = Jo ) ( on = Skype ) ] }",
+        "{ car [ heat ( to = 21 ) ] [ fan ( to = 2 ) ] }", "{ music [ pause ] [ skip ] }", "{ }"}) {
     EXPECT_EQ(outer_intents(whole), whole);
   }
 }

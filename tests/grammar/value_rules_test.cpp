@@ -15,11 +15,12 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
     domain trip { intent go { to: place } })"),
                                       {});
   const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b",  "-", "7",
-                                          "7 ",   "gate ", "南",   "南 ",   "京", " "};
+                                          "7 ",   "gate ", "南",   "南 ",   "京", " ", "["};
   RandomCases cases(1);
-  for (const char* source : {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+",
-                             R"(ork|[^ ]+ city)", R"(.京|b\B.*?)", R"(^(\pL+ ?){2,30}$)",
-                             R"((?:\S*|\s)*7{2,}-?)", R"([^b]{9,}(|b.{3}))", R"(\b.+\b)"}) {
+  for (const char* source :
+       {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+", R"(ork|[^ ]+ city)",
+        R"(.京|b\B.*?)", R"(^(\pL+ ?){2,30}$)", R"((?:\S*|\s)*7{2,}-?)", R"([^b]{9,}(|b.{3}))",
+        R"(\b.+\b)", R"(\[^b.*|7.*)"}) {
     ValueRules rules(outline.lists);
     const int rule = rules.add({.lists = {"place"}, .patterns = {source, "7"}},
                                ListIndex(outline.ontology.lists));

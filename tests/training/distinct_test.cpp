@@ -18,6 +18,9 @@ class JoinedRows : public testing::Test {
     rows.push_back({text, parse_brackets("{ home " + intents + " }")});
   }
 
+  /// Enough for the rows to look made by joining.
+  void repeat_the_first_join() { rows.insert(rows.end(), 5, Record(rows[2])); }
+
   void SetUp() override {
     add("lock the door", "[ lock ( what = door ) ]");
     add("play jazz", "[ play ( music = jazz ) ]");
@@ -59,7 +62,38 @@ TEST_F(JoinedRows, AreCutAtAConnectiveThatOnlyRowsOfThreeHave) {
   EXPECT_THAT(distinct(), testing::SizeIs(3));
 }
 
+TEST_F(JoinedRows, StayWholeIfAPartMeansSomethingElseAlone) {
+  repeat_the_first_join();
+  add("lock the door and then the gate", "[ lock ( what = door ) ] [ lock ( what = gate ) ]");
+  add("dim the lamp and then play jazz",
+      "[ dim ( what = lamp ) ] [ play ( music = jazz ) ( volume = low ) ]");
+  rows.push_back(
+      {"dim the lamp and then lock the door",
+       parse_brackets("{ home [ dim ( what = lamp ) ] } { car [ lock ( what = door ) ] }")});
+  rows.push_back({"hello and then play jazz", {{{"empty"}, rows[2].frame.domains[0]}}});
+  rows.push_back({"hello", {{{"empty"}, rows[0].frame.domains[0]}}});
+  EXPECT_EQ(distinct_requests(rows).size(), 2 + 5);
+}
+
+TEST_F(JoinedRows, OfNaturalSpeechAreCutOnlyIntoRequestsThatAreAllKnown) {
+  add("play jazz and then louder", "[ play ( music = jazz ) ] [ raise ( how = louder ) ]");
+  for (const std::string room : {"hall", "shed"}) {
+    add("dim and warm the " + room, "[ dim ( in = " + room + " ) ] [ warm ( in = " + room + " ) ]");
+  }
+  EXPECT_THAT(distinct(), testing::Contains("play jazz and then louder | jazz | louder"));
+  EXPECT_THAT(distinct(), testing::SizeIs(5));
+}
+
+TEST_F(JoinedRows, KeepTheCommonestFrameOfAText) {
+  for (const char* intent : {"[ call ]", "[ pause ]", "[ pause ]"}) {
+    add("stop", intent);
+  }
+  EXPECT_EQ(print_brackets(distinct_requests(rows).back().frame), "{ home [ pause ] }");
+  EXPECT_EQ(distinct_requests(rows).size(), 3);
+}
+
 TEST_F(JoinedRows, StayWholeWhereACutWouldPartASlotFromItsIntent) {
+  repeat_the_first_join();
   add("lock the door and then open it", "[ lock ( what = door ) ] [ open ( what = door ) ]");
   add("play jazz and then blues and dim the lamp",
       "[ play ( music = jazz and then blues ) ] [ dim ( what = lamp ) ]");
@@ -70,6 +104,7 @@ TEST_F(JoinedRows, StayWholeWhereACutWouldPartASlotFromItsIntent) {
 }
 
 TEST_F(JoinedRows, NeedNoOffsetsAndMayBePastALimit) {
+  repeat_the_first_join();
   std::string endless = "play jazz and then lock the door";
   for (int count = 0; count < 2000; ++count) {
     endless += " now";
@@ -94,8 +129,8 @@ TEST(Balancing, RepeatsARowByHowRareItsRarestIntentIs) {
                        std::ranges::count(places, 39), std::ranges::count(places, 40)};
   };
   EXPECT_THAT(turns(0), testing::ElementsAre(1, 1, 1, 1));
-  EXPECT_THAT(turns(0.5), testing::ElementsAre(1, 3, 6, 1));
-  EXPECT_THAT(turns(1), testing::ElementsAre(1, 9, 16, 1));
+  EXPECT_THAT(turns(0.5), testing::ElementsAre(1, 3, 6, 6));
+  EXPECT_THAT(turns(1), testing::ElementsAre(1, 9, 16, 16));
 }
 
 }  // namespace

@@ -95,7 +95,8 @@ TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
 TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
   TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
   const auto cuts_up = [&](const std::vector<Record>& given) {
-    return testing::Value(recipe_for(given, options).settings, testing::Contains("distinct=true"));
+    return testing::Value(recipe_for(given, options).settings,
+                          testing::Contains("distinct_rows=true"));
   };
   const std::vector<Record> singles = cooking_rows();
   std::vector<Record> joined = singles;
@@ -110,6 +111,10 @@ TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
   EXPECT_FALSE(cuts_up(singles));
   train(joined, {}, options, log);
   EXPECT_THAT(log.text, HasSubstr("41 rows come to 6 distinct ones"));
+  options.settings = {"distinct_rows=false"};
+  EXPECT_THAT(recipe_for(joined, options).settings,
+              testing::Not(testing::Contains(HasSubstr("balance"))));
+  options.settings.clear();
   options.compose = 0;
   EXPECT_FALSE(cuts_up(joined));
 }

@@ -60,6 +60,9 @@ std::vector<std::size_t> balanced_places(std::span<const Record> records, double
   constexpr double most_repeats = 16;
   std::map<std::pair<std::string, std::string>, double> counts;
   const auto for_each_count = [&](const Record& record, const auto& visit) {
+    if (record.frame.empty()) {
+      visit(counts[{}]);
+    }
     for (const Domain& domain : record.frame.domains) {
       for (const Intent& intent : domain.intents) {
         visit(counts[{domain.name, intent.name}]);

@@ -31,7 +31,8 @@ double draw_number(const TypeRule& range, std::mt19937_64& random);
 std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count);
 
 /// The places of `records`, in order. A row whose rarest intent is n times rarer than the commonest
-/// one stands n to the power `balance` times, rounded, and at most 16.
+/// one stands n to the power `balance` times, rounded, and at most 16. Being out of scope counts as
+/// an intent.
 std::vector<std::size_t> balanced_places(std::span<const Record> records, double balance);
 
 }  // namespace espalier
