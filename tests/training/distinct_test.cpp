@@ -105,11 +105,11 @@ TEST_F(JoinedRows, StayWholeWhereACutWouldPartASlotFromItsIntent) {
 
 TEST_F(JoinedRows, NeedNoOffsetsAndMayBePastALimit) {
   repeat_the_first_join();
-  std::string endless = "play jazz and then lock the door";
+  std::string endless = "lock the door";
   for (int count = 0; count < 2000; ++count) {
     endless += " now";
   }
-  add(endless, "[ play ( music = jazz ) ] [ lock ( what = door ) ]");
+  add("play jazz and then " + endless, "[ play ( music = jazz ) ] [ lock ( what = door ) ]");
   add("lock the door and then open it", "[ lock ( what = door ) ] [ open ( what = door ) ]");
   add("play jazz and then open the gate", "[ play ( music = jazz ) ] [ open ( what = gate ) ]");
   std::vector<std::string> texts;

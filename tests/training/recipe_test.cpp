@@ -102,15 +102,16 @@ TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
   std::vector<Record> joined = singles;
   for (const Record& first : singles) {
     for (const Record& second : singles) {
-      Record& both = joined.emplace_back(first);
-      both.input += " and " + second.input;
-      both.frame.append("cooking", second.frame.domains[0].intents[0]);
+      if (&first != &second) {
+        Record& both = joined.emplace_back(first);
+        both.input += " and " + second.input;
+        both.frame.append("cooking", second.frame.domains[0].intents[0]);
+      }
     }
   }
-  std::erase_if(joined, [](const Record& row) { return row.input == "boil the tea"; });
   EXPECT_FALSE(cuts_up(singles));
   train(joined, {}, options, log);
-  EXPECT_THAT(log.text, HasSubstr("41 rows come to 6 distinct ones"));
+  EXPECT_THAT(log.text, HasSubstr("36 rows come to 6 distinct ones"));
   options.settings = {"distinct_rows=false"};
   EXPECT_THAT(recipe_for(joined, options).settings,
               testing::Not(testing::Contains(HasSubstr("balance"))));
