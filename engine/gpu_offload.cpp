@@ -11,7 +11,7 @@ GpuOffload::GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions opti
       find_(std::move(find)) {}
 
 std::shared_ptr<const Searcher> GpuOffload::searcher_for(std::size_t texts) {
-  if (texts < fewest_in_a_batch || (offered_ += texts) < fewest_to_start) {
+  if (texts < fewest_in_a_batch || offered_.fetch_add(texts) + texts < fewest_to_start) {
     return nullptr;
   }
   start();

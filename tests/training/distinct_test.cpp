@@ -2,6 +2,7 @@
 
 #include "corpus/distinct.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "corpus/induce.h"
@@ -78,7 +79,8 @@ TEST_F(JoinedRows, StayWholeIfAPartMeansSomethingElseAlone) {
 TEST_F(JoinedRows, OfNaturalSpeechAreCutOnlyIntoRequestsThatAreAllKnown) {
   add("play jazz and then louder", "[ play ( music = jazz ) ] [ raise ( how = louder ) ]");
   for (const std::string room : {"hall", "shed"}) {
-    add("dim and warm the " + room, "[ dim ( in = " + room + " ) ] [ warm ( in = " + room + " ) ]");
+    add("dim and warm the " + room,
+        fmt::format("[ dim ( in = {0} ) ] [ warm ( in = {0} ) ]", room));
   }
   EXPECT_THAT(distinct(), testing::Contains("play jazz and then louder | jazz | louder"));
   EXPECT_THAT(distinct(), testing::SizeIs(5));
