@@ -32,6 +32,7 @@ constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min
 constexpr std::string_view for_few_rows =
     "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
 constexpr std::string_view for_repeats = "distinct_rows=true balance_intents=0.3";
+constexpr std::string_view for_taught_rows = "teacher_confidence=0.5";
 constexpr std::string_view for_messages =
     "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
 
@@ -221,7 +222,7 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   recipe.settings =
       merged({for_any_data, for_templates, distinct ? for_repeats : "",
               size < few_rows ? for_few_rows : "", recipe.from_base || given_a_base ? for_base : "",
-              messages ? for_messages : ""},
+              messages ? for_messages : "", taught.empty() ? "" : for_taught_rows},
              options.settings);
   log.push_back(fmt::format("for {} rows and {} templates, choosing --set {}",
                             rows.size() + taught.size(), templates, join(recipe.settings, " ")));

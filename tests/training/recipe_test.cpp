@@ -279,6 +279,23 @@ TEST_F(Recipes, AStudentLearnsFromUnlabelledTextWhatItsTeacherKnows) {
   EXPECT_EQ(share_right(out, cooking_rows()), 100);
 }
 
+TEST_F(Recipes, AStudentTakesNoLabelThatItsTeacherIsUnsureOfUnlessAsked) {
+  std::vector<Record> ambiguous;
+  for (const std::string intent : {"fry", "bake", "grill", "steam", "roast"}) {
+    ambiguous.push_back({"cook it", parse_brackets("{ cooking [ " + intent + " ] }")});
+  }
+  const TrainingOptions teacher = tiny_training(folder / "teacher", 100);
+  train(ambiguous, {}, teacher, log);
+  TrainingOptions student{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  student.teacher = teacher.out;
+  student.unlabelled = {{"cook it"}};
+  train(cooking_rows(), {}, student, log);
+  EXPECT_THAT(log.text, HasSubstr("; 0 of its labels are sure enough"));
+  student.settings = {"teacher_confidence=0"};
+  train(cooking_rows(), {}, student, log);
+  EXPECT_THAT(log.text, HasSubstr("; 1 of its labels are sure enough"));
+}
+
 TEST_F(Recipes, TemplatesTeachAModelToTellSlotsApartByTheRequestsLists) {
   TrainingOptions options = tiny_training(out, 12);
   options.ontology = Ontology::parse(R"(values room {} values device {}
