@@ -26,13 +26,14 @@ constexpr std::size_t few_rows = 5'000;
 constexpr std::size_t enough_drawn_rows = 8'000;
 constexpr std::size_t fewest_rows_per_template = 5;
 constexpr std::size_t usual_rows_per_template = 30;
+/// A student does better, and sooner, without the labels that its teacher doubts.
+constexpr double least_teacher_confidence = 0.5;
 
 constexpr std::string_view for_any_data = "held_out=0.1";
 constexpr std::string_view for_base = "init_rate=0.3 dropout=0.1 average=0.3 min_steps=500";
 constexpr std::string_view for_few_rows =
     "swap=0.5 rare_count=3 dropout=0.2 average=0.3 min_steps=500";
 constexpr std::string_view for_repeats = "distinct_rows=true balance_intents=0.3";
-constexpr std::string_view for_taught_rows = "teacher_confidence=0.5";
 constexpr std::string_view for_messages =
     "compose=0 made_speech=0 blend=0.7 average=0.5 min_steps=1000";
 
@@ -169,7 +170,7 @@ bool is_size_option(const std::string& name, const Plugin& plugin) {
                                  std::ranges::count(plugin.options, name, &OptionSpec::name) > 0);
 }
 
-Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>& taught,
+Recipe choose_recipe(const std::vector<Record>& rows, const Teaching& teaching,
                      const Plugin& plugin, const TrainingOptions& options,
                      std::vector<std::string>& log) {
   const auto sets_a_size = [&](const std::string& setting) {
@@ -199,6 +200,9 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   const std::optional<double> compose =
       options.compose ? options.compose : given_number(options, "compose");
   const std::optional<std::size_t> distinct = count_if_repeated(rows, options, compose != 0);
+  const double sure =
+      given_number(options, "teacher_confidence").value_or(least_teacher_confidence);
+  const std::vector<Record> taught = teaching.sure_rows(sure);
   const std::size_t size = distinct.value_or(rows.size()) + taught.size() + (rows_each * templates);
   Recipe recipe;
   if (options.latitude == Latitude::start) {
@@ -222,7 +226,8 @@ Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>&
   recipe.settings =
       merged({for_any_data, for_templates, distinct ? for_repeats : "",
               size < few_rows ? for_few_rows : "", recipe.from_base || given_a_base ? for_base : "",
-              messages ? for_messages : "", taught.empty() ? "" : for_taught_rows},
+              messages ? for_messages : "",
+              teaching.rows.empty() ? "" : fmt::format("teacher_confidence={}", sure)},
              options.settings);
   log.push_back(fmt::format("for {} rows and {} templates, choosing --set {}",
                             rows.size() + taught.size(), templates, join(recipe.settings, " ")));

@@ -5,6 +5,7 @@
 
 #include "plugins/plugin.h"
 #include "records/record.h"
+#include "training/teacher.h"
 #include "training/trainer.h"
 
 namespace espalier {
@@ -19,9 +20,9 @@ struct Recipe {
   std::vector<std::string> settings = {};
 };
 
-/// As far as `options` leave the choice, what suits `rows`, the `taught` ones and the templates.
+/// As far as `options` leave the choice, what suits `rows`, the taught ones and the templates.
 /// Adds the reasons to `log`.
-Recipe choose_recipe(const std::vector<Record>& rows, const std::vector<Record>& taught,
+Recipe choose_recipe(const std::vector<Record>& rows, const Teaching& teaching,
                      const Plugin& plugin, const TrainingOptions& options,
                      std::vector<std::string>& log);
 

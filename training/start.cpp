@@ -182,7 +182,7 @@ class Starter {
         origin_.format == 1 ? TokenizerVersion::first : TokenizerVersion::second;
     const Plugin& plugin = registry.find(options_.encoder);
     if (!origin_.recipe) {
-      origin_.recipe = choose_recipe(rows_, teaching_.rows, plugin, options_, messages_);
+      origin_.recipe = choose_recipe(rows_, teaching_, plugin, options_, messages_);
     }
     follow(*origin_.recipe, options_);
     if (options_.init.empty()) {
@@ -262,11 +262,12 @@ class Starter {
       return {};
     }
     const double least = info_.options.number("teacher_confidence", 0, 1);
-    std::vector<Record> sure;
-    for (auto confidence = teaching_.confidences.begin(); const Record& row : teaching_.rows) {
-      if (*confidence++ >= least) {
-        sure.push_back(row);
-      }
+    std::vector<Record> sure = teaching_.sure_rows(least);
+    if (sure.empty() && !teaching_.rows.empty()) {
+      throw Error(
+          fmt::format("none of the teacher's {} labels has a confidence of {} or more; "
+                      "--set teacher_confidence=0 takes them all",
+                      teaching_.rows.size(), least));
     }
     std::vector<Problem> not_the_users;
     drop_unknown_lists(sure, info_.ontology, not_the_users);

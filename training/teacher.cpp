@@ -9,6 +9,16 @@
 
 namespace espalier {
 
+std::vector<Record> Teaching::sure_rows(double least) const {
+  std::vector<Record> sure;
+  for (auto confidence = confidences.begin(); const Record& row : rows) {
+    if (*confidence++ >= least) {
+      sure.push_back(row);
+    }
+  }
+  return sure;
+}
+
 Teaching teach(const TrainingOptions& options, const std::vector<Record>& labelled) {
   std::set<std::string> seen = {""};
   for (const Record& row : labelled) {

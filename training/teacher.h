@@ -13,6 +13,9 @@ struct Teaching {
   /// Each distinct text, with the teacher's best frame.
   std::vector<Record> rows;
   std::vector<double> confidences;
+
+  /// Those of `rows` whose confidence is at least `least`.
+  std::vector<Record> sure_rows(double least) const;
 };
 
 /// Has `options.teacher` label `options.unlabelled`. A text that is among `labelled`, or that the

@@ -120,6 +120,16 @@ TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
   EXPECT_FALSE(cuts_up(joined));
 }
 
+TEST_F(Recipes, CountOnlyTheLabelsThatTheTeacherIsSureOf) {
+  Teaching teaching{{}, std::vector(30'001, rows[0]), std::vector(30'001, 0.4)};
+  teaching.confidences[0] = 0.9;
+  TrainingOptions options{.out = out, .latitude = Latitude::start};
+  const Registry registry(options.plugins);
+  EXPECT_TRUE(choose_recipe(rows, teaching, registry.find("birgat"), options, reasons).from_base);
+  options.settings = {"teacher_confidence=0.3"};
+  EXPECT_FALSE(choose_recipe(rows, teaching, registry.find("birgat"), options, reasons).from_base);
+}
+
 TEST_F(Recipes, DrawFewerRowsFromEachOfManyTemplates) {
   const auto settings_for = [&](int templates) {
     Ontology ontology = Ontology::parse("domain d { intent i {} }");
@@ -289,8 +299,8 @@ TEST_F(Recipes, AStudentTakesNoLabelThatItsTeacherIsUnsureOfUnlessAsked) {
   TrainingOptions student{.out = out, .latitude = Latitude::settings, .epochs = 1};
   student.teacher = teacher.out;
   student.unlabelled = {{"cook it"}};
-  train(cooking_rows(), {}, student, log);
-  EXPECT_THAT(log.text, HasSubstr("; 0 of its labels are sure enough"));
+  EXPECT_THAT([&] { train(cooking_rows(), {}, student, log); },
+              refuses<Error>("--set teacher_confidence=0 takes them"));
   student.settings = {"teacher_confidence=0"};
   train(cooking_rows(), {}, student, log);
   EXPECT_THAT(log.text, HasSubstr("; 1 of its labels are sure enough"));
