@@ -18,7 +18,7 @@ using Type = Json::value_t;
 }
 
 /// Follows a parse without building anything, and enforces the limit on nesting.
-class Outline : public nlohmann::json_sax<Json> {
+class JsonOutline : public nlohmann::json_sax<Json> {
  public:
   bool null() final { return on_scalar(nullptr); }
   bool boolean(bool value) final { return on_scalar(value); }
@@ -66,7 +66,7 @@ class Outline : public nlohmann::json_sax<Json> {
 };
 
 /// Copying a Json recurses, and adding a key searches those before it.
-class KeyCounter final : public Outline {
+class KeyCounter final : public JsonOutline {
  public:
   bool key(string_t& /*name*/) override {
     if (++counts_.back() > Limits::json_keys) {
@@ -82,7 +82,7 @@ class KeyCounter final : public Outline {
   std::vector<int> counts_;
 };
 
-class Splitter final : public Outline {
+class Splitter final : public JsonOutline {
  public:
   Splitter(const Line& document, bool open_objects)
       : text_(document.text),
