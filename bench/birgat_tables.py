@@ -42,7 +42,7 @@ TABLE_3 = [
 
 MINILM = System(
     "BiRGAT from MiniLM",
-    f"--pretrained all-MiniLM-L12-v2 --epochs 8 {AS_IT_IS} min_count=5 width=256 batch=256"
+    f"--pretrained all-MiniLM-L12-v2 --epochs 6 {AS_IT_IS} min_count=5 width=256 batch=128"
     " swap=0.05 dropout=0.1 pretrained_rate=3e-4 learning_rate=2e-3 embedding_rate=3e-3"
     " average=0.2",
 )

@@ -139,7 +139,9 @@ def peak(work: Path) -> None:
     # In multiplications by a weight. A block is two attentions and a feed-forward layer; the rest
     # of a word is the BiLSTM, and the keys and values that the decoder reads.
     block = (6 + 2 * feed_forward) * width**2
-    word = 10 * width**2 + layers * (block + 2 * items * width)
+    crosses = options_of(about)["cross"] != "none"
+    layer = block + 2 * items * width if crosses else block - 2 * width**2
+    word = 10 * width**2 + layers * layer
     gold = topv2_test(work)
     records = records_in(gold)
     needed = statistics.mean(

@@ -113,13 +113,14 @@ class BeamSearch {
     const int parent = first_link_ + index;
     const float floor = n_best_list(hypothesis.utterance).floor();
 
+    const bool all_fit = Automaton::all_fit(state, options_.max_steps);
     int at = legal.first;
     float blocked = 0;
     for (const Action action : choices(index)) {
       while (legal_[at] != action) {
         ++at;
       }
-      if (!choice.fits(state, action, options_.max_steps)) {
+      if (!all_fit && !choice.fits(state, action, options_.max_steps)) {
         blocked += std::exp(log_probs_[at]);
       } else if (action != Action::stop) {
         offer({hypothesis.prefix.score + log_probs_[at], {parent, action, log_probs_[at]}}, floor);

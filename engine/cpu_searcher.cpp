@@ -5,14 +5,27 @@
 #include "model/settings.h"
 
 namespace espalier {
+namespace {
+
+/// glibc hands free memory back to the system once there is twice as much as the largest block that
+/// was ever freed. Each batch would then fault its tensors in again, which took a fifth of the
+/// time. Freeing one large block raises that limit. Unlike mallopt, it overrides no setting of the
+/// host's.
+void keep_memory_between_batches() {
+  void* const volatile block = ::operator new(8 << 20);
+  ::operator delete(block);
+}
+
+}  // namespace
 
 bool fits_in_cache(int count, int tokens, bool items_vary) {
-  return count <= (items_vary ? 8 : 64) && count * tokens <= 2 * Limits::tokens;
+  return count <= (items_vary ? 8 : 64) && count * tokens <= Limits::tokens;
 }
 
 CpuSearcher::CpuSearcher(CheckedEncoder encoder, const ModelInfo& info, const Plugin& plugin,
                          const native::Weights& weights)
     : encoder_(std::move(encoder)) {
+  keep_memory_between_batches();
   if (encoder_.labels() != nullptr) {
     return;
   }

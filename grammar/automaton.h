@@ -105,6 +105,11 @@ struct Automaton {
     }
   }
 
+  /// Whether every action fits.
+  ESPALIER_HOST_DEVICE static bool all_fit(const State& state, int max_steps) {
+    return state.steps + 4 <= max_steps && state.intents < Limits::intents_per_frame;
+  }
+
   ESPALIER_HOST_DEVICE const Field& open_field(const State& state) const {
     return field_at(state, state.field);
   }

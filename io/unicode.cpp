@@ -6,6 +6,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 #include <algorithm>
+#include <array>
 
 #include "io/icu_status.h"
 
@@ -39,6 +40,13 @@ std::int32_t next_code_point(std::string_view text, std::size_t& at) {
   // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
   U8_NEXT(text, at, text.size(), code_point);
   return code_point;
+}
+
+void append_code_point(std::string& text, std::int32_t code_point) {
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t size = 0;
+  U8_APPEND_UNSAFE(bytes, size, code_point);
+  text.append(bytes.data(), size);
 }
 
 std::size_t find_invalid_utf8(std::string_view text) {

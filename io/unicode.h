@@ -12,6 +12,8 @@ namespace espalier {
 /// Decodes the code point at the byte `at` and moves past it. Negative if it is ill-formed.
 std::int32_t next_code_point(std::string_view text, std::size_t& at);
 
+void append_code_point(std::string& text, std::int32_t code_point);
+
 /// The first byte of `text` that is not well-formed UTF-8, or `npos`.
 std::size_t find_invalid_utf8(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include "kernels/targets.h"
 
+#include <hwy/cache_control.h>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -53,14 +54,26 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   }
 }
 
-void add_halves(const void* halves, std::span<float> sum) {
+void sum_bags(const void* halves, std::span<const int> ids, Matrix sums) {
+  // A table is larger than the cache, so the rows of a later bag are fetched during this one.
+  constexpr std::size_t bags_ahead = 4;
   constexpr hn::Rebind<hwy::float16_t, decltype(floats)> narrow;
-  const auto* const numbers = static_cast<const hwy::float16_t*>(halves);
-  for (std::size_t at = 0; at < sum.size(); at += lanes) {
-    const auto next = HWY_LIKELY(sum.size() - at >= lanes)
-                          ? hn::LoadU(narrow, numbers + at)
-                          : hn::LoadN(narrow, numbers + at, sum.size() - at);
-    store(hn::Add(load(sum, at), hn::PromoteTo(floats, next)), sum, at);
+  const auto* const table = static_cast<const hwy::float16_t*>(halves);
+  const std::size_t width = sums.columns;
+  for (int bag = 0; bag < sums.rows; ++bag) {
+    const std::size_t size = ids.size() / sums.rows;
+    for (std::size_t at = 0; at < width; at += lanes) {
+      Vector sum = hn::Zero(floats);
+      for (std::size_t index = bag * size; index < (bag + 1) * size; ++index) {
+        const int later = ids[std::min(index + (bags_ahead * size), ids.size() - 1)];
+        hwy::Prefetch(table + (later * width) + at);
+        const hwy::float16_t* const numbers = table + (ids[index] * width) + at;
+        const auto next = HWY_LIKELY(width - at >= lanes) ? hn::LoadU(narrow, numbers)
+                                                          : hn::LoadN(narrow, numbers, width - at);
+        sum = hn::Add(sum, hn::PromoteTo(floats, next));
+      }
+      store(sum, sums[bag], at);
+    }
   }
 }
 
@@ -263,7 +276,7 @@ namespace espalier::cpu {
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(mix_rows);
 HWY_EXPORT(add);
-HWY_EXPORT(add_halves);
+HWY_EXPORT(sum_bags);
 HWY_EXPORT(all_finite);
 HWY_EXPORT(activate_rows);
 HWY_EXPORT(transpose);
@@ -285,8 +298,8 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   HWY_DYNAMIC_DISPATCH(add)(a, b, out);
 }
 
-void add_halves(const void* halves, std::span<float> sum) {
-  HWY_DYNAMIC_DISPATCH(add_halves)(halves, sum);
+void sum_bags(const void* halves, std::span<const int> ids, Matrix sums) {
+  HWY_DYNAMIC_DISPATCH(sum_bags)(halves, ids, sums);
 }
 
 bool all_finite(ConstMatrix x) {

@@ -17,8 +17,9 @@ void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> row
 /// out = a + b
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
 
-/// Adds as many 16-bit floats as `sum` has numbers.
-void add_halves(const void* halves, std::span<float> sum);
+/// `halves` is a table of 16-bit floats, as wide as `sums`. Each row of `sums` takes an equal share
+/// of `ids`, and gets the sum of those rows of the table.
+void sum_bags(const void* halves, std::span<const int> ids, Matrix sums);
 
 /// Whether there is neither NaN nor infinity.
 bool all_finite(ConstMatrix x);

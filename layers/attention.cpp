@@ -62,6 +62,29 @@ torch::Tensor softmax_by_target(const torch::Tensor& scores, const torch::Tensor
   return powers / zeros.index_add(1, targets, powers).index_select(1, targets);
 }
 
+AttentionMemory memory_of(const AttentionImpl& layer, const torch::Tensor& keys_values,
+                          const torch::Tensor& lengths) {
+  if (layer.key_value->packed() != nullptr) {
+    AttentionMemory memory = cpu::lay_out(keys_values, layer.heads);
+    memory.lengths = lengths;
+    return memory;
+  }
+  const auto both = keys_values.chunk(2, -1);
+  return {split_heads(both[0], layer.heads).transpose(2, 3).contiguous(),
+          split_heads(both[1], layer.heads).contiguous(), lengths};
+}
+
+torch::Tensor scaled_queries(const AttentionImpl& layer, const torch::Tensor& x) {
+  const std::int64_t head_width = x.size(-1) / layer.heads;
+  return layer.query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(head_width))});
+}
+
+torch::Tensor mix(const AttentionImpl& layer, const torch::Tensor& queries,
+                  const AttentionMemory& memory, const PairTerms& terms) {
+  return layer.query->packed() == nullptr ? attend(queries, memory, terms)
+                                          : cpu::attend(queries, memory, terms);
+}
+
 }  // namespace
 
 AttentionImpl::AttentionImpl(std::int64_t width, std::int64_t head_count) : heads(head_count) {
@@ -75,15 +98,7 @@ AttentionImpl::AttentionImpl(std::int64_t width, std::int64_t head_count) : head
 
 AttentionMemory AttentionImpl::project_keys_values(const torch::Tensor& sequence,
                                                    const torch::Tensor& lengths) const {
-  const auto keys_values = key_value->forward(sequence);
-  if (key_value->packed() != nullptr) {
-    AttentionMemory memory = cpu::lay_out(keys_values, heads);
-    memory.lengths = lengths;
-    return memory;
-  }
-  const auto both = keys_values.chunk(2, -1);
-  return {split_heads(both[0], heads).transpose(2, 3).contiguous(),
-          split_heads(both[1], heads).contiguous(), lengths};
+  return memory_of(*this, key_value->forward(sequence), lengths);
 }
 
 AttentionMemory AttentionImpl::project_shared_keys_values(const torch::Tensor& sequence) const {
@@ -100,10 +115,17 @@ torch::Tensor AttentionImpl::forward(const torch::Tensor& x, const AttentionMemo
                                      const PairTerms& terms) const {
   TORCH_CHECK(x.dim() == 3 && (memory.keys.size(0) == 1 || memory.keys.size(0) == x.size(0)),
               "queries of ", x.sizes(), " do not fit keys of ", memory.keys.sizes());
-  const auto queries =
-      query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(memory.keys.size(2)))});
-  return output->forward(query->packed() == nullptr ? attend(queries, memory, terms)
-                                                    : cpu::attend(queries, memory, terms));
+  return output->forward(mix(*this, scaled_queries(*this, x), memory, terms));
+}
+
+torch::Tensor AttentionImpl::within_sequences(const torch::Tensor& x,
+                                              const Padding& padding) const {
+  const auto padded = [&](const torch::Tensor& rows) {
+    return rows.index_select(0, padding.rows.flatten()).unflatten(0, padding.rows.sizes());
+  };
+  const auto mixed = mix(*this, padded(scaled_queries(*this, x)),
+                         memory_of(*this, padded(key_value->forward(x)), padding.lengths), {});
+  return output->forward(mixed.flatten(0, 1).index_select(0, padding.places));
 }
 
 torch::Tensor AttentionImpl::along_edges(const torch::Tensor& x, const Edges& edges) const {
@@ -111,8 +133,7 @@ torch::Tensor AttentionImpl::along_edges(const torch::Tensor& x, const Edges& ed
   const auto at_ends = [&](const torch::Tensor& all, const torch::Tensor& ends) {
     return all.contiguous().index_select(1, ends).unflatten(2, {heads, -1});
   };
-  const std::int64_t head_width = x.size(2) / heads;
-  const auto queries = query->forward(x, {.scale = 1 / std::sqrt(static_cast<double>(head_width))});
+  const auto queries = scaled_queries(*this, x);
   const auto projected = key_value->forward(x).chunk(2, -1);
   auto keys = at_ends(projected[0], edges.sources);
   auto values = at_ends(projected[1], edges.sources);

@@ -47,7 +47,7 @@ std::size_t word_length(std::string_view text) {
 class BytePairs final : public Tokenizer {
  public:
   explicit BytePairs(const TokenizerSpec& spec) : prefix_space_(spec.prefix_space) {
-    const TextMap<std::int64_t> ids = ids_of(spec.vocabulary);
+    const WordMap<std::int64_t> ids = ids_of(spec.vocabulary);
     const auto id_of = [&](std::string_view subword) {
       const auto found = ids.find(subword);
       if (found == ids.end()) {

@@ -1,9 +1,5 @@
 #include "pretrained/native_model.h"
 
-#include <algorithm>
-
-#include "pretrained/alignment.h"
-
 namespace espalier::pretrained {
 
 using native::Tensor;
@@ -25,9 +21,7 @@ Tensor NativeLanguageModel::Layer::operator()(native::ConstMatrix x,
 }
 
 NativeLanguageModel::NativeLanguageModel(const Spec& spec, const native::Weights& weights)
-    : tokenizer_(make_tokenizer(spec.tokenizer)),
-      first_(spec.tokenizer.first),
-      last_(spec.tokenizer.last),
+    : cutter_(spec),
       subwords_(weights, spec.subwords, spec.subword_width, "subwords"),
       positions_(weights.read("positions", {spec.positions, spec.subword_width})),
       norm_(weights / "norm", spec.subword_width, spec.epsilon) {
@@ -54,31 +48,11 @@ Tensor NativeLanguageModel::states(std::span<const int> ids, native::Segments wi
 }
 
 Tensor NativeLanguageModel::operator()(const native::TokenBatch& batch) const {
-  // Each window also holds the ids that go before and after a text.
-  const int room = positions_.rows - 2;
-  std::vector<int> ids;
-  std::vector<native::Segment> windows;
-  // Each token is a run of `members`, which are places in `ids`.
-  std::vector<int> members;
-  std::vector<native::Segment> tokens;
+  SubwordBatch subwords;
   for (const auto [first, count] : batch.texts) {
-    const Alignment text = align(std::span(batch.tokens).subspan(first, count), *tokenizer_);
-    for (const std::vector<std::int64_t>& places : text.places) {
-      tokens.push_back({static_cast<int>(members.size()), static_cast<int>(places.size())});
-      for (const std::int64_t place : places) {
-        members.push_back(std::ssize(ids) + (place / room * positions_.rows) + 1 + (place % room));
-      }
-    }
-    for (std::span rest = text.ids; !rest.empty();) {
-      const std::span part = rest.first(std::min<std::size_t>(room, rest.size()));
-      rest = rest.subspan(part.size());
-      windows.push_back({static_cast<int>(ids.size()), static_cast<int>(part.size()) + 2});
-      ids.push_back(first_);
-      ids.insert(ids.end(), part.begin(), part.end());
-      ids.push_back(last_);
-    }
+    cutter_.append(std::span(batch.tokens).subspan(first, count), subwords);
   }
-  return mean(gather(states(ids, windows), members), tokens);
+  return mean(gather(states(subwords.ids, subwords.windows), subwords.members), subwords.tokens);
 }
 
 }  // namespace espalier::pretrained

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "espalier/native/layers.h"
 #include "espalier/native/plugin.h"
-#include "pretrained/tokenizer.h"
+#include "pretrained/subword_batch.h"
 
 namespace espalier::pretrained {
 
@@ -37,9 +36,7 @@ class NativeLanguageModel {
     native::Norm feed_norm;
   };
 
-  std::unique_ptr<const Tokenizer> tokenizer_;
-  int first_;
-  int last_;
+  SubwordCutter cutter_;
   native::Embedding subwords_;
   native::Tensor positions_;
   native::Norm norm_;

@@ -7,7 +7,7 @@
 
 #include "espalier/frame.h"
 #include "pretrained/spec.h"
-#include "text/vocabulary.h"
+#include "text/word_map.h"
 
 namespace espalier::pretrained {
 
@@ -42,8 +42,8 @@ inline std::unique_ptr<const Tokenizer> make_tokenizer(const TokenizerSpec& spec
 }
 
 /// Each subword's id. Of two that are alike, the later counts.
-inline TextMap<std::int64_t> ids_of(const std::vector<std::string>& vocabulary) {
-  TextMap<std::int64_t> ids(vocabulary.size());
+inline WordMap<std::int64_t> ids_of(const std::vector<std::string>& vocabulary) {
+  WordMap<std::int64_t> ids(vocabulary.size());
   for (std::int64_t id = 0; const std::string& subword : vocabulary) {
     ids[subword] = id++;
   }

@@ -134,7 +134,7 @@ class Unigram final : public Tokenizer {
     return best;
   }
 
-  TextMap<std::int64_t> ids_;
+  WordMap<std::int64_t> ids_;
   std::vector<double> scores_;
   std::int64_t unknown_;
   double unknown_score_;

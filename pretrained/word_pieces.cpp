@@ -6,7 +6,6 @@
 #include <unicode/uchar.h>
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "io/icu_status.h"
 #include "io/strings.h"
@@ -19,11 +18,33 @@ namespace {
 /// A word of more characters is unknown.
 constexpr std::size_t longest_word = 100;
 
-/// A character after normalising, and the bytes that it came from.
-struct Letter {
+/// A word after normalising.
+struct Word {
+  struct Letter {
+    /// Where it ends in `text`.
+    std::size_t end;
+    /// The bytes that it came from.
+    Offsets bytes;
+  };
+
+  void add(UChar32 character, Offsets bytes) {
+    append_code_point(text, character);
+    letters.push_back({text.size(), bytes});
+  }
+
+  /// The letters from `first` up to `past`.
+  std::string_view part(std::size_t first, std::size_t past) const {
+    const std::size_t start = first == 0 ? 0 : letters[first - 1].end;
+    return std::string_view(text).substr(start, letters[past - 1].end - start);
+  }
+
   std::string text;
-  Offsets bytes;
+  std::vector<Letter> letters;
 };
+
+bool is_ascii_letter(UChar32 character) {
+  return character >= 'a' && character <= 'z';
+}
 
 bool in_category(UChar32 character, std::uint32_t mask) {
   return (U_MASK(u_charType(character)) & mask) != 0;
@@ -65,23 +86,31 @@ class WordPieces final : public Tokenizer {
 
   std::vector<Subword> split(std::string_view text) const override {
     std::vector<Subword> subwords;
-    std::vector<Letter> word;
+    subwords.reserve(text.size() / 2);
+    Word word;
+    word.letters.reserve(std::min(text.size(), longest_word));
     const auto end_word = [&] {
       add_pieces(word, subwords);
-      word.clear();
+      word.text.clear();
+      word.letters.clear();
     };
     for (std::size_t past = 0; past < text.size();) {
       const auto start = static_cast<int>(past);
       const UChar32 original = next_code_point(text, past);
-      for (const UChar32 character : normalize(original)) {
+      const Offsets bytes{start, static_cast<int>(past)};
+      if (is_ascii_letter(original)) {
+        word.add(original, bytes);
+        continue;
+      }
+      for (const char32_t normal : normalize(original)) {
+        const auto character = static_cast<UChar32>(normal);
         const bool alone = is_punctuation(character) || (split_han_ && is_han(original));
         const bool space = u_isUWhiteSpace(character) != 0;
         if (alone || space) {
           end_word();
         }
         if (!space) {
-          word.push_back({{}, {start, static_cast<int>(past)}});
-          icu::UnicodeString(character).toUTF8String(word.back().text);
+          word.add(character, bytes);
         }
         if (alone) {
           end_word();
@@ -93,12 +122,12 @@ class WordPieces final : public Tokenizer {
   }
 
  private:
-  std::vector<UChar32> normalize(UChar32 character) const {
+  std::u32string normalize(UChar32 character) const {
     if (is_dropped(character)) {
       return {};
     }
     if (character < 0x80) {
-      return {lower_case_ ? u_tolower(character) : character};
+      return {static_cast<char32_t>(lower_case_ ? u_tolower(character) : character)};
     }
     icu::UnicodeString text(character);
     if (strip_accents_) {
@@ -110,7 +139,7 @@ class WordPieces final : public Tokenizer {
     if (lower_case_) {
       text.toLower(icu::Locale::getRoot());
     }
-    std::vector<UChar32> characters;
+    std::u32string characters;
     for (int at = 0; at < text.length(); at = text.moveIndex32(at, 1)) {
       if (!strip_accents_ || !in_category(text.char32At(at), U_GC_MN_MASK)) {
         characters.push_back(text.char32At(at));
@@ -119,38 +148,36 @@ class WordPieces final : public Tokenizer {
     return characters;
   }
 
-  /// The most letters from the start of `rest` that are a piece, or 0, and that piece's id.
-  std::pair<std::size_t, std::int64_t> longest_piece(std::span<const Letter> rest,
-                                                     std::string piece) const {
-    for (const Letter& letter : rest) {
-      piece += letter.text;
-    }
-    for (std::size_t count = rest.size(); count > 0; --count) {
-      if (const auto found = ids_.find(piece); found != ids_.end()) {
-        return {count, found->second};
+  /// Where the longest piece that starts at the letter `first` ends, or 0, and that piece's id.
+  std::pair<std::size_t, std::int64_t> longest_piece(const Word& word, std::size_t first) const {
+    std::string inner;
+    for (std::size_t past = word.letters.size(); past > first; --past) {
+      const std::string_view part = word.part(first, past);
+      const auto found = ids_.find(first == 0 ? part : inner.assign("##").append(part));
+      if (found != ids_.end()) {
+        return {past, found->second};
       }
-      piece.resize(piece.size() - rest[count - 1].text.size());
     }
     return {};
   }
 
-  void add_pieces(std::span<const Letter> word, std::vector<Subword>& subwords) const {
+  void add_pieces(const Word& word, std::vector<Subword>& subwords) const {
+    const std::vector<Word::Letter>& letters = word.letters;
     const std::size_t before = subwords.size();
-    for (std::span rest = word; !rest.empty();) {
-      const bool inside = rest.size() < word.size();
-      const auto [count, id] = word.size() > longest_word ? std::pair<std::size_t, std::int64_t>()
-                                                          : longest_piece(rest, inside ? "##" : "");
-      if (count == 0) {
+    for (std::size_t first = 0; first < letters.size();) {
+      const auto [past, id] = letters.size() > longest_word ? std::pair<std::size_t, std::int64_t>()
+                                                            : longest_piece(word, first);
+      if (past == 0) {
         subwords.resize(before);
-        subwords.push_back({unknown_, {word.front().bytes.start, word.back().bytes.end}});
+        subwords.push_back({unknown_, {letters.front().bytes.start, letters.back().bytes.end}});
         return;
       }
-      subwords.push_back({id, {rest.front().bytes.start, rest[count - 1].bytes.end}});
-      rest = rest.subspan(count);
+      subwords.push_back({id, {letters[first].bytes.start, letters[past - 1].bytes.end}});
+      first = past;
     }
   }
 
-  TextMap<std::int64_t> ids_;
+  WordMap<std::int64_t> ids_;
   std::int64_t unknown_;
   bool lower_case_;
   bool strip_accents_;

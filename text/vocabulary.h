@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "text/word_map.h"
+
 namespace espalier {
 
 /// Lets a map keyed by strings be searched with a view.
@@ -27,7 +29,8 @@ class Vocabulary {
   static constexpr std::int64_t unknown = 0;
 
   /// `words[i]` gets the id `i + 1`.
-  explicit Vocabulary(const std::vector<std::string>& words) : size_(std::ssize(words) + 1) {
+  explicit Vocabulary(const std::vector<std::string>& words)
+      : size_(std::ssize(words) + 1), ids_(words.size()) {
     std::int64_t id = unknown;
     for (const std::string& word : words) {
       ids_.emplace(word, ++id);
@@ -44,7 +47,7 @@ class Vocabulary {
 
  private:
   std::int64_t size_;
-  TextMap<std::int64_t> ids_;
+  WordMap<std::int64_t> ids_;
 };
 
 }  // namespace espalier

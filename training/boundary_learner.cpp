@@ -44,12 +44,11 @@ void BoundaryLearner::inherit(const ModelInfo& earlier, const StoredTensors& wei
   restore(weights, targets);
 }
 
-void BoundaryLearner::learn(std::span<const BoundaryExample> examples, const WordDropout& dropout,
-                            std::int64_t step, double share) {
+torch::Tensor BoundaryLearner::summed_loss(std::span<const BoundaryExample> examples,
+                                           const WordDropout& dropout) {
   constexpr std::int64_t ignored = -100;
   const std::int64_t count = std::ssize(examples);
-  const auto size_of = [](const BoundaryExample& example) { return example.utterance.size(); };
-  const std::int64_t longest = size_of(*std::ranges::max_element(examples, {}, size_of));
+  const std::int64_t longest = examples.back().utterance.size();
   const auto rows =
       torch::zeros({count, longest, BoundaryLayout::features_per_token}, torch::kLong);
   const auto tags = torch::full({count, longest}, ignored, torch::kLong);
@@ -68,9 +67,21 @@ void BoundaryLearner::learn(std::span<const BoundaryExample> examples, const Wor
     lengths.push_back(utterance.size());
   }
   const torch::Tensor logits = network_.forward(rows.to(device_), torch::tensor(lengths, device_));
-  const torch::Tensor loss = torch::cross_entropy_loss(
-      logits.flatten(0, 1), tags.flatten().to(device_), {}, at::Reduction::Sum);
-  (loss / count).backward();
+  return torch::cross_entropy_loss(logits.flatten(0, 1), tags.flatten().to(device_), {},
+                                   at::Reduction::Sum);
+}
+
+void BoundaryLearner::learn(std::vector<BoundaryExample> examples, const WordDropout& dropout,
+                            std::int64_t step, double share) {
+  // A join is many times as long as a single request, so a CPU takes like lengths together.
+  const std::size_t piece_size = device_.is_cpu() ? 48 : examples.size();
+  std::ranges::stable_sort(examples, {},
+                           [](const BoundaryExample& example) { return example.utterance.size(); });
+  for (std::span rest(examples); !rest.empty();) {
+    const std::span piece = rest.last(std::min(piece_size, rest.size()));
+    rest = rest.first(rest.size() - piece.size());
+    (summed_loss(piece, dropout) / std::ssize(examples)).backward();
+  }
   optimizer_.step(step, share);
 }
 

@@ -19,8 +19,8 @@ class BoundaryLearner {
   void inherit(const ModelInfo& earlier, const StoredTensors& weights);
 
   /// One update, at `share` of the peak rates. `step` counts from 1.
-  void learn(std::span<const BoundaryExample> examples, const WordDropout& dropout,
-             std::int64_t step, double share);
+  void learn(std::vector<BoundaryExample> examples, const WordDropout& dropout, std::int64_t step,
+             double share);
 
   /// Each by the name that it has in a file, sharing its storage.
   NamedTensors weights() const;
@@ -37,6 +37,9 @@ class BoundaryLearner {
     layers::BiLstm lstm;
     layers::Linear output;
   };
+
+  /// `examples` are in order of length.
+  torch::Tensor summed_loss(std::span<const BoundaryExample> examples, const WordDropout& dropout);
 
   torch::Device device_;
   BoundaryLayout layout_;

@@ -156,11 +156,11 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
   cuda::rethrow(error);
 }
 
-void Learner::learn_boundaries(std::span<const BoundaryExample> examples, std::int64_t step,
+void Learner::learn_boundaries(std::vector<BoundaryExample> examples, std::int64_t step,
                                double share) try {
   if (boundaries_ && !examples.empty()) {
     const FlushSubnormals flush;
-    boundaries_->learn(examples, word_dropout_, step, share);
+    boundaries_->learn(std::move(examples), word_dropout_, step, share);
   }
 } catch (const c10::Error& error) {
   cuda::rethrow(error);

@@ -70,7 +70,7 @@ std::vector<std::string> templates_in(const Ontology& ontology) {
 /// Data seldom says what language it is in. English has three words in four whole in an English
 /// vocabulary, even where it is full of names, and other languages have fewer.
 bool is_mostly_in(const pretrained::TokenizerSpec& english, const std::vector<std::string>& texts) {
-  const TextMap<std::int64_t> known = pretrained::ids_of(english.vocabulary);
+  const WordMap<std::int64_t> known = pretrained::ids_of(english.vocabulary);
   int words = 0;
   int whole = 0;
   for (const std::string& text : texts) {

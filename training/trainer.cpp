@@ -180,7 +180,7 @@ class Run {
     const double rate = midway < warmup_ ? midway / warmup_ : std::min(left / (1 - warmup_), 1.0);
     const double loss =
         learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
-    const int joins = std::clamp(static_cast<int>(batch_size_), 16, 128);
+    const int joins = std::clamp(static_cast<int>(batch_size_), 16, 256);
     learner_.learn_boundaries(
         epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
         boundary_peak_ * rate);

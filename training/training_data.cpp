@@ -239,6 +239,9 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch,
     const auto [row, parts] = epoch.boundary_rows->draw(random);
     try {
       Utterance utterance = grammar_.tokenize(tokenizer_, row.input, row.lists);
+      if (utterance.size() == 0) {
+        continue;
+      }
       std::vector<int> counts = counts_of(utterance);
       std::vector<BoundaryTag> tags = boundary_tags(utterance, parts);
       examples.push_back({std::move(utterance), std::move(counts), std::move(tags)});

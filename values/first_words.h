@@ -1,21 +1,15 @@
 #pragma once
 
 #include <array>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace espalier::values {
+#include "text/word_map.h"
 
-/// For tables that are searched at every token, and nearly always in vain. Boost's hash is inlined,
-/// and its flat tables turn a missing word away without comparing any text.
-struct WordHash : boost::hash<std::string_view> {
-  using is_transparent = void;
-  using is_avalanching = std::true_type;
-};
+namespace espalier::values {
 
 /// The run of ASCII letters at the start of folded `text`, after any space.
 inline std::string_view first_word(std::string_view text) {
@@ -51,7 +45,7 @@ class FirstWords {
   static const std::string_view probe;
   static std::vector<const std::vector<std::string>*>& consulted();
 
-  boost::unordered_flat_map<std::string, std::uint32_t, WordHash, std::equal_to<>> rules_;
+  WordMap<std::uint32_t> rules_;
   /// For each first letter, a bit for each length that a word of `rules_` has.
   std::array<std::uint64_t, 26> lengths_ = {};
   int count_ = 0;

@@ -87,7 +87,9 @@ ActionVectors action_vectors(const DecoderWeights& weights, ConstMatrix items) {
   return {.inputs = stacked(weights.generated_inputs, selectable),
           .contexts = stacked(Tensor::zeros(weights.space.first_intent, weights.width),
                               weights.item_context(selectable)),
-          .keys = keys};
+          .keys = keys,
+          .intent_keys = native::transpose(keys.row_block(
+              weights.space.first_intent, weights.space.first_slot - weights.space.first_intent))};
 }
 
 DecoderInput decoder_input(const DecoderWeights& weights, const ActionVectors& shared,

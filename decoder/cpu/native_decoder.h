@@ -49,13 +49,15 @@ struct DecoderWeights {
   ClueBonuses clue_bonuses;
 };
 
-/// [F, d] each.
 struct ActionVectors {
-  /// What the action adds to the next step's input, and to every step's while it is open.
+  /// [F, d] each: what the action adds to the next step's input, and to every step's while it is
+  /// open.
   native::Tensor inputs;
   native::Tensor contexts;
-  /// What a state is multiplied with to score the action.
+  /// [F, d]: what a state is multiplied with to score the action.
   native::Tensor keys;
+  /// [d, intents]: the intents' keys again, as the right factor of a product.
+  native::Tensor intent_keys;
 };
 
 /// `items` is [I, d].

@@ -28,7 +28,7 @@ class Buffer {
 };
 
 struct Workspace {
-  Buffer stream, normed, queries, mixed, inner, weights, gates;
+  Buffer stream, normed, queries, mixed, inner, weights, gates, intent_logits;
   /// For every query so far: its key and value side by side, and its parent.
   Buffer cache;
   std::vector<int> parents;
@@ -38,6 +38,31 @@ struct Workspace {
 
 int cursor_row(int token, int cursor) {
   return std::clamp(token - cursor, -max_distance, max_distance) + max_distance;
+}
+
+/// Whether an intent may come next.
+bool is_between_slots(const Query& query) {
+  return query.step_input.slot == Action::stop;
+}
+
+/// How many of a query's legal actions are behind each gate.
+using GateCounts = std::array<std::size_t, gate_count>;
+
+/// Turns logits into log-probabilities. A gate with no action is shut.
+void normalize(const GateCounts& counts, std::span<float> gates, std::span<float> scores) {
+  for (int gate = 0; gate < gate_count; ++gate) {
+    gates[gate] = counts[gate] > 0 ? gates[gate] : impossible;
+  }
+  const bool one_gate = std::ranges::max(counts) == scores.size();
+  const float all_gates = one_gate ? std::ranges::max(gates) : log_sum_exp(gates);
+  for (int gate = 0; gate < gate_count; ++gate) {
+    if (const std::span<float> group = scores.first(counts[gate]); !group.empty()) {
+      const float all_actions = group.size() == 1 ? group[0] : log_sum_exp(group);
+      const float of_gate = gates[gate] - all_gates;
+      std::ranges::for_each(group, [=](float& score) { score = (score - all_actions) + of_gate; });
+    }
+    scores = scores.subspan(counts[gate]);
+  }
 }
 
 class TunedScorer final : public Scorer {
@@ -68,10 +93,15 @@ class TunedScorer final : public Scorer {
     const Matrix states = normed(network_.state_norm, x);
     const Matrix gates = work_.gates.shaped(rows, gate_count);
     network_.gate.packed().apply(states, gates);
-    for (int row = 0; row < rows; ++row) {
-      const auto [first, past] = queries[row].legal;
-      score_actions(queries[row], states[row], gates[row], legal.subspan(first, past - first),
-                    clues.subspan(first, past - first), log_probs.subspan(first, past - first));
+    const Matrix intents = intent_logits(queries, states);
+    for (int row = 0, between = 0; row < rows; ++row) {
+      const Query& query = queries[row];
+      const auto [first, past] = query.legal;
+      const std::span<float> scores = log_probs.subspan(first, past - first);
+      const auto counts = write_logits(
+          query, states[row], is_between_slots(query) ? intents[between++] : std::span<float>(),
+          legal.subspan(first, past - first), clues.subspan(first, past - first), scores);
+      normalize(counts, gates[row], scores);
     }
   }
 
@@ -185,54 +215,59 @@ class TunedScorer final : public Scorer {
     }
   }
 
-  /// Writes the logit of each of `legal`, and returns how many of them are behind each gate.
-  std::array<std::size_t, gate_count> write_logits(const Query& query, std::span<const float> state,
-                                                   std::span<const Action> legal,
-                                                   std::span<const Clue> clues,
-                                                   std::span<float> logits) const {
+  /// Every intent's logit, with a row for each query that is between slots. Where the utterances
+  /// share their items, that is one product.
+  Matrix intent_logits(std::span<const Query> queries, ConstMatrix states) {
+    const Matrix chosen = work_.mixed.shaped(states.rows, width_);
+    const Matrix logits =
+        work_.intent_logits.shaped(states.rows, input_.actions.front().intent_keys.columns);
+    const bool shared = input_.attended_items == 0;
+    int count = 0;
+    for (int row = 0; row < states.rows; ++row) {
+      if (is_between_slots(queries[row]) && shared) {
+        std::ranges::copy(states[row], chosen[count++].begin());
+      } else if (is_between_slots(queries[row])) {
+        multiply(states.row_block(row, 1), input_.actions[queries[row].utterance].intent_keys,
+                 logits.row_block(count++, 1));
+      }
+    }
+    if (shared) {
+      multiply(chosen.row_block(0, count), input_.actions.front().intent_keys,
+               logits.row_block(0, count));
+    }
+    return logits;
+  }
+
+  GateCounts write_logits(const Query& query, std::span<const float> state,
+                          std::span<const float> of_intents, std::span<const Action> legal,
+                          std::span<const Clue> clues, std::span<float> logits) const {
     const ActionSpace& space = network_.space;
     const auto below = [&](int action) -> std::size_t {
       return std::ranges::lower_bound(legal, Action{action}) - legal.begin();
     };
     const std::size_t generated = below(space.first_intent);
+    const std::size_t first_slot = of_intents.empty() ? generated : below(space.first_slot);
     const std::size_t fixed = below(space.first_copy);
 
-    std::vector<int>& keys = work_.keys;
-    keys.resize(legal.size());
-    for (std::size_t at = 0; at < legal.size(); ++at) {
-      keys[at] = number(legal[at]) - (at < fixed ? 0 : space.first_copy);
+    const auto score_by = [&](ConstMatrix table, int origin, std::size_t first, std::size_t past) {
+      work_.keys.clear();
+      for (const Action action : legal.subspan(first, past - first)) {
+        work_.keys.push_back(number(action) - origin);
+      }
+      dot_rows(state, table, work_.keys, logits.data() + first);
+    };
+    score_by(input_.actions[query.utterance].keys, 0, 0, generated);
+    for (std::size_t at = generated; at < first_slot; ++at) {
+      logits[at] = of_intents[number(legal[at]) - space.first_intent];
     }
-    dot_rows(state, input_.actions[query.utterance].keys, std::span(keys).first(fixed),
-             logits.data());
-    dot_rows(state, copies_of(input_.copy_keys, query.utterance), std::span(keys).subspan(fixed),
-             logits.data() + fixed);
+    score_by(input_.actions[query.utterance].keys, 0, first_slot, fixed);
+    score_by(copies_of(input_.copy_keys, query.utterance), space.first_copy, fixed, legal.size());
     for (std::size_t at = fixed; at < legal.size(); ++at) {
-      logits[at] +=
-          network_
-              .copy_bias[cursor_row(space.token(legal[at]), query.step_input.cursor)][keys[at] % 2];
+      const int distance = cursor_row(space.token(legal[at]), query.step_input.cursor);
+      logits[at] += network_.copy_bias[distance][work_.keys[at - fixed] % 2];
       logits[at] += network_.clue_bonuses[clues[at]];
     }
     return {generated, fixed - generated, legal.size() - fixed};
-  }
-
-  void score_actions(const Query& query, std::span<const float> state, std::span<float> gates,
-                     std::span<const Action> legal, std::span<const Clue> clues,
-                     std::span<float> scores) const {
-    const std::array<std::size_t, gate_count> counts =
-        write_logits(query, state, legal, clues, scores);
-    for (int gate = 0; gate < gate_count; ++gate) {
-      gates[gate] = counts[gate] > 0 ? gates[gate] : impossible;
-    }
-    const float all_gates = log_sum_exp(gates);
-    for (int gate = 0; gate < gate_count; ++gate) {
-      if (const std::span<float> group = scores.first(counts[gate]); !group.empty()) {
-        const float all_actions = log_sum_exp(group);
-        std::ranges::for_each(group, [&](float& score) {
-          score = (score - all_actions) + (gates[gate] - all_gates);
-        });
-      }
-      scores = scores.subspan(counts[gate]);
-    }
   }
 
   Matrix head_of(Matrix all, int head) const {

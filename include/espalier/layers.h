@@ -125,6 +125,16 @@ struct Edges {
   torch::Tensor relation_vectors;
 };
 
+/// How the N rows of B sequences, laid end to end, are padded to a length of m.
+struct Padding {
+  /// [B, m]: the row at each place. Past a sequence's end it may be any.
+  torch::Tensor rows;
+  /// [N]: each row's place among those B m.
+  torch::Tensor places;
+  /// [B]
+  torch::Tensor lengths;
+};
+
 /// Multi-head attention.
 class ESPALIER_API AttentionImpl : public torch::nn::Module {
  public:
@@ -142,6 +152,10 @@ class ESPALIER_API AttentionImpl : public torch::nn::Module {
   /// [B, n, d] to [B, n, d]
   torch::Tensor forward(const torch::Tensor& x, const AttentionMemory& memory,
                         const PairTerms& terms = {}) const;
+
+  /// Self-attention within each of the sequences that `x` [N, d] holds end to end. No padding goes
+  /// through the linear layers.
+  torch::Tensor within_sequences(const torch::Tensor& x, const Padding& padding) const;
 
   /// Self-attention within `x` [B, n, d] in which a node sees only the sources of its edges. Time
   /// and memory are linear in their number.

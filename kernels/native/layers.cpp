@@ -30,15 +30,18 @@ Tensor Embedding::operator()(std::span<const int> ids, int bag_size) const {
   if (bag_size < 1 || ids.size() % bag_size != 0) {
     throw Error(fmt::format("{} ids do not make bags of {}", ids.size(), bag_size));
   }
+  for (const int id : ids) {
+    check_index("id", id, rows_);
+  }
+  if (!halves_.empty()) {
+    Tensor sums(static_cast<int>(ids.size() / bag_size), width_);
+    cpu::sum_bags(halves_.data(), ids, sums);
+    return sums;
+  }
   Tensor sums = Tensor::zeros(static_cast<int>(ids.size() / bag_size), width_);
   for (int index = 0; const int id : ids) {
-    check_index("id", id, rows_);
     const std::span<float> sum = sums[index++ / bag_size];
-    if (halves_.empty()) {
-      cpu::add(sum, floats_[id], sum);
-    } else {
-      cpu::add_halves(&halves_[std::size_t{2} * id * width_], sum);
-    }
+    cpu::add(sum, floats_[id], sum);
   }
   return sums;
 }

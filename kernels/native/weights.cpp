@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <set>
 
 #include "io/quoting.h"
@@ -67,9 +68,11 @@ Tensor Weights::read(const std::string& name, Shape shape) const {
   const WeightView stored = view(name, shape);
   const std::size_t count = stored.bytes.size() / (stored.half ? 2 : 4);
   const auto columns = static_cast<int>(stored.shape.empty() ? 1 : stored.shape.back());
-  Tensor tensor = Tensor::zeros(static_cast<int>(count / std::max(columns, 1)), columns);
+  Tensor tensor(static_cast<int>(count / std::max(columns, 1)), columns);
   if (stored.half) {
-    cpu::add_halves(stored.bytes.data(), {tensor.data, count});
+    std::vector<int> rows(tensor.rows);
+    std::iota(rows.begin(), rows.end(), 0);
+    cpu::sum_bags(stored.bytes.data(), rows, tensor);
   } else {
     stored.bytes.copy(reinterpret_cast<char*>(tensor.data), stored.bytes.size());
   }

@@ -3,9 +3,31 @@
 #include <algorithm>
 #include <ranges>
 
-#include "pretrained/alignment.h"
-
 namespace espalier::pretrained {
+namespace {
+
+torch::Tensor as_longs(const std::vector<int>& numbers, torch::Device device) {
+  return torch::tensor(numbers, torch::kLong).to(device);
+}
+
+layers::Padding padding_of(native::Segments windows, torch::Device device) {
+  const int longest = std::ranges::max(windows, {}, &native::Segment::count).count;
+  std::vector<int> rows;
+  std::vector<int> places;
+  std::vector<int> lengths;
+  for (const auto [first, count] : windows) {
+    for (int at = 0; at < count; ++at) {
+      places.push_back(static_cast<int>(rows.size()));
+      rows.push_back(first + at);
+    }
+    lengths.push_back(count);
+    rows.resize(lengths.size() * longest, first);
+  }
+  return {as_longs(rows, device).view({-1, longest}), as_longs(places, device),
+          as_longs(lengths, device)};
+}
+
+}  // namespace
 
 TransformerLayerImpl::TransformerLayerImpl(const Spec& spec, double dropout)
     : dropout_(dropout),
@@ -16,17 +38,15 @@ TransformerLayerImpl::TransformerLayerImpl(const Spec& spec, double dropout)
       feed_norm_(register_module("feed_norm", layers::Norm(spec.width, spec.epsilon))) {}
 
 torch::Tensor TransformerLayerImpl::forward(const torch::Tensor& x,
-                                            const torch::Tensor& lengths) const {
-  const auto attended = attention_->forward(x, attention_->project_keys_values(x, lengths));
+                                            const layers::Padding& windows) const {
+  const auto attended = attention_->within_sequences(x, windows);
   const auto y = attention_norm_->forward(x, layers::dropout(attended, dropout_, is_training()));
   const auto fed = contract_->forward(torch::gelu(expand_->forward(y)));
   return feed_norm_->forward(y, layers::dropout(fed, dropout_, is_training()));
 }
 
 LanguageModelImpl::LanguageModelImpl(const Spec& spec, double dropout)
-    : tokenizer_(make_tokenizer(spec.tokenizer)),
-      first_(spec.tokenizer.first),
-      last_(spec.tokenizer.last),
+    : cutter_(spec),
       width_(spec.width),
       dropout_(dropout),
       subwords_(register_buffer("subwords", torch::zeros({spec.subwords, spec.subword_width}))),
@@ -42,56 +62,36 @@ LanguageModelImpl::LanguageModelImpl(const Spec& spec, double dropout)
   }
 }
 
-torch::Tensor LanguageModelImpl::states(const torch::Tensor& ids,
-                                        const torch::Tensor& lengths) const {
-  const auto places = layers_.empty() ? torch::Tensor() : positions_.slice(0, 0, ids.size(1));
-  auto x = norm_->forward(torch::embedding(subwords_, ids), places);
+torch::Tensor LanguageModelImpl::states(const std::vector<int>& ids,
+                                        native::Segments windows) const {
+  const torch::Device device = subwords_.device();
+  const layers::Padding padding = layers_.empty() ? layers::Padding() : padding_of(windows, device);
+  const auto places = layers_.empty()
+                          ? torch::Tensor()
+                          : torch::embedding(positions_, padding.places % padding.rows.size(1));
+  auto x = norm_->forward(torch::embedding(subwords_, as_longs(ids, device)), places);
   x = layers::dropout(x, dropout_, is_training());
   x = widen_ ? widen_->forward(x) : x;
   for (const TransformerLayer& layer : layers_) {
-    x = layer->forward(x, lengths);
+    x = layer->forward(x, padding);
   }
   return x;
 }
 
 torch::Tensor LanguageModelImpl::forward(const TokenBatch& batch) const {
-  std::vector<Alignment> texts;
-  std::int64_t longest = 1;
-  for (const std::vector<TokenText>& tokens : batch.tokens) {
-    longest = std::max(longest, std::ssize(texts.emplace_back(align(tokens, *tokenizer_)).ids));
+  SubwordBatch subwords;
+  for (std::size_t texts = 0; const std::vector<TokenText>& tokens : batch.tokens) {
+    cutter_.append(tokens, subwords);
+    // Padding has no members.
+    subwords.tokens.resize(++texts * batch.ids.size(1),
+                           {static_cast<int>(subwords.members.size())});
   }
-  const std::int64_t window = std::min(longest, positions_.size(0) - 2);
-  const std::int64_t columns = window + 2;
-
-  // Each window is a row of `ids`, and each token a bag of places in the rows laid end to end.
-  std::vector<std::int64_t> ids;
-  std::vector<std::int64_t> lengths;
-  std::vector<std::int64_t> members;
-  std::vector<std::int64_t> bags;
-  for (Alignment& text : texts) {
-    text.places.resize(batch.ids.size(1));
-    for (const std::vector<std::int64_t>& places : text.places) {
-      bags.push_back(std::ssize(members));
-      for (const std::int64_t place : places) {
-        members.push_back(std::ssize(ids) + (place / window * columns) + 1 + (place % window));
-      }
-    }
-    std::span<const std::int64_t> rest = text.ids;
-    do {
-      const auto part = rest.first(std::min(window, std::ssize(rest)));
-      rest = rest.subspan(part.size());
-      lengths.push_back(std::ssize(part) + 2);
-      ids.push_back(first_);
-      ids.insert(ids.end(), part.begin(), part.end());
-      ids.resize(lengths.size() * columns, last_);
-    } while (!rest.empty());
-  }
-  const auto longs = [&](const std::vector<std::int64_t>& numbers) {
-    return torch::tensor(numbers, torch::dtype(torch::kLong).device(subwords_.device()));
-  };
-  const auto all = states(longs(ids).view({-1, columns}), longs(lengths)).flatten(0, 1);
+  std::vector<int> bags;
+  std::ranges::transform(subwords.tokens, std::back_inserter(bags), &native::Segment::first);
+  const torch::Device device = subwords_.device();
   const auto means = torch::nn::functional::embedding_bag(
-      longs(members), all, torch::nn::functional::EmbeddingBagFuncOptions().offsets(longs(bags)));
+      as_longs(subwords.members, device), states(subwords.ids, subwords.windows),
+      torch::nn::functional::EmbeddingBagFuncOptions().offsets(as_longs(bags, device)));
   return means.unflatten(0, batch.ids.sizes());
 }
 

@@ -4,18 +4,19 @@
 
 #include "espalier/layers.h"
 #include "espalier/plugin.h"
-#include "pretrained/tokenizer.h"
+#include "pretrained/subword_batch.h"
 
 // The encoder that BERT (Devlin et al. 2019), MiniLM, RoBERTa and ELECTRA share. Shapes name B
-// texts, n tokens, m subwords and a width D.
+// texts of n tokens, their M subwords together, and a width D. Texts of as many tokens differ in
+// their numbers of subwords, so these are not padded.
 namespace espalier::pretrained {
 
 class TransformerLayerImpl : public torch::nn::Module {
  public:
   TransformerLayerImpl(const Spec& spec, double dropout);
 
-  /// [B, m, D] to [B, m, D]
-  torch::Tensor forward(const torch::Tensor& x, const torch::Tensor& lengths) const;
+  /// [M, D] to [M, D]
+  torch::Tensor forward(const torch::Tensor& x, const layers::Padding& windows) const;
 
  private:
   double dropout_;
@@ -34,8 +35,8 @@ class LanguageModelImpl : public torch::nn::Module {
 
   std::int64_t width() const { return width_; }
 
-  /// [B, m, D]: the last layer's states for `ids` [B, m], of which `lengths` [B] are not padding.
-  torch::Tensor states(const torch::Tensor& ids, const torch::Tensor& lengths) const;
+  /// [M, D]: the last layer's states. `windows`, of which there is at least one, divide `ids`.
+  torch::Tensor states(const std::vector<int>& ids, native::Segments windows) const;
 
   /// [B, n, D]: for each token, the mean state of the subwords that overlap it. A text of more
   /// subwords than there are positions is read in consecutive windows.
@@ -46,9 +47,7 @@ class LanguageModelImpl : public torch::nn::Module {
   std::vector<std::vector<torch::Tensor>> stages() const;
 
  private:
-  std::unique_ptr<const Tokenizer> tokenizer_;
-  std::int64_t first_;
-  std::int64_t last_;
+  SubwordCutter cutter_;
   std::int64_t width_;
   double dropout_;
   torch::Tensor subwords_;

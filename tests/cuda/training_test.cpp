@@ -17,14 +17,21 @@ class TrainingThere : public OnAccelerator {};
 TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
   const std::vector<Record> rows = small_corpus();
   const std::vector<Record> dev(rows.begin(), rows.begin() + 3);
-  for (const auto& [encoder, preset] :
-       {std::pair{"birgat", "fast"}, {"birgat", "paper"}, {"relanet", "fast"}, {"slclf", ""}}) {
-    SCOPED_TRACE(std::string(encoder) + " " + preset);
+  const std::filesystem::path none;
+  for (const auto& [encoder, preset, pretrained] :
+       {std::tuple{"birgat", "fast", none},
+        {"birgat", "paper", none},
+        {"relanet", "fast", none},
+        {"slclf", "", none},
+        {"birgat", "fast", source_file("tests/pretrained/bert")}}) {
+    SCOPED_TRACE(std::string(encoder) + " " + preset + " " + pretrained.string());
     const Folder folder;
     const auto run = [&](const std::string& name, const cuda::Accelerator* where) {
       TrainingOptions options = tiny_training(folder / name, 1, encoder);
       options.preset = preset;
+      options.pretrained = pretrained;
       options.settings.emplace_back("dropout=0");  // Each device draws its own random numbers.
+      options.settings.emplace_back("pretrained_dropout=0");
       options.settings.emplace_back("mixed_precision=false");
       options.accelerator = where;
       Losses losses;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "espalier/native/layers.h"
 #include "model/tensor_file.h"
@@ -58,6 +59,24 @@ TEST_P(NativeLayers, AnEmbeddingSumsRowsOfHalves) {
   EXPECT_THAT(sums[0], testing::ElementsAre(1.5, 65502, 0x1p-24));
   EXPECT_THAT(sums[1], testing::ElementsAre(2, -4, 0x1p-23));
   EXPECT_THAT([&] { table(std::array{2}); }, refuses<Error>("no id 2 among 2"));
+}
+
+TEST_P(NativeLayers, AnEmbeddingOfManyVectorsWidthSumsEveryBag) {
+  constexpr int rows = 5;
+  constexpr int width = 37;
+  // These are 1024, 1025 and so on.
+  std::vector<std::uint16_t> bits(std::size_t{rows} * width);
+  std::iota(bits.begin(), bits.end(), 0x6400);
+  const StoredTensors stored = {{"weight", stored_halves({rows, width}, bits)}};
+  const native::Embedding table(view_weights(stored, Precision::fp32), rows, width);
+  const std::array ids = {4, 0, 1, 1, 3, 2, 0, 0, 2, 4, 4, 4, 3, 1};
+  const native::Tensor sums = table(ids, 2);
+  ASSERT_EQ(sums.rows, 7);
+  for (int at = 0; at < std::ssize(ids); at += 2) {
+    for (int column = 0; column < width; ++column) {
+      EXPECT_EQ(sums[at / 2][column], (2 * (1024 + column)) + (width * (ids[at] + ids[at + 1])));
+    }
+  }
 }
 
 TEST(NativeWeights, NanIsRefusedAndInfinityIsNot) {

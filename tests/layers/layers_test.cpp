@@ -199,6 +199,30 @@ TEST_P(Layers, AttentionAlongEdgesEqualsThatLoopAndHasTheGradientsOfAMaskedTable
   }
 }
 
+TEST_P(Layers, SequencesEndToEndAttendAsEachDoesAloneAndHaveItsGradient) {
+  Attention layer(15, 3);
+  make_ready(*layer);
+  const Padding padding{torch::tensor({{0, 1, 0, 0}, {2, 3, 4, 5}, {6, 3, 3, 3}}),
+                        torch::tensor({0, 1, 4, 5, 6, 7, 8}), torch::tensor({2, 4, 1})};
+  auto x = torch::randn({7, 15});
+  const auto each_alone = [&] {
+    std::vector<torch::Tensor> parts = x.unsqueeze(0).split_with_sizes({2, 4, 1}, 1);
+    for (torch::Tensor& part : parts) {
+      part = layer(part, layer->project_keys_values(part))[0];
+    }
+    return torch::cat(parts);
+  };
+  expect_close(layer->within_sequences(x, padding), each_alone());
+  if (GetParam() == "untuned") {
+    const torch::AutoGradMode with_gradients(true);
+    const auto gradient = [&](const torch::Tensor& y) {
+      return torch::autograd::grad({y.square().sum()}, {x})[0];
+    };
+    x.requires_grad_();
+    expect_close(gradient(layer->within_sequences(x, padding)), gradient(each_alone()));
+  }
+}
+
 TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
   Attention layer(12, 2);
   make_ready(*layer);

@@ -51,7 +51,7 @@ TEST_P(Checkpoints, GiveTheIdsAndStatesThatTransformersDoesTunedOrNot) {
       ids.push_back(spec.tokenizer.last);
       ASSERT_EQ(Json(ids), expected["ids"]);
       const auto states =
-          model->states(torch::tensor(ids).unsqueeze(0), torch::full({1}, std::ssize(ids)));
+          model->states({ids.begin(), ids.end()}, native::equal_segments(1, std::ssize(ids)));
       EXPECT_TRUE(states.flatten().allclose(
           torch::tensor(expected["states"].get<std::vector<float>>()), 0, 1e-4));
     }
