@@ -34,6 +34,10 @@ struct AttentionHeads {
 /// Those of the sequence number `text`.
 AttentionHeads heads_of(const native::KeysValues& memory, int text, int heads);
 
+/// Fills `mixed` [N, d]. `scores` is [N H, m], with a row for each head of each query. It holds
+/// what to add to the scores, and is left holding the weights.
+void attend_to(const AttentionHeads& memory, ConstMatrix queries, Matrix scores, Matrix mixed);
+
 /// A sequence that every utterance reads, as the weights of two linear layers for each head.
 class PackedMemory {
  public:
@@ -69,8 +73,9 @@ class BatchAttention {
   bool related() const { return relations_.vectors.rows > 0; }
   Matrix scores_for(int rows, int keys);
 
-  void add_relation_scores(int query, int head, const auto* ids, std::span<float> scores) const;
-  void sum_by_relation(int query, int head, const auto* ids, std::span<const float> weights) const;
+  /// These take a row for each head of one query.
+  void add_relation_scores(int query, const auto* ids, Matrix scores) const;
+  void sum_by_relation(int query, const auto* ids, ConstMatrix weights) const;
 
   ConstMatrix queries_;
   int heads_;

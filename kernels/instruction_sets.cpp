@@ -12,62 +12,84 @@
 namespace espalier::cpu {
 namespace {
 
-std::string name_of(std::int64_t target) {
-  switch (target) {
-    case HWY_AVX3_ZEN4:
-      return "avx512-bf16";
-    case HWY_AVX3_DL:
-      return "avx512-vnni";
-    case HWY_AVX3:
-      return "avx512";
-    case HWY_AVX2:
-      return "avx2";
-    case HWY_SSE2:
-      return "sse2";
-    default:
-      return hwy::TargetName(target);
+struct InstructionSet {
+  std::string name;
+  std::int64_t target;
+  bool byte_dots = false;
+};
+
+/// Highway has no target for VNNI with AVX2, or with AVX-512 as Cascade Lake has it.
+std::vector<InstructionSet> find_instruction_sets() {
+  std::vector<InstructionSet> sets;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    [[maybe_unused]] const auto add_both = [&](const std::string& name, bool has_vnni) {
+      if (has_vnni) {
+        sets.push_back({name + "-vnni", target, true});
+      }
+      sets.push_back({name, target});
+    };
+    switch (target) {
+      case HWY_AVX3_ZEN4:
+        sets.push_back({"avx512-bf16", target, true});
+        break;
+#if HWY_ARCH_X86
+      case HWY_AVX3:
+        add_both("avx512", __builtin_cpu_supports("avx512vnni"));
+        break;
+      case HWY_AVX2:
+        add_both("avx2", __builtin_cpu_supports("avxvnni"));
+        break;
+#endif
+      default:
+        sets.push_back({target == HWY_SSE2 ? "sse2" : hwy::TargetName(target), target});
+    }
   }
+  return sets;
 }
 
 /// Best first, as they were before any was chosen.
-const std::vector<std::int64_t>& all_targets() {
-  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  return targets;
+const std::vector<InstructionSet>& all_sets() {
+  static const std::vector<InstructionSet> sets = find_instruction_sets();
+  return sets;
 }
 
-std::int64_t& chosen_target() {
-  static std::int64_t target = all_targets().front();
-  return target;
+InstructionSet& chosen() {
+  static InstructionSet set = all_sets().front();
+  return set;
 }
 
 }  // namespace
 
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
-  std::ranges::transform(all_targets(), std::back_inserter(names), name_of);
+  std::ranges::transform(all_sets(), std::back_inserter(names), &InstructionSet::name);
   return names;
 }
 
 std::string instruction_set() {
-  return name_of(chosen_target());
+  return chosen().name;
 }
 
 void use_instruction_set(std::string_view name) {
-  const auto target = std::ranges::find(all_targets(), name, name_of);
-  if (target == all_targets().end()) {
+  const auto set = std::ranges::find(all_sets(), name, &InstructionSet::name);
+  if (set == all_sets().end()) {
     throw Error(fmt::format("this CPU has no instruction set {} (it has: {})", quote(name),
                             join(instruction_sets(), ", ")));
   }
-  chosen_target() = *target;
-  hwy::DisableTargets(*target - 1);  // Better targets have lower bits.
+  chosen() = *set;
+  hwy::DisableTargets(set->target - 1);  // Better targets have lower bits.
 }
 
 bool has_bf16() {
-  return chosen_target() == HWY_AVX3_ZEN4;
+  return chosen().target == HWY_AVX3_ZEN4;
+}
+
+bool has_byte_dots() {
+  return chosen().byte_dots;
 }
 
 Precision fastest_precision() {
-  return chosen_target() <= HWY_AVX2 ? Precision::int8 : Precision::fp32;
+  return chosen().target <= HWY_AVX2 ? Precision::int8 : Precision::fp32;
 }
 
 }  // namespace espalier::cpu

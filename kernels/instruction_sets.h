@@ -21,6 +21,9 @@ void use_instruction_set(std::string_view name);
 /// Whether the instruction set in use multiplies bf16 numbers as they are.
 bool has_bf16();
 
+/// Whether one of its instructions adds up four products of bytes.
+bool has_byte_dots();
+
 /// The precision whose products are fastest on the instruction set in use.
 Precision fastest_precision();
 

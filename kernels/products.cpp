@@ -12,6 +12,8 @@
 #include <array>
 #include <limits>
 
+#include "kernels/instruction_sets.h"
+
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/products.cpp"
@@ -23,7 +25,19 @@ HWY_BEFORE_NAMESPACE();
 namespace espalier::cpu::HWY_NAMESPACE {
 namespace {
 
-using enum Precision;
+enum class Arithmetic {
+  fp32,
+  bf16,
+  /// int8, where one instruction adds four products of bytes.
+  byte_dots,
+  /// int8, where they are first added in pairs. That is done in 16 bits, which hold them only if a
+  /// left factor has 7.
+  byte_pairs,
+};
+using enum Arithmetic;
+
+template <Arithmetic A>
+constexpr bool is_int8 = A == byte_dots || A == byte_pairs;
 
 constexpr hn::Repartition<std::int32_t, decltype(floats)> integers;
 constexpr hn::Repartition<std::int16_t, decltype(floats)> shorts;
@@ -31,15 +45,10 @@ constexpr hn::Repartition<hwy::bfloat16_t, decltype(floats)> halves;
 constexpr hn::Repartition<std::uint8_t, decltype(floats)> levels;
 constexpr hn::Repartition<std::int8_t, decltype(floats)> weights;
 
-/// Whether one instruction adds four products of bytes. Without it they are first added in pairs,
-/// in 16 bits, which hold them only if a left factor has 7.
-constexpr bool has_byte_dot = HWY_TARGET <= HWY_AVX3_DL;
-constexpr float top_level = has_byte_dot ? 255 : 127;
-
 /// A tile's sums and one row of its right factor fill the registers.
 constexpr int widest_tile = lanes == 16 ? 4 : 2;
-template <Precision P>
-constexpr int tallest_tile = P == fp32 || lanes == 16 ? 6 : 4;
+template <Arithmetic A>
+constexpr int tallest_tile = A == fp32 || A == byte_dots || lanes == 16 ? 6 : 4;
 
 /// So many rows stay in the second-level cache while every panel passes over them.
 constexpr int block_rows = 96;
@@ -68,24 +77,36 @@ struct Product {
   const Epilogue& epilogue;
 };
 
-template <Precision P>
-using Sum = std::conditional_t<P == int8, hn::Vec<decltype(integers)>, Vector>;
+template <Arithmetic A>
+using Sum = std::conditional_t<is_int8<A>, hn::Vec<decltype(integers)>, Vector>;
+
+/// Highway would emulate this on the two targets that only some CPUs have it with.
+HWY_INLINE Sum<byte_dots> add_byte_dots(Sum<byte_dots> sum, Vector a, Vector b) {
+#if HWY_TARGET == HWY_AVX3
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  return sum;
+#elif HWY_TARGET == HWY_AVX2
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+  return sum;
+#else
+  return hn::SumOfMulQuadAccumulate(integers, hn::BitCast(levels, a), hn::BitCast(weights, b), sum);
+#endif
+}
 
 /// `sum`, plus in each lane the dot product of the numbers in that lane's two words.
-template <Precision P>
-HWY_INLINE Sum<P> add_products(Sum<P> sum, Vector a, Vector b) {
-  if constexpr (P == fp32) {
+template <Arithmetic A>
+HWY_INLINE Sum<A> add_products(Sum<A> sum, Vector a, Vector b) {
+  if constexpr (A == fp32) {
     return hn::MulAdd(a, b, sum);
-  } else if constexpr (P == bf16 && HWY_NATIVE_DOT_BF16) {
+  } else if constexpr (A == bf16 && HWY_NATIVE_DOT_BF16) {
     Vector unused = hn::Zero(floats);
     return hn::ReorderWidenMulAccumulate(floats, hn::BitCast(halves, a), hn::BitCast(halves, b),
                                          sum, unused);
-  } else if constexpr (P == bf16) {
+  } else if constexpr (A == bf16) {
     return hn::Add(sum,
                    hn::WidenMulPairwiseAdd(floats, hn::BitCast(halves, a), hn::BitCast(halves, b)));
-  } else if constexpr (has_byte_dot) {
-    return hn::SumOfMulQuadAccumulate(integers, hn::BitCast(levels, a), hn::BitCast(weights, b),
-                                      sum);
+  } else if constexpr (A == byte_dots) {
+    return add_byte_dots(sum, a, b);
   } else {
     const auto pairs =
         hn::SatWidenMulPairwiseAdd(shorts, hn::BitCast(levels, a), hn::BitCast(weights, b));
@@ -100,19 +121,19 @@ struct ColumnTerms {
   Vector weight_sum;
 };
 
-template <Precision P>
+template <Arithmetic A>
 HWY_INLINE ColumnTerms terms_of(const Product& product, int column, std::size_t count) {
   const float* bias = product.epilogue.bias;
   const Vector zero = hn::Zero(floats);
   return {bias == nullptr ? zero : load({bias + column, count}, 0),
-          P == int8 ? hn::LoadU(floats, product.right.scales + column) : zero,
-          P == int8 ? hn::LoadU(floats, product.right.sums + column) : zero};
+          is_int8<A> ? hn::LoadU(floats, product.right.scales + column) : zero,
+          is_int8<A> ? hn::LoadU(floats, product.right.sums + column) : zero};
 }
 
-template <Precision P>
-HWY_INLINE Vector dequantize(Sum<P> sum, const ColumnTerms& terms,
+template <Arithmetic A>
+HWY_INLINE Vector dequantize(Sum<A> sum, const ColumnTerms& terms,
                              const QuantizationParams* params) {
-  if constexpr (P == int8) {
+  if constexpr (is_int8<A>) {
     return hn::MulAdd(hn::ConvertTo(floats, sum),
                       hn::Mul(terms.scale, hn::Set(floats, params->step)),
                       hn::MulAdd(terms.weight_sum, hn::Set(floats, params->low), terms.bias));
@@ -123,7 +144,7 @@ HWY_INLINE Vector dequantize(Sum<P> sum, const ColumnTerms& terms,
 
 /// `Rows` rows by `Vectors` vectors of a product, summed in registers. A single vector may be
 /// short.
-template <Precision P, int Rows, int Vectors>
+template <Arithmetic A, int Rows, int Vectors>
 HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   const std::size_t count = Vectors > 1 ? lanes : std::min(lanes, product.out.columns - column);
   const float* left = product.left + (row * product.left_row);
@@ -131,10 +152,10 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
                        (column % Panels::width);
   const std::ptrdiff_t vector_step = lanes == Panels::width ? product.right_panel : lanes;
 
-  Sum<P> sums[Vectors][Rows];
+  Sum<A> sums[Vectors][Rows];
   HWY_UNROLL(24)
   for (int cell = 0; cell < Rows * Vectors; ++cell) {
-    sums[cell % Vectors][cell / Vectors] = hn::Zero(hn::DFromV<Sum<P>>());
+    sums[cell % Vectors][cell / Vectors] = hn::Zero(hn::DFromV<Sum<A>>());
   }
   for (int k = 0; k < product.depth; ++k, left += product.left_step, right += product.right_step) {
     Vector words[Vectors];
@@ -144,9 +165,9 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
     }
     HWY_UNROLL(24)
     for (int cell = 0; cell < Rows * Vectors; ++cell) {
-      Sum<P>& sum = sums[cell % Vectors][cell / Vectors];
+      Sum<A>& sum = sums[cell % Vectors][cell / Vectors];
       const Vector word = hn::Set(floats, left[cell / Vectors * product.left_row]);
-      sum = add_products<P>(sum, word, words[cell % Vectors]);
+      sum = add_products<A>(sum, word, words[cell % Vectors]);
     }
   }
 
@@ -157,12 +178,12 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   const Vector floor = hn::Set(floats, epilogue.relu ? 0 : -std::numeric_limits<float>::infinity());
   HWY_UNROLL(4)
   for (int v = 0; v < Vectors; ++v) {
-    const ColumnTerms terms = terms_of<P>(product, column + (v * lanes), count);
+    const ColumnTerms terms = terms_of<A>(product, column + (v * lanes), count);
     HWY_UNROLL(6)
     for (int r = 0; r < Rows; ++r) {
       const std::span<float> cells = out[r].subspan(column + (v * lanes), count);
       const Vector value =
-          dequantize<P>(sums[v][r], terms, P == int8 ? &row_params[row + r] : nullptr);
+          dequantize<A>(sums[v][r], terms, is_int8<A> ? &row_params[row + r] : nullptr);
       const Vector held = epilogue.accumulate ? load(cells, 0) : hn::Zero(floats);
       store(hn::Max(floor, hn::MulAdd(value, hn::Set(floats, epilogue.scale), held)), cells, 0);
     }
@@ -170,27 +191,27 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
 }
 
 /// One strip of columns, from `row` down.
-template <Precision P, int Vectors, int Rows = tallest_tile<P>>
+template <Arithmetic A, int Vectors, int Rows = tallest_tile<A>>
 HWY_NOINLINE void multiply_strip(const Product& product, int row, int column) {
   for (; row + Rows <= product.out.rows; row += Rows) {
-    multiply_tile<P, Rows, Vectors>(product, row, column);
+    multiply_tile<A, Rows, Vectors>(product, row, column);
   }
   if constexpr (Rows > 1) {
     if (row < product.out.rows) {
-      multiply_strip<P, Vectors, Rows - 1>(product, row, column);
+      multiply_strip<A, Vectors, Rows - 1>(product, row, column);
     }
   }
 }
 
 /// All columns from `column`, in strips as wide as will fit.
-template <Precision P, int Vectors = widest_tile>
+template <Arithmetic A, int Vectors = widest_tile>
 HWY_INLINE void multiply_strips(const Product& product, int column = 0) {
   constexpr int least = Vectors > 1 ? Vectors * lanes : 1;
   for (; column + least <= product.out.columns; column += Vectors * lanes) {
-    multiply_strip<P, Vectors>(product, 0, column);
+    multiply_strip<A, Vectors>(product, 0, column);
   }
   if constexpr (Vectors > 1) {
-    multiply_strips<P, Vectors / 2>(product, column);
+    multiply_strips<A, Vectors / 2>(product, column);
   }
 }
 
@@ -262,7 +283,7 @@ HWY_INLINE void round_to_int8(std::span<const float> x, QuantizationParams param
   }
 }
 
-HWY_INLINE QuantizationParams quantization_of(std::span<const float> x) {
+HWY_INLINE QuantizationParams quantization_of(std::span<const float> x, float top_level) {
   Vector least = load(x, 0, x[0]);
   Vector most = least;
   auto broken = hn::IsNaN(least);
@@ -277,13 +298,13 @@ HWY_INLINE QuantizationParams quantization_of(std::span<const float> x) {
           (hn::ReduceMax(floats, most) - low) * (1 / top_level)};
 }
 
-template <Precision P>
+template <Arithmetic A>
 HWY_INLINE void round_rows(ConstMatrix x, QuantizationParams* row_params, Matrix words) {
-  for (int row = 0; P == int8 && row < x.rows; ++row) {
-    row_params[row] = quantization_of(x[row]);
+  for (int row = 0; is_int8<A> && row < x.rows; ++row) {
+    row_params[row] = quantization_of(x[row], A == byte_dots ? 255 : 127);
   }
   for (int row = 0; row < x.rows; ++row) {
-    if constexpr (P == bf16) {
+    if constexpr (A == bf16) {
       round_to_bf16(x[row], words[row].data());
     } else {
       round_to_int8(x[row], row_params[row], words[row].data());
@@ -292,28 +313,30 @@ HWY_INLINE void round_rows(ConstMatrix x, QuantizationParams* row_params, Matrix
 }
 
 /// At most `block_rows` rows.
-template <Precision P>
+template <Arithmetic A>
 void multiply_block(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue) {
-  const int depth = static_cast<int>(hwy::DivCeil(a.columns, numbers_per_word(P)));
+  constexpr Precision rounded_to = A == bf16 ? Precision::bf16 : Precision::int8;
+  const int depth = A == fp32 ? a.columns : hwy::DivCeil(a.columns, numbers_per_word(rounded_to));
   thread_local std::array<QuantizationParams, block_rows> row_params;
-  if constexpr (P != fp32) {
+  if constexpr (A != fp32) {
     thread_local hwy::AlignedVector<float> storage;
     const auto stride = static_cast<std::ptrdiff_t>(hwy::RoundUpTo(depth, lanes));
     storage.resize(std::max<std::size_t>(storage.size(), block_rows * stride));
     const Matrix rounded{storage.data(), a.rows, depth, stride};
     for (int row = 0; row < a.rows; row += rows_at_once) {
       const int rows = std::min(rows_at_once, a.rows - row);
-      round_rows<P>(a.row_block(row, rows), &row_params[row], rounded.row_block(row, rows));
+      round_rows<A>(a.row_block(row, rows), &row_params[row], rounded.row_block(row, rows));
     }
     a = rounded;
   }
-  multiply_strips<P>({a.data, a.stride, 1, row_params.data(), b, Panels::width,
+  multiply_strips<A>({a.data, a.stride, 1, row_params.data(), b, Panels::width,
                       depth * Panels::width, depth, out, epilogue});
 }
 
 void multiply_packed(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& epilogue) {
-  static constexpr std::array by_precision = {multiply_block<fp32>, multiply_block<bf16>,
-                                              multiply_block<int8>};
+  const std::array by_precision = {
+      multiply_block<fp32>, multiply_block<bf16>,
+      has_byte_dots() ? multiply_block<byte_dots> : multiply_block<byte_pairs>};
   for (int row = 0; row < a.rows; row += block_rows) {
     const int rows = std::min(block_rows, a.rows - row);
     by_precision[static_cast<int>(b.precision)](a.row_block(row, rows), b, out.row_block(row, rows),

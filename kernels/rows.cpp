@@ -4,6 +4,7 @@
 
 #include <hwy/cache_control.h>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -46,6 +47,42 @@ void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> row
     }
     store(sum, out, at);
   }
+}
+
+/// A sum waits for its last term, so the sums of several rows are made side by side.
+template <int Rows = 4>
+void multiply_side_by_side(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out,
+                           bool accumulate) {
+  for (; a.rows >= Rows; b.data += Rows * step) {
+    for_each_vector(out.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      Vector sums[Rows];
+      HWY_UNROLL(4)
+      for (Vector& sum : sums) {
+        sum = hn::Zero(floats);
+      }
+      for (int k = 0; k < b.rows; ++k) {
+        HWY_UNROLL(4)
+        for (int row = 0; row < Rows; ++row) {
+          const Vector numbers = hn::LoadN(floats, &b[k][at] + (row * step), count);
+          sums[row] = hn::MulAdd(hn::Set(floats, a[row][k]), numbers, sums[row]);
+        }
+      }
+      HWY_UNROLL(4)
+      for (int row = 0; row < Rows; ++row) {
+        const std::span<float> cells = out[row].subspan(at, count);
+        store(accumulate ? hn::Add(sums[row], load(cells, 0)) : sums[row], cells, 0);
+      }
+    });
+    a = a.row_block(Rows, a.rows - Rows);
+    out = out.row_block(Rows, out.rows - Rows);
+  }
+  if constexpr (Rows > 1) {
+    multiply_side_by_side<1>(a, b, step, out, accumulate);
+  }
+}
+
+void multiply_each(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out, bool accumulate) {
+  multiply_side_by_side(a, b, step, out, accumulate);
 }
 
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
@@ -167,31 +204,52 @@ float log_sum_exp(std::span<const float> scores) {
   return hn::GetLane(largest) + std::log(hn::ReduceSum(floats, sum));
 }
 
+/// Writes `x` plus `residual` to `out`, and returns their mean.
+HWY_INLINE float add_and_average(const float* x, const float* residual, std::span<float> out) {
+  Vector sum = hn::Zero(floats);
+  for_each_vector(out.size(), [&](std::size_t at, std::size_t count) HWY_ATTR {
+    const Vector own = load({x + at, count}, 0);
+    const Vector both = residual != nullptr ? hn::Add(own, load({residual + at, count}, 0)) : own;
+    store(both, out.subspan(at, count), 0);
+    sum = hn::Add(sum, both);
+  });
+  return hn::ReduceSum(floats, sum) * (1 / static_cast<float>(out.size()));
+}
+
+HWY_INLINE float variance_of(std::span<const float> x, float mean) {
+  Vector squares = hn::Zero(floats);
+  for_each_vector(x.size(), [&](std::size_t at, std::size_t count) HWY_ATTR {
+    const Vector deviation = hn::Sub(load(x.subspan(at, count), 0, mean), hn::Set(floats, mean));
+    squares = hn::MulAdd(deviation, deviation, squares);
+  });
+  return hn::ReduceSum(floats, squares) * (1 / static_cast<float>(x.size()));
+}
+
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
                 Matrix out, float epsilon) {
-  const std::size_t width = x.columns;
-  const float share = 1 / static_cast<float>(width);
-  for (int index = 0; index < x.rows; ++index) {
-    const std::span<float> row = out[index];
-    Vector sum = hn::Zero(floats);
-    for (std::size_t at = 0; at < width; at += lanes) {
-      const Vector own = load(x[index], at);
-      const Vector both = residual.rows > 0 ? hn::Add(own, load(residual[index], at)) : own;
-      store(both, row, at);
-      sum = hn::Add(sum, both);
+  // Each pass over a row waits for the one before. Taking several rows in each fills that wait.
+  constexpr int rows_at_once = 8;
+  std::array<float, rows_at_once> means{};
+  std::array<float, rows_at_once> scales{};
+  for (int first = 0; first < x.rows; first += rows_at_once) {
+    const Matrix rows = out.row_block(first, std::min(rows_at_once, x.rows - first));
+    for (int row = 0; row < rows.rows; ++row) {
+      means[row] =
+          add_and_average(x[first + row].data(),
+                          residual.rows > 0 ? residual[first + row].data() : nullptr, rows[row]);
     }
-    const float mean = hn::ReduceSum(floats, sum) * share;
-    const Vector means = hn::Set(floats, mean);
-    Vector squares = hn::Zero(floats);
-    for (std::size_t at = 0; at < width; at += lanes) {
-      const Vector deviation = hn::Sub(load(row, at, mean), means);
-      squares = hn::MulAdd(deviation, deviation, squares);
+    for (int row = 0; row < rows.rows; ++row) {
+      scales[row] = 1 / std::sqrt(variance_of(rows[row], means[row]) + epsilon);
     }
-    const Vector scale =
-        hn::Set(floats, 1 / std::sqrt((hn::ReduceSum(floats, squares) * share) + epsilon));
-    for (std::size_t at = 0; at < width; at += lanes) {
-      const Vector normal = hn::Mul(hn::Sub(load(row, at), means), scale);
-      store(hn::MulAdd(normal, load({gain, width}, at), load({bias, width}, at)), row, at);
+    for (int row = 0; row < rows.rows; ++row) {
+      const Vector mean = hn::Set(floats, means[row]);
+      const Vector scale = hn::Set(floats, scales[row]);
+      for_each_vector(rows.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+        const std::span<float> cells = rows[row].subspan(at, count);
+        const Vector normal = hn::Mul(hn::Sub(load(cells, 0), mean), scale);
+        store(hn::MulAdd(normal, load({gain + at, count}, 0), load({bias + at, count}, 0)), cells,
+              0);
+      });
     }
   }
 }
@@ -275,6 +333,7 @@ namespace espalier::cpu {
 
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(mix_rows);
+HWY_EXPORT(multiply_each);
 HWY_EXPORT(add);
 HWY_EXPORT(sum_bags);
 HWY_EXPORT(all_finite);
@@ -292,6 +351,10 @@ void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int>
 void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
               std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(mix_rows)(weights, matrix, rows, out);
+}
+
+void multiply_each(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out, bool accumulate) {
+  HWY_DYNAMIC_DISPATCH(multiply_each)(a, b, step, out, accumulate);
 }
 
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {

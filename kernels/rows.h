@@ -14,6 +14,10 @@ void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int>
 void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
               std::span<float> out);
 
+/// Each row of `a` times a matrix of its own. The first is `b`, and each further one starts `step`
+/// numbers later. The sums have the same bits as those of `multiply`.
+void multiply_each(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out, bool accumulate);
+
 /// out = a + b
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
 

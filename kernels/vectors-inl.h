@@ -32,6 +32,19 @@ HWY_INLINE void store(Vector vector, std::span<float> values, std::size_t at) {
   }
 }
 
+/// Calls `work` with the place and the size of each vector among `size` numbers. For all but the
+/// last, the compiler then knows that it is whole.
+template <typename Work>
+HWY_INLINE HWY_FLATTEN void for_each_vector(std::size_t size, const Work& work) {
+  std::size_t at = 0;
+  for (; at + lanes <= size; at += lanes) {
+    work(at, lanes);
+  }
+  if (at < size) {
+    work(at, size - at);
+  }
+}
+
 }  // namespace espalier::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

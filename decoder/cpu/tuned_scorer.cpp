@@ -188,31 +188,20 @@ class TunedScorer final : public Scorer {
     network_.cross.output.packed().apply(mixed, x, {.accumulate = true});
   }
 
-  /// One utterance's whole beam reads its memory in one product.
+  /// One utterance's whole beam reads its memory at once.
   void attend_to_utterance(std::span<const Query> beam, Matrix projected, Matrix mixed) {
     const AttentionHeads memory = heads_of(input_.memory, beam.front().utterance, heads_);
-    const int length = memory.length();
-    const Matrix all_weights = work_.weights.shaped(heads_ * projected.rows, length);
-    const auto weights_of = [&](int head) {
-      return all_weights.row_block(head * projected.rows, projected.rows);
-    };
-    for (int head = 0; head < heads_; ++head) {
-      multiply(head_of(projected, head), memory.keys(head), weights_of(head));
-    }
-    for (int row = 0; row < projected.rows; ++row) {
-      for (int at = input_.attended_items; at < length; ++at) {
-        const auto biases =
-            network_
-                .cross_bias[cursor_row(at - input_.attended_items, beam[row].step_input.cursor)];
-        for (int head = 0; head < heads_; ++head) {
-          weights_of(head)[row][at] += biases[head];
-        }
+    const int items = input_.attended_items;
+    const Matrix scores = work_.weights.shaped(projected.rows * heads_, memory.length());
+    for (int row = 0; row < scores.rows; ++row) {
+      const int cursor = beam[row / heads_].step_input.cursor;
+      const int head = row % heads_;
+      std::fill_n(scores[row].begin(), items, 0.0F);
+      for (int at = items; at < scores.columns; ++at) {
+        scores[row][at] = network_.cross_bias[cursor_row(at - items, cursor)][head];
       }
     }
-    softmax_rows(all_weights);
-    for (int head = 0; head < heads_; ++head) {
-      multiply(weights_of(head), memory.values(head), head_of(mixed, head));
-    }
+    attend_to(memory, projected, scores, mixed);
   }
 
   /// Every intent's logit, with a row for each query that is between slots. Where the utterances

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/attention.h"
 #include "kernels/packed_linear.h"
 #include "support/errors.h"
 #include "support/instruction_sets.h"
@@ -100,6 +101,47 @@ TEST_P(Products, InInt8AreExactAtTheExtremesAndForFlatRows) {
   cpu::PackedLinear(weight.matrix, {}, int8).apply(x.matrix, out.matrix);
   EXPECT_THAT(out.values, testing::Pointwise(testing::FloatNear(0.01),
                                              {1023, -1023, 0, 1024, -1024, 0, 0, 0, 0}));
+}
+
+TEST_P(Products, InInt8HaveTwiceTheLevelsWhereTheCpuHasVnni) {
+  const Numbers x(1, 3);
+  x.matrix[0][1] = 1;
+  x.matrix[0][2] = 255;
+  const Numbers weight(1, 3);
+  weight.matrix[0][1] = 1;
+  const Numbers out(1, 1);
+  cpu::PackedLinear(weight.matrix, {}, int8).apply(x.matrix, out.matrix);
+  const bool has_vnni = GetParam().ends_with("-vnni") || GetParam().ends_with("-bf16");
+  EXPECT_NEAR(out.values[0], has_vnni ? 1 : 0, 1e-5);
+}
+
+/// A lone query's heads are multiplied side by side, and many queries' a head at a time.
+TEST_P(Products, InAttentionGiveAQueryTheSameBitsAloneAndAmongOthers) {
+  constexpr int count = 7;
+  for (const auto [heads, head_width] : {std::pair{1, 5}, {4, 32}, {6, 19}}) {
+    for (const int length : {1, 16, 37}) {
+      const int width = heads * head_width;
+      const Numbers queries(count, width, random);
+      const Numbers keys(width, length, random);
+      const Numbers values(length, width, random);
+      const cpu::AttentionHeads memory{keys.matrix, values.matrix.column_block(0, head_width),
+                                       head_width};
+      const Numbers weights(count * heads, length, random);
+      const Numbers weights_alone(count * heads, length);
+      native::copy(weights.matrix, weights_alone.matrix);
+      const Numbers together(count, width);
+      const Numbers alone(count, width);
+      cpu::attend_to(memory, queries.matrix, weights.matrix, together.matrix);
+      for (int row = 0; row < count; ++row) {
+        cpu::attend_to(memory, queries.matrix.row_block(row, 1),
+                       weights_alone.matrix.row_block(row * heads, heads),
+                       alone.matrix.row_block(row, 1));
+      }
+      EXPECT_TRUE(together.values == alone.values) << heads << ' ' << length;
+      EXPECT_TRUE(weights.values == weights_alone.values) << heads << ' ' << length;
+      EXPECT_THAT(together.values, testing::Each(testing::Ne(0)));
+    }
+  }
 }
 
 TEST_P(Products, DoNotHideWhatIsNotANumber) {

@@ -61,7 +61,7 @@ TEST_P(Layers, NormStandardisesTheSumOfItsInputs) {
   for (const int width : {2, 16, 37}) {
     Norm layer(width);
     make_ready(*layer);
-    const auto x = torch::randn({2, 3, width}) + torch::arange(width);
+    const auto x = torch::randn({7, 3, width}) + torch::arange(width);
     const auto update = torch::randn({3, width});
     const auto expected = torch::layer_norm(x + update, {width}, layer->weight, layer->bias);
     expect_close(layer(x + update), expected);
@@ -156,7 +156,7 @@ torch::Tensor attend_by_the_paper(const Attention& layer, const torch::Tensor& x
 }
 
 TEST_P(Layers, RelationalAttentionEqualsADirectLoopOverThePapersEquation) {
-  constexpr int length = 19;
+  constexpr int length = 27;
   Attention layer(15, 3);
   make_ready(*layer);
   const auto cut = (torch::rand({length, length}) < 0.4).fill_diagonal_(false);
