@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <unicode/uchar.h>
-#include <unicode/unistr.h>
 #include <unicode/utf.h>
 #include <map>
 
@@ -20,7 +19,8 @@ struct Unsupported {};
 
 std::string to_utf8(char32_t code_point) {
   std::string bytes;
-  return icu::UnicodeString(static_cast<UChar32>(code_point)).toUTF8String(bytes);
+  append_code_point(bytes, static_cast<UChar32>(code_point));
+  return bytes;
 }
 
 /// Asks RE2 which code points `atom` takes, so that its classes need no second reader.

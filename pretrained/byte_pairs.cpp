@@ -2,7 +2,6 @@
 // order in which the merges were learnt.
 
 #include <re2/re2.h>
-#include <unicode/unistr.h>
 #include <array>
 #include <map>
 #include <queue>
@@ -20,10 +19,10 @@ namespace {
 /// character from U+0100 on.
 std::array<std::string, 256> byte_names() {
   std::array<std::string, 256> names;
-  UChar32 spare = 0x100;
-  for (UChar32 byte = 0; byte < 256; ++byte) {
+  int spare = 0x100;
+  for (int byte = 0; byte < 256; ++byte) {
     const bool visible = (byte > ' ' && byte <= '~') || (byte > 0xA0 && byte != 0xAD);
-    icu::UnicodeString(visible ? byte : spare++).toUTF8String(names[byte]);
+    append_code_point(names[byte], visible ? byte : spare++);
   }
   return names;
 }

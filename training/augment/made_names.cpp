@@ -1,7 +1,6 @@
 #include "training/augment/made_names.h"
 
 #include <unicode/uchar.h>
-#include <unicode/unistr.h>
 #include <algorithm>
 #include <set>
 
@@ -44,7 +43,7 @@ void for_each_word(const std::string& text, const TemplateRules& rules, const au
 std::vector<std::string> han_characters() {
   std::vector<std::string> all;
   for (UChar32 character = 0x4E00; character <= 0x9FA5; ++character) {
-    icu::UnicodeString(character).toUTF8String(all.emplace_back());
+    append_code_point(all.emplace_back(), character);
   }
   return all;
 }
