@@ -88,15 +88,15 @@ class FineTuned(Writer):
     BATCH = 16
     RATE = 1e-3
 
-    def __init__(self, rows: list[Record], work: Path) -> None:
+    def __init__(self, rows: list[Record], work: Path, bf16: bool) -> None:
         folder, kept = corpus_folder("t5-small"), work / "t5-small"
         self.tokens = T5Tokens(AutoTokenizer.from_pretrained(folder))
         self.vocabulary = LLTokenizer(TokenizerWrapper(self.tokens))
         self.model = AutoModelForSeq2SeqLM.from_pretrained(kept if kept.exists() else folder)
         if not kept.exists():
-            self.learn(rows)
+            self.learn(rows, bf16)
             self.model.save_pretrained(kept)
-        self.model.eval()
+        self.model.to(torch.bfloat16 if bf16 else torch.float32).eval()
 
     def ids_of(self, text: str) -> list[int]:
         return [*self.tokens(text.encode()), self.tokens.eos_token_id]
@@ -112,7 +112,7 @@ class FineTuned(Writer):
             batches += draw.sample(epoch, len(epoch))
         return batches
 
-    def learn(self, rows: list[Record]) -> None:
+    def learn(self, rows: list[Record], bf16: bool) -> None:
         def padded(lists: list[list[int]], filler: int) -> Any:
             tensors = [torch.tensor(ids) for ids in lists]
             return torch.nn.utils.rnn.pad_sequence(tensors, True, filler)
@@ -127,7 +127,8 @@ class FineTuned(Writer):
         for step, batch in enumerate(batches, 1):
             said = padded([pair[0] for pair in batch], 0)
             wanted = padded([pair[1] for pair in batch], -100)
-            loss = self.model(said, attention_mask=said != 0, labels=wanted).loss
+            with torch.autocast("cpu", enabled=bf16):
+                loss = self.model(said, attention_mask=said != 0, labels=wanted).loss
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1)
             optimizer.step()
@@ -146,11 +147,12 @@ class Prompted(Writer):
     EXAMPLES = 10
     TASK = "Write the frame of each request, in the notation of the examples, and nothing else."
 
-    def __init__(self, rows: list[Record], _work: Path) -> None:
+    def __init__(self, rows: list[Record], _work: Path, bf16: bool) -> None:
         folder = corpus_folder("SmolLM2-135M-Instruct")
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.vocabulary = from_tokenizer(self.tokenizer)
-        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).eval()
+        dtype = torch.bfloat16 if bf16 else torch.float32
+        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype).eval()
         self.rows = rows
         self.words = TfidfVectorizer(ngram_range=(1, 2))
         self.vectors = self.words.fit_transform(row["input"] for row in rows)
@@ -213,11 +215,12 @@ def report(
 
 
 def main() -> None:
-    writers: dict[str, Callable[[list[Record], Path], Writer]]
+    writers: dict[str, Callable[[list[Record], Path, bool], Writer]]
     writers = {"fine-tuned": FineTuned, "prompted": Prompted}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("work", type=Path, help="the folder to keep the model and the answers in")
     options.add_argument("--only", choices=writers)
+    options.add_argument("--bf16", action="store_true", help="faster, on a CPU that has it")
     given = options.parse_args()
     work = given.work
     work.mkdir(parents=True, exist_ok=True)
@@ -229,7 +232,7 @@ def main() -> None:
     ontology = work / "topv2.onto"
     ontology.write_text(output_of("ontology", "induce", splits.train), encoding="utf-8")
     for name in [given.only] if given.only else writers:
-        writer = writers[name](records_in(splits.train), work)
+        writer = writers[name](records_in(splits.train), work, given.bf16)
         for way, matcher in (("free", None), ("held", matcher_for(writer, ontology))):
             figures = report(writer, matcher, gold, ontology, work / f"{name}-{way}.jsonl")
             print(f"{name}, {way}: {figures}", flush=True)

@@ -11,18 +11,34 @@ RECOMPOSED = (
     "--compose 0.1 --set distinct_rows=true made_speech=0 made_lists=0 batch=64"
     " dropout=0.2 weight_decay=0.1 embedding_rate=1e-2 pairs=1 rare_count=3 average=0.3"
 )
-ATIS = f"{RECOMPOSED} balance_intents=0.3 swap=0.3 --epochs 20"
-SNIPS = f"{RECOMPOSED} swap=0.5 --epochs 10"
+ATIS = f"{RECOMPOSED} balance_intents=0.6 swap=0.3 word_dropout=0.1"
+SNIPS = f"{RECOMPOSED} swap=0.5"
 
-RELANET_FOR_ATIS = f"--encoder relanet {ATIS}"
+RELANET = "--encoder relanet"
+SLCLF = "--encoder slclf"
+BIRGAT = "--encoder birgat --set cross=none"
+VECTORS = "--pretrained base"
+MINILM = (
+    "--pretrained all-MiniLM-L12-v2"
+    " --set pretrained_rate=2e-4 learning_rate=2e-3 embedding_rate=3e-3 dropout=0.1"
+)
+
+RELANET_FOR_ATIS = f"{RELANET} {ATIS} --epochs 20"
 MIXATIS = [
+    System("BiRGAT, word vectors", f"{BIRGAT} {VECTORS} {ATIS} --epochs 20"),
     System("ReLa-Net", RELANET_FOR_ATIS),
-    System("SL+CLF", f"--encoder slclf --pretrained base {ATIS}"),
+    System("SL+CLF, word vectors", f"{SLCLF} {VECTORS} {ATIS} --epochs 20"),
 ]
 MIXSNIPS = [
-    System("ReLa-Net", f"--encoder relanet {SNIPS}"),
-    System("SL+CLF", f"--encoder slclf --pretrained base {SNIPS}"),
+    System("BiRGAT, word vectors", f"{BIRGAT} {VECTORS} {SNIPS} --epochs 25"),
+    System("ReLa-Net, word vectors", f"{RELANET} {VECTORS} {SNIPS} --epochs 10"),
+    System("ReLa-Net", f"{RELANET} {SNIPS} --epochs 10"),
+    System("SL+CLF, word vectors", f"{SLCLF} {VECTORS} {SNIPS} --epochs 10"),
 ]
+FROM_MINILM = {
+    "mixatis": System("BiRGAT from MiniLM, MixATIS", f"{BIRGAT} {ATIS} {MINILM} --epochs 12"),
+    "mixsnips": System("BiRGAT from MiniLM, MixSNIPS", f"{BIRGAT} {SNIPS} {MINILM} --epochs 10"),
+}
 PARTS_OF_RELANET = ("stat_dep", "hierarchy", "relation", "matching", "gats", "dm_hlgt")
 ABLATIONS = [
     System(f"without {part}", f"{RELANET_FOR_ATIS} --set {part}=false") for part in PARTS_OF_RELANET
@@ -54,13 +70,19 @@ def report(corpus: str, systems: list[System], work: Path) -> None:
 
 
 def mixatis(work: Path) -> None:
-    """ReLa-Net and the best model, on MixATIS."""
+    """The small models, on MixATIS."""
     report("mixatis", MIXATIS, work)
 
 
 def mixsnips(work: Path) -> None:
-    """ReLa-Net and the best small model, on MixSNIPS."""
+    """The small models, on MixSNIPS."""
     report("mixsnips", MIXSNIPS, work)
+
+
+def mix_minilm(work: Path) -> None:
+    """BiRGAT from all-MiniLM-L12-v2, on both Mix corpora."""
+    for corpus, system in FROM_MINILM.items():
+        report(corpus, [system], work)
 
 
 def relanet(work: Path) -> None:

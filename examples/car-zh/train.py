@@ -17,8 +17,7 @@ BEHAVIOUR = HERE.parent / "behaviour" / "zh.dev.jsonl"
 MOST_INTENTS = 3
 
 SETTINGS = "--set batch=64 dropout=0.2 weight_decay=0.1 swap=0.1 keep_rows=800 template_rows=40"
-TRAINING = f"--epochs 24 {SETTINGS}"
-FINE_TUNING = f"--epochs 12 {SETTINGS} init_rate=0.5 boundaries=true"
+FINE_TUNING = f"{SETTINGS} init_rate=0.5 boundaries=true"
 
 Row = dict[str, Any]
 
@@ -59,7 +58,9 @@ def main() -> None:
     options.add_argument("--out", type=Path, default=HERE / "car-zh.safetensors")
     options.add_argument("--init", help="fine-tune this model, rather than start afresh")
     options.add_argument("--threads", default="1")
-    args = options.parse_args()
+    options.add_argument("--epochs", help="by default 24, or 12 with --init")
+    options.epilog = "Other flags, such as --set or --device, go to `espalier train`."
+    args, flags = options.parse_known_args()
 
     train, dev = (
         rows_in(args.program, args.data / "mac_slu" / f"{split}_set.jsonl")
@@ -74,11 +75,12 @@ def main() -> None:
         ontology = work / "car-zh.onto"
         ontology.write_bytes(induced + (HERE / "out_of_scope.onto").read_bytes())
 
-        recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
+        recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else SETTINGS.split()
+        recipe += ["--epochs", args.epochs or ("12" if args.init else "24")]
         files: list[str | Path] = ["--ontology", ontology, "--train", train_file]
         files += ["--dev", dev_file, BEHAVIOUR]
         run = [args.program, "train", "--threads", args.threads, "--out", args.out]
-        subprocess.run([*run, *files, *recipe], check=True)
+        subprocess.run([*run, *files, *recipe, *flags], check=True)
 
 
 if __name__ == "__main__":
