@@ -50,11 +50,21 @@ def start(work: Path) -> None:
 
 
 def threads(work: Path) -> None:
-    """Two threads against one, on so many lines that starting hardly counts."""
-    source = write_lines(texts_in(topv2_test(work)) * 5, work / "many.txt")
-    flags: list[Word] = ["parse", source, "--device", "cpu", "-o", os.devnull, "--threads"]
-    ratios = [cost_of(*flags, "1").seconds / cost_of(*flags, "2").seconds for _ in range(3)]
-    print("times as fast:", *(f"{ratio:.2f}" for ratio in sorted(ratios)))
+    """Two threads against one, on 2,000 lines and on 200,000, without start-up."""
+    texts = texts_in(topv2_test(work))
+
+    def seconds(count: int, thread_count: int) -> float:
+        source = write_lines(itertools.islice(itertools.cycle(texts), count), work / "many.txt")
+        flags = ["--device", "cpu", "--threads", str(thread_count), "-o", os.devnull]
+        return cost_of("parse", source, *flags).seconds
+
+    for count, rounds in ((2000, 41), (200_000, 5)):
+        ratios = [
+            (seconds(count, 1) - seconds(1, 1)) / (seconds(count, 2) - seconds(1, 2))
+            for _ in range(rounds)
+        ]
+        low, median, high = statistics.quantiles(ratios)
+        print(f"{count} lines: {median:.2f} times as fast, with quartiles {low:.2f}, {high:.2f}")
 
 
 def memory(work: Path) -> None:

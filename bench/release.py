@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -17,11 +18,12 @@ from program import (
     corpus_folder,
     cost_of,
     frames_in,
+    round_trips,
     texts_in,
     topv2_test,
     write_lines,
 )
-from speed import interleave
+from speed import LATENCY_ROWS, interleave, median_and_99th_ms
 
 
 def megabytes_in(tree: Path) -> float:
@@ -40,6 +42,17 @@ def compare(trees: dict[str, Path], what: str, rounds: int, lines: int, *flags: 
         print(f"{what}, {name}: {seconds:.3f} s, {lines / seconds:.0f} a second, {peak:.0f} MB")
 
 
+def compare_latency(trees: dict[str, Path], texts: list[str]) -> None:
+    chosen = random.Random(1).sample(texts, LATENCY_ROWS)
+    sides: dict[str, Callable[[], list[float]]] = {
+        name: partial(round_trips, chosen, ["--threads", "1"], tree / "bin/espalier")
+        for name, tree in trees.items()
+    }
+    for name, runs in interleave(sides, 5).items():
+        median, slow = median_and_99th_ms(runs)
+        print(f"one utterance, {name}: median {median:.3f} ms, 99th percentile {slow:.3f} ms")
+
+
 def count_same_frames(trees: dict[str, Path], source: Path, model: Word) -> int:
     frames = []
     for tree in trees.values():
@@ -50,7 +63,7 @@ def count_same_frames(trees: dict[str, Path], source: Path, model: Word) -> int:
 
 
 def release(work: Path) -> None:
-    """Frames, start, memory, size and speed, beside the installed tree in $ESPALIER_RELEASE."""
+    """Frames, start, memory, size, speed and latency, beside the tree in $ESPALIER_RELEASE."""
     if "ESPALIER_RELEASE" not in os.environ:
         sys.exit("$ESPALIER_RELEASE must name a folder that an earlier `./dev install` wrote")
     trees = {"release": Path(os.environ["ESPALIER_RELEASE"]), "now": work / "runtime"}
@@ -65,13 +78,14 @@ def release(work: Path) -> None:
         as_records([corpus_folder("mac_slu") / "test_set.jsonl"], work / "mac.jsonl")
     )
     for name, lines in (("assistant", texts), ("car-zh", chinese)):
-        # Both sides run the release's own file, so that only the engines differ.
+        # Frames are compared with the release's file, and speed with each side's own.
         model = next(trees["release"].rglob(f"{name}.safetensors"))
         source = write_lines(lines, work / "test.txt")
         print(
             f"{name}: the same frame on {count_same_frames(trees, source, model)} of {len(lines)}"
         )
-        compare(trees, name, 5, len(lines), source, "--model", model)
+        compare(trees, name, 5, len(lines), source, "--model", name)
+    compare_latency(trees, texts)
 
     million = write_lines(itertools.islice(itertools.cycle(texts), 1_000_000), work / "many.txt")
     compare(trees, "a million lines", 1, 1_000_000, million)

@@ -97,6 +97,11 @@ def interleave[T](sides: dict[str, Callable[[], T]], rounds: int) -> dict[str, l
     return results
 
 
+def median_and_99th_ms(runs: list[list[float]]) -> tuple[float, float]:
+    cuts = statistics.quantiles((1000 * seconds for run in runs for seconds in run), n=100)
+    return cuts[49], cuts[98]
+
+
 def throughputs(
     gold: Path, flags: list[Word], jobs: dict[str, peer.Job], rounds: int
 ) -> dict[str, Throughput]:
@@ -143,11 +148,10 @@ def latencies(
         "Espalier": partial(round_trips, [texts[at] for at in chosen], own),
         peer.SAME_JOB: partial(peer.latencies, job, fastest),
     }
-    results = {}
-    for name, runs in interleave(sides, rounds).items():
-        cuts = statistics.quantiles((1000 * each for run in runs for each in run), n=100)
-        results[name] = Latency(settings[name], cuts[49], cuts[98])
-    return results
+    return {
+        name: Latency(settings[name], *median_and_99th_ms(runs))
+        for name, runs in interleave(sides, rounds).items()
+    }
 
 
 def compare(work: Path, model: Path | None, rounds: int, every: int) -> Report:
