@@ -4,11 +4,10 @@ import argparse
 import math
 import os
 import random
-import statistics
 import tempfile
 from pathlib import Path
 
-from program import Word, cost_of, frames_in, round_trips, write_lines
+from program import Word, cost_of, frames_in, median_and_99th_ms, round_trips, write_lines
 
 # Each way's flags, and the lines of its timed runs, which repeat the utterances.
 WAYS = {
@@ -31,10 +30,10 @@ def measure(
     many = texts * math.ceil(lines / len(texts))
     whole = cost_of("parse", write_lines(many, work / "many.txt"), *flags, "-o", os.devnull)
     waits = round_trips(random.Random(1).choices(texts, k=LATENCY_ROWS), flags)
-    cuts = statistics.quantiles((1000 * each for each in waits), n=100)
+    median, slow = median_and_99th_ms(waits)
     return (
         f"{same} | {start:.2f} | {len(many)} | {len(many) / whole.seconds:.0f}"
-        f" | {len(many) / (whole.seconds - start):.0f} | {cuts[49]:.2f}, {cuts[98]:.2f}"
+        f" | {len(many) / (whole.seconds - start):.0f} | {median:.2f}, {slow:.2f}"
         f" | {whole.megabytes:.0f}"
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -70,6 +71,12 @@ def round_trips(texts: list[str], flags: list[Word], program: Path = PROGRAM) ->
                 sys.exit("espalier parse ended early")
             seconds.append(time.perf_counter() - began)
     return seconds[1:]
+
+
+def median_and_99th_ms(*runs: list[float]) -> tuple[float, float]:
+    """Of all the seconds in `runs` together."""
+    cuts = statistics.quantiles((1000 * seconds for run in runs for seconds in run), n=100)
+    return cuts[49], cuts[98]
 
 
 def corpus_folder(name: str) -> Path:

@@ -18,12 +18,13 @@ from program import (
     corpus_folder,
     cost_of,
     frames_in,
+    median_and_99th_ms,
     round_trips,
     texts_in,
     topv2_test,
     write_lines,
 )
-from speed import LATENCY_ROWS, interleave, median_and_99th_ms
+from speed import LATENCY_ROWS, interleave
 
 
 def megabytes_in(tree: Path) -> float:
@@ -49,7 +50,7 @@ def compare_latency(trees: dict[str, Path], texts: list[str]) -> None:
         for name, tree in trees.items()
     }
     for name, runs in interleave(sides, 5).items():
-        median, slow = median_and_99th_ms(runs)
+        median, slow = median_and_99th_ms(*runs)
         print(f"one utterance, {name}: median {median:.3f} ms, 99th percentile {slow:.3f} ms")
 
 

@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from program import PROGRAM, output_of, texts_in, topv2_test, write_records
+from program import PROGRAM, median_and_99th_ms, output_of, texts_in, topv2_test, write_records
 
 CONNECTIONS = 64
 SECONDS = 60
@@ -68,10 +67,10 @@ async def load(process: int, port: int, exchanges: list[Exchange]) -> None:
     memory = asyncio.create_task(resident_megabytes(process))
     await asyncio.gather(*(connection(port, endless, latencies) for _ in range(CONNECTIONS)))
     for status, times in sorted(latencies.items()):
-        cuts = statistics.quantiles(times, n=100)
+        median, slow = median_and_99th_ms(times)
         print(
             f"  {status}: {len(times)} requests, {len(times) / SECONDS:.0f} a second;",
-            f"median {1000 * cuts[49]:.1f} ms, 99th percentile {1000 * cuts[98]:.1f} ms",
+            f"median {median:.1f} ms, 99th percentile {slow:.1f} ms",
         )
     print("  MB resident, every 10 s:", *await memory)
 

@@ -16,6 +16,7 @@ from program import (
     Word,
     cost_of,
     describe,
+    median_and_99th_ms,
     model_flag,
     output_of,
     round_trips,
@@ -97,11 +98,6 @@ def interleave[T](sides: dict[str, Callable[[], T]], rounds: int) -> dict[str, l
     return results
 
 
-def median_and_99th_ms(runs: list[list[float]]) -> tuple[float, float]:
-    cuts = statistics.quantiles((1000 * seconds for run in runs for seconds in run), n=100)
-    return cuts[49], cuts[98]
-
-
 def throughputs(
     gold: Path, flags: list[Word], jobs: dict[str, peer.Job], rounds: int
 ) -> dict[str, Throughput]:
@@ -149,7 +145,7 @@ def latencies(
         peer.SAME_JOB: partial(peer.latencies, job, fastest),
     }
     return {
-        name: Latency(settings[name], *median_and_99th_ms(runs))
+        name: Latency(settings[name], *median_and_99th_ms(*runs))
         for name, runs in interleave(sides, rounds).items()
     }
 
