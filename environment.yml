@@ -9,7 +9,7 @@ dependencies:
   - ninja=1.13
   - ccache=4.14
   # Libraries
-  - libboost-headers=1.91 # Spirit
+  - libboost-headers=1.91 # Spirit, Asio and Beast
   - tbb-devel=2023
   - re2=2025.11.05
   - icu=78
@@ -21,7 +21,6 @@ dependencies:
   - nlohmann_json=3.12
   - yaml-cpp=0.8
   - indicators=2.3
-  - cpp-httplib=0.43
   - prometheus-cpp=1.3
   # Parsing needs nothing below this line.
   - libtorch=2.14.1=cpu_mkl*

@@ -1,5 +1,4 @@
 #include <spdlog/spdlog.h>
-#include <csignal>
 
 #include "cli/flags.h"
 #include "engine/stream/pipeline.h"
@@ -11,64 +10,54 @@ namespace espalier::cli {
 namespace {
 
 struct ServeFlags {
-  std::string host = "127.0.0.1";
-  int port = 8080;
+  server::ServerOptions server;
   /// Room for the longest array beside other requests.
   int queue = 2 * Limits::body_records;
   ParserFlags parser;
 };
 
+void add_seconds(CLI::App& command, const std::string& flag, auto& time, const std::string& help) {
+  const auto set = [&time](double seconds) { time = server::Seconds(seconds); };
+  command.add_option_function<double>(flag, set, help)->check(CLI::Range(0.001, 1e6));
+}
+
 void declare_serve(CLI::App& command, ServeFlags& flags) {
-  command.add_option("--host", flags.host, "The address to listen on; 0.0.0.0 is every one")
+  command.add_option("--host", flags.server.host, "The address to listen on; 0.0.0.0 is every one")
       ->check([](const std::string& host) { return host.empty() ? "the address is empty" : ""; })
       ->capture_default_str();
-  command.add_option("--port", flags.port, "0 takes any that is free")
+  command.add_option("--port", flags.server.port, "0 takes any that is free")
       ->check(CLI::Range(0, 65535))
       ->capture_default_str();
   command.add_option("--queue", flags.queue, "Utterances that may wait; any more get status 429")
       ->check(CLI::Range(1, 1'000'000))
       ->capture_default_str();
+  server::Timeouts& timeouts = flags.server.timeouts;
+  add_seconds(command, "--timeout", timeouts.transfer,
+              "The time that a request may take to arrive; by default 30");
+  add_seconds(command, "--deadline", timeouts.deadline,
+              "Give status 504 for an answer that takes longer than this; by default, never");
   flags.parser.declare(command);
 }
 
-/// Holds back the signals that ask for an end, in this thread and in those that it starts.
-sigset_t block_stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
-}
-
-/// The first of `signals` drains `server`, and the second ends the process.
-void watch(const std::stop_token& done, const sigset_t& signals, server::Server& server) {
-  constexpr timespec patience{.tv_nsec = 100'000'000};
-  for (bool draining = false; !done.stop_requested();) {
-    const int signal = sigtimedwait(&signals, nullptr, &patience);
-    if (signal > 0 && std::exchange(draining, true)) {
-      std::_Exit(128 + signal);
-    }
-    if (signal > 0) {
-      server.drain();
-      spdlog::info("stopping once the requests under way are answered");
-    }
-  }
-}
-
 void run_serve(const ServeFlags& flags, Invocation& invocation) {
-  const sigset_t signals = block_stop_signals();
-  const Parser parser(flags.parser.model, flags.parser.all_options(invocation));
-  // Batches are smaller than `parse`'s, so that threads share one large request.
-  server::Server server(parser, {.threads = flags.parser.threads,
-                                 .queue = static_cast<std::size_t>(flags.queue),
-                                 .batch = chunk_lines(flags.parser.options.device) / 4});
-  OutputFile("-").write(server.listen(flags.host, flags.port) + '\n');
-  log_device("parsing on " + Inference::of(parser).describe_device());
-  spdlog::info("open that address to try it; Ctrl-C stops the server");
-  const std::jthread watcher(watch, std::cref(signals), std::ref(server));
-  server.run();
-  log_device("parsed on " + Inference::of(parser).describe_device());
+  server::ServerOptions options = flags.server;
+  // Batches are smaller than `parse`'s, so that no request waits long for its turn.
+  options.sizes = {.threads = flags.parser.threads,
+                   .queue = static_cast<std::size_t>(flags.queue),
+                   .batch_cost = static_cast<double>(chunk_lines(flags.parser.options.device)) / 8};
+  std::optional<Parser> latest;
+  const auto load = [&] {
+    latest = Parser(flags.parser.model, flags.parser.all_options(invocation));
+    log_device("parsing on " + Inference::of(*latest).describe_device());
+    return server::ServedModel{*latest, flags.parser.options.beam};
+  };
+  server::serve(options, load, [](const std::string& url) {
+    OutputFile("-").write(url + '\n');
+    spdlog::info("open that address to try it; Ctrl-C stops the server");
+  });
+  if (latest) {
+    log_device("parsed on " + Inference::of(*latest).describe_device());
+  }
 }
 
 }  // namespace

@@ -15,11 +15,14 @@ struct Limits {
   static constexpr int row_lines = 256;
 
   /// Of one request to the server.
+  static constexpr int header_bytes = 32 << 10;
   static constexpr int body_bytes = 4 << 20;
   static constexpr int body_records = 4096;
   static constexpr int body_faults = 65'536;
-  /// Further connections wait for one of these to close.
-  static constexpr int connections = 256;
+  /// Of all the server's bodies and answers together. Past it, large bodies are refused.
+  static constexpr int bytes_under_way = 256 << 20;
+  /// A further connection takes the place of the one that has been idle for longest.
+  static constexpr int connections = 10'000;
 
   static constexpr int utterance_bytes = 64 << 10;
   static constexpr int tokens = 512;

@@ -2,72 +2,134 @@
 
 namespace espalier::server {
 
-Batcher::Batcher(Work work, const Sizes& sizes) : work_(std::move(work)), sizes_(sizes) {
-  for (int started = 0; started < sizes.threads; ++started) {
-    workers_.emplace_back([this](const std::stop_token& stop) {
-      for (std::list<Entry> batch = take(stop); !batch.empty(); batch = take(stop)) {
-        answer(std::move(batch));
-      }
-    });
+Batcher::Batcher(const Sizes& sizes) : sizes_(sizes) {
+  for (int started = 0; started < sizes.threads + 1; ++started) {
+    workers_.emplace_back([this](const std::stop_token& stop) { work_until(stop); });
   }
 }
 
-std::optional<std::vector<Outcome>> Batcher::ask(std::span<const Question> questions) {
-  std::list<Entry> entries;
-  std::vector<std::future<Outcome>> futures;
-  for (const Question& question : questions) {
-    futures.push_back(entries.emplace_back(&question).outcome.get_future());
-  }
-  {
-    const std::scoped_lock lock(mutex_);
-    if (queue_.size() + entries.size() > sizes_.queue) {
-      return std::nullopt;
-    }
-    queue_.splice(queue_.end(), entries);
-  }
-  arrived_.notify_all();
-
-  // The workers read `questions`, so nothing is thrown until they have done with all of them.
-  std::ranges::for_each(futures, &std::future<Outcome>::wait);
-  std::vector<Outcome> outcomes;
-  std::ranges::transform(futures, std::back_inserter(outcomes), &std::future<Outcome>::get);
-  return outcomes;
-}
-
-std::size_t Batcher::waiting() const {
-  const std::scoped_lock lock(mutex_);
-  return queue_.size();
-}
-
-std::list<Batcher::Entry> Batcher::take(const std::stop_token& stop) {
+bool Batcher::submit(Job job) {
+  const std::size_t count = job.questions.size();
+  auto progress = std::make_shared<Progress>(std::move(job));
   std::unique_lock lock(mutex_);
-  arrived_.wait(lock, stop, [&] { return !queue_.empty(); });
-  std::list<Entry> batch;
-  for (auto next = queue_.begin(); next != queue_.end() && batch.size() < sizes_.batch;) {
-    const auto entry = next++;
-    if (batch.empty() || entry->question->options == batch.front().question->options) {
-      batch.splice(batch.end(), queue_, entry);
+  if (waiting_ + count > sizes_.queue) {
+    drop_ended_jobs();
+  }
+  if (waiting_ + count > sizes_.queue) {
+    return false;
+  }
+  queue_.push_back(std::move(progress));
+  waiting_ += count;
+  if (has_free_thread()) {
+    lock.unlock();
+    arrived_.notify_one();
+  }
+  return true;
+}
+
+std::size_t Batcher::waiting() {
+  const std::scoped_lock lock(mutex_);
+  drop_ended_jobs();
+  return waiting_;
+}
+
+void Batcher::drop_ended_jobs() {
+  queue_.remove_if([&](const std::shared_ptr<Progress>& progress) {
+    const bool ended = progress->failed || progress->job.abandoned.stop_requested();
+    waiting_ -= ended ? progress->job.questions.size() : 0;
+    return ended;
+  });
+}
+
+Batcher::Queue::iterator Batcher::next_turn() {
+  drop_ended_jobs();
+  if (!has_free_thread()) {
+    return queue_.end();
+  }
+  return std::ranges::find_if(queue_, [&](const std::shared_ptr<Progress>& progress) {
+    return busy_ < sizes_.threads || !is_slow(progress->job.questions.front().cost);
+  });
+}
+
+/// Takes the job's questions that are like the batch's first, until one of them does not fit.
+void Batcher::take_from(const std::shared_ptr<Progress>& progress, Batch& batch) const {
+  std::list<Question>& waiting = progress->job.questions;
+  for (auto next = waiting.begin(); next != waiting.end();) {
+    const auto question = next++;
+    if (!batch.jobs.empty() && is_slow(batch.cost + question->cost)) {
+      return;
+    }
+    if (batch.jobs.empty() || question->options == batch.questions.front().options) {
+      batch.jobs.push_back(progress);
+      batch.cost += question->cost;
+      batch.questions.splice(batch.questions.end(), waiting, question);
     }
   }
+}
+
+Batcher::Batch Batcher::take_batch(Queue::iterator first) {
+  const Work* const work = (*first)->job.work.get();
+  Batch batch;
+  Queue served;
+  for (auto next = first; next != queue_.end() && batch.cost < sizes_.batch_cost;) {
+    const auto turn = next++;
+    const std::size_t before = batch.jobs.size();
+    if ((*turn)->job.work.get() == work) {
+      take_from(*turn, batch);
+    }
+    if (batch.jobs.size() > before) {
+      served.splice(served.end(), queue_, turn);
+    }
+  }
+  served.remove_if([](const auto& progress) { return progress->job.questions.empty(); });
+  queue_.splice(queue_.end(), served);
+  waiting_ -= batch.jobs.size();
   return batch;
 }
 
-void Batcher::answer(std::list<Entry> batch) const {
-  std::vector<Outcome> outcomes;
+void Batcher::work_until(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  Queue::iterator first;
+  while (arrived_.wait(lock, stop, [&] { return (first = next_turn()) != queue_.end(); })) {
+    Batch batch = take_batch(first);
+    const int slowly = is_slow(batch.cost) ? 1 : 0;
+    ++busy_;
+    busy_slowly_ += slowly;
+    if (!queue_.empty() && has_free_thread()) {
+      arrived_.notify_one();
+    }
+    lock.unlock();
+    answer(std::move(batch));
+    lock.lock();
+    --busy_;
+    busy_slowly_ -= slowly;
+  }
+}
+
+void Batcher::answer(Batch batch) {
   try {
     std::vector<std::string> texts;
-    for (const Entry& entry : batch) {
-      texts.push_back(entry.question->text);
+    for (const Question& question : batch.questions) {
+      texts.push_back(question.text);
     }
-    outcomes = work_(batch.front().question->options, texts);
+    const std::vector<Outcome> outcomes =
+        (*batch.jobs.front()->job.work)(batch.questions.front().options, texts);
+    for (std::size_t index = 0; const Question& question : batch.questions) {
+      batch.jobs[index]->job.answer(question, outcomes[index]);
+      ++index;
+    }
   } catch (...) {
-    for (Entry& entry : batch) {
-      entry.outcome.set_exception(std::current_exception());
+    for (const std::shared_ptr<Progress>& progress : batch.jobs) {
+      if (!progress->failed.exchange(true)) {
+        progress->job.finish(std::current_exception());
+      }
     }
     return;
   }
-  for (auto outcome = outcomes.begin(); Entry& entry : batch) {
-    entry.outcome.set_value(std::move(*outcome++));
+  for (const std::shared_ptr<Progress>& progress : batch.jobs) {
+    if (--progress->unanswered == 0) {
+      progress->job.finish(nullptr);
+    }
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
-#include <future>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -14,45 +14,90 @@ namespace espalier::server {
 struct Question {
   std::string text;
   RequestOptions options = {};
+  /// An estimate of the time that it takes, in the unit of `Batcher::Sizes::batch_cost`.
+  double cost = 1;
+  /// Where in its request it stands.
+  std::size_t place = 0;
 };
 
-/// Parses what many threads ask on a few threads of its own. It never waits for a batch to fill: a
-/// batch is whatever has arrived while they were busy, and has the options of the oldest.
+/// Parses texts that have the same options.
+using Work =
+    std::function<std::vector<Outcome>(const RequestOptions&, std::span<const std::string>)>;
+
+/// The questions of one request, and what to do with their outcomes.
+struct Job {
+  /// Only jobs that have the same one share a batch.
+  std::shared_ptr<const Work> work;
+  /// At least one.
+  std::list<Question> questions;
+  /// Called for each question, on any thread, perhaps for several at once.
+  std::function<void(const Question&, const Outcome&)> answer;
+  /// Called once, after the last answer or with what `work` or `answer` threw. It must not throw.
+  std::function<void(std::exception_ptr)> finish;
+  /// After a stop, no more questions are parsed, and `finish` may never be called.
+  std::stop_token abandoned = {};
+};
+
+/// Parses the questions of many requests on a few threads. Jobs take turns: a batch begins with the
+/// job that has waited longest, which then goes to the back. It never waits for a batch to fill.
+///
+/// A question that costs more than a whole batch is slow. While every thread is busy with such a
+/// one, a spare thread parses the others.
 class Batcher {
  public:
-  using Work =
-      std::function<std::vector<Outcome>(const RequestOptions&, std::span<const std::string>)>;
-
   struct Sizes {
     int threads = 1;
     /// The most questions that may wait.
     std::size_t queue = 1;
-    std::size_t batch = 1;
+    /// The most that a batch of several questions may cost.
+    double batch_cost = 1;
   };
 
-  Batcher(Work work, const Sizes& sizes);
+  explicit Batcher(const Sizes& sizes);
 
-  /// Waits for an outcome for each question, and throws whatever the work did. If the queue has no
-  /// room for them all, it takes none and returns nothing.
-  std::optional<std::vector<Outcome>> ask(std::span<const Question> questions);
+  /// Returns false, and takes nothing, if the queue has no room for all of the job's questions.
+  bool submit(Job job);
 
-  std::size_t waiting() const;
+  std::size_t waiting();
 
  private:
-  struct Entry {
-    const Question* question;
-    std::promise<Outcome> outcome = {};
+  struct Progress {
+    explicit Progress(Job taken) : job(std::move(taken)), unanswered(job.questions.size()) {}
+
+    /// Its `questions` are those that still wait.
+    Job job;
+    std::atomic<std::size_t> unanswered;
+    std::atomic<bool> failed = false;
+  };
+  using Queue = std::list<std::shared_ptr<Progress>>;
+
+  struct Batch {
+    std::list<Question> questions = {};
+    /// That of each question.
+    std::vector<std::shared_ptr<Progress>> jobs = {};
+    double cost = 0;
   };
 
-  /// Empty only once `stop` is requested.
-  std::list<Entry> take(const std::stop_token& stop);
-  void answer(std::list<Entry> batch) const;
+  bool is_slow(double cost) const { return cost > sizes_.batch_cost; }
 
-  Work work_;
+  // These need the lock.
+  void drop_ended_jobs();
+  bool has_free_thread() const { return busy_ < sizes_.threads || busy_ == busy_slowly_; }
+  /// The job that a free thread should begin a batch with, or the end of the queue.
+  Queue::iterator next_turn();
+  Batch take_batch(Queue::iterator first);
+  void take_from(const std::shared_ptr<Progress>& progress, Batch& batch) const;
+
+  void work_until(const std::stop_token& stop);
+  static void answer(Batch batch);
+
   Sizes sizes_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable_any arrived_;
-  std::list<Entry> queue_;
+  Queue queue_;
+  std::size_t waiting_ = 0;
+  int busy_ = 0;
+  int busy_slowly_ = 0;
   /// Last, so that they end first.
   std::vector<std::jthread> workers_;
 };

@@ -31,7 +31,21 @@ Metrics::Metrics()
                    .Name("espalier_queue_utterances")
                    .Help("Utterances that wait to be parsed.")
                    .Register(registry_)
-                   .Add({})) {}
+                   .Add({})),
+      abandoned_(prometheus::BuildCounter()
+                     .Name("espalier_abandoned_total")
+                     .Help("Requests whose client left before their answer was ready.")
+                     .Register(registry_)
+                     .Add({})),
+      connections_(prometheus::BuildGauge()
+                       .Name("espalier_connections")
+                       .Help("Connections that are open.")
+                       .Register(registry_)
+                       .Add({})),
+      reloads_(prometheus::BuildCounter()
+                   .Name("espalier_reloads_total")
+                   .Help("Times that the model was loaded again, by result.")
+                   .Register(registry_)) {}
 
 void Metrics::count_response(const std::string& route, int status) {
   responses_.Add({{"route", route}, {"status", std::to_string(status)}}).Increment();
@@ -43,6 +57,10 @@ void Metrics::time_request(const std::string& route, std::chrono::duration<doubl
 
 void Metrics::count_batch(std::size_t utterances) {
   batches_.Observe(static_cast<double>(utterances));
+}
+
+void Metrics::count_reload(bool succeeded) {
+  reloads_.Add({{"result", succeeded ? "success" : "failure"}}).Increment();
 }
 
 std::string Metrics::print(std::size_t waiting) {

@@ -18,6 +18,9 @@ class Metrics {
   void count_response(const std::string& route, int status);
   void time_request(const std::string& route, std::chrono::duration<double> time);
   void count_batch(std::size_t utterances);
+  void count_abandoned() { abandoned_.Increment(); }
+  void count_connections(std::size_t open) { connections_.Set(static_cast<double>(open)); }
+  void count_reload(bool succeeded);
 
   /// In Prometheus's text format, with `waiting` utterances in the queue.
   std::string print(std::size_t waiting);
@@ -28,6 +31,9 @@ class Metrics {
   prometheus::Family<prometheus::Histogram>& times_;
   prometheus::Histogram& batches_;
   prometheus::Gauge& waiting_;
+  prometheus::Counter& abandoned_;
+  prometheus::Gauge& connections_;
+  prometheus::Family<prometheus::Counter>& reloads_;
 };
 
 }  // namespace espalier::server

@@ -1,33 +1,31 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string>
 
 #include "server/batcher.h"
+#include "server/timeouts.h"
 
 namespace espalier::server {
 
-/// A Parser behind HTTP.
-class Server {
- public:
-  Server(const Parser& parser, const Batcher::Sizes& sizes);
-  ~Server();
-
-  /// Begins to take connections, on any free port if `port` is 0, and returns its URL.
-  /// Throws Error.
-  std::string listen(const std::string& host, int port);
-
-  /// Answers requests until it has been drained. Throws Error if it can no longer listen.
-  void run();
-
-  /// From another thread: takes no more connections, and lets `run` return once every request that
-  /// has arrived is answered.
-  void drain();
-
- private:
-  class Routes;
-
-  std::unique_ptr<Routes> routes_;
+/// A loaded model, and the beam that its flags give it.
+struct ServedModel {
+  Parser parser;
+  int beam = ParserOptions().beam;
 };
+
+struct ServerOptions {
+  std::string host = "127.0.0.1";
+  /// 0 takes any that is free.
+  int port = 8080;
+  Batcher::Sizes sizes = {};
+  Timeouts timeouts = {};
+};
+
+/// Serves the model that `load` gives, until SIGINT or SIGTERM. SIGHUP calls `load` again. Once all
+/// is ready, `announce` is given the URL. Call it before the process has other threads.
+/// Throws Error if it cannot start, and whatever the first `load` throws.
+void serve(const ServerOptions& options, const std::function<ServedModel()>& load,
+           const std::function<void(const std::string&)>& announce);
 
 }  // namespace espalier::server

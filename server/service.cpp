@@ -1,6 +1,7 @@
 #include "server/service.h"
 
 #include <fmt/format.h>
+#include <numeric>
 
 #include "engine/stream/json_options.h"
 #include "engine/stream/result_record.h"
@@ -16,37 +17,44 @@ namespace {
 struct Items {
   Json::array_t all;
   bool is_array = false;
-
-  /// `answers`, in the shape in which the items came.
-  std::string print(Json::array_t answers) const {
-    return is_array ? print_json(Json(std::move(answers))) : print_json(answers.front());
-  }
 };
 
-/// What `answer` makes of the items in `body`, if they can be read and are at most `most`.
-Answer with_items(std::string body, std::size_t most, const auto& answer) {
-  Items items;
-  try {
-    const Line whole{std::move(body)};
-    whole.check();
-    if (whole.blank()) {
-      return refusal(400, "invalid_json", "the body is empty");
-    }
-    Json json = parse_json(whole.text);
-    items.is_array = json.is_array();
-    if (items.is_array) {
-      items.all.swap(json.get_ref<Json::array_t&>());
-    } else {
-      items.all.push_back(std::move(json));
-    }
-  } catch (const InputError& error) {
-    return refusal(400, error.code(), error.what());
+/// The items in `body`, or the refusal if they cannot be read or are more than `most`.
+std::variant<Items, HttpResponse> read_items(std::string body, std::size_t most) try {
+  const Line whole{std::move(body)};
+  whole.check();
+  if (whole.blank()) {
+    return refusal(400, "invalid_json", "the body is empty");
+  }
+  Json json = parse_json(whole.text);
+  Items items{.is_array = json.is_array()};
+  if (items.is_array) {
+    items.all.swap(json.get_ref<Json::array_t&>());
+  } else {
+    items.all.push_back(std::move(json));
   }
   if (items.all.size() > most) {
     return refusal(413, "too_many_records",
                    fmt::format("there are {} records; the limit is {}", items.all.size(), most));
   }
-  return answer(items);
+  return items;
+} catch (const InputError& error) {
+  return refusal(400, error.code(), error.what());
+}
+
+/// `answers`, which are JSON, in the shape in which their items came.
+std::string body_of(const std::vector<std::string>& answers, bool is_array) {
+  if (!is_array) {
+    return answers.front() + '\n';
+  }
+  std::string body = "[";
+  body.reserve(std::accumulate(answers.begin(), answers.end(), answers.size() + 3,
+                               [](std::size_t sum, const auto& one) { return sum + one.size(); }));
+  for (const std::string& answer : answers) {
+    body.append(body.size() > 1 ? "," : "").append(answer);
+  }
+  body += "]\n";
+  return body;
 }
 
 /// Fills in `request` as far as `item` can be read. Throws InputError.
@@ -69,81 +77,129 @@ Question read_question(Json item, Request& request) {
   }
 }
 
+/// Roughly how many usual sentences could be parsed in the time that `question` takes.
+double cost_of(const Question& question, int default_beam) {
+  constexpr double usual_bytes = 40;
+  constexpr double usual_beam = 5;
+  // With alternatives to find, nothing is pruned.
+  constexpr double unpruned = 4;
+  constexpr double entries_per_sentence = 20;
+
+  const RequestOptions& options = question.options;
+  const int n_best = options.n_best.value_or(1);
+  const int beam = std::max(options.beam.value_or(default_beam), n_best);
+  const double length = std::max(1.0, static_cast<double>(question.text.size()) / usual_bytes);
+  double cost = length * std::max(1.0, beam / usual_beam) * (n_best > 1 ? unpruned : 1);
+  for (const ValueList& list : options.lists) {
+    cost += static_cast<double>(list.entries.size()) / entries_per_sentence;
+  }
+  return cost;
+}
+
+Work work_for(const Parser& loaded, Metrics& metrics) {
+  return [loaded, &metrics](const RequestOptions& options,
+                            std::span<const std::string> texts) -> std::vector<Outcome> {
+    Parser parser = loaded;
+    try {
+      parser = loaded.with(options);
+    } catch (const Error& error) {
+      return {texts.size(), InputError(invalid_options, fmt::format("options: {}", error.what()))};
+    }
+    metrics.count_batch(texts.size());
+    return parser.parse_batch(texts);
+  };
+}
+
+/// The records that answer one body. Each is kept as text, which takes a tenth of the memory.
+class ParsedRecords {
+ public:
+  explicit ParsedRecords(const Items& items)
+      : requests(items.all.size()), printed_(items.all.size()), is_array_(items.is_array) {}
+
+  /// Threads may answer different places at once.
+  void answer(std::size_t place, const Outcome& outcome, bool with_alternatives) {
+    printed_[place] = print_json(result_record(requests[place], outcome, with_alternatives));
+    if (!is_array_ && std::holds_alternative<InputError>(outcome)) {
+      status_ = 400;
+    }
+  }
+
+  HttpResponse response() const try { return {status_, body_of(printed_, is_array_)}; } catch (...) {
+    return internal_error(std::current_exception());
+  }
+
+  std::vector<Request> requests;
+
+ private:
+  std::vector<std::string> printed_;
+  bool is_array_;
+  int status_ = 200;
+};
+
 }  // namespace
 
-Answer refusal(int status, const std::string& code, const std::string& cause) {
-  return {status, print_json({{"code", code}, {"error", cause}})};
-}
+Service::Service(const ServedModel& model, Batcher& batcher, std::size_t queue, Metrics& metrics)
+    : beam_(model.beam),
+      validator_(model.parser.ontology()),
+      work_(std::make_shared<Work>(work_for(model.parser, metrics))),
+      batcher_(batcher),
+      most_records_(std::min<std::size_t>(Limits::body_records, queue)) {}
 
-Service::Service(const Parser& parser, const Batcher::Sizes& sizes, Metrics& metrics)
-    : parser_(parser),
-      validator_(parser.ontology()),
-      metrics_(metrics),
-      most_records_(std::min<std::size_t>(Limits::body_records, sizes.queue)),
-      batcher_(std::bind_front(&Service::parse_batch, this), sizes) {}
-
-Answer Service::parse(std::string body) {
-  return with_items(std::move(body), most_records_, [&](Items& items) -> Answer {
-    std::vector<Request> requests(items.all.size());
-    std::vector<Question> questions;
-    for (std::size_t index = 0; Request& request : requests) {
-      request.line = index + 1;
-      try {
-        questions.push_back(read_question(std::move(items.all[index++]), request));
-      } catch (const InputError& error) {
-        request.error = error;
-      }
-    }
-    const std::optional<std::vector<Outcome>> outcomes = batcher_.ask(questions);
-    if (!outcomes) {
-      return refusal(429, "queue_full", "too many utterances are waiting; try again");
-    }
-
-    Json::array_t records;
-    for (std::size_t asked = 0; const Request& request : requests) {
-      if (request.error) {
-        records.push_back(result_record(request, *request.error, false));
-      } else {
-        const bool with_alternatives = questions[asked].options.n_best.value_or(1) > 1;
-        records.push_back(result_record(request, (*outcomes)[asked++], with_alternatives));
-      }
-    }
-    const bool failed = !items.is_array && !records.front().contains("semantics");
-    return {failed ? 400 : 200, items.print(std::move(records))};
-  });
-}
-
-std::vector<Outcome> Service::parse_batch(const RequestOptions& options,
-                                          std::span<const std::string> texts) const {
-  Parser parser = parser_;
-  try {
-    parser = parser_.with(options);
-  } catch (const Error& error) {
-    return {texts.size(), InputError(invalid_options, fmt::format("options: {}", error.what()))};
+void Service::parse(HttpRequest request, const Respond& respond) const {
+  auto read = read_items(std::move(request.body), most_records_);
+  if (const auto* refused = std::get_if<HttpResponse>(&read)) {
+    respond(*refused);
+    return;
   }
-  metrics_.count_batch(texts.size());
-  return parser.parse_batch(texts);
-}
-
-Answer Service::validate(std::string body) const {
-  return with_items(std::move(body), Limits::body_records, [&](const Items& items) -> Answer {
-    Json::array_t verdicts;
-    for (std::size_t found = 0; const Json& item : items.all) {
-      Json faults = faults_of(item, validator_);
-      if (found += faults.size(); found > Limits::body_faults) {
-        return refusal(413, "too_many_faults",
-                       fmt::format("the first {} records have {} faults; the limit is {}",
-                                   verdicts.size() + 1, found, Limits::body_faults));
-      }
-      const bool valid = faults.empty();
-      verdicts.push_back({{"valid", valid}, {"faults", std::move(faults)}});
+  auto& items = std::get<Items>(read);
+  const auto records = std::make_shared<ParsedRecords>(items);
+  Job job{.work = work_, .abandoned = std::move(request.abandoned)};
+  for (std::size_t place = 0; place < items.all.size(); ++place) {
+    records->requests[place].line = place + 1;
+    try {
+      Question question = read_question(std::move(items.all[place]), records->requests[place]);
+      question.cost = cost_of(question, beam_);
+      question.place = place;
+      job.questions.push_back(std::move(question));
+    } catch (const InputError& error) {
+      records->answer(place, error, /*with_alternatives=*/false);
     }
-    return {200, items.print(std::move(verdicts))};
-  });
+  }
+  job.answer = [records](const Question& question, const Outcome& outcome) {
+    records->answer(question.place, outcome, question.options.n_best.value_or(1) > 1);
+  };
+  job.finish = [records, respond](const std::exception_ptr& thrown) {
+    respond(thrown ? internal_error(thrown) : records->response());
+  };
+  if (job.questions.empty()) {
+    job.finish(nullptr);
+  } else if (!batcher_.submit(std::move(job))) {
+    respond(too_busy("too many utterances are waiting"));
+  }
 }
 
-Answer Service::ontology() const {
-  return {200, print_json(write_ontology(parser_.ontology()))};
+HttpResponse Service::validate(std::string body) const {
+  const auto read = read_items(std::move(body), Limits::body_records);
+  if (const auto* refused = std::get_if<HttpResponse>(&read)) {
+    return *refused;
+  }
+  const auto& items = std::get<Items>(read);
+  std::vector<std::string> verdicts;
+  for (std::size_t found = 0; const Json& item : items.all) {
+    Json faults = faults_of(item, validator_);
+    if (found += faults.size(); found > Limits::body_faults) {
+      return refusal(413, "too_many_faults",
+                     fmt::format("the first {} records have {} faults; the limit is {}",
+                                 verdicts.size() + 1, found, Limits::body_faults));
+    }
+    const bool valid = faults.empty();
+    verdicts.push_back(print_json({{"valid", valid}, {"faults", std::move(faults)}}));
+  }
+  return {200, body_of(verdicts, items.is_array)};
+}
+
+HttpResponse Service::ontology() const {
+  return {200, print_json(write_ontology(validator_.ontology())) + '\n'};
 }
 
 }  // namespace espalier::server

@@ -36,6 +36,9 @@ struct Workspace {
   std::vector<int> keys;
 };
 
+/// A thread keeps its workspace for the next batch, unless a long, wide search has grown it.
+constexpr std::size_t most_kept_steps = 8192;
+
 int cursor_row(int token, int cursor) {
   return std::clamp(token - cursor, -max_distance, max_distance) + max_distance;
 }
@@ -76,6 +79,12 @@ class TunedScorer final : public Scorer {
         head_width_(width_ / heads_),
         attention_scale_(1 / std::sqrt(static_cast<float>(head_width_))) {
     work_.parents.clear();
+  }
+
+  ~TunedScorer() override {
+    if (work_.parents.size() > most_kept_steps) {
+      work_ = {};
+    }
   }
 
   void score(std::span<const Query> queries, std::span<const Action> legal,

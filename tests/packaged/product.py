@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pyarrow.parquet
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
@@ -70,10 +71,18 @@ class Server:
         response = self.send("POST", path, body if isinstance(body, bytes) else json.dumps(body))
         return response.status, json.load(response)
 
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.send("GET", "/metrics").read().decode())
+        samples = (each for family in families for each in family.samples)
+        return sum(each.value for each in samples if (each.name, each.labels) == (name, labels))
+
 
 @contextmanager
-def serving(*flags, program=PROGRAM):
+def serving(*flags, program=PROGRAM, limits=None):
+    """`limits` are for ulimit."""
     command = [program, "serve", "--port", "0", *flags]
+    if limits:
+        command = ["bash", "-c", f'ulimit {limits} && exec "$@"', "bash", *command]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield Server(process)

@@ -67,6 +67,20 @@ def test_typing_draws_the_tree_its_spans_and_alternatives(browser, server):
         assert texts_of(browser, "#tree mark") == values
 
 
+def test_it_takes_lists_and_shows_what_values_come_to(browser, server):
+    paste(browser, "text Bob that I am late and set a timer for an hour and a half")
+    wait_until(lambda: "→ 5400 s" in texts_of(browser, "#tree small"))
+    assert "Bob" in texts_of(browser, "#tree mark")
+    browser.find_element(By.TAG_NAME, "summary").click()
+    wait_until(lambda: "switch_action" in texts_of(browser, "#names")[0])
+    lists = browser.find_element(By.ID, "lists")
+    lists.send_keys("recipient")
+    wait_until(lambda: "needs a name and a colon" in texts_of(browser, "#error")[0])
+    lists.send_keys(": Mary, Robert Paulson = Bob")
+    wait_until(lambda: "Robert Paulson" in texts_of(browser, "#tree mark"))
+    assert browser.errors == []
+
+
 def test_text_stays_text_and_spans_count_code_points(browser, server):
     text = "🚗🚗 text Mary that <img src=x> is <b>late</b>"
     paste(browser, text)

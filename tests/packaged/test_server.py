@@ -1,13 +1,13 @@
 import json
-import signal
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
-from product import CAR, PROGRAM, car_texts, parsed, serving, wait_until
+from product import CAR, PROGRAM, car_texts, parsed, run, serving
 
 MIB = 2**20
 SLOWLY = ("--beam", "64", "--prune", "0")
@@ -17,12 +17,6 @@ SLOWLY = ("--beam", "64", "--prune", "0")
 def server():
     with serving() as running:
         yield running
-
-
-def metric(server, name, **labels):
-    text = server.send("GET", "/metrics").read().decode()
-    samples = (each for family in text_string_to_metric_families(text) for each in family.samples)
-    return sum(each.value for each in samples if (each.name, each.labels) == (name, labels))
 
 
 def test_it_listens_on_loopback_unless_told_and_never_shares_a_port(server):
@@ -92,6 +86,9 @@ def test_a_refusal_is_json_with_a_code(server):
             "too_many_faults",
         ),
         (("POST", "/v1/parse", b"--a--\r\n", form), 415, "invalid_request"),
+        (("POST", "/v1/parse", b"1", {"Content-Encoding": "gzip"}), 415, "invalid_request"),
+        (("GET", "/" + "a" * 2**15), 414, "invalid_request"),
+        (("GET", "/", None, {"Cookie": "a" * 2**15}), 431, "invalid_request"),
         (("GET", "/v1/parse"), 405, "wrong_method"),
         (("GET", "/v1/pars%FF"), 404, "unknown_route"),
     ]
@@ -154,48 +151,16 @@ def test_under_load_each_request_gets_its_own_answer_or_429_and_is_counted():
         assert set(statuses) == {200, 429}
         for status in (200, 429):
             labels = {"route": "/v1/parse", "status": str(status)}
-            assert metric(server, "espalier_requests_total", **labels) == statuses.count(status)
-        assert metric(server, "espalier_request_seconds_count", route="/v1/parse") == len(texts)
-        assert metric(server, "espalier_batch_utterances_sum") == statuses.count(200)
-        assert metric(server, "espalier_batch_utterances_count") < statuses.count(200)
+            assert server.metric("espalier_requests_total", **labels) == statuses.count(status)
+        assert server.metric("espalier_request_seconds_count", route="/v1/parse") == len(texts)
+        assert server.metric("espalier_batch_utterances_sum") == statuses.count(200)
+        assert server.metric("espalier_batch_utterances_count") < statuses.count(200)
         assert server.post("/v1/parse", ["a"] * 9)[1]["code"] == "too_many_records"
 
 
-def is_refused(server):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", server.port)) != 0
-
-
-def half_a_request(server, body):
-    """On a connection that the server is known to have taken."""
-    connection = server.connect()
-    connection.request("GET", "/healthz")
-    connection.getresponse().read()
-    connection.request("POST", "/v1/parse", body[:1], {"Content-Length": len(body)})
-    return connection
-
-
-def test_sigterm_closes_the_port_and_answers_what_is_queued_or_still_arriving():
-    texts = car_texts(1000)
-    with serving("--threads", "1", *SLOWLY) as server, ThreadPoolExecutor(1) as pool:
-        queued = pool.submit(server.post, "/v1/parse", texts)
-        wait_until(lambda: metric(server, "espalier_queue_utterances") > 0)
-        arriving = half_a_request(server, b'"play jazz"')
-        server.process.terminate()
-        wait_until(lambda: is_refused(server))
-        arriving.send(b'play jazz"')
-        response = arriving.getresponse()
-        assert response.headers["Connection"] == "close"
-        assert [json.load(response)] == parsed(["play jazz"], *SLOWLY)
-        assert queued.result() == (200, parsed(texts, *SLOWLY))
-        assert server.process.wait(60) == 0
-
-
-def test_a_second_signal_does_not_wait():
-    with serving() as server:
-        arriving = half_a_request(server, b'"play jazz"')
-        server.process.send_signal(signal.SIGINT)
-        wait_until(lambda: is_refused(server))
-        server.process.send_signal(signal.SIGINT)
-        assert server.process.wait(60) == 130
-        arriving.close()
+def test_the_server_keeps_to_its_openapi_description(server, tmp_path):
+    # An utterance can be well formed and still be refused, as when `only` names no domain.
+    checks = ("--checks", "all", "--exclude-checks", "positive_data_acceptance")
+    program = Path(sys.executable).with_name("schemathesis")
+    url = server.url + "/openapi.json"
+    run(program, "run", url, *checks, "--max-examples", "60", "--seed", "1", cwd=tmp_path)

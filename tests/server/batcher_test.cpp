@@ -3,6 +3,7 @@
 #include "server/batcher.h"
 
 #include <gtest/gtest.h>
+#include <future>
 #include <latch>
 
 namespace espalier::test {
@@ -10,87 +11,117 @@ namespace {
 
 using server::Question;
 using Texts = std::vector<std::string>;
-using Asked = std::future<std::optional<std::vector<Outcome>>>;
+using Asked = std::future<Texts>;
 
-/// One worker, which the text "hold" keeps busy until it is let go. Its answer to a text is a frame
+/// One thread, which the text "hold" keeps busy until it is let go. Its answer to a text is a frame
 /// with a domain of that name.
 class Batcher : public testing::Test {
  protected:
-  std::vector<Outcome> work(std::span<const std::string> texts) {
-    batches.emplace_back(texts.begin(), texts.end());
-    if (texts.front() == "hold") {
-      holding.count_down();
-      let_go.wait();
-    }
-    std::vector<Outcome> outcomes;
-    for (const std::string& text : texts) {
-      outcomes.emplace_back(text == "fail" ? throw ModelError("it broke") : Parse{{{{{text}}}}});
-    }
-    return outcomes;
+  std::shared_ptr<const server::Work> new_work() {
+    return std::make_shared<server::Work>([this](const RequestOptions& /*options*/, auto texts) {
+      batches.emplace_back(texts.begin(), texts.end());
+      if (texts.front() == "hold") {
+        holding.count_down();
+        let_go.wait();
+      }
+      std::vector<Outcome> outcomes;
+      for (const std::string& text : texts) {
+        outcomes.emplace_back(text == "fail" ? throw ModelError("it broke") : Parse{{{{{text}}}}});
+      }
+      return outcomes;
+    });
   }
 
-  Asked ask(std::vector<Question> questions) {
-    return std::async(std::launch::async,
-                      [this, all = std::move(questions)] { return batcher.ask(all); });
+  /// The result is not valid if the job is refused.
+  Asked ask(std::list<Question> questions, std::stop_token abandoned = {}) {
+    for (std::size_t place = 0; Question& question : questions) {
+      question.place = place++;
+    }
+    const auto answers = std::make_shared<Texts>(questions.size());
+    const auto promise = std::make_shared<std::promise<Texts>>();
+    const auto answer = [answers](const Question& question, const Outcome& outcome) {
+      answers->at(question.place) = std::get<Parse>(outcome).frame.domains.at(0).name;
+    };
+    const auto finish = [answers, promise](const std::exception_ptr& thrown) {
+      thrown ? promise->set_exception(thrown) : promise->set_value(*answers);
+    };
+    Asked asked = promise->get_future();
+    const bool taken =
+        batcher.submit({work, std::move(questions), answer, finish, std::move(abandoned)});
+    return taken ? std::move(asked) : Asked();
   }
 
-  Asked hold() {
-    Asked asked = ask({{"hold"}});
+  Asked hold(double cost = 1) {
+    Asked asked = ask({{.text = "hold", .cost = cost}});
     holding.wait();
     return asked;
-  }
-
-  /// Returns once the questions are in the queue.
-  Asked queue(std::vector<Question> questions) {
-    const std::size_t wanted = batcher.waiting() + questions.size();
-    Asked asked = ask(std::move(questions));
-    while (batcher.waiting() < wanted) {
-      std::this_thread::yield();
-    }
-    return asked;
-  }
-
-  static Texts answers(Asked asked) {
-    Texts texts;
-    for (const Outcome& outcome : asked.get().value_or(std::vector<Outcome>{})) {
-      texts.push_back(std::get<Parse>(outcome).frame.domains.at(0).name);
-    }
-    return texts;
   }
 
   std::vector<Texts> batches;
   std::latch holding{1};
   std::latch let_go{1};
-  server::Batcher batcher{
-      [this](const RequestOptions& /*options*/, auto texts) { return work(texts); },
-      {.threads = 1, .queue = 5, .batch = 3}};
+  std::shared_ptr<const server::Work> work = new_work();
+  server::Batcher batcher{{.threads = 1, .queue = 8, .batch_cost = 3}};
 };
 
-TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByOptionsOldestFirst) {
+TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByOptionsAndByModel) {
   Asked held = hold();
-  Asked first = queue({{"a"}, {"b", {.beam = 2}}});
-  Asked second = queue({{"c"}, {"d"}, {"e"}});
+  Asked first = ask({{"a"}, {"b", {.beam = 2}}});
+  Asked second = ask({{"c"}});
+  work = new_work();
+  Asked reloaded = ask({{"d"}});
   let_go.count_down();
-  EXPECT_EQ(answers(std::move(held)), Texts{"hold"});
-  EXPECT_EQ(answers(std::move(first)), (Texts{"a", "b"}));
-  EXPECT_EQ(answers(std::move(second)), (Texts{"c", "d", "e"}));
-  EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"a", "c", "d"}, {"b"}, {"e"}}));
+  EXPECT_EQ(held.get(), Texts{"hold"});
+  EXPECT_EQ(first.get(), (Texts{"a", "b"}));
+  EXPECT_EQ(second.get(), Texts{"c"});
+  EXPECT_EQ(reloaded.get(), Texts{"d"});
+  EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"a", "c"}, {"d"}, {"b"}}));
+}
+
+TEST_F(Batcher, ALongRequestTakesTurnsWithLaterOnes) {
+  const Asked held = hold();
+  Asked array = ask({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}, {"f"}, {"g"}});
+  const Asked lone = ask({{"lone"}});
+  let_go.count_down();
+  EXPECT_EQ(array.get(), (Texts{"a", "b", "c", "d", "e", "f", "g"}));
+  EXPECT_EQ(batches,
+            (std::vector<Texts>{{"hold"}, {"a", "b", "c"}, {"lone", "d", "e"}, {"f", "g"}}));
+}
+
+TEST_F(Batcher, QuickQuestionsAreAnsweredWhileEveryThreadHasASlowOne) {
+  const Asked held = hold(/*cost=*/4);
+  Asked slow = ask({{.text = "slow", .cost = 4}});
+  EXPECT_EQ(ask({{"quick"}}).get(), Texts{"quick"});
+  EXPECT_EQ(batcher.waiting(), 1);
+  let_go.count_down();
+  EXPECT_EQ(slow.get(), Texts{"slow"});
 }
 
 TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
-  Asked held = hold();
-  Asked first = queue({{"a"}, {"b"}, {"c"}, {"d"}});
-  EXPECT_FALSE(ask({{"e"}, {"f"}}).get());
-  Asked last = queue({{"g"}});
+  const Asked held = hold();
+  Asked first = ask(std::list<Question>(7, {"a"}));
+  EXPECT_FALSE(ask({{"e"}, {"f"}}).valid());
+  Asked last = ask({{"g"}});
   let_go.count_down();
-  EXPECT_EQ(answers(std::move(held)), Texts{"hold"});
-  EXPECT_EQ(answers(std::move(first)), (Texts{"a", "b", "c", "d"}));
-  EXPECT_EQ(answers(std::move(last)), Texts{"g"});
+  EXPECT_EQ(first.get(), Texts(7, "a"));
+  EXPECT_EQ(last.get(), Texts{"g"});
 }
 
-TEST_F(Batcher, AFailureReachesItsAskersAndTheWorkGoesOn) {
+TEST_F(Batcher, AnAbandonedRequestIsNotParsedAndLeavesItsRoom) {
+  const Asked held = hold();
+  std::stop_source client;
+  const Asked gone = ask(std::list<Question>(8, {"gone"}), client.get_token());
+  client.request_stop();
+  Asked next = ask({{"next"}});
+  let_go.count_down();
+  EXPECT_EQ(next.get(), Texts{"next"});
+  EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"next"}}));
+}
+
+TEST_F(Batcher, AFailureEndsItsRequestAndTheWorkGoesOn) {
   EXPECT_THROW(ask({{"fail"}, {"a"}, {"b"}, {"c"}}).get(), ModelError);
-  EXPECT_EQ(answers(ask({{"d"}})), Texts{"d"});
+  EXPECT_EQ(ask({{"d"}}).get(), Texts{"d"});
+  EXPECT_EQ(batches, (std::vector<Texts>{{"fail", "a", "b"}, {"d"}}));
 }
 
 }  // namespace

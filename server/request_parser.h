@@ -1,0 +1,43 @@
+#pragma once
+
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <optional>
+#include <string_view>
+
+#include "server/http.h"
+
+namespace espalier::server {
+
+/// Reads one HTTP request from bytes as they arrive.
+class RequestParser {
+ public:
+  RequestParser();
+
+  /// Returns how many of `bytes` it has used. The rest are to be given again, with what follows.
+  std::size_t put(std::string_view bytes);
+
+  /// Why the request is not read any further, if it is not.
+  const std::optional<HttpResponse>& refused() const { return refused_; }
+
+  bool is_done() const { return parser_.is_done(); }
+  std::size_t body_bytes() const { return parser_.get().body().size(); }
+
+  /// Whether the client has said that it waits for "100 Continue" before it sends the body.
+  bool expects_continue() const;
+
+  /// Whether the client means to send another request on its connection.
+  bool keep_alive() const { return is_done() && parser_.keep_alive(); }
+
+  /// The request as far as it has been read. Its body is moved out.
+  HttpRequest take();
+
+ private:
+  std::size_t advance(std::string_view bytes);
+  void check_encoding();
+
+  boost::beast::http::request_parser<boost::beast::http::string_body> parser_;
+  std::optional<HttpResponse> refused_;
+};
+
+}  // namespace espalier::server
