@@ -6,6 +6,7 @@ from experiments import (
     SEEDS,
     System,
     nested_kept_and_dropped,
+    predictions_of,
     sample_of,
     splits_of,
     train_all,
@@ -46,11 +47,7 @@ MINILM = System(
     " swap=0.05 dropout=0.1 pretrained_rate=3e-4 learning_rate=2e-3 embedding_rate=3e-3"
     " average=0.2",
 )
-PAPER = System(
-    "paper preset",
-    f"--preset paper --pretrained base --epochs 8 {AS_IT_IS} min_count=5 batch=128"
-    " learning_rate=1e-3 embedding_rate=1e-3",
-)
+PAPER = System("paper preset", f"--preset paper {SWV} learning_rate=1e-3 embedding_rate=1e-3")
 
 
 def report(
@@ -59,7 +56,7 @@ def report(
     splits = splits_of("topv2", work, rows)
     trained = train_all(systems, splits, seeds, work)
     for system, models in trained.items():
-        right = nested_kept_and_dropped(splits.test, [["--model", model] for model in models])
+        right = nested_kept_and_dropped(splits.test, predictions_of(models, splits.test))
         print(f"{system.name}: {right}", flush=True)
     return trained
 
@@ -69,7 +66,7 @@ def table2(work: Path) -> None:
     models = report(TABLE_2, SEEDS, SAMPLE_ROWS, work)[BIRGAT]
     rows = sample_of(records_in(work / "test.jsonl"), TEST_ROWS_FOR_LANGUAGE_MODELS)
     gold = write_records(rows, work / "gold.jsonl")
-    right = nested_kept_and_dropped(gold, [["--model", model] for model in models])
+    right = nested_kept_and_dropped(gold, predictions_of(models, gold))
     print(f"BiRGAT, on the rows that language models are scored on: {right}")
 
 
@@ -84,5 +81,5 @@ def minilm(work: Path) -> None:
 
 
 def paper(work: Path) -> None:
-    """BiRGAT's paper preset, on all of TOPv2."""
-    report([PAPER], SEEDS[:1], None, work)
+    """BiRGAT's paper preset, from 10,000 rows of TOPv2."""
+    report([PAPER], SEEDS[:1], SAMPLE_ROWS, work)

@@ -101,11 +101,19 @@ def over_seeds(scores: list[float]) -> str:
     return each if len(scores) == 1 else f"{sum(scores) / len(scores):.1f} ({each})"
 
 
-def nested_kept_and_dropped(gold: Path, systems: list[list[Word]]) -> str:
-    """Exact frames on TOPv2, both ways. Each of `systems` is the flags of `eval` for one seed."""
+def predictions_of(models: list[Path], gold: Path) -> list[Path]:
+    """A file for each model, of what it makes of the utterances in `gold`."""
+    files = [model.with_suffix(f".{gold.stem}.jsonl") for model in models]
+    for model, file in zip(models, files, strict=True):
+        output_of("parse", gold, "--model", model, "-o", file)
+    return files
+
+
+def nested_kept_and_dropped(gold: Path, predictions: list[Path]) -> str:
+    """Exact frames on TOPv2, both ways. There is a file of `predictions` for each seed."""
     ways: list[str] = []
     for nested in ("keep", "drop"):
-        scores = [scores_of(gold, *flags, "--nested", nested) for flags in systems]
+        scores = [scores_of(gold, "--predictions", each, "--nested", nested) for each in predictions]
         right = over_seeds([each["all"]["exact"] for each in scores])
         ways.append(f"{nested} {right} ±{scores[0]['sampling_error']:.1f}")
     return "; ".join(ways)

@@ -210,7 +210,7 @@ def report(
         [PROGRAM, "validate", predictions, "--ontology", ontology, "--json"], stdout=subprocess.PIPE
     )
     invalid = 100 * json.loads(checked.stdout)["invalid"] / len(rows)
-    right = nested_kept_and_dropped(gold, [["--predictions", predictions]])
+    right = nested_kept_and_dropped(gold, [predictions])
     return f"{right}; {invalid:.1f}% invalid; {rate:.2f} utterances a second"
 
 

@@ -43,6 +43,11 @@ PARTS_OF_RELANET = ("stat_dep", "hierarchy", "relation", "matching", "gats", "dm
 ABLATIONS = [
     System(f"without {part}", f"{RELANET_FOR_ATIS} --set {part}=false") for part in PARTS_OF_RELANET
 ]
+# As in the paper, no rows are added or changed.
+PAPER = System(
+    "ReLa-Net, paper preset",
+    f"{RELANET} --preset paper --epochs 20 --compose 0 --set made_speech=0 made_lists=0 swap=0",
+)
 
 
 def distinct(rows: Path, path: Path) -> Path:
@@ -88,3 +93,8 @@ def mix_minilm(work: Path) -> None:
 def relanet(work: Path) -> None:
     """ReLa-Net's Table 3, on MixATIS."""
     report("mixatis", ABLATIONS, work)
+
+
+def relanet_paper(work: Path) -> None:
+    """ReLa-Net's paper preset, on MixATIS."""
+    report("mixatis", [PAPER], work)

@@ -44,7 +44,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips, mix_tables.mix_minilm),
-        mix_tables.relanet,
+        *(mix_tables.relanet, mix_tables.relanet_paper),
     )
 }
 
@@ -53,7 +53,7 @@ def main() -> None:
     options = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(
-            f"{name:12}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
+            f"{name:15}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
