@@ -66,9 +66,9 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
   flags.parser.declare(command);
   command
       .add_option("--predictions", flags.predictions,
-                  "Score these records, one for each gold row, rather than a model")
+                  "Score these records or tool calls, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--prune", "--only", "--min-confidence", "--max-steps",
-                 "--max-intents", "--backend", "--precision", "--launch", "--now")
+                 "--max-intents", "--backend", "--precision", "--launch")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,
@@ -111,7 +111,9 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
   if (!ontology && !rival.empty() && flags.folds == 0) {
     ontology = ModelInfo::read(TensorFile::load(rival)).ontology;
   }
-  Predictions read = read_predictions(predictions, gold);
+  Predictions read = read_predictions(
+      predictions, gold,
+      {ontology ? *ontology : PredictionContext::labels_of(gold), run.options.now});
   for (Prediction& prediction : read) {
     if (run.drops_nested && prediction.frame) {
       prediction.frame = without_nested_intents(*prediction.frame);

@@ -41,9 +41,9 @@ struct ExportFlags {
 void declare_export(CLI::App& command, ExportFlags& flags) {
   flags.ontology.declare(command, "file");
   add_choice(command, "--to", flags.write,
-             std::map<std::string, decltype(flags.write)>{{"json-schema", to_json_schema},
-                                                          {"gbnf", to_gbnf}},
-             "JSON Schema of a record, or GBNF of a line in bracket notation")
+             std::map<std::string, decltype(flags.write)>{
+                 {"json-schema", to_json_schema}, {"gbnf", to_gbnf}, {"tools", to_tools}},
+             "JSON Schema of a record, GBNF of bracket notation, or a function for each intent")
       ->required();
 }
 

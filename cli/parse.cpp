@@ -10,11 +10,12 @@
 #include "io/file.h"
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "records/tool_calls.h"
 
 namespace espalier::cli {
 namespace {
 
-enum class OutputFormat { jsonl, tree, brackets };
+enum class OutputFormat { jsonl, tree, brackets, tools };
 
 struct ParseFlags {
   Paths files;
@@ -42,10 +43,10 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
       .add_option("--column", flags.layout.column,
                   "The column or JSON key that has the utterance; by default, input")
       ->type_name("NAME");
-  add_choice(
-      command, "--format", flags.format,
-      std::map<std::string, OutputFormat>{{"jsonl", jsonl}, {"tree", tree}, {"brackets", brackets}},
-      "By default, tree on a terminal and jsonl elsewhere");
+  add_choice(command, "--format", flags.format,
+             std::map<std::string, OutputFormat>{
+                 {"jsonl", jsonl}, {"tree", tree}, {"brackets", brackets}, {"tools", tools}},
+             "By default, tree on a terminal and jsonl elsewhere");
   command.add_option("-o,--output", flags.out, "Write here rather than to standard output")
       ->type_name("FILE");
   command
@@ -57,8 +58,11 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
 }
 
 std::string print(const Request& request, const Outcome& outcome, OutputFormat format,
-                  bool with_alternatives) {
-  if (format == OutputFormat::jsonl) {
+                  bool with_alternatives, const std::optional<ToolCallWriter>& calls) {
+  if (calls && std::holds_alternative<Parse>(outcome)) {
+    return print_json(calls->write(std::get<Parse>(outcome).frame, request.options.lists)) + '\n';
+  }
+  if (format == OutputFormat::jsonl || format == OutputFormat::tools) {
     return print_json(result_record(request, outcome, with_alternatives)) + '\n';
   }
   if (const auto* error = std::get_if<InputError>(&outcome)) {
@@ -80,8 +84,10 @@ void report_failures(const Chunk& chunk, Report& report) {
 }
 
 void run_parse(const ParseFlags& flags, Invocation& invocation) {
-  if (flags.parser.options.n_best > 1 && flags.format == OutputFormat::brackets) {
-    throw Error("--format brackets holds one frame a line; use jsonl or tree with --n-best");
+  if (flags.parser.options.n_best > 1 &&
+      (flags.format == OutputFormat::brackets || flags.format == OutputFormat::tools)) {
+    throw Error(
+        "--format brackets and tools hold one frame a line; use jsonl or tree with --n-best");
   }
   const bool from_stdin = flags.files.empty() && flags.texts.empty();
   const Paths sources = from_stdin ? Paths{"-"} : flags.files;
@@ -97,6 +103,9 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
     spdlog::info("type one utterance a line, and Ctrl-D to end");
   }
 
+  const auto calls = format == OutputFormat::tools
+                         ? std::make_optional<ToolCallWriter>(parser.ontology())
+                         : std::nullopt;
   std::vector<Request> given = requests_for(flags.texts);
   const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
   const Stages stages{
@@ -107,7 +116,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
       .print =
           [&](const Request& request, const Outcome& outcome) {
             return print(request, outcome, format,
-                         request.options.n_best.value_or(flags.parser.options.n_best) > 1);
+                         request.options.n_best.value_or(flags.parser.options.n_best) > 1, calls);
           },
       .write =
           [&](const Chunk& chunk) {

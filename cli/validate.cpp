@@ -20,13 +20,14 @@ struct ValidateFlags {
 void declare_validate(CLI::App& command, ValidateFlags& flags) {
   command
       .add_option("files", flags.files,
-                  "Records or bracket notation; - or nothing reads standard input")
+                  "Records, tool calls or bracket notation; - or nothing reads standard input")
       ->type_name("FILE");
   flags.ontology.declare(command, "--ontology");
   add_choice(command, "--input-format", flags.notation,
              std::map<std::string, Notation>{{"records", Notation::records},
-                                             {"brackets", Notation::brackets}},
-             "By default, each file's first line that is plainly one or the other tells");
+                                             {"brackets", Notation::brackets},
+                                             {"tools", Notation::tools}},
+             "By default, each file's first line that is plainly one of them tells");
   command.add_flag("--row-options", flags.row_options,
                    "Check each record against the lists among its own `options`");
   command.add_flag("--json", flags.json, "Print the faults and the counts as one JSON object");
@@ -76,16 +77,17 @@ class Validators {
 Verdict judge(const Line& line, std::optional<Notation> notation, Validators& validators) try {
   line.check();
   if (!notation) {
-    return {
-        {{"unknown_notation",
-          "this is not plainly a record or bracket notation; --input-format says which to read"}}};
+    return {{{"unknown_notation",
+              "this is not plainly a record, tool calls or bracket notation; "
+              "--input-format says which to read"}}};
   }
   if (notation == Notation::brackets) {
     return {validators.plain().check(parse_brackets(line.text), std::nullopt)};
   }
-  const Json record = parse_object(line.text);
-  return {check_record(record, validators.of(record)),
-          record.contains("input") && record["input"].is_string()};
+  const bool tools = notation == Notation::tools;
+  const Json row = tools ? parse_json(line.text) : parse_object(line.text);
+  return {(tools ? check_tools_row : check_record)(row, validators.of(row)),
+          row.contains("input") && row["input"].is_string()};
 } catch (const InputError& error) {
   return {{{error.code(), error.what()}}};
 }
@@ -93,9 +95,12 @@ Verdict judge(const Line& line, std::optional<Notation> notation, Validators& va
 void check_file(const std::filesystem::path& path, std::optional<Notation> notation,
                 Validators& validators, Verdicts& verdicts) {
   LineReader lines(path, Limits::line_bytes);
-  for (JsonRows rows(lines);;) {
+  for (std::optional<JsonRows> rows;;) {
     notation = notation ? notation : notation_of(lines);
-    const std::optional<Line> line = notation == Notation::records ? rows.next() : lines.next();
+    if (!rows && notation && notation != Notation::brackets) {
+      rows.emplace(rows_in(lines, *notation));
+    }
+    const std::optional<Line> line = rows ? rows->next() : lines.next();
     if (!line) {
       return;
     }

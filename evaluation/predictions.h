@@ -20,8 +20,19 @@ struct Prediction {
 
 using Predictions = std::vector<Prediction>;
 
-/// Reads one record or error record for each of `gold`.
-/// Throws Error if a line is neither, or if the inputs or the counts differ.
-Predictions read_predictions(const std::filesystem::path& path, const std::vector<Record>& gold);
+/// What it takes to understand tool calls.
+struct PredictionContext {
+  Ontology ontology;
+  /// For the gold rows that have none of their own. By default it is the clock.
+  std::optional<std::string> now = std::nullopt;
+
+  /// Where there is no ontology: the labels of `gold`, whose slots may be of any type.
+  static Ontology labels_of(const std::vector<Record>& gold);
+};
+
+/// Reads one record, error record or line of tool calls for each of `gold`.
+/// Throws Error if a line is none of those, or if the inputs or the counts differ.
+Predictions read_predictions(const std::filesystem::path& path, const std::vector<Record>& gold,
+                             const PredictionContext& context = {});
 
 }  // namespace espalier

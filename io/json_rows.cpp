@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "io/json.h"
+#include "io/limits.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 
@@ -30,16 +31,48 @@ bool mentions_key(std::string_view text, const std::string& key) {
   return RE2::PartialMatch(text, RE2(RE2::QuoteMeta(quote(key)) + R"(\s*:)"));
 }
 
+void JsonRows::take_apart(const Line& document) {
+  for (JsonPart& part : parts_of(document, lines_.name(), /*open_objects=*/false)) {
+    read_ahead_.push_back(std::move(part.line));
+  }
+}
+
+/// A line, or if that only opens a value, all the lines up to the unindented one that closes it.
+std::optional<Line> JsonRows::next_value() {
+  static const RE2 opens(R"(\[?\s*[\[{]\s*)");
+  static const RE2 closes(R"(\}?[\]}]\s*)");
+  std::optional<Line> value = lines_.next();
+  if (!value || !RE2::FullMatch(value->text, opens)) {
+    return value;
+  }
+  while (const std::optional<Line> line = lines_.next()) {
+    value->text += '\n' + line->text;
+    value->past_limit = std::max(value->past_limit, line->past_limit);
+    const char closer = value->text[0] == '[' ? ']' : '}';
+    if (value->text.size() > Limits::document_bytes ||
+        (RE2::FullMatch(line->text, closes) && trim(line->text).ends_with(closer))) {
+      break;
+    }
+  }
+  return value;
+}
+
 std::optional<Line> JsonRows::next() {
-  if (const std::string_view line = settled_ ? "" : trim(lines_.peek(/*one_line=*/true));
-      !line.empty() && !is_code_fence(line)) {
+  static const RE2 array_of_arrays(R"(^\s*\[\s*\[)");
+  if (arrays_ == Arrays::are_rows && read_ahead_.empty()) {
+    std::optional<Line> value = next_value();
+    if (!value || !RE2::PartialMatch(value->text, array_of_arrays) || !Json::accept(value->text)) {
+      return value;
+    }
+    take_apart(*value);
+  } else if (const std::string_view line =
+                 settled_ || !read_ahead_.empty() ? "" : trim(lines_.peek(/*one_line=*/true));
+             !line.empty() && !is_code_fence(line)) {
     settled_ = true;
     if (opens_document(lines_)) {
       Line document = lines_.rest();
       RE2::GlobalReplace(&document.text, R"((?m)^```\w*$)", "");
-      for (JsonPart& part : parts_of(document, lines_.name(), /*open_objects=*/false)) {
-        read_ahead_.push_back(std::move(part.line));
-      }
+      take_apart(document);
     }
   }
   if (read_ahead_.empty()) {

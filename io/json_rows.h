@@ -19,7 +19,11 @@ bool mentions_key(std::string_view text, const std::string& key);
 /// The rows of JSON Lines, or else of a JSON array or of indented objects, which are read whole.
 class JsonRows {
  public:
-  explicit JsonRows(LineReader& lines) : lines_(lines) {}
+  /// Where rows may be arrays themselves, only an array of arrays is taken apart.
+  enum class Arrays { hold_rows, are_rows };
+
+  explicit JsonRows(LineReader& lines, Arrays arrays = Arrays::hold_rows)
+      : lines_(lines), arrays_(arrays) {}
 
   /// Each row's text, which may be blank, and its first line. Throws Error.
   std::optional<Line> next();
@@ -28,7 +32,11 @@ class JsonRows {
   bool ready() { return !read_ahead_.empty() || lines_.ready(); }
 
  private:
+  void take_apart(const Line& document);
+  std::optional<Line> next_value();
+
   LineReader& lines_;
+  Arrays arrays_;
   bool settled_ = false;
   std::deque<Line> read_ahead_;
 };

@@ -8,6 +8,8 @@
 #include "io/limits.h"
 #include "io/strings.h"
 #include "records/record_json.h"
+#include "records/tool_calls.h"
+#include "records/tool_check.h"
 
 namespace espalier {
 namespace {
@@ -30,7 +32,21 @@ void check_reading(const Json& reading, const std::string& prefix,
   }
 }
 
+/// Whether the JSON at `start` is an empty array, or has a key of tool calls and none of a record.
+bool begins_tool_calls(std::string_view start) {
+  static const RE2 no_calls(R"(^\s*\[\s*\]\s*$)");
+  static const RE2 json(R"(^[\s\[\],]*\{\s*")");
+  static const RE2 call(R"x("(name|function|tool_calls)"\s*:)x");
+  static const RE2 record(R"x("semantics"\s*:)x");
+  return RE2::PartialMatch(start, no_calls) ||
+         (RE2::PartialMatch(start, json) && RE2::PartialMatch(start, call) &&
+          !RE2::PartialMatch(start, record));
+}
+
 std::optional<Notation> notation_at(std::string_view start) {
+  if (begins_tool_calls(start)) {
+    return Notation::tools;
+  }
   // Both open with a brace, but only JSON goes on with a quoted key and a colon.
   static const RE2 record(R"(^\s*(\[\s*)?\{\s*["'“][^"'”]*["'”]\s*:)");
   static const RE2 brackets(R"(^\s*\{(\s+\}|\s*("(\\.|[^"\\])*"\s*|[^"{}\[\s][^"{}\[]*)[\[}]))");
@@ -47,10 +63,13 @@ std::vector<Violation> check_text(std::string_view fenced, const Validator& vali
   }
   const std::optional<Notation> notation = notation_at(text);
   if (!notation) {
-    return {{"unknown_notation", "this is not plainly a record or bracket notation"}};
+    return {{"unknown_notation", "this is not plainly a record, tool calls or bracket notation"}};
   }
   if (notation == Notation::records) {
     return check_record(parse_object(text), validator);
+  }
+  if (notation == Notation::tools) {
+    return check_tools_row(parse_json(text), validator);
   }
   std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
   return validator.check(parse_brackets(text), std::nullopt);
@@ -59,6 +78,9 @@ std::vector<Violation> check_text(std::string_view fenced, const Validator& vali
 std::vector<Violation> check_given(const Json& given, const Validator& validator) try {
   if (given.is_string()) {
     return check_text(given.get_ref<const std::string&>(), validator);
+  }
+  if (holds_tool_calls(given)) {
+    return check_tools_row(given, validator);
   }
   if (!given.is_object()) {
     refuse_record(fmt::format("expected a JSON object or string, not {}", given.type_name()));
@@ -71,7 +93,29 @@ std::vector<Violation> check_given(const Json& given, const Validator& validator
 }  // namespace
 
 std::optional<Notation> notation_of(LineReader& lines) {
-  return opens_document(lines) ? Notation::records : notation_at(lines.peek(/*one_line=*/true));
+  // An error record, or a message without calls, may stand before tool calls too.
+  static const RE2 tells_nothing(R"x(^\{.*"(error|role)"\s*:.*\}\s*$)x");
+  const std::string line(lines.peek(/*one_line=*/true));
+  const std::optional<Notation> notation = notation_at(line);
+  if (notation == Notation::tools) {
+    return notation;
+  }
+  const bool document = opens_document(lines);
+  if ((document || RE2::PartialMatch(line, tells_nothing)) && !mentions_key(line, "semantics") &&
+      (begins_tool_calls(lines.peek()) || RE2::PartialMatch(lines.peek(), "\n\\[\\]"))) {
+    return Notation::tools;
+  }
+  return document ? Notation::records : notation;
+}
+
+std::vector<Violation> check_tools_row(const Json& row, const Validator& validator) {
+  if (is_error_record(row) || row.contains("semantics")) {
+    return check_record(row, validator);
+  }
+  if (!holds_tool_calls(row)) {
+    refuse_record(R"(expected an array of tool calls, or an object with "name" or "tool_calls")");
+  }
+  return check_tool_calls(row, validator);
 }
 
 std::vector<Violation> check_record(const Json& record, const Validator& validator) {

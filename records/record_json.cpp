@@ -136,13 +136,14 @@ Json write_slot(const Slot& slot) {
 Json write_intent(const Intent& intent) {
   Json json = object_with_room(4);
   json["intent"] = intent.name;
-  if (intent.confidence) {
-    json["confidence"] = write_confidence(*intent.confidence);
-  }
   std::ranges::transform(intent.slots, std::back_inserter(json["slots"] = Json::array()),
                          write_slot);
   if (!intent.missing.empty()) {
     json["missing"] = intent.missing;
+  }
+  // Last, because llama.cpp takes the keys that a schema requires before any other.
+  if (intent.confidence) {
+    json["confidence"] = write_confidence(*intent.confidence);
   }
   return json;
 }

@@ -88,13 +88,16 @@ Resolved read_resolved(const Json& json) try {
   refuse_record(fmt::format(R"(in "resolved", {})", error.what()));
 }
 
+Json write_amount(double amount) {
+  const bool whole = amount == std::floor(amount) && std::abs(amount) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(amount)) : Json(amount);
+}
+
 Json write_resolved(const Resolved& resolved) {
   Json json = object_with_room(6);
   json["type"] = name_of(resolved.type);
   if (resolved.type != ValueType::time) {
-    const double value = resolved.value;
-    const bool whole = value == std::floor(value) && std::abs(value) < 0x1p53;
-    json[amount_key(resolved.type)] = whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+    json[amount_key(resolved.type)] = write_amount(resolved.value);
     return json;
   }
   json = write_range(resolved.time, std::move(json));

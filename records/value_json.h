@@ -13,6 +13,9 @@ namespace espalier {
 Resolved read_resolved(const Json& json);
 Json write_resolved(const Resolved& resolved);
 
+/// A whole number is written without a point.
+Json write_amount(double amount);
+
 /// An object with an array for each list. Throws Error.
 std::vector<ValueList> read_lists(const Json& json);
 Json write_lists(const std::vector<ValueList>& lists);

@@ -79,6 +79,7 @@ espalier_add_tests(espalier_tests
   cli/parse_test.cpp
   cli/report_test.cpp
   cli/speech_test.cpp
+  cli/tool_calls_test.cpp
   cli/tutorial_test.cpp
   cli/validate_test.cpp
   cli/values_test.cpp

@@ -4,14 +4,14 @@
 
 namespace espalier {
 
-ExportedValues::ExportedValues(const Ontology& ontology) {
+ExportedValues::ExportedValues(const Ontology& ontology, Types types) {
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
       for (const SlotSpec& slot : intent.slots) {
         if (numbers_.contains(slot.rule)) {
           continue;
         }
-        if (Values values = values_of(slot.rule, ontology); values.any_text) {
+        if (Values values = values_of(slot.rule, ontology, types); values.any_text) {
           numbers_[slot.rule] = 0;
         } else if (!values.listed.empty() || !values.patterns.empty()) {
           numbers_[slot.rule] = all_.size();
@@ -22,8 +22,8 @@ ExportedValues::ExportedValues(const Ontology& ontology) {
   }
 }
 
-Values ExportedValues::values_of(const ValueRule& rule, const Ontology& ontology) {
-  if (rule.span || !rule.types.empty()) {
+Values ExportedValues::values_of(const ValueRule& rule, const Ontology& ontology, Types types) {
+  if (rule.span || (!rule.types.empty() && types == Types::any_text)) {
     return {.any_text = true};
   }
   Values values;

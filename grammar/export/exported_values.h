@@ -20,7 +20,15 @@ struct Values {
 /// Numbers an ontology's value rules, so that an export spells each once.
 class ExportedValues {
  public:
-  explicit ExportedValues(const Ontology& ontology);
+  /// What to make of the words that a slot's types read.
+  enum class Types { any_text, left_out };
+
+  explicit ExportedValues(const Ontology& ontology, Types types = Types::any_text);
+
+  /// Empty unless the slot is fillable.
+  Values of(const SlotSpec& slot) const {
+    return numbers_.contains(slot.rule) ? all_[number_of(slot)] : Values();
+  }
 
   /// Those of `intent` that take any value at all.
   std::vector<const SlotSpec*> fillable_slots(const IntentSpec& intent) const;
@@ -33,7 +41,7 @@ class ExportedValues {
   const std::vector<std::string>& lost_patterns() const { return lost_patterns_; }
 
  private:
-  Values values_of(const ValueRule& rule, const Ontology& ontology);
+  Values values_of(const ValueRule& rule, const Ontology& ontology, Types types);
 
   std::vector<Values> all_ = {{.any_text = true}};
   std::map<ValueRule, std::size_t> numbers_;

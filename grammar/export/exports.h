@@ -18,6 +18,9 @@ struct Export {
 /// A record, in JSON Schema 2020-12.
 Export to_json_schema(const Ontology& ontology);
 
+/// An array with a function for each intent, as OpenAI's Chat Completions takes strict tools.
+Export to_tools(const Ontology& ontology);
+
 /// A line of bracket notation, in llama.cpp's GBNF.
 Export to_gbnf(const Ontology& ontology);
 

@@ -1,34 +1,17 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "grammar/export/exported_values.h"
 #include "grammar/export/exports.h"
+#include "grammar/export/schemas.h"
 #include "io/quoting.h"
-#include "io/strings.h"
 #include "ontology/value_types.h"
 
 namespace espalier {
 namespace {
 
-using Schema = nlohmann::ordered_json;
-
-/// In the syntax that ECMAScript, Python and Rust share.
-std::string regex_of(const PatternTree& tree) {
-  if (tree.kind == PatternTree::Kind::character) {
-    const Characters characters = tree.characters();
-    return (characters.empty() ? R"([^\s\S])" : print_class(characters)) + tree.repeat;
-  }
-  std::vector<std::string> parts;
-  parts.reserve(tree.parts.size());
-  for (const PatternTree& part : tree.parts) {
-    parts.push_back(regex_of(part));
-  }
-  return "(?:" + join(parts, tree.kind == PatternTree::Kind::choice ? "|" : "") + ')' + tree.repeat;
-}
-
-Schema any_of(Schema choices) {
-  return choices.size() == 1 ? std::move(choices.front()) : Schema{{"anyOf", std::move(choices)}};
-}
+using schema::any_of;
+using schema::closed_object;
+using schema::Schema;
 
 Schema array_of(Schema choices) {
   return choices.empty() ? Schema{{"type", "array"}, {"maxItems", 0}}
@@ -49,35 +32,31 @@ Schema node(const std::string& description, const Schema& properties) {
   return schema;
 }
 
+/// With `minLength` instead, XGrammar would forbid every escape in the string.
+Schema not_empty(Schema string) {
+  string["not"] = {{"const", ""}};
+  return string;
+}
+
 Schema schema_of(const Values& values) {
   if (values.any_text) {
-    return {{"type", "string"}, {"minLength", 1}};
+    return not_empty({{"type", "string"}});
   }
   Schema choices = Schema::array();
   if (!values.listed.empty()) {
     choices.push_back({{"enum", values.listed}});
   }
   for (const PatternTree& tree : values.patterns) {
-    choices.push_back(
-        {{"type", "string"}, {"minLength", 1}, {"pattern", '^' + regex_of(tree) + '$'}});
+    choices.push_back(not_empty(schema::matching(tree)));
   }
   return any_of(std::move(choices));
-}
-
-Schema closed_object(const Schema& properties, const std::vector<std::string>& required) {
-  return {{"type", "object"},
-          {"properties", properties},
-          {"required", required},
-          {"additionalProperties", false}};
 }
 
 /// Of a slot's `resolved`.
 Schema schema_of(const TypeRule& rule) {
   Schema properties = {{"type", {{"const", name_of(rule.type)}}}};
   if (rule.type == ValueType::time) {
-    const Schema moment = {
-        {"type", "string"},
-        {"pattern", R"(^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+(Z|[+-][0-9:]+)?)?$)"}};
+    const Schema moment = schema::moment();
     const Schema range = {{"start", moment}, {"end", moment}, {"grain", {{"enum", grain_names}}}};
     properties.update(range);
     properties["others"] =
@@ -86,13 +65,7 @@ Schema schema_of(const TypeRule& rule) {
     return closed_object(properties, {"type", "start", "end", "grain"});
   }
   const char* key = rule.type == ValueType::duration ? "seconds" : "value";
-  Schema& amount = properties[key] = {{"type", "number"}};
-  if (rule.least != -TypeRule::unbounded) {
-    amount["minimum"] = rule.least;
-  }
-  if (rule.most != TypeRule::unbounded) {
-    amount["maximum"] = rule.most;
-  }
+  properties[key] = schema::amount(rule);
   return closed_object(properties, {"type", key});
 }
 
@@ -174,15 +147,24 @@ Export to_json_schema(const Ontology& ontology) {
   for (const DomainSpec& domain : ontology.domains) {
     domains.push_back(schema_of(domain, values));
   }
-  const Schema record = {
-      {"$schema", "https://json-schema.org/draft/2020-12/schema"},
-      // Has llguidance pass over a keyword that it cannot enforce.
-      {"x-guidance", {{"lenient", true}}},
-      {"type", "object"},
-      {"properties",
-       {{"input", {{"type", "string"}}}, {"semantics", array_of(std::move(domains))}}},
-      {"required", Schema::array({"semantics"})},
-      {"$defs", definitions}};
+  const Schema reading = {{"semantics", array_of(std::move(domains))},
+                          {"confidence", {{"type", "number"}}},
+                          {"truncated", {{"type", "boolean"}}}};
+  Schema other_reading = reading;
+  other_reading["semantics"] = {{"$ref", "#/properties/semantics"}};
+  definitions["reading"] = closed_object(other_reading, {"semantics"});
+  // Decoders hold keys to the schema's order, so everywhere that is the order of our own records.
+  Schema properties = {{"input", {{"type", "string"}}}};
+  properties.update(reading);
+  properties["rejected"] = reference("reading");
+  properties["alternatives"] = array_of(Schema::array({reference("reading")}));
+  const Schema record = {{"$schema", "https://json-schema.org/draft/2020-12/schema"},
+                         // Has llguidance pass over a keyword that it cannot enforce.
+                         {"x-guidance", {{"lenient", true}}},
+                         {"type", "object"},
+                         {"properties", properties},
+                         {"required", Schema::array({"semantics"})},
+                         {"$defs", definitions}};
   return {printable(record.dump()) + '\n', values.lost_patterns()};
 }
 

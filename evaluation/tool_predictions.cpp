@@ -1,0 +1,121 @@
+#include "evaluation/tool_predictions.h"
+
+#include <set>
+
+#include "grammar/export/tool_names.h"
+#include "io/unicode.h"
+#include "ontology/narrow.h"
+#include "ontology/value_types.h"
+#include "records/each_slot.h"
+#include "records/row_groups.h"
+#include "records/tool_calls.h"
+#include "values/resolved.h"
+
+namespace espalier {
+namespace {
+
+bool is_argument_for(const Json& value, const Resolved& meant) {
+  Resolved given = meant;
+  if (meant.type == ValueType::time && value.is_string()) {
+    given.time.start = value;
+  } else if (meant.type != ValueType::time && value.is_number()) {
+    given.value = value;
+  } else {
+    return false;
+  }
+  return is_same_value(given, meant);
+}
+
+class CallReader {
+ public:
+  CallReader(const Record& gold, const PredictionContext& context)
+      : gold_(gold), context_(context) {}
+
+  void add(const ToolCall& call, Frame& frame) {
+    const IntentName name = intent_of(call.name);
+    Intent intent{name.intent};
+    for (const auto& [argument, given] : call.arguments.items()) {
+      for (const Json& value : given.is_array() ? given : Json::array({given})) {
+        if (!value.is_null()) {
+          intent.slots.push_back(slot_for(name, slot_of(argument, name), value));
+        }
+      }
+    }
+    frame.append(name.domain, std::move(intent));
+  }
+
+ private:
+  /// A hashed name can be undone only by trying the names that are known.
+  IntentName intent_of(const std::string& function) const {
+    if (const auto called = find_function(context_.ontology, function)) {
+      return {called->domain.name, called->intent.name};
+    }
+    return plain_intent_of(function).value_or(IntentName{"", function});
+  }
+
+  std::string slot_of(const std::string& argument, const IntentName& name) const {
+    const DomainSpec* domain = find_named(context_.ontology.domains, name.domain);
+    const IntentSpec* intent =
+        domain == nullptr ? nullptr : find_named(domain->intents, name.intent);
+    const SlotSpec* slot = intent == nullptr ? nullptr : find_argument(*intent, argument);
+    return slot != nullptr ? slot->name : plain_slot_of(argument).value_or(argument);
+  }
+
+  /// Whether `value` is what a type makes of the words of `gold`.
+  bool resolves_to(const Slot& gold, const SlotSpec* spec, const Json& value) const {
+    if (gold.resolved) {
+      return is_argument_for(value, *gold.resolved);
+    }
+    const std::string& language = context_.ontology.language;
+    const std::optional<std::string> own_now = now_of(gold_);
+    return spec != nullptr && std::ranges::any_of(spec->rule.types, [&](const TypeRule& rule) {
+             if (type_of_argument(value, {rule}) == nullptr || !has_type(language, rule.type)) {
+               return false;
+             }
+             const auto meant = resolve(gold.raw.value_or(gold.value), rule.type, language,
+                                        own_now ? own_now : context_.now);
+             return meant && is_argument_for(value, *meant);
+           });
+  }
+
+  Slot slot_for(const IntentName& name, const std::string& slot, const Json& value) {
+    const SlotSpec* spec = find_slot(context_.ontology, name.domain, name.intent, slot);
+    const std::string text = value.is_string() ? value.get<std::string>() : print_json(value);
+    const Slot* same = nullptr;
+    std::pair<bool, bool> best;
+    for_each_slot(gold_.frame, [&](const Domain&, const Intent& intent, const Slot& gold) {
+      // Two calls may share a slot, and flat gold does not say whose a slot is.
+      const std::pair fit(intent.name == name.intent, !claimed_.contains(&gold));
+      if (gold.name == slot && (same == nullptr || fit > best) &&
+          (squeeze(gold.value) == squeeze(text) || resolves_to(gold, spec, value))) {
+        same = &gold;
+        best = fit;
+      }
+    });
+    claimed_.insert(same);
+    return same != nullptr ? *same : Slot{slot, text};
+  }
+
+  const Record& gold_;
+  const PredictionContext& context_;
+  std::set<const Slot*> claimed_;
+};
+
+}  // namespace
+
+Prediction read_tool_prediction(const Json& row, const Record& gold,
+                                const PredictionContext& context) {
+  Frame frame;
+  bool malformed = false;
+  CallReader reader(gold, context);
+  for (const Json* call : tool_calls_in(row)) {
+    try {
+      reader.add(read_tool_call(*call), frame);
+    } catch (const InputError&) {
+      malformed = true;
+    }
+  }
+  return {.frame = std::move(frame), .malformed = malformed};
+}
+
+}  // namespace espalier

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include "grammar/export/exported_values.h"
+#include "grammar/export/exports.h"
+#include "grammar/export/schemas.h"
+#include "grammar/export/tool_names.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+
+namespace espalier {
+namespace {
+
+using schema::Schema;
+
+/// In the order of ValueType.
+constexpr std::array how_to_write = {"a number", "an ordinal, as a number", "a percentage",
+                                     "a duration, in seconds", "a time's start, in ISO 8601"};
+
+/// The schemas of one value, of which there may be none.
+Schema choices_for(const SlotSpec& slot, const Values& words) {
+  Schema choices = Schema::array();
+  for (const TypeRule& type : slot.rule.types) {
+    if (type.type != ValueType::time) {
+      choices.push_back(schema::amount(type));
+    } else if (!words.any_text) {
+      choices.push_back(schema::moment());
+    }
+  }
+  if (words.any_text) {
+    choices.push_back({{"type", "string"}});
+  }
+  if (!words.listed.empty()) {
+    choices.push_back({{"type", "string"}, {"enum", words.listed}});
+  }
+  std::ranges::transform(words.patterns, std::back_inserter(choices), schema::matching);
+  return choices;
+}
+
+std::string headed(const std::string& name, const std::string& description) {
+  return description.empty() ? name : name + ": " + description;
+}
+
+std::string describe_argument(const SlotSpec& slot) {
+  std::vector<std::string> forms;
+  std::ranges::transform(slot.rule.types, std::back_inserter(forms), [](const TypeRule& type) {
+    return how_to_write[static_cast<int>(type.type)];
+  });
+  if (slot.rule.span) {
+    forms.emplace_back(forms.empty() ? "the words as they were said" : "else the words");
+  }
+  return headed(slot.name, slot.description) +
+         (forms.empty() ? "" : " (" + join(forms, ", or ") + ')');
+}
+
+Schema argument_for(const SlotSpec& slot, const Values& words) {
+  Schema choices = choices_for(slot, words);
+  if (slot.repeated && !choices.empty()) {
+    choices = Schema::array({{{"type", "array"}, {"items", schema::any_of(choices)}}});
+  }
+  choices.push_back({{"type", "null"}});
+  Schema argument = {{"description", describe_argument(slot)}};
+  argument.update(schema::any_of(choices));
+  return argument;
+}
+
+}  // namespace
+
+Export to_tools(const Ontology& ontology) {
+  const ExportedValues values(ontology, ExportedValues::Types::left_out);
+  Schema tools = Schema::array();
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      Schema properties = Schema::object();
+      std::vector<std::string> names;
+      for (const SlotSpec& slot : intent.slots) {
+        properties[names.emplace_back(argument_name(slot.name))] =
+            argument_for(slot, values.of(slot));
+      }
+      const Schema function = {
+          {"name", function_name(domain.name, intent.name)},
+          {"description", fmt::format("{} (in {})", headed(intent.name, intent.description),
+                                      headed(domain.name, domain.description))},
+          {"strict", true},
+          {"parameters", schema::closed_object(properties, names)}};
+      tools.push_back({{"type", "function"}, {"function", function}});
+    }
+  }
+  return {printable(tools.dump()) + '\n', values.lost_patterns()};
+}
+
+}  // namespace espalier

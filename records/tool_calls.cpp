@@ -1,0 +1,157 @@
+#include "records/tool_calls.h"
+
+#include <fmt/format.h>
+
+#include "grammar/export/tool_names.h"
+#include "io/limits.h"
+#include "io/unicode.h"
+#include "records/value_json.h"
+#include "values/now.h"
+
+namespace espalier {
+namespace {
+
+Json typed_argument(const Resolved& resolved) {
+  return resolved.type == ValueType::time ? Json(resolved.time.start)
+                                          : write_amount(resolved.value);
+}
+
+/// APIs send them as text, and some send none for a function that takes none.
+Json read_arguments(const Json& given) try {
+  if (given.is_string()) {
+    const auto& text = given.get_ref<const std::string&>();
+    return trim(text).empty() ? Json::object() : parse_object(text);
+  }
+  if (!given.is_object()) {
+    refuse_record(fmt::format("expected a JSON object, not {}", given.type_name()));
+  }
+  return given;
+} catch (const InputError& error) {
+  throw InputError(error.code(), fmt::format("in the arguments, {}", error.what()));
+}
+
+}  // namespace
+
+bool holds_tool_calls(const Json& row) {
+  return row.is_array() ||
+         (!row.contains("semantics") &&
+          std::ranges::any_of(std::array{"name", "function", "tool_calls", "role"},
+                              [&](const char* key) { return row.contains(key); }));
+}
+
+std::vector<const Json*> tool_calls_in(const Json& row) {
+  if (row.contains("role") && !row.contains("tool_calls") &&
+      !row.value("content", Json()).is_array()) {
+    return {};  // A message in which the model only talks.
+  }
+  const Json& calls = row.contains("tool_calls") ? row["tool_calls"] : row;
+  if (calls.is_object()) {
+    return {&calls};
+  }
+  if (!calls.is_array() && !calls.is_null()) {
+    refuse_record(fmt::format("expected an array of tool calls, not {}", calls.type_name()));
+  }
+  if (calls.size() > Limits::intents_per_frame) {
+    throw InputError("too_many_intents", fmt::format("there are {} calls; the limit is {}",
+                                                     calls.size(), Limits::intents_per_frame));
+  }
+  std::vector<const Json*> all;
+  std::ranges::transform(calls, std::back_inserter(all), [](const Json& call) { return &call; });
+  return all;
+}
+
+ToolCall read_tool_call(const Json& json) {
+  const Json& call = has(json, "function") && !json.contains("name") ? json["function"] : json;
+  const std::string& name = text_member(call, "name");
+  // Anthropic's API, Gemini's and Llama's prompts each have a word of their own.
+  for (const char* key : {"arguments", "input", "args", "parameters"}) {
+    if (has(call, key)) {
+      return {name, read_arguments(call[key])};
+    }
+  }
+  return {name, Json::object()};
+}
+
+std::optional<CalledIntent> find_function(const Ontology& ontology, const std::string& function) {
+  const std::optional<IntentName> plain = plain_intent_of(function);
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      if (plain ? plain->domain == domain.name && plain->intent == intent.name
+                : function_name(domain.name, intent.name) == function) {
+        return CalledIntent{domain, intent};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+const SlotSpec* find_argument(const IntentSpec& intent, const std::string& argument) {
+  if (const std::optional<std::string> plain = plain_slot_of(argument)) {
+    return find_named(intent.slots, *plain);
+  }
+  const auto found = std::ranges::find(
+      intent.slots, argument, [](const SlotSpec& slot) { return argument_name(slot.name); });
+  return found == intent.slots.end() ? nullptr : &*found;
+}
+
+const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>& types) {
+  const auto found = std::ranges::find_if(types, [&](const TypeRule& rule) {
+    if (rule.type == ValueType::time) {
+      return value.is_string() && Now::read(value.get_ref<const std::string&>());
+    }
+    if (!value.is_number() || !rule.contains(value)) {
+      return false;
+    }
+    const double amount = value;
+    return (rule.type != ValueType::duration || amount >= 0) &&
+           (rule.type != ValueType::ordinal || amount == std::floor(amount));
+  });
+  return found == types.end() ? nullptr : &*found;
+}
+
+ToolCallWriter::ToolCallWriter(const Ontology& ontology) : ontology_(ontology) {
+  for (const ValueList& list : ontology.lists) {
+    for (TextMap<bool>& values = listed_[list.name]; const ListEntry& entry : list.entries) {
+      values[entry.value] = true;
+    }
+  }
+}
+
+bool ToolCallWriter::is_listed(const Slot& slot, const SlotSpec& spec,
+                               const std::vector<ValueList>& own_lists) const {
+  const auto own_list_has_it = [&](const std::string& name) {
+    const ValueList* list = find_named(own_lists, name);
+    return list != nullptr && std::ranges::count(list->entries, slot.value, &ListEntry::value) > 0;
+  };
+  return std::ranges::any_of(spec.rule.lists, [&](const std::string& name) {
+    return find_named(own_lists, name) != nullptr ? own_list_has_it(name)
+                                                  : listed_.at(name).contains(slot.value);
+  });
+}
+
+Json ToolCallWriter::write(const Frame& frame, const std::vector<ValueList>& own_lists) const {
+  Json calls = Json::array();
+  for (const Domain& domain : frame.domains) {
+    for (const Intent& intent : domain.intents) {
+      const auto& intents = find_named(ontology_.domains, domain.name)->intents;
+      Json arguments = Json::object();
+      for (const SlotSpec& spec : find_named(intents, intent.name)->slots) {
+        Json values;
+        for (const Slot& slot : intent.slots) {
+          if (slot.name == spec.name) {
+            values.push_back(slot.resolved && !is_listed(slot, spec, own_lists)
+                                 ? typed_argument(*slot.resolved)
+                                 : Json(slot.value));
+          }
+        }
+        arguments[argument_name(spec.name)] =
+            spec.repeated || values.is_null() ? values : values[0];
+      }
+      calls.push_back(
+          {{"name", function_name(domain.name, intent.name)}, {"arguments", std::move(arguments)}});
+    }
+  }
+  return calls;
+}
+
+}  // namespace espalier

@@ -1,0 +1,143 @@
+#include "records/tool_check.h"
+
+#include <fmt/format.h>
+
+#include "grammar/export/tool_names.h"
+#include "io/limits.h"
+#include "io/quoting.h"
+#include "io/strings.h"
+#include "ontology/value_types.h"
+#include "records/tool_calls.h"
+
+namespace espalier {
+namespace {
+
+std::vector<std::string> function_names(const Ontology& ontology) {
+  std::vector<std::string> names;
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      names.push_back(function_name(domain.name, intent.name));
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> argument_names(const IntentSpec& intent) {
+  std::vector<std::string> names = names_of(intent.slots);
+  std::ranges::transform(names, names.begin(), argument_name);
+  return names;
+}
+
+class CallChecker {
+ public:
+  CallChecker(const Validator& validator, const Utterance* input)
+      : validator_(validator), input_(input) {}
+
+  /// What stands under an unknown name is checked as if that were the name probably meant.
+  void check_call(const Json& json, const std::string& path) try {
+    const ToolCall call = read_tool_call(json);
+    const Ontology& ontology = validator_.ontology();
+    std::string name = call.name;
+    if (!find_function(ontology, name)) {
+      add(perhaps_a_slip("unknown_intent", "there is no function " + quote(name), name,
+                         function_names(ontology)),
+          path + ".name");
+      name = found.back().meant.value_or("");
+    }
+    if (const std::optional<CalledIntent> called = find_function(ontology, name)) {
+      for (const auto& [argument, value] : call.arguments.items()) {
+        check_argument(argument, value, called->intent, path + ".arguments." + printable(argument));
+      }
+    }
+  } catch (const InputError& error) {
+    add({error.code(), error.what()}, path);
+  }
+
+  std::vector<Violation> found;
+
+ private:
+  void add(Violation fault, const std::string& path) {
+    fault.path = path;
+    found.push_back(std::move(fault));
+  }
+
+  void check_argument(const std::string& name, const Json& value, const IntentSpec& intent,
+                      const std::string& path) {
+    const SlotSpec* slot = find_argument(intent, name);
+    if (slot == nullptr) {
+      const std::string cause =
+          fmt::format("intent {} has no argument {}", quote(intent.name), quote(name));
+      add(perhaps_a_slip("unknown_slot", cause, name, argument_names(intent)), path);
+      slot = find_argument(intent, found.back().meant.value_or(""));
+    }
+    if (slot == nullptr || value.is_null()) {
+      return;
+    }
+    if (value.is_array() && !slot->repeated) {
+      add({"repeated_slot",
+           fmt::format("slot {} takes one value, not an array", quote(slot->name))},
+          path);
+    } else if (!value.is_array() && slot->repeated) {
+      add({"value_not_allowed", fmt::format("slot {} takes an array", quote(slot->name))}, path);
+    } else if (value.is_array()) {
+      for (std::size_t index = 0; const Json& each : value) {
+        check_value(each, *slot, fmt::format("{}[{}]", path, index++));
+      }
+    } else {
+      check_value(value, *slot, path);
+    }
+  }
+
+  void check_value(const Json& value, const SlotSpec& slot, const std::string& path) {
+    if (++values_ > Limits::values_per_frame) {
+      throw InputError(
+          "too_many_values",
+          fmt::format("the calls have more values than the limit of {}", Limits::values_per_frame));
+    }
+    if (type_of_argument(value, slot.rule.types) != nullptr) {
+      return;
+    }
+    ValueRule words = slot.rule;
+    words.types.clear();
+    if (value.is_string() && words != ValueRule()) {
+      check_length(value.get_ref<const std::string&>());
+      if (auto fault = validator_.values().check({slot.name, value}, words, input_, false)) {
+        add(*std::move(fault), path);
+      }
+      return;
+    }
+    std::vector<std::string> forms;
+    for (const TypeRule& type : slot.rule.types) {
+      forms.push_back(print_type(type) +
+                      (type.type == ValueType::time ? " in ISO 8601" : " as a JSON number"));
+    }
+    if (words != ValueRule()) {
+      forms.emplace_back("a string");
+    }
+    add({"value_not_allowed", fmt::format("slot {} takes {}, not {}", quote(slot.name),
+                                          join(forms, " or "), print_json(value))},
+        path);
+  }
+
+  const Validator& validator_;
+  const Utterance* input_;
+  int values_ = 0;
+};
+
+}  // namespace
+
+std::vector<Violation> check_tool_calls(const Json& row, const Validator& validator) {
+  const bool in_message = row.contains("tool_calls");
+  std::optional<Utterance> input;
+  if (in_message && has(row, "input")) {
+    check_length(text_member(row, "input"));
+    input.emplace(text_member(row, "input"));
+  }
+  CallChecker checker(validator, input ? &*input : nullptr);
+  for (std::size_t index = 0; const Json* call : tool_calls_in(row)) {
+    checker.check_call(*call, fmt::format("{}[{}]", in_message ? "tool_calls" : "", index++));
+  }
+  return std::move(checker.found);
+}
+
+}  // namespace espalier
