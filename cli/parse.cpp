@@ -74,11 +74,14 @@ std::string print(const Request& request, const Outcome& outcome, OutputFormat f
                                       : print_brackets(parse.frame) + '\n';
 }
 
-void report_failures(const Chunk& chunk, Report& report) {
+void report_problems(const Chunk& chunk, Report& report) {
   for (std::size_t index = 0; const Request& request : chunk.requests) {
+    const auto place = [&] { return fmt::format("{}:{}", request.source, request.line); };
+    if (!request.warning.empty()) {
+      report.add({Problem::Severity::warning, place(), request.warning});
+    }
     if (const auto* error = std::get_if<InputError>(&chunk.outcomes[index++])) {
-      report.add({Problem::Severity::error, fmt::format("{}:{}", request.source, request.line),
-                  error->what()});
+      report.add({Problem::Severity::error, place(), error->what()});
     }
   }
 }
@@ -121,7 +124,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
       .write =
           [&](const Chunk& chunk) {
             out.write(chunk.text);
-            report_failures(chunk, invocation.report);
+            report_problems(chunk, invocation.report);
           },
   };
   parse_stream(parser, stages, flags.parser.threads);

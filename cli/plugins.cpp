@@ -17,7 +17,7 @@ struct PluginsFlags {
 std::string print_options(std::span<const OptionSpec> options) {
   std::string text;
   for (const OptionSpec& option : options) {
-    text += fmt::format("  {:<22}{}\n", fmt::format("{}={}", option.name, option.default_value),
+    text += fmt::format("  {:<24} {}\n", fmt::format("{}={}", option.name, option.default_value),
                         option.help);
   }
   return text;
@@ -35,7 +35,7 @@ void run_plugins(const PluginsFlags& flags, Invocation& invocation) {
       text += library.empty() ? "" : fmt::format("  {}\n", library.string());
     }
     for (const Preset& preset : plugin.presets) {
-      text += fmt::format("  --preset {:<13}{}\n", preset.name, preset.help);
+      text += fmt::format("  --preset {:<15} {}\n", preset.name, preset.help);
     }
     text += print_options(plugin.options) + '\n';
   }

@@ -1,11 +1,13 @@
 #include "corpus/builtin_entities.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <algorithm>
 #include <map>
 
 #include "io/quoting.h"
 #include "ontology/narrow.h"
+#include "ontology/pattern.h"
 #include "ontology/value_types.h"
 #include "values/reader.h"
 
@@ -48,22 +50,50 @@ std::vector<TokenSpan> mentions_of(ValueType type, const Utterance& text,
   return mentions;
 }
 
+/// Gives the row's first intent a slot for each of `spans` that no slot overlaps yet. Returns how
+/// many that is.
+int label_free_spans(const std::string& name, const std::vector<TokenSpan>& spans,
+                     const Utterance& text, Record& row) {
+  int added = 0;
+  std::vector<Slot>& slots = row.frame.domains.front().intents.front().slots;
+  for (const TokenSpan span : spans) {
+    const Offsets offsets = text.offsets(span);
+    const auto starts_before_its_end = [&](const Slot& slot) {
+      return slot.offsets && slot.offsets->start < offsets.end;
+    };
+    const auto overlaps = [&](const Slot& slot) {
+      return starts_before_its_end(slot) && slot.offsets.value_or(offsets).end > offsets.start;
+    };
+    if (std::ranges::none_of(slots, overlaps)) {
+      slots.insert(std::ranges::find_if_not(slots, starts_before_its_end),
+                   {name, std::string(text.text(span)), std::nullopt, offsets});
+      ++added;
+    }
+  }
+  return added;
+}
+
 }  // namespace
 
-std::optional<ValueType> type_of_snips_entity(const std::string& name) {
-  using enum ValueType;
-  return type_among({{"snips/number", number},
-                     {"snips/amountOfMoney", number},
-                     {"snips/temperature", number},
-                     {"snips/ordinal", ordinal},
-                     {"snips/percentage", percent},
-                     {"snips/duration", duration},
-                     {"snips/datetime", time},
-                     {"snips/date", time},
-                     {"snips/time", time},
-                     {"snips/datePeriod", time},
-                     {"snips/timePeriod", time}},
-                    name);
+bool is_builtin_entity(const std::string& name) {
+  return RE2::PartialMatch(name, R"(^(snips/|sys\.|builtin\.|AMAZON\.))");
+}
+
+std::optional<ValueType> type_of_builtin_entity(const std::string& name) {
+  // In the order of ValueType.
+  static const std::array<RE2, 5> names = {
+      R"(snips/(number|amountOfMoney|temperature)|builtin\.(number|age|dimension|money|temperature))"
+      R"(|sys\.(number|number-integer|cardinal|age|temperature|unit-(currency|length|speed|volume|weight|area|information)))"
+      R"(|AMAZON\.NUMBER)",
+      R"(snips/ordinal|(builtin|sys)\.ordinal(V2)?|AMAZON\.Ordinal)",
+      R"(snips/percentage|(builtin|sys)\.percentage)",
+      R"(snips/duration|sys\.duration|AMAZON\.DURATION)",
+      R"(snips/(datetime|date|time|datePeriod|timePeriod)|builtin\.datetime(V2)?)"
+      R"(|sys\.(date|time|date-time|date-period|time-period)|AMAZON\.(DATE|TIME))"};
+  const auto found =
+      std::ranges::find_if(names, [&](const RE2& each) { return RE2::FullMatch(name, each); });
+  return found == names.end() ? std::nullopt
+                              : std::optional(static_cast<ValueType>(found - names.begin()));
 }
 
 std::optional<ValueType> type_of_dimension(const std::string& name) {
@@ -96,22 +126,32 @@ int label_mentions(const std::string& name, ValueType type, const std::string& l
   int added = 0;
   for (Record* row : rows) {
     const Utterance text(row->input, TokenizerVersion::second);
-    std::vector<Slot>& slots = row->frame.domains.front().intents.front().slots;
-    for (const TokenSpan span : mentions_of(type, text, ValueReader::of(language))) {
-      const Offsets offsets = text.offsets(span);
-      const auto starts_before_its_end = [&](const Slot& slot) {
-        return slot.offsets && slot.offsets->start < offsets.end;
-      };
-      const auto overlaps = [&](const Slot& slot) {
-        return starts_before_its_end(slot) && slot.offsets.value_or(offsets).end > offsets.start;
-      };
-      if (std::ranges::none_of(slots, overlaps)) {
-        slots.insert(std::ranges::find_if_not(slots, starts_before_its_end),
-                     {name, std::string(text.text(span)), std::nullopt, offsets});
-        row->labelled_by_type.insert(name);
-        ++added;
+    const std::vector<TokenSpan> spans = mentions_of(type, text, ValueReader::of(language));
+    if (const int more = label_free_spans(name, spans, text, *row); more > 0) {
+      row->labelled_by_type.insert(name);
+      added += more;
+    }
+  }
+  return added;
+}
+
+int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows) {
+  constexpr int most_tokens = 16;
+  const std::vector<Pattern> patterns(entity.patterns.begin(), entity.patterns.end());
+  int added = 0;
+  for (Record* row : rows) {
+    const Utterance text(row->input, TokenizerVersion::second);
+    std::vector<TokenSpan> spans;
+    for (int length = std::min(most_tokens, text.size()); length > 0; --length) {
+      for (TokenSpan span{0, length - 1}; span.last < text.size(); ++span.first, ++span.last) {
+        const auto matches = [&](const Pattern& each) { return each.matches(text.folded(span)); };
+        if (text.can_span(span) && (entity.glossary.find(text.text(span)) != nullptr ||
+                                    std::ranges::any_of(patterns, matches))) {
+          spans.push_back(span);
+        }
       }
     }
+    added += label_free_spans(name, spans, text, *row);
   }
   return added;
 }

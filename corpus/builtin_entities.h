@@ -6,11 +6,14 @@
 
 #include "corpus/corpus.h"
 
-// The entities that Snips and Duckling read by themselves, which are types here.
+// The entities that Snips, Duckling and their like read by themselves, which are types here.
 namespace espalier {
 
-/// Of a built-in entity such as `snips/datetime`, or of a dimension such as `amount-of-money`.
-std::optional<ValueType> type_of_snips_entity(const std::string& name);
+/// Whether it is named as `snips/city`, `sys.date`, `builtin.number` or `AMAZON.TIME` are.
+bool is_builtin_entity(const std::string& name);
+
+/// Of such an entity, or of a dimension of Duckling's such as `amount-of-money`.
+std::optional<ValueType> type_of_builtin_entity(const std::string& name);
 std::optional<ValueType> type_of_dimension(const std::string& name);
 
 /// Gives the entity `name` a `type`, or else warns that `language` lacks it. Returns which it did.
@@ -22,7 +25,10 @@ bool give_type(const std::string& name, ValueType type, const std::string& langu
 int label_mentions(const std::string& name, ValueType type, const std::string& language,
                    std::span<Record* const> rows);
 
-/// Takes those labels out again wherever `ontology` has no slot for them, so that they cost an
+/// The same wherever whole words are in the glossary of `entity`, or match one of its patterns.
+int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows);
+
+/// Takes a type's labels out again wherever `ontology` has no slot for them, so that they cost an
 /// ontology or a model that was made without them nothing.
 void keep_labels_within(const Ontology& ontology, std::vector<Record>& rows);
 

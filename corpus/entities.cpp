@@ -5,6 +5,8 @@
 #include "io/json.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
+#include "ontology/narrow.h"
+#include "ontology/value_types.h"
 #include "text/utterance.h"
 
 namespace espalier {
@@ -56,6 +58,24 @@ const std::string* Entities::name_for(const std::string& domain, const std::stri
     }
   }
   return nullptr;
+}
+
+void Entities::apply(const std::string& intent, SlotSpec& slot, Ontology& ontology) const {
+  const std::string& name = *name_for(only_domain, intent, slot.name);
+  const Entity& entity = by_name.at(name);
+  slot.rule = {.span = entity.open, .patterns = entity.patterns};
+  if (entity.type && has_type(ontology.language, *entity.type)) {
+    slot.rule.types = {{*entity.type}};
+  }
+  if (!entity.glossary.entries().empty()) {
+    slot.rule.lists = {adopt_list({name, entity.glossary.entries()}, ontology)};
+  }
+  if (const auto slots = declared_slots.find(intent); slots != declared_slots.end()) {
+    if (const SlotSpec* declared = find_named(slots->second, slot.name)) {
+      slot.required |= declared->required;
+      slot.repeated |= declared->repeated;
+    }
+  }
 }
 
 }  // namespace espalier

@@ -30,7 +30,7 @@ class Glossary {
   TextMap<std::size_t> numbers_;
 };
 
-/// A kind of value, as Rasa and Snips declare one.
+/// A kind of value, as Rasa, Snips and their like declare one.
 struct Entity {
   Glossary glossary;
   std::vector<std::string> patterns;
@@ -47,6 +47,8 @@ struct Entities {
   std::map<std::string, Entity> by_name;
   /// The name of the entity of each intent's slot. An empty intent stands for all.
   std::map<std::pair<std::string, std::string>, std::string> of_slot;
+  /// The slots that an intent declares, whether or not any row has them. They have no rules.
+  std::map<std::string, std::vector<SlotSpec>> declared_slots;
   std::string language = Ontology().language;
   /// The intents that the data gives as templates, with their slots, lists and rules.
   Ontology templates = {};
@@ -54,6 +56,9 @@ struct Entities {
   /// The name of the entity that fills a slot, or null.
   const std::string* name_for(const std::string& domain, const std::string& intent,
                               const std::string& slot) const;
+
+  /// Gives a slot of `only_domain` that has an entity its rule, and `ontology` the entity's list.
+  void apply(const std::string& intent, SlotSpec& slot, Ontology& ontology) const;
 };
 
 /// For data that names no domain.

@@ -3,11 +3,12 @@
 #include <span>
 
 #include "corpus/corpus.h"
+#include "corpus/data_format.h"
 #include "corpus/formats/intent_table.h"
-#include "corpus/sources.h"
 
 namespace espalier {
 
+class Agent;
 class HassilReader;
 class RasaReader;
 
@@ -17,6 +18,9 @@ struct ReaderContext {
   const Columns& columns;
   RasaReader& rasa;
   HassilReader& hassil;
+  Agent& agent;
+  /// Whether other files are read with this one.
+  bool one_of_several;
 };
 
 /// One format of labelled data.
@@ -30,5 +34,8 @@ struct FormatEntry {
 };
 
 std::span<const FormatEntry> data_formats();
+
+/// As a list, for a message.
+std::string format_names();
 
 }  // namespace espalier

@@ -140,14 +140,15 @@ Ontology induce(const std::vector<Record>& records, const Entities& entities,
   }
   for (DomainSpec& domain : ontology.domains) {
     for (IntentSpec& intent : domain.intents) {
+      if (const auto declared = entities.declared_slots.find(intent.name);
+          declared != entities.declared_slots.end() && domain.name == only_domain) {
+        for (const SlotSpec& slot : declared->second) {
+          find_or_add(intent.slots, slot.name);
+        }
+      }
       for (SlotSpec& slot : intent.slots) {
-        if (const std::string* name = entities.name_for(domain.name, intent.name, slot.name)) {
-          const Entity& entity = entities.by_name.at(*name);
-          slot.rule = {.span = entity.open, .patterns = entity.patterns};
-          if (entity.type && has_type(ontology.language, *entity.type)) {
-            slot.rule.types = {{*entity.type}};
-          }
-          attach({*name, entity.glossary.entries()}, slot.rule, ontology);
+        if (entities.name_for(domain.name, intent.name, slot.name) != nullptr) {
+          entities.apply(intent.name, slot, ontology);
           continue;
         }
         const Usage& usage = usages.at({domain.name, slot.name});

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "corpus/folders.h"
 #include "corpus/formats/bio.h"
-#include "corpus/formats/clinc.h"
-#include "corpus/formats/conll.h"
-#include "corpus/formats/hassil.h"
-#include "corpus/formats/inline_rows.h"
-#include "corpus/formats/intent_table.h"
-#include "io/json_rows.h"
+#include "corpus/formats/dialogflow.h"
+#include "io/limits.h"
 #include "io/unicode.h"
 #include "records/record_json.h"
 
@@ -18,185 +15,190 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
+using Sources = std::vector<Source>;
 
-bool is_folder(const fs::path& path) {
-  std::error_code unreadable;  // Opening it will say why.
-  return fs::is_directory(path, unreadable);
+bool is_json_data(const fs::path& file) {
+  return has_json_name(file) && file.filename() != "ontology.json";
 }
 
-bool is_yaml(const fs::path& path) {
-  return path.extension() == ".yml" || path.extension() == ".yaml";
+bool is_text_data(const fs::path& file) {
+  return RE2::FullMatch(file.extension().string(), R"(\.(txt|tsv|csv|conll|bio|iob|rows))");
 }
 
-bool is_json_data(const fs::path& path) {
-  return (path.extension() == ".json" || path.extension() == ".jsonl") &&
-         path.filename() != "ontology.json";
+bool is_bio_words(const fs::path& file) {
+  return file.filename() == bio_files[0];
 }
 
-/// At any depth, sorted, and without what is hidden.
-Paths files_in(const fs::path& folder, bool (*wanted)(const fs::path&)) try {
-  Paths files;
-  for (fs::recursive_directory_iterator
-           entry(folder, fs::directory_options::follow_directory_symlink),
-       end;
-       entry != end; ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_directory() && wanted(entry->path())) {
-      files.push_back(entry->path());
+bool may_be_rasa(const fs::path& file) {
+  return has_yaml_name(file) || is_json_data(file) || file.extension() == ".md";
+}
+
+/// The split that a name such as `dev`, `Train.txt` or `alarm_eval.tsv` ends with.
+std::optional<Split> split_of_name(const fs::path& name) {
+  const std::string stem = squeeze(name.stem().string());
+  const std::string word = stem.substr(stem.find_last_of("_.-") + 1);
+  return word == "val" || word == "eval" ? Split::dev : split_named(word);
+}
+
+/// Of the first folder or file on the way from `folder` to `path` that names one.
+std::optional<Split> split_within(const fs::path& folder, const fs::path& path) {
+  for (const fs::path& name : path.lexically_relative(folder)) {
+    if (const std::optional<Split> split = split_of_name(name)) {
+      return split;
     }
   }
-  std::ranges::sort(files);
-  return files;
-} catch (const fs::filesystem_error& error) {
-  throw Error(fmt::format("cannot read all of {}: {}", folder.string(), error.code().message()));
+  return std::nullopt;
 }
 
-/// A project keeps its training data in `data`, beside its tests and its settings.
-Paths rasa_files(const fs::path& folder) {
-  return files_in(is_folder(folder / "data") ? folder / "data" : folder, is_yaml);
+bool is_rasa_project(const fs::path& folder) {
+  return exists(folder / "domain.yml") || exists(folder / "config.yml");
 }
 
-/// Those that stand beside a project's `data`. Without that, `rasa_files` has them already.
-Paths rasa_settings(const fs::path& folder) {
-  if (!is_folder(folder / "data")) {
-    return {};
+/// A Rasa project keeps its training data in `data`, beside its tests and its settings. Without a
+/// `format`, each YAML file shows whether it is Rasa's, Snips' or hassil's.
+Sources yaml_and_rasa_files(const fs::path& folder, std::optional<DataFormat> format) {
+  Sources sources;
+  for (const fs::path& file :
+       files_in(is_folder(folder / "data") ? folder / "data" : folder, may_be_rasa)) {
+    if (has_yaml_name(file)) {
+      sources.push_back({file, format});
+    } else if (LineReader lines(file, Limits::line_bytes);
+               const auto older = rasa_format_of(lines)) {
+      sources.push_back({file, older});
+    }
   }
-  Paths files = is_folder(folder / "domain") ? files_in(folder / "domain", is_yaml) : Paths();
+  return sources;
+}
+
+/// Those that stand beside a project's `data`. Without that folder, they are among its other files.
+void add_rasa_settings(const fs::path& folder, Sources& sources) {
+  if (!is_folder(folder / "data")) {
+    return;
+  }
+  Paths files = is_folder(folder / "domain") ? files_in(folder / "domain", has_yaml_name) : Paths();
   for (const char* name : {"config.yml", "config.yaml", "domain.yml", "domain.yaml"}) {
     if (std::error_code unreadable; is_regular_file(folder / name, unreadable)) {
       files.push_back(folder / name);
     }
   }
-  return files;
+  for (const fs::path& file : files) {
+    sources.push_back({file, DataFormat::rasa});
+  }
 }
 
-DataFormat format_of_folder(const fs::path& folder) {
-  if (exists(folder / bio_files[0])) {
-    return DataFormat::bio;
-  }
-  const bool has_yaml = !rasa_files(folder).empty();
-  if (has_yaml && (exists(folder / "domain.yml") || exists(folder / "config.yml"))) {
-    return DataFormat::rasa;
-  }
-  if (has_yaml && !files_in(folder, is_json_data).empty()) {
-    throw Error(
-        folder.string() +
-        " has both YAML and JSON files; say which to read with --input-format rasa or mivs");
-  }
-  return has_yaml ? DataFormat::rasa : DataFormat::mivs;
-}
-
-DataFormat format_of_json(std::string_view head, const std::string& source) {
-  const auto has_key = [&](const char* key) { return mentions_key(head, key); };
-  if (looks_like_clinc(head)) {
-    return DataFormat::clinc;
-  }
-  if (has_key("annot_utt") && has_key("semantics")) {
-    throw Error(
-        source +
-        R"( has both "semantics" and "annot_utt"; say which to read with --input-format records or massive)");
-  }
-  if (has_key("semantics")) {
-    return has_key("query") && !has_key("input") ? DataFormat::mac_slu : DataFormat::records;
-  }
-  if (has_key("annot_utt")) {
-    return DataFormat::massive;
-  }
-  const bool snips =
-      has_key("utterances") || has_key("automatically_extensible") || has_key("synonyms");
-  return snips ? DataFormat::snips : DataFormat::records;
-}
-
-}  // namespace
-
-std::vector<Source> sources_in(const fs::path& path, std::optional<DataFormat> format) {
-  if (path.filename() == bio_files[0] && format.value_or(DataFormat::bio) == DataFormat::bio) {
-    return {{path.parent_path(), DataFormat::bio, true}};
-  }
-  if (!is_folder(path)) {
-    return {{path, !format && path.extension() == ".rows" ? DataFormat::inline_rows : format}};
-  }
-  const DataFormat kind = format ? *format : format_of_folder(path);
-  if (kind == DataFormat::bio) {
-    return {{path, kind, true}};
-  }
-  std::vector<Source> sources;
-  if (kind == DataFormat::rasa || (kind == DataFormat::hassil && !rasa_files(path).empty())) {
-    // Without a format, each file shows whether it is Rasa's or hassil's.
-    for (const fs::path& file : rasa_files(path)) {
-      sources.push_back({file, format});
-    }
-  } else {
-    for (const fs::path& file : files_in(path, is_json_data)) {
-      sources.push_back({file, format, false,
-                         split_named(file.lexically_relative(path).begin()->stem().string())});
-    }
-  }
-  if (sources.empty()) {
-    throw Error(path.string() +
-                " has no seq.in, no YAML and no JSON; name any other files themselves");
-  }
-  for (const fs::path& file : kind == DataFormat::rasa ? rasa_settings(path) : Paths()) {
-    sources.push_back({.path = file, .format = kind, .is_settings = true});
+Sources bio_folders(const fs::path& folder) {
+  Sources sources;
+  for (const fs::path& file : files_in(folder, is_bio_words)) {
+    sources.push_back({file.parent_path(), DataFormat::bio, true, split_within(folder, file)});
   }
   return sources;
 }
 
-Paths older_rasa_files(const fs::path& folder) {
-  const auto is_older = [](const fs::path& file) {
-    return is_json_data(file) || file.extension() == ".md";
-  };
-  return is_folder(folder / "data") ? files_in(folder / "data", is_older) : Paths();
+Sources json_files(const fs::path& folder, std::optional<DataFormat> format, Corpus& corpus) {
+  static const RE2 for_transfer("multi_5_10|intent_num");
+  if (exists(folder / "skill.json") || is_folder(folder / "skill-package") ||
+      is_folder(folder / "interactionModels")) {
+    throw Error(folder.string() +
+                " is an Alexa skill; name the model of one locale, such as "
+                "skill-package/interactionModels/custom/en-US.json");
+  }
+  Sources sources;
+  for (const fs::path& file : files_in(folder, is_json_data)) {
+    if (RE2::PartialMatch(file.filename().string(), for_transfer)) {
+      corpus.problems.push_back(
+          {Problem::Severity::note, file.string(),
+           "left out unless it is named, as MIVS keeps it for its transfer experiment"});
+    } else {
+      sources.push_back({file, format, false, split_within(folder, file)});
+    }
+  }
+  return sources;
+}
+
+/// Files such as `train.txt`, or those in a folder such as `train`.
+Sources files_of_splits(const fs::path& folder, std::optional<DataFormat> format) {
+  Sources sources;
+  for (const fs::path& file : files_in(folder, is_text_data)) {
+    if (const std::optional<Split> split = split_within(folder, file);
+        split && !exists(file.parent_path() / bio_files[0])) {
+      sources.push_back({file,
+                         !format && file.extension() == ".rows" ? DataFormat::inline_rows : format,
+                         false, split});
+    }
+  }
+  return sources;
+}
+
+Sources sources_in_folder(const fs::path& folder, std::optional<DataFormat> format,
+                          Corpus& corpus) {
+  using enum DataFormat;
+  const auto may_be = [&](auto... wanted) { return !format || ((format == wanted) || ...); };
+  if (may_be(bio) && exists(folder / bio_files[0])) {
+    return {{folder, bio, true}};
+  }
+  if (format == dialogflow || (!format && is_dialogflow_agent(folder))) {
+    return {{folder, dialogflow, true}};
+  }
+  if (Sources sources =
+          may_be(rasa, rasa_markdown, rasa_json, snips_yaml, hassil)
+              ? yaml_and_rasa_files(folder, may_be(snips_yaml, hassil) ? format : rasa)
+              : Sources();
+      !sources.empty()) {
+    const auto is_other_json = [&](const fs::path& file) {
+      return std::ranges::count(sources, file, &Source::path) == 0;
+    };
+    if (!format && !is_rasa_project(folder) &&
+        std::ranges::any_of(files_in(folder, is_json_data), is_other_json)) {
+      throw Error(
+          folder.string() +
+          " has both YAML and JSON files; say which to read with --input-format rasa or mivs");
+    }
+    if (may_be(rasa, rasa_markdown, rasa_json)) {
+      add_rasa_settings(folder, sources);
+    }
+    return sources;
+  }
+  Sources sources = format == bio ? Sources() : json_files(folder, format, corpus);
+  sources = sources.empty() ? files_of_splits(folder, format) : sources;
+  return sources.empty() && may_be(bio) ? bio_folders(folder) : sources;
+}
+
+}  // namespace
+
+Sources sources_in(const fs::path& path, std::optional<DataFormat> format, Corpus& corpus) {
+  const fs::path parent = path.has_parent_path() ? path.parent_path() : ".";
+  if (is_bio_words(path) && format.value_or(DataFormat::bio) == DataFormat::bio) {
+    return {{path.parent_path(), DataFormat::bio, true}};
+  }
+  if (path.filename() == "agent.json" && is_dialogflow_agent(parent)) {
+    return {{parent, DataFormat::dialogflow, true}};
+  }
+  if (!is_folder(path)) {
+    return {{path, !format && path.extension() == ".rows" ? DataFormat::inline_rows : format}};
+  }
+  Sources sources = sources_in_folder(path, format, corpus);
+  if (sources.empty()) {
+    throw Error(path.string() +
+                " has no seq.in, no YAML, no JSON, and no files named for train, dev or test; name "
+                "any other files themselves");
+  }
+  return sources;
 }
 
 Paths files_behind(const fs::path& path) {
-  if (!is_folder(path) && path.filename() != bio_files[0]) {
-    return {path};
+  if (is_folder(path)) {
+    return files_in(path, [](const fs::path& file) {
+      return has_yaml_name(file) || is_json_data(file) || file.extension() == ".md" ||
+             (is_text_data(file) &&
+              (split_of_name(file) || split_of_name(file.parent_path().filename()))) ||
+             std::ranges::count(bio_files, file.filename()) > 0;
+    });
   }
-  const fs::path folder = is_folder(path) ? path : path.parent_path();
-  Paths files =
-      is_folder(path)
-          ? files_in(path, [](const fs::path& file) { return is_yaml(file) || is_json_data(file); })
-          : Paths();
+  Paths files = {path};
   for (const char* name : bio_files) {
-    files.push_back(folder / name);
+    files.push_back(is_bio_words(path) ? path.parent_path() / name : path);
   }
   return files;
-}
-
-DataFormat format_of(LineReader& lines, bool has_columns) {
-  static const RE2 yaml_key(R"((?m)^(nlu|version)\s*:)");
-  std::string_view head = lines.peek();
-  head.remove_prefix(skip_white_space(head, 0));
-  const std::string_view first_line = head.substr(0, head.find_first_of("\r\n"));
-  const bool is_json = head.starts_with('{') || head.starts_with('[');
-  if (looks_like_hassil(head) && !is_tagged_word(first_line)) {
-    return DataFormat::hassil;
-  }
-  if (is_yaml(lines.name())) {
-    return DataFormat::rasa;
-  }
-  if (is_tagged_word(first_line)) {
-    return DataFormat::bio;
-  }
-  if (is_json) {
-    return format_of_json(head, lines.name());
-  }
-  if (RE2::PartialMatch(head, yaml_key)) {
-    return DataFormat::rasa;
-  }
-  if (looks_like_conll(head)) {
-    return DataFormat::conll;
-  }
-  if (has_columns || is_intent_header(first_line) || squeeze(lines.name()).ends_with(".csv")) {
-    return DataFormat::table;
-  }
-  if (looks_like_inline_rows(head)) {
-    return DataFormat::inline_rows;
-  }
-  return first_line.find('\t') == std::string_view::npos ? format_of_json(head, lines.name())
-                                                         : DataFormat::topv2;
 }
 
 }  // namespace espalier

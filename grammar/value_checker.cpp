@@ -205,7 +205,8 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
     return text == slot.value ||
            fold(text, TokenizerVersion::second) == fold(slot.value, TokenizerVersion::second);
   };
-  const bool verbatim = folds_alike(words.text()) || nfkc(words.text()) == slot.value;
+  const bool verbatim = folds_alike(words.text()) || nfkc(words.text()) == slot.value ||
+                        nfkc_of_value(words.text()) == slot.value;
   const bool cut = (!entries.values.empty() || !rule.types.empty()) && words.cut_a_number();
   const bool listed = !cut && std::ranges::any_of(entries.values, folds_alike);
   const bool copyable = rule.span ||

@@ -12,7 +12,7 @@ namespace {
 /// Gives `slot`, whose value is the words that were said, what `match` makes of them.
 void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, Slot& slot) {
   if (match.kind == MatchKind::pattern) {
-    slot.value = nfkc(slot.value);
+    slot.value = nfkc_of_value(slot.value);
   } else if (match.value != ValueId::none) {
     slot.value = rules[match.value];
     if (const std::vector<ValueId> entries = spans.entries_of(match); entries.size() > 1) {

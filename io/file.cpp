@@ -11,6 +11,7 @@
 #include <memory>
 #include <random>
 #include <system_error>
+#include <tuple>
 
 namespace espalier {
 namespace {
@@ -21,6 +22,14 @@ void prefer_huge_pages(void* start, std::size_t bytes) {
   if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
     madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   }
+}
+
+/// Where a link to a file that is not there yet leads.
+std::filesystem::path end_of_links(std::filesystem::path path) {
+  for (std::error_code unusable; is_symlink(path, unusable);) {
+    path = path.parent_path() / read_symlink(path);
+  }
+  return path;
 }
 
 }  // namespace
@@ -58,13 +67,21 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
     path_ = "standard output";
     descriptor_ = dup(STDOUT_FILENO);
   } else if (!exists && errno == ENOENT) {
+    path_ = end_of_links(path);
     open_draft(0666);
   } else if (exists && (!S_ISREG(status.st_mode) || path == "/dev/stderr" ||
                         path.parent_path() == "/dev/fd")) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else if (exists && access(path.c_str(), W_OK) == 0) {
     path_ = std::filesystem::canonical(path);
-    open_draft(status.st_mode & 0777);
+    open_draft(0600);
+    // Only root may give a file away, and it then keeps its mode all the same.
+    if (descriptor_ >= 0 && fchown(descriptor_, status.st_uid, status.st_gid) != 0) {
+      std::ignore = fchown(descriptor_, -1, status.st_gid);
+    }
+    if (descriptor_ >= 0) {
+      fchmod(descriptor_, status.st_mode & 07777);
+    }
   }
   if (descriptor_ < 0) {
     throw_file_error("write", path_);

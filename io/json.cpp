@@ -201,9 +201,11 @@ const Json& member(const Json& object, const char* key, Type type) {
   }
   const auto found = object.find(key);
   if (found == object.end()) {
+    constexpr std::size_t shown = 6;
     std::vector<std::string> keys;
-    for (const auto& item : object.items()) {
-      keys.push_back(item.key());
+    for (auto item = object.begin(); item != object.end() && keys.size() <= shown; ++item) {
+      keys.push_back(keys.size() < shown ? item.key()
+                                         : fmt::format("{} more", object.size() - shown));
     }
     refuse_record(fmt::format("the key {} is missing; found {}", quote(key),
                               keys.empty() ? "none" : printable(join(keys, ", "))));
@@ -230,6 +232,36 @@ std::vector<JsonPart> parts_of(const Line& document, const std::string& source, 
   } catch (const InputError& error) {
     throw Error(fmt::format("{}:{}: {}", source, splitter.line(), error.what()));
   }
+}
+
+std::vector<JsonPart> parts_under(const Line& object, std::string_view key,
+                                  const std::string& source) {
+  std::vector<JsonPart> all;
+  for (const JsonPart& part : parts_of(object, source)) {
+    if (part.key == key && part.line.text != "null") {
+      std::ranges::move(parts_of(part.line, source), std::back_inserter(all));
+    }
+  }
+  return all;
+}
+
+std::optional<Line> text_under(const Line& object, std::string_view key,
+                               const std::string& source) {
+  for (const JsonPart& part : parts_of(object, source)) {
+    if (part.key == key && part.line.text.starts_with('"')) {
+      return Line{parse_json(part.line.text), part.line.number};
+    }
+  }
+  return std::nullopt;
+}
+
+const Json& list_member(const Json& object, const char* key) {
+  static const Json none = Json::array();
+  return has(object, key) ? member(object, key, Type::array) : none;
+}
+
+bool is_true(const Json& object, const char* key) {
+  return object.contains(key) && object[key] == true;
 }
 
 Json object_with_room(std::size_t members) {

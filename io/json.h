@@ -41,6 +41,19 @@ struct JsonPart {
 std::vector<JsonPart> parts_of(const Line& document, const std::string& source,
                                bool open_objects = true);
 
+/// The members or elements of whatever `object` has under `key`. Throws as `parts_of` does.
+std::vector<JsonPart> parts_under(const Line& object, std::string_view key,
+                                  const std::string& source);
+
+/// The text that `object` has under `key`, and its line. Throws as `parts_of` does.
+std::optional<Line> text_under(const Line& object, std::string_view key, const std::string& source);
+
+/// The member `key` of `object`, which must be an array. If it is not there, that is empty.
+const Json& list_member(const Json& object, const char* key);
+
+/// Whether `object` has `true` under `key`.
+bool is_true(const Json& object, const char* key);
+
 /// An empty object with room for so many `members`. One that has to grow copies all that it holds.
 Json object_with_room(std::size_t members);
 

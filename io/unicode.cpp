@@ -104,6 +104,20 @@ std::string nfkc(std::string_view text) {
   return to_utf8(normalizer->normalize(icu::UnicodeString::fromUTF8(text), status));
 }
 
+std::string nfkc_of_value(std::string_view text) {
+  std::string value;
+  std::size_t done = 0;
+  for (std::size_t at = 0, past = 0; at < text.size(); at = past) {
+    const std::int32_t code_point = next_code_point(text, past);
+    const std::string_view character = text.substr(at, past - at);
+    if (code_point >= 0x80 && !u_isUWhiteSpace(code_point) && nfkc(character).starts_with(' ')) {
+      value.append(nfkc(text.substr(done, at - done))).append(character);
+      done = past;
+    }
+  }
+  return value + nfkc(text.substr(done));
+}
+
 std::string squeeze(std::string_view text) {
   const auto lower = icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot());
   icu::UnicodeString squeezed;

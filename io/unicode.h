@@ -34,6 +34,10 @@ std::string_view trim(std::string_view text);
 /// NFKC, which keeps case.
 std::string nfkc(std::string_view text);
 
+/// The same, but it keeps the accents that stand alone, such as ´, of which NFKC makes a space and
+/// a combining mark.
+std::string nfkc_of_value(std::string_view text);
+
 /// `text` in lower case and without white space.
 std::string squeeze(std::string_view text);
 

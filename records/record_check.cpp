@@ -36,7 +36,7 @@ void check_reading(const Json& reading, const std::string& prefix,
 bool begins_tool_calls(std::string_view start) {
   static const RE2 no_calls(R"(^\s*\[\s*\]\s*$)");
   static const RE2 json(R"(^[\s\[\],]*\{\s*")");
-  static const RE2 call(R"x("(name|function|tool_calls)"\s*:)x");
+  static const RE2 call(R"x("(name|function|tool_calls|role)"\s*:|\n\[\])x");
   static const RE2 record(R"x("semantics"\s*:)x");
   return RE2::PartialMatch(start, no_calls) ||
          (RE2::PartialMatch(start, json) && RE2::PartialMatch(start, call) &&
@@ -96,13 +96,16 @@ std::optional<Notation> notation_of(LineReader& lines) {
   // An error record, or a message without calls, may stand before tool calls too.
   static const RE2 tells_nothing(R"x(^\{.*"(error|role)"\s*:.*\}\s*$)x");
   const std::string line(lines.peek(/*one_line=*/true));
+  if (trim(line) == "[]" && mentions_key(lines.peek(), "semantics")) {
+    return std::nullopt;
+  }
   const std::optional<Notation> notation = notation_at(line);
   if (notation == Notation::tools) {
     return notation;
   }
   const bool document = opens_document(lines);
-  if ((document || RE2::PartialMatch(line, tells_nothing)) && !mentions_key(line, "semantics") &&
-      (begins_tool_calls(lines.peek()) || RE2::PartialMatch(lines.peek(), "\n\\[\\]"))) {
+  const bool undecided = document || RE2::PartialMatch(line, tells_nothing);
+  if (undecided && !mentions_key(line, "semantics") && begins_tool_calls(lines.peek())) {
     return Notation::tools;
   }
   return document ? Notation::records : notation;

@@ -165,13 +165,38 @@ std::optional<Line> TableReader::next() {
         (delimiter_ == '\t' && is_whole(*first) && is_whole(more.back()))) {
       break;
     }
-    if (split_row(text, delimiter_, false)) {
+    if (const std::optional<Cells> cells = split_row(text, delimiter_, false)) {
+      const auto holds_rows = [](const std::string& cell) {
+        return cell.find('\n') != std::string::npos && cell.find('\t') != std::string::npos;
+      };
+      if (delimiter_ == '\t' && std::ranges::any_of(*cells, holds_rows)) {
+        break;
+      }
       return Line{std::move(text), first->number};
     }
   }
   // A stray quote must not swallow the rows after it.
   read_ahead_.insert(read_ahead_.begin(), more.begin(), more.end());
   return first;
+}
+
+std::string TableReader::doubt_about(const Line& row) const {
+  // A doubled quote shows that whatever wrote the row knew of quoting.
+  if (row.text.find('\n') == std::string::npos || row.text.find(R"("")") != std::string::npos) {
+    return {};
+  }
+  // A line may be a row of its own if it has a cell in the chosen column, after any before it.
+  const std::vector<std::string_view> lines = split(row.text, '\n');
+  const auto column = std::ranges::find(names_, column_) - names_.begin();
+  const auto may_be_row = [&](std::string_view line) {
+    return std::ranges::count(line, delimiter_) >= std::max<std::ptrdiff_t>(column, 1);
+  };
+  return std::ranges::all_of(lines, may_be_row)
+             ? fmt::format(
+                   "a quoted cell runs on to line {}, so these are one row; if they are "
+                   "several, a stray quote has joined them",
+                   row.number + lines.size() - 1)
+             : "";
 }
 
 Json TableReader::cells_of(const Line& row) const {

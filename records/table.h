@@ -25,6 +25,9 @@ class TableReader {
   /// The cells of `row` under their columns' names, or null if all are blank. Throws InputError.
   Json cells_of(const Line& row) const;
 
+  /// A warning if the quotes of `row` may have swallowed other rows, and else nothing.
+  std::string doubt_about(const Line& row) const;
+
   /// The chosen column, as the header spells it.
   const std::string& column() const { return column_; }
 

@@ -40,9 +40,15 @@ bool holds_tool_calls(const Json& row) {
 }
 
 std::vector<const Json*> tool_calls_in(const Json& row) {
-  if (row.contains("role") && !row.contains("tool_calls") &&
-      !row.value("content", Json()).is_array()) {
-    return {};  // A message in which the model only talks.
+  std::vector<const Json*> all;
+  // Such a message has its calls, if any, among the blocks of its content.
+  if (row.contains("role") && !row.contains("tool_calls")) {
+    for (const Json& block : has(row, "content") ? row["content"] : row) {
+      if (block.contains("name")) {
+        all.push_back(&block);
+      }
+    }
+    return all;
   }
   const Json& calls = row.contains("tool_calls") ? row["tool_calls"] : row;
   if (calls.is_object()) {
@@ -55,7 +61,6 @@ std::vector<const Json*> tool_calls_in(const Json& row) {
     throw InputError("too_many_intents", fmt::format("there are {} calls; the limit is {}",
                                                      calls.size(), Limits::intents_per_frame));
   }
-  std::vector<const Json*> all;
   std::ranges::transform(calls, std::back_inserter(all), [](const Json& call) { return &call; });
   return all;
 }

@@ -41,6 +41,7 @@ espalier_add_tests(espalier_tests
   grammar/typed_and_listed_test.cpp
   grammar/validator_test.cpp
   grammar/value_rules_test.cpp
+  corpus/agents_test.cpp
   corpus/bio_test.cpp
   corpus/builtin_entities_test.cpp
   corpus/columns_test.cpp
@@ -48,6 +49,7 @@ espalier_add_tests(espalier_tests
   corpus/hassil_test.cpp
   corpus/inline_rows_test.cpp
   corpus/locate_test.cpp
+  corpus/rasa_project_test.cpp
   corpus/reader_test.cpp
   evaluation/comparison_test.cpp
   evaluation/nesting_test.cpp
@@ -76,6 +78,7 @@ espalier_add_tests(espalier_tests
   training/trainer_test.cpp
   cli/data_commands_test.cpp
   cli/faults_test.cpp
+  cli/nothing_lost_test.cpp
   cli/parse_test.cpp
   cli/report_test.cpp
   cli/speech_test.cpp

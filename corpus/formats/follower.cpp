@@ -37,4 +37,17 @@ std::optional<Slot> Follower::slot_from(std::size_t start, const std::string& na
       Offsets{count_code_points(text_.substr(0, start)), count_code_points(text_.substr(0, at_))}};
 }
 
+std::optional<Slot> trimmed_slot(std::string_view text, Offsets offsets) {
+  const std::string_view within =
+      offsets.start < offsets.end ? slice(text, offsets).value_or("") : "";
+  const std::string_view words = trim(within);
+  if (fold(words).empty()) {
+    return std::nullopt;
+  }
+  const int start =
+      offsets.start + count_code_points(within.substr(0, skip_white_space(within, 0)));
+  return Slot{"", std::string(words), std::nullopt,
+              Offsets{start, start + count_code_points(words)}};
+}
+
 }  // namespace espalier

@@ -28,4 +28,8 @@ class Follower {
   std::size_t at_ = 0;
 };
 
+/// A slot without a name for the code points `offsets` of `text`, less any white space at their
+/// ends. Nothing if they are not all there, or are blank.
+std::optional<Slot> trimmed_slot(std::string_view text, Offsets offsets);
+
 }  // namespace espalier

@@ -59,6 +59,9 @@ void read_intent_table(LineReader& lines, const Columns& columns, Corpus& corpus
   const std::string intent = table.names().empty() ? "" : intent_key(table, columns, lines.name());
   while (const std::optional<Line> row = table.next()) {
     const std::string place = lines.place(row->number);
+    if (const std::string doubt = table.doubt_about(*row); !doubt.empty()) {
+      corpus.warn(place, doubt);
+    }
     Json cells;
     corpus.attempt(place, Problem::Severity::error, [&] { cells = table.cells_of(*row); });
     if (!cells.is_null()) {

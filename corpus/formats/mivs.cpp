@@ -46,9 +46,14 @@ std::vector<std::string> take_positions(const Json& row, Record& record) {
           continue;
         }
         const Offsets claimed = claimed_by(position);
-        if (claimed.start < claimed.end &&
-            slice(record.input, claimed) == slot.raw.value_or(slot.value)) {
-          slot.offsets = claimed;
+        // Some files include the last position, and others do not.
+        for (const Offsets offsets : {claimed, {claimed.start, claimed.end - 1}}) {
+          if (offsets.start < offsets.end &&
+              slice(record.input, offsets) == slot.raw.value_or(slot.value)) {
+            slot.offsets = offsets;
+          }
+        }
+        if (slot.offsets) {
           any = true;
           continue;
         }

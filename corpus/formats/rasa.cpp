@@ -3,188 +3,61 @@
 #include <fmt/format.h>
 #include <set>
 
-#include "corpus/formats/rasa_example.h"
-#include "corpus/formats/yaml.h"
+#include "corpus/assign.h"
+#include "corpus/formats/foreign_pattern.h"
+#include "grammar/validator.h"
 #include "io/json.h"
+#include "io/limits.h"
 #include "io/quoting.h"
-#include "io/strings.h"
 #include "io/suggestions.h"
-#include "io/unicode.h"
-#include "ontology/pattern.h"
 #include "text/utterance.h"
 
 namespace espalier {
-namespace {
 
-using Placed = RasaReader::Placed;
-using enum Problem::Severity;
-
-/// The entries of one file's `nlu`.
-class NluItems {
- public:
-  NluItems(const std::string& text, const LineReader& lines, Corpus& corpus)
-      : text_(text), lines_(lines), corpus_(corpus) {}
-
-  std::string place_of(const YAML::Node& node, int lines_on = 0) const {
-    return lines_.place(node.Mark().line + 1 + lines_on);
-  }
-
-  /// The key that says what `item` is, and the name under it.
-  static std::pair<std::string, std::string> kind_and_name(const YAML::Node& item) {
-    const std::vector<std::string> kinds = {"intent", "synonym", "lookup", "regex"};
-    std::vector<std::pair<std::string, std::string>> found;
-    std::string hint;
-    int lists = 0;
-    for (auto entry = item.begin(); item.IsMap() && entry != item.end(); ++entry) {
-      const std::string key = entry->first.Scalar();
-      if (std::ranges::count(kinds, key) > 0) {
-        found.emplace_back(key, trim(entry->second.Scalar()));
-      }
-      lists += key == "examples" ? 1 : 0;
-      hint = hint.empty() ? suggestion(key, kinds) : hint;
-    }
-    if (found.empty()) {
-      refuse_record("expected an intent, a synonym, a lookup or a regex" + hint);
-    }
-    if (found.size() > 1 || lists != 1) {
-      refuse_record(
-          R"(an item of "nlu" must have one name and one "examples"; each begins with a dash)");
-    }
-    check_utf8(found.front().second);
-    return found.front();
-  }
-
-  /// Either a block of lines that start with a dash, or a list with the key `text`.
-  std::vector<Placed> examples_of(const YAML::Node& item) const {
-    const YAML::Node written = item["examples"];
-    std::vector<Placed> examples;
-    if (written.IsScalar()) {
-      add_block(written, examples);
-    }
-    for (auto each = written.begin(); written.IsSequence() && each != written.end(); ++each) {
-      const YAML::Node entry = *each;
-      if (const YAML::Node text = entry.IsMap() ? entry["text"] : entry; text && text.IsScalar()) {
-        add(text.Scalar(), place_of(entry), examples);
-      } else {
-        corpus_.problems.push_back({error, place_of(entry), R"(expected an example under "text")"});
-      }
-    }
-    if (examples.empty()) {
-      corpus_.warn(place_of(item), "left out: this has no examples");
-    }
-    return examples;
-  }
-
- private:
-  void add_block(const YAML::Node& block, std::vector<Placed>& examples) const {
-    const auto at = static_cast<std::size_t>(block.Mark().pos);
-    const char style = at < text_.size() ? text_[at] : ' ';
-    if (style == '>') {
-      refuse_record("after >, YAML runs the examples together; write | instead");
-    }
-    for (int index = 0; const std::string_view line : split(block.Scalar(), '\n')) {
-      const std::string place = place_of(block, style == '|' ? ++index : 0);
-      if (const std::string_view text = trim(line); text.starts_with('-')) {
-        add(text.substr(1), place, examples);
-      } else if (!text.empty() && !text.starts_with('#')) {
-        corpus_.problems.push_back({error, place, "an example must start with a dash"});
-      }
+void RasaReader::add_item(const std::string& kind, const Placed& name,
+                          std::vector<Placed> examples) {
+  for (const Placed& example : examples) {
+    if (kind == "intent") {
+      add_example(name.text, example.place, [&] { return RasaExample::read(example.text); });
+    } else if (kind == "synonym") {
+      corpus_.attempt(example.place, Problem::Severity::warning,
+                      [&] { synonyms_.add(example.text, name.text); });
     }
   }
-
-  void add(std::string_view text, const std::string& place, std::vector<Placed>& examples) const {
-    corpus_.attempt(place, error, [&] {
-      check_utf8(text);  // YAML's escapes can spell any bytes.
-      examples.push_back({std::string(trim(text)), place});
-    });
-  }
-
-  const std::string& text_;
-  const LineReader& lines_;
-  Corpus& corpus_;
-};
-
-}  // namespace
-
-void RasaReader::read(LineReader& lines) {
-  const std::string text = lines.rest().text;
-  const YAML::Node file = load_yaml(text, lines.name());
-  settings_.read(file, lines);
-  const NluItems items(text, lines, corpus_);
-  const auto read_item = [&](const YAML::Node& item) {
-    const auto [kind, name] = NluItems::kind_and_name(item);
-    std::vector<Placed> examples = items.examples_of(item);
-    for (const Placed& example : examples) {
-      if (kind == "intent") {
-        add_example(name, example);
-      } else if (kind == "synonym") {
-        corpus_.attempt(example.place, warning, [&] { synonyms_.add(example.text, name); });
-      }
-    }
-    if (kind != "intent") {
-      declarations_.push_back({kind, {name, items.place_of(item)}, std::move(examples)});
-    }
-  };
-  for (auto section = file.begin(); file.IsMap() && section != file.end(); ++section) {
-    if (const std::string key = section->first.Scalar(); key != "nlu") {
-      if (const std::string hint = suggestion(key, {"nlu"}); !hint.empty()) {
-        corpus_.warn(items.place_of(section->first), "left out: " + quote(key) + hint);
-      }
-      continue;
-    }
-    const YAML::Node list = section->second;
-    if (!list.IsSequence() && !list.IsNull()) {
-      throw Error(items.place_of(list) +
-                  R"(: "nlu" must be a list, each item of which begins with a dash)");
-    }
-    for (const YAML::Node& item : list) {
-      corpus_.attempt(items.place_of(item), error, [&] { read_item(item); });
-    }
+  if (kind != "intent") {
+    declarations_.push_back({kind, name, std::move(examples)});
   }
 }
 
-void RasaReader::read_settings(LineReader& lines) try {
-  settings_.read(load_yaml(lines.rest().text, lines.name()), lines);
-} catch (const Error& error) {
-  corpus_.warn(lines.name(), std::string("left out: ") + error.what());
-}
-
-void RasaReader::add_example(const std::string& intents, const Placed& example) {
-  RasaExample read;
-  const bool added = corpus_.add(example.place, [&] {
-    read = RasaExample::read(example.text);
-    Record record{read.text};
-    for (const std::string_view name : split(intents, '+')) {
-      record.frame.append(only_domain, {std::string(trim(name))});
-    }
-    if (record.frame.empty() || read.text.empty()) {
+void RasaReader::add_example(const std::string& intent, const std::string& place,
+                             const std::function<RasaExample()>& read) {
+  RasaExample example;
+  const bool added = corpus_.add(place, [&] {
+    example = read();
+    if (intent.empty() || example.text.empty()) {
       refuse_record("the example or the name of its intent is empty");
     }
-    record.flat = record.frame.intent_count() > 1;
-    record.frame.domains.front().intents.front().slots = read.slots;
-    return record;
+    return Record{example.text, {{{only_domain, {{intent, example.slots}}}}}};
   });
   if (!added) {
     return;
   }
-  for (const std::string& message : read.warnings) {
-    corpus_.warn(example.place, message);
+  for (const std::string& message : example.warnings) {
+    corpus_.warn(place, message);
   }
-  for (auto entity = read.entities.begin(); const Slot& slot : read.slots) {
+  for (auto label = example.labels.begin(); const Slot& slot : example.slots) {
+    const auto& [entity, group] = *label++;
     const std::string words = slot.raw.value_or(slot.value);
     if (slot.raw) {
-      corpus_.attempt(example.place, warning, [&] {
-        corpus_.entities.by_name[*entity].glossary.add(words, slot.value);
-        // Another entity's examples may give these words another value, and keep it.
-        if (const ListEntry* known = synonyms_.find(slot.value);
-            synonyms_.find(words) == nullptr &&
-            (known == nullptr || fold(known->value) == fold(slot.value))) {
-          synonyms_.add(words, slot.value);
-        }
+      corpus_.attempt(place, Problem::Severity::warning, [&, &name = entity] {
+        corpus_.entities.by_name[name].glossary.add(words, slot.value);
       });
     }
-    corpus_.entities.of_slot[{"", slot.name}] = *entity;
-    mentions_[*entity++].push_back({words, example.place});
+    if (!group.empty()) {
+      groups_[{example.text, slot.name, slot.offsets.value_or(Offsets{}).start}] = group;
+    }
+    corpus_.entities.of_slot[{"", slot.name}] = entity;
+    mentions_[entity].push_back({words, place});
   }
 }
 
@@ -213,27 +86,22 @@ void RasaReader::add_to(Entity& entity, const Declaration& declaration) {
     const std::string& text = example.text;
     const std::string& place = example.place;
     if (declaration.kind == "regex") {
-      try {
-        const Pattern compiles(text);
-        if (text.find_first_of("\r\n") != std::string::npos) {
-          throw OntologyError("a pattern must be on one line");
-        }
-        entity.patterns.push_back(text);
-      } catch (const OntologyError& refusal) {
-        corpus_.warn(place, std::string("left out: ") + refusal.what());
-      }
+      add_foreign_pattern(text, entity, place, corpus_);
       continue;
     }
-    corpus_.attempt(place, warning, [&] { add_value(text, entity.glossary, shared); });
+    corpus_.attempt(place, Problem::Severity::warning,
+                    [&] { add_value(text, entity.glossary, shared); });
   }
 }
 
-void RasaReader::declare_entities(std::span<Record* const> rows) {
+void RasaReader::declare_entities() {
   std::map<std::string, Entity>& entities = corpus_.entities.by_name;
   std::vector<std::string> names;
   for (auto& [name, mentions] : mentions_) {
-    std::erase_if(mentions,
-                  [&](const Placed& words) { return synonyms_.find(words.text) == nullptr; });
+    std::erase_if(mentions, [&, &entity = entities[name]](const Placed& words) {
+      const ListEntry* own = entity.glossary.find(words.text);
+      return synonyms_.find(own == nullptr ? words.text : own->value) == nullptr;
+    });
     add_to(entities[name], {.kind = "lookup", .examples = mentions});
     names.push_back(name);
   }
@@ -259,7 +127,73 @@ void RasaReader::declare_entities(std::span<Record* const> rows) {
                       quote(each.name.text)));
     }
   }
+}
+
+void RasaReader::split_intents(std::span<Record* const> rows) {
+  std::set<std::string> names;
+  for (const Record* row : rows) {
+    names.insert(row->frame.domains.front().intents.front().name);
+  }
+  std::set<std::string> doubted;
+  for (Record* row : rows) {
+    std::vector<Intent>& intents = row->frame.domains.front().intents;
+    const std::string whole = intents.front().name;
+    const std::vector<std::string> parts = settings_.intents_in(whole);
+    if (parts.size() < 2 || parts.size() > Limits::intents_per_frame) {
+      continue;
+    }
+    const auto unknown =
+        std::ranges::find_if(parts, [&](auto& part) { return !names.contains(part); });
+    if (!settings_.has_config() && unknown != parts.end() && doubted.insert(whole).second) {
+      corpus_.warn(row->place,
+                   fmt::format("{} is read as several intents, though no example has {} alone; if "
+                               "it is one, read the project's folder, with its config.yml",
+                               quote(whole), quote(*unknown)));
+    }
+    intents.resize(parts.size());
+    for (auto part = parts.begin(); Intent& intent : intents) {
+      intent.name = *part++;
+    }
+    row->flat = true;
+  }
+  assign_slots(rows, LabelOrder::any);
+}
+
+/// Each group becomes an intent of the same name. A slot in no group belongs to them all.
+void RasaReader::split_groups(Record& row) {
+  const auto group_of = [&](const Slot& slot) {
+    const auto found = groups_.find({row.input, slot.name, slot.offsets.value_or(Offsets{}).start});
+    return found == groups_.end() ? "" : found->second;
+  };
+  Frame frame;
+  for (const Intent& whole : row.frame.domains.front().intents) {
+    std::vector<std::string> groups;
+    for (const Slot& slot : whole.slots) {
+      if (const std::string group = group_of(slot);
+          !group.empty() && std::ranges::count(groups, group) == 0) {
+        groups.push_back(group);
+      }
+    }
+    groups.resize(std::max<std::size_t>(groups.size(), 1));
+    for (const std::string& group : groups) {
+      Intent intent = whole;
+      std::erase_if(intent.slots, [&](const Slot& slot) {
+        return !group_of(slot).empty() && group_of(slot) != group;
+      });
+      frame.append(only_domain, std::move(intent));
+    }
+  }
+  check_size(frame);
+  row.frame = std::move(frame);
+}
+
+void RasaReader::finish(std::span<Record* const> rows) {
+  declare_entities();
   settings_.apply(rows, corpus_);
+  split_intents(rows);
+  for (Record* row : groups_.empty() ? rows.first(0) : rows) {
+    corpus_.attempt(row->place, Problem::Severity::warning, [&] { split_groups(*row); });
+  }
 }
 
 }  // namespace espalier

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "corpus/corpus.h"
+#include "corpus/formats/rasa_example.h"
 #include "corpus/formats/rasa_settings.h"
-#include "io/lines.h"
 
 namespace espalier {
 
-/// Reads Rasa's YAML. What one file declares holds for the examples of all.
+/// Gathers what Rasa's files hold, in any of its formats. What one declares holds for all.
 class RasaReader {
  public:
   /// Some text of a file, and "file:line".
@@ -22,16 +22,19 @@ class RasaReader {
 
   explicit RasaReader(Corpus& corpus) : corpus_(corpus) {}
 
-  /// Its rows have all their slots under their first
-  /// intent, and their values as they were said. Throws Error if it is not YAML.
-  void read(LineReader& lines);
+  /// Adds an `intent`, a `synonym`, a `lookup` or a `regex`. An intent's examples have markup.
+  /// Until `finish`, each of its rows has one intent, and its values as they were said.
+  void add_item(const std::string& kind, const Placed& name, std::vector<Placed> examples);
 
-  /// Of a file that has no rows. One that is not YAML gets a warning.
-  void read_settings(LineReader& lines);
+  /// Adds the row that `read` gives, which may throw InputError.
+  void add_example(const std::string& intent, const std::string& place,
+                   const std::function<RasaExample()>& read);
 
-  /// Gives the corpus's entities the synonyms, lookup tables, patterns and types that bear on them.
-  /// `rows` are those that it has read and that are kept.
-  void declare_entities(std::span<Record* const> rows);
+  RasaSettings& settings() { return settings_; }
+
+  /// Gives the corpus's entities the synonyms, lookup tables, patterns and types that bear on them,
+  /// and gives `rows`, which are those of its own that are kept, all their intents.
+  void finish(std::span<Record* const> rows);
 
  private:
   struct Declaration {
@@ -40,18 +43,22 @@ class RasaReader {
     std::vector<Placed> examples;
   };
 
-  void add_example(const std::string& intents, const Placed& example);
+  void declare_entities();
+  void split_intents(std::span<Record* const> rows);
+  void split_groups(Record& row);
   void add_value(const std::string& words, Glossary& glossary,
                  std::set<const ListEntry*>& shared) const;
   void add_to(Entity& entity, const Declaration& declaration);
 
   Corpus& corpus_;
   RasaSettings settings_;
-  /// In Rasa, a synonym holds for every entity.
+  /// Those of `synonym` items, which hold for every entity.
   Glossary synonyms_;
   /// For each entity, the words that examples give it.
   std::map<std::string, std::vector<Placed>> mentions_;
   std::vector<Declaration> declarations_;
+  /// By a row's text, a slot's name and its start.
+  std::map<std::tuple<std::string, std::string, int>, std::string> groups_;
 };
 
 }  // namespace espalier

@@ -38,12 +38,16 @@ std::string as_text(const Json& attributes, const char* key) {
                                                                      : text_member(attributes, key);
 }
 
-void add_slot(const Json& attributes, const std::string& words, Offsets offsets,
-              RasaExample& example) {
+}  // namespace
+
+void RasaExample::add_slot(const Json& attributes, const std::string& words, Offsets offsets) {
   const std::string& entity = text_member(attributes, "entity");
   Slot slot{entity, words, std::nullopt, offsets};
   if (entity.empty() || fold(words).empty()) {
     refuse_record("an entity has no name or no words");
+  }
+  if (static const RE2 quoted(R"(["'“‘].*["'”’])"); RE2::FullMatch(entity, quoted)) {
+    warnings.push_back("the quotes around " + printable(entity) + " are part of the entity's name");
   }
   if (has(attributes, "role")) {
     slot.name += '.' + as_text(attributes, "role");
@@ -51,18 +55,16 @@ void add_slot(const Json& attributes, const std::string& words, Offsets offsets,
   if (has(attributes, "value")) {
     slot.raw = std::exchange(slot.value, as_text(attributes, "value"));
   }
-  const std::vector<std::string> used = {"entity", "role", "value"};
+  const std::vector<std::string> used = {"entity", "role", "group", "value"};
   for (const auto& [key, value] : attributes.items()) {
     if (std::ranges::count(used, key) == 0) {
-      example.warnings.push_back("the " + printable(key) + " of " + quote(words) + " is not used" +
-                                 suggestion(key, used));
+      warnings.push_back("the " + printable(key) + " of " + quote(words) + " is not used" +
+                         suggestion(key, used));
     }
   }
-  example.slots.push_back(std::move(slot));
-  example.entities.push_back(entity);
+  slots.push_back(std::move(slot));
+  labels.push_back({entity, has(attributes, "group") ? as_text(attributes, "group") : ""});
 }
-
-}  // namespace
 
 RasaExample RasaExample::read(std::string_view marked) {
   static const RE2 up_to_label(R"((?s)(.*?)\[([^\[\]]+)\](\([^)]+\)|\{[^}]+\}|\[\s*\{.*?\}\s*\]))");
@@ -76,7 +78,7 @@ RasaExample RasaExample::read(std::string_view marked) {
     const int start = count_code_points(example.text) +
                       count_code_points(within.substr(0, skip_white_space(within, 0)));
     for (const Json& attributes : attributes_of(label)) {
-      add_slot(attributes, words, {start, start + count_code_points(words)}, example);
+      example.add_slot(attributes, words, {start, start + count_code_points(words)});
     }
     example.text += within;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "espalier/frame.h"
+#include "io/json.h"
 
 namespace espalier {
 
@@ -13,13 +14,22 @@ struct RasaExample {
   std::string text;
   /// In spoken order. One with a role is named ENTITY.ROLE, and one given a value has `raw`.
   std::vector<Slot> slots;
-  /// The entity of each slot.
-  std::vector<std::string> entities;
+  struct Label {
+    std::string entity;
+    /// Empty if it has none.
+    std::string group;
+  };
+  /// Of each slot.
+  std::vector<Label> labels;
   std::vector<std::string> warnings;
 
   /// Reads `[words](entity)`, `[words](entity:value)`, `[words]{…}` and `[words][{…}, {…}]`.
   /// Throws InputError.
   static RasaExample read(std::string_view marked);
+
+  /// Gives `words` the `entity`, and any `role`, `group` and `value`, that `attributes` has.
+  /// Throws InputError.
+  void add_slot(const Json& attributes, const std::string& words, Offsets offsets);
 };
 
 }  // namespace espalier

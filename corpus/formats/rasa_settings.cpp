@@ -1,9 +1,11 @@
 #include "corpus/formats/rasa_settings.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "corpus/builtin_entities.h"
 #include "io/quoting.h"
+#include "io/unicode.h"
 #include "ontology/value_types.h"
 
 namespace espalier {
@@ -27,6 +29,7 @@ void RasaSettings::read(const YAML::Node& file, const LineReader& lines) {
   if (!file.IsMap()) {
     return;
   }
+  has_config_ |= file["pipeline"] || file["policies"] || file["recipe"];
   add_names(file["entities"], lines, entities_);
   if (const YAML::Node language = file["language"]; language && language.IsScalar()) {
     language_and_place_.emplace(language.Scalar(), lines.place(language.Mark().line + 1));
@@ -39,6 +42,9 @@ void RasaSettings::read(const YAML::Node& file, const LineReader& lines) {
 void RasaSettings::read_pipeline(const YAML::Node& pipeline, const LineReader& lines) {
   all_dimensions_ = false;
   for (const YAML::Node& component : pipeline) {
+    if (component.IsMap() && component["intent_tokenization_flag"].as<bool>(false)) {
+      split_symbol_ = component["intent_split_symbol"].as<std::string>("_");
+    }
     if (component.IsMap() && component["name"] &&
         component["name"].Scalar().find("Duckling") != std::string::npos) {
       const YAML::Node dimensions = component["dimensions"];
@@ -46,6 +52,21 @@ void RasaSettings::read_pipeline(const YAML::Node& pipeline, const LineReader& l
       all_dimensions_ |= !dimensions || !dimensions.IsSequence();
     }
   }
+}
+
+std::vector<std::string> RasaSettings::intents_in(const std::string& label) const {
+  static const RE2 plain(R"([\pL\pN](.*[\pL\pN\pM])?)");
+  const std::string symbol = has_config_ ? split_symbol_ : "+";
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; !symbol.empty() && at <= label.size();) {
+    const std::size_t end = std::min(label.find(symbol, at), label.size());
+    const std::string& part = parts.emplace_back(trim(label.substr(at, end - at)));
+    if (has_config_ ? part.empty() : !RE2::FullMatch(part, plain)) {
+      return {label};
+    }
+    at = end + symbol.size();
+  }
+  return parts.empty() ? std::vector{label} : parts;
 }
 
 void RasaSettings::apply(std::span<Record* const> rows, Corpus& corpus) const {

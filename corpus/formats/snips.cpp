@@ -1,157 +1,89 @@
 #include "corpus/formats/snips.h"
 
 #include <fmt/format.h>
-#include <set>
 
-#include "corpus/builtin_entities.h"
-#include "corpus/formats/follower.h"
-#include "io/json.h"
 #include "io/quoting.h"
 
 namespace espalier {
 namespace {
 
-using Type = Json::value_t;
-using enum Problem::Severity;
+void read_snips_entity(const JsonPart& written, const LineReader& lines, Agent& agent,
+                       Corpus& corpus) {
+  const auto [entity, with_synonyms] =
+      declare_snips_entity(written.key, parse_object(written.line.text),
+                           lines.place(written.line.number), agent, corpus);
+  for (const JsonPart& part : parts_under(written.line, "data", lines.name())) {
+    const std::string place = lines.place(part.line.number);
+    corpus.attempt(place, Problem::Severity::warning, [&] {
+      const Json entry = parse_object(part.line.text);
+      agent.add_entry(entity, text_member(entry, "value"),
+                      with_synonyms ? list_member(entry, "synonyms") : Json(), place);
+    });
+  }
+}
 
-class DataSet {
- public:
-  DataSet(const LineReader& lines, Corpus& corpus) : lines_(lines), corpus_(corpus) {}
-
-  void read(const Line& document) {
-    read_language(document);
-    for (const auto& [name, entity] : parts_under(document, "entities")) {
-      corpus_.attempt(lines_.place(entity.number), error, [&] { read_entity(name, entity); });
-    }
-    const std::vector<JsonPart> intents = parts_under(document, "intents");
-    if (intents.empty()) {
-      throw Error(lines_.name() + R"( has no "intents", as a Snips data set must)");
-    }
-    for (const auto& [name, intent] : intents) {
-      const std::vector<JsonPart> utterances = parts_under(intent, "utterances");
-      if (utterances.empty()) {
-        corpus_.warn(lines_.place(intent.number),
-                     fmt::format("left out: the intent {} has no utterances", quote(name)));
-      }
-      for (const JsonPart& utterance : utterances) {
-        const std::string place = lines_.place(utterance.line.number);
-        corpus_.add(place,
-                    [&] { return read_utterance(parse_object(utterance.line.text), name, place); });
+std::vector<Phrase> snips_phrases(const Json& utterance) {
+  std::vector<Phrase> phrases;
+  for (const Json& chunk : member(utterance, "data", Json::value_t::array)) {
+    Phrase& phrase = phrases.emplace_back(text_member(chunk, "text"));
+    if (has(chunk, "entity") || has(chunk, "slot_name")) {
+      phrase.slot = text_member(chunk, "slot_name");
+      phrase.entity = text_member(chunk, "entity");
+      if (phrase.slot.empty() || phrase.entity.empty()) {
+        refuse_record("the name of a slot or an entity is empty");
       }
     }
   }
-
- private:
-  void read_language(const Line& document) {
-    for (const JsonPart& part : parts_of(document, lines_.name())) {
-      if (part.key == "language" && part.line.text.starts_with('"')) {
-        language_ = parse_json(part.line.text);
-        corpus_.declare_language(language_, lines_.place(part.line.number));
-      }
-    }
-  }
-
-  std::vector<JsonPart> parts_under(const Line& object, std::string_view key) const {
-    std::vector<JsonPart> all;
-    for (const JsonPart& part : parts_of(object, lines_.name())) {
-      if (part.key == key) {
-        std::ranges::move(parts_of(part.line, lines_.name()), std::back_inserter(all));
-      }
-    }
-    return all;
-  }
-
-  void read_entity(const std::string& name, const Line& written) {
-    const Json settings = parse_object(written.text);
-    const auto flag = [&](const char* key) {
-      return !has(settings, key) || member(settings, key, Type::boolean) == true;
-    };
-    if (name.empty()) {
-      refuse_record("the name of an entity is empty");
-    }
-    Entity& entity = corpus_.entities.by_name[name];
-    entity.open = flag("automatically_extensible");
-    const bool with_synonyms = flag("use_synonyms");
-    if (has(settings, "matching_strictness") && settings["matching_strictness"] < 1) {
-      corpus_.warn(
-          lines_.place(written.number),
-          fmt::format("the matching_strictness of {} is not used: a value matches only whole",
-                      quote(name)));
-    }
-    for (const JsonPart& part : parts_under(written, "data")) {
-      const std::string place = lines_.place(part.line.number);
-      corpus_.attempt(place, warning, [&] {
-        const Json entry = parse_object(part.line.text);
-        const std::string& value = text_member(entry, "value");
-        entity.glossary.add(value, value);
-        if (!with_synonyms || !has(entry, "synonyms")) {
-          return;
-        }
-        for (const Json& synonym : member(entry, "synonyms", Type::array)) {
-          const std::string words =
-              synonym.is_string() ? synonym.get<std::string>() : print_json(synonym);
-          corpus_.attempt(place, warning, [&] { entity.glossary.add(words, value); });
-        }
-      });
-    }
-  }
-
-  Record read_utterance(const Json& utterance, const std::string& name, const std::string& place) {
-    const Json& chunks = member(utterance, "data", Type::array);
-    Record record;
-    for (const Json& chunk : chunks) {
-      record.input += text_member(chunk, "text");
-    }
-    Intent intent{name};
-    Follower follower(record.input);
-    for (const Json& chunk : chunks) {
-      const std::size_t start = follower.next_word();
-      follower.pass(text_member(chunk, "text"));
-      if (!has(chunk, "entity") && !has(chunk, "slot_name")) {
-        continue;
-      }
-      std::optional<Slot> slot = follower.slot_from(start, text_member(chunk, "slot_name"));
-      if (!slot) {
-        refuse_record("a slot has no words");
-      }
-      tie(name, slot->name, text_member(chunk, "entity"), place);
-      intent.slots.push_back(std::move(*slot));
-    }
-    record.frame.append(only_domain, std::move(intent));
-    return record;
-  }
-
-  void tie(const std::string& intent, const std::string& slot, const std::string& entity,
-           const std::string& place) {
-    Entities& entities = corpus_.entities;
-    if (intent.empty() || entity.empty()) {
-      refuse_record("the name of an intent or an entity is empty");
-    }
-    const std::string& known = entities.of_slot.try_emplace({intent, slot}, entity).first->second;
-    if (known != entity) {
-      refuse_record(fmt::format("the slot {} has the entity {} here, and {} before", quote(slot),
-                                quote(entity), quote(known)));
-    }
-    if (const auto type = type_of_snips_entity(entity); type && typed_.insert(entity).second) {
-      give_type(entity, *type, language_, place, corpus_);
-    }
-    if (entities.by_name.try_emplace(entity).second && !entity.starts_with("snips/")) {
-      corpus_.warn(
-          place, fmt::format("the entity {} is not declared, so it takes any span", quote(entity)));
-    }
-  }
-
-  const LineReader& lines_;
-  Corpus& corpus_;
-  std::string language_ = corpus_.entities.language;
-  /// The built-in entities that have been met.
-  std::set<std::string> typed_;
-};
+  return phrases;
+}
 
 }  // namespace
 
-void read_snips(LineReader& lines, Corpus& corpus) {
-  DataSet(lines, corpus).read(lines.rest());
+std::pair<Entity&, bool> declare_snips_entity(const std::string& name, const Json& settings,
+                                              const std::string& place, Agent& agent,
+                                              Corpus& corpus) {
+  const auto flag = [&](const char* key) {
+    return !has(settings, key) || member(settings, key, Json::value_t::boolean) == true;
+  };
+  Entity& entity = agent.declare_entity(name);
+  entity.open = flag("automatically_extensible");
+  if (has(settings, "matching_strictness") && settings["matching_strictness"] < 1) {
+    corpus.warn(place,
+                fmt::format("the matching_strictness of {} is not used: a value matches only whole",
+                            quote(name)));
+  }
+  return {entity, flag("use_synonyms")};
+}
+
+void read_snips(LineReader& lines, Agent& agent, Corpus& corpus) {
+  const Line document = lines.rest();
+  if (const std::optional<Line> language = text_under(document, "language", lines.name())) {
+    corpus.declare_language(language->text, lines.place(language->number));
+  }
+  for (const JsonPart& entity : parts_under(document, "entities", lines.name())) {
+    corpus.attempt(lines.place(entity.line.number), Problem::Severity::error,
+                   [&] { read_snips_entity(entity, lines, agent, corpus); });
+  }
+  const std::vector<JsonPart> intents = parts_under(document, "intents", lines.name());
+  if (intents.empty()) {
+    throw Error(lines.name() + R"( has no "intents", as a Snips data set must)");
+  }
+  for (const auto& [name, intent] : intents) {
+    const std::vector<JsonPart> utterances = parts_under(intent, "utterances", lines.name());
+    if (utterances.empty()) {
+      corpus.warn(lines.place(intent.number),
+                  fmt::format("left out: the intent {} has no utterances", quote(name)));
+    }
+    for (const JsonPart& utterance : utterances) {
+      const std::string place = lines.place(utterance.line.number);
+      corpus.add(place, [&] {
+        if (name.empty()) {
+          refuse_record("the name of an intent is empty");
+        }
+        return agent.row_of(name, snips_phrases(parse_object(utterance.line.text)), place);
+      });
+    }
+  }
 }
 
 }  // namespace espalier

@@ -1,10 +1,14 @@
 #include "corpus/formats/topv2.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <vector>
 
+#include "corpus/formats/bio.h"
 #include "corpus/formats/follower.h"
 #include "io/json.h"
 #include "io/limits.h"
@@ -97,11 +101,30 @@ bool is_header(std::string_view line) {
          squeeze(line) == "domainutterancesemantic_parse";
 }
 
-void read_row(const Line& line, const std::string& place, Corpus& corpus) {
-  line.check();
-  const std::vector<std::string_view> columns = split(trim(line.text), '\t');
+/// A domain, an utterance and a parse.
+using TopRow = std::array<std::string_view, 3>;
+
+TopRow columns_of_second_version(std::string_view line) {
+  const std::vector<std::string_view> columns = split(trim(line), '\t');
   require(columns.size() == 3,
           "expected a domain, an utterance and a parse, with tabs between them");
+  return {columns[0], columns[1], columns[2]};
+}
+
+/// The parse is of the tokens, so the utterance serves only where it has the same characters.
+TopRow columns_of_first_version(std::string_view line) {
+  const std::vector<std::string_view> columns = split(trim(line), '\t');
+  require(columns.size() == 2 || columns.size() == 3,
+          "expected an utterance, its tokens and a parse, with tabs between them");
+  const auto unspaced = [](std::string_view text) {
+    return fmt::to_string(fmt::join(words_of(text), ""));
+  };
+  const std::string_view tokens = columns[columns.size() - 2];
+  return {only_domain, unspaced(columns[0]) == unspaced(tokens) ? columns[0] : tokens,
+          columns.back()};
+}
+
+void add_top_row(const TopRow& columns, const std::string& place, Corpus& corpus) {
   Flattener flattener(columns[1]);
   for (const std::string_view token : split(columns[2], ' ')) {
     flattener.read(token);
@@ -114,15 +137,45 @@ void read_row(const Line& line, const std::string& place, Corpus& corpus) {
   }
 }
 
-}  // namespace
-
-void read_topv2(LineReader& lines, Corpus& corpus) {
+void read_top_rows(LineReader& lines, TopRow (*columns_of)(std::string_view), Corpus& corpus) {
   while (const std::optional<Line> next = lines.next()) {
     if (const Line& line = *next; !line.blank() && !is_header(line.text)) {
       const std::string place = lines.place(line.number);
-      corpus.attempt(place, Problem::Severity::error, [&] { read_row(line, place, corpus); });
+      corpus.attempt(place, Problem::Severity::error, [&] {
+        line.check();
+        add_top_row(columns_of(line.text), place, corpus);
+      });
     }
   }
+}
+
+}  // namespace
+
+void read_topv2(LineReader& lines, Corpus& corpus) {
+  read_top_rows(lines, columns_of_second_version, corpus);
+}
+
+void read_top(LineReader& lines, Corpus& corpus) {
+  read_top_rows(lines, columns_of_first_version, corpus);
+}
+
+bool has_top_parses(std::string_view head) {
+  return is_header(head.substr(0, head.find_first_of("\r\n"))) ||
+         RE2::PartialMatch(head, R"(\t *\[IN:)");
+}
+
+bool looks_like_first_top(std::string_view head) {
+  int lead = 0;
+  for (const std::string_view line :
+       split(head, head.find('\n') == std::string_view::npos ? '\r' : '\n')) {
+    if (is_header(line)) {
+      return false;
+    }
+    if (const std::vector<std::string_view> columns = split(trim(line), '\t'); columns.size() > 1) {
+      lead += columns.size() == 2 || squeeze(columns[0]) == squeeze(columns[1]) ? 1 : -1;
+    }
+  }
+  return lead > 0;
 }
 
 }  // namespace espalier

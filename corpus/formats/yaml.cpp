@@ -18,7 +18,15 @@ using YAML::Mark;
 /// Weighs a stream as if each alias were written out, before anything is built of it.
 class Scales final : public YAML::EventHandler {
  public:
-  void OnDocumentStart(const Mark& /*mark*/) override { ++documents_; }
+  explicit Scales(bool one_document) : one_document_(one_document) {}
+
+  void OnDocumentStart(const Mark& mark) override {
+    // After a stray comma, yaml-cpp finds empty documents without end.
+    if (documents_++ > 0 && mark.pos == start_) {
+      throw YAML::Exception(mark, "something follows the end of a document");
+    }
+    start_ = mark.pos;
+  }
   void OnDocumentEnd() override {}
   void OnNull(const Mark& mark, anchor_t anchor) override { add(mark, anchor, 1); }
   void OnAlias(const Mark& mark, anchor_t anchor) override {
@@ -30,11 +38,8 @@ class Scales final : public YAML::EventHandler {
   }
   void OnScalar(const Mark& mark, const std::string& /*tag*/, anchor_t anchor,
                 const std::string& value) override {
-    if (documents_ > 1) {
-      throw YAML::Exception(
-          mark,
-          "a second document begins here, and a file may have only one; Snips' data "
-          "is read only as JSON");
+    if (one_document_ && documents_ > 1) {
+      throw YAML::Exception(mark, "a second document begins here, and this file may have only one");
     }
     add(mark, anchor, value.size() + 1);
   }
@@ -72,30 +77,36 @@ class Scales final : public YAML::EventHandler {
     open_.pop_back();
   }
 
+  bool one_document_;
   int documents_ = 0;
+  int start_ = 0;
   std::size_t total_ = 0;
   std::map<anchor_t, std::size_t> anchors_;
   /// Each open node's anchor, and the total before it.
   std::vector<std::pair<anchor_t, std::size_t>> open_;
 };
 
-}  // namespace
-
-YAML::Node load_yaml(const std::string& text, const std::string& source) try {
+std::vector<YAML::Node> load_all(const std::string& text, const std::string& source,
+                                 bool one_document) try {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
-  // After a stray comma, yaml-cpp finds empty documents without end.
-  constexpr int most_documents = 4;
-  Scales scales;
-  for (int seen = 0; parser.HandleNextDocument(scales); ++seen) {
-    if (seen == most_documents) {
-      throw Error(source + ": cannot read the YAML: something follows its first document");
-    }
+  for (Scales scales(one_document); parser.HandleNextDocument(scales);) {
   }
-  return YAML::Load(text);
+  return YAML::LoadAll(text);
 } catch (const YAML::Exception& error) {
   throw Error(fmt::format("{}:{}: cannot read the YAML: {}", source, error.mark.line + 1,
                           printable(error.msg)));
+}
+
+}  // namespace
+
+YAML::Node load_yaml(const std::string& text, const std::string& source) {
+  const std::vector<YAML::Node> documents = load_all(text, source, /*one_document=*/true);
+  return documents.empty() ? YAML::Node() : documents.front();
+}
+
+std::vector<YAML::Node> load_yaml_documents(const std::string& text, const std::string& source) {
+  return load_all(text, source, /*one_document=*/false);
 }
 
 }  // namespace espalier

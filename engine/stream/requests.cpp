@@ -1,5 +1,6 @@
 #include "engine/stream/requests.h"
 
+#include <re2/re2.h>
 #include <unistd.h>
 #include <map>
 
@@ -42,6 +43,16 @@ RequestOptions options_in(const Json& given) try {
   throw InputError(invalid_options, error.what());
 }
 
+/// Whether `line` has tabs, quoted cells, a number and a delimiter at its start, or a usual
+/// heading.
+bool may_begin_a_table(std::string_view line) {
+  static const RE2 signs(
+      R"x(\S *\t\s*\S|^"[^"]*"[,;|]|[,;|]"[^"]*"$|^\d+[,;|]\pL)x"
+      R"x(|(?i)^(input|text|utterance|sentence|query|id)[,;|]\S|[,;|] ?(input|utterance|query|intent)$)x"
+      R"x(|[,;|](input|text|utterance|sentence|query|intent|label)([,;|]|$)|^(input|utterance)$)x");
+  return RE2::PartialMatch(trim(line), signs);
+}
+
 }  // namespace
 
 class RequestReader::Source {
@@ -64,6 +75,7 @@ class RequestReader::Source {
     }
     bytes += line->text.size();
     Request request{line->text, lines_.name(), line->number};
+    request.warning = table_ ? table_->doubt_about(*line) : std::exchange(warning_, {});
     try {
       line->check();
       if (table_ || !line->blank()) {
@@ -82,6 +94,12 @@ class RequestReader::Source {
   void settle_format() {
     if (!format_ && !trim(lines_.peek(/*one_line=*/true)).empty()) {
       format_ = is_json() ? jsonl : otherwise_;
+      if (format_ == text && may_begin_a_table(lines_.peek(/*one_line=*/true))) {
+        warning_ =
+            "this looks like a table, but each line is parsed whole; --column NAME reads a table, "
+            "and "
+            "--input-format text keeps to lines";
+      }
     }
     if (format_ == table && !table_) {
       table_.emplace(lines_, column_,
@@ -89,15 +107,13 @@ class RequestReader::Source {
     }
   }
 
+  /// A line that is cut short, or too long to peek at, is JSON all the same.
   bool is_json() {
-    if (opens_document(lines_)) {
-      const std::string_view head = trim(lines_.peek());
-      return mentions_key(head, column_) || Json::accept(head);
-    }
-    const std::string_view line = trim(lines_.peek(/*one_line=*/true));
-    // A line that is cut short, or too long to peek at, is JSON all the same.
-    return is_object_with(line, column_) ||
-           (line.starts_with("{\"") && !line.ends_with('}') && mentions_key(line, column_));
+    static const RE2 object(R"(^[\s\[]*\{\s*"(\\.|[^"\\])*"\s*:)");
+    static const RE2 strings(R"(^\s*\[\s*("(\\.|[^"\\])*"\s*(,\s*"|\]\s*$)|\]\s*$))");
+    const bool document = opens_document(lines_);
+    const std::string_view head = lines_.peek(/*one_line=*/!document);
+    return RE2::PartialMatch(head, object) || (document && RE2::PartialMatch(head, strings));
   }
 
   void unpack(const Line& line, Request& request) const {
@@ -121,6 +137,8 @@ class RequestReader::Source {
   /// What a source is if nothing names its format and it is not JSON.
   RequestFormat otherwise_;
   bool row_options_;
+  /// For the next request.
+  std::string warning_;
 };
 
 RequestReader::RequestReader(std::vector<std::filesystem::path> sources, RequestLayout layout)

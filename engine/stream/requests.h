@@ -26,6 +26,8 @@ struct Request {
   std::optional<InputError> error = std::nullopt;
   /// Its own, if the layout has them read.
   RequestOptions options = {};
+  /// What its owner should hear of how it was read, if anything.
+  std::string warning = {};
 };
 
 struct RequestLayout {

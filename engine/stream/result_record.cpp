@@ -1,5 +1,7 @@
 #include "engine/stream/result_record.h"
 
+#include <fmt/format.h>
+
 #include "io/limits.h"
 #include "records/record_json.h"
 
@@ -15,17 +17,33 @@ Json write_reading(const Reading& reading, Json record = object_with_room(3)) {
   return record;
 }
 
-/// A request may be an earlier result, whose answer must not show through the new one.
-Json without_results(const Json& fields) {
-  Json record = fields.is_null() ? object_with_room(4) : fields;
-  if (is_error_record(record) && record.contains("code") &&
-      record.value("line", Json()).is_number()) {
-    for (const char* key : {"line", "code", "error"}) {
-      record.erase(key);
+constexpr std::array result_keys = {"semantics", "confidence", "truncated", "rejected",
+                                    "alternatives"};
+constexpr std::array error_keys = {"line", "code", "error"};
+
+/// The request's own fields. One that has the name of a key of the answer gains its number, as a
+/// table's column does. A request may also be an earlier result, whose answer is then left out.
+Json own_fields(const Request& request, bool failed) {
+  const Json& fields = request.fields;
+  const bool was_result =
+      has(fields, "semantics") && fields["semantics"].is_array() && read_confidence(fields);
+  const bool was_error = is_error_record(fields) && fields.contains("code") &&
+                         fields.value("line", Json()).is_number();
+  Json record = object_with_room(fields.size() + 4);
+  for (int number = 0; const auto& [key, value] : fields.items()) {
+    ++number;
+    const bool of_result = std::ranges::count(result_keys, key) > 0;
+    const bool of_error = std::ranges::count(error_keys, key) > 0;
+    if ((of_result && was_result) || (of_error && was_error)) {
+      continue;
     }
-  }
-  for (const char* key : {"semantics", "confidence", "truncated", "rejected", "alternatives"}) {
-    record.erase(key);
+    const bool taken =
+        of_result || (of_error && failed) || (key == "input" && value != request.input);
+    std::string name = key;
+    while (taken && fields.contains(name)) {
+      name += fmt::format(" ({})", number);
+    }
+    record[name] = value;
   }
   return record;
 }
@@ -33,7 +51,7 @@ Json without_results(const Json& fields) {
 }  // namespace
 
 Json result_record(const Request& request, const Outcome& outcome, bool with_alternatives) {
-  Json record = without_results(request.fields);
+  Json record = own_fields(request, std::holds_alternative<InputError>(outcome));
   record["input"] = request.input.substr(0, Limits::utterance_bytes);
   if (const auto* error = std::get_if<InputError>(&outcome)) {
     record["line"] = request.line;

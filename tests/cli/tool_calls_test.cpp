@@ -16,8 +16,8 @@ namespace espalier::test {
 namespace {
 
 constexpr const char* home_with_types = R"(
-  values rooms { kitchen  "living room" = lounge }
-  values levels { max = full  "0" = zero }
+  values rooms { "kitchen"  "living room" = "lounge" }
+  values levels { "max" = "full"  "0" = "zero" }
   domain home {
     intent "set heat" { degrees: levels | @number(10..32) required  room: rooms repeated }
     intent timer { length: @duration  "at what": @time | span }
@@ -29,7 +29,7 @@ class ToolCalls : public testing::Test {
   /// Each as its line, path, code and suggestion.
   std::vector<std::string> faults_of(const std::string& input, int valid) const {
     const Json verdict =
-        espalier({"validate", "--ontology", ontology, "--json"}, input).records()[0];
+        espalier({"validate", "--ontology", ontology, "--json"}, input).records().at(0);
     EXPECT_EQ(verdict["valid"], valid) << input;
     std::vector<std::string> faults;
     for (const Json& fault : verdict["faults"]) {

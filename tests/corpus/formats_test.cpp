@@ -2,57 +2,12 @@
 
 #include <format>
 
-#include "corpus/induce.h"
-#include "corpus/reader.h"
-#include "evaluation/expressible.h"
-#include "grammar/brackets.h"
+#include "corpus/formats_fixture.h"
 #include "io/strings.h"
 #include "records/record_json.h"
-#include "support/errors.h"
-#include "support/files.h"
 
 namespace espalier::test {
 namespace {
-
-using testing::ElementsAre;
-using testing::HasSubstr;
-
-class Formats : public testing::Test {
- protected:
-  Corpus read(const std::string& bytes, std::optional<Split> split = std::nullopt) const {
-    return read_corpus({folder.write("data", bytes)}, std::nullopt, split);
-  }
-
-  static std::vector<std::string> frames_of(const Corpus& corpus) {
-    std::vector<std::string> frames;
-    std::ranges::transform(corpus.records, std::back_inserter(frames),
-                           [](const Record& row) { return print_brackets(row.frame); });
-    return frames;
-  }
-
-  static std::vector<std::string> problems_of(const Corpus& corpus) {
-    std::vector<std::string> lines;
-    std::ranges::transform(corpus.problems, std::back_inserter(lines), [](const Problem& problem) {
-      return problem.place.substr(problem.place.rfind('/') + 1) + ": " + problem.message;
-    });
-    return lines;
-  }
-
-  static const std::vector<Slot>& slots_of(const Record& row) {
-    return row.frame.domains.at(0).intents.at(0).slots;
-  }
-
-  /// Which every row must be valid against.
-  static std::string ontology_of(const Corpus& corpus) {
-    const Ontology ontology = induce(corpus.records, corpus.entities);
-    for (const Record& row : corpus.records) {
-      EXPECT_EQ(first_fault(row, Validator(ontology)).value_or(Violation{}).message, "");
-    }
-    return ontology.print();
-  }
-
-  Folder folder;
-};
 
 std::string massive(const char* partition, const char* text, const char* marked) {
   return Json{{"partition", partition},
@@ -167,7 +122,7 @@ TEST_F(Formats, RasasLabelsSynonymsLookupsAndPatternsAllCount) {
   EXPECT_EQ(Ontology::parse(ontology_of(corpus)), Ontology::parse(R"(
     values city { "Rome" = "Roma"  "Osaka" = "Ōsaka"  "New York City" = "NYC", "big apple"  "Oslo" }
     domain general {
-      intent fly { city: span | city  city.origin: span | city  flight: span | /[A-Z]{2}\d+/ }
+      intent fly { city: span | city  city.origin: span | city  flight: span | /[A-Z]{2}\p{Nd}+/ }
       intent pay { sum: span  tip: span } })"));
 }
 
@@ -183,14 +138,14 @@ TEST_F(Formats, TheValueThatARasaExampleGivesIsItsEntitysOwn) {
                              "[one]{“entity”: “rank”, “value”: “first”}\n"
                              "    - [one](rank) [one](other)")),
               ElementsAre("{ general [ a ( number = 1 ) ( rank = first ) ] }",
-                          "{ general [ a ( rank = first ) ( other = 1 ) ] }"));
+                          "{ general [ a ( rank = first ) ( other = one ) ] }"));
 }
 
 TEST_F(Formats, ARasaProjectSharesItsSynonymsAndLeavesItsTestsOut) {
   folder.write("domain.yml", "intents: [fly]");
   folder.write("results/report.json", "{}");
   folder.write("tests/nlu.yml", "nlu:\n- intent: secret\n  examples: |\n    - hush");
-  folder.write("data/old.md", "## intent:fly");
+  folder.write("data/stories.md", "## happy path\n* greet\n  - utter_greet");
   const std::string stories = folder.write("data/stories.yml", "stories: []");
   const std::string rows =
       folder.write("data/a.yml", "nlu:\n- intent: fly\n  examples: |\n    - [NYC](city)");
@@ -199,8 +154,7 @@ TEST_F(Formats, ARasaProjectSharesItsSynonymsAndLeavesItsTestsOut) {
   for (const Corpus& corpus : {read_corpus({folder.path()}), read_corpus({stories, rows, more})}) {
     EXPECT_THAT(frames_of(corpus), ElementsAre("{ general [ fly ( city = York ) ] }"));
   }
-  EXPECT_THAT(problems_of(read_corpus({folder.path()})),
-              ElementsAre(HasSubstr("old.md: left out")));
+  EXPECT_THAT(problems_of(read_corpus({folder.path()})), ElementsAre());
 }
 
 TEST_F(Formats, WhatRasaHasThatCannotBeUsedIsReportedWithItsLine) {
@@ -211,8 +165,9 @@ TEST_F(Formats, WhatRasaHasThatCannotBeUsedIsReportedWithItsLine) {
             "data:27: in the label {entity: c}"},
            {"- intent: a\n  examples: |\n    - [b] (c)", "data:27: what looks like a broken"},
            {"- intent: a\n  examples: >\n    - b\n    - c", "data:25: after >"},
-           {"- intent: a\n  examples: |\n    - [b]{\"entity\": \"c\", \"group\": 1}",
-            "data:27: the group of"},
+           {"- intent: a\n  examples: |\n    - [b]{\"entity\": \"c\", \"rol\": 1}",
+            "data:27: the rol of"},
+           {"- intent: a\n  examples: |\n    - [b](\"c\")", "data:27: the quotes around"},
            {"- intent: a\n  intent: b\n  examples: '- c'", "data:25: an item of"},
            {"- intnet: a\n  examples: '- b'", "did you mean \"intent\""},
            {"- regex: flight\n  examples: |\n    - (?<=a)b",
@@ -239,6 +194,55 @@ TEST_F(Formats, SnipsEntitiesGiveSynonymsAndClosedLists) {
     values hue { "red" }
     domain general { intent light { where: room  colour: span | hue  level: span | @number } })"));
   EXPECT_EQ(frames_of(read(Json::parse(snips).dump())), frames_of(corpus));
+}
+
+TEST_F(Formats, AMivsFolderLeavesOutItsTransferFilesAndAPositionMayExcludeItsEnd) {
+  const std::string row =
+      R"({"input": "six or six", "semantics": [{"domain": "d", "intents": [{"intent": "i", "slots": [)"
+      R"({"name": "s", "value": "six", "pos": [7, 10]}]}]}]})";
+  folder.write("train/a.json", row);
+  const std::string transfer = folder.write("train/a_multi_5_10.json", row);
+  const Corpus corpus = read_corpus({folder.path()});
+  ASSERT_EQ(corpus.records.size(), 1);
+  EXPECT_EQ(slots_of(corpus.records[0]).at(0).offsets, (Offsets{7, 10}));
+  EXPECT_THAT(problems_of(corpus), ElementsAre(HasSubstr("a_multi_5_10.json: left out unless")));
+  EXPECT_EQ(read_corpus({transfer}).records.size(), 1);
+}
+
+TEST_F(Formats, AFolderOfSplitsMayHoldFoldersOfThreeFilesOrFilesOfAnyFormat) {
+  for (const std::string split : {"train", "valid", "Test"}) {
+    folder.write("three/" + split + "/seq.in", "play " + split);
+    folder.write("three/" + split + "/seq.out", "O B-genre");
+    folder.write("three/" + split + "/label", "Play");
+    folder.write("one/atis_" + split + ".txt", "play O\n" + split + " B-genre\nPlay");
+  }
+  for (const char* name : {"three", "one"}) {
+    EXPECT_EQ(read_corpus({folder / name}).records.size(), 3);
+    EXPECT_THAT(frames_of(read_corpus({folder / name}, std::nullopt, Split::dev)),
+                ElementsAre("{ general [ Play ( genre = valid ) ] }"));
+  }
+}
+
+TEST_F(Formats, TopsFirstVersionHasNoDomains) {
+  const Corpus corpus = read(
+      "Gigs today?\tGigs today ?\t[IN:GET_EVENT Gigs [SL:DATE_TIME today ] ? ]\n"
+      "Far?\tFar ?\t[IN:GET_DISTANCE Far ? ]\n"
+      "Is “it” on\tIs \" it \" on\t[IN:GET_EVENT Is \" [SL:NAME it ] \" on ]\n");
+  EXPECT_THAT(frames_of(corpus), ElementsAre("{ general [ get event ( date time = today ) ] }",
+                                             "{ general [ get distance ] }",
+                                             "{ general [ get event ( name = it ) ] }"));
+  EXPECT_EQ(corpus.records[0].input, "Gigs today?");
+  EXPECT_THAT(
+      frames_of(read("domain\tutterance\tsemantic_parse\nweather\tweather\t[IN:GET weather ]")),
+      ElementsAre("{ weather [ get ] }"));
+}
+
+TEST_F(Formats, AFileInNoKnownFormatIsToldTheFormats) {
+  for (const char* bytes :
+       {"just words\n", "<nlu/>", "a\tb\nc\td\n", R"({"a": 1, "utterances": []})"}) {
+    EXPECT_THAT([&] { read(bytes); },
+                refuses<Error>("is in none of the formats", "rasa-json, snips"));
+  }
 }
 
 TEST_F(Formats, BioesTagsEndTheirSpans) {

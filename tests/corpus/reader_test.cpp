@@ -61,9 +61,9 @@ TEST(Records, EachBadRowIsReportedWithItsLineAndTheRestAreKept) {
 TEST(Records, AFileWithNoUsableRowIsRefused) {
   EXPECT_THAT([] { read("\n"); }, refuses<Error>("has no rows"));
   const std::string deep =
-      R"({"a": )" + std::string(200'000, '[') + std::string(200'000, ']') + R"(, "b": 1, "c": 2})";
+      R"({"input": )" + std::string(200'000, '[') + std::string(200'000, ']') + R"(, "b": 1, "c": 2})";
   EXPECT_THAT([&] { read(deep); }, refuses<Error>("deeper than the limit"));
-  EXPECT_THAT([] { read("just words\n"); }, refuses<Error>("data:1", "no row of"));
+  EXPECT_THAT([] { read(R"({"input": "a"})"); }, refuses<Error>("data:1", "no row of"));
 }
 
 TEST(TopV2, NestedIntentsBecomeSiblingsAndValuesKeepTheUtterancesSpacing) {

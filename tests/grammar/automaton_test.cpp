@@ -113,7 +113,7 @@ Slot guess_slot(const SlotSpec& spec, const Setting& setting, RandomCases& cases
     return {spec.name, ""};  // The validator allows for more readings than any one model gives.
   }
   for (const std::string& pattern : spec.rule.patterns) {
-    value = Pattern(pattern).matches(fold(said)) ? nfkc(said) : value;
+    value = Pattern(pattern).matches(fold(said)) ? nfkc_of_value(said) : value;
   }
   for (const std::string& list : spec.rule.lists) {
     for (const ListEntry& entry : find_named(setting.ontology.lists, list)->entries) {

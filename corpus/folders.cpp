@@ -1,0 +1,44 @@
+#include "corpus/folders.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "espalier/error.h"
+
+namespace espalier {
+
+namespace fs = std::filesystem;
+
+bool is_folder(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_directory(path, unreadable);
+}
+
+bool has_json_name(const fs::path& file) {
+  return file.extension() == ".json" || file.extension() == ".jsonl";
+}
+
+bool has_yaml_name(const fs::path& file) {
+  return file.extension() == ".yml" || file.extension() == ".yaml";
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, bool (*wanted)(const fs::path&)) try {
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::follow_directory_symlink),
+       end;
+       entry != end; ++entry) {
+    if (const std::string name = entry->path().filename();
+        name.starts_with('.') || name == "__MACOSX") {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory() && wanted(entry->path())) {
+      files.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+} catch (const fs::filesystem_error& error) {
+  throw Error(fmt::format("cannot read all of {}: {}", folder.string(), error.code().message()));
+}
+
+}  // namespace espalier
