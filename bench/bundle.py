@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,6 +43,21 @@ def add_binary(source: Path, target: Path) -> None:
     run("patchelf", "--remove-rpath", target)
 
 
+def add_licenses(libraries: Iterable[str], tree: Path) -> None:
+    """Those of the libraries that are compiled in come with what the build installs."""
+    with tempfile.TemporaryDirectory() as installed:
+        run("cmake", "--install", BUILD, "--prefix", installed, "--component", "library")
+        shutil.copytree(Path(installed, "share/espalier/licenses"), tree / "licenses")
+    files = ";".join(f"lib/{name}" for name in libraries)
+    settings = (
+        f"-DENVIRONMENTS={sys.prefix}",
+        f"-DFILES={files}",
+        f"-DDESTINATION={tree}/licenses",
+    )
+    run("cmake", *settings, "-P", ROOT / "cmake/copy_licenses.cmake")
+    shutil.copy(ROOT / "LICENSE", tree)
+
+
 def sample(work: Path) -> list[str]:
     if "ESPALIER_DATA" in os.environ:
         return texts_in(topv2_test(work))
@@ -61,6 +77,7 @@ def main() -> None:
                 libraries |= libraries_of(binary)
         for library, path in libraries.items():
             add_binary(path, tree / "lib" / library)
+        add_licenses(libraries, tree)
         write_lines(sample(work), tree / "sample.txt")
         write_lines([version("torch")], tree / "torch-version")
         with tarfile.open(bundle, "w:xz") as archive:

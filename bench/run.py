@@ -21,7 +21,7 @@ from large_ontology import ontology
 from lists import lists
 from program import THREADS, texts_in, topv2_test
 from release import release
-from serving import serve
+from serving import serve, serve_busy, serve_memory
 from transfer import transfer
 from values import values
 
@@ -40,7 +40,8 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     each.__name__: each
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
-        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python, serve),
+        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
+        *(serve, serve_busy, serve_memory),
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips, mix_tables.mix_minilm),

@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include <spdlog/spdlog.h>
 #include <cmath>
 #include <cstdlib>
 
@@ -9,6 +10,7 @@
 #include "evaluation/expressible.h"
 #include "grammar/enforceable.h"
 #include "io/limits.h"
+#include "kernels/instruction_sets.h"
 #include "model/model_info.h"
 #include "records/record_json.h"
 #include "training/augment/template_rows.h"
@@ -99,6 +101,8 @@ void ParserFlags::declare(CLI::App& command) {
 ParserOptions ParserFlags::all_options(const Invocation& invocation) const {
   ParserOptions all = options;
   all.plugins = invocation.plugins;
+  spdlog::debug("the CPU runs the {} kernels, in {} by default", cpu::instruction_set(),
+                cpu::fastest_precision() == Precision::int8 ? "int8" : "fp32");
   if (!ontology.empty()) {
     all.ontology = load_ontology(ontology);
   }

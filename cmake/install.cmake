@@ -1,5 +1,5 @@
 # What `cmake --install` and CPack write, other than the encoders and the models. Every part finds the
-# others by relative paths. The Python package takes the component `library`, and
+# others by relative paths. The Python package takes the components `library` and `program`, and
 # `./dev install --runtime` the component `parsing`.
 
 target_include_directories(espalier INTERFACE $<INSTALL_INTERFACE:include>)
@@ -25,7 +25,8 @@ espalier_install(development FILES ${PROJECT_BINARY_DIR}/EspalierConfig.cmake
 
 # In a folder of their own, so that a prefix such as /usr/local gains no second libstdc++.
 set(folder lib/espalier/runtime)
-set(not_copied POST_EXCLUDE_REGEXES "^/(usr/)?lib(64)?/" "/libespalier[.]so$")
+set(not_copied PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|rt))[.]so"
+               POST_EXCLUDE_REGEXES "^/(usr/)?lib(64)?/" "/libespalier[.]so$")
 if(ESPALIER_INSTALL_RUNTIME)
   espalier_install(runtime RUNTIME_DEPENDENCY_SET runtime ${not_copied} DESTINATION ${folder})
   # `cmake --install --strip` passes over the libraries that it did not build.
@@ -45,6 +46,30 @@ if(ESPALIER_INSTALL_RUNTIME AND ESPALIER_WITH_TORCH)
   cmake_path(REPLACE_FILENAME libtorch libmkl_ OUTPUT_VARIABLE mkl)
   file(GLOB kernels ${mkl}def.so.* ${mkl}mc3.so.* ${mkl}avx*.so.* ${mkl}vml_*.so.*)
   install(PROGRAMS ${kernels} DESTINATION ${folder} COMPONENT runtime)
+endif()
+
+# Licences: of the libraries whose headers are compiled into ours, and of those that were copied.
+set(licenses share/espalier/licenses)
+set(headers "include/boost/version.hpp include/CLI/CLI.hpp include/fmt/format.h include/hwy/highway.h
+             include/indicators/progress_bar.hpp include/nlohmann/json.hpp include/spdlog/spdlog.h")
+list(JOIN CMAKE_PREFIX_PATH "]] [[" environments)
+set(prefix "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}")
+set(copy_licenses "
+  include([[${PROJECT_SOURCE_DIR}/cmake/copy_licenses.cmake]])
+  espalier_copy_licenses(ENVIRONMENTS [[${environments}]] DESTINATION \"${prefix}/${licenses}\" FILES")
+espalier_install(library CODE "${copy_licenses} ${headers})")
+if(ESPALIER_WITH_TORCH)
+  install(CODE "${copy_licenses} lib/libtorch.so)" COMPONENT library)
+endif()
+if(ESPALIER_INSTALL_RUNTIME)
+  espalier_install(runtime CODE "
+    file(GLOB copies RELATIVE \"${prefix}/${folder}\" \"${prefix}/${folder}/*\")
+    list(TRANSFORM copies PREPEND lib/)
+    ${copy_licenses} \${copies})")
+  foreach(other IN LISTS ESPALIER_OTHER_LICENSES)
+    cmake_path(GET other FILENAME package)
+    espalier_install(runtime FILES ${other}/copyright DESTINATION ${licenses}/${package})
+  endforeach()
 endif()
 
 set(CPACK_GENERATOR TGZ)

@@ -15,10 +15,12 @@ foreach(name assistant car-zh)
   espalier_install(library FILES ${folder}/${name}.safetensors DESTINATION share/espalier)
   espalier_install(library FILES ${folder}/README.md RENAME ${name}.md DESTINATION share/espalier)
 endforeach()
+espalier_install(library FILES ${PROJECT_SOURCE_DIR}/examples/assistant/LICENSE
+                 DESTINATION share/espalier/licenses/assistant)
 
-# Only training starts from `base`, so the runtime alone goes without it.
+# Only training starts from `base`, so the runtime alone and the wheel go without it.
 set(folder ${PROJECT_SOURCE_DIR}/examples/base)
 file(CREATE_LINK ${folder}/base.safetensors ${PROJECT_BINARY_DIR}/share/espalier/base.safetensors
      SYMBOLIC)
-install(FILES ${folder}/base.safetensors DESTINATION share/espalier COMPONENT library)
-install(FILES ${folder}/README.md RENAME base.md DESTINATION share/espalier COMPONENT library)
+install(FILES ${folder}/base.safetensors DESTINATION share/espalier COMPONENT base)
+install(FILES ${folder}/README.md RENAME base.md DESTINATION share/espalier COMPONENT base)

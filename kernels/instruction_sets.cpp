@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <hwy/targets.h>
+#include <sys/auxv.h>
 #include <algorithm>
 
 #include "io/quoting.h"
@@ -18,13 +19,15 @@ struct InstructionSet {
   bool byte_dots = false;
 };
 
-/// Highway has no target for VNNI with AVX2, or with AVX-512 as Cascade Lake has it.
+/// Highway has no target for dot products of bytes with AVX2, with AVX-512 as Cascade Lake has it,
+/// or with NEON as most Arm cores have it.
 std::vector<InstructionSet> find_instruction_sets() {
   std::vector<InstructionSet> sets;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    [[maybe_unused]] const auto add_both = [&](const std::string& name, bool has_vnni) {
-      if (has_vnni) {
-        sets.push_back({name + "-vnni", target, true});
+    [[maybe_unused]] const auto add_both = [&](const std::string& name, const char* extension,
+                                               bool has_extension) {
+      if (has_extension) {
+        sets.push_back({name + '-' + extension, target, true});
       }
       sets.push_back({name, target});
     };
@@ -34,10 +37,14 @@ std::vector<InstructionSet> find_instruction_sets() {
         break;
 #if HWY_ARCH_X86
       case HWY_AVX3:
-        add_both("avx512", __builtin_cpu_supports("avx512vnni"));
+        add_both("avx512", "vnni", __builtin_cpu_supports("avx512vnni"));
         break;
       case HWY_AVX2:
-        add_both("avx2", __builtin_cpu_supports("avxvnni"));
+        add_both("avx2", "vnni", __builtin_cpu_supports("avxvnni"));
+        break;
+#elif HWY_ARCH_ARM_A64
+      case HWY_NEON_WITHOUT_AES:
+        add_both("neon", "dotprod", (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0);
         break;
 #endif
       default:
@@ -89,7 +96,8 @@ bool has_byte_dots() {
 }
 
 Precision fastest_precision() {
-  return chosen().target <= HWY_AVX2 ? Precision::int8 : Precision::fp32;
+  const std::int64_t target = chosen().target;
+  return target <= HWY_AVX2 || target == HWY_NEON_WITHOUT_AES ? Precision::int8 : Precision::fp32;
 }
 
 }  // namespace espalier::cpu

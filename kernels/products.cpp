@@ -30,8 +30,7 @@ enum class Arithmetic {
   bf16,
   /// int8, where one instruction adds four products of bytes.
   byte_dots,
-  /// int8, where they are first added in pairs. That is done in 16 bits, which hold them only if a
-  /// left factor has 7.
+  /// int8, where they are first added in pairs, in 16 bits.
   byte_pairs,
 };
 using enum Arithmetic;
@@ -39,14 +38,23 @@ using enum Arithmetic;
 template <Arithmetic A>
 constexpr bool is_int8 = A == byte_dots || A == byte_pairs;
 
+/// NEON multiplies signed bytes by signed ones, and x86 unsigned bytes by signed ones.
+constexpr bool is_neon = HWY_TARGET_IS_NEON;
+
+/// The levels that a row of a left factor is rounded to. A sum of two products fits in 16 bits only
+/// if no level is further than 128 from zero.
+constexpr float lowest_level = is_neon ? -128 : 0;
+template <Arithmetic A>
+constexpr float level_steps = A == byte_dots || is_neon ? 255 : 127;
+
 constexpr hn::Repartition<std::int32_t, decltype(floats)> integers;
-constexpr hn::Repartition<std::int16_t, decltype(floats)> shorts;
 constexpr hn::Repartition<hwy::bfloat16_t, decltype(floats)> halves;
-constexpr hn::Repartition<std::uint8_t, decltype(floats)> levels;
+constexpr hn::Repartition<std::conditional_t<is_neon, std::int8_t, std::uint8_t>, decltype(floats)>
+    levels;
 constexpr hn::Repartition<std::int8_t, decltype(floats)> weights;
 
 /// A tile's sums and one row of its right factor fill the registers.
-constexpr int widest_tile = lanes == 16 ? 4 : 2;
+constexpr int widest_tile = lanes == 16 || is_neon ? 4 : 2;
 template <Arithmetic A>
 constexpr int tallest_tile = A == fp32 || A == byte_dots || lanes == 16 ? 6 : 4;
 
@@ -56,7 +64,7 @@ constexpr int block_rows = 96;
 /// Rounding a row waits for its range. Finding the ranges of so many rows first fills that wait.
 constexpr int rows_at_once = 8;
 
-/// An int8 row's number is `low + step * level`.
+/// An int8 row's number is `low + step * (level - lowest_level)`.
 struct QuantizationParams {
   float low = 0;
   float step = 0;
@@ -80,7 +88,7 @@ struct Product {
 template <Arithmetic A>
 using Sum = std::conditional_t<is_int8<A>, hn::Vec<decltype(integers)>, Vector>;
 
-/// Highway would emulate this on the two targets that only some CPUs have it with.
+/// Highway would emulate this on the three targets that only some CPUs have it with.
 HWY_INLINE Sum<byte_dots> add_byte_dots(Sum<byte_dots> sum, Vector a, Vector b) {
 #if HWY_TARGET == HWY_AVX3
   asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
@@ -88,8 +96,27 @@ HWY_INLINE Sum<byte_dots> add_byte_dots(Sum<byte_dots> sum, Vector a, Vector b) 
 #elif HWY_TARGET == HWY_AVX2
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
   return sum;
+#elif HWY_TARGET_IS_NEON
+  asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
+      : "+w"(sum.raw)
+      : "w"(a.raw), "w"(b.raw));
+  return sum;
 #else
   return hn::SumOfMulQuadAccumulate(integers, hn::BitCast(levels, a), hn::BitCast(weights, b), sum);
+#endif
+}
+
+HWY_INLINE Sum<byte_pairs> add_byte_pairs(Sum<byte_pairs> sum, Vector a, Vector b) {
+  const auto left = hn::BitCast(levels, a);
+  const auto right = hn::BitCast(weights, b);
+#if HWY_TARGET_IS_NEON
+  const int16x8_t pairs = vpaddq_s16(vmull_s8(vget_low_s8(left.raw), vget_low_s8(right.raw)),
+                                     vmull_high_s8(left.raw, right.raw));
+  return Sum<byte_pairs>(vpadalq_s16(sum.raw, pairs));
+#else
+  constexpr hn::Repartition<std::int16_t, decltype(floats)> shorts;
+  const auto pairs = hn::SatWidenMulPairwiseAdd(shorts, left, right);
+  return hn::Add(sum, hn::WidenMulPairwiseAdd(integers, pairs, hn::Set(shorts, 1)));
 #endif
 }
 
@@ -108,9 +135,7 @@ HWY_INLINE Sum<A> add_products(Sum<A> sum, Vector a, Vector b) {
   } else if constexpr (A == byte_dots) {
     return add_byte_dots(sum, a, b);
   } else {
-    const auto pairs =
-        hn::SatWidenMulPairwiseAdd(shorts, hn::BitCast(levels, a), hn::BitCast(weights, b));
-    return hn::Add(sum, hn::WidenMulPairwiseAdd(integers, pairs, hn::Set(shorts, 1)));
+    return add_byte_pairs(sum, a, b);
   }
 }
 
@@ -134,9 +159,10 @@ template <Arithmetic A>
 HWY_INLINE Vector dequantize(Sum<A> sum, const ColumnTerms& terms,
                              const QuantizationParams* params) {
   if constexpr (is_int8<A>) {
+    const float at_zero = is_neon ? params->low - (params->step * lowest_level) : params->low;
     return hn::MulAdd(hn::ConvertTo(floats, sum),
                       hn::Mul(terms.scale, hn::Set(floats, params->step)),
-                      hn::MulAdd(terms.weight_sum, hn::Set(floats, params->low), terms.bias));
+                      hn::MulAdd(terms.weight_sum, hn::Set(floats, at_zero), terms.bias));
   } else {
     return hn::Add(sum, terms.bias);
   }
@@ -185,7 +211,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
       const Vector value =
           dequantize<A>(sums[v][r], terms, is_int8<A> ? &row_params[row + r] : nullptr);
       const Vector held = epilogue.accumulate ? load(cells, 0) : hn::Zero(floats);
-      store(hn::Max(floor, hn::MulAdd(value, hn::Set(floats, epilogue.scale), held)), cells, 0);
+      store(at_least(floor, hn::MulAdd(value, hn::Set(floats, epilogue.scale), held)), cells, 0);
     }
   }
 }
@@ -274,7 +300,7 @@ HWY_INLINE void round_to_int8(std::span<const float> x, QuantizationParams param
   constexpr hn::RebindToUnsigned<decltype(floats)> bits;
   constexpr hn::Rebind<std::uint8_t, decltype(floats)> narrow;
   // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
-  const Vector whole = hn::Set(floats, 0x1p23F);
+  const Vector whole = hn::Set(floats, 0x1.8p23F + lowest_level);
   const Vector gain = hn::Set(floats, params.step > 1e-32F ? 1 / params.step : 0);
   for (std::size_t at = 0; at < x.size(); at += lanes) {
     const Vector height = hn::Sub(load(x, at, params.low), hn::Set(floats, params.low));
@@ -283,7 +309,7 @@ HWY_INLINE void round_to_int8(std::span<const float> x, QuantizationParams param
   }
 }
 
-HWY_INLINE QuantizationParams quantization_of(std::span<const float> x, float top_level) {
+HWY_INLINE QuantizationParams quantization_of(std::span<const float> x, float steps) {
   Vector least = load(x, 0, x[0]);
   Vector most = least;
   auto broken = hn::IsNaN(least);
@@ -295,13 +321,13 @@ HWY_INLINE QuantizationParams quantization_of(std::span<const float> x, float to
   }
   const float low = hn::ReduceMin(floats, least);
   return {hn::AllFalse(floats, broken) ? low : std::numeric_limits<float>::quiet_NaN(),
-          (hn::ReduceMax(floats, most) - low) * (1 / top_level)};
+          (hn::ReduceMax(floats, most) - low) * (1 / steps)};
 }
 
 template <Arithmetic A>
 HWY_INLINE void round_rows(ConstMatrix x, QuantizationParams* row_params, Matrix words) {
   for (int row = 0; is_int8<A> && row < x.rows; ++row) {
-    row_params[row] = quantization_of(x[row], A == byte_dots ? 255 : 127);
+    row_params[row] = quantization_of(x[row], level_steps<A>);
   }
   for (int row = 0; row < x.rows; ++row) {
     if constexpr (A == bf16) {

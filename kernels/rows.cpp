@@ -13,7 +13,12 @@
 #define HWY_TARGET_INCLUDE "kernels/rows.cpp"
 #include <hwy/foreach_target.h>
 
+// Highway has this from version 1.4 on.
+#if __has_include(<hwy/contrib/math/fast_math-inl.h>)
 #include <hwy/contrib/math/fast_math-inl.h>
+#else
+#include <hwy/contrib/math/math-inl.h>
+#endif
 
 #include "kernels/vectors-inl.h"
 
@@ -170,8 +175,12 @@ constexpr float furthest_power = 60;
 
 /// e^x, within seven millionths, for an x that is at most `furthest_power`.
 HWY_INLINE Vector exp(Vector x) {
-  return hn::FastExp</*kHandleSubnormals=*/false>(floats,
-                                                  hn::Max(hn::Set(floats, -furthest_power), x));
+  const Vector bounded = at_least(hn::Set(floats, -furthest_power), x);
+#if __has_include(<hwy/contrib/math/fast_math-inl.h>)
+  return hn::FastExp</*kHandleSubnormals=*/false>(floats, bounded);
+#else
+  return hn::Exp(floats, bounded);
+#endif
 }
 
 void softmax_rows(Matrix scores) {
@@ -256,7 +265,7 @@ void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const fl
 
 /// e^-x, held where a product of two such stays finite.
 HWY_INLINE Vector decay(Vector x) {
-  return exp(hn::Min(hn::Set(floats, furthest_power / 2), hn::Neg(x)));
+  return exp(hn::Neg(at_least(hn::Set(floats, -furthest_power / 2), x)));
 }
 
 /// sigmoid(gate) tanh(x), with one division.
@@ -302,7 +311,7 @@ HWY_INLINE Vector activated(native::Activation activation, Vector x) {
   const Vector one = hn::Set(floats, 1);
   switch (activation) {
     case relu:
-      return hn::Max(zero, x);
+      return at_least(zero, x);
     case elu:
       return hn::IfNegativeThenElse(x, hn::Sub(exp(hn::Min(zero, x)), one), x);
     case gelu:

@@ -32,6 +32,16 @@ HWY_INLINE void store(Vector vector, std::span<float> values, std::size_t at) {
   }
 }
 
+/// The larger of the two. Where `x` is not a number it stays so, which Highway's Max promises only
+/// on x86.
+HWY_INLINE Vector at_least(Vector floor, Vector x) {
+#if HWY_TARGET_IS_NEON
+  return Vector(vmaxq_f32(floor.raw, x.raw));
+#else
+  return hn::Max(floor, x);
+#endif
+}
+
 /// Calls `work` with the place and the size of each vector among `size` numbers. For all but the
 /// last, the compiler then knows that it is whole.
 template <typename Work>

@@ -3,6 +3,6 @@ espalier_add_folder(plugins UNIT parsing
           torch_library.cpp
   TORCH_SOURCES torch/torch_plugin.cpp
   DEPENDS io
-  LIBRARIES ${CMAKE_DL_LIBS})
+  LIBRARIES ${CMAKE_DL_LIBS} fmt::fmt)
 configure_file(build_features.h.in include/plugins/build_features.h @ONLY)
 target_include_directories(espalier_plugins INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)

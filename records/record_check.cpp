@@ -7,6 +7,7 @@
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/strings.h"
+#include "io/unicode.h"
 #include "records/record_json.h"
 #include "records/tool_calls.h"
 #include "records/tool_check.h"

@@ -123,8 +123,8 @@ void Connection::read() {
     return;
   }
   const bool in_body = exchange_ && exchange_->parser.body_bytes() > 0;
-  const auto room = input_.prepare(in_body || phase_ == Phase::closing ? later_read_bytes
-                                                                       : first_read_bytes);
+  const auto room =
+      input_.prepare(in_body || phase_ == Phase::closing ? later_read_bytes : first_read_bytes);
   socket_.async_read_some(room, [this, self = shared_from_this()](error_code ended, auto count) {
     reading_ = false;
     input_.commit(count);

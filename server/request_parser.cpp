@@ -34,7 +34,8 @@ std::size_t RequestParser::advance(std::string_view bytes) {
   boost::system::error_code error;
   const std::size_t used = parser_.put(boost::asio::buffer(bytes), error);
   // Beast waits for the end of a chunk's header, however long that is.
-  const bool endless = error == http::error::need_more && bytes.size() - used > Limits::header_bytes;
+  const bool endless =
+      error == http::error::need_more && bytes.size() - used > Limits::header_bytes;
   if (error == http::error::body_limit) {
     refused_ = refusal(413, "body_too_large",
                        fmt::format("the body is past the limit of {} bytes", Limits::body_bytes));

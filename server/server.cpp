@@ -60,9 +60,10 @@ void serve(const ServerOptions& options, const std::function<ServedModel()>& loa
   announce(listener.url());
   listener.run(routes, options.timeouts);
 } catch (const std::system_error& error) {
-  throw Error(fmt::format("cannot start the server's threads: {}; try fewer --threads, or a higher "
-                          "ulimit",
-                          error.code().message()));
+  throw Error(
+      fmt::format("cannot start the server's threads: {}; try fewer --threads, or a higher "
+                  "ulimit",
+                  error.code().message()));
 }
 
 }  // namespace espalier::server

@@ -124,7 +124,9 @@ class ParsedRecords {
     }
   }
 
-  HttpResponse response() const try { return {status_, body_of(printed_, is_array_)}; } catch (...) {
+  HttpResponse response() const try {
+    return {status_, body_of(printed_, is_array_)};
+  } catch (...) {
     return internal_error(std::current_exception());
   }
 

@@ -95,7 +95,7 @@ std::string why_not_base(const std::vector<std::string>& texts, std::size_t size
     return fmt::format("there are over {} rows", most_rows_for_base);
   }
   if (!exists(base)) {
-    return "the model base is not installed";
+    return "the model base is not installed (for Python, it is in the espalier_train wheel)";
   }
   const std::optional<pretrained::Spec> words = ModelInfo::read(TensorFile::load(base)).pretrained;
   const bool english =

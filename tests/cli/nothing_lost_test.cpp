@@ -18,15 +18,15 @@ TEST(NothingLost, ACallersFieldThatHasTheNameOfOneOfOursGainsItsNumber) {
       "\n"
       R"x({"code": "X1", "query": 7, "semantics": "mine", "semantics (3)": 1})x");
   const std::vector<Json> records = once.records();
-EXPECT_EQ(records.at(0)["input (1)"], "raw");
-EXPECT_EQ(records[0]["confidence (3)"], 0.42);
-EXPECT_EQ(records[0]["alternatives (4)"], Json::array({"a"}));
-EXPECT_EQ(records[0]["code"], 1);
-EXPECT_EQ(records.at(1)["code (1)"], "X1");
-EXPECT_EQ(records[1]["semantics (3) (3)"], "mine");
-EXPECT_EQ(records[1]["code"], "invalid_record");
-EXPECT_EQ(espalier({"parse", "--column", "query"}, once.lines()[0]).lines(),
-          std::vector{once.lines()[0]});
+  EXPECT_EQ(records.at(0)["input (1)"], "raw");
+  EXPECT_EQ(records[0]["confidence (3)"], 0.42);
+  EXPECT_EQ(records[0]["alternatives (4)"], Json::array({"a"}));
+  EXPECT_EQ(records[0]["code"], 1);
+  EXPECT_EQ(records.at(1)["code (1)"], "X1");
+  EXPECT_EQ(records[1]["semantics (3) (3)"], "mine");
+  EXPECT_EQ(records[1]["code"], "invalid_record");
+  EXPECT_EQ(espalier({"parse", "--column", "query"}, once.lines()[0]).lines(),
+            std::vector{once.lines()[0]});
 }
 
 TEST(NothingLost, JsonOrATableOnAPipeIsNeverTakenForSentencesInSilence) {

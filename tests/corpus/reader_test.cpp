@@ -60,8 +60,8 @@ TEST(Records, EachBadRowIsReportedWithItsLineAndTheRestAreKept) {
 
 TEST(Records, AFileWithNoUsableRowIsRefused) {
   EXPECT_THAT([] { read("\n"); }, refuses<Error>("has no rows"));
-  const std::string deep =
-      R"({"input": )" + std::string(200'000, '[') + std::string(200'000, ']') + R"(, "b": 1, "c": 2})";
+  const std::string deep = R"({"input": )" + std::string(200'000, '[') + std::string(200'000, ']') +
+                           R"(, "b": 1, "c": 2})";
   EXPECT_THAT([&] { read(deep); }, refuses<Error>("deeper than the limit"));
   EXPECT_THAT([] { read(R"({"input": "a"})"); }, refuses<Error>("data:1", "no row of"));
 }

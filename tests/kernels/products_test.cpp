@@ -103,7 +103,7 @@ TEST_P(Products, InInt8AreExactAtTheExtremesAndForFlatRows) {
                                              {1023, -1023, 0, 1024, -1024, 0, 0, 0, 0}));
 }
 
-TEST_P(Products, InInt8HaveTwiceTheLevelsWhereTheCpuHasVnni) {
+TEST_P(Products, InInt8HaveTwiceTheLevelsWithVnniOrNeon) {
   const Numbers x(1, 3);
   x.matrix[0][1] = 1;
   x.matrix[0][2] = 255;
@@ -112,7 +112,7 @@ TEST_P(Products, InInt8HaveTwiceTheLevelsWhereTheCpuHasVnni) {
   const Numbers out(1, 1);
   cpu::PackedLinear(weight.matrix, {}, int8).apply(x.matrix, out.matrix);
   const bool has_vnni = GetParam().ends_with("-vnni") || GetParam().ends_with("-bf16");
-  EXPECT_NEAR(out.values[0], has_vnni ? 1 : 0, 1e-5);
+  EXPECT_NEAR(out.values[0], has_vnni || GetParam().starts_with("neon") ? 1 : 0, 1e-5);
 }
 
 /// A lone query's heads are multiplied side by side, and many queries' a head at a time.
@@ -164,7 +164,8 @@ TEST(InstructionSets, DecideTheDefaultPrecisionAndAreNamedInARefusal) {
     const ForcedInstructionSet forced(name);
     EXPECT_EQ(cpu::fastest_precision(), name == "sse2" ? fp32 : int8) << name;
   }
-  EXPECT_THAT([] { cpu::use_instruction_set("neon"); }, refuses<Error>("sse2)"));
+  EXPECT_THAT([] { cpu::use_instruction_set("altivec"); },
+              refuses<Error>(cpu::instruction_sets().back() + ')'));
 }
 
 }  // namespace

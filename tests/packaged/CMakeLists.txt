@@ -4,7 +4,7 @@ add_test(NAME Packaged.TheWheelBuildsAndInstalls COMMAND ${PROJECT_SOURCE_DIR}/d
 set_tests_properties(Packaged.TheWheelBuildsAndInstalls PROPERTIES
   FIXTURES_SETUP venv LABELS packaged RUN_SERIAL ON TIMEOUT 1800)
 
-foreach(topic agreement archive connections package page ray server)
+foreach(topic agreement archive connections docs package page ray server wheel)
   add_test(NAME Packaged.${topic}
     COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -m pytest -p no:cacheprovider
             ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)

@@ -64,6 +64,24 @@ def test_the_program_parses_with_each_model_and_maps_nothing_from_the_checkout(t
     assert all(file.resolve(strict=True).is_relative_to(tree) for file in tree.rglob("*"))
 
 
+def test_each_tree_has_the_licence_of_all_that_it_holds(tree, runtime):
+    def licensed(prefix):
+        return {
+            folder.name
+            for folder in (prefix / "share/espalier/licenses").iterdir()
+            if any(folder.iterdir())
+        }
+
+    assert licensed(runtime) >= {
+        *("assistant", "cli11", "fmt", "icu", "indicators", "libabseil", "libboost-headers"),
+        *("libgcc", "libhwy", "libre2-11", "libstdcxx", "nlohmann_json", "prometheus-cpp"),
+        *("spdlog", "tbb", "xxhash", "yaml-cpp"),
+    }
+    assert licensed(tree) >= licensed(runtime) | {"libprotobuf", "libtorch", "mkl", "sleef"}
+    gcc = {file.name for file in (runtime / "share/espalier/licenses/libstdcxx").iterdir()}
+    assert gcc == {"COPYING3", "RUNTIME.LIBRARY.EXCEPTION"}
+
+
 def test_the_program_trains(tree, tmp_path):
     rows = ROOT / "tests/stored/1/rows.jsonl"
     program, model = tree / "bin/espalier", tmp_path / "model"

@@ -139,7 +139,10 @@ def test_a_request_that_is_slow_to_arrive_or_to_answer_is_refused():
 def test_neither_a_slow_sender_nor_a_client_that_does_not_read_holds_off_the_end():
     with serving("--timeout", "1000") as server:
         long_answer = json.dumps([{"input": "", "pad": "a" * 900}] * 4096).encode()
-        with sent(server, post_of(long_answer)) as deaf, drip(sent(server, b"GET / HTTP/1.1\r\nA:")):
+        with (
+            sent(server, post_of(long_answer)) as deaf,
+            drip(sent(server, b"GET / HTTP/1.1\r\nA:")),
+        ):
             assert deaf.recv(1) == b"H"
             server.process.terminate()
             assert server.process.wait(60) == 0
