@@ -84,7 +84,7 @@ std::optional<ValueType> type_of_builtin_entity(const std::string& name) {
   static const std::array<RE2, 5> names = {
       R"(snips/(number|amountOfMoney|temperature)|builtin\.(number|age|dimension|money|temperature))"
       R"(|sys\.(number|number-integer|cardinal|age|temperature|unit-(currency|length|speed|volume|weight|area|information)))"
-      R"(|AMAZON\.NUMBER)",
+      R"(|AMAZON\.(FOUR_DIGIT_)?NUMBER)",
       R"(snips/ordinal|(builtin|sys)\.ordinal(V2)?|AMAZON\.Ordinal)",
       R"(snips/percentage|(builtin|sys)\.percentage)",
       R"(snips/duration|sys\.duration|AMAZON\.DURATION)",

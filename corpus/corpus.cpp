@@ -41,8 +41,13 @@ bool Corpus::add(const std::string& place, const std::function<Record()>& read) 
 }
 
 void Corpus::declare_language(const std::string& language, const std::string& place) try {
-  base_language(language);
+  if (base_language(language) != base_language(entities.language) && has_language) {
+    warn(place, fmt::format("its language is {}, and an earlier file's is {}. A model has one, so "
+                            "name only the files of one",
+                            language, entities.language));
+  }
   entities.language = language;
+  has_language = true;
 } catch (const OntologyError& error) {
   warn(place, error.what());
 }

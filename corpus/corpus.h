@@ -15,6 +15,8 @@ struct Corpus {
   Entities entities;
   /// Among others, one for each row that could not be read.
   std::vector<Problem> problems;
+  /// Whether a file has declared the language of `entities`.
+  bool has_language = false;
 
   /// Adds what `read` gives as the row at `place`, unless that has an empty name or is past a
   /// limit. Either, or an InputError from `read`, adds an error instead. Returns whether it added.
@@ -24,7 +26,8 @@ struct Corpus {
   bool attempt(const std::string& place, Problem::Severity severity,
                const std::function<void()>& step);
 
-  /// Has the entities be in `language`, or warns that there is no such one.
+  /// Has the entities be in `language`, or warns that there is no such one. It also warns if that
+  /// replaces another file's.
   void declare_language(const std::string& language, const std::string& place);
 
   void warn(const std::string& place, const std::string& message) {

@@ -33,11 +33,18 @@ std::optional<DataFormat> format_of_export(std::string_view head, const std::str
   if (has_key("rasa_nlu_data")) {
     return DataFormat::rasa_json;
   }
-  if (has_key("luis_schema_version") || has_key("startPos")) {
+  const bool batch_test = (head.starts_with('[') || has_key("LabeledTestSetUtterances")) &&
+                          has_key("text") && has_key("intent") && has_key("entities") &&
+                          !has_key("start");
+  if (has_key("luis_schema_version") || has_key("startPos") || batch_test) {
     return DataFormat::luis;
   }
   if (has_key("interactionModel") || has_key("languageModel")) {
     return DataFormat::alexa;
+  }
+  if (has_key("projectKind")) {
+    throw Error(source +
+                " is a project of Azure's CLU, which cannot be read; only LUIS's JSON can");
   }
   if (has_key("isTemplate") || has_key("trainingPhrases") || has_key("webhookUsed")) {
     throw Error(source + " is part of a Dialogflow agent; name the folder that has its agent.json");
@@ -101,10 +108,13 @@ std::optional<DataFormat> format_of_text(std::string_view head, const std::strin
                 " is a ZIP archive. Unpack an agent's export and name its folder, or save a "
                 "spreadsheet such as .xlsx as CSV");
   }
+  if (lines.name().ends_with(".lu")) {
+    throw Error(lines.name() + " is in LUIS's .lu format, which cannot be read; export it as JSON");
+  }
   lines.rest();  // Another encoding, or a size past the limit, may be the cause.
   throw Error(
       fmt::format("{} is in none of the formats of labelled data: {}. If it is in one, name "
-                  "that with --input-format, to hear what is wrong",
+                  "that with --input-format, to see what is wrong",
                   lines.name(), format_names()));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 namespace espalier {
@@ -10,6 +11,9 @@ bool is_folder(const std::filesystem::path& path);
 
 bool has_json_name(const std::filesystem::path& file);
 bool has_yaml_name(const std::filesystem::path& file);
+
+/// The one thing in `folder` that is not hidden, if there is only one and that is a folder.
+std::optional<std::filesystem::path> only_folder_in(const std::filesystem::path& folder);
 
 /// At any depth, sorted, and without what is hidden. Throws Error.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,

@@ -6,6 +6,8 @@
 #include "corpus/folders.h"
 #include "corpus/formats/bio.h"
 #include "corpus/formats/dialogflow.h"
+#include "corpus/formats/rasa_older.h"
+#include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/unicode.h"
 #include "records/record_json.h"
@@ -27,6 +29,10 @@ bool is_text_data(const fs::path& file) {
 
 bool is_bio_words(const fs::path& file) {
   return file.filename() == bio_files[0];
+}
+
+bool is_bio_words_or_tags(const fs::path& file) {
+  return is_bio_words(file) || file.filename() == bio_files[1];
 }
 
 bool may_be_rasa(const fs::path& file) {
@@ -54,18 +60,49 @@ bool is_rasa_project(const fs::path& folder) {
   return exists(folder / "domain.yml") || exists(folder / "config.yml");
 }
 
+/// The format of a Markdown or JSON file among Rasa's data, if it has examples. One that may have
+/// some, but cannot be read, gets a warning.
+std::optional<DataFormat> format_beside_yaml(const fs::path& file, Corpus& corpus) try {
+  static const RE2 story_or_response(R"((?m)^\s*\*.*[\r\n]+\s+- |^\s*- (utter|action)_)");
+  if (squeeze(file.stem().string()) == "readme") {
+    return std::nullopt;
+  }
+  LineReader lines(file, Limits::line_bytes);
+  if (const std::optional<DataFormat> older = rasa_format_of(lines)) {
+    return older;
+  }
+  if (has_json_name(file) && mentions_key(lines.peek(), "luis_schema_version")) {
+    return DataFormat::luis;
+  }
+  const std::string text = has_json_name(file) ? "" : lines.rest().text;
+  if (looks_like_rasa_markdown(text)) {
+    return DataFormat::rasa_markdown;
+  }
+  if (!RE2::PartialMatch(text, story_or_response)) {
+    corpus.warn(file.string(), "left out: it is in none of Rasa's formats for examples");
+  }
+  return std::nullopt;
+} catch (const Error& error) {
+  corpus.warn(file.string(), std::string("left out: ") + error.what());
+  return std::nullopt;
+}
+
 /// A Rasa project keeps its training data in `data`, beside its tests and its settings. Without a
 /// `format`, each YAML file shows whether it is Rasa's, Snips' or hassil's.
-Sources yaml_and_rasa_files(const fs::path& folder, std::optional<DataFormat> format) {
+Sources yaml_and_rasa_files(const fs::path& folder, std::optional<DataFormat> format,
+                            Corpus& corpus) {
   Sources sources;
+  Corpus passed_over;
   for (const fs::path& file :
        files_in(is_folder(folder / "data") ? folder / "data" : folder, may_be_rasa)) {
-    if (has_yaml_name(file)) {
-      sources.push_back({file, format});
-    } else if (LineReader lines(file, Limits::line_bytes);
-               const auto older = rasa_format_of(lines)) {
-      sources.push_back({file, older});
+    const auto own = has_yaml_name(file) ? format : format_beside_yaml(file, passed_over);
+    if (has_yaml_name(file) || own) {
+      sources.push_back({file, own});
     }
+  }
+  // If none is Rasa's, the folder is of another kind, and they are not left out.
+  if (!sources.empty()) {
+    std::ranges::move(passed_over.problems, std::back_inserter(corpus.problems));
   }
   return sources;
 }
@@ -86,10 +123,13 @@ void add_rasa_settings(const fs::path& folder, Sources& sources) {
   }
 }
 
+/// One that lacks a file is among them, so that reading it will say so.
 Sources bio_folders(const fs::path& folder) {
   Sources sources;
-  for (const fs::path& file : files_in(folder, is_bio_words)) {
-    sources.push_back({file.parent_path(), DataFormat::bio, true, split_within(folder, file)});
+  for (const fs::path& file : files_in(folder, is_bio_words_or_tags)) {
+    if (std::ranges::count(sources, file.parent_path(), &Source::path) == 0) {
+      sources.push_back({file.parent_path(), DataFormat::bio, true, split_within(folder, file)});
+    }
   }
   return sources;
 }
@@ -141,7 +181,7 @@ Sources sources_in_folder(const fs::path& folder, std::optional<DataFormat> form
   }
   if (Sources sources =
           may_be(rasa, rasa_markdown, rasa_json, snips_yaml, hassil)
-              ? yaml_and_rasa_files(folder, may_be(snips_yaml, hassil) ? format : rasa)
+              ? yaml_and_rasa_files(folder, may_be(snips_yaml, hassil) ? format : rasa, corpus)
               : Sources();
       !sources.empty()) {
     const auto is_other_json = [&](const fs::path& file) {
@@ -158,9 +198,11 @@ Sources sources_in_folder(const fs::path& folder, std::optional<DataFormat> form
     }
     return sources;
   }
-  Sources sources = format == bio ? Sources() : json_files(folder, format, corpus);
+  const Sources of_three_files = may_be(bio) ? bio_folders(folder) : Sources();
+  Sources sources =
+      format == bio || !of_three_files.empty() ? Sources() : json_files(folder, format, corpus);
   sources = sources.empty() ? files_of_splits(folder, format) : sources;
-  return sources.empty() && may_be(bio) ? bio_folders(folder) : sources;
+  return sources.empty() ? of_three_files : sources;
 }
 
 }  // namespace
@@ -176,7 +218,10 @@ Sources sources_in(const fs::path& path, std::optional<DataFormat> format, Corpu
   if (!is_folder(path)) {
     return {{path, !format && path.extension() == ".rows" ? DataFormat::inline_rows : format}};
   }
-  Sources sources = sources_in_folder(path, format, corpus);
+  // An archive may unpack into a folder of its own.
+  const std::optional<fs::path> inner = only_folder_in(path);
+  Sources sources =
+      sources_in_folder(inner && is_dialogflow_agent(*inner) ? *inner : path, format, corpus);
   if (sources.empty()) {
     throw Error(path.string() +
                 " has no seq.in, no YAML, no JSON, and no files named for train, dev or test; name "

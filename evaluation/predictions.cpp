@@ -33,7 +33,7 @@ Prediction read_prediction(const Line& line, Notation notation, const Record& go
     return {};
   }
   const bool calls = notation == Notation::tools && holds_tool_calls(row);
-  if (!calls || (row.contains("tool_calls") && has(row, "input"))) {
+  if (!calls || (is_message(row) && has(row, "input"))) {
     check_input(row, gold);
   }
   Prediction prediction = calls ? read_tool_prediction(row, gold, context)
@@ -65,7 +65,7 @@ Ontology PredictionContext::labels_of(const std::vector<Record>& gold) {
         auto& slots =
             find_or_add(find_or_add(labels.domains, domain.name).intents, intent.name).slots;
         for (const Slot& slot : intent.slots) {
-          find_or_add(slots, slot.name).rule = anything;
+          find_or_add(slots, slot.name) = {.name = slot.name, .rule = anything, .repeated = true};
         }
       }
     }

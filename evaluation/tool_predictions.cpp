@@ -26,6 +26,17 @@ bool is_argument_for(const Json& value, const Resolved& meant) {
   return is_same_value(given, meant);
 }
 
+/// Whether `given` is no array where `slot` has one value, and no words where it has only types.
+bool fits(const Json& given, const SlotSpec& slot) {
+  if (given.is_array()) {
+    return slot.repeated &&
+           std::ranges::all_of(given, [&](const Json& each) { return fits(each, slot); });
+  }
+  const ValueRule& rule = slot.rule;
+  return given.is_null() || rule != ValueRule{.types = rule.types} ||
+         type_of_argument(given, rule.types) != nullptr;
+}
+
 class CallReader {
  public:
   CallReader(const Record& gold, const PredictionContext& context)
@@ -35,6 +46,11 @@ class CallReader {
     const IntentName name = intent_of(call.name);
     Intent intent{name.intent};
     for (const auto& [argument, given] : call.arguments.items()) {
+      const SlotSpec* spec =
+          find_slot(context_.ontology, name.domain, name.intent, slot_of(argument, name));
+      if (spec != nullptr && !fits(given, *spec)) {
+        refuse_record("the argument has the wrong shape");
+      }
       for (const Json& value : given.is_array() ? given : Json::array({given})) {
         if (!value.is_null()) {
           intent.slots.push_back(slot_for(name, slot_of(argument, name), value));
@@ -108,13 +124,18 @@ Prediction read_tool_prediction(const Json& row, const Record& gold,
   Frame frame;
   bool malformed = false;
   CallReader reader(gold, context);
-  for (const Json* call : tool_calls_in(row)) {
+  const auto attempt = [&](const auto& step) {
     try {
-      reader.add(read_tool_call(*call), frame);
+      step();
     } catch (const InputError&) {
       malformed = true;
     }
-  }
+  };
+  attempt([&] {
+    for (const Json* call : tool_calls_in(row)) {
+      attempt([&] { reader.add(read_tool_call(*call), frame); });
+    }
+  });
   return {.frame = std::move(frame), .malformed = malformed};
 }
 

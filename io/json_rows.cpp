@@ -8,6 +8,19 @@
 #include "io/unicode.h"
 
 namespace espalier {
+namespace {
+
+/// How many more brackets `line` opens than it closes, outside its strings.
+int opened_by(std::string line) {
+  static const RE2 string(R"("(\\.|[^"\\])*")");
+  RE2::GlobalReplace(&line, string, "");
+  const auto count = [&](char one, char other) {
+    return std::ranges::count(line, one) + std::ranges::count(line, other);
+  };
+  return static_cast<int>(count('[', '{') - count(']', '}'));
+}
+
+}  // namespace
 
 bool opens_document(LineReader& lines) {
   static const RE2 array(R"(^\s*\[\s*($|[{"\]]))");
@@ -37,36 +50,56 @@ void JsonRows::take_apart(const Line& document) {
   }
 }
 
-/// A line, or if that only opens a value, all the lines up to the unindented one that closes it.
-std::optional<Line> JsonRows::next_value() {
-  static const RE2 opens(R"(\[?\s*[\[{]\s*)");
-  static const RE2 closes(R"(\}?[\]}]\s*)");
-  std::optional<Line> value = lines_.next();
-  if (!value || !RE2::FullMatch(value->text, opens)) {
-    return value;
+std::optional<Line> JsonRows::next_line() {
+  if (read_ahead_.empty()) {
+    return lines_.next();
   }
-  while (const std::optional<Line> line = lines_.next()) {
-    value->text += '\n' + line->text;
-    value->past_limit = std::max(value->past_limit, line->past_limit);
-    const char closer = value->text[0] == '[' ? ']' : '}';
-    if (value->text.size() > Limits::document_bytes ||
-        (RE2::FullMatch(line->text, closes) && trim(line->text).ends_with(closer))) {
+  Line line = std::move(read_ahead_.front());
+  read_ahead_.pop_front();
+  return line;
+}
+
+/// A line, with as many more as it takes to make a JSON value of it. If none do, it stays alone.
+std::optional<Line> JsonRows::next_value() {
+  // Between two rows there is no comma or bracket, as there is between two parts of one value.
+  static const RE2 ends_a_value(R"([^,:\[{\s]\s*$)");
+  std::optional<Line> first = next_line();
+  if (!first) {
+    return first;
+  }
+  std::string text = first->text;
+  std::vector<Line> more;
+  for (int depth = opened_by(text); depth > 0 && text.size() <= Limits::document_bytes;) {
+    const bool may_end = RE2::PartialMatch(more.empty() ? text : more.back().text, ends_a_value);
+    std::optional<Line> line = next_line();
+    if (!line) {
       break;
     }
+    const std::string& next = more.emplace_back(*std::move(line)).text;
+    if (may_end && (next.starts_with('[') || next.starts_with('{'))) {
+      break;
+    }
+    text.append("\n").append(next);
+    if (depth += opened_by(next); depth <= 0 && Json::accept(text)) {
+      return Line{std::move(text), first->number};
+    }
   }
-  return value;
+  read_ahead_.insert(read_ahead_.begin(), more.begin(), more.end());
+  return first;
 }
 
 std::optional<Line> JsonRows::next() {
   static const RE2 array_of_arrays(R"(^\s*\[\s*\[)");
-  if (arrays_ == Arrays::are_rows && read_ahead_.empty()) {
+  if (arrays_ == Arrays::are_rows) {
     std::optional<Line> value = next_value();
-    if (!value || !RE2::PartialMatch(value->text, array_of_arrays) || !Json::accept(value->text)) {
+    const bool holds_rows = value && !settled_ && RE2::PartialMatch(value->text, array_of_arrays) &&
+                            Json::accept(value->text);
+    if (!holds_rows) {
       return value;
     }
+    settled_ = true;
     take_apart(*value);
-  } else if (const std::string_view line =
-                 settled_ || !read_ahead_.empty() ? "" : trim(lines_.peek(/*one_line=*/true));
+  } else if (const std::string_view line = settled_ ? "" : trim(lines_.peek(/*one_line=*/true));
              !line.empty() && !is_code_fence(line)) {
     settled_ = true;
     if (opens_document(lines_)) {
@@ -75,12 +108,7 @@ std::optional<Line> JsonRows::next() {
       take_apart(document);
     }
   }
-  if (read_ahead_.empty()) {
-    return lines_.next();
-  }
-  Line row = std::move(read_ahead_.front());
-  read_ahead_.pop_front();
-  return row;
+  return next_line();
 }
 
 }  // namespace espalier

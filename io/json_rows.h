@@ -33,6 +33,7 @@ class JsonRows {
 
  private:
   void take_apart(const Line& document);
+  std::optional<Line> next_line();
   std::optional<Line> next_value();
 
   LineReader& lines_;

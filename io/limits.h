@@ -19,8 +19,9 @@ struct Limits {
   static constexpr int body_bytes = 4 << 20;
   static constexpr int body_records = 4096;
   static constexpr int body_faults = 65'536;
-  /// Of all the server's bodies and answers together. Past it, large bodies are refused.
-  static constexpr int bytes_under_way = 256 << 20;
+  /// Of all the server's bodies and answers together. Past these, bodies are refused.
+  static constexpr int bytes_before_large_bodies = 64 << 20;
+  static constexpr int bytes_before_any_body = 256 << 20;
   /// A further connection takes the place of the one that has been idle for longest.
   static constexpr int connections = 10'000;
 

@@ -129,14 +129,17 @@ Characters without(const Characters& characters, char32_t first, char32_t last) 
 }
 
 std::string print_class(const Characters& characters) {
-  const auto spell = [](char32_t character) {
+  // XGrammar reads every hexadecimal digit after \x as part of that escape, so none may follow one.
+  bool after_escape = false;
+  const auto spell = [&](char32_t character) {
     const auto number = static_cast<UChar32>(character);
-    return number >= 0xA0 || u_isalnum(number) ? to_utf8(character)
-                                               : fmt::format("\\x{:02X}", number);
+    after_escape = number < 0xA0 && (!u_isalnum(number) || (after_escape && u_isxdigit(number)));
+    return after_escape ? fmt::format("\\x{:02X}", number) : to_utf8(character);
   };
   std::string ranges;
   for (const auto [first, last] : characters) {
-    ranges += spell(first) + (first == last ? "" : '-' + spell(last));
+    ranges += spell(first);
+    ranges += first == last ? "" : '-' + spell(last);
   }
   return '[' + ranges + ']';
 }

@@ -57,7 +57,7 @@ const void* torch_symbol(const char* symbol, std::string_view user) {
                 ", and this is only the runtime; `./dev install DIR`, without --runtime, installs "
                 "everything, and `./dev build` builds it");
   }
-  if constexpr (build::is_python_package) {
+  if (build::is_python_package) {
     load_libtorch(user);
   }
   // It is as visible as libespalier: to plugins in a program, and not to all of Python's modules.

@@ -165,13 +165,7 @@ std::optional<Line> TableReader::next() {
         (delimiter_ == '\t' && is_whole(*first) && is_whole(more.back()))) {
       break;
     }
-    if (const std::optional<Cells> cells = split_row(text, delimiter_, false)) {
-      const auto holds_rows = [](const std::string& cell) {
-        return cell.find('\n') != std::string::npos && cell.find('\t') != std::string::npos;
-      };
-      if (delimiter_ == '\t' && std::ranges::any_of(*cells, holds_rows)) {
-        break;
-      }
+    if (split_row(text, delimiter_, false)) {
       return Line{std::move(text), first->number};
     }
   }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "grammar/export/tool_names.h"
+#include "io/json_rows.h"
 #include "io/limits.h"
+#include "io/quoting.h"
 #include "io/unicode.h"
 #include "records/value_json.h"
 #include "values/now.h"
@@ -30,38 +32,58 @@ Json read_arguments(const Json& given) try {
   throw InputError(error.code(), fmt::format("in the arguments, {}", error.what()));
 }
 
+/// `content` is a message's text, or its blocks.
+void add_calls_in_content(const Json& content, std::vector<const Json*>& calls) {
+  if (content.is_string() && calls.empty() && mentions_key(content.get<std::string>(), "name")) {
+    refuse_record("the message has its calls within its text; give that text by itself");
+  }
+  for (const Json& block : content) {
+    if (has(block, "functionCall") || block.contains("name")) {
+      calls.push_back(has(block, "functionCall") ? &block["functionCall"] : &block);
+    }
+  }
+}
+
 }  // namespace
 
+bool is_message(const Json& row) {
+  return row.contains("tool_calls") ||
+         (row.contains("role") &&
+          (row.contains("content") || row.contains("parts") || row.contains("function_call")));
+}
+
 bool holds_tool_calls(const Json& row) {
-  return row.is_array() ||
-         (!row.contains("semantics") &&
-          std::ranges::any_of(std::array{"name", "function", "tool_calls", "role"},
-                              [&](const char* key) { return row.contains(key); }));
+  return row.is_array() || (!row.contains("semantics") &&
+                            (is_message(row) || row.contains("name") || row.contains("function")));
 }
 
 std::vector<const Json*> tool_calls_in(const Json& row) {
   std::vector<const Json*> all;
-  // Such a message has its calls, if any, among the blocks of its content.
-  if (row.contains("role") && !row.contains("tool_calls")) {
-    for (const Json& block : has(row, "content") ? row["content"] : row) {
-      if (block.contains("name")) {
-        all.push_back(&block);
-      }
+  const auto add_each = [&](const Json& calls) {
+    if (calls.is_array()) {
+      std::ranges::transform(calls, std::back_inserter(all),
+                             [](const Json& call) { return &call; });
+    } else {
+      all.push_back(&calls);
     }
-    return all;
+  };
+  if (!is_message(row)) {
+    add_each(row);
   }
-  const Json& calls = row.contains("tool_calls") ? row["tool_calls"] : row;
-  if (calls.is_object()) {
-    return {&calls};
+  for (const char* key : {"tool_calls", "function_call"}) {
+    if (is_message(row) && has(row, key)) {
+      add_each(row[key]);
+    }
   }
-  if (!calls.is_array() && !calls.is_null()) {
-    refuse_record(fmt::format("expected an array of tool calls, not {}", calls.type_name()));
+  for (const char* key : {"content", "parts"}) {
+    if (is_message(row) && has(row, key)) {
+      add_calls_in_content(row[key], all);
+    }
   }
-  if (calls.size() > Limits::intents_per_frame) {
+  if (all.size() > Limits::intents_per_frame) {
     throw InputError("too_many_intents", fmt::format("there are {} calls; the limit is {}",
-                                                     calls.size(), Limits::intents_per_frame));
+                                                     all.size(), Limits::intents_per_frame));
   }
-  std::ranges::transform(calls, std::back_inserter(all), [](const Json& call) { return &call; });
   return all;
 }
 
@@ -72,6 +94,11 @@ ToolCall read_tool_call(const Json& json) {
   for (const char* key : {"arguments", "input", "args", "parameters"}) {
     if (has(call, key)) {
       return {name, read_arguments(call[key])};
+    }
+  }
+  for (const auto& [key, value] : call.items()) {
+    if (value.is_object()) {
+      refuse_record(fmt::format(R"(expected "arguments", not {})", quote(key)));
     }
   }
   return {name, Json::object()};

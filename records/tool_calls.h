@@ -18,11 +18,14 @@ struct ToolCall {
   Json arguments;
 };
 
+/// Whether `row` is a whole message of a model's, to which the utterance may be added as `input`.
+bool is_message(const Json& row);
+
 /// Whether `row` is meant as tool calls rather than as a record.
 bool holds_tool_calls(const Json& row);
 
 /// The calls in `row`, which holds tool calls, each still as JSON. Throws InputError if they are
-/// past the limit on intents.
+/// past the limit on intents, or stand within a message's text.
 std::vector<const Json*> tool_calls_in(const Json& row);
 
 /// Throws InputError.

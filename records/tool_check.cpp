@@ -108,8 +108,9 @@ class CallChecker {
     }
     std::vector<std::string> forms;
     for (const TypeRule& type : slot.rule.types) {
+      const char* as_number = value.is_number() ? "" : " as a JSON number";
       forms.push_back(print_type(type) +
-                      (type.type == ValueType::time ? " in ISO 8601" : " as a JSON number"));
+                      (type.type == ValueType::time ? " in ISO 8601" : as_number));
     }
     if (words != ValueRule()) {
       forms.emplace_back("a string");
@@ -127,7 +128,7 @@ class CallChecker {
 }  // namespace
 
 std::vector<Violation> check_tool_calls(const Json& row, const Validator& validator) {
-  const bool in_message = row.contains("tool_calls");
+  const bool in_message = is_message(row);
   std::optional<Utterance> input;
   if (in_message && has(row, "input")) {
     check_length(text_member(row, "input"));

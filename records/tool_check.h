@@ -7,8 +7,8 @@
 
 namespace espalier {
 
-/// Every fault of the tool calls in `row`, with paths such as `[0].arguments.level`. If `row` has
-/// `tool_calls` and `input`, words must have been said. Throws InputError if it holds no calls that
+/// Every fault of the tool calls in `row`, with paths such as `[0].arguments.level`. If `row` is
+/// a message with `input`, words must have been said. Throws InputError if it holds no calls that
 /// can be told apart.
 std::vector<Violation> check_tool_calls(const Json& row, const Validator& validator);
 

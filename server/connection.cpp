@@ -141,7 +141,14 @@ void Connection::read() {
   });
 }
 
-void Connection::parse() {
+/// Large bodies are refused first. Small ones can have large answers, so their turn comes too.
+bool Connection::is_too_much() const {
+  const std::size_t most = held_bytes_ > later_read_bytes ? Limits::bytes_before_large_bodies
+                                                          : Limits::bytes_before_any_body;
+  return held_bytes_ > 0 && all_.held_bytes > most;
+}
+
+void Connection::parse() try {
   std::string_view bytes(static_cast<const char*>(input_.cdata().data()), input_.size());
   if (phase_ == Phase::idle) {
     // Some clients end a body with a line ending that its length leaves out.
@@ -160,7 +167,7 @@ void Connection::parse() {
   hold(parser.body_bytes());
   if (const std::optional<HttpResponse>& refused = parser.refused()) {
     refuse(*refused);
-  } else if (held_bytes_ > later_read_bytes && all_.held_bytes > Limits::bytes_under_way) {
+  } else if (is_too_much()) {
     refuse(too_busy("too many large requests are under way"));
   } else if (parser.is_done()) {
     dispatch();
@@ -170,6 +177,9 @@ void Connection::parse() {
   } else {
     read();
   }
+} catch (const std::bad_alloc&) {
+  close();
+  throw;
 }
 
 void Connection::dispatch() {

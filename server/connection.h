@@ -51,6 +51,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void await_request();
   void read();
+  bool is_too_much() const;
   void parse();
   void dispatch();
   void check_for_client();

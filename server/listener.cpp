@@ -53,7 +53,7 @@ class Listener::Loop {
       try {
         io_.run();
       } catch (const std::bad_alloc&) {
-        // The connection that it happened to is left to a timeout.
+        // The connection that it happened to has been closed, or is left to a timeout.
         spdlog::error("there is not enough memory for a connection");
       }
     }

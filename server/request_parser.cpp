@@ -1,13 +1,33 @@
 #include "server/request_parser.h"
 
 #include <fmt/format.h>
+#include <charconv>
 
 #include "io/limits.h"
 
 namespace espalier::server {
+namespace {
 
 namespace http = boost::beast::http;
 using boost::beast::iequals;
+
+/// A target may also have a scheme and a host, a query, and escapes for plain letters.
+std::string path_of(std::string_view target) {
+  if (target.starts_with("http://") || target.starts_with("https://")) {
+    target.remove_prefix(std::min(target.find('/', target.find("//") + 2), target.size()));
+  }
+  std::string path(target.substr(0, target.find('?')));
+  for (std::size_t at = path.find('%'); at != std::string::npos; at = path.find('%', at + 1)) {
+    unsigned char byte = 0;
+    const char* const digits = &path[at + 1];
+    if (at + 2 < path.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+      path.replace(at, 3, 1, static_cast<char>(byte));
+    }
+  }
+  return path;
+}
+
+}  // namespace
 
 RequestParser::RequestParser() {
   parser_.header_limit(Limits::header_bytes);
@@ -65,8 +85,8 @@ bool RequestParser::expects_continue() const {
 HttpRequest RequestParser::take() {
   auto& message = parser_.get();
   const std::string_view target = message.target();
-  return {target.empty() ? "" : std::string(message.method_string()),
-          std::string(target.substr(0, target.find('?'))), std::move(message.body())};
+  return {target.empty() ? "" : std::string(message.method_string()), path_of(target),
+          std::move(message.body())};
 }
 
 }  // namespace espalier::server

@@ -9,6 +9,20 @@
 
 namespace espalier::server {
 
+/// A string that grows as its bytes arrive. Beast's own sets aside all that the header announces.
+struct GrowingBody {
+  using StringBody = boost::beast::http::string_body;
+  using value_type = std::string;
+
+  struct reader : StringBody::reader {  // NOLINT(readability-identifier-naming)
+    using StringBody::reader::reader;
+
+    void init(const boost::optional<std::uint64_t>& /*length*/, boost::system::error_code& error) {
+      error = {};
+    }
+  };
+};
+
 /// Reads one HTTP request from bytes as they arrive.
 class RequestParser {
  public:
@@ -36,7 +50,7 @@ class RequestParser {
   std::size_t advance(std::string_view bytes);
   void check_encoding();
 
-  boost::beast::http::request_parser<boost::beast::http::string_body> parser_;
+  boost::beast::http::request_parser<GrowingBody> parser_;
   std::optional<HttpResponse> refused_;
 };
 

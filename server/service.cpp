@@ -110,18 +110,31 @@ Work work_for(const Parser& loaded, Metrics& metrics) {
   };
 }
 
-/// The records that answer one body. Each is kept as text, which takes a tenth of the memory.
+/// The records that answer one body. They wait as text, which can take a twentieth of the memory.
 class ParsedRecords {
  public:
   explicit ParsedRecords(const Items& items)
-      : requests(items.all.size()), printed_(items.all.size()), is_array_(items.is_array) {}
+      : printed_(items.all.size()), is_array_(items.is_array) {}
+
+  /// Keeps the request's own keys until it is answered.
+  void keep_fields(const Request& request) {
+    printed_[request.line - 1] = request.fields.size() > 1 ? print_json(request.fields) : "";
+  }
 
   /// Threads may answer different places at once.
-  void answer(std::size_t place, const Outcome& outcome, bool with_alternatives) {
-    printed_[place] = print_json(result_record(requests[place], outcome, with_alternatives));
+  void answer(const Request& request, const Outcome& outcome, bool with_alternatives) {
+    printed_[request.line - 1] = print_json(result_record(request, outcome, with_alternatives));
     if (!is_array_ && std::holds_alternative<InputError>(outcome)) {
       status_ = 400;
     }
+  }
+
+  void answer(const Question& question, const Outcome& outcome) {
+    const std::string& fields = printed_[question.place];
+    answer({.input = question.text,
+            .line = question.place + 1,
+            .fields = fields.empty() ? Json() : Json::parse(fields)},
+           outcome, question.options.n_best.value_or(1) > 1);
   }
 
   HttpResponse response() const try {
@@ -129,8 +142,6 @@ class ParsedRecords {
   } catch (...) {
     return internal_error(std::current_exception());
   }
-
-  std::vector<Request> requests;
 
  private:
   std::vector<std::string> printed_;
@@ -157,18 +168,19 @@ void Service::parse(HttpRequest request, const Respond& respond) const {
   const auto records = std::make_shared<ParsedRecords>(items);
   Job job{.work = work_, .abandoned = std::move(request.abandoned)};
   for (std::size_t place = 0; place < items.all.size(); ++place) {
-    records->requests[place].line = place + 1;
+    Request record{.line = place + 1};
     try {
-      Question question = read_question(std::move(items.all[place]), records->requests[place]);
+      Question question = read_question(std::move(items.all[place]), record);
       question.cost = cost_of(question, beam_);
       question.place = place;
       job.questions.push_back(std::move(question));
+      records->keep_fields(record);
     } catch (const InputError& error) {
-      records->answer(place, error, /*with_alternatives=*/false);
+      records->answer(record, error, /*with_alternatives=*/false);
     }
   }
   job.answer = [records](const Question& question, const Outcome& outcome) {
-    records->answer(question.place, outcome, question.options.n_best.value_or(1) > 1);
+    records->answer(question, outcome);
   };
   job.finish = [records, respond](const std::exception_ptr& thrown) {
     respond(thrown ? internal_error(thrown) : records->response());

@@ -9,7 +9,8 @@ set_target_properties(mock_encoder mock_apart.native PROPERTIES
 
 add_library(espalier_test_support OBJECT)
 espalier_add_sources(espalier_test_support
-  support/files.cpp support/program.cpp support/random_cases.cpp support/small_corpus.cpp)
+  support/files.cpp support/folder.cpp support/program.cpp support/random_cases.cpp
+  support/small_corpus.cpp)
 espalier_use_torch(espalier_test_support support/random_model.cpp)
 target_include_directories(espalier_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(espalier_test_support PUBLIC espalier_training espalier_torch hwy::hwy GTest::gmock)

@@ -38,6 +38,9 @@ class DialogflowAgent {
       read_each(folder / entities, &DialogflowAgent::read_entity);
     }
     read_each(folder / "intents", &DialogflowAgent::read_intent);
+    for (const auto& [name, file] : unread_) {
+      corpus_.warn(file.string(), "left out: no file of an intent or an entity goes with its name");
+    }
     if (!other_languages_.empty()) {
       corpus_.warn(
           folder.string(),
@@ -61,14 +64,19 @@ class DialogflowAgent {
   void read_each(const Path& folder, Step step) {
     static const RE2 in_language(
         R"((?:_usersays_|_entries_|/trainingPhrases/|/entities/|/excludedPhrases/)([\w-]+)\.json$)");
-    for (const Path& file :
-         is_folder(folder) ? files_in(folder, has_json_name) : std::vector<Path>()) {
+    std::vector<Path> own_files;
+    for (const Path& file : is_folder(folder) ? files_in(folder, has_json_name) : own_files) {
       std::string language;
       if (!RE2::PartialMatch(file.lexically_relative(folder).string(), in_language, &language)) {
-        read_file(file, step);
+        own_files.push_back(file);
       } else if (squeeze(language) != language_) {
         other_languages_.insert(language);
+      } else if (file.parent_path().filename() != "excludedPhrases") {
+        unread_[file.string().substr(0, file.string().rfind(language))] = file;
       }
+    }
+    for (const Path& file : own_files) {
+      read_file(file, step);
     }
   }
 
@@ -77,16 +85,14 @@ class DialogflowAgent {
   void each_item(const Path& file, const char* es_name, const char* cx_name, const char* inline_key,
                  const std::function<void(const Json&, const std::string&)>& step) {
     const Path folder = file.parent_path();
-    const Path of_es =
-        folder / fmt::format("{}_{}_{}.json", file.stem().string(), es_name, language_);
-    const Path of_cx = folder / cx_name / (language_ + ".json");
-    std::error_code unusable;
-    const Path source = exists(of_es, unusable) ? of_es : exists(of_cx, unusable) ? of_cx : file;
+    const auto of_es =
+        unread_.extract(folder / fmt::format("{}_{}_", file.stem().string(), es_name));
+    const auto of_cx = unread_.extract(folder / cx_name / "");
+    const Path source = of_es ? of_es.mapped() : of_cx ? of_cx.mapped() : file;
     const Line document = document_in(source);
     for (const JsonPart& part :
-         source == of_es
-             ? parts_of(document, source.string(), /*open_objects=*/false)
-             : parts_under(document, source == of_cx ? cx_name : inline_key, source.string())) {
+         of_es ? parts_of(document, source.string(), /*open_objects=*/false)
+               : parts_under(document, of_cx ? cx_name : inline_key, source.string())) {
       const std::string place = fmt::format("{}:{}", source.string(), part.line.number);
       corpus_.attempt(place, Problem::Severity::error,
                       [&] { step(parse_object(part.line.text), place); });
@@ -206,12 +212,18 @@ class DialogflowAgent {
   Corpus& corpus_;
   std::string language_ = "en";
   std::set<std::string> other_languages_;
+  /// The files in the agent's language, by their paths up to its name.
+  std::map<std::string, Path> unread_;
 };
 
 }  // namespace
 
 bool is_dialogflow_agent(const Path& folder) {
-  return exists(folder / "agent.json") && is_folder(folder / "intents");
+  const auto has_phrases = [](const Path& file) {
+    return file.filename().string().find("_usersays_") != std::string::npos;
+  };
+  return is_folder(folder / "intents") &&
+         (exists(folder / "agent.json") || !files_in(folder / "intents", has_phrases).empty());
 }
 
 void read_dialogflow(const Path& folder, Agent& agent, Corpus& corpus) {

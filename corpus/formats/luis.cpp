@@ -31,10 +31,11 @@ Slot labelled_words(const Json& label, const std::string& text) {
     offsets.end += units <= last ? 1 : 0;
     units += next_code_point(text, at) > 0xFFFF ? 2 : 1;
   }
-  // Some tools that write this format leave the last position out of the label.
-  std::optional<Slot> slot = last <= units ? trimmed_slot(text, offsets) : std::nullopt;
+  std::optional<Slot> slot = last < units ? trimmed_slot(text, offsets) : std::nullopt;
   if (!slot) {
-    refuse_record(fmt::format("the label from {} to {} holds no words of the text", first, last));
+    refuse_record(fmt::format(
+        R"(the label from {} to {} holds no words of the text; "endPos" is its last character)",
+        first, last));
   }
   return *std::move(slot);
 }
@@ -46,6 +47,11 @@ class LuisApp {
 
   void read(const Line& document) {
     document_ = document;
+    if (const auto version = text_under(document, "luis_schema_version", lines_.name());
+        version && version->text.starts_with("1.")) {
+      throw Error(lines_.name() +
+                  " has LUIS's schema 1, whose labels count tokens; only later ones can be read");
+    }
     if (const std::optional<Line> culture = text_under(document, "culture", lines_.name())) {
       corpus_.declare_language(culture->text, lines_.place(culture->number));
     }
@@ -53,6 +59,7 @@ class LuisApp {
     each("regex_entities", &LuisApp::read_regex);
     each("prebuiltEntities", &LuisApp::read_prebuilt);
     each(trim(document.text).starts_with('[') ? "" : "utterances", &LuisApp::read_utterance);
+    each("LabeledTestSetUtterances", &LuisApp::read_utterance);
     each("patterns", &LuisApp::read_pattern);
     each("intents", &LuisApp::check_intent);
     label_matches();

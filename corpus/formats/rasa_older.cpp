@@ -48,6 +48,19 @@ std::string without_comments(std::string_view text) {
   return kept.append(text);
 }
 
+/// Whether `value` stands in `text` so near to the words of `slot` that its offsets may be a slip.
+bool is_cut_off(const Slot& slot, const std::string& value, const std::string& text) {
+  const int start = slot.offsets.value_or(Offsets{}).start;
+  return std::ranges::any_of(
+             std::array{-2, -1, 0, 1, 2},
+             [&](int shift) {
+               return start + shift >= 0 &&
+                      slice(text, {start + shift, start + shift + count_code_points(value)}) ==
+                          value;
+             }) &&
+         slot.value.find(value) == std::string::npos;
+}
+
 RasaExample example_in(const Json& written) {
   RasaExample example{text_member(written, "text")};
   check_length(example.text);
@@ -71,6 +84,11 @@ RasaExample example_in(const Json& written) {
     if (attributes["value"].is_string() &&
         trim(attributes["value"].get<std::string>()) == slot->value) {
       attributes.erase("value");
+    } else if (attributes["value"].is_string() &&
+               is_cut_off(*slot, attributes["value"], example.text)) {
+      example.warnings.push_back(
+          fmt::format("the offsets of {} hold {}, which is read as a synonym",
+                      print_json(attributes["value"]), quote(slot->value)));
     }
   }
   std::ranges::stable_sort(found, {}, [](const auto& each) { return each.first.offsets; });
@@ -91,7 +109,7 @@ Examples texts_under(const Json& item, const char* key, const std::string& place
 }  // namespace
 
 bool looks_like_rasa_markdown(std::string_view head) {
-  static const RE2 heading(R"((^|[\r\n])[ \t]*##[ \t]*(intent|synonym|lookup|regex)[ \t]*:)");
+  static const RE2 heading(R"((?i)(^|[\r\n])[ \t]*##[ \t]*(intent|synonym|lookup|regex)[ \t]*:)");
   return RE2::PartialMatch(head, heading);
 }
 
@@ -114,7 +132,9 @@ void read_rasa_markdown(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
     const std::string place = lines.place(number++);
     const std::string line(trim(whole));
     corpus.attempt(place, Problem::Severity::error, [&] {
-      if (std::string words; line.starts_with("##")) {
+      if (std::string words; line.starts_with("##") && line.find(':') == std::string::npos) {
+        corpus.warn(place, "this heading has no colon, so the section before it goes on");
+      } else if (line.starts_with("##")) {
         end_section();
         kind = "unknown";
         name.place = place;
@@ -144,7 +164,9 @@ void read_rasa_json(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
   }
   const auto read_item = [&](const std::string& section, const Json& item,
                              const std::string& place) {
-    if (section.ends_with("_examples")) {
+    if (section.ends_with("_examples") && !has(item, "intent")) {
+      corpus.warn(place, "left out: this example has no intent");
+    } else if (section.ends_with("_examples")) {
       rasa.add_example(text_member(item, "intent"), place, [&] { return example_in(item); });
     } else if (section == "entity_synonyms") {
       rasa.add_item("synonym", {text_member(item, "value"), place},

@@ -172,7 +172,10 @@ bool looks_like_first_top(std::string_view head) {
       return false;
     }
     if (const std::vector<std::string_view> columns = split(trim(line), '\t'); columns.size() > 1) {
-      lead += columns.size() == 2 || squeeze(columns[0]) == squeeze(columns[1]) ? 1 : -1;
+      // TOPv2's domains are single words in lower case.
+      const bool may_be_domain = columns.size() > 2 && RE2::FullMatch(trim(columns[0]), "[a-z_]+");
+      const bool same = squeeze(columns[0]) == squeeze(columns[1]);
+      lead += columns.size() == 2 || (same && !may_be_domain) ? 2 : same ? 0 : -1;
     }
   }
   return lead > 0;

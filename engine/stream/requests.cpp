@@ -47,7 +47,7 @@ RequestOptions options_in(const Json& given) try {
 /// heading.
 bool may_begin_a_table(std::string_view line) {
   static const RE2 signs(
-      R"x(\S *\t\s*\S|^"[^"]*"[,;|]|[,;|]"[^"]*"$|^\d+[,;|]\pL)x"
+      R"x(\S *\t\s*\S|^"[^"]*"[,;|]|[,;|]"[^"]*"$|^\d+[,;|]\pL|^[A-Za-z_]\w*([,;|]\w+)+$)x"
       R"x(|(?i)^(input|text|utterance|sentence|query|id)[,;|]\S|[,;|] ?(input|utterance|query|intent)$)x"
       R"x(|[,;|](input|text|utterance|sentence|query|intent|label)([,;|]|$)|^(input|utterance)$)x");
   return RE2::PartialMatch(trim(line), signs);
@@ -76,6 +76,9 @@ class RequestReader::Source {
     bytes += line->text.size();
     Request request{line->text, lines_.name(), line->number};
     request.warning = table_ ? table_->doubt_about(*line) : std::exchange(warning_, {});
+    if (line->text.starts_with("{\"") && std::exchange(guessed_text_, false)) {
+      request.warning = "this looks like JSON, but the first line was text, so it is parsed whole";
+    }
     try {
       line->check();
       if (table_ || !line->blank()) {
@@ -94,7 +97,8 @@ class RequestReader::Source {
   void settle_format() {
     if (!format_ && !trim(lines_.peek(/*one_line=*/true)).empty()) {
       format_ = is_json() ? jsonl : otherwise_;
-      if (format_ == text && may_begin_a_table(lines_.peek(/*one_line=*/true))) {
+      guessed_text_ = format_ == text;
+      if (guessed_text_ && may_begin_a_table(lines_.peek(/*one_line=*/true))) {
         warning_ =
             "this looks like a table, but each line is parsed whole; --column NAME reads a table, "
             "and "
@@ -137,6 +141,8 @@ class RequestReader::Source {
   /// What a source is if nothing names its format and it is not JSON.
   RequestFormat otherwise_;
   bool row_options_;
+  /// Until a line has been found to belie it.
+  bool guessed_text_ = false;
   /// For the next request.
   std::string warning_;
 };

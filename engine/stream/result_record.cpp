@@ -1,6 +1,7 @@
 #include "engine/stream/result_record.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "io/limits.h"
 #include "records/record_json.h"
@@ -27,7 +28,9 @@ Json own_fields(const Request& request, bool failed) {
   const Json& fields = request.fields;
   const bool was_result =
       has(fields, "semantics") && fields["semantics"].is_array() && read_confidence(fields);
-  const bool was_error = is_error_record(fields) && fields.contains("code") &&
+  static const RE2 our_code("invalid_.*|too_many_.*|line_too_long|out_of_memory");
+  const bool was_error = is_error_record(fields) && fields.value("code", Json()).is_string() &&
+                         RE2::FullMatch(fields["code"].get<std::string>(), our_code) &&
                          fields.value("line", Json()).is_number();
   Json record = object_with_room(fields.size() + 4);
   for (int number = 0; const auto& [key, value] : fields.items()) {

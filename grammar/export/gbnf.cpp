@@ -16,7 +16,7 @@ constexpr const char* any_text_rules =
     R"(value-0 ::= edge (inner* edge)? | "\"" ([^\x00-\x1F\x22\x5C] | escape)+ "\""
 edge ::= [^\x00-\x20\x22\x28\x29\x3D\x3F\x5B\x5D\x7B\x7D]
 inner ::= edge | " "
-escape ::= "\\" ([\x22\x5Cbfnrt] | "u" [0-9a-f]{4})
+escape ::= "\\" ([bfnrt\x22\x5C] | "u" [0-9a-f]{4})
 )";
 
 /// `text` is printable, so JSON's quoting is also GBNF's.

@@ -1,5 +1,7 @@
 #include "grammar/export/schemas.h"
 
+#include <cmath>
+
 #include "io/strings.h"
 
 namespace espalier::schema {
@@ -42,12 +44,16 @@ Schema moment() {
 }
 
 Schema amount(const TypeRule& rule) {
-  Schema number = {{"type", "number"}};
+  const bool whole = rule.type == ValueType::ordinal;
+  Schema number = {{"type", whole ? "integer" : "number"}};
+  if (rule.type == ValueType::duration) {
+    number["minimum"] = 0;
+  }
   if (rule.least != -TypeRule::unbounded) {
-    number["minimum"] = rule.least;
+    number["minimum"] = whole ? std::ceil(rule.least) : rule.least;
   }
   if (rule.most != TypeRule::unbounded) {
-    number["maximum"] = rule.most;
+    number["maximum"] = whole ? std::floor(rule.most) : rule.most;
   }
   return number;
 }

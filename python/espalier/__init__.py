@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from numbers import Integral, Real
@@ -48,6 +48,14 @@ def _as_json(value: object) -> str:
     return json.dumps(value, default=_plain, allow_nan=False)
 
 
+def _are_calls(value: object) -> bool:
+    keys = {"name", "function", "tool_calls", "role"}
+    return isinstance(value, list | tuple) and all(
+        isinstance(each, Mapping) and "semantics" not in each and not keys.isdisjoint(each)
+        for each in value
+    )
+
+
 class Ontology:
     """All that an utterance can mean. `load`, `parse` and `Parser.ontology` give one."""
 
@@ -68,11 +76,18 @@ class Ontology:
         with before_exit():
             return cls(_native.Ontology.parse(text))
 
-    def validate(self, record: Mapping[str, object] | str) -> list[records.Fault]:
-        """Every fault of one record, or of a text that holds one or bracket notation."""
-        if not isinstance(record, Mapping | str):
-            raise TypeError(f"validate takes one record or str, not {type(record).__name__}")
-        if isinstance(record, Mapping):
+    def validate(
+        self, record: Mapping[str, object] | Sequence[Mapping[str, object]] | str
+    ) -> list[records.Fault]:
+        """Every fault of one utterance's frame.
+
+        That is a record, a tool call, a list of calls, or a text of those or of bracket notation.
+        """
+        if not isinstance(record, Mapping | str) and not _are_calls(record):
+            raise TypeError(
+                f"validate takes one record, tool calls or a str, not {type(record).__name__}"
+            )
+        if isinstance(record, Mapping) and not _are_calls([record]):
             # The user's own keys may hold what JSON cannot.
             record = {key: record[key] for key in records.Record.__annotations__ if key in record}
         with before_exit():

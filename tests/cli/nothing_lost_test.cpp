@@ -29,18 +29,28 @@ TEST(NothingLost, ACallersFieldThatHasTheNameOfOneOfOursGainsItsNumber) {
             std::vector{once.lines()[0]});
 }
 
+TEST(NothingLost, ACallersOwnErrorIsNotTakenForAnEarlierOneOfOurs) {
+  const Json record =
+      espalier({"parse"}, R"({"input": "stop", "line": 3, "code": "E1", "error": "asr"})")
+          .records()
+          .at(0);
+  EXPECT_EQ(record["code"], "E1");
+}
+
 TEST(NothingLost, JsonOrATableOnAPipeIsNeverTakenForSentencesInSilence) {
   for (const char* json : {R"({"text": "play jazz"})", "[\n {\"text\": \"play jazz\"}\n]"}) {
     const Finished done = espalier({"parse"}, json);
     EXPECT_EQ(done.status, 1);
     EXPECT_THAT(done.err, HasSubstr(R"(the key "input" is missing; found text)"));
   }
-  for (const char* table :
-       {"id,input\n1,play jazz", "1\tplay jazz", "text;label", "\"a\",\"play jazz\""}) {
+  for (const char* table : {"id,input\n1,play jazz", "1\tplay jazz", "text;label",
+                            "user_id,transcript", "\"a\",\"play jazz\""}) {
     EXPECT_THAT(espalier({"parse"}, table).err, HasSubstr("<stdin>:1: this looks like a table"))
         << table;
     EXPECT_EQ(espalier({"parse", "--input-format", "text"}, table).err, "");
   }
+  EXPECT_THAT(espalier({"parse"}, "stop\n{\"input\": \"stop\"}").err,
+              HasSubstr(":2: this looks like JSON"));
   for (const char* sentence :
        {"text Ann, then play jazz", "{sighs} play jazz", "[music] stop", "10,000 steps"}) {
     EXPECT_EQ(espalier({"parse"}, sentence).err, "") << sentence;
@@ -49,9 +59,11 @@ TEST(NothingLost, JsonOrATableOnAPipeIsNeverTakenForSentencesInSilence) {
 
 TEST(NothingLost, TwoStrayQuotesDoNotJoinRowsInSilence) {
   std::string table = "id\tinput\tnote\n1\t\"play Help\n2\topen the trunk\n3\tplay the 12\"\tx\n";
-  EXPECT_EQ(espalier({"parse", "--column", "input"}, table).records().size(), 3);
-  std::ranges::replace(table, '\t', ',');
-  EXPECT_THAT(espalier({"parse", "--column", "input"}, table).err, HasSubstr("runs on to line 4"));
+  for (const char delimiter : {'\t', ','}) {
+    std::ranges::replace(table, '\t', delimiter);
+    EXPECT_THAT(espalier({"parse", "--column", "input"}, table).err,
+                HasSubstr("runs on to line 4"));
+  }
   EXPECT_EQ(espalier({"parse", "--column", "input"}, "id,input\n1,\"play\nHelp\"\n").err, "");
 }
 

@@ -106,6 +106,8 @@ TEST_F(ToolCalls, ValidateReadsThemAsEachApiWritesThemWhicheverComesFirst) {
       call,
       "[" + call + ", " + call + "]",
       Json::parse("[" + call + ", " + call + "]").dump(2),
+      Json::parse("[" + call + "]").dump(0),
+      "[{\"name\": \"home__timer\",\n  \"arguments\": {\"at-what\": \"] \\\" }\"}}\n ]",
       "```json\n" + Json::parse(call).dump(2) + "\n```",
       R"([{"id": "a", "function": {"name": "home__timer", "arguments": "{\"length\": 90}"}}])",
       R"([{"type": "tool_use", "name": "home__timer", "input": {"at-what": "2027-01-01"}}])",
@@ -145,6 +147,20 @@ TEST_F(ToolCalls, ValidateNamesEveryFaultWhereItStands) {
                            "6 tool_calls[0].arguments.at-what value_not_said -"));
 }
 
+TEST_F(ToolCalls, NothingThatWasNotReadIsValid) {
+  EXPECT_THAT(faults_of(R"([]
+[
+{"input": "hi", "role": "user", "semantic": []}
+{"role": "model", "parts": [{"functionCall": {"name": "bogus", "args": {}}}]}
+{"role": "assistant", "content": "[{\"name\": \"bogus\"}]"}
+{"role": "assistant", "tool_calls": [], "content": [{"name": "bogus", "input": {}}]}
+{"name": "home__timer", "argument": {"length": "long"}}
+{"role": "assistant", "input": "hi", "content": [{"name": "home__timer", "input": {"at-what": "soon"}}]}
+{"role": "assistant", "content": "I cannot do that."})",
+                        2),
+              testing::SizeIs(7));
+}
+
 TEST_F(ToolCalls, EvalComparesATypedArgumentWithWhatTheGoldWordsComeTo) {
   const std::string row =
       R"({"input": "an hour from seven pm", "semantics": [{"domain": "home", "intents": [)"
@@ -161,6 +177,10 @@ TEST_F(ToolCalls, EvalComparesATypedArgumentWithWhatTheGoldWordsComeTo) {
   EXPECT_EQ(score(right), 100);
   EXPECT_EQ(score(right, {"--ontology", ontology}), 100);
   EXPECT_EQ(score(R"({"length": 3600, "at-what": "Seven PM"})"), 100);
+  for (const char* refused : {R"({"length": "an hour", "at-what": "seven pm"})",
+                              R"({"length": [3600], "at-what": "seven pm"})"}) {
+    EXPECT_EQ(score(refused, {"--ontology", ontology}), 0) << refused;
+  }
   for (const char* wrong : {R"({"length": 60, "at-what": "2027-01-01T19:00"})",
                             R"({"length": 3600, "at-what": "2027-01-02T19:00"})",
                             R"({"length": 3600, "at-what": null})", R"("{")"}) {

@@ -77,6 +77,24 @@ TEST_F(Formats, ADialogflowEsAgentIsReadInItsDefaultLanguage) {
   EXPECT_THAT([&] { read("PK\3\4agent"); }, refuses<Error>("a ZIP archive"));
 }
 
+TEST_F(Formats, ADialogflowAgentIsFoundOneFolderDownAndLosesNoFileInSilence) {
+  folder.write("bot/agent.json", R"({"language": "pt-br"})");
+  folder.write("bot/intents/a.json", R"({"name": "a"})");
+  folder.write("bot/intents/a_usersays_pt-BR.json", R"([{"data": [{"text": "oi"}]}])");
+  folder.write("bot/intents/b_usersays_pt-br.json", R"([{"data": [{"text": "tchau"}]}])");
+  const Corpus corpus = read_corpus({folder.path()});
+  EXPECT_THAT(frames_of(corpus), ElementsAre("{ general [ a ] }"));
+  EXPECT_THAT(problems_of(corpus), ElementsAre(HasSubstr("b_usersays_pt-br.json: left out")));
+}
+
+TEST_F(Formats, WhatIsCloseToLuissJsonIsRefusedByName) {
+  EXPECT_THAT([&] { read(R"({"luis_schema_version": "1.3.0"})"); }, refuses<Error>("schema 1"));
+  EXPECT_THAT([&] { read(R"({"metadata": {"projectKind": "Conversation"}})"); },
+              refuses<Error>("CLU"));
+  EXPECT_THAT([&] { read_corpus({folder.write("a.lu", "# Greet\n- hi")}); },
+              refuses<Error>("as JSON"));
+}
+
 TEST_F(Formats, ADialogflowCxAgentIsReadToo) {
   folder.write("agent.json", R"({"defaultLanguageCode": "en"})");
   folder.write("flows/Start/Start.json", "{}");

@@ -59,7 +59,7 @@ TEST_F(Formats, WhatRasasOlderFormatsCannotGiveIsReportedWithItsLine) {
       {"text": "a", "intent": "b", "entities": [{"start": 0, "end": 9, "entity": "c"}]},
       {"text": "a"}]}})")),
       ElementsAre(HasSubstr(R"(data:2: an entity's "start")"),
-                  HasSubstr(R"(data:3: the key "intent")")));
+                  HasSubstr("data:3: left out: this example has no intent")));
 }
 
 TEST_F(Formats, ARasaProjectsConfigSaysWhereTheNamesOfIntentsPart) {
@@ -104,6 +104,19 @@ TEST_F(Formats, ABrokenFileRefusesARasaProjectOnlyIfItHasExamples) {
   EXPECT_THAT(problems_of(corpus), ElementsAre(HasSubstr("stories.yml:2: cannot read the YAML")));
   folder.write("data/more.yml", "nlu:\n- intent: [a\n");
   EXPECT_THAT([&] { read_corpus({folder.path()}); }, refuses<Error>("more.yml", "cannot read"));
+}
+
+TEST_F(Formats, ARasaProjectNamesEachFileThatItLeavesOutButItsStoriesAndItsReadme) {
+  folder.write("data/nlu.md", "## intent:a\n- b\n### polite\n- b please");
+  folder.write("data/README.md", "## intent:example\n- not data");
+  folder.write("data/stories.md", "## happy\n* a\n  - utter_b");
+  folder.write("data/wit.json", R"({"data": []})");
+  std::filesystem::create_symlink("gone", folder / "data/old.md");
+  const Corpus corpus = read_corpus({folder.path()}, DataFormat::rasa);
+  EXPECT_EQ(corpus.records.size(), 2);
+  EXPECT_THAT(problems_of(corpus),
+              ElementsAre(HasSubstr("old.md: left out"), HasSubstr("wit.json: left out"),
+                          HasSubstr("nlu.md:3: this heading has no colon")));
 }
 
 TEST_F(Formats, APatternFromRasaTakesWhatPythonsWould) {

@@ -1,5 +1,6 @@
 # Checkpoints are read without libtorch, though only training has a use for them.
-add_library(fuzzed_sources OBJECT EXCLUDE_FROM_ALL readers.cpp ../../training/checkpoint.cpp)
+add_library(fuzzed_sources OBJECT EXCLUDE_FROM_ALL readers.cpp ../support/folder.cpp
+            ../../training/checkpoint.cpp)
 target_include_directories(fuzzed_sources PUBLIC ..)
 target_link_libraries(fuzzed_sources PUBLIC espalier_training espalier)
 

@@ -9,15 +9,18 @@
 #include "corpus/reader.h"
 #include "engine/stream/requests.h"
 #include "evaluation/expressible.h"
+#include "evaluation/predictions.h"
 #include "grammar/brackets.h"
 #include "grammar/enforceable.h"
 #include "grammar/export/exports.h"
 #include "grammar/walk.h"
+#include "io/strings.h"
 #include "io/unicode.h"
 #include "model/model_info.h"
 #include "model/safetensors.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
+#include "support/files.h"
 #include "training/checkpoint.h"
 
 namespace espalier::test {
@@ -44,6 +47,20 @@ std::string as_file(std::string_view bytes) {
   require(ftruncate(descriptor, 0) == 0 &&
           pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
   return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+/// A folder that holds a Dialogflow agent until the next call. Form feeds part its files in
+/// `bytes`.
+std::filesystem::path as_agent(std::string_view bytes) {
+  static const Folder folder;
+  const std::vector<std::string_view> texts = split(bytes, '\f');
+  for (std::size_t index = 0;
+       const char* name :
+       {"agent.json", "entities/a.json", "entities/a_entries_en.json", "intents/a.json",
+        "intents/a_usersays_en.json", "intents/b/b.json", "intents/b/trainingPhrases/en.json"}) {
+    folder.write(name, std::string(index < texts.size() ? texts[index++] : "{}"));
+  }
+  return folder.path();
 }
 
 const Validator& validator() {
@@ -93,6 +110,7 @@ void fuzz_ontology(std::string_view bytes) {
     // Each character class of an export takes milliseconds.
     if (bytes.size() % 8 == 0 && bytes.size() < 256) {
       require(Json::accept(to_json_schema(ontology).text));
+      require(Json::accept(to_tools(ontology).text));
       require(find_invalid_utf8(to_gbnf(ontology).text) == std::string::npos);
     }
   });
@@ -115,7 +133,11 @@ void fuzz_data(std::string_view bytes) {
     for (RequestReader reader({path}, {.column = "input"}); !reader.next(16).empty();) {
     }
   });
-  accepts([&] { check_record(parse_object(bytes), validator()); });
+  accepts([&] { faults_of(parse_json(bytes), validator()); });
+  accepts([&] { read_predictions(path, {{"a", {{{"car", {{"switch", {{"level", "two"}}}}}}}}}); });
+  if (bytes.find('\f') != std::string_view::npos) {
+    accepts([&] { learn_from(read_corpus({as_agent(bytes)})); });
+  }
 }
 
 void fuzz_model(std::string_view bytes) {

@@ -48,6 +48,14 @@ TEST(Exports, APatternThatCannotBeCarriedOverIsNamed) {
   }
 }
 
+TEST(Exports, AvoidWhatXGrammarMisreads) {
+  const Ontology ontology = Ontology::parse("domain d { intent i { s: /[-.0-9a-f:]+/  t: span } }");
+  for (const auto write : {to_gbnf, to_json_schema, to_tools}) {
+    const std::string text = write(ontology).text;
+    EXPECT_FALSE(RE2::PartialMatch(text, R"(\\x[[:xdigit:]]{3}|minLength)")) << text;
+  }
+}
+
 TEST(Exports, UsersTextStaysText) {
   const Ontology ontology = Ontology::parse(R"(
     values v { "a\"b\\" = "unsaid"  "x\n::= y" }  values none { }

@@ -65,9 +65,12 @@ def test_with_no_room_for_a_connection_the_idlest_makes_way():
         assert first.recv(1) == b""
 
 
-def test_it_serves_in_little_memory():
-    with serving(limits="-d 400000") as server:
-        assert answers_a_sentence(server)
+def test_it_serves_in_little_memory_whatever_lengths_are_announced():
+    with serving(limits="-d 400000") as server, ExitStack() as stack:
+        for _ in range(200):
+            stack.enter_context(sent(server, post_of(b" " * (4 << 20))[:100]))
+        assert server.post("/v1/parse", JAZZ.ljust(3 << 20)) == (200, parsed(["play jazz"])[0])
+        stack.close()
         server.process.terminate()
         assert server.process.wait(60) == 0
 
@@ -76,7 +79,7 @@ def test_large_bodies_are_refused_while_too_many_are_arriving():
     unfinished = post_of(JAZZ.ljust(4 << 20))[:-1]
     with serving() as server:
         with ExitStack() as stack:
-            for _ in range(65):
+            for _ in range(17):
                 stack.enter_context(sent(server, unfinished))
             wait_until(lambda: server.post("/v1/parse", JAZZ.ljust(4 << 20))[0] == 429)
             assert answers_a_sentence(server)
@@ -100,7 +103,7 @@ def test_it_speaks_the_rest_of_http():
     with serving() as server:
         connection = server.connect()
         for method, body in (("HEAD", b""), ("GET", b"ok\n")):
-            connection.request(method, "/healthz?from=probe")
+            connection.request(method, f"{server.url}/%68ealthz?from=probe")
             response = connection.getresponse()
             assert (response.read(), response.headers["Content-Length"]) == (body, "3")
 

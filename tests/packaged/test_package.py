@@ -160,6 +160,9 @@ def test_validate_finds_what_the_command_does_in_records_json_and_brackets(parse
     assert (fault["code"], fault["suggestion"]) == ("unknown_domain", "car")
     assert ontology.validate(f"```json\n{json.dumps(record, indent=2)}\n```") == [fault]
     assert ontology.validate("{ cra [ control_opening\n( act = open ) ( target ? ) ] }") == [fault]
+    call = {"name": "car__control_opening", "arguments": {"act": "open"}}
+    assert ontology.validate([call]) == ontology.validate(call) == ontology.validate([]) == []
+    assert ontology.validate([call | {"name": "fly"}])[0]["code"] == "unknown_intent"
     assert ontology.validate("Sure!")[0]["code"] == "unknown_notation"
     assert ontology.validate('{"semantics": [')[0]["code"] == "invalid_json"
     assert str(espalier.Ontology.parse(str(ontology))) == str(ontology)
