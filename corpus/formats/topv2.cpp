@@ -173,9 +173,10 @@ bool looks_like_first_top(std::string_view head) {
     }
     if (const std::vector<std::string_view> columns = split(trim(line), '\t'); columns.size() > 1) {
       // TOPv2's domains are single words in lower case.
-      const bool may_be_domain = columns.size() > 2 && RE2::FullMatch(trim(columns[0]), "[a-z_]+");
-      const bool same = squeeze(columns[0]) == squeeze(columns[1]);
-      lead += columns.size() == 2 || (same && !may_be_domain) ? 2 : same ? 0 : -1;
+      const bool may_be_domain = RE2::FullMatch(trim(columns[0]), "[a-z_]+");
+      const bool no_domain = columns.size() == 2 ? trim(columns[1]).starts_with("[IN:")
+                                                 : squeeze(columns[0]) == squeeze(columns[1]);
+      lead += !no_domain ? -1 : may_be_domain ? 0 : 2;
     }
   }
   return lead > 0;
