@@ -108,7 +108,8 @@ def serve_busy(work: Path) -> None:
             address = ("127.0.0.1", server.port)
             for _ in range(idle):
                 stack.enter_context(socket.create_connection(address))
-            health, lone = [], []
+            health: list[float] = []
+            lone: list[float] = []
             for sentence in texts[::80]:
                 if body is not HEAVY or not lone:
                     # The array is sent anew each time, and its work is dropped with its connection.

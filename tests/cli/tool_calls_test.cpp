@@ -26,17 +26,11 @@ constexpr const char* home_with_types = R"(
 
 class ToolCalls : public testing::Test {
  protected:
-  /// Each as its line, path, code and suggestion.
   std::vector<std::string> faults_of(const std::string& input, int valid) const {
     const Json verdict =
         espalier({"validate", "--ontology", ontology, "--json"}, input).records().at(0);
     EXPECT_EQ(verdict["valid"], valid) << input;
-    std::vector<std::string> faults;
-    for (const Json& fault : verdict["faults"]) {
-      faults.push_back(std::format("{} {} {} {}", fault.value("line", 0), fault.value("path", ""),
-                                   fault.value("code", ""), fault.value("suggestion", "-")));
-    }
-    return faults;
+    return listed_faults(verdict);
   }
 
   Folder folder;

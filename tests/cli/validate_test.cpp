@@ -17,15 +17,8 @@ class Validate : public testing::Test {
     return espalier({"validate", "--ontology", ontology, flag}, input);
   }
 
-  /// Each as its line, path, code and suggestion.
   std::vector<std::string> faults_in(const std::string& input) const {
-    const Json verdict = run(input, "--json").records().at(0);
-    std::vector<std::string> faults;
-    for (const Json& fault : verdict["faults"]) {
-      faults.push_back(std::format("{} {} {} {}", fault.value("line", 0), fault.value("path", ""),
-                                   fault.value("code", ""), fault.value("suggestion", "-")));
-    }
-    return faults;
+    return listed_faults(run(input, "--json").records().at(0));
   }
 
   Folder folder;

@@ -3,6 +3,7 @@
 import http.client
 import json
 import resource
+import select
 import shutil
 import signal
 import socket
@@ -79,9 +80,14 @@ def test_large_bodies_are_refused_while_too_many_are_arriving():
     unfinished = post_of(JAZZ.ljust(4 << 20))[:-1]
     with serving() as server:
         with ExitStack() as stack:
-            for _ in range(17):
-                stack.enter_context(sent(server, unfinished))
-            wait_until(lambda: server.post("/v1/parse", JAZZ.ljust(4 << 20))[0] == 429)
+            clients = [stack.enter_context(sent(server, unfinished)) for _ in range(20)]
+
+            def answered():
+                return select.select(clients, [], [], 0)[0]
+
+            # There is room for sixteen.
+            wait_until(lambda: len(answered()) >= 4)
+            assert {client.recv(12) for client in answered()} == {b"HTTP/1.1 429"}
             assert answers_a_sentence(server)
         wait_until(lambda: server.post("/v1/parse", JAZZ.ljust(4 << 20))[0] == 200)
 

@@ -1,5 +1,6 @@
 """The wheels as files, and in a Python that has nothing of conda's but itself."""
 
+import io
 import json
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from product import PROGRAM, ROOT, parsed, records_in, run
 
@@ -32,13 +34,28 @@ def plain_python(tmp_path_factory):
     return folder / "bin", {"LD_PRELOAD": system}
 
 
-def test_it_is_small_and_has_neither_base_nor_a_trace_of_the_checkout(wheel):
+def test_it_is_small_and_has_neither_base_nor_libtorch(wheel):
     assert wheel.stat().st_size <= 45_000_000
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
         assert not [name for name in names if name.endswith((".pth", "base.safetensors"))]
-        assert not [name for name in names if "libstdc++" in name or "libtorch" in name]
-        assert not [name for name in names if f"{ROOT}/.env/lib".encode() in archive.read(name)]
+        libraries = [Path(name).name for name in names if ".so" in name]
+        assert not [name for name in libraries if name.startswith(("libstdc++", "libtorch"))]
+
+
+def test_it_looks_for_libraries_only_in_its_own_folders(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        files = [archive.read(name) for name in archive.namelist()]
+    folders = [
+        folder
+        for file in files
+        if file.startswith(b"\x7fELF")
+        for segment in ELFFile(io.BytesIO(file)).iter_segments("PT_DYNAMIC")
+        for tag in segment.iter_tags()
+        for folder in getattr(tag, "rpath", getattr(tag, "runpath", "")).split(":")
+        if folder
+    ]
+    assert {folder.split("/")[0] for folder in folders} == {"$ORIGIN"}
 
 
 def test_it_has_the_licence_of_all_that_it_holds(wheel):

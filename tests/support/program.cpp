@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <array>
+#include <format>
 #include <sstream>
 
 #include "io/file.h"
@@ -78,6 +79,15 @@ Finished shell(const std::string& folder, const std::string& script) {
   return run({"/usr/bin/env", "--default-signal", "--chdir", folder,
               std::string("espalier=") + ESPALIER_PROGRAM, "bash", "-c", script},
              "");
+}
+
+std::vector<std::string> listed_faults(const Json& verdict) {
+  std::vector<std::string> faults;
+  for (const Json& fault : verdict["faults"]) {
+    faults.push_back(std::format("{} {} {} {}", fault.value("line", 0), fault.value("path", ""),
+                                 fault.value("code", ""), fault.value("suggestion", "-")));
+  }
+  return faults;
 }
 
 Conversation::Conversation(const std::vector<std::string>& arguments) {

@@ -23,6 +23,9 @@ Finished espalier(const std::vector<std::string>& arguments, const std::string& 
 /// Runs a bash script in `folder`, in which `$espalier` is the real program.
 Finished shell(const std::string& folder, const std::string& script);
 
+/// The faults in what `validate --json` writes, each as its line, path, code and suggestion.
+std::vector<std::string> listed_faults(const Json& verdict);
+
 /// The real program, with pipes to and from it that stay open.
 class Conversation {
  public:
