@@ -35,10 +35,6 @@ MIXSNIPS = [
     System("ReLa-Net", f"{RELANET} {SNIPS} --epochs 10"),
     System("SL+CLF, word vectors", f"{SLCLF} {VECTORS} {SNIPS} --epochs 10"),
 ]
-FROM_MINILM = {
-    "mixatis": System("BiRGAT from MiniLM, MixATIS", f"{BIRGAT} {ATIS} {MINILM} --epochs 12"),
-    "mixsnips": System("BiRGAT from MiniLM, MixSNIPS", f"{BIRGAT} {SNIPS} {MINILM} --epochs 10"),
-}
 PARTS_OF_RELANET = ("stat_dep", "hierarchy", "relation", "matching", "gats", "dm_hlgt")
 ABLATIONS = [
     System(f"without {part}", f"{RELANET_FOR_ATIS} --set {part}=false") for part in PARTS_OF_RELANET
@@ -84,10 +80,15 @@ def mixsnips(work: Path) -> None:
     report("mixsnips", MIXSNIPS, work)
 
 
-def mix_minilm(work: Path) -> None:
-    """BiRGAT from all-MiniLM-L12-v2, on both Mix corpora."""
-    for corpus, system in FROM_MINILM.items():
-        report(corpus, [system], work)
+def mixatis_minilm(work: Path) -> None:
+    """BiRGAT from all-MiniLM-L12-v2, on MixATIS."""
+    report("mixatis", [System("BiRGAT from MiniLM", f"{BIRGAT} {ATIS} {MINILM} --epochs 12")], work)
+
+
+def mixsnips_minilm(work: Path) -> None:
+    """BiRGAT from all-MiniLM-L12-v2, on MixSNIPS."""
+    system = System("BiRGAT from MiniLM", f"{BIRGAT} {SNIPS} {MINILM} --epochs 4")
+    report("mixsnips", [system], work)
 
 
 def relanet(work: Path) -> None:

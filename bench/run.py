@@ -44,7 +44,8 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(serve, serve_busy, serve_memory),
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
-        *(transfer, mix_tables.mixatis, mix_tables.mixsnips, mix_tables.mix_minilm),
+        *(transfer, mix_tables.mixatis, mix_tables.mixsnips),
+        *(mix_tables.mixatis_minilm, mix_tables.mixsnips_minilm),
         *(mix_tables.relanet, mix_tables.relanet_paper),
     )
 }

@@ -10,6 +10,7 @@ add_library(espalier_server OBJECT)
 espalier_add_sources(espalier_server
   batcher.cpp connection.cpp http.cpp listener.cpp metrics.cpp ontology_json.cpp request_parser.cpp
   routes.cpp server.cpp service.cpp)
+target_compile_definitions(espalier_server PRIVATE BOOST_ASIO_NO_DEPRECATED)
 target_include_directories(espalier_server
   PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

@@ -33,7 +33,8 @@ class Listener::Loop {
   /// Returns the port. Throws Error.
   int listen(const std::string& host, int port) {
     boost::system::error_code error;
-    const auto found = tcp::resolver(io_).resolve(host, std::to_string(port), {}, error);
+    const auto found = tcp::resolver(io_).resolve(host, std::to_string(port),
+                                                  tcp::resolver::numeric_service, error);
     if (error) {
       throw Error("there is no such host");
     }

@@ -17,6 +17,7 @@ struct GrowingBody {
   struct reader : StringBody::reader {  // NOLINT(readability-identifier-naming)
     using StringBody::reader::reader;
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): Beast calls it by name
     void init(const boost::optional<std::uint64_t>& /*length*/, boost::system::error_code& error) {
       error = {};
     }

@@ -18,7 +18,7 @@ constexpr const char* page_policy =
 
 /// A route whose answer is what `make` returns.
 auto answer_with(auto make) {
-  return [make](HttpRequest request, const Respond& respond) {
+  return [make = std::move(make)](HttpRequest&& request, const Respond& respond) {
     respond(make(std::move(request.body)));
   };
 }

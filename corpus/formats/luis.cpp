@@ -110,7 +110,7 @@ class LuisApp {
       const std::string name = parent + text_member(label, "entity");
       const std::string role = has(label, "role") ? text_member(label, "role") : "";
       Slot& slot = intent.slots.emplace_back(labelled_words(label, row.input));
-      slot.name = role.empty() ? name : name + '.' + role;
+      slot.name = role.empty() ? name : fmt::format("{}.{}", name, role);
       tie(intent.name, slot.name, name, place);
       add_labels(list_member(label, "children"), name + '.', place, row);
     }

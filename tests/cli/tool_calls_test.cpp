@@ -108,7 +108,7 @@ TEST_F(ToolCalls, ValidateReadsThemAsEachApiWritesThemWhicheverComesFirst) {
       R"({"role": "assistant", "content": null, "tool_calls": [)" + call + "]}"};
   for (const std::string& first : rows) {
     EXPECT_THAT(faults_of(first, 1), testing::IsEmpty());
-    EXPECT_THAT(faults_of(first + "\r\n" + call + "\r\n[]\r\n", 3), testing::IsEmpty());
+    EXPECT_THAT(faults_of(std::format("{}\r\n{}\r\n[]\r\n", first, call), 3), testing::IsEmpty());
   }
   EXPECT_THAT(faults_of(Json::parse("[[], [" + call + "], []]").dump(1), 3), testing::IsEmpty());
   EXPECT_THAT(faults_of(R"({"input": "a", "code": "b", "error": "c"})"

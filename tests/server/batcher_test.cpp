@@ -79,17 +79,18 @@ TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByOptionsAndByModel) {
 }
 
 TEST_F(Batcher, ALongRequestTakesTurnsWithLaterOnes) {
-  const Asked held = hold();
+  hold();
   Asked array = ask({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}, {"f"}, {"g"}});
-  const Asked lone = ask({{"lone"}});
+  Asked lone = ask({{"lone"}});
   let_go.count_down();
   EXPECT_EQ(array.get(), (Texts{"a", "b", "c", "d", "e", "f", "g"}));
+  EXPECT_EQ(lone.get(), Texts{"lone"});
   EXPECT_EQ(batches,
             (std::vector<Texts>{{"hold"}, {"a", "b", "c"}, {"lone", "d", "e"}, {"f", "g"}}));
 }
 
 TEST_F(Batcher, QuickQuestionsAreAnsweredWhileEveryThreadHasASlowOne) {
-  const Asked held = hold(/*cost=*/4);
+  hold(/*cost=*/4);
   Asked slow = ask({{.text = "slow", .cost = 4}});
   EXPECT_EQ(ask({{"quick"}}).get(), Texts{"quick"});
   EXPECT_EQ(batcher.waiting(), 1);
@@ -98,7 +99,7 @@ TEST_F(Batcher, QuickQuestionsAreAnsweredWhileEveryThreadHasASlowOne) {
 }
 
 TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
-  const Asked held = hold();
+  hold();
   Asked first = ask(std::list<Question>(7, {"a"}));
   EXPECT_FALSE(ask({{"e"}, {"f"}}).valid());
   Asked last = ask({{"g"}});
@@ -108,9 +109,9 @@ TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
 }
 
 TEST_F(Batcher, AnAbandonedRequestIsNotParsedAndLeavesItsRoom) {
-  const Asked held = hold();
+  hold();
   std::stop_source client;
-  const Asked gone = ask(std::list<Question>(8, {"gone"}), client.get_token());
+  ask(std::list<Question>(8, {"gone"}), client.get_token());
   client.request_stop();
   Asked next = ask({{"next"}});
   let_go.count_down();
