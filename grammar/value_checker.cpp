@@ -18,6 +18,22 @@ std::string about(const Slot& slot, const std::string& cause) {
   return fmt::format("slot {}: {} {}", quote(slot.name), quote(slot.value), cause);
 }
 
+/// What the rule does not take, in words.
+std::string refusal_of(const std::string& value, const ValueRule& rule) {
+  std::string refusal = "is in none of the slot's lists and patterns";
+  for (const TypeRule& type : rule.types) {
+    refusal += ", and is no " + print_type(type);
+  }
+  const auto has_ascii_class = [](const std::string& pattern) {
+    return pattern.find("\\w") != std::string::npos || pattern.find("\\d") != std::string::npos;
+  };
+  if (std::ranges::any_of(value, [](unsigned char byte) { return byte > 0x7f; }) &&
+      std::ranges::any_of(rule.patterns, has_ascii_class)) {
+    refusal += R"( (\w and \d match only ASCII; for any script, write \pL and \p{Nd}))";
+  }
+  return refusal;
+}
+
 /// How `given` differs from what the words mean, if it does.
 std::optional<std::string> difference(const Resolved& given, const Resolved& meant) {
   if (given.type != meant.type) {
@@ -244,13 +260,10 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
       closest_of_each.push_back(*std::move(closest));
     }
   }
-  std::string refusal = "is in none of the slot's lists and patterns";
-  for (const TypeRule& type : rule.types) {
-    refusal += ", and is no " + print_type(type);
-  }
-  return perhaps_a_slip(copyable ? "value_not_said" : "value_not_allowed",
-                        about(slot, copyable ? "was neither said nor listed" : refusal), slot.value,
-                        closest_of_each);
+  const std::string refusal =
+      copyable ? "was neither said nor listed" : refusal_of(slot.value, rule);
+  return perhaps_a_slip(copyable ? "value_not_said" : "value_not_allowed", about(slot, refusal),
+                        slot.value, closest_of_each);
 }
 
 }  // namespace espalier

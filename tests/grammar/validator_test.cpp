@@ -53,6 +53,15 @@ TEST(Validator, ChecksOffsets) {
   EXPECT_THAT(check({{"target", "", {}, Offsets{3, 3}}}), is_only("blank_value"));
 }
 
+TEST(Validator, SaysWhenAPatternFailsForKnowingOnlyAscii) {
+  const auto message_for = [](const std::string& level) {
+    const Frame frame{{{"car", {{"switch", {{"level", level}}, {"target"}}}}}};
+    return validator.check(frame, "to " + level).at(0).message;
+  };
+  EXPECT_THAT(message_for("١٢"), HasSubstr(R"(write \pL and \p{Nd})"));
+  EXPECT_THAT(message_for("twelve"), testing::Not(HasSubstr("ASCII")));
+}
+
 TEST(Validator, ChecksValues) {
   EXPECT_THAT(check({{"target", "fan"}}), is_only("value_not_said", "neither said nor listed"));
   EXPECT_THAT(check({radio, {"level", "8"}}), is_only("value_not_said"));
