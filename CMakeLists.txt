@@ -51,6 +51,8 @@ if(ESPALIER_WITH_TORCH)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
   include(cmake/cuda.cmake)
 endif()
+# conda's linker does not look in the run path for the libraries that ours need.
+add_link_options(LINKER:-rpath-link,$<TARGET_FILE_DIR:re2::re2>)
 include_directories(SYSTEM ${BOOST_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 
 include(cmake/targets.cmake)
