@@ -55,7 +55,7 @@ def main() -> None:
     options = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(
-            f"{name:15}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
+            f"{name:17}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
