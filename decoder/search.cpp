@@ -53,26 +53,39 @@ class BeamSearch {
   void ask(Scorer& scorer) {
     first_link_ = static_cast<int>(trail_.size());
     queries_.clear();
-    legal_.clear();
-    clues_.clear();
+    int past = 0;
     for (const Live& hypothesis : live_) {
       const Automaton& support = utterances_[hypothesis.utterance].support;
       const Link& link = hypothesis.prefix.link;
-      const int first = static_cast<int>(legal_.size());
-      support.legal(hypothesis.state, [&](Action action) { legal_.push_back(action); });
-      clues_.resize(legal_.size(), Clue::none);
+      const int first = past;
+      // No action has as high a number as a START past the last token would.
+      make_room(first + number(support.grammar.actions.start(support.spans.tokens)));
+      Action* next = &legal_[first];
+      support.legal(hypothesis.state, [&](Action action) { *next++ = action; });
+      past = static_cast<int>(next - legal_.data());
       if (hypothesis.state.field >= 0) {
-        std::transform(legal_.begin() + first, legal_.end(), clues_.begin() + first,
+        std::transform(&legal_[first], next, &clues_[first],
                        [&](Action action) { return support.clue(hypothesis.state, action); });
+      } else {
+        std::fill_n(&clues_[first], past - first, Clue::none);
       }
       queries_.push_back({hypothesis.utterance,
                           link.parent,
                           step_input_of(support, hypothesis.state, link.action),
-                          {first, static_cast<int>(legal_.size())}});
+                          {first, past}});
       trail_.push_back(link);
     }
-    log_probs_.resize(legal_.size());
-    scorer.score(queries_, legal_, clues_, log_probs_);
+    scorer.score(queries_, std::span(legal_).first(past), std::span(clues_).first(past),
+                 std::span(log_probs_).first(past));
+  }
+
+  /// For so many legal actions in one step.
+  void make_room(std::size_t count) {
+    if (count > legal_.size()) {
+      legal_.resize(2 * count);
+      clues_.resize(2 * count);
+      log_probs_.resize(2 * count);
+    }
   }
 
   /// The actions that the live hypothesis `index` may take.
@@ -89,19 +102,23 @@ class BeamSearch {
     return narrowed_;
   }
 
-  void offer(const Candidate& candidate, float floor) {
-    if (candidate.score > floor &&
-        (std::ssize(best_) < options_.beam || candidate.beats(best_.back()))) {
-      admit(candidate);
+  /// Gives `candidate` its place among an utterance's best, if it has earned one.
+  void offer(const Candidate& candidate) {
+    if (std::ssize(best_) < options_.beam) {
+      best_.push_back(candidate);
+    } else if (!candidate.beats(best_.back())) {
+      return;
     }
+    auto place = best_.end() - 1;
+    for (; place != best_.begin() && candidate.beats(place[-1]); --place) {
+      *place = place[-1];
+    }
+    *place = candidate;
   }
 
-  void admit(const Candidate& candidate) {
-    if (std::ssize(best_) == options_.beam) {
-      best_.pop_back();
-    }
-    const auto beaten = [&](const Candidate& other) { return candidate.beats(other); };
-    best_.insert(std::ranges::find_if(best_, beaten), candidate);
+  /// A candidate with a lower score has no chance of a place.
+  float least_for_a_place(float floor) const {
+    return std::ssize(best_) < options_.beam ? floor : best_.back().score;
   }
 
   /// Offers each of a live hypothesis's choices.
@@ -114,16 +131,20 @@ class BeamSearch {
     const float floor = n_best_list(hypothesis.utterance).floor();
 
     const bool all_fit = Automaton::all_fit(state, options_.max_steps);
+    float least = least_for_a_place(floor);
     int at = legal.first;
     float blocked = 0;
     for (const Action action : choices(index)) {
       while (legal_[at] != action) {
         ++at;
       }
+      const float log_prob = log_probs_[at++];
+      const float score = hypothesis.prefix.score + log_prob;
       if (!all_fit && !choice.fits(state, action, options_.max_steps)) {
-        blocked += std::exp(log_probs_[at]);
-      } else if (action != Action::stop) {
-        offer({hypothesis.prefix.score + log_probs_[at], {parent, action, log_probs_[at]}}, floor);
+        blocked += std::exp(log_prob);
+      } else if (score >= least && score > floor && action != Action::stop) {
+        offer({score, {parent, action, log_prob}});
+        least = least_for_a_place(floor);
       }
     }
     if (legal_[legal.first] != Action::stop) {
@@ -137,7 +158,10 @@ class BeamSearch {
     if (state.steps == 0) {
       results_[hypothesis.utterance].empty_probability = std::exp(stop.log_prob);
     }
-    offer(stopping(hypothesis, stop, blocked, options_), floor);
+    if (const Candidate ending = stopping(hypothesis, stop, blocked, options_);
+        ending.score > floor) {
+      offer(ending);
+    }
   }
 
   /// Turns an utterance's best candidates into finished and live hypotheses. Those that finish

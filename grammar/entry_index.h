@@ -46,7 +46,7 @@ class EntryIndex {
                   const ValueReader& reader, const Visit& visit) const;
 
   /// A short run of words that begins a form is here too, so that a search knows when to give up.
-  TextMap<std::vector<Meaning>> exact_;
+  WordMap<std::vector<Meaning>> exact_;
   std::size_t longest_form_ = 0;
   /// Sorted for the same reason. Spaces do not count here, so any prefix may begin a key.
   std::map<std::string, std::vector<Meaning>, std::less<>> loose_;

@@ -36,10 +36,6 @@ void multiply_heads(ConstMatrix a, int heads, ConstMatrix b, std::ptrdiff_t step
   }
 }
 
-int whole_cache_lines(int numbers) {
-  return static_cast<int>(hwy::RoundUpTo(numbers, Panels::width));
-}
-
 }  // namespace
 
 AttentionHeads heads_of(const native::KeysValues& memory, int text, int heads) {

@@ -61,9 +61,6 @@ constexpr int tallest_tile = A == fp32 || A == byte_dots || lanes == 16 ? 6 : 4;
 /// So many rows stay in the second-level cache while every panel passes over them.
 constexpr int block_rows = 96;
 
-/// Rounding a row waits for its range. Finding the ranges of so many rows first fills that wait.
-constexpr int rows_at_once = 8;
-
 /// An int8 row's number is `low + step * (level - lowest_level)`.
 struct QuantizationParams {
   float low = 0;
@@ -150,7 +147,7 @@ template <Arithmetic A>
 HWY_INLINE ColumnTerms terms_of(const Product& product, int column, std::size_t count) {
   const float* bias = product.epilogue.bias;
   const Vector zero = hn::Zero(floats);
-  return {bias == nullptr ? zero : load({bias + column, count}, 0),
+  return {bias == nullptr ? zero : load(bias + column, count),
           is_int8<A> ? hn::LoadU(floats, product.right.scales + column) : zero,
           is_int8<A> ? hn::LoadU(floats, product.right.sums + column) : zero};
 }
@@ -187,7 +184,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
     Vector words[Vectors];
     HWY_UNROLL(4)
     for (int v = 0; v < Vectors; ++v) {
-      words[v] = load({right + (v * vector_step), count}, 0);
+      words[v] = load(right + (v * vector_step), count);
     }
     HWY_UNROLL(24)
     for (int cell = 0; cell < Rows * Vectors; ++cell) {
@@ -286,56 +283,65 @@ void pack_bf16(ConstMatrix b, float* words) {
   }
 }
 
-// These two write whole vectors, so `words` must have room for a multiple of `lanes` numbers.
+// Rounding writes whole vectors, so a row of `words` needs room for a multiple of `lanes` numbers.
 
-void round_to_bf16(std::span<const float> x, float* words) {
+void round_to_bf16(ConstMatrix x, Matrix words) {
   constexpr hn::Rebind<hwy::bfloat16_t, decltype(floats)> narrow;
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    hn::StoreU(hn::DemoteTo(narrow, load(x, at)), narrow,
-               reinterpret_cast<hwy::bfloat16_t*>(words) + at);
+  for (int row = 0; row < x.rows; ++row) {
+    for (int at = 0; at < x.columns; at += lanes) {
+      hn::StoreU(hn::DemoteTo(narrow, load(x[row], at)), narrow,
+                 reinterpret_cast<hwy::bfloat16_t*>(words[row].data()) + at);
+    }
   }
 }
 
-HWY_INLINE void round_to_int8(std::span<const float> x, QuantizationParams params, float* words) {
+/// Gives each row of `x` levels that divide its range into `steps`. A row that has NaN gets NaN.
+void find_levels(ConstMatrix x, float steps, QuantizationParams* params) {
+  for_each_group(x.rows, [&](auto group) HWY_ATTR {
+    Vector least[group.count];
+    Vector most[group.count];
+    Vector sums[group.count];
+    group.each([&](int own, int row)
+                   HWY_ATTR { least[own] = most[own] = sums[own] = hn::Set(floats, x[row][0]); });
+    for_each_vector(x.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      group.each([&](int own, int row) HWY_ATTR {
+        const Vector next = load(&x[row][at], count, least[own]);
+        least[own] = hn::Min(least[own], next);
+        most[own] = hn::Max(most[own], next);
+        sums[own] = hn::Add(sums[own], next);  // Unlike Min and Max, it keeps NaN.
+      });
+    });
+    group.each([&](int own, int row) HWY_ATTR {
+      const float low = hn::ReduceMin(floats, least[own]);
+      params[row] = {low, (hn::ReduceMax(floats, most[own]) - low) * (1 / steps)};
+      if (HWY_UNLIKELY(!hn::AllFalse(floats, hn::IsNaN(sums[own])))) {
+        params[row].low = std::numeric_limits<float>::quiet_NaN();
+      }
+    });
+  });
+}
+
+void round_to_int8(ConstMatrix x, const QuantizationParams* params, Matrix words) {
   constexpr hn::RebindToUnsigned<decltype(floats)> bits;
   constexpr hn::Rebind<std::uint8_t, decltype(floats)> narrow;
   // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
   const Vector whole = hn::Set(floats, 0x1.8p23F + lowest_level);
-  const Vector gain = hn::Set(floats, params.step > 1e-32F ? 1 / params.step : 0);
-  for (std::size_t at = 0; at < x.size(); at += lanes) {
-    const Vector height = hn::Sub(load(x, at, params.low), hn::Set(floats, params.low));
-    hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(bits, hn::MulAdd(height, gain, whole))), narrow,
-               reinterpret_cast<std::uint8_t*>(words) + at);
-  }
-}
-
-HWY_INLINE QuantizationParams quantization_of(std::span<const float> x, float steps) {
-  Vector least = load(x, 0, x[0]);
-  Vector most = least;
-  auto broken = hn::IsNaN(least);
-  for (std::size_t at = lanes; at < x.size(); at += lanes) {
-    const Vector next = load(x, at, x[0]);
-    least = hn::Min(least, next);
-    most = hn::Max(most, next);
-    broken = hn::Or(broken, hn::IsNaN(next));
-  }
-  const float low = hn::ReduceMin(floats, least);
-  return {hn::AllFalse(floats, broken) ? low : std::numeric_limits<float>::quiet_NaN(),
-          (hn::ReduceMax(floats, most) - low) * (1 / steps)};
-}
-
-template <Arithmetic A>
-HWY_INLINE void round_rows(ConstMatrix x, QuantizationParams* row_params, Matrix words) {
-  for (int row = 0; is_int8<A> && row < x.rows; ++row) {
-    row_params[row] = quantization_of(x[row], level_steps<A>);
-  }
-  for (int row = 0; row < x.rows; ++row) {
-    if constexpr (A == bf16) {
-      round_to_bf16(x[row], words[row].data());
-    } else {
-      round_to_int8(x[row], row_params[row], words[row].data());
-    }
-  }
+  for_each_group(x.rows, [&](auto group) HWY_ATTR {
+    Vector lows[group.count];
+    Vector gains[group.count];
+    group.each([&](int own, int row) HWY_ATTR {
+      lows[own] = hn::Set(floats, params[row].low);
+      gains[own] = hn::Set(floats, params[row].step > 1e-32F ? 1 / params[row].step : 0);
+    });
+    for_each_vector(x.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      group.each([&](int own, int row) HWY_ATTR {
+        const Vector height = hn::Sub(load(&x[row][at], count, lows[own]), lows[own]);
+        const auto level = hn::BitCast(bits, hn::MulAdd(height, gains[own], whole));
+        hn::StoreU(hn::TruncateTo(narrow, level), narrow,
+                   reinterpret_cast<std::uint8_t*>(words[row].data()) + at);
+      });
+    });
+  });
 }
 
 /// At most `block_rows` rows.
@@ -349,9 +355,16 @@ void multiply_block(ConstMatrix a, const Panels& b, Matrix out, const Epilogue& 
     const auto stride = static_cast<std::ptrdiff_t>(hwy::RoundUpTo(depth, lanes));
     storage.resize(std::max<std::size_t>(storage.size(), block_rows * stride));
     const Matrix rounded{storage.data(), a.rows, depth, stride};
-    for (int row = 0; row < a.rows; row += rows_at_once) {
-      const int rows = std::min(rows_at_once, a.rows - row);
-      round_rows<A>(a.row_block(row, rows), &row_params[row], rounded.row_block(row, rows));
+    if constexpr (A == bf16) {
+      round_to_bf16(a, rounded);
+    } else {
+      // In blocks that stay in the first-level cache between the two passes.
+      constexpr int rows_at_once = 16;
+      for (int row = 0; row < a.rows; row += rows_at_once) {
+        const ConstMatrix some = a.row_block(row, std::min(rows_at_once, a.rows - row));
+        find_levels(some, level_steps<A>, &row_params[row]);
+        round_to_int8(some, &row_params[row], rounded.row_block(row, some.rows));
+      }
     }
     a = rounded;
   }

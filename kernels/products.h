@@ -46,6 +46,11 @@ struct Panels {
   const float* sums = nullptr;
 };
 
+/// So many floats, rounded up.
+constexpr int whole_cache_lines(int count) {
+  return (count + Panels::width - 1) / Panels::width * Panels::width;
+}
+
 /// Rounds `b` to bf16, and writes it as Panels has it.
 void pack_bf16(ConstMatrix b, float* words);
 

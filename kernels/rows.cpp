@@ -4,7 +4,6 @@
 
 #include <hwy/cache_control.h>
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -27,20 +26,17 @@ namespace espalier::cpu::HWY_NAMESPACE {
 namespace {
 
 void dot_rows(std::span<const float> x, ConstMatrix matrix, std::span<const int> rows, float* out) {
-  const std::size_t paired = x.size() / (2 * lanes) * (2 * lanes);
-  for (const int index : rows) {
-    const std::span<const float> row = matrix[index];
-    Vector even = hn::Zero(floats);
-    Vector odd = even;
-    for (std::size_t at = 0; at < paired; at += 2 * lanes) {
-      even = hn::MulAdd(hn::LoadU(floats, &x[at]), hn::LoadU(floats, &row[at]), even);
-      odd = hn::MulAdd(hn::LoadU(floats, &x[at + lanes]), hn::LoadU(floats, &row[at + lanes]), odd);
-    }
-    for (std::size_t at = paired; at < x.size(); at += lanes) {
-      even = hn::MulAdd(load(x, at), load(row, at), even);
-    }
-    *out++ = hn::ReduceSum(floats, hn::Add(even, odd));
-  }
+  for_each_group(static_cast<int>(rows.size()), [&](auto group) HWY_ATTR {
+    Vector sums[group.count];
+    group.each([&](int own, int) HWY_ATTR { sums[own] = hn::Zero(floats); });
+    for_each_vector(x.size(), [&](std::size_t at, std::size_t count) HWY_ATTR {
+      const Vector numbers = load(&x[at], count);
+      group.each([&](int own, int index) HWY_ATTR {
+        sums[own] = hn::MulAdd(numbers, load(&matrix[rows[index]][at], count), sums[own]);
+      });
+    });
+    group.each([&](int own, int index) HWY_ATTR { out[index] = hn::ReduceSum(floats, sums[own]); });
+  });
 }
 
 void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> rows,
@@ -54,40 +50,23 @@ void mix_rows(const float* weights, ConstMatrix matrix, std::span<const int> row
   }
 }
 
-/// A sum waits for its last term, so the sums of several rows are made side by side.
-template <int Rows = 4>
-void multiply_side_by_side(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out,
-                           bool accumulate) {
-  for (; a.rows >= Rows; b.data += Rows * step) {
-    for_each_vector(out.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
-      Vector sums[Rows];
-      HWY_UNROLL(4)
-      for (Vector& sum : sums) {
-        sum = hn::Zero(floats);
-      }
-      for (int k = 0; k < b.rows; ++k) {
-        HWY_UNROLL(4)
-        for (int row = 0; row < Rows; ++row) {
-          const Vector numbers = hn::LoadN(floats, &b[k][at] + (row * step), count);
-          sums[row] = hn::MulAdd(hn::Set(floats, a[row][k]), numbers, sums[row]);
-        }
-      }
-      HWY_UNROLL(4)
-      for (int row = 0; row < Rows; ++row) {
-        const std::span<float> cells = out[row].subspan(at, count);
-        store(accumulate ? hn::Add(sums[row], load(cells, 0)) : sums[row], cells, 0);
-      }
-    });
-    a = a.row_block(Rows, a.rows - Rows);
-    out = out.row_block(Rows, out.rows - Rows);
-  }
-  if constexpr (Rows > 1) {
-    multiply_side_by_side<1>(a, b, step, out, accumulate);
-  }
-}
-
 void multiply_each(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out, bool accumulate) {
-  multiply_side_by_side(a, b, step, out, accumulate);
+  for_each_group(a.rows, [&](auto group) HWY_ATTR {
+    for_each_vector(out.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      Vector sums[group.count];
+      group.each([&](int own, int) HWY_ATTR { sums[own] = hn::Zero(floats); });
+      for (int k = 0; k < b.rows; ++k) {
+        group.each([&](int own, int row) HWY_ATTR {
+          const Vector numbers = load(&b[k][at] + (row * step), count);
+          sums[own] = hn::MulAdd(hn::Set(floats, a[row][k]), numbers, sums[own]);
+        });
+      }
+      group.each([&](int own, int row) HWY_ATTR {
+        float* const cells = &out[row][at];
+        store(accumulate ? hn::Add(sums[own], load(cells, count)) : sums[own], cells, count);
+      });
+    });
+  });
 }
 
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out) {
@@ -129,33 +108,40 @@ bool all_finite(ConstMatrix x) {
   return hn::AllTrue(floats, finite);
 }
 
+constexpr int square_side = 4;
+
+HWY_INLINE void transpose_square(ConstMatrix x, int row, int column, Matrix out) {
+  constexpr hn::FixedTag<float, square_side> quad;
+  const auto a = hn::LoadU(quad, &x[row][column]);
+  const auto b = hn::LoadU(quad, &x[row + 1][column]);
+  const auto c = hn::LoadU(quad, &x[row + 2][column]);
+  const auto d = hn::LoadU(quad, &x[row + 3][column]);
+  const auto ac_low = hn::InterleaveLower(quad, a, c);
+  const auto bd_low = hn::InterleaveLower(quad, b, d);
+  const auto ac_high = hn::InterleaveUpper(quad, a, c);
+  const auto bd_high = hn::InterleaveUpper(quad, b, d);
+  hn::StoreU(hn::InterleaveLower(quad, ac_low, bd_low), quad, &out[column][row]);
+  hn::StoreU(hn::InterleaveUpper(quad, ac_low, bd_low), quad, &out[column + 1][row]);
+  hn::StoreU(hn::InterleaveLower(quad, ac_high, bd_high), quad, &out[column + 2][row]);
+  hn::StoreU(hn::InterleaveUpper(quad, ac_high, bd_high), quad, &out[column + 3][row]);
+}
+
 void transpose(ConstMatrix x, Matrix out) {
-  constexpr hn::CappedTag<float, 4> quad;
-  constexpr int side = hn::MaxLanes(quad);
-  static_assert(side == 4);
-  // The last square overlaps the one before it, rather than being short.
-  if (x.rows < side || x.columns < side) {
+  if (x.rows < square_side || x.columns < square_side) {
     for (int cell = 0; cell < x.rows * x.columns; ++cell) {
       out[cell % x.columns][cell / x.columns] = x[cell / x.columns][cell % x.columns];
     }
     return;
   }
-  for (int left = 0; left < x.columns; left += side) {
-    const int column = std::min(left, x.columns - side);
-    for (int top = 0; top < x.rows; top += side) {
-      const int row = std::min(top, x.rows - side);
-      const auto a = hn::LoadU(quad, &x[row][column]);
-      const auto b = hn::LoadU(quad, &x[row + 1][column]);
-      const auto c = hn::LoadU(quad, &x[row + 2][column]);
-      const auto d = hn::LoadU(quad, &x[row + 3][column]);
-      const auto ac_low = hn::InterleaveLower(quad, a, c);
-      const auto bd_low = hn::InterleaveLower(quad, b, d);
-      const auto ac_high = hn::InterleaveUpper(quad, a, c);
-      const auto bd_high = hn::InterleaveUpper(quad, b, d);
-      hn::StoreU(hn::InterleaveLower(quad, ac_low, bd_low), quad, &out[column][row]);
-      hn::StoreU(hn::InterleaveUpper(quad, ac_low, bd_low), quad, &out[column + 1][row]);
-      hn::StoreU(hn::InterleaveLower(quad, ac_high, bd_high), quad, &out[column + 2][row]);
-      hn::StoreU(hn::InterleaveUpper(quad, ac_high, bd_high), quad, &out[column + 3][row]);
+  // A band of so many rows fills whole cache lines of `out`, while its own stay in the cache.
+  constexpr int band_rows = 16;
+  for (int band = 0; band < x.rows; band += band_rows) {
+    for (int left = 0; left < x.columns; left += square_side) {
+      for (int top = band; top < std::min(x.rows, band + band_rows); top += square_side) {
+        // The last square overlaps the one before it, rather than being short.
+        transpose_square(x, std::min(top, x.rows - square_side),
+                         std::min(left, x.columns - square_side), out);
+      }
     }
   }
 }
@@ -184,24 +170,35 @@ HWY_INLINE Vector exp(Vector x) {
 }
 
 void softmax_rows(Matrix scores) {
-  for (int index = 0; index < scores.rows; ++index) {
-    const std::span<float> row = scores[index];
-    const Vector largest = largest_of(row);
-    // The last vector stays in its register, because a short store is slow to read back.
-    const std::size_t last = (row.size() - 1) / lanes * lanes;
-    const Vector tail = exp(hn::Sub(load(row, last, impossible), largest));
-    Vector sum = tail;
-    for (std::size_t at = 0; at < last; at += lanes) {
-      const Vector weight = exp(hn::Sub(hn::LoadU(floats, &row[at]), largest));
-      sum = hn::Add(sum, weight);
-      hn::StoreU(weight, floats, &row[at]);
+  // The last vector stays in its register, because a short store is slow to read back.
+  const int last = (scores.columns - 1) / lanes * lanes;
+  for_each_group(scores.rows, [&](auto group) HWY_ATTR {
+    Vector largest[group.count];
+    Vector tails[group.count];
+    Vector sums[group.count];
+    group.each([&](int own, int row) HWY_ATTR { largest[own] = largest_of(scores[row]); });
+    group.each([&](int own, int row) HWY_ATTR {
+      sums[own] = tails[own] = exp(hn::Sub(load(scores[row], last, impossible), largest[own]));
+    });
+    for (int at = 0; at < last; at += lanes) {
+      group.each([&](int own, int row) HWY_ATTR {
+        const Vector weights = exp(hn::Sub(hn::LoadU(floats, &scores[row][at]), largest[own]));
+        sums[own] = hn::Add(sums[own], weights);
+        hn::StoreU(weights, floats, &scores[row][at]);
+      });
     }
-    const Vector scale = hn::Set(floats, 1 / hn::ReduceSum(floats, sum));
-    for (std::size_t at = 0; at < last; at += lanes) {
-      hn::StoreU(hn::Mul(hn::LoadU(floats, &row[at]), scale), floats, &row[at]);
-    }
-    store(hn::Mul(tail, scale), row, last);
-  }
+    Vector scales[group.count];
+    group.each([&](int own, int) HWY_ATTR {
+      scales[own] = hn::Set(floats, 1 / hn::ReduceSum(floats, sums[own]));
+    });
+    group.each([&](int own, int row) HWY_ATTR {
+      for (int at = 0; at < last; at += lanes) {
+        float* const cells = &scores[row][at];
+        hn::StoreU(hn::Mul(hn::LoadU(floats, cells), scales[own]), floats, cells);
+      }
+      store(hn::Mul(tails[own], scales[own]), scores[row], last);
+    });
+  });
 }
 
 float log_sum_exp(std::span<const float> scores) {
@@ -213,54 +210,50 @@ float log_sum_exp(std::span<const float> scores) {
   return hn::GetLane(largest) + std::log(hn::ReduceSum(floats, sum));
 }
 
-/// Writes `x` plus `residual` to `out`, and returns their mean.
-HWY_INLINE float add_and_average(const float* x, const float* residual, std::span<float> out) {
-  Vector sum = hn::Zero(floats);
-  for_each_vector(out.size(), [&](std::size_t at, std::size_t count) HWY_ATTR {
-    const Vector own = load({x + at, count}, 0);
-    const Vector both = residual != nullptr ? hn::Add(own, load({residual + at, count}, 0)) : own;
-    store(both, out.subspan(at, count), 0);
-    sum = hn::Add(sum, both);
-  });
-  return hn::ReduceSum(floats, sum) * (1 / static_cast<float>(out.size()));
-}
-
-HWY_INLINE float variance_of(std::span<const float> x, float mean) {
-  Vector squares = hn::Zero(floats);
-  for_each_vector(x.size(), [&](std::size_t at, std::size_t count) HWY_ATTR {
-    const Vector deviation = hn::Sub(load(x.subspan(at, count), 0, mean), hn::Set(floats, mean));
-    squares = hn::MulAdd(deviation, deviation, squares);
-  });
-  return hn::ReduceSum(floats, squares) * (1 / static_cast<float>(x.size()));
+void log_softmax(std::span<float> scores, float offset) {
+  const Vector total = hn::Set(floats, scores.size() == 1 ? scores[0] : log_sum_exp(scores));
+  for (std::size_t at = 0; at < scores.size(); at += lanes) {
+    store(hn::Add(hn::Sub(load(scores, at), total), hn::Set(floats, offset)), scores, at);
+  }
 }
 
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
                 Matrix out, float epsilon) {
-  // Each pass over a row waits for the one before. Taking several rows in each fills that wait.
-  constexpr int rows_at_once = 8;
-  std::array<float, rows_at_once> means{};
-  std::array<float, rows_at_once> scales{};
-  for (int first = 0; first < x.rows; first += rows_at_once) {
-    const Matrix rows = out.row_block(first, std::min(rows_at_once, x.rows - first));
-    for (int row = 0; row < rows.rows; ++row) {
-      means[row] =
-          add_and_average(x[first + row].data(),
-                          residual.rows > 0 ? residual[first + row].data() : nullptr, rows[row]);
-    }
-    for (int row = 0; row < rows.rows; ++row) {
-      scales[row] = 1 / std::sqrt(variance_of(rows[row], means[row]) + epsilon);
-    }
-    for (int row = 0; row < rows.rows; ++row) {
-      const Vector mean = hn::Set(floats, means[row]);
-      const Vector scale = hn::Set(floats, scales[row]);
-      for_each_vector(rows.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
-        const std::span<float> cells = rows[row].subspan(at, count);
-        const Vector normal = hn::Mul(hn::Sub(load(cells, 0), mean), scale);
-        store(hn::MulAdd(normal, load({gain + at, count}, 0), load({bias + at, count}, 0)), cells,
-              0);
+  const Vector share = hn::Set(floats, 1 / static_cast<float>(x.columns));
+  for_each_group(x.rows, [&](auto group) HWY_ATTR {
+    Vector means[group.count];
+    Vector squares[group.count];
+    Vector scales[group.count];
+    group.each([&](int own, int) HWY_ATTR { means[own] = squares[own] = hn::Zero(floats); });
+    for_each_vector(x.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      group.each([&](int own, int row) HWY_ATTR {
+        Vector sum = load(&x[row][at], count);
+        sum = residual.rows > 0 ? hn::Add(sum, load(&residual[row][at], count)) : sum;
+        store(sum, &out[row][at], count);
+        means[own] = hn::Add(means[own], sum);
       });
-    }
-  }
+    });
+    group.each([&](int own, int)
+                   HWY_ATTR { means[own] = hn::Mul(hn::SumOfLanes(floats, means[own]), share); });
+    for_each_vector(x.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      group.each([&](int own, int row) HWY_ATTR {
+        const Vector deviation = hn::Sub(load(&out[row][at], count, means[own]), means[own]);
+        squares[own] = hn::MulAdd(deviation, deviation, squares[own]);
+      });
+    });
+    group.each([&](int own, int) HWY_ATTR {
+      const float variance = hn::ReduceSum(floats, squares[own]) * hn::GetLane(share);
+      scales[own] = hn::Set(floats, 1 / std::sqrt(variance + epsilon));
+    });
+    for_each_vector(x.columns, [&](std::size_t at, std::size_t count) HWY_ATTR {
+      const Vector gains = load(gain + at, count);
+      const Vector biases = load(bias + at, count);
+      group.each([&](int own, int row) HWY_ATTR {
+        const Vector normal = hn::Mul(hn::Sub(load(&out[row][at], count), means[own]), scales[own]);
+        store(hn::MulAdd(normal, gains, biases), &out[row][at], count);
+      });
+    });
+  });
 }
 
 /// e^-x, held where a product of two such stays finite.
@@ -350,6 +343,7 @@ HWY_EXPORT(activate_rows);
 HWY_EXPORT(transpose);
 HWY_EXPORT(softmax_rows);
 HWY_EXPORT(log_sum_exp);
+HWY_EXPORT(log_softmax);
 HWY_EXPORT(layer_norm);
 HWY_EXPORT(lstm_cell);
 
@@ -392,6 +386,10 @@ void softmax_rows(Matrix scores) {
 
 float log_sum_exp(std::span<const float> scores) {
   return HWY_DYNAMIC_DISPATCH(log_sum_exp)(scores);
+}
+
+void log_softmax(std::span<float> scores, float offset) {
+  HWY_DYNAMIC_DISPATCH(log_softmax)(scores, offset);
 }
 
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,

@@ -39,6 +39,9 @@ void softmax_rows(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
 
+/// In place, with `offset` added.
+void log_softmax(std::span<float> scores, float offset = 0);
+
 /// Of each row of `x`, plus that of `residual` if it has any.
 void layer_norm(ConstMatrix x, ConstMatrix residual, const float* gain, const float* bias,
                 Matrix out, float epsilon = 1e-5F);

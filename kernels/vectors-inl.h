@@ -17,19 +17,27 @@ inline constexpr hn::ScalableTag<float> floats;
 inline constexpr int lanes = hn::MaxLanes(floats);
 using Vector = hn::Vec<decltype(floats)>;
 
+/// The first `count` numbers, or a whole vector of them, with `fill` in any lanes that are left.
+HWY_INLINE Vector load(const float* numbers, std::size_t count, Vector fill = hn::Zero(floats)) {
+  return HWY_LIKELY(count >= lanes) ? hn::LoadU(floats, numbers)
+                                    : hn::LoadNOr(fill, floats, numbers, count);
+}
+
+HWY_INLINE void store(Vector vector, float* numbers, std::size_t count) {
+  if (HWY_LIKELY(count >= lanes)) {
+    hn::StoreU(vector, floats, numbers);
+  } else {
+    hn::StoreN(vector, floats, numbers, count);
+  }
+}
+
 /// The vector at `at`, with `fill` in the lanes past the end.
 HWY_INLINE Vector load(std::span<const float> values, std::size_t at, float fill = 0) {
-  const std::size_t left = values.size() - at;
-  return HWY_LIKELY(left >= lanes) ? hn::LoadU(floats, &values[at])
-                                   : hn::LoadNOr(hn::Set(floats, fill), floats, &values[at], left);
+  return load(&values[at], values.size() - at, hn::Set(floats, fill));
 }
 
 HWY_INLINE void store(Vector vector, std::span<float> values, std::size_t at) {
-  if (const std::size_t left = values.size() - at; HWY_LIKELY(left >= lanes)) {
-    hn::StoreU(vector, floats, &values[at]);
-  } else {
-    hn::StoreN(vector, floats, &values[at], left);
-  }
+  store(vector, &values[at], values.size() - at);
 }
 
 /// The larger of the two. Where `x` is not a number it stays so, which Highway's Max promises only
@@ -52,6 +60,36 @@ HWY_INLINE HWY_FLATTEN void for_each_vector(std::size_t size, const Work& work) 
   }
   if (at < size) {
     work(at, size - at);
+  }
+}
+
+/// `Count` neighbouring rows, from `first` on. Most steps of a row's sums and reductions wait for
+/// the step before, so kernels take each step on several rows before the next.
+template <int Count>
+struct RowGroup {
+  static constexpr int count = Count;
+
+  /// Calls `work` with each row's place in the group, and with its number.
+  template <typename Work>
+  HWY_INLINE HWY_FLATTEN void each(const Work& work) const {
+    HWY_UNROLL(4)
+    for (int place = 0; place < Count; ++place) {
+      work(place, first + place);
+    }
+  }
+
+  int first;
+};
+
+/// Calls `work` with each RowGroup among so many `rows`.
+template <typename Work>
+HWY_INLINE HWY_FLATTEN void for_each_group(int rows, const Work& work) {
+  int first = 0;
+  for (; first + 4 <= rows; first += 4) {
+    work(RowGroup<4>{first});
+  }
+  for (; first < rows; ++first) {
+    work(RowGroup<1>{first});
   }
 }
 

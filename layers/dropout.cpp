@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <span>
 
@@ -26,18 +27,20 @@ torch::Tensor dropout(const torch::Tensor& x, double share, bool training) {
   // libtorch's generator would take a tenth of a training step, so it only seeds a faster one.
   const auto seed = torch::randint(std::numeric_limits<std::int64_t>::max(), {}, torch::kLong);
   auto state = static_cast<std::uint64_t>(seed.item<std::int64_t>());
-  std::vector<std::uint64_t> words((x.numel() + 3) / 4);
-  std::ranges::generate(words, [&] { return next_bits(state); });
-  std::vector<std::uint16_t> draws(4 * words.size());
-  std::memcpy(draws.data(), words.data(), std::span(words).size_bytes());
-
   const auto least = static_cast<std::uint16_t>(share * 65536);
   const float kept = 65536.0F / static_cast<float>(65536 - least);
-  const auto mask = torch::empty(x.sizes());
-  std::ranges::transform(
-      std::span(draws).first(x.numel()), mask.data_ptr<float>(),
-      [=](std::uint16_t draw) { return kept * static_cast<float>(draw >= least); });
-  return x * mask;
+
+  // A loop over a fixed number of draws is vectorised.
+  constexpr int block = 64;
+  const auto mask = torch::empty({(x.numel() + block - 1) / block * block});
+  for (std::span rest(mask.data_ptr<float>(), mask.numel()); !rest.empty();
+       rest = rest.subspan(block)) {
+    std::array<std::uint64_t, block / 4> words{};
+    std::ranges::generate(words, [&] { return next_bits(state); });
+    std::ranges::transform(std::bit_cast<std::array<std::uint16_t, block>>(words), rest.begin(),
+                           [=](std::uint16_t draw) { return draw >= least ? kept : 0.0F; });
+  }
+  return x * mask.narrow(0, 0, x.numel()).view(x.sizes());
 }
 
 }  // namespace espalier::layers

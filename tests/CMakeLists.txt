@@ -58,6 +58,7 @@ espalier_add_tests(espalier_tests
   corpus/shaping_test.cpp
   kernels/native_layers_test.cpp
   kernels/products_test.cpp
+  kernels/rows_test.cpp
   decoder/label_search_test.cpp
   decoder/search_test.cpp
   plugins/loading_test.cpp

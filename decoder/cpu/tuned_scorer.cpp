@@ -23,6 +23,12 @@ class Buffer {
     return {values_.data(), rows, columns};
   }
 
+  /// With each row in cache lines of its own, so that loading one never waits for a store to
+  /// another.
+  Matrix padded(int rows, int columns) {
+    return shaped(rows, whole_cache_lines(columns)).column_block(0, columns);
+  }
+
  private:
   hwy::AlignedVector<float> values_;
 };
@@ -60,9 +66,7 @@ void normalize(const GateCounts& counts, std::span<float> gates, std::span<float
   const float all_gates = one_gate ? std::ranges::max(gates) : log_sum_exp(gates);
   for (int gate = 0; gate < gate_count; ++gate) {
     if (const std::span<float> group = scores.first(counts[gate]); !group.empty()) {
-      const float all_actions = group.size() == 1 ? group[0] : log_sum_exp(group);
-      const float of_gate = gates[gate] - all_gates;
-      std::ranges::for_each(group, [=](float& score) { score = (score - all_actions) + of_gate; });
+      log_softmax(group, gates[gate] - all_gates);
     }
     scores = scores.subspan(counts[gate]);
   }
@@ -100,7 +104,7 @@ class TunedScorer final : public Scorer {
     network_.contract.packed().apply(inner, x, {.accumulate = true});
 
     const Matrix states = normed(network_.state_norm, x);
-    const Matrix gates = work_.gates.shaped(rows, gate_count);
+    const Matrix gates = work_.gates.padded(rows, gate_count);
     network_.gate.packed().apply(states, gates);
     const Matrix intents = intent_logits(queries, states);
     for (int row = 0, between = 0; row < rows; ++row) {
@@ -165,7 +169,7 @@ class TunedScorer final : public Scorer {
 
   /// One query reads the rows `work_.lineage` of the cache, newest first.
   void attend_to_lineage(Matrix cache, Matrix projected, Matrix mixed) {
-    const Matrix weights = work_.weights.shaped(heads_, static_cast<int>(work_.lineage.size()));
+    const Matrix weights = work_.weights.padded(heads_, static_cast<int>(work_.lineage.size()));
     for (int head = 0; head < heads_; ++head) {
       dot_rows(head_of(projected, head)[0], head_of(cache, head), work_.lineage,
                weights[head].data());
@@ -201,7 +205,7 @@ class TunedScorer final : public Scorer {
   void attend_to_utterance(std::span<const Query> beam, Matrix projected, Matrix mixed) {
     const AttentionHeads memory = heads_of(input_.memory, beam.front().utterance, heads_);
     const int items = input_.attended_items;
-    const Matrix scores = work_.weights.shaped(projected.rows * heads_, memory.length());
+    const Matrix scores = work_.weights.padded(projected.rows * heads_, memory.length());
     for (int row = 0; row < scores.rows; ++row) {
       const int cursor = beam[row / heads_].step_input.cursor;
       const int head = row % heads_;

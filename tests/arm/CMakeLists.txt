@@ -3,7 +3,7 @@
 find_package(GTest REQUIRED CONFIG)
 add_executable(espalier_kernel_tests)
 espalier_add_sources(espalier_kernel_tests
-  ../kernels/native_layers_test.cpp ../kernels/products_test.cpp)
+  ../kernels/native_layers_test.cpp ../kernels/products_test.cpp ../kernels/rows_test.cpp)
 target_include_directories(espalier_kernel_tests PRIVATE ..)
 target_link_libraries(espalier_kernel_tests PRIVATE
   espalier espalier_model hwy::hwy nlohmann_json::nlohmann_json GTest::gmock_main)

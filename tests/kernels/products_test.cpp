@@ -9,25 +9,12 @@
 #include "kernels/packed_linear.h"
 #include "support/errors.h"
 #include "support/instruction_sets.h"
+#include "support/numbers.h"
 
 namespace espalier::test {
 namespace {
 
 using enum Precision;
-
-struct Numbers {
-  Numbers(int height, int width, float value = 0)
-      : values(static_cast<std::size_t>(height) * width, value),
-        matrix(values.data(), height, width) {}
-
-  Numbers(int height, int width, std::mt19937& random) : Numbers(height, width) {
-    std::ranges::generate(values,
-                          [&] { return std::uniform_real_distribution(-1.F, 1.F)(random); });
-  }
-
-  std::vector<float> values;
-  cpu::Matrix matrix;
-};
 
 class Products : public testing::TestWithParam<std::string> {
  protected:
