@@ -24,6 +24,7 @@ from release import release
 from serving import serve, serve_busy, serve_memory
 from transfer import transfer
 from values import values
+from worst_cases import worst_cases
 
 
 def gpu(work: Path) -> None:
@@ -41,7 +42,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
-        *(serve, serve_busy, serve_memory),
+        *(serve, serve_busy, serve_memory, worst_cases),
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),

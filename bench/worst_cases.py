@@ -1,0 +1,59 @@
+"""Inputs whose cost could grow out of proportion to their size."""
+
+import json
+import random
+import string
+import subprocess
+import time
+from pathlib import Path
+
+from program import PROGRAM, median_and_99th_ms, round_trips, write_lines
+
+MESSAGES = 'domain messaging {{ intent "send message" {{ {slot} }} }}'
+
+
+def made_up_names(count: int, seed: int) -> list[str]:
+    draw = random.Random(seed)
+    return ["".join(draw.choices(string.ascii_lowercase, k=9)) for _ in range(count)]
+
+
+def with_contacts(count: int, work: Path) -> Path:
+    contacts = f"values contacts {{ {' '.join(map(json.dumps, made_up_names(count, 1)))} }}"
+    return write_lines([contacts, MESSAGES.format(slot="recipient: contacts")], work / "list.onto")
+
+
+def report_open_pattern(work: Path) -> None:
+    text = " ".join(["text Bob that", *["so"] * 497])
+    for rule in ("span", "/.+/"):
+        ontology = write_lines([MESSAGES.format(slot=f'"content exact": {rule}')], work / "a.onto")
+        median, _ = median_and_99th_ms(round_trips([text] * 21, ["--ontology", ontology]))
+        print(f"500 tokens under `{rule}`: {median:.1f} ms")
+
+
+def report_options_beside_a_long_list(work: Path) -> None:
+    ontology = with_contacts(100_000, work)
+    for options in ({}, {"only": ["messaging"]}):
+        lines = [json.dumps({"input": "text Bob that I am late", "options": options})] * 501
+        median, _ = median_and_99th_ms(round_trips(lines, ["--ontology", ontology]))
+        print(f"a request with the options {options}, beside a list of 100,000: {median:.2f} ms")
+
+
+def report_suggestions(work: Path) -> None:
+    def line_with(name: str) -> str:
+        intent = {"intent": "send message", "slots": [{"name": "recipient", "value": name}]}
+        return json.dumps({"semantics": [{"domain": "messaging", "intents": [intent]}]})
+
+    misspelt = [name[:4] + "0" + name[5:] for name in made_up_names(1000, 1)]
+    rows = write_lines(map(line_with, misspelt), work / "misspelt.jsonl")
+    command = [PROGRAM, "validate", rows, "--ontology", with_contacts(10_000, work)]
+    began = time.perf_counter()
+    report = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout
+    seconds = time.perf_counter() - began
+    print(f"{report.count('did you mean')} suggestions from 10,000 entries: {seconds:.2f} s")
+
+
+def worst_cases(work: Path) -> None:
+    """An open pattern in a long utterance, and options and suggestions beside a long list."""
+    report_open_pattern(work)
+    report_options_beside_a_long_list(work)
+    report_suggestions(work)
