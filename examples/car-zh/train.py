@@ -16,8 +16,9 @@ BEHAVIOUR = HERE.parent / "behaviour" / "zh.dev.jsonl"
 # it has seen in real speech.
 MOST_INTENTS = 3
 
-SETTINGS = "--set batch=64 dropout=0.2 weight_decay=0.1 swap=0.1 keep_rows=800 template_rows=40"
-FINE_TUNING = f"{SETTINGS} init_rate=0.5 boundaries=true"
+SETTINGS = "--set batch=64 dropout=0.2 weight_decay=0.1 rare_count=1 keep_rows=800 template_rows=40"
+TRAINING = f"{SETTINGS} swap=0.2 made_speech=0.7 average=0.2"
+FINE_TUNING = f"{SETTINGS} swap=0.1 made_speech=0.35 average=0.3 init_rate=0.5 boundaries=true"
 
 Row = dict[str, Any]
 
@@ -75,7 +76,7 @@ def main() -> None:
         ontology = work / "car-zh.onto"
         ontology.write_bytes(induced + (HERE / "out_of_scope.onto").read_bytes())
 
-        recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else SETTINGS.split()
+        recipe = ["--init", args.init, *FINE_TUNING.split()] if args.init else TRAINING.split()
         recipe += ["--epochs", args.epochs or ("12" if args.init else "24")]
         files: list[str | Path] = ["--ontology", ontology, "--train", train_file]
         files += ["--dev", dev_file, BEHAVIOUR]
