@@ -1,13 +1,15 @@
 """Inputs whose cost could grow out of proportion to their size."""
 
 import json
+import os
 import random
 import string
 import subprocess
+import sys
 import time
 from pathlib import Path
 
-from program import PROGRAM, median_and_99th_ms, round_trips, write_lines
+from program import PROGRAM, Word, median_and_99th_ms, round_trips, write_lines
 
 MESSAGES = 'domain messaging {{ intent "send message" {{ {slot} }} }}'
 
@@ -22,19 +24,26 @@ def with_contacts(count: int, work: Path) -> Path:
     return write_lines([contacts, MESSAGES.format(slot="recipient: contacts")], work / "list.onto")
 
 
+def median_ms(line: str, count: int, *flags: Word) -> float:
+    """Of answers to `line`, which must not be refused."""
+    subprocess.run(
+        [PROGRAM, "parse", *flags, "-o", os.devnull], input=line, encoding="utf-8", check=True
+    )
+    return median_and_99th_ms(round_trips([line] * count, [*flags]))[0]
+
+
 def report_open_pattern(work: Path) -> None:
     text = " ".join(["text Bob that", *["so"] * 497])
     for rule in ("span", "/.+/"):
         ontology = write_lines([MESSAGES.format(slot=f'"content exact": {rule}')], work / "a.onto")
-        median, _ = median_and_99th_ms(round_trips([text] * 21, ["--ontology", ontology]))
-        print(f"500 tokens under `{rule}`: {median:.1f} ms")
+        print(f"500 tokens under `{rule}`: {median_ms(text, 21, '--ontology', ontology):.1f} ms")
 
 
 def report_options_beside_a_long_list(work: Path) -> None:
     ontology = with_contacts(100_000, work)
     for options in ({}, {"only": ["messaging"]}):
-        lines = [json.dumps({"input": "text Bob that I am late", "options": options})] * 501
-        median, _ = median_and_99th_ms(round_trips(lines, ["--ontology", ontology]))
+        line = json.dumps({"input": "text Bob that I am late", "options": options})
+        median = median_ms(line, 501, "--ontology", ontology, "--row-options")
         print(f"a request with the options {options}, beside a list of 100,000: {median:.2f} ms")
 
 
@@ -49,7 +58,9 @@ def report_suggestions(work: Path) -> None:
     began = time.perf_counter()
     report = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout
     seconds = time.perf_counter() - began
-    print(f"{report.count('did you mean')} suggestions from 10,000 entries: {seconds:.2f} s")
+    if report.count("did you mean") != len(misspelt):
+        sys.exit("espalier validate did not suggest a name for each line")
+    print(f"{len(misspelt)} suggestions from 10,000 entries: {seconds:.2f} s")
 
 
 def worst_cases(work: Path) -> None:

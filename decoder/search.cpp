@@ -58,7 +58,7 @@ class BeamSearch {
       const Automaton& support = utterances_[hypothesis.utterance].support;
       const Link& link = hypothesis.prefix.link;
       const int first = past;
-      // No action has as high a number as a START past the last token would.
+      // Legal actions are distinct, and all are numbered below a START past the last token.
       make_room(first + number(support.grammar.actions.start(support.spans.tokens)));
       Action* next = &legal_[first];
       support.legal(hypothesis.state, [&](Action action) { *next++ = action; });

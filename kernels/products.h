@@ -46,7 +46,7 @@ struct Panels {
   const float* sums = nullptr;
 };
 
-/// So many floats, rounded up.
+/// `count` floats, rounded up to fill whole cache lines.
 constexpr int whole_cache_lines(int count) {
   return (count + Panels::width - 1) / Panels::width * Panels::width;
 }

@@ -39,7 +39,7 @@ void softmax_rows(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
 
-/// In place, with `offset` added.
+/// In place, with `offset` added. There must be at least one score.
 void log_softmax(std::span<float> scores, float offset = 0);
 
 /// Of each row of `x`, plus that of `residual` if it has any.

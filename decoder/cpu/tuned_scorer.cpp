@@ -43,7 +43,7 @@ struct Workspace {
 };
 
 /// A thread keeps its workspace for the next batch, unless a long, wide search has grown it.
-constexpr std::size_t most_kept_steps = 8192;
+constexpr std::size_t most_kept_steps = 16384;
 
 int cursor_row(int token, int cursor) {
   return std::clamp(token - cursor, -max_distance, max_distance) + max_distance;

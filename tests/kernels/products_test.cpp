@@ -144,6 +144,20 @@ TEST_P(Products, DoNotHideWhatIsNotANumber) {
   }
 }
 
+TEST_P(Products, KeepWhatIsNotANumberToItsOwnRow) {
+  for (const int row : {0, 3, 4}) {
+    for (const int column : {0, 20, 36}) {
+      const Numbers x(5, 37, random);
+      x.matrix[row][column] = std::nanf("");
+      const Numbers out(5, 1);
+      cpu::PackedLinear(Numbers(1, 37, random).matrix, {}, int8).apply(x.matrix, out.matrix);
+      for (int other = 0; other < out.matrix.rows; ++other) {
+        EXPECT_EQ(std::isnan(out.values[other]), other == row) << row << ' ' << column;
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(On, Products, testing::ValuesIn(cpu::instruction_sets()), identifier);
 
 TEST(InstructionSets, DecideTheDefaultPrecisionAndAreNamedInARefusal) {

@@ -51,17 +51,50 @@ TEST_P(RowKernels, GiveARowTheSameBitsAloneAndAmongOthers) {
   }
 }
 
-TEST_P(RowKernels, LogSoftmaxIsItsFormula) {
+TEST_P(RowKernels, SoftmaxAndItsLogarithmAreTheirFormulas) {
   for (const int width : widths) {
-    Numbers x(1, width, random);
-    double total = 0;
-    for (const float score : x.values) {
-      total += std::exp(score);
+    const Numbers x(height, width, random);
+    const Numbers weights(height, width);
+    native::copy(x.matrix, weights.matrix);
+    cpu::softmax_rows(weights.matrix);
+    for (int row = 0; row < height; ++row) {
+      std::vector<float> logarithms(x.matrix[row].begin(), x.matrix[row].end());
+      const double total = std::transform_reduce(logarithms.begin(), logarithms.end(), 0.0,
+                                                 std::plus(), [](double s) { return std::exp(s); });
+      cpu::log_softmax(logarithms, -2);
+      for (int at = 0; at < width; ++at) {
+        ASSERT_NEAR(weights.matrix[row][at], std::exp(x.matrix[row][at]) / total, 1e-5);
+        ASSERT_NEAR(logarithms[at], x.matrix[row][at] - std::log(total) - 2, 1e-4);
+      }
     }
-    std::vector<double> expected(x.values.begin(), x.values.end());
-    std::ranges::for_each(expected, [&](double& score) { score -= std::log(total) + 2; });
-    cpu::log_softmax(x.values, -2);
-    EXPECT_THAT(x.values, testing::Pointwise(testing::DoubleNear(1e-4), expected));
+  }
+}
+
+TEST_P(RowKernels, NormsAndDotProductsAreTheirFormulas) {
+  for (const int width : widths) {
+    const Numbers x(height, width, random);
+    const Numbers terms(2, width, random);
+    const std::span<const float> gain = terms.matrix[0];
+    const std::span<const float> bias = terms.matrix[1];
+    const Numbers normal(height, width);
+    cpu::layer_norm(x.matrix, {}, gain.data(), bias.data(), normal.matrix);
+    const std::vector<int> rows = {9, 0, 4, 4, 10};
+    std::vector<float> dots(rows.size());
+    cpu::dot_rows(gain, x.matrix, rows, dots.data());
+
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+      const std::span<const float> row = x.matrix[rows[place]];
+      const auto dot = [&](std::span<const float> other) {
+        return std::inner_product(row.begin(), row.end(), other.begin(), 0.0);
+      };
+      ASSERT_NEAR(dots[place], dot(gain), 1e-5);
+      const double mean = std::reduce(row.begin(), row.end(), 0.0) / width;
+      const double deviation = std::sqrt((dot(row) / width) - (mean * mean) + 1e-5);
+      for (int at = 0; at < width; ++at) {
+        ASSERT_NEAR(normal.matrix[rows[place]][at],
+                    ((row[at] - mean) / deviation * gain[at]) + bias[at], 1e-4);
+      }
+    }
   }
 }
 

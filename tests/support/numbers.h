@@ -19,6 +19,9 @@ struct Numbers {
                           [&] { return std::uniform_real_distribution(-1.F, 1.F)(random); });
   }
 
+  Numbers(const Numbers&) = delete;
+  Numbers& operator=(const Numbers&) = delete;
+
   std::vector<float> values;
   cpu::Matrix matrix;
 };
