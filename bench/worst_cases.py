@@ -54,7 +54,7 @@ def report_suggestions(work: Path) -> None:
 
     misspelt = [name[:4] + "0" + name[5:] for name in made_up_names(1000, 1)]
     rows = write_lines(map(line_with, misspelt), work / "misspelt.jsonl")
-    command = [PROGRAM, "validate", rows, "--ontology", with_contacts(10_000, work)]
+    command: list[Word] = [PROGRAM, "validate", rows, "--ontology", with_contacts(10_000, work)]
     began = time.perf_counter()
     report = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout
     seconds = time.perf_counter() - began
