@@ -170,19 +170,9 @@ def training_rows(work: Path) -> Path:
 def training(work: Path) -> None:
     """Utterances a second for each encoder, as the time that a second epoch adds."""
     rows = training_rows(work)
-    flags: list[Word] = [
-        "--quiet",
-        "train",
-        *PLAIN,
-        "--train",
-        rows,
-        "--compose",
-        "0",
-        "--device",
-        "cpu",
-    ]
-    flags += ["--set", "made_speech=0"]
-    flags += ["--threads", str(THREADS), "--out", work / "trained.safetensors"]
+    flags: list[Word] = ["--quiet", "train", "--train", rows, "--out", work / "trained.safetensors"]
+    flags += ["--compose", "0", "--set", "made_speech=0"]
+    flags += ["--device", "cpu", "--threads", str(THREADS)]
     for encoder in ENCODERS:
         one, two = (cost_of(*flags, "--encoder", encoder, "--epochs", n).seconds for n in "12")
         print(f"{encoder}: {len(texts_in(rows)) / (two - one):.0f} utterances a second")
