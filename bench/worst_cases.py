@@ -14,13 +14,14 @@ from program import PROGRAM, Word, median_and_99th_ms, round_trips, write_lines
 MESSAGES = 'domain messaging {{ intent "send message" {{ {slot} }} }}'
 
 
-def made_up_names(count: int, seed: int) -> list[str]:
-    draw = random.Random(seed)
+def made_up_names(count: int) -> list[str]:
+    """A shorter list is the start of a longer one."""
+    draw = random.Random(1)
     return ["".join(draw.choices(string.ascii_lowercase, k=9)) for _ in range(count)]
 
 
 def with_contacts(count: int, work: Path) -> Path:
-    contacts = f"values contacts {{ {' '.join(map(json.dumps, made_up_names(count, 1)))} }}"
+    contacts = f"values contacts {{ {' '.join(map(json.dumps, made_up_names(count)))} }}"
     return write_lines([contacts, MESSAGES.format(slot="recipient: contacts")], work / "list.onto")
 
 
@@ -52,7 +53,7 @@ def report_suggestions(work: Path) -> None:
         intent = {"intent": "send message", "slots": [{"name": "recipient", "value": name}]}
         return json.dumps({"semantics": [{"domain": "messaging", "intents": [intent]}]})
 
-    misspelt = [name[:4] + "0" + name[5:] for name in made_up_names(1000, 1)]
+    misspelt = [name[:4] + "0" + name[5:] for name in made_up_names(1000)]
     rows = write_lines(map(line_with, misspelt), work / "misspelt.jsonl")
     command: list[Word] = [PROGRAM, "validate", rows, "--ontology", with_contacts(10_000, work)]
     began = time.perf_counter()
