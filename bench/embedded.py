@@ -14,20 +14,24 @@ espalier.Parser().parse(open(sys.argv[1], encoding="utf-8").read().splitlines())
 ONE_CALL = """
 import statistics, timeit, espalier
 parser = espalier.Parser()
-for name, options in {
+choices = {
     "no options": {},
     "only": {"only": ["messaging"]},
     "a list of 10": {"lists": {"recipient": ["Bob", *map(str, range(9))]}},
     "a list of 1,000": {"lists": {"recipient": ["Bob", *map(str, range(999))]}},
-}.items():
-    call = lambda: parser.parse("text Bob that I am late", **options)
-    median = statistics.median(timeit.repeat(call, number=1, repeat=501))
-    print(f"one call with {name}: {1000 * median:.2f} ms")
+}
+seconds = {name: [] for name in choices}
+for _ in range(2001):
+    for name, options in choices.items():
+        call = lambda: parser.parse("text Bob that I am late", **options)
+        seconds[name].append(timeit.timeit(call, number=1))
+for name, times in seconds.items():
+    print(f"one call with {name}: {1000 * statistics.median(times):.3f} ms")
 """
 
 
 def python(work: Path) -> None:
-    """Both as whole processes on the text of TOPv2 test, in turn; then single calls."""
+    """Both as whole processes on the text of TOPv2 test, and then single calls, all in turn."""
     subprocess.run([ROOT / "dev", "venv"], check=True)
     interpreter = BUILD / "venv/bin/python"
     texts = texts_in(topv2_test(work))

@@ -13,6 +13,7 @@ import mix_tables
 import speed
 from behaviour import behaviour
 from embedded import python
+from encoders import encoders
 from few_shot import base, few, taught
 from gpu import compare_back_ends
 from home import hassil, home
@@ -42,7 +43,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
-        *(serve, serve_busy, serve_memory, worst_cases),
+        *(serve, serve_busy, serve_memory, worst_cases, encoders),
         *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),

@@ -4,7 +4,7 @@ import json
 import random
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -88,7 +88,7 @@ class Report:
         return "\n".join(lines)
 
 
-def interleave[T](sides: dict[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
+def interleave[T](sides: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
     """A slow spell of the machine then falls on every side."""
     results: dict[str, list[T]] = {name: [] for name in sides}
     for number in range(1, rounds + 1):

@@ -25,27 +25,29 @@ def with_contacts(count: int, work: Path) -> Path:
     return write_lines([contacts, MESSAGES.format(slot="recipient: contacts")], work / "list.onto")
 
 
-def median_ms(line: str, count: int, *flags: Word) -> float:
-    """Of answers to `line`, which must not be refused."""
-    subprocess.run(
-        [PROGRAM, "parse", *flags, "-o", os.devnull], input=line, encoding="utf-8", check=True
-    )
-    return median_and_99th_ms(round_trips([line] * count, [*flags]))[0]
+def median_ms(lines: list[str], rounds: int, *flags: Word) -> list[float]:
+    """Of the answers to each of `lines`, which take turns, and must not be refused."""
+    command: list[Word] = [PROGRAM, "parse", *flags, "-o", os.devnull]
+    subprocess.run(command, input="\n".join(lines), encoding="utf-8", check=True)
+    seconds = round_trips(lines * rounds, [*flags])
+    return [median_and_99th_ms(seconds[turn :: len(lines)])[0] for turn in range(len(lines))]
 
 
 def report_open_pattern(work: Path) -> None:
     text = " ".join(["text Bob that", *["so"] * 497])
     for rule in ("span", "/.+/"):
         ontology = write_lines([MESSAGES.format(slot=f'"content exact": {rule}')], work / "a.onto")
-        print(f"500 tokens under `{rule}`: {median_ms(text, 21, '--ontology', ontology):.1f} ms")
+        (median,) = median_ms([text], 21, "--ontology", ontology)
+        print(f"500 tokens under `{rule}`: {median:.1f} ms")
 
 
 def report_options_beside_a_long_list(work: Path) -> None:
     ontology = with_contacts(100_000, work)
-    for options in ({}, {"only": ["messaging"]}):
-        line = json.dumps({"input": "text Bob that I am late", "options": options})
-        median = median_ms(line, 501, "--ontology", ontology, "--row-options")
-        print(f"a request with the options {options}, beside a list of 100,000: {median:.2f} ms")
+    choices = ({}, {"only": ["messaging"]})
+    lines = [json.dumps({"input": "text Bob that I am late", "options": each}) for each in choices]
+    medians = median_ms(lines, 2001, "--ontology", ontology, "--row-options")
+    for options, median in zip(choices, medians, strict=True):
+        print(f"a request with the options {options}, beside a list of 100,000: {median:.3f} ms")
 
 
 def report_suggestions(work: Path) -> None:

@@ -142,7 +142,7 @@ class BeamSearch {
       const float score = hypothesis.prefix.score + log_prob;
       if (!all_fit && !choice.fits(state, action, options_.max_steps)) {
         blocked += std::exp(log_prob);
-      } else if (score >= least && score > floor && action != Action::stop) {
+      } else if (score >= least && action != Action::stop) {
         offer({score, {parent, action, log_prob}});
         least = least_for_a_place(floor);
       }
@@ -159,7 +159,7 @@ class BeamSearch {
       results_[hypothesis.utterance].empty_probability = std::exp(stop.log_prob);
     }
     if (const Candidate ending = stopping(hypothesis, stop, blocked, options_);
-        ending.score > floor) {
+        ending.score >= least) {
       offer(ending);
     }
   }

@@ -19,7 +19,10 @@ void keep_memory_between_batches() {
 }  // namespace
 
 bool fits_in_cache(int count, int tokens, bool items_vary) {
-  return count <= (items_vary ? 8 : 128) && count * tokens <= (items_vary ? 1 : 2) * Limits::tokens;
+  if (items_vary) {
+    return count <= 8 && count * tokens <= Limits::tokens;
+  }
+  return count <= 128 && count * tokens <= 2 * Limits::tokens;
 }
 
 CpuSearcher::CpuSearcher(CheckedEncoder encoder, const ModelInfo& info, const Plugin& plugin,

@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 #include <algorithm>
-#include <cmath>
 
 #include "kernels/rows.h"
 
@@ -57,14 +56,13 @@ std::vector<BoundaryScores> BoundaryTagger::score(
     }
   }
   const native::Tensor logits = output_(lstm_(embedding_(ids, bag_size), texts));
+  if (!cpu::all_finite(logits)) {
+    throw ModelError("the boundary tagger's scores are not finite numbers");
+  }
   std::vector<BoundaryScores> scores(logits.rows);
   for (int token = 0; token < logits.rows; ++token) {
-    const float total = cpu::log_sum_exp(logits[token]);
-    if (!std::isfinite(total)) {
-      throw ModelError("the boundary tagger's scores are not finite numbers");
-    }
-    std::ranges::transform(logits[token], scores[token].begin(),
-                           [total](float logit) { return logit - total; });
+    std::ranges::copy(logits[token], scores[token].begin());
+    cpu::log_softmax(scores[token]);
   }
   return scores;
 }
