@@ -72,6 +72,7 @@ def topv2(work: Path) -> None:
     """The bundled model's accuracy and validity on TOPv2 test."""
     gold = topv2_test(work)
     report_accuracy(gold, work)
+    print(f"nested intents dropped: {scores_of(gold, '--nested', 'drop')['all']}")
     ontology = work / "assistant.onto"
     ontology.write_text(output_of("ontology", "show"), encoding="utf-8")
     car_rows = ROOT / "examples/car/train.jsonl"

@@ -11,7 +11,7 @@ from experiments import (
     splits_of,
     train_all,
 )
-from program import records_in, write_records
+from program import records_in, scores_of, summary, write_records
 
 # The systems that are compared with each other all learn from the same sample of train.
 SAMPLE_ROWS = 10_000
@@ -77,7 +77,8 @@ def table3(work: Path) -> None:
 
 def minilm(work: Path) -> None:
     """BiRGAT from all-MiniLM-L12-v2, on all of TOPv2."""
-    report([MINILM], SEEDS[:1], None, work)
+    (model,) = report([MINILM], SEEDS[:1], None, work)[MINILM]
+    print(summary(scores_of(work / "test.jsonl", "--model", model)))
 
 
 def paper(work: Path) -> None:

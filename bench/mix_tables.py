@@ -23,10 +23,10 @@ MINILM = (
     " --set pretrained_rate=2e-4 learning_rate=2e-3 embedding_rate=3e-3 dropout=0.1"
 )
 
-RELANET_FOR_ATIS = f"{RELANET} {ATIS} --epochs 20"
+RELANET_FOR_ATIS = System("ReLa-Net", f"{RELANET} {ATIS} --epochs 20")
 MIXATIS = [
     System("BiRGAT, word vectors", f"{BIRGAT} {VECTORS} {ATIS} --epochs 20"),
-    System("ReLa-Net", RELANET_FOR_ATIS),
+    RELANET_FOR_ATIS,
     System("SL+CLF, word vectors", f"{SLCLF} {VECTORS} {ATIS} --epochs 20"),
 ]
 MIXSNIPS = [
@@ -37,7 +37,8 @@ MIXSNIPS = [
 ]
 PARTS_OF_RELANET = ("stat_dep", "hierarchy", "relation", "matching", "gats", "dm_hlgt")
 ABLATIONS = [
-    System(f"without {part}", f"{RELANET_FOR_ATIS} --set {part}=false") for part in PARTS_OF_RELANET
+    System(f"without {part}", f"{RELANET_FOR_ATIS.flags} --set {part}=false")
+    for part in PARTS_OF_RELANET
 ]
 # As in the paper, no rows are added or changed.
 PAPER = System(
@@ -54,7 +55,7 @@ def distinct(rows: Path, path: Path) -> Path:
 def report(corpus: str, systems: list[System], work: Path) -> None:
     splits = splits_of(corpus, work)
     sentences = distinct(splits.test, work / "sentences.jsonl")
-    # One sentence can be in a tenth of the joined dev rows, and would then choose the weights.
+    # One sentence occurs in a tenth of MixATIS's dev rows, and would choose the weights.
     splits.dev = distinct(splits.dev, work / "dev-sentences.jsonl")
     for system, models in train_all(systems, splits, SEEDS, work).items():
         joined = [scores_of(splits.test, "--model", model)["flat"] for model in models]
@@ -93,7 +94,7 @@ def mixsnips_minilm(work: Path) -> None:
 
 def relanet(work: Path) -> None:
     """ReLa-Net's Table 3, on MixATIS."""
-    report("mixatis", ABLATIONS, work)
+    report("mixatis", [RELANET_FOR_ATIS, *ABLATIONS], work)
 
 
 def relanet_paper(work: Path) -> None:

@@ -2,11 +2,23 @@
 
 import os
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from experiments import FILES, SEEDS, Splits, System, lines_of, rows_of, sample_of, train, train_all
+from experiments import (
+    FILES,
+    ON_DEV,
+    SEEDS,
+    Splits,
+    System,
+    lines_of,
+    rows_of,
+    sample_of,
+    train,
+    train_all,
+)
 from program import Record, Word, intents_in, scores_of, write_records
 
 MOST_INTENTS = 3
@@ -38,6 +50,8 @@ def right_in_fold(model: Path, long: list[Record], count: int, fold: int) -> int
 
 def transfer(work: Path) -> None:
     """BiRGAT's Figure 3, on MAC-SLU's rows of four or more intents, cross-validated."""
+    if ON_DEV:
+        sys.exit("transfer scores rows from every split, so it cannot score dev alone")
     train_rows, dev, test = (rows_of(lines_of("mac_slu", files)) for files in FILES["mac_slu"])
     long = [row for row in train_rows + dev + test if len(intents_in(row)) > MOST_INTENTS]
     random.Random(1).shuffle(long)

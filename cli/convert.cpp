@@ -1,3 +1,5 @@
+#include <map>
+
 #include "cli/flags.h"
 #include "corpus/distinct.h"
 #include "io/file.h"
@@ -21,12 +23,25 @@ void declare_convert(CLI::App& command, ConvertFlags& flags) {
                    "Cut rows that join known requests, and print each request once");
 }
 
+/// No split loses a row to another, or is cut by what another has.
+std::vector<Record> distinct_in_each_split(std::vector<Record> rows) {
+  std::map<std::optional<Split>, std::vector<Record>> splits;
+  for (Record& row : rows) {
+    splits[row.split].push_back(std::move(row));
+  }
+  std::vector<Record> distinct;
+  for (auto& [split, own] : splits) {
+    std::ranges::move(distinct_requests(std::move(own)), std::back_inserter(distinct));
+  }
+  return distinct;
+}
+
 void run_convert(const ConvertFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.data.files);
   OutputFile out("-");
   std::vector<Record> rows = flags.data.read_rows(invocation.report, flags.template_rows);
   if (flags.distinct) {
-    rows = distinct_requests(std::move(rows));
+    rows = distinct_in_each_split(std::move(rows));
   }
   for (const Record& record : rows) {
     out.write(print_json(write_record(record)) + '\n');

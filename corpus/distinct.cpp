@@ -223,8 +223,8 @@ class KnownRequests {
   /// Each one's meaning and folded text.
   std::set<std::pair<std::string, std::string>> requests_;
   std::set<std::string> connectives_;
-  /// Whether most rows of several intents have a known request at an end. People seldom speak so,
-  /// and what is left of a row may then be taken for a request although it is never said alone.
+  /// Whether most rows of several intents can lose a known request at an end. People seldom speak
+  /// so, and what is left of a row may then be taken for a request although it is never said alone.
   bool made_by_joining_ = true;
 };
 

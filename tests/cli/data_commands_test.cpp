@@ -121,6 +121,14 @@ TEST(Commands, ConvertWritesRecordsAndReportsWhatItCannot) {
   EXPECT_EQ(run.status, 1);
 }
 
+TEST(Commands, ConvertPrintsARequestOnceInEachSplit) {
+  const auto row_of = [](const std::string& split) {
+    return R"({"input":"stop","semantics":[],"partition":")" + split + "\"}\n";
+  };
+  const std::string rows = row_of("test") + row_of("train") + row_of("test") + row_of("train");
+  EXPECT_EQ(espalier({"convert", "-", "--distinct"}, rows).out, row_of("train") + row_of("test"));
+}
+
 TEST(Commands, ARasaSynonymThatNoExampleSaysIsParsedToItsValue) {
   const Folder folder;
   const std::string data = folder.write("nlu.yml", R"(nlu:
