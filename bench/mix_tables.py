@@ -88,7 +88,7 @@ def mixatis_minilm(work: Path) -> None:
 
 def mixsnips_minilm(work: Path) -> None:
     """BiRGAT from all-MiniLM-L12-v2, on MixSNIPS."""
-    system = System("BiRGAT from MiniLM", f"{BIRGAT} {SNIPS} {MINILM} --epochs 4")
+    system = System("BiRGAT from MiniLM", f"{BIRGAT} {SNIPS} {MINILM} --epochs 12")
     report("mixsnips", [system], work)
 
 
