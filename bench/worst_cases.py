@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from program import PROGRAM, Word, median_and_99th_ms, round_trips, write_lines
+from program import PROGRAM, Record, Word, median_and_99th_ms, round_trips, write_lines
 
 MESSAGES = 'domain messaging {{ intent "send message" {{ {slot} }} }}'
 
@@ -43,7 +43,7 @@ def report_open_pattern(work: Path) -> None:
 
 def report_options_beside_a_long_list(work: Path) -> None:
     ontology = with_contacts(100_000, work)
-    choices = ({}, {"only": ["messaging"]})
+    choices: list[Record] = [{}, {"only": ["messaging"]}]
     lines = [json.dumps({"input": "text Bob that I am late", "options": each}) for each in choices]
     medians = median_ms(lines, 2001, "--ontology", ontology, "--row-options")
     for options, median in zip(choices, medians, strict=True):
