@@ -107,12 +107,17 @@ def mutant(record: Record, others: list[Record], draw: random.Random) -> Record:
     return changed
 
 
+def cause_of(fault: Record) -> str:
+    """Its code. The exports allow any text where a slot takes a type, so that is set apart."""
+    return "not_of_its_type" if "is no @" in fault["message"] else str(fault["code"])
+
+
 def causes_of(rows: list[Record], ontology: Path, work: Path) -> list[set[str]]:
     source = write_records(rows, work / "rows.jsonl")
     command: list[Word] = [PROGRAM, "validate", source, "--ontology", ontology, "--json"]
     causes: list[set[str]] = [set() for _ in rows]
     for fault in json.loads(run(command, stdout=PIPE).stdout)["faults"]:
-        causes[fault["line"] - 1].add(fault["code"])
+        causes[fault["line"] - 1].add(cause_of(fault))
     return causes
 
 
