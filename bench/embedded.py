@@ -12,7 +12,7 @@ import sys, espalier
 espalier.Parser().parse(open(sys.argv[1], encoding="utf-8").read().splitlines())
 """
 ONE_CALL = """
-import statistics, timeit, espalier
+import collections, statistics, timeit, espalier
 parser = espalier.Parser()
 choices = {
     "no options": {},
@@ -20,8 +20,9 @@ choices = {
     "a list of 10": {"lists": {"recipient": ["Bob", *map(str, range(9))]}},
     "a list of 1,000": {"lists": {"recipient": ["Bob", *map(str, range(999))]}},
 }
-seconds = {name: [] for name in choices}
-for _ in range(2001):
+seconds = collections.defaultdict(list)
+for turn in range(2001):
+    choices["a new list"] = {"lists": {"recipient": ["Bob", f"User {turn}"]}}
     for name, options in choices.items():
         call = lambda: parser.parse("text Bob that I am late", **options)
         seconds[name].append(timeit.timeit(call, number=1))

@@ -32,7 +32,7 @@ void GpuOffload::start() {
     }
     searcher_ = make_searcher({info_, weights_, options_, gpu.accelerator});
     outcome_ = fmt::format("the {}, and the CPU for small batches", gpu.description);
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     outcome_ = fmt::format("the CPU, and not the GPU: {}", error.what());
   }
 }

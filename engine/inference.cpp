@@ -1,7 +1,6 @@
 #include "engine/inference.h"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <cmath>
@@ -10,11 +9,13 @@
 #include <ranges>
 
 #include "engine/boundaries/join_walks.h"
-#include "engine/task_scope.h"
+#include "engine/share_out.h"
 #include "grammar/walk.h"
 
 namespace espalier {
 namespace {
+
+constexpr const char* out_of_memory = "out_of_memory";
 
 template <typename Number>
 Number within(const char* name, Number value, Number least, Number most) {
@@ -34,6 +35,19 @@ FirstChoice first_choice_of(const Walk& walk, Frame frame) {
     }
   }
   return {std::move(frame), walk.malformed};
+}
+
+/// The GPU's `outcomes`, with the CPU's in place of each that the GPU had no room for.
+/// `on_cpu` is given one text at a time, which is too few to be sent to the GPU again.
+template <typename Outcomes, typename OnCpu>
+Outcomes filled_in(Outcomes outcomes, std::span<const std::string> texts, const OnCpu& on_cpu) {
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const auto* error = std::get_if<InputError>(&outcomes[row]);
+    if (error != nullptr && error->code() == out_of_memory) {
+      outcomes[row] = on_cpu(texts.subspan(row, 1)).front();
+    }
+  }
+  return outcomes;
 }
 
 }  // namespace
@@ -172,7 +186,6 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   const int threads = workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
   const std::vector<Batch> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
-    const TaskScope scope;
     const Batch batch = batches[number];
     std::vector<SpanTable> spans;
     const std::vector<SearchResult> results = search_batch(batch, options, spans);
@@ -180,7 +193,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
       auto& outcome = outcomes[batch[row] - utterances.data()];
       if (results[row].out_of_memory) {
         outcome =
-            InputError("out_of_memory", "the GPU has too little free memory even for this alone");
+            InputError(out_of_memory, "the GPU has too little free memory even for this alone");
       } else {
         outcome = read(results[row], *batch[row], spans[row]);
       }
@@ -189,19 +202,14 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   if (threads == 1) {
     std::ranges::for_each(std::views::iota(std::size_t{0}, batches.size()), answer);
   } else {
-    // A failure elsewhere must not cancel batches here, and leave their texts looking blank.
-    tbb::task_group_context own(tbb::task_group_context::isolated);
-    tbb::this_task_arena::isolate([&] {
-      const TaskScope scope;
-      tbb::parallel_for(std::size_t{0}, batches.size(), answer, tbb::simple_partitioner(), own);
-    });
+    share_out(batches.size(), answer);
   }
   return outcomes;
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
   if (const std::optional<Inference> there = offloaded(texts.size())) {
-    return there->parse(texts, workers);
+    return filled_in(there->parse(texts, workers), texts, [&](auto one) { return parse(one); });
   }
   const Now now = present();
   const auto read = [&](const SearchResult& result, const Utterance& utterance,
@@ -213,7 +221,8 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Worker
 std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
                                                          Workers workers) const {
   if (const std::optional<Inference> there = offloaded(texts.size())) {
-    return there->first_choices(texts, workers);
+    return filled_in(there->first_choices(texts, workers), texts,
+                     [&](auto one) { return first_choices(one); });
   }
   SearchOptions options = search_;
   options.constrained = false;

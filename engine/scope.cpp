@@ -16,6 +16,17 @@ Ontology only_those(const std::vector<std::string>& only, Ontology whole) {
   return only.empty() ? std::move(whole) : narrow(whole, only);
 }
 
+/// The same, where `allowed` may be narrower than the model's `own`.
+Ontology only_those(const std::vector<std::string>& only, Ontology allowed,
+                    const Ontology& own) try {
+  return only_those(only, std::move(allowed));
+} catch (const OntologyError&) {
+  narrow(own, only);  // This throws if the model lacks a name too.
+  throw OntologyError(
+      "`only` names a domain or intent that the model has, but that the parser's own `only` or "
+      "ontology rules out");
+}
+
 /// A text that differs whenever what it is made of does.
 class CacheKey {
  public:
@@ -108,7 +119,7 @@ Scope::Shared Scopes::with(const Scope::Shared& from, const RequestOptions& requ
   key.add(request.lists);
   const auto make = [&]() -> Derived {
     Outline wanted = with_entries(from->outline(), without_blanks(request.lists));
-    wanted.ontology = only_those(request.only, std::move(wanted.ontology));
+    wanted.ontology = only_those(request.only, std::move(wanted.ontology), own_);
     return {std::make_shared<Scope>(own_, inventory_, std::move(wanted)), from};
   };
   return derived_.get(key.text(), make).scope;

@@ -26,7 +26,7 @@ class CudaAccelerator final : public Accelerator {
   void empty_cache() const override { c10::cuda::CUDACachingAllocator::emptyCache(); }
 };
 
-Gpu find_gpu() {
+Gpu find_gpu() try {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     return {nullptr, "no NVIDIA driver is installed"};
@@ -44,6 +44,8 @@ Gpu find_gpu() {
   at::globalContext().lazyInitDevice(c10::kCUDA);
   // Never destroyed: by then the runtime that its threads use may have gone.
   return {new CudaAccelerator, name};
+} catch (const c10::Error& error) {
+  return {nullptr, fmt::format("CUDA did not start: {}", error.what_without_backtrace())};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "engine/share_out.h"
 #include "engine/task_scope.h"
 #include "records/record_json.h"
 
@@ -57,13 +58,16 @@ void answer(Chunk& chunk, const Parser& parser, const Stages& stages) {
       waiting.push_back(row++);
     }
   }
+  std::vector<std::span<const std::size_t>> groups;
   for (std::span rest(waiting); !rest.empty();) {
     const RequestOptions& options = chunk.requests[rest.front()].options;
     const auto others = std::ranges::partition(
         rest, [&](std::size_t row) { return chunk.requests[row].options == options; });
-    answer_alike(chunk, rest.first(rest.size() - others.size()), Inference::of(parser));
+    groups.emplace_back(rest.first(rest.size() - others.size()));
     rest = others;
   }
+  share_out(groups.size(),
+            [&](std::size_t group) { answer_alike(chunk, groups[group], Inference::of(parser)); });
   for (std::size_t row = 0; row < chunk.requests.size(); ++row) {
     chunk.text += stages.print(chunk.requests[row], chunk.outcomes[row]);
   }

@@ -97,6 +97,20 @@ TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
   EXPECT_EQ(frames_of(inference.parse(texts)), expected);
 }
 
+TEST_F(MockDevice, UnlessTheDeviceWasAskedForTheCpuTakesWhatDoesNotFit) {
+  const ParserOptions options{.max_steps = 8, .precision = Precision::fp32};
+  const Inference automatic = Inference::with_offload(model.info, model.weights, options, [] {
+    return cuda::Gpu{&mock_accelerator(), "test card"};
+  });
+  std::vector<std::string> texts = {"on red", "red 7"};
+  texts.resize(GpuOffload::fewest_to_start);
+  const std::vector<std::string> expected = frames_of(automatic.parse(texts));
+  meters.capacity = meters.in_use;
+  EXPECT_EQ(frames_of(automatic.parse(texts)), expected);
+  EXPECT_TRUE(std::holds_alternative<FirstChoice>(automatic.first_choices(texts).front()));
+  EXPECT_GE(meters.refusals, 2);
+}
+
 TEST_F(MockDevice, AModelThatDoesNotFitIsRefused) {
   meters.capacity = meters.in_use + 1000;
   EXPECT_THAT([&] { load({}); }, refuses<Error>("too little free memory"));

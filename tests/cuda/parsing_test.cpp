@@ -92,18 +92,22 @@ TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
 }
 
 TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
-  const auto device_after_many = [&](const ParserOptions& options, const cuda::Gpu& gpu) {
+  const auto device_after_many = [&](const ParserOptions& options,
+                                     const GpuOffload::FindGpu& find) {
     const Inference automatic =
-        Inference::with_offload(bundled_info, bundled.tensors, options, [&] { return gpu; });
+        Inference::with_offload(bundled_info, bundled.tensors, options, find);
     std::vector<std::string> texts = {"play some jazz"};
     texts.resize(GpuOffload::fewest_to_start);
     EXPECT_FALSE(std::get<Parse>(automatic.parse(texts).front()).frame.empty());
     return automatic.describe_device();
   };
-  EXPECT_EQ(device_after_many({.precision = Precision::int8}, {accelerator, "test card"}),
+  const auto usable = [&] { return cuda::Gpu{accelerator, "test card"}; };
+  const auto old = [] { return cuda::Gpu{nullptr, "it is too old"}; };
+  const auto broken = []() -> cuda::Gpu { throw std::runtime_error("it is busy"); };
+  EXPECT_EQ(device_after_many({.precision = Precision::int8}, usable),
             "the CPU, and not the GPU: int8 runs only on the CPU");
-  EXPECT_EQ(device_after_many({}, {nullptr, "it is too old"}),
-            "the CPU, and not the GPU: it is too old");
+  EXPECT_EQ(device_after_many({}, old), "the CPU, and not the GPU: it is too old");
+  EXPECT_EQ(device_after_many({}, broken), "the CPU, and not the GPU: it is busy");
 }
 
 TEST_P(Parsing, RandomModelsGiveTheCpusFrames) {

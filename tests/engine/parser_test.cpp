@@ -184,7 +184,9 @@ TEST(Parser, ListsGivenOneAfterAnotherAreAsIfGivenTogether) {
 
 TEST(Parser, ARequestCannotWidenItsParserAndIsToldWhatItProbablyMeant) {
   const Parser music = bundled({.only = {"music"}});
-  EXPECT_THAT([&] { music.with({.only = {"alarm"}}); }, refuses<OntologyError>("names no domain"));
+  EXPECT_THAT([&] { music.with({.only = {"alarm"}}); }, refuses<OntologyError>("rules out"));
+  EXPECT_THAT([&] { music.with({.only = {"musik"}}); },
+              refuses<OntologyError>("names no domain", "did you mean \"music\""));
   EXPECT_THAT([&] { music.with({.beam = 65}); }, refuses<Error>("from 1 to 64"));
   const Parser parser = bundled();
   EXPECT_THAT([&] { parser.with({.lists = {{"recipent"}}}); },

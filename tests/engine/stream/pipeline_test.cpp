@@ -75,6 +75,22 @@ TEST_F(Pipeline, ThreadsShareTheBatchesOfOneChunkAndGiveTheSameAnswers) {
   }
 }
 
+TEST_F(Pipeline, ThreadsShareRowsWithDifferentOptionsAndEachRowKeepsItsOwn) {
+  const auto user_of = [](std::size_t row) { return std::format("User {}", row % 20); };
+  std::vector<Request> requests(50, {"text Bob that I am late"});
+  for (std::size_t row = 0; Request& request : requests) {
+    request.options.lists = {{"recipient", {{user_of(row++), {"bob"}}}}};
+  }
+  stages.read = [&](bool /*may_wait*/) { return std::exchange(requests, {}); };
+  stages.write = [&](const Chunk& chunk) { written = chunk.outcomes; };
+  parse_stream(parser, stages, threads);
+  ASSERT_EQ(written.size(), 50);
+  for (std::size_t row = 0; const Outcome& outcome : written) {
+    const Frame& frame = std::get<Parse>(outcome).frame;
+    EXPECT_EQ(frame.domains.at(0).intents.at(0).slots.at(0).value, user_of(row++));
+  }
+}
+
 TEST_F(Pipeline, AFailureToWriteStopsTheReading) {
   stages.write = [](const Chunk& /*chunk*/) { throw Error("the disk is full"); };
   EXPECT_THROW(parse_stream(parser, stages, threads), Error);
