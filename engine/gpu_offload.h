@@ -9,21 +9,23 @@
 namespace espalier {
 
 /// What `Device::automatic` adds to a model on the CPU: a GPU for large batches. Threads may share
-/// one. The two sizes are estimates.
+/// one.
 class GpuOffload {
  public:
   using FindGpu = std::function<cuda::Gpu()>;
 
   /// A smaller batch is done sooner on the CPU.
   static constexpr std::size_t fewest_in_a_batch = 256;
-  /// Starting CUDA takes a second or more, so it waits until large batches have had so many texts.
+  /// One thread parses about so many texts in the time that CUDA takes to start. The start waits
+  /// until large batches have had as many for each thread, so a short job never pays for it.
   static constexpr std::size_t fewest_to_start = 8192;
 
   /// `weights` are without the boundary tagger's.
   GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions options, FindGpu find);
 
-  /// Null if the CPU should parse a batch of so many texts, or has to.
-  std::shared_ptr<const Searcher> searcher_for(std::size_t texts);
+  /// Null if the CPU should parse a batch of so many texts on so many threads, or has to. While
+  /// one caller starts the GPU, the others go on with the CPU.
+  std::shared_ptr<const Searcher> searcher_for(std::size_t texts, int threads);
 
   /// Tries the GPU now, unless it has been tried.
   void start();
@@ -37,6 +39,7 @@ class GpuOffload {
   ParserOptions options_;
   FindGpu find_;
   std::atomic<std::size_t> offered_ = 0;
+  std::atomic<bool> tried_ = false;
   mutable std::mutex mutex_;
   std::shared_ptr<const Searcher> searcher_;
   /// Empty until the GPU has been tried.

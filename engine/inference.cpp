@@ -25,6 +25,10 @@ Number within(const char* name, Number value, Number least, Number most) {
   return value;
 }
 
+int count_of(Workers workers) {
+  return workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
+}
+
 FirstChoice first_choice_of(const Walk& walk, Frame frame) {
   int index = 0;
   for (Domain& domain : frame.domains) {
@@ -100,9 +104,9 @@ Inference Inference::with_offload(const ModelInfo& info, const StoredTensors& we
   return inference;
 }
 
-std::optional<Inference> Inference::offloaded(std::size_t texts) const {
+std::optional<Inference> Inference::offloaded(std::size_t texts, Workers workers) const {
   std::optional<Inference> there;
-  if (auto searcher = offload_ ? offload_->searcher_for(texts) : nullptr) {
+  if (auto searcher = offload_ ? offload_->searcher_for(texts, count_of(workers)) : nullptr) {
     there = *this;
     there->searcher_ = std::move(searcher);
     there->on_accelerator_ = true;
@@ -183,7 +187,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   }
   std::ranges::stable_sort(waiting, {}, &Utterance::size);
 
-  const int threads = workers == Workers::arena ? tbb::this_task_arena::max_concurrency() : 1;
+  const int threads = count_of(workers);
   const std::vector<Batch> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
     const Batch batch = batches[number];
@@ -208,7 +212,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
-  if (const std::optional<Inference> there = offloaded(texts.size())) {
+  if (const std::optional<Inference> there = offloaded(texts.size(), workers)) {
     return filled_in(there->parse(texts, workers), texts, [&](auto one) { return parse(one); });
   }
   const Now now = present();
@@ -220,7 +224,7 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Worker
 
 std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
                                                          Workers workers) const {
-  if (const std::optional<Inference> there = offloaded(texts.size())) {
+  if (const std::optional<Inference> there = offloaded(texts.size(), workers)) {
     return filled_in(there->first_choices(texts, workers), texts,
                      [&](auto one) { return first_choices(one); });
   }

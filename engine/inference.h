@@ -90,7 +90,7 @@ class Inference {
   void apply_settings();
 
   /// A copy that runs on the GPU, if a batch of so many texts should be sent there.
-  std::optional<Inference> offloaded(std::size_t texts) const;
+  std::optional<Inference> offloaded(std::size_t texts, Workers workers) const;
 
   Now present() const { return now_ ? *now_ : Now::from_clock(); }
 

@@ -82,6 +82,10 @@ Accelerator::Accelerator(c10::Device device) : device_(device) {
 
 Accelerator::~Accelerator() = default;
 
+void Accelerator::wait() const {
+  c10::impl::VirtualGuardImpl(device_.type()).getStream(device_).synchronize();
+}
+
 int Accelerator::take_lane() const {
   std::unique_lock lock(mutex_);
   freed_.wait(lock, [&] { return !busy_.all(); });

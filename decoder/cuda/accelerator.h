@@ -45,6 +45,10 @@ class Accelerator {
   /// Queues it on the current stream.
   virtual void launch(const SearchKernel<DeviceDecoder>& kernel) const = 0;
 
+  /// Waits for the current stream. A copy to the host waits too, but holds up other lanes
+  /// meanwhile.
+  void wait() const;
+
   /// Gives back the memory that libtorch holds in reserve, which others cannot allocate.
   virtual void empty_cache() const {}
 

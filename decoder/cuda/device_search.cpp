@@ -95,6 +95,7 @@ std::vector<std::optional<SearchResult>> DeviceSearch::search(std::span<const Ma
       .vectors = parts_of<float>(words((2 * weights_.width) + weights_.expand.outputs), held),
       .scores = parts_of<float>(words(weights_.heads * attended), held)};
   accelerator_.launch({beams.arguments(), {weights_, encoded, scratch, rows_there.data()}});
+  accelerator_.wait();
   return beams.results();
 }
 
