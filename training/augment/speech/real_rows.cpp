@@ -1,5 +1,7 @@
 #include "training/augment/speech/real_rows.h"
 
+#include <functional>
+
 #include "ontology/narrow.h"
 #include "records/each_slot.h"
 
@@ -73,8 +75,13 @@ const RealRows::Uses& RealRows::uses_of(const std::string& domain, const std::st
     return uses;
   }
   const std::string wanted = ' ' + phrase + ' ';
+  // `find` would stop at every space.
+  const std::boyer_moore_horspool_searcher searcher(wanted.begin(), wanted.end());
   for (const auto& [intent, lines] : lines_[domain]) {
-    for (auto at = lines.find(wanted); at != std::string::npos; at = lines.find(wanted, at + 1)) {
+    const auto next_from = [&](std::ptrdiff_t first) {
+      return searcher(lines.begin() + first, lines.end()).first - lines.begin();
+    };
+    for (auto at = next_from(0); at < std::ssize(lines); at = next_from(at + 1)) {
       const std::size_t start = at + wanted.size();
       const std::size_t line_end = std::max(lines.find('\n', start) - 1, start);
       const std::size_t end = std::min(lines.find(' ', lines.find(' ', start) + 1), line_end);
