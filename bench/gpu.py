@@ -11,10 +11,11 @@ from program import Word, cost_of, frames_in, median_and_99th_ms, round_trips, w
 
 # Each way's flags, and the lines of its timed runs, which repeat the utterances.
 WAYS = {
-    "--device cpu": 300_000,
+    "--device cpu": 600_000,
     "--device cuda --backend tensor": 40_000,
     "--device cuda --precision fp32": 1_500_000,
     "--device cuda --precision bf16": 1_500_000,
+    "--device auto": 1_500_000,
 }
 LATENCY_ROWS = 300
 

@@ -110,7 +110,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
                          ? std::make_optional<ToolCallWriter>(parser.ontology())
                          : std::nullopt;
   std::vector<Request> given = requests_for(flags.texts);
-  const std::size_t chunk_size = chunk_lines(flags.parser.options.device);
+  const std::size_t chunk_size = chunk_lines(Inference::of(parser).device());
   const Stages stages{
       .read =
           [&](bool may_wait) {

@@ -21,7 +21,7 @@ using Answer = std::variant<Prediction, InputError>;
 /// For each of `texts`, a prediction or why there is none.
 std::vector<Answer> predict(const Inference& inference, std::span<const std::string> texts,
                             const ModelRun& run) {
-  const std::size_t chunk_size = chunk_lines(run.options.device);
+  const std::size_t chunk_size = chunk_lines(inference.device());
   std::vector<Answer> all;
   const auto add_all = [&](auto outcomes, const auto& as_prediction) {
     for (auto& outcome : outcomes) {

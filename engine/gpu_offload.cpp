@@ -40,6 +40,11 @@ void GpuOffload::start() try {
   outcome_ = fmt::format("the CPU, and not the GPU: {}", error.what());
 }
 
+bool GpuOffload::has_failed() const {
+  const std::scoped_lock lock(mutex_);
+  return !outcome_.empty() && !searcher_;
+}
+
 std::string GpuOffload::describe() const {
   const std::scoped_lock lock(mutex_);
   return outcome_.empty() ? fmt::format(

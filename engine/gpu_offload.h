@@ -30,6 +30,9 @@ class GpuOffload {
   /// Tries the GPU now, unless it has been tried.
   void start();
 
+  /// Whether the GPU has been tried, and cannot be used.
+  bool has_failed() const;
+
   /// Where batches have been parsed so far, and why.
   std::string describe() const;
 

@@ -115,6 +115,13 @@ std::optional<Inference> Inference::offloaded(std::size_t texts, Workers workers
   return there;
 }
 
+Device Inference::device() const {
+  if (offload_ && !offload_->has_failed()) {
+    return Device::automatic;
+  }
+  return on_accelerator_ ? Device::cuda : Device::cpu;
+}
+
 std::string Inference::describe_device() const {
   if (offload_) {
     return offload_->describe();
@@ -154,7 +161,7 @@ void Inference::apply_settings() {
 
 std::vector<Inference::Batch> Inference::cut_into_batches(Batch utterances, int threads) const {
   // Two for each thread, so that one with short utterances can take another.
-  const std::size_t shares = threads == 1 || on_accelerator_ ? 1 : 2 * threads;
+  const std::size_t shares = threads == 1 ? 1 : 2 * threads;
   const std::size_t most = (utterances.size() + shares - 1) / shares;
   std::vector<Batch> batches;
   while (!utterances.empty()) {
@@ -187,7 +194,8 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   }
   std::ranges::stable_sort(waiting, {}, &Utterance::size);
 
-  const int threads = count_of(workers);
+  // A GPU's batches are so large that this thread would idle long for one that another had taken.
+  const int threads = on_accelerator_ ? 1 : count_of(workers);
   const std::vector<Batch> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
     const Batch batch = batches[number];

@@ -24,7 +24,7 @@ using FirstChoiceOutcome = std::variant<FirstChoice, InputError>;
 /// Which threads work on the batches of one call.
 enum class Workers {
   caller,
-  /// All those of the TBB arena that the caller is in.
+  /// All those of the TBB arena that the caller is in, unless the batches go to a GPU.
   arena,
 };
 
@@ -55,6 +55,9 @@ class Inference {
 
   std::vector<FirstChoiceOutcome> first_choices(std::span<const std::string> texts,
                                                 Workers workers = Workers::caller) const;
+
+  /// What was asked for, except that `automatic` becomes `cpu` once the GPU is ruled out.
+  Device device() const;
 
   /// Where batches have been parsed so far, and why not on a GPU that is there.
   std::string describe_device() const;

@@ -90,7 +90,7 @@ void raise_any_signal() {
 /// Streams `requests` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
 void parse_into(nb::list& records, const RecordParser& parser, std::span<Request> requests,
                 int threads) {
-  const std::size_t chunk_size = chunk_lines(parser.device());
+  const std::size_t chunk_size = chunk_lines(Inference::of(parser.parser()).device());
   std::vector<Json> made(requests.size());
   const Stages stages{
       .read =

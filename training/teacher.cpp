@@ -31,7 +31,6 @@ Teaching teach(const TrainingOptions& options, const std::vector<Record>& labell
   const TensorFile file = TensorFile::load(options.teacher);
   const ModelInfo info = ModelInfo::read(file);
   const Inference teacher(info, file.tensors, {.plugins = options.plugins}, options.accelerator);
-  const Device device = options.accelerator != nullptr ? Device::cuda : Device::cpu;
   Teaching teaching{info.ontology, {}, {}};
   for (const std::vector<std::size_t>& group : group_by_options(rows)) {
     std::vector<std::string> texts;
@@ -40,8 +39,8 @@ Teaching teach(const TrainingOptions& options, const std::vector<Record>& labell
     const Record& first = rows[group.front()];
     std::vector<Outcome> outcomes;
     within_key(first.place, [&] {
-      outcomes = parse_all(teacher.with({.lists = first.lists}), texts, chunk_lines(device),
-                           options.threads);
+      outcomes = parse_all(teacher.with({.lists = first.lists}), texts,
+                           chunk_lines(teacher.device()), options.threads);
     });
     for (auto place = group.begin(); Outcome& outcome : outcomes) {
       Record& row = rows[*place++];

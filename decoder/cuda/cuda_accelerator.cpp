@@ -3,6 +3,7 @@
 #include <ATen/Context.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAException.h>
+#include <c10/cuda/CUDAFunctions.h>
 #include <fmt/format.h>
 
 #include "decoder/cuda/accelerator.h"
@@ -35,6 +36,11 @@ Gpu find_gpu() try {
   if (const cudaError_t error = cudaGetDeviceProperties(&properties, 0); error != cudaSuccess) {
     return {nullptr, fmt::format("the driver, which is for CUDA {}.{}, offers no GPU: {}",
                                  driver / 1000, driver % 1000 / 10, cudaGetErrorString(error))};
+  }
+  // By default a thread spins while it waits for the GPU, on a core that tokenising could use. A
+  // program that started CUDA itself keeps its own choice.
+  if (!c10::cuda::hasPrimaryContext(0)) {
+    C10_CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
   }
   const std::string name = static_cast<const char*>(properties.name);
   if (const cudaError_t error = probe_kernels(); error != cudaSuccess) {

@@ -20,6 +20,10 @@ tbb::task_arena arena_of(int threads) {
   return {static_cast<int>(std::min<std::size_t>(threads, most))};
 }
 
+bool may_use_gpu(Device device) {
+  return device != Device::cpu && cuda::may_have_gpu();
+}
+
 /// A chunk in the pipeline. Thrown at once, a failure would cancel the chunks before it, so it is
 /// kept until those are written.
 struct Job {
@@ -135,6 +139,7 @@ auto answer_in_chunks(std::span<const std::string> texts, std::size_t chunk_size
       const auto chunk = texts.subspan(first, std::min(chunk_size, texts.size() - first));
       std::ranges::move(answer(chunk), &outcomes[first]);
     };
+    // Unlike `share_out`, this lets the waiting thread help with the batches of others' chunks.
     const TaskScope scope;
     tbb::parallel_for(std::size_t{0}, texts.size(), chunk_size, answer_one);
   });
@@ -153,10 +158,16 @@ void stop_idle_threads() {
 }
 
 std::size_t chunk_lines(Device device) {
-  return device != Device::cpu && cuda::may_have_gpu() ? 8192 : 1024;
+  return may_use_gpu(device) ? 4096 : 1024;
 }
 
 void parse_stream(const Parser& parser, const Stages& stages, int threads) {
+  // A thread that waits for a GPU leaves its core idle, so it takes more threads to use them all.
+  std::optional<tbb::global_control> more_than_cores;
+  if (may_use_gpu(Inference::of(parser).device()) && threads >= available_threads()) {
+    threads = available_threads() * 3 / 2;
+    more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
   tbb::task_arena arena = arena_of(threads);
   for (auto first = stages.read(/*may_wait=*/true); !first.empty();
        first = stages.read(/*may_wait=*/true)) {

@@ -9,7 +9,8 @@
 #include "engine/stream/requests.h"
 #include "espalier/parser.h"
 
-// Parsing on several threads, which are oneTBB's. No more are used than there are cores.
+// Parsing on several threads, which are oneTBB's. No more are used than there are cores, except by
+// a stream that may go to a GPU.
 namespace espalier {
 
 /// Some consecutive requests on their way through the pipeline.

@@ -11,15 +11,13 @@ Json parse_options(std::string_view text) try {
   throw Error(std::string("options: ") + error.what());
 }
 
-RecordParser::RecordParser(Parser parser, Device device)
-    : parser_(std::move(parser)),
-      device_(device),
-      by_options_(std::make_shared<Cache<RecordParser>>()) {}
+RecordParser::RecordParser(Parser parser)
+    : parser_(std::move(parser)), by_options_(std::make_shared<Cache<RecordParser>>()) {}
 
 RecordParser RecordParser::open(const std::filesystem::path& model, const Json& options,
                                 ParserOptions loading) {
   const RequestOptions request = read_options(options, loading);
-  return RecordParser(Parser(model, loading), loading.device).changed(request);
+  return RecordParser(Parser(model, loading)).changed(request);
 }
 
 RecordParser RecordParser::with(std::string_view options) const {
@@ -28,7 +26,7 @@ RecordParser RecordParser::with(std::string_view options) const {
 }
 
 RecordParser RecordParser::changed(const RequestOptions& request) const {
-  RecordParser other(parser_.with(request), device_);
+  RecordParser other(parser_.with(request));
   other.n_best_ = request.n_best.value_or(n_best_);
   return other;
 }

@@ -21,17 +21,15 @@ class RecordParser {
   RecordParser with(std::string_view options) const;
 
   const Parser& parser() const { return parser_; }
-  Device device() const { return device_; }
 
   Json record(const Request& request, const Outcome& outcome) const;
 
  private:
-  RecordParser(Parser parser, Device device);
+  explicit RecordParser(Parser parser);
 
   RecordParser changed(const RequestOptions& request) const;
 
   Parser parser_;
-  Device device_;
   int n_best_ = 1;
   std::shared_ptr<Cache<RecordParser>> by_options_;
 };

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <future>
 #include <iostream>
+#include <latch>
 
 #include "cuda/accelerators.h"
 #include "cuda/mock_device.h"
@@ -88,7 +89,34 @@ TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
   parses_alike(256);
   parses_alike(256);
   EXPECT_EQ(searches, 1);
+  EXPECT_EQ(automatic.device(), Device::automatic);
   EXPECT_EQ(automatic.describe_device(), "the test card, and the CPU for small batches");
+}
+
+TEST_P(Parsing, MoreThreadsNeedMoreWorkBeforeTheGpuIsStarted) {
+  const RandomModel model(2, "cross=one-way");
+  GpuOffload offload(model.info, model.weights, {}, [&] { return cuda::Gpu{accelerator, ""}; });
+  EXPECT_EQ(offload.searcher_for(3 * GpuOffload::fewest_to_start, 4), nullptr);
+  EXPECT_NE(offload.searcher_for(GpuOffload::fewest_to_start, 4), nullptr);
+  EXPECT_NE(offload.searcher_for(GpuOffload::fewest_in_a_batch, 64), nullptr);
+}
+
+TEST_P(Parsing, TheCpuGoesOnWhileTheGpuStarts) {
+  const RandomModel model(2, "cross=one-way");
+  std::latch starting(1);
+  std::latch may_finish(1);
+  GpuOffload offload(model.info, model.weights, {}, [&] {
+    starting.count_down();
+    may_finish.wait();
+    return cuda::Gpu{accelerator, ""};
+  });
+  const auto ask = [&] { return offload.searcher_for(GpuOffload::fewest_to_start, 1); };
+  auto first = std::async(std::launch::async, ask);
+  starting.wait();
+  EXPECT_EQ(ask(), nullptr);
+  may_finish.count_down();
+  EXPECT_NE(first.get(), nullptr);
+  EXPECT_NE(ask(), nullptr);
 }
 
 TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
@@ -99,6 +127,7 @@ TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
     std::vector<std::string> texts = {"play some jazz"};
     texts.resize(GpuOffload::fewest_to_start);
     EXPECT_FALSE(std::get<Parse>(automatic.parse(texts).front()).frame.empty());
+    EXPECT_EQ(automatic.device(), Device::cpu);
     return automatic.describe_device();
   };
   const auto usable = [&] { return cuda::Gpu{accelerator, "test card"}; };

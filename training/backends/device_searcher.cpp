@@ -22,8 +22,8 @@ class DeviceSearcher final : public Searcher {
 
   /// Large enough that launching the encoder costs little for each utterance.
   bool fits(int count, int tokens, int beam) const override {
-    return count <= (tensors_.items_vary() ? 128 : 1024) && count * beam <= 8 * 1024 &&
-           count * tokens <= 64 * Limits::tokens;
+    return count <= (tensors_.items_vary() ? 128 : 4096) && count * beam <= 32 * 1024 &&
+           count * tokens <= 96 * Limits::tokens;
   }
 
   std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
