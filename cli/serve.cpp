@@ -41,10 +41,13 @@ void declare_serve(CLI::App& command, ServeFlags& flags) {
 
 void run_serve(const ServeFlags& flags, Invocation& invocation) {
   server::ServerOptions options = flags.server;
+  const ParserOptions& asked = flags.parser.options;
+  const bool may_use_gpu =
+      asked.device != Device::cpu && asked.precision != Precision::int8 && cuda::may_have_gpu();
   // Batches are smaller than `parse`'s, so that no request waits long for its turn.
   options.sizes = {.threads = flags.parser.threads,
                    .queue = static_cast<std::size_t>(flags.queue),
-                   .batch_cost = static_cast<double>(chunk_lines(flags.parser.options.device)) / 8};
+                   .batch_cost = may_use_gpu ? 1024.0 : 128.0};
   std::optional<Parser> latest;
   const auto load = [&] {
     latest = Parser(flags.parser.model, flags.parser.all_options(invocation));

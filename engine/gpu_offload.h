@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <functional>
 #include <mutex>
 
@@ -13,19 +13,22 @@ namespace espalier {
 class GpuOffload {
  public:
   using FindGpu = std::function<cuda::Gpu()>;
+  using Seconds = std::chrono::duration<double>;
 
   /// A smaller batch is done sooner on the CPU.
   static constexpr std::size_t fewest_in_a_batch = 256;
-  /// One thread parses about so many texts in the time that CUDA takes to start. The start waits
-  /// until large batches have had as many for each thread, so a short job never pays for it.
-  static constexpr std::size_t fewest_to_start = 8192;
+  /// About what loading libtorch and starting CUDA take.
+  static constexpr Seconds start_time{1.5};
 
-  /// `weights` are without the boundary tagger's.
-  GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions options, FindGpu find);
+  /// `weights` are without the boundary tagger's. The GPU is started once large batches add up to
+  /// `patience` on the CPU, so that a short job never pays for the start.
+  GpuOffload(ModelInfo info, StoredTensors weights, ParserOptions options, FindGpu find,
+             Seconds patience);
 
-  /// Null if the CPU should parse a batch of so many texts on so many threads, or has to. While
-  /// one caller starts the GPU, the others go on with the CPU.
-  std::shared_ptr<const Searcher> searcher_for(std::size_t texts, int threads);
+  /// Null if the CPU should parse a batch of `texts` utterances, or has to. `time_on_cpu` estimates
+  /// what that would take, and is called only until the GPU has been tried.
+  std::shared_ptr<const Searcher> searcher_for(std::size_t texts,
+                                               const std::function<Seconds()>& time_on_cpu);
 
   /// Tries the GPU now, unless it has been tried.
   void start();
@@ -41,9 +44,9 @@ class GpuOffload {
   StoredTensors weights_;
   ParserOptions options_;
   FindGpu find_;
-  std::atomic<std::size_t> offered_ = 0;
-  std::atomic<bool> tried_ = false;
   mutable std::mutex mutex_;
+  /// What is left of it.
+  Seconds patience_;
   std::shared_ptr<const Searcher> searcher_;
   /// Empty until the GPU has been tried.
   std::string outcome_;

@@ -88,7 +88,7 @@ Inference Inference::on_device(const ModelInfo& info, const StoredTensors& weigh
   if (!cuda::has_driver()) {
     return {info, weights, options};
   }
-  Inference inference = with_offload(info, weights, options, cuda::gpu);
+  Inference inference = with_offload(info, weights, options, cuda::gpu, GpuOffload::start_time);
   if (!cuda::may_have_gpu() || options.precision == Precision::int8) {
     inference.offload_->start();  // This fails at once, and keeps the reason.
   }
@@ -96,17 +96,27 @@ Inference Inference::on_device(const ModelInfo& info, const StoredTensors& weigh
 }
 
 Inference Inference::with_offload(const ModelInfo& info, const StoredTensors& weights,
-                                  const ParserOptions& options, GpuOffload::FindGpu find) {
+                                  const ParserOptions& options, GpuOffload::FindGpu find,
+                                  GpuOffload::Seconds patience) {
   Inference inference(info, weights, options);
   StoredTensors rest = weights;
   take_boundary_weights(rest);
-  inference.offload_ = std::make_shared<GpuOffload>(info, rest, options, std::move(find));
+  inference.offload_ = std::make_shared<GpuOffload>(info, rest, options, std::move(find), patience);
   return inference;
 }
 
-std::optional<Inference> Inference::offloaded(std::size_t texts, Workers workers) const {
+std::optional<Inference> Inference::offloaded(std::span<const std::string> texts,
+                                              Workers workers) const {
+  // Models, options and texts differ a hundredfold in cost, so a few of the texts are timed.
+  const auto time_on_cpu = [&] {
+    constexpr std::size_t sample = GpuOffload::fewest_in_a_batch / 4;
+    const auto began = std::chrono::steady_clock::now();
+    parse(texts.first(sample));
+    const GpuOffload::Seconds taken = std::chrono::steady_clock::now() - began;
+    return taken * texts.size() / sample / count_of(workers);
+  };
   std::optional<Inference> there;
-  if (auto searcher = offload_ ? offload_->searcher_for(texts, count_of(workers)) : nullptr) {
+  if (auto searcher = offload_ ? offload_->searcher_for(texts.size(), time_on_cpu) : nullptr) {
     there = *this;
     there->searcher_ = std::move(searcher);
     there->on_accelerator_ = true;
@@ -161,7 +171,7 @@ void Inference::apply_settings() {
 
 std::vector<Inference::Batch> Inference::cut_into_batches(Batch utterances, int threads) const {
   // Two for each thread, so that one with short utterances can take another.
-  const std::size_t shares = threads == 1 ? 1 : 2 * threads;
+  const std::size_t shares = threads == 1 || on_accelerator_ ? 1 : 2 * threads;
   const std::size_t most = (utterances.size() + shares - 1) / shares;
   std::vector<Batch> batches;
   while (!utterances.empty()) {
@@ -194,8 +204,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
   }
   std::ranges::stable_sort(waiting, {}, &Utterance::size);
 
-  // A GPU's batches are so large that this thread would idle long for one that another had taken.
-  const int threads = on_accelerator_ ? 1 : count_of(workers);
+  const int threads = count_of(workers);
   const std::vector<Batch> batches = cut_into_batches(waiting, threads);
   const auto answer = [&](std::size_t number) {
     const Batch batch = batches[number];
@@ -211,7 +220,9 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
       }
     }
   };
-  if (threads == 1) {
+  // A GPU's batches are mostly few and large. If those were shared, this thread would sit idle
+  // while another finished one.
+  if (threads == 1 || (on_accelerator_ && batches.size() <= 4)) {
     std::ranges::for_each(std::views::iota(std::size_t{0}, batches.size()), answer);
   } else {
     share_out(batches.size(), answer);
@@ -220,7 +231,7 @@ std::vector<std::variant<Answer, InputError>> Inference::search_all(
 }
 
 std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Workers workers) const {
-  if (const std::optional<Inference> there = offloaded(texts.size(), workers)) {
+  if (const std::optional<Inference> there = offloaded(texts, workers)) {
     return filled_in(there->parse(texts, workers), texts, [&](auto one) { return parse(one); });
   }
   const Now now = present();
@@ -232,7 +243,7 @@ std::vector<Outcome> Inference::parse(std::span<const std::string> texts, Worker
 
 std::vector<FirstChoiceOutcome> Inference::first_choices(std::span<const std::string> texts,
                                                          Workers workers) const {
-  if (const std::optional<Inference> there = offloaded(texts.size(), workers)) {
+  if (const std::optional<Inference> there = offloaded(texts, workers)) {
     return filled_in(there->first_choices(texts, workers), texts,
                      [&](auto one) { return first_choices(one); });
   }

@@ -24,7 +24,7 @@ using FirstChoiceOutcome = std::variant<FirstChoice, InputError>;
 /// Which threads work on the batches of one call.
 enum class Workers {
   caller,
-  /// All those of the TBB arena that the caller is in, unless the batches go to a GPU.
+  /// All those of the TBB arena that the caller is in.
   arena,
 };
 
@@ -43,7 +43,8 @@ class Inference {
 
   /// It runs on the CPU, and sends large batches to the GPU that `find` gives.
   static Inference with_offload(const ModelInfo& info, const StoredTensors& weights,
-                                const ParserOptions& options, GpuOffload::FindGpu find);
+                                const ParserOptions& options, GpuOffload::FindGpu find,
+                                GpuOffload::Seconds patience);
 
   static const Inference& of(const Parser& parser) { return *parser.inference_; }
 
@@ -92,8 +93,8 @@ class Inference {
   /// Checks `settings_`, and works out the options that follow from them.
   void apply_settings();
 
-  /// A copy that runs on the GPU, if a batch of so many texts should be sent there.
-  std::optional<Inference> offloaded(std::size_t texts, Workers workers) const;
+  /// A copy that runs on the GPU, if `texts` should be sent there.
+  std::optional<Inference> offloaded(std::span<const std::string> texts, Workers workers) const;
 
   Now present() const { return now_ ? *now_ : Now::from_clock(); }
 

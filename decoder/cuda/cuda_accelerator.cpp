@@ -40,7 +40,7 @@ Gpu find_gpu() try {
   // By default a thread spins while it waits for the GPU, on a core that tokenising could use. A
   // program that started CUDA itself keeps its own choice.
   if (!c10::cuda::hasPrimaryContext(0)) {
-    C10_CUDA_CHECK(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    C10_CUDA_CHECK(cudaInitDevice(0, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid));
   }
   const std::string name = static_cast<const char*>(properties.name);
   if (const cudaError_t error = probe_kernels(); error != cudaSuccess) {

@@ -20,10 +20,6 @@ tbb::task_arena arena_of(int threads) {
   return {static_cast<int>(std::min<std::size_t>(threads, most))};
 }
 
-bool may_use_gpu(Device device) {
-  return device != Device::cpu && cuda::may_have_gpu();
-}
-
 /// A chunk in the pipeline. Thrown at once, a failure would cancel the chunks before it, so it is
 /// kept until those are written.
 struct Job {
@@ -158,13 +154,13 @@ void stop_idle_threads() {
 }
 
 std::size_t chunk_lines(Device device) {
-  return may_use_gpu(device) ? 4096 : 1024;
+  return device == Device::cpu ? 1024 : 4096;
 }
 
 void parse_stream(const Parser& parser, const Stages& stages, int threads) {
-  // A thread that waits for a GPU leaves its core idle, so it takes more threads to use them all.
+  // A thread that waits for a GPU leaves its core idle, and extra threads fill those cores.
   std::optional<tbb::global_control> more_than_cores;
-  if (may_use_gpu(Inference::of(parser).device()) && threads >= available_threads()) {
+  if (Inference::of(parser).device() != Device::cpu && threads >= available_threads()) {
     threads = available_threads() * 3 / 2;
     more_than_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }

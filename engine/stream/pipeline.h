@@ -39,6 +39,7 @@ int available_threads();
 void stop_idle_threads();
 
 /// How many lines a thread should take at once, so that batches of like length can form.
+/// `device` is an Inference's.
 std::size_t chunk_lines(Device device);
 
 /// Streams requests through `parser`, holding only a few chunks at a time. It waits for more only

@@ -77,6 +77,11 @@ TEST_F(MockDevice, ALongWalkIsSearchedAgainWithoutItsBatch) {
   EXPECT_EQ(meters.last_searched, 1);
 }
 
+TEST_F(MockDevice, AnInferenceSaysWhereItRuns) {
+  EXPECT_EQ(load({}).device(), Device::cuda);
+  EXPECT_EQ(Inference(model.info, model.weights, {}).device(), Device::cpu);
+}
+
 TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
   const Inference inference = load({.max_steps = 8});
   std::vector<std::string> expected;
@@ -99,11 +104,11 @@ TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
 
 TEST_F(MockDevice, UnlessTheDeviceWasAskedForTheCpuTakesWhatDoesNotFit) {
   const ParserOptions options{.max_steps = 8, .precision = Precision::fp32};
-  const Inference automatic = Inference::with_offload(model.info, model.weights, options, [] {
-    return cuda::Gpu{&mock_accelerator(), "test card"};
-  });
+  const auto find = [] { return cuda::Gpu{&mock_accelerator(), "test card"}; };
+  const Inference automatic =
+      Inference::with_offload(model.info, model.weights, options, find, /*patience=*/{});
   std::vector<std::string> texts = {"on red", "red 7"};
-  texts.resize(GpuOffload::fewest_to_start);
+  texts.resize(GpuOffload::fewest_in_a_batch);
   const std::vector<std::string> expected = frames_of(automatic.parse(texts));
   meters.capacity = meters.in_use;
   EXPECT_EQ(frames_of(automatic.parse(texts)), expected);

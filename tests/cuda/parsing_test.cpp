@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <future>
 #include <iostream>
-#include <latch>
 
 #include "cuda/accelerators.h"
 #include "cuda/mock_device.h"
@@ -67,14 +66,16 @@ class Parsing : public OnAccelerator {
       "turn on the radio and the fan, then take me to the airport"};
 };
 
-TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
+TEST_P(Parsing, GoesThereByItselfOnlyForLargeBatches) {
   const RandomModel model(1, birgat_variants[0]);
   const ParserOptions options{.beam = 1, .max_steps = 4, .precision = Precision::fp32};
   int searches = 0;
-  const Inference automatic = Inference::with_offload(model.info, model.weights, options, [&] {
+  const auto find = [&] {
     ++searches;
     return cuda::Gpu{accelerator, "test card"};
-  });
+  };
+  const Inference automatic =
+      Inference::with_offload(model.info, model.weights, options, find, /*patience=*/{});
   // Blank lines count as texts, and cost nothing.
   const auto parses_alike = [&](std::size_t count) {
     std::vector<std::string> texts = model.texts;
@@ -82,7 +83,7 @@ TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
     expect_alike(automatic.with({.n_best = 2}).parse(texts),
                  on_cpu(model.info, model.weights, options).with({.n_best = 2}).parse(texts));
   };
-  for (const std::size_t count : {1, 255, 8000, 255}) {
+  for (const std::size_t count : {1, 255}) {
     parses_alike(count);
   }
   EXPECT_EQ(searches, 0);
@@ -93,39 +94,33 @@ TEST_P(Parsing, GoesThereByItselfOnlyForManyTextsInLargeBatches) {
   EXPECT_EQ(automatic.describe_device(), "the test card, and the CPU for small batches");
 }
 
-TEST_P(Parsing, MoreThreadsNeedMoreWorkBeforeTheGpuIsStarted) {
+TEST_P(Parsing, TheGpuIsStartedOnceLargeBatchesHaveTakenTheCpuLongEnough) {
+  using std::chrono_literals::operator""s;
   const RandomModel model(2, "cross=one-way");
-  GpuOffload offload(model.info, model.weights, {}, [&] { return cuda::Gpu{accelerator, ""}; });
-  EXPECT_EQ(offload.searcher_for(3 * GpuOffload::fewest_to_start, 4), nullptr);
-  EXPECT_NE(offload.searcher_for(GpuOffload::fewest_to_start, 4), nullptr);
-  EXPECT_NE(offload.searcher_for(GpuOffload::fewest_in_a_batch, 64), nullptr);
-}
-
-TEST_P(Parsing, TheCpuGoesOnWhileTheGpuStarts) {
-  const RandomModel model(2, "cross=one-way");
-  std::latch starting(1);
-  std::latch may_finish(1);
-  GpuOffload offload(model.info, model.weights, {}, [&] {
-    starting.count_down();
-    may_finish.wait();
-    return cuda::Gpu{accelerator, ""};
-  });
-  const auto ask = [&] { return offload.searcher_for(GpuOffload::fewest_to_start, 1); };
-  auto first = std::async(std::launch::async, ask);
-  starting.wait();
-  EXPECT_EQ(ask(), nullptr);
-  may_finish.count_down();
-  EXPECT_NE(first.get(), nullptr);
-  EXPECT_NE(ask(), nullptr);
+  const auto find = [&] { return cuda::Gpu{accelerator, "test card"}; };
+  GpuOffload offload(model.info, model.weights, {}, find, /*patience=*/10s);
+  int estimates = 0;
+  const auto goes_to_gpu = [&](std::size_t texts, GpuOffload::Seconds on_cpu) {
+    const auto estimate = [&] {
+      ++estimates;
+      return on_cpu;
+    };
+    return offload.searcher_for(texts, estimate) != nullptr;
+  };
+  EXPECT_FALSE(goes_to_gpu(255, 60s));
+  EXPECT_FALSE(goes_to_gpu(100'000, 6s));
+  EXPECT_TRUE(goes_to_gpu(256, 6s));
+  EXPECT_TRUE(goes_to_gpu(256, 0s));
+  EXPECT_EQ(estimates, 2);
 }
 
 TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
   const auto device_after_many = [&](const ParserOptions& options,
                                      const GpuOffload::FindGpu& find) {
     const Inference automatic =
-        Inference::with_offload(bundled_info, bundled.tensors, options, find);
+        Inference::with_offload(bundled_info, bundled.tensors, options, find, /*patience=*/{});
     std::vector<std::string> texts = {"play some jazz"};
-    texts.resize(GpuOffload::fewest_to_start);
+    texts.resize(GpuOffload::fewest_in_a_batch);
     EXPECT_FALSE(std::get<Parse>(automatic.parse(texts).front()).frame.empty());
     EXPECT_EQ(automatic.device(), Device::cpu);
     return automatic.describe_device();

@@ -20,10 +20,14 @@ class DeviceSearcher final : public Searcher {
     }
   }
 
-  /// Large enough that launching the encoder costs little for each utterance.
+  /// Large enough that launching the encoder costs little for each utterance. The limits keep the
+  /// encoder's tensors, the beams' caches and their branches to some hundreds of megabytes each.
   bool fits(int count, int tokens, int beam) const override {
-    return count <= (tensors_.items_vary() ? 128 : 4096) && count * beam <= 32 * 1024 &&
-           count * tokens <= 96 * Limits::tokens;
+    const Model& model = tensors_.model();
+    const std::int64_t actions =
+        model.labels() == nullptr ? model.network().space.first_copy + (2 * tokens) : 0;
+    return count <= (tensors_.items_vary() ? 128 : 4096) && count * tokens <= 96 * Limits::tokens &&
+           count * beam <= 32 * 1024 && actions * count * beam <= 16'000'000;
   }
 
   std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
