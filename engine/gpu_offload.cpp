@@ -21,8 +21,12 @@ std::shared_ptr<const Searcher> GpuOffload::searcher_for(
     return searcher_;
   }
   const Seconds estimate = time_on_cpu();
-  if (const std::scoped_lock lock(mutex_); (patience_ -= estimate) > Seconds::zero()) {
-    return searcher_;
+  {
+    const std::scoped_lock lock(mutex_);
+    patience_ -= estimate;
+    if (patience_ > Seconds::zero()) {
+      return searcher_;
+    }
   }
   start();
   return searcher_;
