@@ -70,8 +70,8 @@ if(ESPALIER_WITH_TORCH)
 endif()
 
 # A folder depends only on those before it.
-foreach(folder io ontology text values grammar records corpus evaluation kernels layers pretrained
-               plugins decoder model engine training encoders server cli)
+foreach(folder io ontology text values grammar records corpus augment kernels layers pretrained
+               plugins decoder model engine evaluation tensor training encoders server cli)
   add_subdirectory(${folder})
 endforeach()
 if(ESPALIER_BUILD_PYTHON)

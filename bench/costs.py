@@ -12,7 +12,6 @@ from encoders import ENCODERS
 from peer import actions
 from program import (
     BUILD,
-    PLAIN,
     PROGRAM,
     THREADS,
     Word,
@@ -104,7 +103,7 @@ def growth(work: Path) -> None:
         ontology, model = write_lines([grown], work / "grown.onto"), work / "grown.safetensors"
         output_of(
             "train",
-            *PLAIN,
+            "--no-recipe",
             "--train",
             rows,
             "--ontology",
@@ -171,7 +170,7 @@ def training(work: Path) -> None:
     """Utterances a second for each encoder, as the time that a second epoch adds."""
     rows = training_rows(work)
     flags: list[Word] = ["--quiet", "train", "--train", rows, "--out", work / "trained.safetensors"]
-    flags += ["--compose", "0", "--set", "made_speech=0"]
+    flags += ["--no-recipe", "--compose", "0", "--set", "made_speech=0"]
     flags += ["--device", "cpu", "--threads", str(THREADS)]
     for encoder in ENCODERS:
         one, two = (cost_of(*flags, "--encoder", encoder, "--epochs", n).seconds for n in "12")

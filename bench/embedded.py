@@ -17,8 +17,8 @@ parser = espalier.Parser()
 choices = {
     "no options": {},
     "only": {"only": ["messaging"]},
-    "a list of 10": {"lists": {"recipient": ["Bob", *map(str, range(9))]}},
-    "a list of 1,000": {"lists": {"recipient": ["Bob", *map(str, range(999))]}},
+    "a list of 10": {"lists": {"recipient": ["Bob", *(f"User {n}" for n in range(9))]}},
+    "a list of 1,000": {"lists": {"recipient": ["Bob", *(f"User {n}" for n in range(999))]}},
 }
 seconds = collections.defaultdict(list)
 for turn in range(2001):

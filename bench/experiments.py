@@ -37,7 +37,7 @@ class System:
     """One row of a table."""
 
     name: str
-    # For `espalier train`. A name after --pretrained, other than base, is a folder of the data.
+    # For `espalier train --no-recipe`. A name after --pretrained, other than base, is a folder of the data.
     flags: str
 
 
@@ -87,7 +87,7 @@ def train_all(
 
     def train_one(job: tuple[int, System]) -> None:
         seed, system = job
-        rows: list[Word] = ["--train", splits.train, "--dev", splits.dev]
+        rows: list[Word] = ["--no-recipe", "--train", splits.train, "--dev", splits.dev]
         train(path_of(system, seed), *rows, "--seed", str(seed), *flags_of(system))
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -25,8 +25,8 @@ from program import (
 )
 
 TEACHER = (
-    "--compose 0 --epochs 20 --set made_speech=0 swap=0.5 rare_count=3 dropout=0.1 average=0.3"
-    " pretrained_rate=2e-4 learning_rate=2e-3 embedding_rate=3e-3 pairs=1 batch=32"
+    "--no-recipe --compose 0 --epochs 20 --set made_speech=0 swap=0.5 rare_count=3 dropout=0.1"
+    " average=0.3 pretrained_rate=2e-4 learning_rate=2e-3 embedding_rate=3e-3 pairs=1 batch=32"
 )
 UNLABELLED = 10_000
 

@@ -61,7 +61,7 @@ def percent_right(gold: Path, model: Path, work: Path) -> float:
     rows = records_in(gold)
     requests = ({"input": row["input"], "options": row["options"]} for row in rows)
     asked, parsed = write_records(requests, work / "asked.jsonl"), work / "parsed.jsonl"
-    output_of("parse", asked, "--model", model, "--row-options", "-o", parsed)
+    output_of("parse", asked, "--model", model, "-o", parsed)
     right = sum(
         is_right(wanted_calls(row), [*map(call_of, intents_in(parse))])
         for row, parse in zip(rows, records_in(parsed), strict=True)

@@ -10,7 +10,7 @@ from program import Record, Word, intents_in, output_of, records_in, scores_of, 
 JOINS = 1000
 KINDS = {
     "common connectives": (" and ", " and then ", ", then ", " and also ", ", "),
-    # training/phrases/en.phrases has none of these.
+    # augment/phrases/en.phrases has none of these.
     "unseen connectives": (
         *(" meanwhile ", " additionally ", " furthermore ", " as well as ", " followed by "),
         *(" on top of that ", " once that is done ", " besides that "),

@@ -4,7 +4,7 @@ import os
 import statistics
 from pathlib import Path
 
-from program import PLAIN, ROOT, THREADS, Word, cost_of, describe, write_lines
+from program import ROOT, THREADS, Word, cost_of, describe, write_lines
 
 CAR = ROOT / "examples/car"
 LIMIT = 20_000
@@ -29,7 +29,7 @@ def ontology(work: Path) -> None:
         flags: list[Word] = ["--train", CAR / "train.jsonl", "--ontology", file, "--epochs", "1"]
         flags += ["--device", "cpu", "--threads", str(THREADS), "--out", model]
         flags += ["--set", "template_rows=0", "made_speech=0", "boundaries=false"]
-        training = cost_of("--quiet", "train", *PLAIN, *flags)
+        training = cost_of("--quiet", "train", "--no-recipe", *flags)
         parse: list[Word] = [
             "parse",
             "--model",

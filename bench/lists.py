@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from program import PLAIN, Word, corpus_folder, intents_in, output_of, scores_of, write_lines
+from program import Word, corpus_folder, intents_in, output_of, scores_of, write_lines
 from values import parsed
 
 # Model-written, to be unlike TOPv2's recipients. Each is an entry, and how it is said.
@@ -65,7 +65,7 @@ def report_japanese(work: Path) -> None:
     model = work / "model.safetensors"
     output_of(
         "train",
-        *PLAIN,
+        "--no-recipe",
         "--train",
         work / "valid",
         "--ontology",

@@ -15,8 +15,6 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("ESPALIER_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin/espalier"
 THREADS = 2
-# Naming the encoder keeps `train` from choosing a start and settings by the data.
-PLAIN = ("--encoder", "birgat")
 Word = str | Path
 Record = dict[str, Any]
 

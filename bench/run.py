@@ -21,7 +21,7 @@ from joins import report_joins
 from large_ontology import ontology
 from lists import lists
 from program import THREADS, texts_in, topv2_test
-from release import release
+from request_options import options
 from serving import serve, serve_busy, serve_memory
 from transfer import transfer
 from values import values
@@ -43,8 +43,8 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
-        *(serve, serve_busy, serve_memory, worst_cases, encoders),
-        *(ontology, release, values, lists, behaviour, few, taught, base, home, hassil),
+        *(serve, serve_busy, serve_memory, options, worst_cases, encoders),
+        *(ontology, values, lists, behaviour, few, taught, base, home, hassil),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),
         *(mix_tables.mixatis_minilm, mix_tables.mixsnips_minilm),
@@ -54,28 +54,28 @@ OTHERS: dict[str, Callable[[Path], None]] = {
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(
+    arguments = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(
             f"{name:17}{each.__doc__}" for name, each in {"speed": speed.compare, **OTHERS}.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    options.add_argument("names", nargs="*", choices=["speed", *OTHERS], help="by default, speed")
-    options.add_argument(
+    arguments.add_argument("names", nargs="*", choices=["speed", *OTHERS], help="by default, speed")
+    arguments.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the files, and do not train a model again"
     )
-    of_speed = options.add_argument_group("for speed")
+    of_speed = arguments.add_argument_group("for speed")
     of_speed.add_argument("--model", type=Path, help="by default, the bundled one")
     of_speed.add_argument("--rounds", type=int, default=3, help="how often each side runs")
     of_speed.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth row")
     of_speed.add_argument("--json", action="store_true", help="print one JSON object")
-    given = options.parse_args()
+    given = arguments.parse_args()
     names = given.names or ["speed"]
     if given.json and names != ["speed"]:
-        options.error("only speed has --json")
+        arguments.error("only speed has --json")
     if min(given.rounds, given.every) < 1:
-        options.error("--rounds and --every must be at least 1")
+        arguments.error("--rounds and --every must be at least 1")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:

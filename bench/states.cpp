@@ -7,7 +7,7 @@
 #include "pretrained/hugging_face.h"
 #include "pretrained/native_model.h"
 #include "pretrained/torch/language_model.h"
-#include "training/modules/state_dict.h"
+#include "tensor/state_dict.h"
 #include "training/pretrained_source.h"
 
 int main(int count, char** arguments) try {

@@ -45,7 +45,7 @@ def report_options_beside_a_long_list(work: Path) -> None:
     ontology = with_contacts(100_000, work)
     choices: list[Record] = [{}, {"only": ["messaging"]}]
     lines = [json.dumps({"input": "text Bob that I am late", "options": each}) for each in choices]
-    medians = median_ms(lines, 2001, "--ontology", ontology, "--row-options")
+    medians = median_ms(lines, 2001, "--ontology", ontology)
     for options, median in zip(choices, medians, strict=True):
         print(f"a request with the options {options}, beside a list of 100,000: {median:.3f} ms")
 

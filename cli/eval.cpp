@@ -1,13 +1,15 @@
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <set>
 
-#include "cli/cross_validation.h"
 #include "cli/eval_formats.h"
 #include "cli/flags.h"
-#include "cli/scoring.h"
 #include "cli/training_flags.h"
 #include "evaluation/nesting.h"
+#include "evaluation/scoring.h"
 #include "io/file.h"
 #include "model/model_info.h"
+#include "training/entry_points.h"
 
 namespace espalier::cli {
 namespace {
@@ -68,7 +70,7 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_option("--predictions", flags.predictions,
                   "Score these records or tool calls, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--prune", "--only", "--min-confidence", "--max-steps",
-                 "--max-intents", "--backend", "--precision", "--launch")
+                 "--max-intents", "--backend", "--precision")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,
@@ -101,8 +103,12 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
       row.frame = without_nested_intents(row.frame);
     }
   }
+  std::vector<Problem> problems;
   if (predictions.empty()) {
-    return evaluate_model(gold, model, run, invocation.report);
+    Evaluation evaluation = evaluate_model(gold, model, run, problems);
+    invocation.report.add(problems);
+    log_device("parsed on " + evaluation.device);
+    return evaluation;
   }
   // The ontology of a model that it is compared with settles what the gold rows mean for both.
   std::optional<Ontology> ontology = run.options.ontology;
@@ -119,8 +125,35 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
       prediction.frame = without_nested_intents(*prediction.frame);
     }
   }
-  return evaluate_predictions(gold, read, ontology, invocation.report);
+  Evaluation evaluation = evaluate_predictions(gold, read, ontology, problems);
+  invocation.report.add(problems);
+  return evaluation;
 }
+
+/// Most rows are trained on several times, and their problems are reported once.
+class FoldLog final : public FoldObserver {
+ public:
+  FoldLog(int folds, Report& report) : folds_(folds), report_(report) {}
+
+  void on_problems(const std::vector<Problem>& problems) override {
+    for (const Problem& problem : problems) {
+      if (seen_.insert(problem.place + problem.message).second) {
+        report_.add(problem);
+      }
+    }
+  }
+  void on_message(const std::string& message) override { spdlog::debug("{}", message); }
+  void on_fold(int fold, const Tally& score) override {
+    report_.summarize();
+    spdlog::info("fold {} of {}: {:.2f}% of {} rows", fold + 1, folds_, score.percent(),
+                 score.total);
+  }
+
+ private:
+  int folds_;
+  Report& report_;
+  std::set<std::string> seen_;
+};
 
 Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocation& invocation) {
   keep_freed_memory();
@@ -133,7 +166,9 @@ Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocati
   if (training.encoder.ends_with(".so")) {
     run.options.plugins.emplace_back(training.encoder);
   }
-  return cross_validate(corpus, flags.folds, std::move(training), run, invocation.report);
+  FoldLog log(flags.folds, invocation.report);
+  return from_torch_library<TorchTraining>("cross-validation")
+      .cross_validate(corpus, flags.folds, std::move(training), run, log);
 }
 
 std::string title_of(const EvalFlags& flags) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "augment/template_rows.h"
 #include "corpus/formats.h"
 #include "engine/choices.h"
 #include "engine/stream/pipeline.h"
@@ -13,7 +14,6 @@
 #include "kernels/instruction_sets.h"
 #include "model/model_info.h"
 #include "records/record_json.h"
-#include "training/augment/template_rows.h"
 
 namespace espalier::cli {
 
@@ -57,6 +57,20 @@ void add_now_flag(CLI::App& command, std::optional<std::string>& now) {
       ->type_name("TIME");
 }
 
+void add_row_options_flag(CLI::App& command, bool& row_options) {
+  command.add_flag("--row-options,!--no-row-options", row_options,
+                   "Whether a row's key `options` has its lists, only, now and so on, as by "
+                   "default, or is your own");
+}
+
+InputError with_flag_hint(const InputError& error) {
+  if (error.code() != invalid_options) {
+    return error;
+  }
+  return {error.code(),
+          fmt::format("{} (if that key is your own, add --no-row-options)", error.what())};
+}
+
 void ParserFlags::declare(CLI::App& command) {
   add_model_flag(command, model);
   command.add_option("--beam", options.beam, "The beam's width; 1 is greedy")
@@ -92,9 +106,6 @@ void ParserFlags::declare(CLI::App& command) {
   add_choice(
       command, "--precision", options.precision, precisions,
       "What products are computed in; by default the fastest for this CPU, or fp32 on a GPU");
-  add_choice<Launch, Launch>(command, "--launch", options.launch,
-                             {{"eager", Launch::eager}, {"graph", Launch::graph}},
-                             "No effect: a GPU searches a batch in one launch");
   add_hardware_flags(command, options.device, threads);
 }
 
@@ -148,7 +159,7 @@ std::vector<Record> DataFlags::read_rows(Report& report, int rows_each) const {
     std::mt19937_64 random(rows_each);
     for (Record& row : sampler.sample(rows_each, random)) {
       resolve_synonyms(row, validator);
-      row.kind.clear();
+      row.source = RowSource::data;
       corpus.records.push_back(std::move(row));
     }
   }
@@ -179,13 +190,13 @@ Ontology load_ontology(const std::filesystem::path& path) {
   return ontology;
 }
 
-std::vector<Request> requests_for(const std::vector<std::string>& texts) {
-  std::vector<Request> requests;
-  requests.reserve(texts.size());
+std::vector<InputRow> rows_for(const std::vector<std::string>& texts) {
+  std::vector<InputRow> rows;
+  rows.reserve(texts.size());
   for (const std::string& text : texts) {
-    requests.push_back({text, "--text", requests.size() + 1});
+    rows.push_back({{text}, "--text", rows.size() + 1});
   }
-  return requests;
+  return rows;
 }
 
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {

@@ -9,7 +9,7 @@
 
 #include "cli/commands.h"
 #include "corpus/reader.h"
-#include "engine/stream/requests.h"
+#include "engine/stream/input_rows.h"
 #include "espalier/parser.h"
 
 // Flags that several commands have.
@@ -51,6 +51,12 @@ CLI::Option* add_model_option(CLI::App& command, const std::string& flag,
 void add_model_flag(CLI::App& command, std::filesystem::path& model);
 
 void add_now_flag(CLI::App& command, std::optional<std::string>& now);
+
+/// --row-options and --no-row-options.
+void add_row_options_flag(CLI::App& command, bool& row_options);
+
+/// `error`, which also names that flag if it is about a row's options.
+InputError with_flag_hint(const InputError& error);
 
 /// --device and --threads.
 void add_hardware_flags(CLI::App& command, Device& device, int& threads);
@@ -98,7 +104,7 @@ struct OntologyFlags {
 };
 
 /// For the values of --text.
-std::vector<Request> requests_for(const std::vector<std::string>& texts);
+std::vector<InputRow> rows_for(const std::vector<std::string>& texts);
 
 /// Throws Error if writing `output`, which may be `-`, would change one of `inputs`.
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs);

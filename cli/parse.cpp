@@ -20,7 +20,7 @@ enum class OutputFormat { jsonl, tree, brackets, tools };
 struct ParseFlags {
   Paths files;
   std::vector<std::string> texts;
-  RequestLayout layout;
+  InputLayout layout;
   std::optional<OutputFormat> format;
   std::filesystem::path out = "-";
   ParserFlags parser;
@@ -33,10 +33,10 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
       ->type_name("FILE");
   command.add_option("--text", flags.texts, "An utterance, parsed before any file")
       ->allow_extra_args(false);
-  const std::map<std::string, RequestFormat> layouts = {{"text", RequestFormat::text},
-                                                        {"jsonl", RequestFormat::jsonl},
-                                                        {"csv", RequestFormat::table},
-                                                        {"tsv", RequestFormat::table}};
+  const std::map<std::string, InputFormat> layouts = {{"text", InputFormat::text},
+                                                      {"jsonl", InputFormat::jsonl},
+                                                      {"csv", InputFormat::table},
+                                                      {"tsv", InputFormat::table}};
   add_choice(command, "--input-format", flags.layout.format, layouts,
              "By default, the extension or the first line tells");
   command
@@ -52,36 +52,36 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
   command
       .add_option("--n-best", flags.parser.options.n_best, "Give up to this many different frames")
       ->check(CLI::Range(1, Limits::beam));
-  command.add_flag("--row-options", flags.layout.row_options,
-                   "Parse each row with what its key `options` holds, such as its own lists");
+  add_row_options_flag(command, flags.layout.row_options);
   flags.parser.declare(command);
 }
 
-std::string print(const Request& request, const Outcome& outcome, OutputFormat format,
-                  bool with_alternatives, const std::optional<ToolCallWriter>& calls) {
-  if (calls && std::holds_alternative<Parse>(outcome)) {
-    return print_json(calls->write(std::get<Parse>(outcome).frame, request.options.lists)) + '\n';
-  }
-  if (format == OutputFormat::jsonl || format == OutputFormat::tools) {
-    return print_json(result_record(request, outcome, with_alternatives)) + '\n';
-  }
+std::string print(const InputRow& row, const Outcome& outcome, OutputFormat format, int n_best,
+                  const std::optional<ToolCallWriter>& calls) {
+  const bool is_json = format == OutputFormat::jsonl || format == OutputFormat::tools;
   if (const auto* error = std::get_if<InputError>(&outcome)) {
-    return fmt::format("error: {}:{}: {}\n", printable(request.source), request.line,
-                       error->what());
+    const InputError shown = with_flag_hint(*error);
+    return is_json
+               ? print_json(result_record(row, shown)) + '\n'
+               : fmt::format("error: {}:{}: {}\n", printable(row.source), row.line, shown.what());
   }
   const auto& parse = std::get<Parse>(outcome);
-  return format == OutputFormat::tree ? draw_tree(request.input, parse)
+  if (is_json) {
+    return print_json(calls ? calls->write(parse.frame, row.request.options.lists)
+                            : result_record(row, outcome, n_best)) +
+           '\n';
+  }
+  return format == OutputFormat::tree ? draw_tree(row.request.text, parse)
                                       : print_brackets(parse.frame) + '\n';
 }
 
 void report_problems(const Chunk& chunk, Report& report) {
-  for (std::size_t index = 0; const Request& request : chunk.requests) {
-    const auto place = [&] { return fmt::format("{}:{}", request.source, request.line); };
-    if (!request.warning.empty()) {
-      report.add({Problem::Severity::warning, place(), request.warning});
+  for (std::size_t index = 0; const InputRow& row : chunk.rows) {
+    if (!row.warning.empty()) {
+      report.add({Problem::Severity::warning, row.place(), row.warning});
     }
     if (const auto* error = std::get_if<InputError>(&chunk.outcomes[index++])) {
-      report.add({Problem::Severity::error, place(), error->what()});
+      report.add({Problem::Severity::error, row.place(), with_flag_hint(*error).what()});
     }
   }
 }
@@ -94,32 +94,31 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
   }
   const bool from_stdin = flags.files.empty() && flags.texts.empty();
   const Paths sources = from_stdin ? Paths{"-"} : flags.files;
-  RequestReader reader(sources, flags.layout);
+  InputReader reader(sources, flags.layout);
   protect_inputs(flags.out, sources);
   protect_inputs(flags.out, {flags.parser.model, flags.parser.ontology});
   protect_inputs(flags.out, invocation.plugins);
   OutputFile out(flags.out);
   const OutputFormat format =
       flags.format.value_or(out.is_terminal() ? OutputFormat::tree : OutputFormat::jsonl);
-  const Parser parser(flags.parser.model, flags.parser.all_options(invocation));
+  const Engine engine = Engine::load(flags.parser.model, flags.parser.all_options(invocation));
   if (from_stdin && isatty(STDIN_FILENO) != 0) {
     spdlog::info("type one utterance a line, and Ctrl-D to end");
   }
 
   const auto calls = format == OutputFormat::tools
-                         ? std::make_optional<ToolCallWriter>(parser.ontology())
+                         ? std::make_optional<ToolCallWriter>(engine.ontology())
                          : std::nullopt;
-  std::vector<Request> given = requests_for(flags.texts);
-  const std::size_t chunk_size = chunk_lines(Inference::of(parser).device());
+  std::vector<InputRow> given = rows_for(flags.texts);
+  const std::size_t chunk_size = chunk_lines(engine);
   const Stages stages{
       .read =
           [&](bool may_wait) {
             return given.empty() ? reader.next(chunk_size, may_wait) : std::exchange(given, {});
           },
       .print =
-          [&](const Request& request, const Outcome& outcome) {
-            return print(request, outcome, format,
-                         request.options.n_best.value_or(flags.parser.options.n_best) > 1, calls);
+          [&](const InputRow& row, const Outcome& outcome) {
+            return print(row, outcome, format, flags.parser.options.n_best, calls);
           },
       .write =
           [&](const Chunk& chunk) {
@@ -127,9 +126,9 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
             report_problems(chunk, invocation.report);
           },
   };
-  parse_stream(parser, stages, flags.parser.threads);
+  parse_stream(engine, stages, flags.parser.threads);
   out.commit();
-  log_device("parsed on " + Inference::of(parser).describe_device());
+  log_device("parsed on " + engine.devices().describe());
   invocation.report.summarize();
 }
 

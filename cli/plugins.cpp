@@ -3,8 +3,8 @@
 #include "cli/flags.h"
 #include "io/file.h"
 #include "io/quoting.h"
-#include "model/settings.h"
 #include "plugins/registry.h"
+#include "training/config.h"
 #include "training/entry_points.h"
 
 namespace espalier::cli {
@@ -14,13 +14,9 @@ struct PluginsFlags {
   const CLI::App* command = nullptr;
 };
 
-std::string print_options(std::span<const OptionSpec> options) {
-  std::string text;
-  for (const OptionSpec& option : options) {
-    text += fmt::format("  {:<24} {}\n", fmt::format("{}={}", option.name, option.default_value),
-                        option.help);
-  }
-  return text;
+std::string print_option(const auto& option) {
+  return fmt::format("  {:<24} {}\n", fmt::format("{}={}", option.name, option.default_value),
+                     option.help);
 }
 
 void run_plugins(const PluginsFlags& flags, Invocation& invocation) {
@@ -28,18 +24,24 @@ void run_plugins(const PluginsFlags& flags, Invocation& invocation) {
     return;
   }
   const Registry registry(invocation.plugins, Libraries::native);
-  std::string text;
+  std::string text = "The settings that most users need, with any encoder:\n";
+  std::string rest = "The other settings of every encoder:\n";
+  for (const SettingHelp& setting : describe_settings()) {
+    (setting.common ? text : rest) += print_option(setting);
+  }
   for (const Plugin& plugin : registry.plugins()) {
-    text += fmt::format("{}: {}\n", plugin.name, plugin.help);
+    text += fmt::format("\n{}: {}\n", plugin.name, plugin.help);
     for (const std::filesystem::path& library : {plugin.files.torch, plugin.files.native}) {
       text += library.empty() ? "" : fmt::format("  {}\n", library.string());
     }
     for (const Preset& preset : plugin.presets) {
       text += fmt::format("  --preset {:<15} {}\n", preset.name, preset.help);
     }
-    text += print_options(plugin.options) + '\n';
+    for (const OptionSpec& option : plugin.options) {
+      text += print_option(option);
+    }
   }
-  OutputFile("-").write(text + "Options of every encoder:\n" + print_options(core_options()));
+  OutputFile("-").write(text + '\n' + rest);
 }
 
 void declare_plugin_check(CLI::App& command, std::filesystem::path& library) {
@@ -49,7 +51,7 @@ void declare_plugin_check(CLI::App& command, std::filesystem::path& library) {
 void run_plugin_check(const std::filesystem::path& library, Invocation& invocation) {
   const auto& training = from_torch_library<TorchTraining>("checking a plugin");
   OutputFile out("-");
-  for (const auto& [preset, clause, fault] : training.check_plugin(library)) {
+  for (const auto& [preset, clause, fault] : training.check_plugin(library, preset_options)) {
     const std::string where = preset.empty() ? clause : fmt::format("{} ({})", clause, preset);
     if (fault.empty()) {
       out.write(fmt::format("ok      {}\n", printable(where)));

@@ -33,17 +33,16 @@ void declare_resolve(CLI::App& command, ResolveFlags& flags) {
   add_now_flag(command, flags.now);
 }
 
-Json answer_line(const Request& request, const ResolveFlags& flags, Report& report) try {
-  if (request.error) {
-    throw InputError(*request.error);
+Json answer_line(const InputRow& row, const ResolveFlags& flags, Report& report) try {
+  if (row.error) {
+    throw InputError(*row.error);
   }
   const std::optional<Resolved> resolved =
-      resolve(request.input, flags.type, flags.language, flags.now);
-  return {{"input", request.input}, {"resolved", resolved ? write_resolved(*resolved) : Json()}};
+      resolve(row.request.text, flags.type, flags.language, flags.now);
+  return {{"input", row.request.text}, {"resolved", resolved ? write_resolved(*resolved) : Json()}};
 } catch (const InputError& error) {
-  report.add(
-      {Problem::Severity::error, fmt::format("{}:{}", request.source, request.line), error.what()});
-  return result_record(request, error, /*with_alternatives=*/false);
+  report.add({Problem::Severity::error, row.place(), error.what()});
+  return result_record(row, error);
 }
 
 void run_resolve(const ResolveFlags& flags, Invocation& invocation) {
@@ -52,18 +51,18 @@ void run_resolve(const ResolveFlags& flags, Invocation& invocation) {
     Now::parse(*flags.now);
   }
   const Paths sources = flags.files.empty() && flags.texts.empty() ? Paths{"-"} : flags.files;
-  RequestReader reader(sources, {.format = RequestFormat::text});
+  InputReader reader(sources, {.format = InputFormat::text});
   protect_inputs("-", sources);
   OutputFile out("-");
-  const auto answer_all = [&](const std::vector<Request>& requests) {
+  const auto answer_all = [&](const std::vector<InputRow>& rows) {
     std::string lines;
-    for (const Request& request : requests) {
-      lines += print_json(answer_line(request, flags, invocation.report)) + '\n';
+    for (const InputRow& row : rows) {
+      lines += print_json(answer_line(row, flags, invocation.report)) + '\n';
     }
     out.write(lines);
-    return !requests.empty();
+    return !rows.empty();
   };
-  answer_all(requests_for(flags.texts));
+  answer_all(rows_for(flags.texts));
   constexpr std::size_t lines_at_once = 1024;
   while (answer_all(reader.next(lines_at_once))) {
   }

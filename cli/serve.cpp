@@ -48,18 +48,18 @@ void run_serve(const ServeFlags& flags, Invocation& invocation) {
   options.sizes = {.threads = flags.parser.threads,
                    .queue = static_cast<std::size_t>(flags.queue),
                    .batch_cost = may_use_gpu ? 1024.0 : 128.0};
-  std::optional<Parser> latest;
+  std::optional<Engine> latest;
   const auto load = [&] {
-    latest = Parser(flags.parser.model, flags.parser.all_options(invocation));
-    log_device("parsing on " + Inference::of(*latest).describe_device());
-    return server::ServedModel{*latest, flags.parser.options.beam};
+    latest = Engine::load(flags.parser.model, flags.parser.all_options(invocation));
+    log_device("parsing on " + latest->devices().describe());
+    return *latest;
   };
   server::serve(options, load, [](const std::string& url) {
     OutputFile("-").write(url + '\n');
     spdlog::info("open that address to try it; Ctrl-C stops the server");
   });
   if (latest) {
-    log_device("parsed on " + Inference::of(*latest).describe_device());
+    log_device("parsed on " + latest->devices().describe());
   }
 }
 

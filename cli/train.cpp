@@ -22,13 +22,14 @@ struct TrainFlags {
   std::filesystem::path ontology;
   Device device = Device::automatic;
   TrainingOptions options;
+  std::optional<double> compose;
   std::size_t preview = 0;
 };
 
-/// The flags for the rows that training makes.
-void declare_made_rows(CLI::App& command, TrainFlags& flags) {
+/// The flags for the rows that training generates.
+void declare_synthetic_rows(CLI::App& command, TrainFlags& flags) {
   command
-      .add_option("--compose", flags.options.compose,
+      .add_option("--compose", flags.compose,
                   "Joined, multi-intent rows to add for each real one; mostly 0.3 by default")
       ->check(CLI::Range(0.0, 10.0));
   command
@@ -68,7 +69,7 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
       ->type_name("FILE");
   add_training_flags(command, options);
   declare_teacher(command, flags);
-  declare_made_rows(command, flags);
+  declare_synthetic_rows(command, flags);
   command.add_flag("--resume", options.resume, "Go on from the checkpoint beside --out");
   command
       .add_option("--checkpoint-seconds", options.checkpoint_seconds,
@@ -153,17 +154,18 @@ Paths inputs_of(const TrainFlags& flags, const Invocation& invocation) {
 
 std::vector<Record> read_utterances(const Paths& files, Report& report) {
   std::vector<Record> rows;
-  RequestReader reader(files, {.row_options = true});
-  for (std::vector<Request> some; !(some = reader.next(1024)).empty();) {
-    for (Request& request : some) {
-      const std::string place = fmt::format("{}:{}", request.source, request.line);
-      if (request.error) {
+  InputReader reader(files, {});
+  for (std::vector<InputRow> some; !(some = reader.next(1024)).empty();) {
+    for (InputRow& row : some) {
+      auto& [text, options] = row.request;
+      if (row.error) {
         report.add(
-            {Problem::Severity::error, place, std::string("left out: ") + request.error->what()});
+            {Problem::Severity::error, row.place(), std::string("left out: ") + row.error->what()});
       } else {
-        rows.push_back({.input = std::move(request.input),
-                        .place = place,
-                        .lists = std::move(request.options.lists)});
+        rows.push_back({.input = std::move(text),
+                        .place = row.place(),
+                        .lists = std::move(options.lists),
+                        .only = std::move(options.only)});
       }
     }
   }
@@ -184,6 +186,9 @@ void run_train(const TrainFlags& flags, Invocation& invocation) {
   protect_inputs(options.out, inputs_of(flags, invocation));
   protect_inputs(checkpoint_of(options.out), inputs_of(flags, invocation));
   options.plugins = invocation.plugins;
+  if (flags.compose) {
+    options.settings.push_back(fmt::format("compose={}", *flags.compose));
+  }
   options.accelerator = cuda::accelerator_for(flags.device);
   if (flags.device != Device::cpu) {
     const auto& [accelerator, description] = cuda::gpu();

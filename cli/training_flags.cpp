@@ -7,13 +7,8 @@
 namespace espalier::cli {
 
 void add_training_flags(CLI::App& command, TrainingOptions& options) {
-  const auto leave_no_choice = [&options](const std::string&) {
-    options.latitude = Latitude::none;
-  };
-  options.latitude = Latitude::start;
-  auto* encoder =
-      command.add_option("--encoder", options.encoder, "A plugin's name, or a path to its .so")
-          ->capture_default_str();
+  command.add_option("--encoder", options.encoder,
+                     "A plugin's name, or a path to its .so; by default birgat");
   auto* preset = command.add_option("--preset", options.preset,
                                     "One of the encoder's presets, such as fast or paper");
   const auto read_with = [&options](const std::filesystem::path& given) {
@@ -26,17 +21,13 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
               "A Hugging Face folder of a model such as MiniLM or XLM-R to start from, or a model "
               "that has one, such as base")
           ->type_name("PATH");
-  for (CLI::Option* flag : {encoder, preset, pretrained}) {
-    flag->each(leave_no_choice);
-  }
   const auto start_from = [=, &options](const std::string& given) {
     options.init = given == "none" ? std::filesystem::path() : model_path(given);
-    options.latitude = given == "none" ? Latitude::settings : Latitude::none;
-    for (const CLI::Option* flag : {encoder, preset, pretrained}) {
+    options.may_use_base = false;
+    for (const CLI::Option* flag : {preset, pretrained}) {
       if (flag->count() > 0 && given != "none") {
         throw CLI::ExcludesError(flag->get_name(), "--init");
       }
-      options.latitude = flag->count() > 0 ? Latitude::none : options.latitude;
     }
   };
   command
@@ -45,6 +36,9 @@ void add_training_flags(CLI::App& command, TrainingOptions& options) {
           "Fine-tune this model, adding the intents, slots and words that it lacks; by default "
           "base for little English data, and `none` starts from scratch")
       ->type_name("FILE");
+  command.add_flag(
+      "!--no-recipe", options.uses_recipe,
+      "Keep to the defaults and the preset, rather than choose a start and settings by the data");
   command.add_option("--set", options.settings, "Change an option; `espalier plugins` lists them")
       ->type_name("NAME=VALUE");
   auto* epochs = command

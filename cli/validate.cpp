@@ -4,7 +4,6 @@
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "records/record_check.h"
-#include "records/record_json.h"
 
 namespace espalier::cli {
 namespace {
@@ -14,7 +13,7 @@ struct ValidateFlags {
   OntologyFlags ontology;
   std::optional<Notation> notation;
   bool json = false;
-  bool row_options = false;
+  bool row_options = true;
 };
 
 void declare_validate(CLI::App& command, ValidateFlags& flags) {
@@ -28,8 +27,7 @@ void declare_validate(CLI::App& command, ValidateFlags& flags) {
                                              {"brackets", Notation::brackets},
                                              {"tools", Notation::tools}},
              "By default, each file's first line that is plainly one of them tells");
-  command.add_flag("--row-options", flags.row_options,
-                   "Check each record against the lists among its own `options`");
+  add_row_options_flag(command, flags.row_options);
   command.add_flag("--json", flags.json, "Print the faults and the counts as one JSON object");
 }
 
@@ -38,43 +36,8 @@ struct Verdict {
   bool heard = false;
 };
 
-/// The validator for each record, which under --row-options may have lists of its own.
-class Validators {
- public:
-  Validators(Ontology ontology, bool row_options)
-      : plain_(std::move(ontology)), row_options_(row_options) {}
-
-  const Validator& plain() const { return plain_; }
-
-  /// Throws InputError if the record's options are unusable.
-  const Validator& of(const Json& record) {
-    Record row;
-    if (row_options_) {
-      read_row_options(record, row);
-    }
-    if (row.lists.empty()) {
-      return plain_;
-    }
-    if (!latest_ || row.lists != latest_lists_) {
-      try {
-        const Ontology& ontology = plain_.ontology();
-        latest_.emplace(for_request(ontology, row.lists, ontology), EmptyLists::allowed);
-      } catch (const OntologyError& error) {
-        throw InputError(invalid_options, std::string("options: ") + error.what());
-      }
-      latest_lists_ = std::move(row.lists);
-    }
-    return *latest_;
-  }
-
- private:
-  Validator plain_;
-  bool row_options_;
-  std::optional<Validator> latest_;
-  std::vector<ValueList> latest_lists_;
-};
-
-Verdict judge(const Line& line, std::optional<Notation> notation, Validators& validators) try {
+Verdict judge(const Line& line, std::optional<Notation> notation, const Validator& validator,
+              bool row_options) try {
   line.check();
   if (!notation) {
     return {{{"unknown_notation",
@@ -82,18 +45,20 @@ Verdict judge(const Line& line, std::optional<Notation> notation, Validators& va
               "--input-format says which to read"}}};
   }
   if (notation == Notation::brackets) {
-    return {validators.plain().check(parse_brackets(line.text), std::nullopt)};
+    return {validator.check(parse_brackets(line.text), std::nullopt)};
   }
   const bool tools = notation == Notation::tools;
   const Json row = tools ? parse_json(line.text) : parse_object(line.text);
-  return {(tools ? check_tools_row : check_record)(row, validators.of(row)),
+  return {(tools ? check_tools_row : check_record)(
+              row, row_options ? validator_for(row, validator) : validator),
           row.contains("input") && row["input"].is_string()};
 } catch (const InputError& error) {
-  return {{{error.code(), error.what()}}};
+  return {{{error.code(), with_flag_hint(error).what()}}};
 }
 
-void check_file(const std::filesystem::path& path, std::optional<Notation> notation,
-                Validators& validators, Verdicts& verdicts) {
+void check_file(const std::filesystem::path& path, const ValidateFlags& flags,
+                const Validator& validator, Verdicts& verdicts) {
+  std::optional<Notation> notation = flags.notation;
   LineReader lines(path, Limits::line_bytes);
   for (std::optional<JsonRows> rows;;) {
     notation = notation ? notation : notation_of(lines);
@@ -105,7 +70,7 @@ void check_file(const std::filesystem::path& path, std::optional<Notation> notat
       return;
     }
     if (!line->blank() && !is_code_fence(line->text)) {
-      const Verdict verdict = judge(*line, notation, validators);
+      const Verdict verdict = judge(*line, notation, validator, flags.row_options);
       verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
     }
   }
@@ -113,11 +78,11 @@ void check_file(const std::filesystem::path& path, std::optional<Notation> notat
 
 void run_validate(const ValidateFlags& flags, Invocation& invocation) {
   protect_inputs("-", flags.files);
-  Validators validators(flags.ontology.load(), flags.row_options);
+  const Validator validator(flags.ontology.load());
   Verdicts verdicts(flags.json);
   try {
     for (const std::filesystem::path& path : flags.files) {
-      check_file(path, flags.notation, validators, verdicts);
+      check_file(path, flags, validator, verdicts);
     }
   } catch (const Error& error) {
     verdicts.finish(error.what());

@@ -125,7 +125,7 @@ int label_mentions(const std::string& name, ValueType type, const std::string& l
                    std::span<Record* const> rows) {
   int added = 0;
   for (Record* row : rows) {
-    const Utterance text(row->input, TokenizerVersion::second);
+    const Utterance text(row->input);
     const std::vector<TokenSpan> spans = mentions_of(type, text, ValueReader::of(language));
     if (const int more = label_free_spans(name, spans, text, *row); more > 0) {
       row->labelled_by_type.insert(name);
@@ -140,7 +140,7 @@ int label_mentions(const std::string& name, const Entity& entity, std::span<Reco
   const std::vector<Pattern> patterns(entity.patterns.begin(), entity.patterns.end());
   int added = 0;
   for (Record* row : rows) {
-    const Utterance text(row->input, TokenizerVersion::second);
+    const Utterance text(row->input);
     std::vector<TokenSpan> spans;
     for (int length = std::min(most_tokens, text.size()); length > 0; --length) {
       for (TokenSpan span{0, length - 1}; span.last < text.size(); ++span.first, ++span.last) {

@@ -71,8 +71,8 @@ class Usage {
 
 using Usages = std::map<std::pair<std::string, std::string>, Usage>;
 
-void learn(const Record& record, TokenizerVersion version, Ontology& ontology, Usages& usages) {
-  const Utterance utterance(record.input, version);
+void learn(const Record& record, Ontology& ontology, Usages& usages) {
+  const Utterance utterance(record.input);
   const bool trust_offsets = has_offsets(record.frame);
   for (const Domain& domain : record.frame.domains) {
     for (const Intent& intent : domain.intents) {
@@ -90,7 +90,7 @@ void learn(const Record& record, TokenizerVersion version, Ontology& ontology, U
         if (find_named(record.lists, slot.name) == nullptr) {
           const bool implied =
               !slot.offsets &&
-              (trust_offsets || whole_occurrences(utterance, fold(slot.value, version)).empty());
+              (trust_offsets || whole_occurrences(utterance, fold(slot.value)).empty());
           usage.note(intent.name, slot, implied);
         }
       }
@@ -122,12 +122,11 @@ void attach(ValueList list, ValueRule& rule, Ontology& ontology) {
 
 }  // namespace
 
-Ontology induce(const std::vector<Record>& records, const Entities& entities,
-                TokenizerVersion version) {
+Ontology induce(const std::vector<Record>& records, const Entities& entities) {
   Ontology ontology{.language = entities.language};
   Usages usages;
   for (const Record& record : records) {
-    learn(record, version, ontology, usages);
+    learn(record, ontology, usages);
     if (record.flat) {
       share_slots(record, ontology);
     }

@@ -15,7 +15,6 @@ namespace espalier {
 /// `required`. In a flat record, each intent gets all of the row's slots. A slot that one of
 /// `entities` fills takes what that declares instead. The data's templates come first, and grow to
 /// fit the records. Throws Error if there is no intent, and OntologyError past a limit.
-Ontology induce(const std::vector<Record>& records, const Entities& entities = {},
-                TokenizerVersion version = TokenizerVersion::second);
+Ontology induce(const std::vector<Record>& records, const Entities& entities = {});
 
 }  // namespace espalier

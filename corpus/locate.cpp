@@ -31,16 +31,13 @@ std::vector<TokenSpan> candidates_of(const Mention& mention, const Field& field,
       spans = {*span};
     }
   } else if (slot.raw || !listed) {
-    const std::string words = fold(slot.raw.value_or(slot.value), utterance.version());
+    const std::string words = utterance.alike(slot.raw.value_or(slot.value)).folded();
     spans = whole_occurrences(utterance, words);
     spans = spans.empty() ? utterance.occurrences(words) : spans;
   } else if (!trust_offsets) {
     for (RowRange rest = automaton.spans.rules[field.rule]; rest.first < rest.past; ++rest.first) {
       const Match& match = automaton.spans.matches[rest.first];
-      // A run that began with the first tokeniser must place its values as it did then.
-      if (!match.loose || utterance.version() != TokenizerVersion::first) {
-        spans.push_back({match.first, match.last});
-      }
+      spans.push_back({match.first, match.last});
     }
   }
   std::erase_if(spans, [&](TokenSpan span) {
@@ -122,8 +119,11 @@ std::vector<TokenSpan> whole_occurrences(const Utterance& utterance, std::string
 
 Record locate(Record record, const Grammar& grammar, std::vector<Problem>& problems,
               const Tokenizer& tokenizer) {
-  const Utterance utterance = grammar.tokenize(tokenizer, record.input, record.lists);
-  const SpanTable spans = grammar.rules().match(utterance);
+  const CompiledLists::Shared overlay = grammar.overlay(record.lists);
+  const Utterance utterance = grammar.tokenize(tokenizer, record.input, overlay.get());
+  // A template's row has lists only to show where its words are cut.
+  const SpanTable spans = grammar.rules().match(
+      utterance, record.source == RowSource::from_template ? nullptr : overlay);
   const bool trust_offsets = has_offsets(record.frame);
 
   std::vector<Mention> mentions;
@@ -133,7 +133,8 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
       const IntentId id = grammar.inventory().find_intent(domain.name, intent.name);
       for (Slot& slot : intent.slots) {
         const Field& field = *grammar.find_field(id, slot.name);
-        Mention mention{&slot, position, grammar.rules().lookup(field.rule, slot.value)};
+        Mention mention{&slot, position,
+                        grammar.rules().lookup(field.rule, slot.value, spans.overlay.get())};
         mention.candidates =
             candidates_of(mention, field, trust_offsets, utterance, grammar, spans);
         mentions.push_back(std::move(mention));
@@ -148,7 +149,7 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
     if (mention.chosen) {
       if (mention.listed == ValueId::none &&
           utterance.folded(*mention.chosen) !=
-              fold(slot.raw.value_or(slot.value), utterance.version())) {
+              utterance.alike(slot.raw.value_or(slot.value)).folded()) {
         problems.push_back(
             {Problem::Severity::warning, record.place,
              fmt::format("the value {} cuts a token, so it is learnt as {}", quote(slot.value),
@@ -156,7 +157,7 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
       }
       slot.offsets = utterance.offsets(*mention.chosen);
     } else if (mention.listed != ValueId::none) {
-      slot = {slot.name, grammar.rules()[mention.listed]};
+      slot = {slot.name, grammar.rules().text_of(mention.listed, spans)};
     } else {
       throw InputError("inexpressible", fmt::format("no run of whole tokens gives {} the value {}",
                                                     quote(slot.name), quote(slot.value)));

@@ -1,9 +1,10 @@
 espalier_add_folder(engine UNIT parsing
   SOURCES boundaries/boundary_tagger.cpp boundaries/join_walks.cpp boundaries/segments.cpp
-          checked_encoder.cpp cpu_searcher.cpp encoder_input.cpp gpu_offload.cpp inference.cpp
-          parser.cpp scope.cpp searcher.cpp stream/c_api.cpp stream/json_options.cpp
-          stream/pipeline.cpp stream/record_parser.cpp stream/requests.cpp stream/result_record.cpp
-  DEPENDS evaluation decoder model
+          batch_search.cpp checked_encoder.cpp cpu_searcher.cpp devices.cpp encoder_input.cpp
+          engine.cpp parser.cpp readout.cpp request_settings.cpp scope.cpp searcher.cpp
+          stream/c_api.cpp stream/input_rows.cpp stream/pipeline.cpp stream/record_parser.cpp
+          stream/result_record.cpp
+  DEPENDS decoder model
   LIBRARIES re2::re2 TBB::tbb ${XXHASH_LIBRARY})
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.

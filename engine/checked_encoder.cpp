@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "kernels/rows.h"
-#include "model/settings.h"
 #include "plugins/blame.h"
 
 namespace espalier {
@@ -22,7 +21,7 @@ auto call_plugin(const std::string& plugin, const auto& call) {
 CheckedEncoder::CheckedEncoder(const ModelInfo& info, const Plugin& plugin,
                                const native::Weights& weights)
     : name_(info.plugin), inputs_(info) {
-  const Options options = options_for(info, plugin);
+  const Options options = info.options_for(plugin);
   const Inventory inventory(info.ontology, info.values);
   native::OntologyGraph graph = inputs_.graph(inventory);
   if (info.pretrained) {

@@ -25,10 +25,10 @@ class CheckedEncoder {
   /// With the pretrained vectors, if there are any.
   native::TokenBatch tokenize(Utterances utterances) const;
 
-  /// A tagger's labels, or null if the encoder is of the other kind.
-  const LabelSet* labels() const { return labels_.get(); }
+  bool is_tagger() const { return tagger_ != nullptr; }
 
-  /// Only for a tagger.
+  // Only for a tagger.
+  const LabelSet& labels() const { return *labels_; }
   native::Labelling label(const native::TokenBatch& batch) const;
 
   // Only for the other kind.
@@ -44,7 +44,7 @@ class CheckedEncoder {
   void check_output(const char* what, native::ConstMatrix output, int rows, int columns) const;
 
   std::string name_;
-  InputMaker inputs_;
+  EncoderInputs inputs_;
   std::optional<pretrained::NativeLanguageModel> language_model_;
   std::unique_ptr<const native::Encoder> encoder_;
 

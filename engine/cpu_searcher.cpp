@@ -2,7 +2,6 @@
 
 #include "decoder/cpu/tuned_scorer.h"
 #include "decoder/labels/label_search.h"
-#include "model/settings.h"
 
 namespace espalier {
 namespace {
@@ -29,10 +28,10 @@ CpuSearcher::CpuSearcher(CheckedEncoder encoder, const ModelInfo& info, const Pl
                          const native::Weights& weights)
     : encoder_(std::move(encoder)) {
   keep_memory_between_batches();
-  if (encoder_.labels() != nullptr) {
+  if (encoder_.is_tagger()) {
     return;
   }
-  const DecoderConfig config(options_for(info, plugin), encoder_.width());
+  const DecoderConfig config(info.options_for(plugin), encoder_.width());
   const cpu::DecoderWeights& decoder =
       decoder_.emplace(weights / "decoder", Inventory(info.ontology, info.values), config);
   if (encoder_.shared_items().rows > 0) {
@@ -48,7 +47,7 @@ std::vector<SearchResult> CpuSearcher::search(Utterances batch, std::span<const 
                                               const SearchOptions& options) const {
   const native::TokenBatch tokens = encoder_.tokenize(batch);
   if (!decoder_) {
-    return search_logits(*encoder_.labels(), encoder_.label(tokens), masks, options);
+    return search_logits(encoder_.labels(), encoder_.label(tokens), masks, options);
   }
   const cpu::DecoderInput input =
       decoder_input(*decoder_, shared_actions_, encoder_.encode(tokens), tokens.texts);

@@ -5,13 +5,13 @@
 
 namespace espalier {
 
-InputMaker::InputMaker(const ModelInfo& info)
+EncoderInputs::EncoderInputs(const ModelInfo& info)
     : vocabulary_(info.words),
-      version_(info.tokenizer.version),
+      tokenizer_(info.tokenizer.untrained()),
       rule_evidence_(info.rule_evidence()),
       splits_camel_case_(info.has_pretrained_items()) {}
 
-void InputMaker::append(const Utterance& utterance, native::TokenBatch& batch) const {
+void EncoderInputs::append(const Utterance& utterance, native::TokenBatch& batch) const {
   batch.texts.push_back({static_cast<int>(batch.ids.size()), utterance.size()});
   for (int at = 0; at < utterance.size(); ++at) {
     const std::string_view folded = utterance.folded({at, at});
@@ -21,8 +21,8 @@ void InputMaker::append(const Utterance& utterance, native::TokenBatch& batch) c
 }
 
 /// One text of each item, in which an underscore stands for a space.
-native::TokenBatch InputMaker::batch_of(const std::vector<OntologyItem>& items,
-                                        std::string OntologyItem::* text) const {
+native::TokenBatch EncoderInputs::batch_of(const std::vector<OntologyItem>& items,
+                                           std::string OntologyItem::* text) const {
   native::TokenBatch batch;
   for (const OntologyItem& item : items) {
     std::string words = item.*text;
@@ -31,12 +31,12 @@ native::TokenBatch InputMaker::batch_of(const std::vector<OntologyItem>& items,
       static const RE2 hump(R"((\p{Ll})(\p{Lu}))");
       RE2::GlobalReplace(&words, hump, R"(\1 \2)");
     }
-    append(Utterance(std::move(words), version_), batch);
+    append(tokenizer_.uncut(std::move(words)), batch);
   }
   return batch;
 }
 
-native::TokenBatch InputMaker::batch(Utterances utterances) const {
+native::TokenBatch EncoderInputs::batch(Utterances utterances) const {
   native::TokenBatch all;
   for (const auto& [utterance, matches] : utterances) {
     append(*utterance, all);
@@ -47,7 +47,7 @@ native::TokenBatch InputMaker::batch(Utterances utterances) const {
   return all;
 }
 
-native::OntologyGraph InputMaker::graph(const Inventory& inventory) const {
+native::OntologyGraph EncoderInputs::graph(const Inventory& inventory) const {
   using enum ItemKind;
   const int first_slot = static_cast<int>(inventory.intents().size());
   const int first_domain = first_slot + static_cast<int>(inventory.slots().size());

@@ -20,9 +20,9 @@ struct MatchedText {
 using Utterances = std::span<const MatchedText>;
 
 /// How a model turns texts into an encoder's input.
-class InputMaker {
+class EncoderInputs {
  public:
-  explicit InputMaker(const ModelInfo& info);
+  explicit EncoderInputs(const ModelInfo& info);
 
   /// The number of word ids.
   std::int64_t vocabulary_size() const { return vocabulary_.size(); }
@@ -38,7 +38,7 @@ class InputMaker {
                               std::string OntologyItem::* text) const;
 
   Vocabulary vocabulary_;
-  TokenizerVersion version_;
+  Tokenizer tokenizer_;
   bool rule_evidence_;
   /// Whether a name such as "GetWeather" is two words.
   bool splits_camel_case_;

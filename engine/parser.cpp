@@ -1,20 +1,16 @@
 #include "espalier/parser.h"
 
-#include "engine/choices.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "plugins/installation.h"
 
 namespace espalier {
 
-Parser::Parser(const std::filesystem::path& model, const ParserOptions& options) {
-  const TensorFile file = TensorFile::load(model_path(model));
-  inference_ = std::make_shared<Inference>(
-      Inference::on_device(ModelInfo::read(file), file.tensors, options));
-}
+Parser::Parser(const std::filesystem::path& model, const ParserOptions& options)
+    : engine_(std::make_shared<Engine>(Engine::load(model, options))) {}
 
 Parser Parser::with(const RequestOptions& options) const {
   Parser changed = *this;
-  changed.inference_ = std::make_shared<Inference>(inference_->with(options));
+  changed.engine_ = std::make_shared<Engine>(engine_->with(options));
   return changed;
 }
 
@@ -27,11 +23,15 @@ Parse Parser::parse(const std::string& text) const {
 }
 
 std::vector<Outcome> Parser::parse_batch(std::span<const std::string> texts) const {
-  return inference_->parse(texts);
+  return engine_->parse(requests_for(texts));
+}
+
+std::vector<Outcome> Parser::parse_batch(std::span<const Request> requests) const {
+  return engine_->parse(requests);
 }
 
 const Ontology& Parser::ontology() const {
-  return inference_->ontology();
+  return engine_->ontology();
 }
 
 std::filesystem::path Parser::bundled_model(const std::string& name) {

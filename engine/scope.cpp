@@ -1,25 +1,29 @@
 #include "engine/scope.h"
 
-#include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 
 #include "grammar/enforceable.h"
-#include "ontology/narrow.h"
 
 namespace espalier {
 namespace {
 
-using ListEntries = CompiledLists::Entries;
+/// A scope's size follows its ontology's, so the cache holds about so many items in all.
+constexpr int cached_items = 200'000;
 
-Ontology only_those(const std::vector<std::string>& only, Ontology whole) {
-  return only.empty() ? std::move(whole) : narrow(whole, only);
+Ontology allowed_by(const ParserOptions& options, const Ontology& own) {
+  Ontology allowed =
+      options.ontology ? in_language_of(own, without_templates(*options.ontology)) : own;
+  check_enforceable(allowed);
+  allowed = options.only.empty() ? std::move(allowed) : narrow(allowed, options.only);
+  check_part_of(own, allowed);
+  return allowed;
 }
 
-/// The same, where `allowed` may be narrower than the model's `own`.
-Ontology only_those(const std::vector<std::string>& only, Ontology allowed,
-                    const Ontology& own) try {
-  return only_those(only, std::move(allowed));
+/// `allowed` may be narrower than the model's `own`.
+Ontology narrow_further(const Ontology& allowed, const std::vector<std::string>& only,
+                        const Ontology& own) try {
+  return narrow(allowed, only);
 } catch (const OntologyError&) {
   narrow(own, only);  // This throws if the model lacks a name too.
   throw OntologyError(
@@ -27,137 +31,101 @@ Ontology only_those(const std::vector<std::string>& only, Ontology allowed,
       "ontology rules out");
 }
 
-/// A text that differs whenever what it is made of does.
-class CacheKey {
- public:
-  explicit CacheKey(const void* base) : text_(fmt::to_string(base)) {}
-
-  void add(std::size_t count) { text_.append(reinterpret_cast<const char*>(&count), sizeof count); }
-
-  void add(const std::string& text) {
-    add(text.size());
-    text_ += text;
-  }
-
-  void add(const ListEntry& entry) {
-    add(entry.value);
-    add(entry.synonyms);
-  }
-
-  void add(const ValueList& list) {
-    add(list.name);
-    add(list.entries);
-  }
-
-  template <typename Item>
-  void add(const std::vector<Item>& items) {
-    add(items.size());
-    for (const Item& item : items) {
-      add(item);
-    }
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
-
-/// What stands for `entries` in an outline, if they are those of the list `name` in `own`.
-std::optional<ListEntries> own_reference(const std::string& name, const ListEntries& entries,
-                                         const ListIndex& own, const CompiledLists& lists) {
-  const ValueList* namesake = own.find(name);
-  return namesake != nullptr && lists.entries(Outline::number_of(*namesake)) == entries
-             ? std::optional(namesake->entries)
-             : std::nullopt;
+void add_to_key(const std::string& name, std::string& key) {
+  key.append(std::to_string(name.size())).append(":").append(name);
 }
 
 }  // namespace
 
-Scope::Scope(const Ontology& own, const std::shared_ptr<const Inventory>& inventory, Outline wanted)
-    : choice(inventory, wanted), outline_(std::move(wanted)) {
-  if (outline_.ontology != own) {
-    support.emplace(inventory, Outline{widen(own, outline_.ontology), outline_.lists});
-  }
-}
-
-const Ontology& Scope::allowed() const {
-  std::call_once(filled_, [&] { allowed_ = outline_.whole(); });
-  return allowed_;
-}
-
 Scopes::Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options)
-    : inventory_(std::make_shared<Inventory>(own, learnt)) {
-  Ontology wanted =
-      options.ontology ? in_language_of(own, without_templates(*options.ontology)) : own;
-  check_enforceable(wanted);
-  wanted = only_those(options.only, std::move(wanted));
-
+    : inventory_(std::make_shared<Inventory>(own, learnt)),
+      own_(std::move(own)),
+      allowed_(allowed_by(options, own_)),
+      names_(allowed_, own_),
+      scopes_(std::max(16, cached_items / (inventory_->item_count() + 100))) {
   // The model's lists are matched in the language that is wanted, too.
-  const std::string language = std::exchange(own.language, wanted.language);
-  Outline compiled = Outline::of(std::move(own), learnt);
-  own_ = std::move(compiled.ontology);
-  own_.language = language;
+  auto compiled = std::make_shared<CompiledLists>(learnt, allowed_.language);
+  own_lists_ = take_lists(own_, *compiled);
+  allowed_lists_ = take_lists(allowed_, *compiled);
+  lists_ = std::move(compiled);
+  compile_patterns(own_, patterns_);
+  compile_patterns(allowed_, patterns_);
+}
 
-  const ListIndex own_lists(own_.lists);
-  std::vector<ListEntries> more;
-  for (ValueList& list : wanted.lists) {
-    if (auto reference = own_reference(list.name, list.entries, own_lists, *compiled.lists)) {
-      list.entries = *std::move(reference);
+ListRefs Scopes::take_lists(Ontology& ontology, CompiledLists& compiled) {
+  ListRefs refs;
+  for (ValueList& named : ontology.lists) {
+    ValueList list{named.name, std::exchange(named.entries, {})};
+    if (const ListRef* own = find_own(list)) {
+      refs.emplace(list.name, *own);
     } else {
-      const int number = compiled.lists->count() + static_cast<int>(more.size());
-      more.push_back(std::exchange(list.entries, Outline::reference_to(number)));
+      refs.emplace(list.name, compiled.add(list));
+      entries_.push_back(std::move(list));
     }
   }
-  lists_ = std::make_shared<CompiledLists>(compiled.lists, std::move(more));
-  first_ = std::make_shared<Scope>(own_, inventory_, Outline{std::move(wanted), lists_});
+  return refs;
 }
 
-Scope::Shared Scopes::with(const Scope::Shared& from, const RequestOptions& request) const {
-  CacheKey key(from.get());
-  key.add(request.only);
-  key.add(request.lists);
-  const auto make = [&]() -> Derived {
-    Outline wanted = with_entries(from->outline(), without_blanks(request.lists));
-    wanted.ontology = only_those(request.only, std::move(wanted.ontology), own_);
-    return {std::make_shared<Scope>(own_, inventory_, std::move(wanted)), from};
-  };
-  return derived_.get(key.text(), make).scope;
+const ListRef* Scopes::find_own(const ValueList& list) const {
+  const auto own = own_lists_.find(list.name);
+  return own != own_lists_.end() && entries_[own->second.number] == list ? &own->second : nullptr;
 }
 
-Outline Scopes::with_entries(const Outline& from, const std::vector<ValueList>& lists) const {
-  // These lists stand as their places among `lists`, after all the numbers that `from` has.
-  std::vector<ValueList> references;
-  references.reserve(lists.size());
-  for (int number = from.lists->count(); const ValueList& list : lists) {
-    references.push_back({list.name, Outline::reference_to(number++)});
+Ontology Scopes::without_entries(const OntologyChanges& changes) const {
+  std::vector<ValueList> names;
+  for (const auto& list : changes.lists) {
+    names.push_back({list->name});
   }
-  Outline outline{with_lists(from.ontology, references, own_), lists_};
+  Ontology allowed = with_lists(allowed_, names);
+  for (const std::vector<std::string>& only : changes.filters) {
+    allowed = narrow_further(allowed, only, own_);
+  }
+  return allowed;
+}
 
-  const ListIndex own_lists(own_.lists);
-  std::vector<std::pair<ValueList*, const ListEntries*>> unlaid;
-  for (ValueList& list : outline.ontology.lists) {
-    if (const int number = Outline::number_of(list); number >= lists_->count()) {
-      const int place = number - from.lists->count();
-      const ListEntries& entries = place < 0 ? from.lists->entries(number) : lists[place].entries;
-      if (auto reference = own_reference(list.name, entries, own_lists, *lists_)) {
-        list.entries = *std::move(reference);
-      } else {
-        unlaid.emplace_back(&list, &entries);
-      }
+std::shared_ptr<const Scope> Scopes::scope(const OntologyChanges& changes) const {
+  std::string key;
+  for (const std::vector<std::string>& only : changes.filters) {
+    std::ranges::for_each(only, [&](const std::string& filter) { add_to_key(filter, key); });
+    key += ';';
+  }
+  std::vector<ListRef> brought;
+  for (const auto& list : changes.lists) {
+    const ListRef* own = find_own(*list);
+    const ListRef& ref =
+        brought.emplace_back(own != nullptr ? *own
+                                            : ListRef{.overlay_name = list->name,
+                                                      .learnt = lists_->learnt_values(*list)});
+    add_to_key(list->name, key);
+    key += own != nullptr ? '=' : '+';
+    for (const ValueId value : ref.learnt) {
+      key.append(std::to_string(number(value))).append(",");
     }
   }
-  // A layer can be used again only on the same layers, so the longest lists go first.
-  std::ranges::stable_sort(unlaid, std::greater{}, [](auto each) { return each.second->size(); });
-  for (const auto [list, entries] : unlaid) {
-    CacheKey key(outline.lists.get());
-    key.add(*entries);
-    list->entries = Outline::reference_to(outline.lists->count());
-    outline.lists = layers_.get(key.text(), [&outline, entries = entries] {
-      return std::make_shared<const CompiledLists>(outline.lists, std::vector(1, *entries));
-    });
+  return scopes_.get(key, [&] {
+    const Ontology allowed = without_entries(changes);
+    ListRefs refs = allowed_lists_;
+    for (auto ref = brought.begin(); const auto& list : changes.lists) {
+      refs[list->name] = *ref++;
+    }
+    auto scope = std::make_shared<Scope>(Grammar(inventory_, lists_, patterns_, {{allowed, refs}}));
+    if (allowed != own_ || refs != own_lists_) {
+      scope->support =
+          Grammar(inventory_, lists_, patterns_, {{own_, own_lists_}, {allowed, refs}});
+    }
+    return scope;
+  });
+}
+
+Ontology Scopes::ontology(const OntologyChanges& changes) const {
+  Ontology whole = without_entries(changes);
+  for (ValueList& list : whole.lists) {
+    const auto brought =
+        std::ranges::find(changes.lists, list.name, [](const auto& each) { return each->name; });
+    list = brought != changes.lists.end() ? without_blanks(**brought)
+                                          : entries_[allowed_lists_.at(list.name).number];
   }
-  return outline;
+  return whole;
 }
 
 }  // namespace espalier

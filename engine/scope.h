@@ -1,72 +1,73 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "espalier/parser.h"
 #include "grammar/grammar.h"
+#include "grammar/request_lists.h"
 #include "io/cache.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
 
-/// What may be said, and its two masks.
-class Scope {
- public:
-  using Shared = std::shared_ptr<const Scope>;
-
-  /// `own` is the model's ontology, as an outline over the lists of `wanted`.
-  Scope(const Ontology& own, const std::shared_ptr<const Inventory>& inventory, Outline wanted);
-
-  const Outline& outline() const { return outline_; }
-
-  /// With the entries of its lists, which parsing itself never asks for.
-  const Ontology& allowed() const;
+/// The two grammars of a request. They have a place for each of its lists, and not their entries.
+struct Scope {
+  /// What may be said.
+  Grammar choice;
+  /// That and all of the model's own ontology. Absent where the two are the same.
+  std::optional<Grammar> support;
 
   /// The grammar whose matches the model sees.
   const Grammar& widest() const { return support ? *support : choice; }
-
-  Grammar choice;
-  /// Absent when all of the model's own ontology is allowed, and no more.
-  std::optional<Grammar> support;
-
- private:
-  Outline outline_;
-  mutable std::once_flag filled_;
-  mutable Ontology allowed_;
 };
 
-/// Makes the scopes of one model. It compiles only the lists that it has not seen lately, and keeps
-/// the latest scopes for the requests that ask for them again.
+/// How requests have changed a parser's ontology.
+struct OntologyChanges {
+  /// Each `only`, which narrows what those before it have left.
+  std::vector<std::vector<std::string>> filters = {};
+  /// Each has a name of its own.
+  RequestLists::Lists lists = {};
+};
+
+/// One model's lists and patterns, compiled once, and the scopes that its requests have needed.
+/// Requests share a scope if they have the same `only`, and lists of the same names.
 class Scopes {
  public:
   /// Throws OntologyError if `options` allow what the model cannot parse.
   Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options);
 
-  /// That of the options.
-  const Scope::Shared& first() const { return first_; }
+  const CompiledLists& lists() const { return *lists_; }
+  const Ontology& own() const { return own_; }
+  const OptionNames& names() const { return names_; }
 
-  /// `from`, with the `only` and the `lists` of `request`. Throws as Parser's `with` does.
-  Scope::Shared with(const Scope::Shared& from, const RequestOptions& request) const;
+  /// Throws OntologyError for a filter that names nothing.
+  std::shared_ptr<const Scope> scope(const OntologyChanges& changes) const;
+
+  /// What that scope allows, with the entries of its lists.
+  Ontology ontology(const OntologyChanges& changes) const;
 
  private:
-  /// A scope, and the one whose address is in its key. Scopes come from `make_shared`, so a weak
-  /// pointer keeps that address from being used again.
-  struct Derived {
-    Scope::Shared scope;
-    std::weak_ptr<const Scope> from;
-  };
-
-  Outline with_entries(const Outline& from, const std::vector<ValueList>& lists) const;
+  /// Moves the lists of `ontology` to `entries_` and compiles them, unless they are the model's.
+  ListRefs take_lists(Ontology& ontology, CompiledLists& compiled);
+  /// Null unless `list` is just the model's own of that name.
+  const ListRef* find_own(const ValueList& list) const;
+  Ontology without_entries(const OntologyChanges& changes) const;
 
   std::shared_ptr<const Inventory> inventory_;
-  /// An outline over `lists_`.
+  /// The model's ontology, and the parser's. Their lists are here only by name.
   Ontology own_;
-  /// The model's and the options'. Every request's lists are laid on these.
+  Ontology allowed_;
+  OptionNames names_;
+  ListRefs own_lists_;
+  ListRefs allowed_lists_;
+  /// By their numbers in `lists_`.
+  std::vector<ValueList> entries_;
   CompiledLists::Shared lists_;
-  Scope::Shared first_;
-  mutable Cache<CompiledLists::Shared> layers_;
-  mutable Cache<Derived> derived_;
+  Patterns patterns_;
+  mutable Cache<std::shared_ptr<const Scope>> scopes_;
 };
 
 }  // namespace espalier

@@ -7,7 +7,7 @@
 
 namespace espalier {
 
-Precision SearcherSetup::cpu_precision() const {
+Precision cpu_precision(const ParserOptions& options) {
   return options.precision.value_or(cpu::fastest_precision());
 }
 
@@ -32,7 +32,7 @@ std::unique_ptr<const Searcher> make_searcher(const SearcherSetup& setup) {
   if (plugin.create_native == nullptr) {
     return with_torch("this model's plugin");
   }
-  const native::Weights weights = view_weights(setup.weights, setup.cpu_precision());
+  const native::Weights weights = view_weights(setup.weights, cpu_precision(options));
   auto searcher = std::make_unique<CpuSearcher>(CheckedEncoder(setup.info, plugin, weights),
                                                 setup.info, plugin, weights);
   weights.check_all_read();

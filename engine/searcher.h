@@ -16,6 +16,8 @@ class Searcher {
  public:
   virtual ~Searcher() = default;
 
+  virtual bool is_on_gpu() const { return false; }
+
   /// Whether `count` utterances of at most `tokens` make a batch of a good size. One always does.
   virtual bool fits(int count, int tokens, int beam) const = 0;
 
@@ -30,10 +32,10 @@ struct SearcherSetup {
   const ParserOptions& options;
   /// Null stands for the CPU.
   const cuda::Accelerator* accelerator = nullptr;
-
-  /// That of the tuned back end on the CPU.
-  Precision cpu_precision() const;
 };
+
+/// That of the tuned back end on the CPU.
+Precision cpu_precision(const ParserOptions& options);
 
 /// Loads libtorch only for the tensor back end, for a GPU, or for a plugin that has no native entry
 /// point. Throws as Parser's constructor does.

@@ -12,7 +12,7 @@ namespace espalier {
 namespace {
 
 using Slots = std::multiset<std::pair<std::string, std::string>>;
-using Meaning = std::map<std::string, std::vector<std::pair<std::string, Slots>>>;
+using CanonicalFrame = std::map<std::string, std::vector<std::pair<std::string, Slots>>>;
 
 Slots slots_of(const Intent& intent) {
   Slots slots;
@@ -22,8 +22,8 @@ Slots slots_of(const Intent& intent) {
   return slots;
 }
 
-Meaning meaning_of(const Frame& frame) {
-  Meaning meaning;
+CanonicalFrame meaning_of(const Frame& frame) {
+  CanonicalFrame meaning;
   for (const Domain& domain : frame.domains) {
     for (const Intent& intent : domain.intents) {
       meaning[domain.name].emplace_back(intent.name, slots_of(intent));
@@ -33,7 +33,7 @@ Meaning meaning_of(const Frame& frame) {
 }
 
 /// Takes out of `others` the one of `intent`'s name whose slots differ least, and gives those.
-std::optional<Slots> take_likest(const Intent& intent, Meaning::mapped_type& others) {
+std::optional<Slots> take_likest(const Intent& intent, CanonicalFrame::mapped_type& others) {
   const Slots own = slots_of(intent);
   const auto likest = std::ranges::min_element(others, {}, [&](const auto& other) {
     Slots apart;
@@ -102,7 +102,7 @@ Tally right_resolutions(const Frame& gold, const Frame& predicted) {
 }
 
 std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {
-  Meaning unclaimed = meaning_of(gold.frame);
+  CanonicalFrame unclaimed = meaning_of(gold.frame);
   const Sets sets(gold.frame);
   const auto is_there = [&](const Slot& slot) {
     return sets.slots.contains({slot.name, slot.offsets});
@@ -128,7 +128,7 @@ std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {
 }
 
 std::vector<Differences> differences(const Frame& frame, const Record& other) {
-  Meaning unclaimed = meaning_of(other.frame);
+  CanonicalFrame unclaimed = meaning_of(other.frame);
   const Sets sets(other.frame);
   const std::vector<bool> exact = right_intents(other, frame);
   // Exact matches are made first, so that a near one cannot take their place.

@@ -91,6 +91,8 @@ struct Evaluation {
   Predictions predictions;
   /// Exact frames in each fold, if it was cross-validated.
   std::vector<Tally> folds;
+  /// Where the model ran, if one did.
+  std::string device;
 };
 
 /// For each gold row, why no parser could get it right, if none could.

@@ -12,8 +12,8 @@ namespace espalier {
 
 std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
   for (const Violation& violation : validator.check(record.frame, record.input)) {
-    if (violation.code != "required_slot" && violation.code != "wrong_resolved" &&
-        violation.code != "wrong_candidate") {
+    if (violation.code != "required_slot" && violation.code != "wrongly_missing" &&
+        violation.code != "wrong_resolved" && violation.code != "wrong_candidate") {
       return violation;
     }
   }
@@ -30,13 +30,13 @@ void resolve_synonyms(Record& record, const Validator& validator) {
       return;
     }
     const std::vector<std::string> entries =
-        validator.values().entries_for(slot.value, spec->rule).values;
+        validator.values().entries_for(slot.value, validator.values().rule_of(*spec)).values;
     if (!entries.empty() && fold(entries.front()) != fold(slot.value)) {
       Slot listed = slot;
       listed.raw = std::exchange(listed.value, entries.front());
       if (!first_fault({record.input, {{{domain.name, {{intent.name, {listed}}}}}}}, validator)) {
         slot = std::move(listed);
-      } else if (record.kind == "template") {
+      } else if (record.source == RowSource::from_template) {
         // The template means the entry even where no span can, as with "half" in "two and a half".
         slot = {slot.name, entries.front()};
       }
@@ -75,10 +75,12 @@ std::optional<Violation> why_unspannable(const Record& record, const Utterance& 
     const SlotSpec* spec = find_slot(validator.ontology(), domain.name, intent.name, slot.name);
     // A flat row is scored by offsets. In any other, an entry may be implied or said otherwise.
     if (!record.flat && spec != nullptr &&
-        !validator.values().entries_for(slot.value, spec->rule).values.empty()) {
+        !validator.values()
+             .entries_for(slot.value, validator.values().rule_of(*spec))
+             .values.empty()) {
       return;
     }
-    const std::string words = fold(slot.raw.value_or(slot.value), tokens.version());
+    const std::string words = tokens.alike(slot.raw.value_or(slot.value)).folded();
     std::vector<TokenSpan> spans = tokens.occurrences(words);
     if (record.flat && slot.offsets) {
       std::erase_if(spans, [&](TokenSpan span) { return span != tokens.covering(*slot.offsets); });

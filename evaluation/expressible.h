@@ -8,8 +8,7 @@
 namespace espalier {
 
 /// The first reason why `record`'s own frame is not one of the ontology's, if there is any. Gold
-/// data need not list what is missing, nor agree on `resolved` and `candidates`, since a model
-/// never learns those.
+/// data need not agree on `missing`, `resolved` and `candidates`, since a model never learns those.
 std::optional<Violation> first_fault(const Record& record, const Validator& validator);
 
 /// If `record` defers to lists, gives each of its values that the ontology has as a synonym the

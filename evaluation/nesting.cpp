@@ -13,7 +13,7 @@ bool is_within(const Slot& inner, const Slot& outer) {
     return outer.offsets->start <= inner.offsets->start && inner.offsets->end <= outer.offsets->end;
   }
   const auto tokens_of = [](const Slot& slot) {
-    const Utterance words(slot.raw.value_or(slot.value), TokenizerVersion::second);
+    const Utterance words(slot.raw.value_or(slot.value));
     std::string tokens = " ";
     for (int at = 0; at < words.size(); ++at) {
       tokens.append(words.folded({at, at})) += ' ';

@@ -7,7 +7,7 @@
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
 #include "records/each_slot.h"
-#include "records/row_groups.h"
+#include "records/row_request.h"
 #include "records/tool_calls.h"
 #include "values/resolved.h"
 

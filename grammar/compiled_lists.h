@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,73 +11,58 @@
 
 namespace espalier {
 
-/// Lists of values, numbered from 0 and indexed for matching. They never change, so grammars share
-/// them, and a request's lists are a new layer on top of the ontology's.
+/// Where the entries of one of a rule's lists are to be found.
+struct ListRef {
+  static constexpr int none = -1;
+
+  /// Its place among the ontology's compiled lists, if it is one of those.
+  int number = none;
+  /// The name under which an overlay may bring entries.
+  std::optional<std::string> overlay_name = std::nullopt;
+  /// Those of its values that the model has learnt to imply.
+  std::vector<ValueId> learnt = {};
+
+  auto operator<=>(const ListRef&) const = default;
+};
+
+/// By the names that an ontology's rules use.
+using ListRefs = TextMap<ListRef>;
+
+/// Lists of values, indexed for matching. They are an ontology's, which all its grammars share, or
+/// else an overlay: those that a request brings.
 class CompiledLists {
  public:
   using Shared = std::shared_ptr<const CompiledLists>;
-  using Entries = std::vector<ListEntry>;
+  using EntryFilter = std::function<bool(const ListEntry&)>;
 
   /// `learnt[i]` gets the ValueId `i`.
-  CompiledLists(const std::vector<std::string>& learnt, std::vector<Entries> lists,
-                std::string language);
+  CompiledLists(const std::vector<std::string>& learnt, std::string language);
+  /// An overlay, whose values are numbered on from those of `below`. That must outlive it.
+  explicit CompiledLists(const CompiledLists* below);
 
-  /// `lists` are numbered on from those of `below`.
-  CompiledLists(Shared below, std::vector<Entries> lists);
+  /// Adds a list, less its blank entries and any that `is_needed` refuses.
+  ListRef add(const ValueList& list, const EntryFilter& is_needed = {});
 
-  int count() const { return first_list_ + static_cast<int>(lists_.size()); }
-  const std::string& language() const { return language_; }
+  /// The values of `list` that the model has learnt to imply. It need not be one of these.
+  std::vector<ValueId> learnt_values(const ValueList& list) const;
 
-  const Entries& entries(int list) const { return at(list).entries; }
-
-  /// Those of a list's values that the model has learnt to imply.
-  const std::vector<ValueId>& learnt_values(int list) const { return at(list).learnt; }
-
+  const std::string& name_of(int list) const { return names_[list]; }
   const std::string& operator[](ValueId value) const;
-
-  /// Calls `visit` with each layer's index, in which a meaning's `owner` is a list.
-  void for_each_index(const std::function<void(const EntryIndex&)>& visit) const;
+  const EntryIndex& index() const { return index_; }
+  const ValueReader& reader() const { return ValueReader::of(language_); }
 
  private:
-  struct List {
-    Entries entries;
-    std::vector<ValueId> learnt = {};
-  };
-
-  const List& at(int list) const {
-    return list < first_list_ ? below_->at(list) : lists_[list - first_list_];
-  }
-
-  void add(Entries entries);
   ValueId intern(const std::string& value);
 
-  Shared below_;
+  const CompiledLists* below_ = nullptr;
   std::string language_;
-  int learnt_count_ = 0;
-  int first_list_ = 0;
   int first_value_ = 0;
-  std::vector<List> lists_;
-  /// Only those that no layer below has.
+  WordMap<ValueId> learnt_;
+  std::vector<std::string> names_;
+  /// Only those that `below_` lacks.
   std::vector<std::string> values_;
-  TextMap<ValueId> value_ids_;
+  WordMap<ValueId> value_ids_;
   EntryIndex index_;
-};
-
-/// An ontology whose lists are compiled. It is cheap to copy, narrow and compare however long they
-/// are, because in `ontology` each list has one entry, which is its number among `lists`.
-struct Outline {
-  /// `learnt` are the values that a model can imply.
-  static Outline of(Ontology whole, const std::vector<std::string>& learnt);
-
-  /// What stands for the list `number` in an outline.
-  static CompiledLists::Entries reference_to(int number) { return {{std::to_string(number)}}; }
-  static int number_of(const ValueList& list) { return std::stoi(list.entries.front().value); }
-
-  /// With the lists' entries again.
-  Ontology whole() const;
-
-  Ontology ontology;
-  CompiledLists::Shared lists;
 };
 
 }  // namespace espalier

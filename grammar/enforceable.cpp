@@ -6,7 +6,6 @@
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "ontology/name_index.h"
-#include "ontology/narrow.h"
 #include "ontology/summary.h"
 #include "ontology/value_types.h"
 #include "text/utterance.h"
@@ -43,20 +42,12 @@ void check_slot(const SlotSpec& slot, const ListIndex& lists, const std::string&
 
 }  // namespace
 
-std::vector<ValueList> without_blanks(std::vector<ValueList> lists) {
-  for (ValueList& list : lists) {
-    std::erase_if(list.entries,
-                  [](const ListEntry& entry) { return folds_to_nothing(entry.value); });
-    for (ListEntry& entry : list.entries) {
-      std::erase_if(entry.synonyms, folds_to_nothing);
-    }
+ValueList without_blanks(ValueList list) {
+  std::erase_if(list.entries, [](const ListEntry& entry) { return folds_to_nothing(entry.value); });
+  for (ListEntry& entry : list.entries) {
+    std::erase_if(entry.synonyms, folds_to_nothing);
   }
-  return lists;
-}
-
-Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists,
-                     const Ontology& model) {
-  return with_lists(ontology, without_blanks(std::move(lists)), model);
+  return list;
 }
 
 void check_enforceable(const Ontology& ontology, EmptyLists empty_lists) {

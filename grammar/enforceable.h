@@ -13,11 +13,7 @@ enum class EmptyLists { refused, allowed };
 /// limit.
 void check_enforceable(const Ontology& ontology, EmptyLists empty_lists = EmptyLists::refused);
 
-/// `lists`, without their blank entries and synonyms.
-std::vector<ValueList> without_blanks(std::vector<ValueList> lists);
-
-/// `ontology`, which is a part of `model`, as a request with `lists` sees it. Blank entries and
-/// synonyms are left out. Throws as `with_lists` does.
-Ontology for_request(const Ontology& ontology, std::vector<ValueList> lists, const Ontology& model);
+/// `list`, without its blank entries and synonyms.
+ValueList without_blanks(ValueList list);
 
 }  // namespace espalier

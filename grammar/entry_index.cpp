@@ -12,41 +12,37 @@ constexpr std::size_t beginning_bytes = 48;
 
 }  // namespace
 
-void EntryIndex::add(const std::string& form, ValueId value, std::span<const int> owners,
-                     const ValueReader& reader) {
+bool EntryIndex::add(const std::string& form, ValueId value, int list, const ValueReader& reader) {
   const Utterance words(form);
   const std::string& folded = words.folded();
   if (folded.empty()) {
-    return;
+    return false;
   }
-  const auto add_to = [&, order = added_++](std::vector<Meaning>& meanings) {
-    for (const int owner : owners) {
-      meanings.push_back({owner, value, order});
-    }
-  };
-  add_to(exact_[folded]);
+  const Posting posting{list, value, added_++};
+  exact_[folded].push_back(posting);
   longest_form_ = std::max(longest_form_, folded.size());
   for (auto end = folded.find(' '); end <= beginning_bytes; end = folded.find(' ', end + 1)) {
     exact_.try_emplace(folded.substr(0, end));
   }
   for (std::string& key : LooseKeys::of(words, reader)) {
-    add_to(loose_[std::move(key)]);
+    loose_[std::move(key)].push_back(posting);
   }
+  return true;
 }
 
-std::span<const EntryIndex::Meaning> EntryIndex::lookup(std::string_view folded) const {
+std::span<const EntryIndex::Posting> EntryIndex::lookup(std::string_view folded) const {
   const auto form = exact_.find(folded);
-  return form == exact_.end() ? std::span<const Meaning>() : form->second;
+  return form == exact_.end() ? std::span<const Posting>() : form->second;
 }
 
 void EntryIndex::find(const Utterance& utterance, const SpokenNumbers& numbers,
                       const ValueReader& reader, const Visit& visit) const {
-  if (empty()) {
+  if (exact_.empty()) {
     return;
   }
-  find_exact(utterance, [&](TokenSpan span, const Meaning& meaning, bool loose) {
+  find_exact(utterance, [&](TokenSpan span, const Posting& posting, bool loose) {
     if (!numbers.is_cut_by(span)) {
-      visit(span, meaning, loose);
+      visit(span, posting, loose);
     }
   });
   find_loose(utterance, numbers, reader, visit);
@@ -60,8 +56,8 @@ void EntryIndex::find_exact(const Utterance& utterance, const Visit& visit) cons
         break;
       }
       if (const auto form = exact_.find(folded); form != exact_.end()) {
-        for (const Meaning& meaning : form->second) {
-          visit({first, last}, meaning, false);
+        for (const Posting& posting : form->second) {
+          visit({first, last}, posting, false);
         }
       } else if (folded.size() <= beginning_bytes && last + 1 < utterance.size() &&
                  utterance.tokens()[last + 1].after_space) {
@@ -75,16 +71,16 @@ void EntryIndex::find_loose(const Utterance& utterance, const SpokenNumbers& num
                             const ValueReader& reader, const Visit& visit) const {
   const LooseKeys keys(utterance, numbers, reader);
   const auto visit_all = [&](TokenSpan span, const auto& entry) {
-    const auto& [key, meanings] = entry;
+    const auto& [key, postings] = entry;
     // Mostly these are the exact matches over again.
     const auto exact = lookup(utterance.folded(span));
-    if (std::ranges::equal(exact, meanings, {}, &Meaning::order, &Meaning::order)) {
+    if (std::ranges::equal(exact, postings, {}, &Posting::order, &Posting::order)) {
       return;
     }
     // The validator has only the words, so they must match without their neighbours too.
-    const Utterance alone(std::string(utterance.text(span)), utterance.version());
+    const Utterance alone = utterance.alike(utterance.text(span));
     if (std::ranges::count(LooseKeys::of(alone, reader), key) > 0) {
-      std::ranges::for_each(meanings, [&](const Meaning& each) { visit(span, each, true); });
+      std::ranges::for_each(postings, [&](const Posting& each) { visit(span, each, true); });
     }
   };
   for (int which = 0; which < keys.count(); ++which) {

@@ -16,24 +16,21 @@ namespace espalier {
 /// The ways of saying lists' entries, so that one pass over an utterance finds them all.
 class EntryIndex {
  public:
-  struct Meaning {
-    /// The number of the list that has the entry, or of the rule that takes it.
-    int owner;
+  struct Posting {
+    /// The number of the list that has the entry.
+    int list;
     ValueId value;
     /// Entries that were added earlier have a lower one.
     int order = 0;
   };
 
-  using Visit = std::function<void(TokenSpan, const Meaning&, bool loose)>;
+  using Visit = std::function<void(TokenSpan, const Posting&, bool loose)>;
 
-  bool empty() const { return exact_.empty(); }
-
-  /// Has `form` mean `value` for each of `owners`. A blank one is passed over.
-  void add(const std::string& form, ValueId value, std::span<const int> owners,
-           const ValueReader& reader);
+  /// Has `form` mean `value` in `list`. Returns false, and adds nothing, if it is blank.
+  bool add(const std::string& form, ValueId value, int list, const ValueReader& reader);
 
   /// What exactly `folded` means, in order.
-  std::span<const Meaning> lookup(std::string_view folded) const;
+  std::span<const Posting> lookup(std::string_view folded) const;
 
   /// Calls `visit` for each span and each thing that it means, exactly or loosely, unless the span
   /// cuts one of the utterance's `numbers`.
@@ -46,10 +43,10 @@ class EntryIndex {
                   const ValueReader& reader, const Visit& visit) const;
 
   /// A short run of words that begins a form is here too, so that a search knows when to give up.
-  WordMap<std::vector<Meaning>> exact_;
+  WordMap<std::vector<Posting>> exact_;
   std::size_t longest_form_ = 0;
   /// Sorted for the same reason. Spaces do not count here, so any prefix may begin a key.
-  std::map<std::string, std::vector<Meaning>, std::less<>> loose_;
+  std::map<std::string, std::vector<Posting>, std::less<>> loose_;
   int added_ = 0;
 };
 

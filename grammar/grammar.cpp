@@ -1,113 +1,140 @@
 #include "grammar/grammar.h"
 
 #include <algorithm>
+#include <array>
 
 namespace espalier {
 namespace {
 
-/// Adds `value` to a sorted vector, unless it is there.
-void insert_sorted(int value, std::vector<int>& all) {
-  if (const auto place = std::ranges::lower_bound(all, value);
-      place == all.end() || *place != value) {
-    all.insert(place, value);
+template <typename Item>
+void add_new(const Item& item, std::vector<Item>& all) {
+  if (std::ranges::count(all, item) == 0) {
+    all.push_back(item);
   }
+}
+
+/// Lets `rule` take all that `more` does.
+void widen(LinkedRule& rule, const ValueRule& more, const ListRefs& lists) {
+  for (const std::string& name : more.lists) {
+    add_new(lists.at(name), rule.lists);
+  }
+  for (const std::string& pattern : more.patterns) {
+    add_new(pattern, rule.patterns);
+  }
+  for (const TypeRule& type : more.types) {
+    add_new(type, rule.types);
+  }
+}
+
+/// What a source has of one of the inventory's intents.
+struct Declaration {
+  const IntentSpec* intent;
+  const ListRefs* lists;
+};
+
+std::vector<std::vector<Declaration>> declarations_by_intent(
+    const Inventory& inventory, std::span<const Grammar::Source> sources) {
+  std::vector<std::vector<Declaration>> all(inventory.intents().size());
+  for (const auto& [ontology, lists] : sources) {
+    for (const DomainSpec& domain : ontology.domains) {
+      for (const IntentSpec& intent : domain.intents) {
+        if (const IntentId id = inventory.find_intent(domain.name, intent.name);
+            id != IntentId::none) {
+          all[number(id)].push_back({&intent, &lists});
+        }
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<std::string> required_slots(const IntentSpec& intent) {
+  std::vector<std::string> names;
+  for (const SlotSpec& spec : intent.slots) {
+    if (spec.required) {
+      names.push_back(spec.name);
+    }
+  }
+  return names;
 }
 
 }  // namespace
 
 Grammar::Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists)
-    : Grammar(std::make_shared<Inventory>(inventory), Outline::of(ontology, inventory.values()),
-              row_lists) {}
-
-Grammar::Grammar(std::shared_ptr<const Inventory> inventory, const Outline& outline,
-                 RowLists row_lists)
-    : inventory_(std::move(inventory)), rules_(outline.lists) {
-  const Ontology& ontology = outline.ontology;
-  // For each of the inventory's intents, what `ontology` has of it.
-  std::vector<const IntentSpec*> allowed(inventory_->intents().size());
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      const IntentId id = inventory_->find_intent(domain.name, intent.name);
-      if (id != IntentId::none && allowed[number(id)] == nullptr) {
-        allowed[number(id)] = &intent;
-      }
-    }
+    : inventory_(std::make_shared<Inventory>(inventory)), rules_(nullptr) {
+  auto lists = std::make_shared<CompiledLists>(inventory.values(), ontology.language);
+  ListRefs refs;
+  for (const ValueList& list : ontology.lists) {
+    ListRef& ref = refs[list.name] = lists->add(list);
+    ref.overlay_name = row_lists == RowLists::yes ? std::optional(list.name) : std::nullopt;
   }
-  const ListIndex lists(ontology.lists);
-  for (const Inventory::IntentEntry& entry : inventory_->intents()) {
-    const IntentSpec* intent = allowed[intents_.size()];
-    const int first = static_cast<int>(fields_.size());
-    for (const SlotId slot : entry.slots) {
-      const SlotSpec* spec =
-          intent == nullptr ? nullptr : find_named(intent->slots, (*inventory_)[slot].name);
-      fields_.push_back(spec == nullptr ? Field{slot, ValueRules::nothing}
-                                        : compile(slot, *spec, lists, row_lists));
-    }
-    intents_.push_back({intent != nullptr, {first, static_cast<int>(fields_.size())}});
+  rules_ = ValueRules(std::move(lists));
+  Patterns patterns;
+  compile_patterns(ontology, patterns);
+  compile(patterns, std::array{Source{ontology, refs}}, row_lists);
+}
 
-    std::vector<std::string>& required = required_.emplace_back();
-    if (intent != nullptr) {
-      for (const SlotSpec& spec : intent->slots) {
-        if (spec.required) {
-          required.push_back(spec.name);
+Grammar::Grammar(std::shared_ptr<const Inventory> inventory, CompiledLists::Shared lists,
+                 const Patterns& patterns, std::initializer_list<Source> sources)
+    : inventory_(std::move(inventory)), rules_(std::move(lists)) {
+  compile(patterns, sources, RowLists::no);
+}
+
+void Grammar::compile(const Patterns& patterns, std::span<const Source> sources,
+                      RowLists row_lists) {
+  for (const std::vector<Declaration>& declared : declarations_by_intent(*inventory_, sources)) {
+    const int first = static_cast<int>(fields_.size());
+    for (const SlotId slot : inventory_->intents()[intents_.size()].slots) {
+      const std::string& name = (*inventory_)[slot].name;
+      Field field{slot};
+      LinkedRule rule;
+      for (const auto [intent, lists] : declared) {
+        if (const SlotSpec* spec = find_named(intent->slots, name)) {
+          field.any_span |= spec->rule.span;
+          field.repeated |= spec->repeated;
+          widen(rule, spec->rule, *lists);
+          if (row_lists == RowLists::yes) {
+            rule.lists.push_back({.overlay_name = name});
+          }
         }
       }
+      add_field(field, rule, patterns);
     }
+    intents_.push_back({!declared.empty(), {first, static_cast<int>(fields_.size())}});
+    required_.push_back(declared.empty() ? std::vector<std::string>()
+                                         : required_slots(*declared.front().intent));
   }
 }
 
-Field Grammar::compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists,
-                       RowLists row_lists) {
-  const bool own_rule = row_lists == RowLists::yes;
-  Field field{slot, rules_.add(spec.rule, lists, own_rule ? spec.name : ""), spec.rule.span,
-              spec.repeated};
+void Grammar::add_field(Field field, const LinkedRule& rule, const Patterns& patterns) {
+  field.rule = rules_.add(rule, patterns);
   slots_by_rule_.resize(std::max<std::size_t>(slots_by_rule_.size(), field.rule + 1));
-  insert_sorted(static_cast<int>(inventory_->intents().size()) + number(slot),
-                slots_by_rule_[field.rule]);
-  if (own_rule) {
-    insert_sorted(field.rule, rules_by_name_[spec.name]);
-    for (const std::string& list : spec.rule.lists) {
-      insert_sorted(field.rule, rules_by_name_[list]);
-    }
+  std::vector<int>& items = slots_by_rule_[field.rule];
+  const int item = static_cast<int>(inventory_->intents().size()) + number(field.slot);
+  if (const auto place = std::ranges::lower_bound(items, item);
+      place == items.end() || *place != item) {
+    items.insert(place, item);
   }
   field.implied.first = static_cast<int>(implied_.size());
   std::ranges::copy(rules_.learnt_values_of(field.rule), std::back_inserter(implied_));
   field.implied.past = static_cast<int>(implied_.size());
-  return field;
+  fields_.push_back(field);
 }
 
-SpanTable Grammar::match(const Utterance& utterance, const std::vector<ValueList>& lists) const {
-  EntryIndex more;
-  for (const ValueList& list : lists) {
-    const auto rules = rules_by_name_.find(list.name);
-    if (rules == rules_by_name_.end()) {
-      continue;
-    }
-    for (const ListEntry& entry : list.entries) {
-      more.add(entry.value, ValueId::none, rules->second, rules_.reader());
-      for (const std::string& synonym : entry.synonyms) {
-        more.add(synonym, ValueId::none, rules->second, rules_.reader());
-      }
-    }
+CompiledLists::Shared Grammar::overlay(const std::vector<ValueList>& lists) const {
+  if (lists.empty()) {
+    return nullptr;
   }
-  return rules_.match(utterance, more);
+  auto compiled = std::make_shared<CompiledLists>(&rules_.lists());
+  for (const ValueList& list : lists) {
+    compiled->add(list);
+  }
+  return compiled;
 }
 
 Utterance Grammar::tokenize(const Tokenizer& tokenizer, const std::string& text,
-                            const std::vector<ValueList>& more) const {
-  if (!tokenizer.cuts_at_entries) {
-    return tokenizer(text);
-  }
-  Tokenizer::Words forms;
-  for (const ValueList& list : more) {
-    for (const ListEntry& entry : list.entries) {
-      forms.insert(fold(entry.value));
-      std::ranges::transform(entry.synonyms, std::inserter(forms, forms.end()),
-                             [](const std::string& synonym) { return fold(synonym); });
-    }
-  }
-  return tokenizer(
-      text, [&](std::string_view word) { return rules_.is_listed(word) || forms.contains(word); });
+                            const CompiledLists* overlay) const {
+  return tokenizer(text, [&](std::string_view word) { return rules_.is_listed(word, overlay); });
 }
 
 std::vector<RuleMatch> Grammar::evidence(const SpanTable& spans) const {

@@ -17,16 +17,23 @@ namespace espalier {
 /// agree on what a State means, and a request's grammar can mask a model's.
 class Grammar {
  public:
-  /// Whether each row may bring lists of its own, as in training. Slots of different names then
-  /// share no rule, which makes matching slower.
+  /// Whether any list that a row brings adds to the ontology's list of its name and to the slots of
+  /// that name, as in training. Slots of different names then share no rule, and matching is
+  /// slower.
   enum class RowLists { no, yes };
+
+  /// An ontology, whose lists need no entries, and where those are.
+  struct Source {
+    const Ontology& ontology;
+    const ListRefs& lists;
+  };
 
   /// Allows what both `inventory` and `ontology` have. The lists that `ontology` names must exist.
   Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists = RowLists::no);
 
-  /// The same, with lists that were compiled for the values of `inventory`.
-  Grammar(std::shared_ptr<const Inventory> inventory, const Outline& outline,
-          RowLists row_lists = RowLists::no);
+  /// Allows what `inventory` and any of `sources` have. It compiles no list and no pattern.
+  Grammar(std::shared_ptr<const Inventory> inventory, CompiledLists::Shared lists,
+          const Patterns& patterns, std::initializer_list<Source> sources);
 
   const Inventory& inventory() const { return *inventory_; }
   const ValueRules& rules() const { return rules_; }
@@ -38,17 +45,16 @@ class Grammar {
             spans.view()};
   }
 
-  /// `rules().match`, where each of `lists` adds to the ontology's list of its name and to the
-  /// slots of that name. Only with `RowLists::yes`.
-  SpanTable match(const Utterance& utterance, const std::vector<ValueList>& lists) const;
+  /// `lists` compiled for `match` and `tokenize`, or null if there are none.
+  CompiledLists::Shared overlay(const std::vector<ValueList>& lists) const;
 
   /// What an encoder is told of `spans`, valid while the grammar lives.
   std::vector<RuleMatch> evidence(const SpanTable& spans) const;
 
-  /// `text` as a model that has `tokenizer` sees it, given the ontology's lists and `more`. Throws
-  /// as `tokenizer` does.
+  /// `text` as a model that has `tokenizer` sees it, given the ontology's lists and `overlay`.
+  /// Throws as `tokenizer` does.
   Utterance tokenize(const Tokenizer& tokenizer, const std::string& text,
-                     const std::vector<ValueList>& more = {}) const;
+                     const CompiledLists* overlay = nullptr) const;
 
   /// The slot of `intent` called `name`, or null.
   const Field* find_field(IntentId intent, std::string_view name) const;
@@ -59,7 +65,8 @@ class Grammar {
   }
 
  private:
-  Field compile(SlotId slot, const SlotSpec& spec, const ListIndex& lists, RowLists row_lists);
+  void compile(const Patterns& patterns, std::span<const Source> sources, RowLists row_lists);
+  void add_field(Field field, const LinkedRule& rule, const Patterns& patterns);
 
   std::shared_ptr<const Inventory> inventory_;
   ValueRules rules_;
@@ -69,8 +76,6 @@ class Grammar {
   std::vector<std::vector<std::string>> required_;
   /// For each rule, the items of the slots that have it.
   std::vector<std::vector<int>> slots_by_rule_;
-  /// The rules that each list's and each slot's name bears on. Only with `RowLists::yes`.
-  TextMap<std::vector<int>> rules_by_name_;
 };
 
 }  // namespace espalier

@@ -8,6 +8,8 @@
 #include <cctype>
 
 #include "io/icu_status.h"
+#include "io/unicode.h"
+#include "values/first_words.h"
 
 namespace espalier {
 namespace {
@@ -129,6 +131,24 @@ void LooseKeys::write_in_digits(const Utterance& utterance, const SpokenNumbers&
     copy_up_to(utterance.size());
     starts.push_back(static_cast<int>(key.size()));
   }
+}
+
+std::string LooseKeys::first_letters(std::string_view folded) {
+  std::string letters(values::first_word(folded));
+  if (!letters.empty()) {
+    return letters;
+  }
+  // In the scripts without optional marks, each letter may be a token.
+  std::size_t end = 0;
+  for (std::size_t next = 0; next < folded.size(); end = next) {
+    const UChar32 letter = next_code_point(folded, next);
+    if (!u_isalpha(letter) || !has_optional_marks(letter)) {
+      end = end == 0 && u_isalpha(letter) ? next : end;
+      break;
+    }
+  }
+  append_plain(folded.substr(0, end), letters);
+  return letters;
 }
 
 std::vector<std::string> LooseKeys::of(const Utterance& text, const ValueReader& reader) {

@@ -31,6 +31,15 @@ class LooseKeys {
   /// Those of a whole text. It has none if all its tokens are silent.
   static std::vector<std::string> of(const Utterance& text, const ValueReader& reader);
 
+  /// Letters of the first token of the text `folded`, with which its first key begins. There may be
+  /// none.
+  static std::string first_letters(std::string_view folded);
+
+  /// Whether the first key of the whole utterance has `letters` anywhere.
+  bool contain(std::string_view letters) const {
+    return as_said_.text.find(letters) != std::string::npos;
+  }
+
  private:
   struct Key {
     std::string text;

@@ -112,8 +112,30 @@ void check_size(const Frame& frame) {
   }
 }
 
-Validator::Validator(Ontology ontology, EmptyLists empty_lists)
-    : ontology_(checked(std::move(ontology), empty_lists)), values_(ontology_) {}
+Validator::Validator(Ontology ontology, EmptyLists empty_lists, const Ontology& model)
+    : ontology_(std::make_shared<Ontology>(checked(std::move(ontology), empty_lists))),
+      names_(std::make_shared<OptionNames>(*ontology_, model)),
+      values_(ontology_) {}
+
+Validator Validator::with(const RequestOptions& request, ListEffect effect) const {
+  names_->check_filters(request.only);
+  names_->check_lists(request.lists);
+  Validator changed = *this;
+  changed.only_ = request.only;
+  changed.values_ = values_.with(
+      request.lists, effect, request.now ? std::optional(Now::parse(*request.now)) : std::nullopt);
+  return changed;
+}
+
+std::optional<Violation> Validator::check_allowed(const std::string& domain,
+                                                  const std::string& intent) const {
+  if (only_.empty() || is_named_by(only_, domain, intent)) {
+    return std::nullopt;
+  }
+  return Violation{"intent_not_allowed",
+                   fmt::format("the record's own `only` rules out intent {} of {}", quote(intent),
+                               quote(domain))};
+}
 
 std::vector<Violation> Validator::check(const Frame& frame,
                                         std::optional<std::string_view> input) const {
@@ -132,21 +154,27 @@ std::vector<Violation> Validator::check(const Frame& frame,
 }
 
 void Validator::check_domain(const Domain& domain, const Utterance* input, Findings& found) const {
-  const DomainSpec* spec = find_named(ontology_.domains, domain.name);
+  const DomainSpec* spec = find_named(ontology_->domains, domain.name);
   if (spec == nullptr) {
     const std::optional<std::string> meant =
         found
             .add(perhaps_a_slip("unknown_domain", "there is no domain " + quote(domain.name),
-                                domain.name, names_of(ontology_.domains)))
+                                domain.name, names_of(ontology_->domains)))
             .meant;
-    spec = meant ? find_named(ontology_.domains, *meant) : nullptr;
+    spec = meant ? find_named(ontology_->domains, *meant) : nullptr;
   }
   if (domain.intents.empty()) {
     found.add({"empty_domain", fmt::format("domain {} has no intent", quote(domain.name))},
               ".intents");
   }
   found.within("intents", domain.intents, [&](const Intent& intent) {
-    check_slots(intent, find_intent(intent.name, spec, found), input, found);
+    const IntentSpec* intent_spec = find_intent(intent.name, spec, found);
+    if (spec != nullptr && intent_spec != nullptr) {
+      if (std::optional<Violation> ruled_out = check_allowed(spec->name, intent_spec->name)) {
+        found.add(*std::move(ruled_out));
+      }
+    }
+    check_slots(intent, intent_spec, input, found);
   });
 }
 
@@ -159,7 +187,7 @@ const IntentSpec* Validator::find_intent(const std::string& name, const DomainSp
   const std::string cause = domain == nullptr ? "there is no intent " + quote(name)
                                               : fmt::format("domain {} has no intent {}",
                                                             quote(domain->name), quote(name));
-  for (const DomainSpec& other : ontology_.domains) {
+  for (const DomainSpec& other : ontology_->domains) {
     if (const IntentSpec* foreign = find_named(other.intents, name)) {
       if (domain != nullptr) {
         found.add({"unknown_intent", cause + "; it belongs to " + quote(other.name)});
@@ -196,7 +224,8 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     if (slot_spec == nullptr) {
       return;
     }
-    if (auto refused = values_.check(slot, slot_spec->rule, input, slot.offsets && !misplaced)) {
+    if (auto refused =
+            values_.check(slot, values_.rule_of(*slot_spec), input, slot.offsets && !misplaced)) {
       found.add(std::move(*refused));
     }
     if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {

@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "espalier/parser.h"
 #include "grammar/enforceable.h"
 #include "grammar/value_checker.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
 
@@ -17,11 +19,22 @@ void check_size(const Frame& frame);
 /// check on the other.
 class Validator {
  public:
+  /// If `ontology` is a part of a `model`'s, requests may name that one's lists and slots too.
   /// Throws OntologyError if a grammar could not enforce `ontology`.
-  explicit Validator(Ontology ontology, EmptyLists empty_lists = EmptyLists::refused);
+  explicit Validator(Ontology ontology, EmptyLists empty_lists = EmptyLists::refused,
+                     const Ontology& model = {});
 
-  const Ontology& ontology() const { return ontology_; }
+  /// One for the frames of a request, under its `only`, `lists` and `now`. Its cost does not depend
+  /// on the ontology's size. Throws as Parser's `with` does.
+  Validator with(const RequestOptions& request, ListEffect effect = ListEffect::replaces) const;
+
+  /// As it was given, whatever the request. `values().rule_of` has a slot's rule.
+  const Ontology& ontology() const { return *ontology_; }
   const ValueChecker& values() const { return values_; }
+
+  /// The fault of an intent that the request's `only` rules out.
+  std::optional<Violation> check_allowed(const std::string& domain,
+                                         const std::string& intent) const;
 
   /// All that is wrong with `frame`. Without `input`, any value may have been said. What stands
   /// under an unknown name is checked as if that were the name probably meant.
@@ -37,8 +50,10 @@ class Validator {
   void check_slots(const Intent& intent, const IntentSpec* spec, const Utterance* input,
                    Findings& found) const;
 
-  Ontology ontology_;
+  std::shared_ptr<const Ontology> ontology_;
+  std::shared_ptr<const OptionNames> names_;
   ValueChecker values_;
+  std::vector<std::string> only_;
 };
 
 }  // namespace espalier

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <functional>
+#include <mutex>
 #include <set>
 
+#include "grammar/enforceable.h"
 #include "grammar/loose_keys.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
@@ -90,15 +92,14 @@ class ValueChecker::Words {
   /// It is worked out only for the slots that need it. The words must not be blank.
   const Place& place() const {
     if (!place_ && input_ != nullptr) {
-      Utterance whole(input_->text(), TokenizerVersion::second);
-      if (const auto span = whole.covering(offsets_);
-          span && whole.folded(*span) == fold(text_, whole.version())) {
+      Utterance whole(input_->text());
+      if (const auto span = whole.covering(offsets_); span && whole.folded(*span) == fold(text_)) {
         place_.emplace(std::move(whole), *span);
         place_->numbers = ValueReader::of(language_).numbers(place_->utterance);
       }
     }
     if (!place_) {
-      Utterance alone(text_, TokenizerVersion::second);
+      Utterance alone(text_);
       const TokenSpan all{0, alone.size() - 1};
       place_.emplace(std::move(alone), all);
       place_->numbers = ValueReader::of(language_).numbers(place_->utterance);
@@ -113,70 +114,131 @@ class ValueChecker::Words {
   mutable std::optional<Place> place_;
 };
 
-ValueChecker::ValueChecker(const Ontology& ontology) : language_(ontology.language) {
-  for (const ValueList& written : ontology.lists) {
-    List& list = lists_[written.name];
+/// A list, which is indexed when a slot first needs it.
+class ValueChecker::List {
+ public:
+  struct Index {
+    Spellings values;
+    /// Places in `values`, by folded form and by loose key.
+    TextMap<std::vector<int>> exact;
+    TextMap<std::vector<int>> loose;
+  };
+
+  explicit List(std::shared_ptr<const ValueList> written) : written_(std::move(written)) {}
+
+  const Index& index(const std::string& language) const {
+    std::call_once(indexed_, [&] { index_ = index_of(*written_, ValueReader::of(language)); });
+    return index_;
+  }
+
+ private:
+  static Index index_of(const ValueList& list, const ValueReader& reader) {
+    Index index;
     std::vector<std::string> values;
     const auto add_form = [&](const std::string& form) {
       const Utterance words(form);
       const int place = static_cast<int>(values.size()) - 1;
-      list.exact[words.folded()].push_back(place);
-      for (const std::string& key : LooseKeys::of(words, ValueReader::of(language_))) {
-        list.loose[key].push_back(place);
+      index.exact[words.folded()].push_back(place);
+      for (const std::string& key : LooseKeys::of(words, reader)) {
+        index.loose[key].push_back(place);
       }
     };
-    for (const ListEntry& entry : written.entries) {
+    for (const ListEntry& entry : list.entries) {
       add_form(values.emplace_back(entry.value));
       std::ranges::for_each(entry.synonyms, add_form);
     }
-    list.values = Spellings(std::move(values));
+    index.values = Spellings(std::move(values));
+    return index;
   }
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      for (const SlotSpec& slot : intent.slots) {
-        for (const std::string& source : slot.rule.patterns) {
-          patterns_.try_emplace(source, source);
-        }
-      }
+
+  std::shared_ptr<const ValueList> written_;
+  mutable std::once_flag indexed_;
+  mutable Index index_;
+};
+
+ValueChecker::ValueChecker(const std::shared_ptr<const Ontology>& ontology)
+    : language_(ontology->language) {
+  Lists lists;
+  for (const ValueList& list : ontology->lists) {
+    lists[list.name] = std::make_shared<List>(std::shared_ptr<const ValueList>(ontology, &list));
+  }
+  lists_ = std::make_shared<Lists>(std::move(lists));
+  Patterns patterns;
+  compile_patterns(*ontology, patterns);
+  patterns_ = std::make_shared<Patterns>(std::move(patterns));
+}
+
+ValueChecker ValueChecker::with(const std::vector<ValueList>& lists, ListEffect effect,
+                                std::optional<Now> now) const {
+  ValueChecker changed = *this;
+  for (const ValueList& list : lists) {
+    changed.overlay_[list.name] =
+        std::make_shared<List>(std::make_shared<ValueList>(without_blanks(list)));
+  }
+  changed.effect_ = effect;
+  changed.now_ = now;
+  return changed;
+}
+
+ValueRule ValueChecker::rule_of(const SlotSpec& slot) const {
+  if (!overlay_.contains(slot.name) || lists_->contains(slot.name)) {
+    return slot.rule;
+  }
+  ValueRule rule = effect_ == ListEffect::adds ? slot.rule : ValueRule();
+  rule.lists.push_back(slot.name);
+  return rule;
+}
+
+auto ValueChecker::lists_of(const ValueRule& rule) const -> std::vector<const List*> {
+  std::vector<const List*> all;
+  for (const std::string& name : rule.lists) {
+    const auto own = lists_->find(name);
+    const auto brought = overlay_.find(name);
+    if (own != lists_->end() && (brought == overlay_.end() || effect_ == ListEffect::adds)) {
+      all.push_back(own->second.get());
+    }
+    if (brought != overlay_.end()) {
+      all.push_back(brought->second.get());
     }
   }
+  return all;
 }
 
 ValueChecker::Entries ValueChecker::entries_for(const std::string& words,
                                                 const ValueRule& rule) const {
   Entries found;
-  const auto look_up = [&](const std::vector<std::string>& keys, auto List::* index) {
-    for (const std::string& name : rule.lists) {
-      const List& list = lists_.at(name);
+  const auto look_up = [&](const std::vector<std::string>& keys, auto List::Index::* by_key) {
+    for (const List* list : lists_of(rule)) {
+      const List::Index& index = list->index(language_);
       std::set<int> places;
       for (const std::string& key : keys) {
-        if (const auto entry = (list.*index).find(key); entry != (list.*index).end()) {
+        if (const auto entry = (index.*by_key).find(key); entry != (index.*by_key).end()) {
           places.insert(entry->second.begin(), entry->second.end());
         }
       }
       std::ranges::transform(places, std::back_inserter(found.values),
-                             [&](int place) { return list.values.names()[place]; });
+                             [&](int place) { return index.values.names()[place]; });
     }
   };
   if (rule.lists.empty()) {
     return found;
   }
-  // The model that gave the frame may have had either tokeniser.
-  const Utterance text(words, TokenizerVersion::second);
-  const std::string spaced = fold(words);
-  look_up({spaced}, &List::exact);
-  if (found.values.empty() || spaced != text.folded()) {
+  // To some models, words that fold in two ways are only loosely the entry.
+  const Utterance text(words);
+  look_up({text.folded()}, &List::Index::exact);
+  if (found.values.empty() || foldings(words).size() > 1) {
     found.loose = true;
     found.values.clear();
-    look_up(LooseKeys::of(text, ValueReader::of(language_)), &List::loose);
+    look_up(LooseKeys::of(text, ValueReader::of(language_)), &List::Index::loose);
   }
   return found;
 }
 
 bool ValueChecker::matches_pattern(const std::string& words, const ValueRule& rule) const {
   return std::ranges::any_of(rule.patterns, [&](const std::string& source) {
-    const Pattern& pattern = patterns_.at(source);
-    return pattern.matches(fold(words)) || pattern.matches(fold(words, TokenizerVersion::second));
+    return std::ranges::any_of(foldings(words), [&](const std::string& folded) {
+      return patterns_->at(source).matches(folded);
+    });
   });
 }
 
@@ -203,12 +265,12 @@ std::optional<Violation> ValueChecker::check(const Slot& slot, const ValueRule& 
     return std::nullopt;
   }
   const Resolved& given = *slot.resolved;
-  if (given.type == ValueType::time && given.now.empty() &&
+  const std::optional<Now> now = now_ ? now_ : Now::read(given.now);
+  if (given.type == ValueType::time && !now &&
       std::ranges::count(rule.types, ValueType::time, &TypeRule::type) > 0) {
     return std::nullopt;
   }
-  const std::optional<Resolved> meant =
-      words.resolve(rule.types, Now::read(given.now).value_or(Now::from_clock()));
+  const std::optional<Resolved> meant = words.resolve(rule.types, now.value_or(Now::from_clock()));
   const std::optional<std::string> fault =
       meant ? difference(given, *meant) : "is read by none of the slot's types";
   return fault ? std::optional(Violation{"wrong_resolved", about(slot, *fault)}) : std::nullopt;
@@ -218,8 +280,7 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
                                                    const Words& words, const Entries& entries,
                                                    bool said) const {
   const auto folds_alike = [&](const std::string& text) {
-    return text == slot.value ||
-           fold(text, TokenizerVersion::second) == fold(slot.value, TokenizerVersion::second);
+    return text == slot.value || fold(text) == fold(slot.value);
   };
   const bool verbatim = folds_alike(words.text()) || nfkc(words.text()) == slot.value ||
                         nfkc_of_value(words.text()) == slot.value;
@@ -255,8 +316,8 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
                      about(slot, "is not what " + quote(words.text()) + " means")};
   }
   std::vector<std::string> closest_of_each;
-  for (const std::string& name : rule.lists) {
-    if (std::optional<std::string> closest = lists_.at(name).values.closest(slot.value)) {
+  for (const List* list : lists_of(rule)) {
+    if (std::optional<std::string> closest = list->index(language_).values.closest(slot.value)) {
       closest_of_each.push_back(*std::move(closest));
     }
   }

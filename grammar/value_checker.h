@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,14 +11,30 @@
 #include "ontology/pattern.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
+#include "values/now.h"
 
 namespace espalier {
+
+/// What a request's list does to the ontology's list of its name, or else to the slots of that
+/// name.
+enum class ListEffect {
+  replaces,
+  /// As in training, where a row may have a value that its own list lacks.
+  adds,
+};
 
 /// The part of the validator that checks one slot's value against its rule.
 class ValueChecker {
  public:
   /// The lists that `ontology` names must exist.
-  explicit ValueChecker(const Ontology& ontology);
+  explicit ValueChecker(const std::shared_ptr<const Ontology>& ontology);
+
+  /// One for a request with these lists and this `now`. It shares all of the ontology's.
+  ValueChecker with(const std::vector<ValueList>& lists, ListEffect effect,
+                    std::optional<Now> now) const;
+
+  /// What `slot` takes, given the request's lists.
+  ValueRule rule_of(const SlotSpec& slot) const;
 
   /// What is wrong with the value, `candidates` or `resolved` of `slot`, if anything is. `input`
   /// may be null. `located` says that the slot's offsets are right, and so that it was said.
@@ -35,20 +51,20 @@ class ValueChecker {
  private:
   class Words;
 
-  struct List {
-    Spellings values;
-    /// Places in `values`, by folded form and by loose key.
-    TextMap<std::vector<int>> exact;
-    TextMap<std::vector<int>> loose;
-  };
+  class List;
+  using Lists = TextMap<std::shared_ptr<const List>>;
 
+  std::vector<const List*> lists_of(const ValueRule& rule) const;
   bool matches_pattern(const std::string& words, const ValueRule& rule) const;
   std::optional<Violation> check_value(const Slot& slot, const ValueRule& rule, const Words& words,
                                        const Entries& entries, bool said) const;
 
   std::string language_;
-  TextMap<List> lists_;
-  std::map<std::string, Pattern> patterns_;
+  std::shared_ptr<const Lists> lists_;
+  std::shared_ptr<const Patterns> patterns_;
+  Lists overlay_;
+  ListEffect effect_ = ListEffect::replaces;
+  std::optional<Now> now_;
 };
 
 }  // namespace espalier

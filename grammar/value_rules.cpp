@@ -70,14 +70,8 @@ SpanTable SpanTable::part(TokenSpan span) const {
   return part;
 }
 
-ValueRules::ValueRules(CompiledLists::Shared lists)
-    : lists_(std::move(lists)), list_uses_(lists_->count()) {
-  const std::vector<ValueList> no_lists;
-  add({}, ListIndex(no_lists));
-}
-
-int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::string& owner) {
-  const auto [known, added] = rules_.try_emplace({rule, owner}, static_cast<int>(rules_.size()));
+int ValueRules::add(const LinkedRule& rule, const Patterns& compiled) {
+  const auto [known, added] = rules_.try_emplace(rule, static_cast<int>(rules_.size()));
   const int index = known->second;
   if (!added) {
     return index;
@@ -86,17 +80,21 @@ int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::st
     reader_ = &reader();
   }
   std::vector<ValueId>& learnt = compiled_.emplace_back(CompiledRule{.types = rule.types}).learnt;
-  for (int place = 0; const std::string& name : rule.lists) {
-    const int list = Outline::number_of(*lists.find(name));
-    list_uses_[list].push_back({index, place++});
-    std::ranges::copy(lists_->learnt_values(list), std::back_inserter(learnt));
+  for (int place = 0; const ListRef& list : rule.lists) {
+    const Use use{index, place++};
+    if (list.number != ListRef::none) {
+      list_uses_.resize(std::max<std::size_t>(list_uses_.size(), list.number + 1));
+      list_uses_[list.number].push_back(use);
+    }
+    if (list.overlay_name) {
+      overlay_uses_[*list.overlay_name].push_back(use);
+    }
+    std::ranges::copy(list.learnt, std::back_inserter(learnt));
   }
   std::ranges::sort(learnt);
   learnt.erase(std::ranges::unique(learnt).begin(), learnt.end());
   for (const std::string& source : rule.patterns) {
-    auto use = patterns_.find(source);
-    use = use != patterns_.end() ? use : patterns_.emplace(source, Pattern(source)).first;
-    use->second.rules.push_back(index);
+    patterns_.try_emplace(source, compiled.at(source)).first->second.rules.push_back(index);
   }
   for (int place = 0; const TypeRule& type : rule.types) {
     types_[type.type].push_back({index, place++});
@@ -104,51 +102,53 @@ int ValueRules::add(const ValueRule& rule, const ListIndex& lists, const std::st
   return index;
 }
 
-ValueId ValueRules::lookup(int rule, std::string_view text) const {
+auto ValueRules::uses_of(const CompiledLists& layer, int list) const -> std::span<const Use> {
+  if (&layer == lists_.get()) {
+    return list < std::ssize(list_uses_) ? list_uses_[list] : std::span<const Use>();
+  }
+  const auto found = overlay_uses_.find(layer.name_of(list));
+  return found != overlay_uses_.end() ? found->second : std::span<const Use>();
+}
+
+ValueId ValueRules::lookup(int rule, std::string_view text, const CompiledLists* overlay) const {
   const std::string folded = fold(text);
   // The value that is spelt most like the text wins, and then the first in the rule's lists.
   std::tuple least{1, 0, 0};
   ValueId best = ValueId::none;
-  lists_->for_each_index([&](const EntryIndex& index) {
-    for (const auto [list, value, order] : index.lookup(folded)) {
-      const int fit = ((*this)[value] == text) + (fold((*this)[value]) == folded);
-      for (const Use use : list_uses_[list]) {
+  const auto look_in = [&](const CompiledLists& layer) {
+    for (const auto [list, value, order] : layer.index().lookup(folded)) {
+      const int fit = (layer[value] == text) + (fold(layer[value]) == folded);
+      for (const Use use : uses_of(layer, list)) {
         if (const std::tuple rank{-fit, use.place, order}; use.rule == rule && rank < least) {
           least = rank;
           best = value;
         }
       }
     }
-  });
+  };
+  look_in(*lists_);
+  if (overlay != nullptr) {
+    look_in(*overlay);
+  }
   return best;
 }
 
-bool ValueRules::is_listed(std::string_view folded) const {
-  bool listed = false;
-  lists_->for_each_index([&](const EntryIndex& index) {
-    for (const EntryIndex::Meaning& meaning : index.lookup(folded)) {
-      listed |= !list_uses_[meaning.owner].empty();
-    }
-  });
-  return listed;
+bool ValueRules::is_listed(std::string_view folded, const CompiledLists* overlay) const {
+  const auto is_in = [&](const CompiledLists& layer) {
+    return std::ranges::any_of(layer.index().lookup(folded), [&](EntryIndex::Posting posting) {
+      return !uses_of(layer, posting.list).empty();
+    });
+  };
+  return is_in(*lists_) || (overlay != nullptr && is_in(*overlay));
 }
 
 void ValueRules::find_entries(const Utterance& utterance, const SpokenNumbers& numbers,
-                              const EntryIndex& more, std::vector<Found>& found) const {
-  const auto add_entry = [&](Use use, TokenSpan span, EntryIndex::Meaning meaning, bool loose) {
+                              const CompiledLists& layer, std::vector<Found>& found) const {
+  layer.index().find(utterance, numbers, *reader_, [&](TokenSpan span, auto posting, bool loose) {
     const Rank rank = loose ? Rank::loose_entry : Rank::exact_entry;
-    found.push_back(
-        {use.rule, span, rank, {use.place, meaning.order}, MatchKind::list, meaning.value});
-  };
-  lists_->for_each_index([&](const EntryIndex& index) {
-    index.find(utterance, numbers, reader(), [&](TokenSpan span, auto meaning, bool loose) {
-      for (const Use use : list_uses_[meaning.owner]) {
-        add_entry(use, span, meaning, loose);
-      }
-    });
-  });
-  more.find(utterance, numbers, reader(), [&](TokenSpan span, auto meaning, bool loose) {
-    add_entry({meaning.owner, -1}, span, meaning, loose);
+    for (const auto [rule, place] : uses_of(layer, posting.list)) {
+      found.push_back({rule, span, rank, {place, posting.order}, MatchKind::list, posting.value});
+    }
   });
 }
 
@@ -218,16 +218,19 @@ void ValueRules::tabulate(std::vector<Found> found, SpanTable& table) const {
   }
 }
 
-SpanTable ValueRules::match(const Utterance& utterance, const EntryIndex& more) const {
-  SpanTable table;
+SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared overlay) const {
+  SpanTable table{.overlay = std::move(overlay)};
   table.tokens.reserve(utterance.size());
   for (int at = 0; at < utterance.size(); ++at) {
     table.tokens.push_back({TextHash{}(utterance.folded({at, at})), utterance.tokens()[at].glued});
   }
   std::vector<Found> found;
-  if (reader_ != nullptr || !more.empty()) {
+  if (reader_ != nullptr) {
     table.numbers = reader().numbers(utterance);
-    find_entries(utterance, table.numbers, more, found);
+    find_entries(utterance, table.numbers, *lists_, found);
+    if (table.overlay) {
+      find_entries(utterance, table.numbers, *table.overlay, found);
+    }
     find_types(utterance, table.numbers, found);
   }
   find_patterns(utterance, table.numbers, found);

@@ -8,7 +8,6 @@
 #include "espalier/ontology.h"
 #include "grammar/compiled_lists.h"
 #include "grammar/tables.h"
-#include "ontology/name_index.h"
 #include "ontology/pattern.h"
 #include "ontology/value_types.h"
 
@@ -23,6 +22,8 @@ struct SpanTable {
   /// first, in order.
   std::vector<std::pair<int, ValueId>> other_entries = {};
   SpokenNumbers numbers = {};
+  /// The lists that were matched besides the ontology's, or null.
+  CompiledLists::Shared overlay = nullptr;
 
   SpanView view() const {
     return {static_cast<int>(tokens.size()),
@@ -40,38 +41,48 @@ struct SpanTable {
   std::vector<ValueId> entries_of(const Match& match) const;
 };
 
+/// A ValueRule's lists, patterns and types, with the lists' names looked up.
+struct LinkedRule {
+  std::vector<ListRef> lists = {};
+  std::vector<std::string> patterns = {};
+  std::vector<TypeRule> types = {};
+
+  auto operator<=>(const LinkedRule&) const = default;
+};
+
 /// An ontology's lists, patterns and types, indexed so that one pass over an utterance serves every
 /// slot.
 class ValueRules {
  public:
-  /// The rule that takes nothing.
-  static constexpr int nothing = 0;
+  explicit ValueRules(CompiledLists::Shared lists) : lists_(std::move(lists)) {}
 
-  explicit ValueRules(CompiledLists::Shared lists);
+  /// The number of `rule`, whose patterns are among `compiled`. Equal rules share one.
+  int add(const LinkedRule& rule, const Patterns& compiled);
 
-  /// The number of `rule`, whose lists are among `lists`, which are an Outline's. Equal rules share
-  /// one, unless their `owner` differs.
-  int add(const ValueRule& rule, const ListIndex& lists, const std::string& owner = {});
+  // In these three, `overlay` may be null.
 
   /// Where several take a span, an exact entry comes first, then a pattern, a loose entry and a
-  /// type. The entries of `more` belong to rules. They match as a list's do, but have no value.
-  SpanTable match(const Utterance& utterance, const EntryIndex& more = {}) const;
+  /// type.
+  SpanTable match(const Utterance& utterance, CompiledLists::Shared overlay = nullptr) const;
 
   /// The canonical value that `text` is, or is a way of saying, under `rule`, or none.
-  ValueId lookup(int rule, std::string_view text) const;
+  ValueId lookup(int rule, std::string_view text, const CompiledLists* overlay = nullptr) const;
 
   /// Whether `folded` is exactly an entry of any list.
-  bool is_listed(std::string_view folded) const;
+  bool is_listed(std::string_view folded, const CompiledLists* overlay) const;
 
   /// The values of `rule` that the model has learnt to imply, in increasing order.
   const std::vector<ValueId>& learnt_values_of(int rule) const { return compiled_[rule].learnt; }
   const std::vector<TypeRule>& types_of(int rule) const { return compiled_[rule].types; }
 
-  const std::string& operator[](ValueId value) const { return (*lists_)[value]; }
+  const CompiledLists& lists() const { return *lists_; }
 
-  const ValueReader& reader() const {
-    return reader_ != nullptr ? *reader_ : ValueReader::of(lists_->language());
+  /// The text of a value that is learnt, or is of a match in `spans`.
+  const std::string& text_of(ValueId value, const SpanTable& spans) const {
+    return (spans.overlay ? *spans.overlay : *lists_)[value];
   }
+
+  const ValueReader& reader() const { return reader_ != nullptr ? *reader_ : lists_->reader(); }
 
  private:
   struct CompiledRule {
@@ -93,8 +104,11 @@ class ValueRules {
     int place;
   };
 
+  /// The rules that take the entries of a list of `layer`, which is `lists_` or an overlay.
+  std::span<const Use> uses_of(const CompiledLists& layer, int list) const;
+
   void find_entries(const Utterance& utterance, const SpokenNumbers& numbers,
-                    const EntryIndex& more, std::vector<Found>& found) const;
+                    const CompiledLists& layer, std::vector<Found>& found) const;
   void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                      std::vector<Found>& found) const;
   void find_types(const Utterance& utterance, const SpokenNumbers& numbers,
@@ -104,10 +118,11 @@ class ValueRules {
   CompiledLists::Shared lists_;
   /// Null until a list or a type needs it, since it takes a while to make.
   const ValueReader* reader_ = nullptr;
-  std::map<std::pair<ValueRule, std::string>, int> rules_;
+  std::map<LinkedRule, int> rules_;
   std::vector<CompiledRule> compiled_;
-  /// For each of `lists_`.
+  /// By a list's number, and by its name in an overlay.
   std::vector<std::vector<Use>> list_uses_;
+  TextMap<std::vector<Use>> overlay_uses_;
   std::map<std::string, PatternUse> patterns_;
   std::map<ValueType, std::vector<Use>> types_;
 };

@@ -14,10 +14,10 @@ void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, 
   if (match.kind == MatchKind::pattern) {
     slot.value = nfkc_of_value(slot.value);
   } else if (match.value != ValueId::none) {
-    slot.value = rules[match.value];
+    slot.value = rules.text_of(match.value, spans);
     if (const std::vector<ValueId> entries = spans.entries_of(match); entries.size() > 1) {
       std::ranges::transform(entries, std::back_inserter(slot.candidates),
-                             [&](ValueId value) { return rules[value]; });
+                             [&](ValueId value) { return rules.text_of(value, spans); });
     }
   }
 }
@@ -27,12 +27,10 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
   const std::string& name = grammar.inventory()[filling.slot].name;
   const ValueRules& rules = grammar.rules();
   if (filling.implied) {
-    return {name, rules[filling.value]};
+    return {name, rules.text_of(filling.value, spans)};
   }
   const std::string_view said = utterance.text(filling.span);
-  Slot slot{name,
-            utterance.version() == TokenizerVersion::first ? std::string(said) : close_up(said),
-            std::nullopt, utterance.offsets(filling.span)};
+  Slot slot{name, utterance.value(filling.span), std::nullopt, utterance.offsets(filling.span)};
   const Automaton automaton = grammar.automaton(spans);
   const Field* field = automaton.find_field(intent, filling.slot);
   const auto [first, last] = filling.span;
@@ -99,7 +97,7 @@ std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& 
   return clauses;
 }
 
-std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& actions) {
+std::vector<Action> linearize(std::vector<Clause> clauses, const ActionSpace& actions) {
   std::vector<Action> walk;
   for (Clause& clause : clauses) {
     walk.push_back(actions.of(clause.intent));

@@ -29,7 +29,7 @@ struct Clause {
 std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& actions);
 
 /// The walk of `clauses`, with each one's fillings sorted. It may not be legal.
-std::vector<Action> spell(std::vector<Clause> clauses, const ActionSpace& actions);
+std::vector<Action> linearize(std::vector<Clause> clauses, const ActionSpace& actions);
 
 /// The frame that `walk` spells, which is valid if the walk is legal. Its times count from `now`.
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,

@@ -15,9 +15,10 @@ namespace espalier {
 template <typename Value>
 class Cache {
  public:
-  static constexpr std::size_t most_values = 64;
   /// Of all the keys together. The latest value is kept however long its key is.
   static constexpr std::size_t most_key_bytes = std::size_t{4} << 20;
+
+  explicit Cache(std::size_t most_values = 64) : most_values_(most_values) {}
 
   /// The value for `key`, from `make` if none is kept. Other threads do not wait for `make`.
   template <typename Make>
@@ -52,13 +53,14 @@ class Cache {
     entries_.emplace_front(key, value);
     places_.emplace(entries_.front().first, entries_.begin());
     key_bytes_ += key.size();
-    while (entries_.size() > most_values || (entries_.size() > 1 && key_bytes_ > most_key_bytes)) {
+    while (entries_.size() > most_values_ || (entries_.size() > 1 && key_bytes_ > most_key_bytes)) {
       key_bytes_ -= entries_.back().first.size();
       places_.erase(entries_.back().first);
       dropped.splice(dropped.end(), entries_, std::prev(entries_.end()));
     }
   }
 
+  std::size_t most_values_;
   std::mutex mutex_;
   /// The latest first.
   Entries entries_;

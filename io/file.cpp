@@ -133,4 +133,22 @@ bool OutputFile::is_terminal() const {
   return isatty(descriptor_) != 0;
 }
 
+// The name stands for one byte of its folder. A folder takes only shared locks, so each claimant
+// takes one, and then looks for another's.
+NameLock::NameLock(const std::filesystem::path& path)
+    : folder_(open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  const auto byte = static_cast<off_t>(std::hash<std::string>{}(path.filename()) >> 2);
+  struct flock range = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  if (fcntl(folder_, F_OFD_SETLK, &range) == 0) {
+    range.l_type = F_WRLCK;
+    is_held_ = fcntl(folder_, F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK;
+  }
+}
+
+NameLock::~NameLock() {
+  if (folder_ >= 0) {
+    close(folder_);
+  }
+}
+
 }  // namespace espalier

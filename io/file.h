@@ -42,4 +42,21 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+/// A claim on a file's name, whether or not the file exists. It leaves nothing behind, however the
+/// process ends.
+class NameLock {
+ public:
+  explicit NameLock(const std::filesystem::path& path);
+  ~NameLock();
+  NameLock(const NameLock&) = delete;
+  NameLock& operator=(const NameLock&) = delete;
+
+  /// False if another had the name first. Where the file system has no locks, it is always true.
+  bool is_held() const { return is_held_; }
+
+ private:
+  int folder_;
+  bool is_held_ = true;
+};
+
 }  // namespace espalier

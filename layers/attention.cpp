@@ -148,13 +148,4 @@ torch::Tensor AttentionImpl::along_edges(const torch::Tensor& x, const Edges& ed
   return output->forward(torch::zeros_like(queries).index_add(1, edges.targets, messages));
 }
 
-AttentionMemory AttentionImpl::remember(const torch::Tensor& sequence,
-                                        const torch::Tensor& lengths) const {
-  return project_keys_values(sequence, lengths);
-}
-
-AttentionMemory AttentionImpl::remember_for_all(const torch::Tensor& sequence) const {
-  return project_shared_keys_values(sequence);
-}
-
 }  // namespace espalier::layers

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "io/quoting.h"
-#include "model/settings.h"
 #include "records/record_json.h"
 
 namespace espalier {
@@ -31,14 +30,12 @@ using CountRow = std::tuple<Json, Json, Json, std::int64_t>;
 
 std::vector<LabelCount> read_counts(const TensorFile& file) try {
   std::vector<LabelCount> counts;
-  if (file.metadata.contains("label_counts")) {
-    for (const auto& [intent, slot, value, count] :
-         json_entry<std::vector<CountRow>>(file, "label_counts")) {
-      counts.push_back(
-          {{intent.get<int>(), slot.is_null() ? std::nullopt : std::optional(slot.get<int>()),
-            value.is_null() ? std::nullopt : std::optional(value.get<std::string>())},
-           count});
-    }
+  for (const auto& [intent, slot, value, count] :
+       json_entry<std::vector<CountRow>>(file, "label_counts")) {
+    counts.push_back(
+        {{intent.get<int>(), slot.is_null() ? std::nullopt : std::optional(slot.get<int>()),
+          value.is_null() ? std::nullopt : std::optional(value.get<std::string>())},
+         count});
   }
   return counts;
 } catch (const Json::exception&) {
@@ -57,9 +54,6 @@ std::string print_counts(const std::vector<LabelCount>& counts) {
 
 /// Stored as its slope and its shift.
 Calibration read_calibration(const TensorFile& file, const std::string& key) {
-  if (!file.metadata.contains(key)) {
-    return {};
-  }
   const auto [slope, shift] = json_entry<std::pair<double, double>>(file, key);
   return {slope, shift};
 }
@@ -68,45 +62,20 @@ std::string print_calibration(const Calibration& line) {
   return Json::array({line.slope, line.shift}).dump();
 }
 
-Tokenizer read_tokenizer(const TensorFile& file) try {
-  const int version = json_entry<int>(file, "tokenizer_version");
-  if (version == static_cast<int>(TokenizerVersion::first)) {
-    return {};
-  }
-  if (const int latest = static_cast<int>(TokenizerVersion::second); version != latest) {
-    throw ModelError(
-        fmt::format("the model needs tokeniser version {}, and this Espalier has up to version {}",
-                    version, latest));
-  }
-  const auto learnt = json_entry<Json>(file, "tokenizer");
-  return {TokenizerVersion::second,
-          learnt.at("cuts_after_letters"),
-          learnt.at("cuts_after_digits"),
-          learnt.at("beginnings"),
-          learnt.at("endings"),
-          learnt.at("cuts_at_entries"),
-          learnt.value("inflections", Tokenizer::Words())};
-} catch (const Json::exception&) {
-  throw ModelError(R"(the model's "tokenizer" is malformed)");
-}
-
-std::string print_tokenizer(const Tokenizer& tokenizer) {
-  return Json{{"cuts_after_letters", tokenizer.cuts_after_letters},
-              {"cuts_after_digits", tokenizer.cuts_after_digits},
-              {"beginnings", tokenizer.beginnings},
-              {"endings", tokenizer.endings},
-              {"cuts_at_entries", tokenizer.cuts_at_entries},
-              {"inflections", tokenizer.inflections}}
-      .dump();
-}
-
-Options stored_options(const TensorFile& file) {
-  Options options{json_entry<decltype(Options::values)>(file, "options")};
-  options.values.merge(options_after_format(1).values);
-  return options;
-}
-
 }  // namespace
+
+Options ModelInfo::options_for(const Plugin& encoder) const {
+  if (encoder.weights_version != weights_version) {
+    throw ModelError(fmt::format(
+        "the model has version {} of {}'s weights, and {} reads version {}", weights_version,
+        encoder.name, encoder.files.shown().string(), encoder.weights_version));
+  }
+  Options all = options;
+  for (const OptionSpec& spec : encoder.options) {
+    all.values.emplace(spec.name, spec.default_value);
+  }
+  return all;
+}
 
 Tokenizer ModelInfo::make_tokenizer() const {
   Tokenizer whole = tokenizer;
@@ -115,10 +84,9 @@ Tokenizer ModelInfo::make_tokenizer() const {
 }
 
 ModelInfo ModelInfo::read(const TensorFile& file) {
-  Tokenizer tokenizer = read_tokenizer(file);
   return {entry(file, "plugin"),
           json_entry<std::uint32_t>(file, "weights_version"),
-          stored_options(file),
+          {json_entry<decltype(Options::values)>(file, "options")},
           Ontology::parse(entry(file, "ontology"), "the model's ontology"),
           json_entry<std::vector<std::string>>(file, "vocabulary"),
           json_entry<std::vector<std::string>>(file, "values"),
@@ -129,12 +97,12 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           file.metadata.contains("pretrained")
               ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
               : std::nullopt,
-          file.metadata.contains("kept_rows") ? entry(file, "kept_rows") : "",
-          std::move(tokenizer)};
+          entry(file, "kept_rows"),
+          Tokenizer::parse(entry(file, "tokenizer"))};
 }
 
 TensorFile ModelInfo::with(StoredTensors weights) const {
-  TensorFile file{{{"tokenizer_version", std::to_string(static_cast<int>(tokenizer.version))},
+  TensorFile file{{{"tokenizer", tokenizer.print()},
                    {"plugin", plugin},
                    {"weights_version", std::to_string(weights_version)},
                    {"options", Json(options.values).dump()},
@@ -147,9 +115,6 @@ TensorFile ModelInfo::with(StoredTensors weights) const {
                    {"intent_calibration", print_calibration(intent_calibration)},
                    {"kept_rows", kept_rows}},
                   std::move(weights)};
-  if (tokenizer.version != TokenizerVersion::first) {
-    file.metadata["tokenizer"] = print_tokenizer(tokenizer);
-  }
   if (pretrained) {
     file.metadata["pretrained"] = pretrained->print();
   }

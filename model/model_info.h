@@ -9,6 +9,7 @@
 #include "espalier/ontology.h"
 #include "espalier/options.h"
 #include "model/tensor_file.h"
+#include "plugins/plugin.h"
 #include "pretrained/spec.h"
 #include "records/calibration.h"
 #include "text/tokenizer.h"
@@ -19,6 +20,7 @@ namespace espalier {
 struct ModelInfo {
   std::string plugin;
   std::uint32_t weights_version = 0;
+  /// The plugin's, and the settings that it was trained with.
   Options options;
   Ontology ontology;
   /// The vocabulary's folded words.
@@ -37,6 +39,10 @@ struct ModelInfo {
   Tokenizer tokenizer = {};
 
   Tokenizer make_tokenizer() const;
+
+  /// `options`, with the default of any that `encoder` has gained. Throws ModelError if it does not
+  /// read this version of the weights.
+  Options options_for(const Plugin& encoder) const;
 
   /// Whether it sees what lists, patterns and types match.
   bool rule_evidence() const { return options.flag("rule_evidence"); }

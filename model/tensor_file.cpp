@@ -9,6 +9,7 @@
 #include "io/file.h"
 #include "io/quoting.h"
 #include "model/safetensors.h"
+#include "model/upgrade.h"
 
 namespace espalier {
 namespace {
@@ -60,6 +61,7 @@ TensorFile decode(const Safetensors& stored) {
     throw ModelError("it is damaged: its checksum does not match");
   }
   file.metadata.erase("checksum");
+  upgrade(file);
   return file;
 }
 

@@ -14,7 +14,7 @@
 namespace espalier {
 
 /// The version of model files and checkpoints that this build writes, and the latest that it reads.
-inline constexpr int format_version = 4;
+inline constexpr int format_version = 5;
 
 /// A tensor's bytes, little-endian and row by row.
 struct StoredTensor {
@@ -31,10 +31,8 @@ struct TensorFile {
   std::map<std::string, std::string> metadata;
   StoredTensors tensors;
 
-  /// Of the file that it was loaded from.
-  int version() const { return std::stoi(metadata.at("format_version")); }
-
-  /// Throws ModelError for a file that is damaged, foreign or of a later version.
+  /// A file of an earlier format is upgraded. Throws ModelError for one that is damaged, foreign or
+  /// of a later format.
   static TensorFile load(const std::filesystem::path& path);
 
   /// Writes under a temporary name and renames, so `path` is never half a file. Throws Error.

@@ -13,11 +13,10 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-/// `index` is that of `known`.
 template <typename Item>
-Item& counterpart(const std::vector<Item>& known, const NameIndex<Item>& index,
-                  const std::string& name, std::string_view what) {
-  Item* found = index.find(name);
+const Item& counterpart(const std::vector<Item>& known, const NameIndex<const Item>& index,
+                        const std::string& name, std::string_view what) {
+  const Item* found = index.find(name);
   if (found == nullptr) {
     throw OntologyError(fmt::format("the model was not trained with {} {}{}", what, quote(name),
                                     suggestion(name, names_of(known))));
@@ -97,29 +96,57 @@ std::string adopt_list(ValueList list, Ontology& ontology) {
   return ontology.lists.emplace_back(std::move(list)).name;
 }
 
-Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
-  // Names may hold dots, so a filter is compared with whole paths and never split.
-  std::vector<std::string> paths;
-  Ontology narrowed{ontology.lists, {}, ontology.language, ontology.rules, ontology.out_of_scope};
+OptionNames::OptionNames(const Ontology& ontology, const Ontology& model) {
   for (const DomainSpec& domain : ontology.domains) {
-    paths.push_back(domain.name);
-    DomainSpec kept{domain.name, {}, domain.description};
+    paths_.insert(domain.name);
     for (const IntentSpec& intent : domain.intents) {
-      paths.push_back(domain.name + "." + intent.name);
-      if (contains(filters, domain.name) || contains(filters, paths.back())) {
-        kept.intents.push_back(intent);
+      paths_.insert(domain.name + "." + intent.name);
+    }
+  }
+  const auto fillable = std::inserter(fillable_, fillable_.end());
+  for (const Ontology* each : {&ontology, &model}) {
+    std::ranges::move(names_of(each->lists), fillable);
+    for (const DomainSpec& domain : each->domains) {
+      for (const IntentSpec& intent : domain.intents) {
+        std::ranges::move(names_of(intent.slots), fillable);
       }
     }
-    if (!kept.intents.empty()) {
-      narrowed.domains.push_back(std::move(kept));
+  }
+}
+
+void OptionNames::check_lists(const std::vector<ValueList>& lists) const {
+  for (const ValueList& list : lists) {
+    if (!is_list_or_slot(list.name)) {
+      throw OntologyError(fmt::format("there is no list or slot {}{}", quote(list.name),
+                                      suggestion(list.name, lists_and_slots())));
     }
   }
+}
+
+void OptionNames::check_filters(const std::vector<std::string>& filters) const {
   for (const std::string& filter : filters) {
-    if (!contains(paths, filter)) {
+    if (!is_domain_or_intent(filter)) {
       throw OntologyError(fmt::format("the filter {} names no domain or intent{}", quote(filter),
-                                      suggestion(filter, paths)));
+                                      suggestion(filter, {paths_.begin(), paths_.end()})));
     }
   }
+}
+
+bool is_named_by(const std::vector<std::string>& filters, const std::string& domain,
+                 const std::string& intent) {
+  // Names may hold dots, so a filter is compared with whole paths and never split.
+  return contains(filters, domain) || contains(filters, domain + "." + intent);
+}
+
+Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
+  OptionNames(ontology, {}).check_filters(filters);
+  Ontology narrowed = ontology;
+  for (DomainSpec& domain : narrowed.domains) {
+    std::erase_if(domain.intents, [&](const IntentSpec& intent) {
+      return !is_named_by(filters, domain.name, intent.name);
+    });
+  }
+  std::erase_if(narrowed.domains, [](const DomainSpec& domain) { return domain.intents.empty(); });
   return narrowed;
 }
 
@@ -188,24 +215,8 @@ const SlotSpec* find_slot(const Ontology& ontology, std::string_view domain,
   return intent_spec == nullptr ? nullptr : find_named(intent_spec->slots, slot);
 }
 
-std::vector<std::string> fillable_names(const Ontology& ontology) {
-  std::vector<std::string> names = names_of(ontology.lists);
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      std::ranges::copy(names_of(intent.slots), std::back_inserter(names));
-    }
-  }
-  return names;
-}
-
-Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model) {
-  std::vector<std::string> known = fillable_names(ontology);
-  std::ranges::move(fillable_names(model), std::back_inserter(known));
+Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists) {
   for (const ValueList& list : lists) {
-    if (!contains(known, list.name)) {
-      throw OntologyError(fmt::format("there is no list or slot {}{}", quote(list.name),
-                                      suggestion(list.name, known)));
-    }
     if (find_named(ontology.lists, list.name) == nullptr) {
       close_slots(list, ontology);
     }
@@ -221,25 +232,23 @@ Ontology in_language_of(const Ontology& model, Ontology part) {
   return part;
 }
 
-Ontology widen(const Ontology& model, const Ontology& request) {
-  Ontology wide = model;
-  wide.language = request.language;
-  ListAdoption lists(request, model, wide);
-  const NameIndex domains(wide.domains);
-  for (const DomainSpec& wanted_domain : request.domains) {
-    DomainSpec& domain = counterpart(wide.domains, domains, wanted_domain.name, "the domain");
+void check_part_of(const Ontology& model, const Ontology& part) {
+  const NameIndex domains(model.domains);
+  for (const DomainSpec& wanted_domain : part.domains) {
+    const DomainSpec& domain =
+        counterpart(model.domains, domains, wanted_domain.name, "the domain");
     const NameIndex intents(domain.intents);
     const std::string its_intent = quote(domain.name) + "'s intent";
     for (const IntentSpec& wanted_intent : wanted_domain.intents) {
-      IntentSpec& intent = counterpart(domain.intents, intents, wanted_intent.name, its_intent);
+      const IntentSpec& intent =
+          counterpart(domain.intents, intents, wanted_intent.name, its_intent);
       const NameIndex slots(intent.slots);
       const std::string its_slot = quote(intent.name) + "'s slot";
       for (const SlotSpec& wanted : wanted_intent.slots) {
-        widen_slot(counterpart(intent.slots, slots, wanted.name, its_slot), wanted, lists);
+        counterpart(intent.slots, slots, wanted.name, its_slot);
       }
     }
   }
-  return wide;
 }
 
 Ontology grow(const Ontology& model, const Ontology& more) {

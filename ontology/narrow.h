@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,29 @@ namespace espalier {
 /// Adds `list` to `ontology` unless it is there, and returns its name, which changes if another
 /// list has it.
 std::string adopt_list(ValueList list, Ontology& ontology);
+
+/// The names that a request's `only` and `lists` may use.
+class OptionNames {
+ public:
+  /// `ontology` is a part of `model`, whose lists and slots may be filled too.
+  OptionNames(const Ontology& ontology, const Ontology& model);
+
+  std::vector<std::string> lists_and_slots() const { return {fillable_.begin(), fillable_.end()}; }
+  bool is_list_or_slot(const std::string& name) const { return fillable_.contains(name); }
+  bool is_domain_or_intent(const std::string& path) const { return paths_.contains(path); }
+
+  // Each throws OntologyError for a name that is not one of these.
+  void check_lists(const std::vector<ValueList>& lists) const;
+  void check_filters(const std::vector<std::string>& filters) const;
+
+ private:
+  std::set<std::string> paths_;
+  std::set<std::string> fillable_;
+};
+
+/// Whether one of `filters` names the intent, or its domain.
+bool is_named_by(const std::vector<std::string>& filters, const std::string& domain,
+                 const std::string& intent);
 
 /// The part of `ontology` that `filters` name, each as DOMAIN or DOMAIN.INTENT.
 /// Throws OntologyError for a filter that names nothing.
@@ -25,19 +49,14 @@ Ontology with_templates_of(const Ontology& source, Ontology ontology);
 /// `ontology` as a model keeps it, and as parsing sees it.
 Ontology without_templates(Ontology ontology);
 
-/// Those of its lists and slots, after which a request may name its own lists.
-std::vector<std::string> fillable_names(const Ontology& ontology);
-
-/// `ontology`, which is a part of `model`, with `lists` put in as RequestOptions describes.
-/// Throws OntologyError for one that is named after no list and no slot of either.
-Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists, const Ontology& model);
+/// `ontology`, with `lists` put in as RequestOptions describes.
+Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists);
 
 /// `part`, which takes the language of `model` unless it names one other than the default.
 Ontology in_language_of(const Ontology& model, Ontology part);
 
-/// `model`, with each slot also taking whatever `request` lets it take.
-/// Throws OntologyError if `request` has a domain, intent or slot that `model` lacks.
-Ontology widen(const Ontology& model, const Ontology& request);
+/// Throws OntologyError if `part` has a domain, intent or slot that `model` lacks.
+void check_part_of(const Ontology& model, const Ontology& part);
 
 /// `model`, with the domains, intents and slots of `more` that it lacks. A slot that takes any span
 /// also takes what `more` lets it take. Any other keeps its rule, which its author chose.

@@ -167,7 +167,7 @@ void add_templates(const syntax::File& file, Ontology& ontology) {
       add(own.templates, intent++->templates);
     }
   }
-  checker.check_out_of_scope(file.out_of_scope, fillable_names(ontology));
+  checker.check_out_of_scope(file.out_of_scope, OptionNames(ontology, {}).lists_and_slots());
   add(file.out_of_scope, ontology.out_of_scope);
 }
 

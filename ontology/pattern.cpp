@@ -80,4 +80,16 @@ std::vector<int> Pattern::matching_beginnings(std::string_view folded,
   return places;
 }
 
+void compile_patterns(const Ontology& ontology, Patterns& patterns) {
+  for (const DomainSpec& domain : ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      for (const SlotSpec& slot : intent.slots) {
+        for (const std::string& source : slot.rule.patterns) {
+          patterns.try_emplace(source, source);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace espalier

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "espalier/ontology.h"
 
 namespace re2 {
 class RE2;
@@ -37,5 +40,11 @@ class Pattern {
   bool sees_edges_;
   std::shared_ptr<ForLongTexts> for_long_texts_;
 };
+
+/// By their sources.
+using Patterns = std::map<std::string, Pattern>;
+
+/// Adds those of the slots of `ontology`.
+void compile_patterns(const Ontology& ontology, Patterns& patterns);
 
 }  // namespace espalier

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -54,28 +55,38 @@ nb::object to_python(const Json& json) {
 }
 
 /// A lone surrogate comes through as bytes that are not UTF-8, and so fails only its own text.
-std::vector<Request> requests_for(const nb::iterable& texts) {
-  std::vector<Request> requests;
+std::vector<InputRow> rows_for(const nb::iterable& texts) {
+  std::vector<InputRow> rows;
   for (const nb::handle text : texts) {
     if (!nb::isinstance<nb::str>(text)) {
-      const std::string message = fmt::format("texts[{}] must be a str, not {}", requests.size(),
-                                              nb::inst_name(text).c_str());
+      const std::string message =
+          fmt::format("texts[{}] must be a str, not {}", rows.size(), nb::inst_name(text).c_str());
       throw nb::type_error(message.c_str());
     }
     const nb::bytes bytes(own(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
-    requests.push_back({.input = {bytes.c_str(), bytes.size()}, .line = requests.size() + 1});
+    rows.push_back({.request = {{bytes.c_str(), bytes.size()}}, .line = rows.size() + 1});
   }
-  return requests;
+  return rows;
 }
 
-/// Moves out up to `count` of `requests`, and fewer if they are long, so that Ctrl-C is soon heard.
-std::vector<Request> take(std::span<Request>& requests, std::size_t count) {
+/// As JSON, by the places of the texts that have any.
+using OwnOptions = std::map<std::size_t, std::string>;
+
+/// Moves out up to `count` of `rows`, and fewer if they are long, so that Ctrl-C is soon heard.
+std::vector<InputRow> take(std::span<InputRow>& rows, const OwnOptions& options,
+                           std::size_t count) {
   constexpr std::size_t usual_bytes = 64;
-  std::vector<Request> chunk;
-  for (std::size_t bytes = 0;
-       !requests.empty() && chunk.size() < count && bytes < count * usual_bytes;
-       requests = requests.subspan(1)) {
-    bytes += chunk.emplace_back(std::move(requests.front())).input.size();
+  // A list's bytes cost about so many times less than a text's.
+  constexpr std::size_t option_bytes_per_byte = 16;
+  std::vector<InputRow> chunk;
+  for (std::size_t bytes = 0; !rows.empty() && chunk.size() < count && bytes < count * usual_bytes;
+       rows = rows.subspan(1)) {
+    InputRow& row = chunk.emplace_back(std::move(rows.front()));
+    bytes += row.request.text.size();
+    if (const auto found = options.find(row.line - 1); found != options.end()) {
+      set_options(row, found->second);
+      bytes += found->second.size() / option_bytes_per_byte;
+    }
   }
   return chunk;
 }
@@ -87,62 +98,56 @@ void raise_any_signal() {
   }
 }
 
-/// Streams `requests` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
-void parse_into(nb::list& records, const RecordParser& parser, std::span<Request> requests,
-                int threads) {
-  const std::size_t chunk_size = chunk_lines(Inference::of(parser.parser()).device());
-  std::vector<Json> made(requests.size());
+/// Streams `rows` into `records`, holding the GIL only to add a chunk's and to notice Ctrl-C.
+void parse_into(nb::list& records, const RecordParser& parser, std::span<InputRow> rows,
+                const OwnOptions& own_options, int threads) {
+  const std::size_t chunk_size = chunk_lines(parser.engine());
+  std::vector<Json> made(rows.size());
   const Stages stages{
       .read =
           [&](bool /*may_wait*/) {
-            if (!requests.empty() && requests.size() < made.size()) {
+            if (!rows.empty() && rows.size() < made.size()) {
               raise_any_signal();
             }
-            return take(requests, chunk_size);
+            return take(rows, own_options, chunk_size);
           },
       .print =
-          [&](const Request& request, const Outcome& outcome) {
-            made[request.line - 1] = parser.record(request, outcome);
+          [&](const InputRow& row, const Outcome& outcome) {
+            made[row.line - 1] = parser.record(row, outcome);
             return std::string();
           },
       .write =
           [&](const Chunk& chunk) {
             const nb::gil_scoped_acquire gil;
-            for (const Request& request : chunk.requests) {
-              records.append(to_python(std::exchange(made[request.line - 1], {})));
+            for (const InputRow& row : chunk.rows) {
+              records.append(to_python(std::exchange(made[row.line - 1], {})));
             }
           },
   };
   // Waking a thread costs more than it saves on a few texts.
   constexpr int texts_for_a_thread = 4;
   const int useful = std::max(1, static_cast<int>(made.size() / texts_for_a_thread));
-  parse_stream(parser.parser(), stages, std::min(threads, useful));
+  parse_stream(parser.engine(), stages, std::min(threads, useful));
 }
 
 nb::list parse(const RecordParser& parser, const nb::iterable& texts, std::string_view options,
-               std::optional<int> threads) {
-  std::vector<Request> requests = requests_for(texts);
+               const OwnOptions& own_options, std::optional<int> threads) {
+  std::vector<InputRow> rows = rows_for(texts);
   nb::list records;
   {
     const nb::gil_scoped_release no_gil;
-    parse_into(records, parser.with(options), requests, threads.value_or(available_threads()));
+    parse_into(records, parser.with(options), rows, own_options,
+               threads.value_or(available_threads()));
   }
   return records;
 }
 
-/// An ontology, ready to check records against.
-struct CheckedOntology {
-  Ontology ontology;
-  EmptyLists empty_lists = EmptyLists::refused;
-  Validator validator{ontology, empty_lists};
-};
-
-nb::object validate(const CheckedOntology& checked, std::string_view json) {
+nb::object validate(const Validator& validator, std::string_view json) {
   Json faults = Json::array();
   {
     const nb::gil_scoped_release no_gil;
     try {
-      faults = faults_of(parse_json(json), checked.validator);
+      faults = faults_of(parse_json(json), validator);
     } catch (const InputError& error) {
       faults.push_back(write_fault({error.code(), error.what()}));
     }
@@ -151,10 +156,10 @@ nb::object validate(const CheckedOntology& checked, std::string_view json) {
 }
 
 RecordParser open_parser(const std::optional<std::filesystem::path>& model,
-                         std::string_view options, const CheckedOntology* narrowed) {
+                         std::string_view options, const Validator* narrowed) {
   return RecordParser::open(
-      model.value_or(Parser::bundled_model()), parse_json(options),
-      {.ontology = narrowed == nullptr ? std::nullopt : std::optional(narrowed->ontology)});
+      model.value_or(Parser::bundled_model()), options,
+      {.ontology = narrowed == nullptr ? std::nullopt : std::optional(narrowed->ontology())});
 }
 
 void define(nb::module_& module) {
@@ -169,24 +174,23 @@ void define(nb::module_& module) {
   nb::module_::import_("os").attr("register_at_fork")("before"_a =
                                                           nb::cpp_function(stop_idle_threads));
 
-  nb::class_<CheckedOntology>(module, "Ontology")
+  nb::class_<Validator>(module, "Ontology")
       .def_static(
-          "parse", [](std::string_view text) { return CheckedOntology{Ontology::parse(text)}; },
-          NoGil())
+          "parse", [](std::string_view text) { return Validator(Ontology::parse(text)); }, NoGil())
       .def_static(
-          "load",
-          [](const std::filesystem::path& path) { return CheckedOntology{Ontology::load(path)}; },
+          "load", [](const std::filesystem::path& path) { return Validator(Ontology::load(path)); },
           NoGil())
-      .def("print", [](const CheckedOntology& checked) { return checked.ontology.print(); })
+      .def("print", [](const Validator& validator) { return validator.ontology().print(); })
       .def("validate", validate);
 
   nb::class_<RecordParser>(module, "Parser")
       .def_static("open", open_parser, "model"_a.none(), "options"_a, "ontology"_a.none(), NoGil())
-      .def("parse", parse, "texts"_a, "options"_a, "threads"_a.none())
+      .def("parse", parse, "texts"_a, "options"_a, "own_options"_a, "threads"_a.none())
       .def(
           "ontology",
           [](const RecordParser& parser) {
-            return CheckedOntology{parser.parser().ontology(), EmptyLists::allowed};
+            return Validator(parser.engine().ontology(), EmptyLists::allowed,
+                             parser.engine().model_ontology());
           },
           NoGil());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,6 +13,35 @@ namespace espalier {
 
 /// What a corpus's publishers set a row aside for.
 enum class Split { train, dev, test };
+
+/// Where a row came from. docs/speech.md describes each kind of synthetic one.
+enum class RowSource {
+  data,
+  from_template,
+  spoken,
+  blended,
+  joined,
+  // SpeechGenerator's.
+  shared_verb,
+  shared_object,
+  negation,
+  contrast,
+  exception,
+  correction,
+  cancellation,
+  reported,
+  question,
+  disfluency,
+  aside,
+};
+
+/// The `kind` under which a preview shows such a row.
+constexpr const char* name_of(RowSource source) {
+  return std::array{"",         "template",    "spoken",        "blended",
+                    "joined",   "shared_verb", "shared_object", "negation",
+                    "contrast", "exception",   "correction",    "cancellation",
+                    "reported", "question",    "disfluency",    "aside"}[static_cast<int>(source)];
+}
 
 /// An utterance and what it means.
 struct Record {
@@ -27,12 +57,14 @@ struct Record {
   /// What its own `options` have, which a parser would get with the request.
   std::vector<ValueList> lists = {};
   std::optional<std::string> now = std::nullopt;
+  std::vector<std::string> only = {};
   /// The names of the slots that a type has labelled, and not the data's owner.
   std::set<std::string> labelled_by_type = {};
   /// What sort of speech it is, such as "negation". `eval` scores each kind apart.
   std::string kind = {};
   /// Its writer left out the domains of some intents, for an ontology to supply.
   bool leaves_domains_open = false;
+  RowSource source = RowSource::data;
 };
 
 /// Something about a row or a file that its owner should hear of.

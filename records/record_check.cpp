@@ -8,6 +8,7 @@
 #include "io/limits.h"
 #include "io/strings.h"
 #include "io/unicode.h"
+#include "records/options_json.h"
 #include "records/record_json.h"
 #include "records/tool_calls.h"
 #include "records/tool_check.h"
@@ -67,10 +68,12 @@ std::vector<Violation> check_text(std::string_view fenced, const Validator& vali
     return {{"unknown_notation", "this is not plainly a record, tool calls or bracket notation"}};
   }
   if (notation == Notation::records) {
-    return check_record(parse_object(text), validator);
+    const Json record = parse_object(text);
+    return check_record(record, validator_for(record, validator));
   }
   if (notation == Notation::tools) {
-    return check_tools_row(parse_json(text), validator);
+    const Json row = parse_json(text);
+    return check_tools_row(row, validator_for(row, validator));
   }
   std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
   return validator.check(parse_brackets(text), std::nullopt);
@@ -81,12 +84,12 @@ std::vector<Violation> check_given(const Json& given, const Validator& validator
     return check_text(given.get_ref<const std::string&>(), validator);
   }
   if (holds_tool_calls(given)) {
-    return check_tools_row(given, validator);
+    return check_tools_row(given, validator_for(given, validator));
   }
   if (!given.is_object()) {
     refuse_record(fmt::format("expected a JSON object or string, not {}", given.type_name()));
   }
-  return check_record(given, validator);
+  return check_record(given, validator_for(given, validator));
 } catch (const InputError& error) {
   return {{error.code(), error.what()}};
 }
@@ -110,6 +113,16 @@ std::optional<Notation> notation_of(LineReader& lines) {
     return Notation::tools;
   }
   return document ? Notation::records : notation;
+}
+
+Validator validator_for(const Json& row, const Validator& validator) {
+  // An error record is invalid as it is, and may be the very answer to unusable options.
+  const RequestOptions options = is_error_record(row) ? RequestOptions() : options_of_row(row);
+  try {
+    return validator.with(options);
+  } catch (const Error& error) {
+    throw unusable_options(error);
+  }
 }
 
 std::vector<Violation> check_tools_row(const Json& row, const Validator& validator) {

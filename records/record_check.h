@@ -20,6 +20,9 @@ inline JsonRows rows_in(LineReader& lines, Notation notation) {
   return JsonRows(lines, notation == Notation::tools ? are_rows : hold_rows);
 }
 
+/// `validator`, under the `options` of `row`. Throws InputError if they are unusable.
+Validator validator_for(const Json& row, const Validator& validator);
+
 /// Every fault of a record from any system: in its shape, its frame, and its rejected and
 /// alternative frames. Without `input`, any value may have been said.
 std::vector<Violation> check_record(const Json& record, const Validator& validator);
@@ -32,6 +35,7 @@ Json write_fault(const Violation& fault, Json json = {});
 
 /// An array of every fault of `given`: a record, tool calls, or a string that holds either or a
 /// frame in bracket notation, perhaps in a Markdown fence as a language model would write it.
+/// Its own `options` hold.
 Json faults_of(const Json& given, const Validator& validator);
 
 }  // namespace espalier

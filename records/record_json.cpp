@@ -8,7 +8,9 @@
 #include "grammar/tree_path.h"
 #include "io/json_keys.h"
 #include "io/limits.h"
+#include "io/unicode.h"
 #include "ontology/value_types.h"
+#include "records/options_json.h"
 #include "records/value_json.h"
 
 namespace espalier {
@@ -189,19 +191,22 @@ Json write_semantics(const Frame& frame) {
 }
 
 void read_row_options(const Json& object, Record& record) try {
-  // Other data has a key of this name too, with other things under it.
-  const auto options = object.find("options");
-  if (options == object.end() || !options->is_object()) {
-    return;
+  // Other data has a key of this name too, with other things under it. A table's cell has text.
+  Json options = object.value("options", Json());
+  if (options.is_string() && trim(options.get_ref<const std::string&>()).starts_with('{')) {
+    options = parse_json(options.get<std::string>());
   }
-  if (has(*options, "lists")) {
-    within_key("lists", [&] { record.lists = read_lists((*options)["lists"]); });
+  if (has(options, "lists")) {
+    within_key("lists", [&] { record.lists = read_lists(options["lists"]); });
   }
-  if (has(*options, "now") && (*options)["now"].is_string()) {
-    within_key("now", [&] { record.now = read_now((*options)["now"]); });
+  if (has(options, "only")) {
+    within_key("only", [&] { record.only = read_filters(options["only"]); });
+  }
+  if (has(options, "now") && options["now"].is_string()) {
+    within_key("now", [&] { record.now = read_now(options["now"]); });
   }
 } catch (const Error& error) {
-  throw InputError(invalid_options, fmt::format("options: {}", error.what()));
+  throw unusable_options(error);
 }
 
 Record read_record(const Json& object) {
@@ -229,6 +234,9 @@ Json write_record(const Record& record) {
   }
   if (record.now) {
     json["options"]["now"] = *record.now;
+  }
+  if (!record.only.empty()) {
+    json["options"]["only"] = record.only;
   }
   if (!record.kind.empty()) {
     json["kind"] = record.kind;

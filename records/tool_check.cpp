@@ -45,6 +45,9 @@ class CallChecker {
       name = found.back().meant.value_or("");
     }
     if (const std::optional<CalledIntent> called = find_function(ontology, name)) {
+      if (auto ruled_out = validator_.check_allowed(called->domain.name, called->intent.name)) {
+        add(*std::move(ruled_out), path + ".name");
+      }
       for (const auto& [argument, value] : call.arguments.items()) {
         check_argument(argument, value, called->intent, path + ".arguments." + printable(argument));
       }
@@ -94,10 +97,11 @@ class CallChecker {
           "too_many_values",
           fmt::format("the calls have more values than the limit of {}", Limits::values_per_frame));
     }
-    if (type_of_argument(value, slot.rule.types) != nullptr) {
+    const ValueRule rule = validator_.values().rule_of(slot);
+    if (type_of_argument(value, rule.types) != nullptr) {
       return;
     }
-    ValueRule words = slot.rule;
+    ValueRule words = rule;
     words.types.clear();
     if (value.is_string() && words != ValueRule()) {
       check_length(value.get_ref<const std::string&>());
@@ -107,7 +111,7 @@ class CallChecker {
       return;
     }
     std::vector<std::string> forms;
-    for (const TypeRule& type : slot.rule.types) {
+    for (const TypeRule& type : rule.types) {
       const char* as_number = value.is_number() ? "" : " as a JSON number";
       forms.push_back(print_type(type) +
                       (type.type == ValueType::time ? " in ISO 8601" : as_number));

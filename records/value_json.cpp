@@ -132,6 +132,15 @@ Json write_lists(const std::vector<ValueList>& lists) {
   return json;
 }
 
+std::vector<std::string> read_filters(const Json& json) {
+  std::vector<std::string> names = each_of(json, string_in);
+  // To RequestOptions an empty list is no filter at all, which is the opposite of what it says.
+  if (names.empty()) {
+    throw Error("the list is empty, so nothing would be allowed");
+  }
+  return names;
+}
+
 std::string read_now(const Json& json) {
   std::string text = string_in(json);
   Now::parse(text);

@@ -18,6 +18,7 @@ Json write_amount(double amount);
 
 /// An object with an array for each list. Throws Error.
 std::vector<ValueList> read_lists(const Json& json);
+std::vector<std::string> read_filters(const Json& json);
 Json write_lists(const std::vector<ValueList>& lists);
 
 /// A string in ISO 8601. Throws Error.

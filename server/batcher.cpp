@@ -9,7 +9,7 @@ Batcher::Batcher(const Sizes& sizes) : sizes_(sizes) {
 }
 
 bool Batcher::submit(Job job) {
-  const std::size_t count = job.questions.size();
+  const std::size_t count = job.tasks.size();
   auto progress = std::make_shared<Progress>(std::move(job));
   std::unique_lock lock(mutex_);
   if (waiting_ + count > sizes_.queue) {
@@ -36,7 +36,7 @@ std::size_t Batcher::waiting() {
 void Batcher::drop_ended_jobs() {
   queue_.remove_if([&](const std::shared_ptr<Progress>& progress) {
     const bool ended = progress->failed || progress->job.abandoned.stop_requested();
-    waiting_ -= ended ? progress->job.questions.size() : 0;
+    waiting_ -= ended ? progress->job.tasks.size() : 0;
     return ended;
   });
 }
@@ -47,23 +47,17 @@ Batcher::Queue::iterator Batcher::next_turn() {
     return queue_.end();
   }
   return std::ranges::find_if(queue_, [&](const std::shared_ptr<Progress>& progress) {
-    return busy_ < sizes_.threads || !is_slow(progress->job.questions.front().cost);
+    return busy_ < sizes_.threads || !is_slow(progress->job.tasks.front().cost);
   });
 }
 
-/// Takes the job's questions that are like the batch's first, until one of them does not fit.
+/// Takes the job's tasks until one of them does not fit.
 void Batcher::take_from(const std::shared_ptr<Progress>& progress, Batch& batch) const {
-  std::list<Question>& waiting = progress->job.questions;
-  for (auto next = waiting.begin(); next != waiting.end();) {
-    const auto question = next++;
-    if (!batch.jobs.empty() && is_slow(batch.cost + question->cost)) {
-      return;
-    }
-    if (batch.jobs.empty() || question->options == batch.questions.front().options) {
-      batch.jobs.push_back(progress);
-      batch.cost += question->cost;
-      batch.questions.splice(batch.questions.end(), waiting, question);
-    }
+  std::list<Task>& waiting = progress->job.tasks;
+  while (!waiting.empty() && (batch.jobs.empty() || !is_slow(batch.cost + waiting.front().cost))) {
+    batch.jobs.push_back(progress);
+    batch.cost += waiting.front().cost;
+    batch.tasks.splice(batch.tasks.end(), waiting, waiting.begin());
   }
 }
 
@@ -81,7 +75,7 @@ Batcher::Batch Batcher::take_batch(Queue::iterator first) {
       served.splice(served.end(), queue_, turn);
     }
   }
-  served.remove_if([](const auto& progress) { return progress->job.questions.empty(); });
+  served.remove_if([](const auto& progress) { return progress->job.tasks.empty(); });
   queue_.splice(queue_.end(), served);
   waiting_ -= batch.jobs.size();
   return batch;
@@ -108,14 +102,14 @@ void Batcher::work_until(const std::stop_token& stop) {
 
 void Batcher::answer(Batch batch) {
   try {
-    std::vector<std::string> texts;
-    for (const Question& question : batch.questions) {
-      texts.push_back(question.text);
+    std::vector<Request> requests;
+    for (Task& task : batch.tasks) {
+      requests.push_back(std::move(task.request));
     }
-    const std::vector<Outcome> outcomes =
-        (*batch.jobs.front()->job.work)(batch.questions.front().options, texts);
-    for (std::size_t index = 0; const Question& question : batch.questions) {
-      batch.jobs[index]->job.answer(question, outcomes[index]);
+    const std::vector<Outcome> outcomes = (*batch.jobs.front()->job.work)(requests);
+    for (std::size_t index = 0; Task& task : batch.tasks) {
+      task.request = std::move(requests[index]);
+      batch.jobs[index]->job.answer(task, outcomes[index]);
       ++index;
     }
   } catch (...) {

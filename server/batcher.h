@@ -11,60 +11,58 @@
 
 namespace espalier::server {
 
-struct Question {
-  std::string text;
-  RequestOptions options = {};
+/// One record of a body.
+struct Task {
+  Request request;
   /// An estimate of the time that it takes, in the unit of `Batcher::Sizes::batch_cost`.
   double cost = 1;
-  /// Where in its request it stands.
+  /// Where in its body it stands.
   std::size_t place = 0;
 };
 
-/// Parses texts that have the same options.
-using Work =
-    std::function<std::vector<Outcome>(const RequestOptions&, std::span<const std::string>)>;
+using Work = std::function<std::vector<Outcome>(std::span<const Request>)>;
 
-/// The questions of one request, and what to do with their outcomes.
+/// The tasks of one body, and what to do with their outcomes.
 struct Job {
   /// Only jobs that have the same one share a batch.
   std::shared_ptr<const Work> work;
   /// At least one.
-  std::list<Question> questions;
-  /// Called for each question, on any thread, perhaps for several at once.
-  std::function<void(const Question&, const Outcome&)> answer;
+  std::list<Task> tasks;
+  /// Called for each task, on any thread, perhaps for several at once.
+  std::function<void(const Task&, const Outcome&)> answer;
   /// Called once, after the last answer or with what `work` or `answer` threw. It must not throw.
   std::function<void(std::exception_ptr)> finish;
-  /// After a stop, no more questions are parsed, and `finish` may never be called.
+  /// After a stop, no more tasks are parsed, and `finish` may never be called.
   std::stop_token abandoned = {};
 };
 
-/// Parses the questions of many requests on a few threads. Jobs take turns: a batch begins with the
+/// Parses the tasks of many jobs on a few threads. Jobs take turns: a batch begins with the
 /// job that has waited longest, which then goes to the back. It never waits for a batch to fill.
 ///
-/// A question that costs more than a whole batch is slow. While every thread is busy with such a
+/// A task that costs more than a whole batch is slow. While every thread is busy with such a
 /// one, a spare thread parses the others.
 class Batcher {
  public:
   struct Sizes {
     int threads = 1;
-    /// The most questions that may wait.
+    /// The most tasks that may wait.
     std::size_t queue = 1;
-    /// The most that a batch of several questions may cost.
+    /// The most that a batch of several tasks may cost.
     double batch_cost = 1;
   };
 
   explicit Batcher(const Sizes& sizes);
 
-  /// Returns false, and takes nothing, if the queue has no room for all of the job's questions.
+  /// Returns false, and takes nothing, if the queue has no room for all of the job's tasks.
   bool submit(Job job);
 
   std::size_t waiting();
 
  private:
   struct Progress {
-    explicit Progress(Job taken) : job(std::move(taken)), unanswered(job.questions.size()) {}
+    explicit Progress(Job taken) : job(std::move(taken)), unanswered(job.tasks.size()) {}
 
-    /// Its `questions` are those that still wait.
+    /// Its `tasks` are those that still wait.
     Job job;
     std::atomic<std::size_t> unanswered;
     std::atomic<bool> failed = false;
@@ -72,8 +70,8 @@ class Batcher {
   using Queue = std::list<std::shared_ptr<Progress>>;
 
   struct Batch {
-    std::list<Question> questions = {};
-    /// That of each question.
+    std::list<Task> tasks = {};
+    /// That of each task.
     std::vector<std::shared_ptr<Progress>> jobs = {};
     double cost = 0;
   };

@@ -29,7 +29,7 @@ auto always(const HttpResponse& response) {
 
 }  // namespace
 
-Routes::Routes(std::function<ServedModel()> load, const Batcher::Sizes& sizes)
+Routes::Routes(std::function<Engine()> load, const Batcher::Sizes& sizes)
     : load_(std::move(load)),
       queue_(sizes.queue),
       batcher_(sizes),

@@ -11,7 +11,7 @@ namespace espalier::server {
 class Routes final : public Handler {
  public:
   /// `load` is called now, and at each reload. This starts all the threads that serving needs.
-  Routes(std::function<ServedModel()> load, const Batcher::Sizes& sizes);
+  Routes(std::function<Engine()> load, const Batcher::Sizes& sizes);
 
   /// From any thread: loads the model again, for the requests that arrive from then on. If that
   /// fails it logs why, and the old model stays.
@@ -36,7 +36,7 @@ class Routes final : public Handler {
   std::shared_ptr<const Service> load_service();
   HttpResponse explain_no_route(const std::string& path) const;
 
-  std::function<ServedModel()> load_;
+  std::function<Engine()> load_;
   std::size_t queue_;
   Metrics metrics_;
   Batcher batcher_;

@@ -50,7 +50,7 @@ void watch(const std::stop_token& done, const sigset_t& signals, Listener& liste
 
 }  // namespace
 
-void serve(const ServerOptions& options, const std::function<ServedModel()>& load,
+void serve(const ServerOptions& options, const std::function<Engine()>& load,
            const std::function<void(const std::string&)>& announce) try {
   const sigset_t signals = block_signals();
   bound_free_memory();

@@ -3,16 +3,11 @@
 #include <functional>
 #include <string>
 
+#include "engine/engine.h"
 #include "server/batcher.h"
 #include "server/timeouts.h"
 
 namespace espalier::server {
-
-/// A loaded model, and the beam that its flags give it.
-struct ServedModel {
-  Parser parser;
-  int beam = ParserOptions().beam;
-};
 
 struct ServerOptions {
   std::string host = "127.0.0.1";
@@ -25,7 +20,7 @@ struct ServerOptions {
 /// Serves the model that `load` gives, until SIGINT or SIGTERM. SIGHUP calls `load` again. Once all
 /// is ready, `announce` is given the URL. Call it before the process has other threads.
 /// Throws Error if it cannot start, and whatever the first `load` throws.
-void serve(const ServerOptions& options, const std::function<ServedModel()>& load,
+void serve(const ServerOptions& options, const std::function<Engine()>& load,
            const std::function<void(const std::string&)>& announce);
 
 }  // namespace espalier::server

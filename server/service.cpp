@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <numeric>
 
-#include "engine/stream/json_options.h"
 #include "engine/stream/result_record.h"
 #include "io/limits.h"
+#include "records/options_json.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
 #include "server/ontology_json.h"
@@ -57,38 +57,41 @@ std::string body_of(const std::vector<std::string>& answers, bool is_array) {
   return body;
 }
 
-/// Fills in `request` as far as `item` can be read. Throws InputError.
-Question read_question(Json item, Request& request) {
+/// Fills in `row` as far as `item` can be read. Throws InputError.
+void read_row(Json item, InputRow& row) {
   if (item.is_string()) {
-    request.input = item;
-    return {request.input};
+    row.request.text = item;
+    return;
   }
   Json options;
   if (item.is_object()) {
     options = std::move(item["options"]);
     item.erase("options");
-    request.fields = item;
+    row.fields = item;
   }
-  request.input = text_member(item, "input");
+  row.request.text = text_member(item, "input");
+  if (const std::optional<std::string> misplaced = misplaced_option(item)) {
+    throw InputError(invalid_options, *misplaced);
+  }
   try {
-    return {request.input, read_request_options(options)};
+    row.request.options = read_request_options(options);
   } catch (const Error& error) {
     throw InputError(invalid_options, error.what());
   }
 }
 
-/// Roughly how many usual sentences could be parsed in the time that `question` takes.
-double cost_of(const Question& question, int default_beam) {
+/// Roughly how many usual sentences could be parsed in the time that `request` takes.
+double cost_of(const Request& request, int default_beam) {
   constexpr double usual_bytes = 40;
   constexpr double usual_beam = 5;
   // With alternatives to find, nothing is pruned.
   constexpr double unpruned = 4;
-  constexpr double entries_per_sentence = 20;
+  constexpr double entries_per_sentence = 200;
 
-  const RequestOptions& options = question.options;
+  const RequestOptions& options = request.options;
   const int n_best = options.n_best.value_or(1);
   const int beam = std::max(options.beam.value_or(default_beam), n_best);
-  const double length = std::max(1.0, static_cast<double>(question.text.size()) / usual_bytes);
+  const double length = std::max(1.0, static_cast<double>(request.text.size()) / usual_bytes);
   double cost = length * std::max(1.0, beam / usual_beam) * (n_best > 1 ? unpruned : 1);
   for (const ValueList& list : options.lists) {
     cost += static_cast<double>(list.entries.size()) / entries_per_sentence;
@@ -96,17 +99,10 @@ double cost_of(const Question& question, int default_beam) {
   return cost;
 }
 
-Work work_for(const Parser& loaded, Metrics& metrics) {
-  return [loaded, &metrics](const RequestOptions& options,
-                            std::span<const std::string> texts) -> std::vector<Outcome> {
-    Parser parser = loaded;
-    try {
-      parser = loaded.with(options);
-    } catch (const Error& error) {
-      return {texts.size(), InputError(invalid_options, fmt::format("options: {}", error.what()))};
-    }
-    metrics.count_batch(texts.size());
-    return parser.parse_batch(texts);
+Work work_for(const Engine& engine, Metrics& metrics) {
+  return [engine, &metrics](std::span<const Request> requests) {
+    metrics.count_batch(requests.size());
+    return engine.parse(requests);
   };
 }
 
@@ -116,25 +112,25 @@ class ParsedRecords {
   explicit ParsedRecords(const Items& items)
       : printed_(items.all.size()), is_array_(items.is_array) {}
 
-  /// Keeps the request's own keys until it is answered.
-  void keep_fields(const Request& request) {
-    printed_[request.line - 1] = request.fields.size() > 1 ? print_json(request.fields) : "";
+  /// Keeps the row's own keys until it is answered.
+  void keep_fields(const InputRow& row) {
+    printed_[row.line - 1] = row.fields.size() > 1 ? print_json(row.fields) : "";
   }
 
   /// Threads may answer different places at once.
-  void answer(const Request& request, const Outcome& outcome, bool with_alternatives) {
-    printed_[request.line - 1] = print_json(result_record(request, outcome, with_alternatives));
+  void answer(const InputRow& row, const Outcome& outcome) {
+    printed_[row.line - 1] = print_json(result_record(row, outcome));
     if (!is_array_ && std::holds_alternative<InputError>(outcome)) {
       status_ = 400;
     }
   }
 
-  void answer(const Question& question, const Outcome& outcome) {
-    const std::string& fields = printed_[question.place];
-    answer({.input = question.text,
-            .line = question.place + 1,
+  void answer(const Task& task, const Outcome& outcome) {
+    const std::string& fields = printed_[task.place];
+    answer({.request = {task.request.text, {.n_best = task.request.options.n_best}},
+            .line = task.place + 1,
             .fields = fields.empty() ? Json() : Json::parse(fields)},
-           outcome, question.options.n_best.value_or(1) > 1);
+           outcome);
   }
 
   HttpResponse response() const try {
@@ -151,10 +147,10 @@ class ParsedRecords {
 
 }  // namespace
 
-Service::Service(const ServedModel& model, Batcher& batcher, std::size_t queue, Metrics& metrics)
-    : beam_(model.beam),
-      validator_(model.parser.ontology()),
-      work_(std::make_shared<Work>(work_for(model.parser, metrics))),
+Service::Service(const Engine& engine, Batcher& batcher, std::size_t queue, Metrics& metrics)
+    : beam_(engine.search_options().beam),
+      validator_(engine.ontology(), EmptyLists::refused, engine.model_ontology()),
+      work_(std::make_shared<Work>(work_for(engine, metrics))),
       batcher_(batcher),
       most_records_(std::min<std::size_t>(Limits::body_records, queue)) {}
 
@@ -168,24 +164,23 @@ void Service::parse(HttpRequest request, const Respond& respond) const {
   const auto records = std::make_shared<ParsedRecords>(items);
   Job job{.work = work_, .abandoned = std::move(request.abandoned)};
   for (std::size_t place = 0; place < items.all.size(); ++place) {
-    Request record{.line = place + 1};
+    InputRow row{.line = place + 1};
     try {
-      Question question = read_question(std::move(items.all[place]), record);
-      question.cost = cost_of(question, beam_);
-      question.place = place;
-      job.questions.push_back(std::move(question));
-      records->keep_fields(record);
+      read_row(std::move(items.all[place]), row);
+      records->keep_fields(row);
+      const double cost = cost_of(row.request, beam_);
+      job.tasks.push_back({std::move(row.request), cost, place});
     } catch (const InputError& error) {
-      records->answer(record, error, /*with_alternatives=*/false);
+      records->answer(row, error);
     }
   }
-  job.answer = [records](const Question& question, const Outcome& outcome) {
-    records->answer(question, outcome);
+  job.answer = [records](const Task& task, const Outcome& outcome) {
+    records->answer(task, outcome);
   };
   job.finish = [records, respond](const std::exception_ptr& thrown) {
     respond(thrown ? internal_error(thrown) : records->response());
   };
-  if (job.questions.empty()) {
+  if (job.tasks.empty()) {
     job.finish(nullptr);
   } else if (!batcher_.submit(std::move(job))) {
     respond(too_busy("too many utterances are waiting"));

@@ -12,7 +12,7 @@ namespace espalier::server {
 class Service {
  public:
   /// `queue` is the size of the queue of `batcher`.
-  Service(const ServedModel& model, Batcher& batcher, std::size_t queue, Metrics& metrics);
+  Service(const Engine& engine, Batcher& batcher, std::size_t queue, Metrics& metrics);
 
   /// Reads the body, and leaves the rest to the batcher.
   void parse(HttpRequest request, const Respond& respond) const;

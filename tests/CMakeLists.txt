@@ -68,14 +68,13 @@ espalier_add_tests(espalier_tests
   model/model_file_test.cpp
   engine/boundaries_test.cpp
   engine/parser_test.cpp
-  engine/stream/requests_test.cpp
-  training/augment/speech_test.cpp
-  training/augment/template_rows_test.cpp
+  engine/stream/input_rows_test.cpp
+  augment/speech_test.cpp
+  augment/template_rows_test.cpp
   training/distinct_test.cpp
   training/evidence_test.cpp
-  training/fingerprint_test.cpp
   training/recipe_test.cpp
-  training/start_test.cpp
+  training/initial_weights_test.cpp
   model/stored_files_test.cpp
   training/trainer_test.cpp
   cli/data_commands_test.cpp
@@ -83,6 +82,7 @@ espalier_add_tests(espalier_tests
   cli/nothing_lost_test.cpp
   cli/parse_test.cpp
   cli/report_test.cpp
+  cli/row_options_test.cpp
   cli/speech_test.cpp
   cli/tool_calls_test.cpp
   cli/tutorial_test.cpp
@@ -115,15 +115,13 @@ add_dependencies(espalier_pipeline_tests birgat.native)
 gtest_discover_tests(espalier_pipeline_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
-set(outside_build ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND}
-                  ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 add_test(NAME Plugins.TheExampleBuildsOutsideTheTreeTrainsAndParses
-         COMMAND ${outside_build} examples/plugin)
-add_test(NAME Plugins.TheReleasedExampleStillBuildsTrainsAndParses
-         COMMAND ${outside_build} tests/released/plugin)
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugins/outside_build.sh ${CMAKE_COMMAND}
+                 ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+
 # Never built here. It gives clang-tidy the examples' flags.
 add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/plugin/conv.cpp ../examples/cpp/contacts.cpp
-            ../examples/plugin/conv_native.cpp released/plugin/conv.cpp released/cpp/contacts.cpp)
+            ../examples/plugin/conv_native.cpp)
 target_link_libraries(examples PRIVATE espalier_layers torch)
 
 # ./dev makes the wheel from this one build.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/json.h"
 #include "io/limits.h"
 #include "io/unicode.h"
 
@@ -128,6 +129,35 @@ class CompoundCounts {
 
 }  // namespace
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Tokenizer, version, cuts_after_letters,
+                                                cuts_after_digits, beginnings, endings,
+                                                cuts_at_entries, inflections)
+
+Tokenizer Tokenizer::parse(std::string_view stored) try {
+  Tokenizer tokenizer = Json::parse(stored);
+  if (tokenizer.version < TokenizerVersion::first || tokenizer.version > TokenizerVersion::latest) {
+    throw ModelError(
+        fmt::format("the model needs tokeniser version {}, and this Espalier has up to version {}",
+                    fmt::underlying(tokenizer.version), fmt::underlying(TokenizerVersion::latest)));
+  }
+  return tokenizer;
+} catch (const Json::exception&) {
+  throw ModelError(R"(the model's "tokenizer" is malformed)");
+}
+
+std::string Tokenizer::print() const {
+  return Json(*this).dump();
+}
+
+void Tokenizer::update_rules(std::span<const std::string> words) {
+  const auto stays_whole = [&](const std::string& word) {
+    return Utterance(word).size() == Utterance(word, version).size();
+  };
+  if (std::ranges::all_of(words, stays_whole)) {
+    version = TokenizerVersion::latest;
+  }
+}
+
 void Tokenizer::learn_codes(std::span<const LabelledText> rows) {
   for (const auto& [text, spans] : rows) {
     const Utterance utterance(std::string(text), version);
@@ -141,7 +171,10 @@ void Tokenizer::learn_codes(std::span<const LabelledText> rows) {
   }
 }
 
-void Tokenizer::learn_compounds(std::span<const LabelledText> rows) {
+void Tokenizer::learn_compounds(std::span<const LabelledText> rows, bool has_compounds) {
+  if (version == TokenizerVersion::first) {
+    return;
+  }
   CompoundCounts counts;
   int compounds = 0;
   for (const auto& [text, spans] : rows) {
@@ -167,7 +200,8 @@ void Tokenizer::learn_compounds(std::span<const LabelledText> rows) {
   beginnings.merge(counts.beginnings());
   endings.merge(counts.endings());
   inflections.merge(counts.inflections());
-  cuts_at_entries |= compounds > 1 && compounds > compounding_share * std::ssize(rows);
+  cuts_at_entries |=
+      has_compounds || (compounds > 1 && compounds > compounding_share * std::ssize(rows));
 }
 
 std::size_t Tokenizer::first_cut(const Utterance& utterance, int at,

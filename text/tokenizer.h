@@ -24,7 +24,7 @@ struct Tokenizer {
   using IsListed = std::function<bool(std::string_view)>;
   using Words = std::set<std::string, std::less<>>;
 
-  TokenizerVersion version = TokenizerVersion::first;
+  TokenizerVersion version = TokenizerVersion::latest;
 
   // Only for the second version.
   /// Whether a span may have an edge between the "dh" and the "8" of "dh8".
@@ -41,8 +41,23 @@ struct Tokenizer {
   /// The words that are not unknown. Null unless `cuts_at_entries`.
   std::shared_ptr<const Vocabulary> known_words = nullptr;
 
-  /// Each adds the places at which the spans of `rows` have their edges.
-  void learn_compounds(std::span<const LabelledText> rows);
+  /// From what `print` gave. Throws ModelError.
+  static Tokenizer parse(std::string_view stored);
+  /// All but `known_words`, as JSON.
+  std::string print() const;
+
+  /// The same rules, with nothing learnt.
+  Tokenizer untrained() const { return {version}; }
+
+  /// `text` by the rules alone, and with no limit on its length.
+  Utterance uncut(std::string text) const { return Utterance(std::move(text), version); }
+
+  /// Takes the latest rules, unless they would split one of a model's `words`.
+  void update_rules(std::span<const std::string> words);
+
+  /// Each adds the places at which the spans of `rows` have their edges. In a language that
+  /// `has_compounds`, entries are cut out of words even if no row shows that.
+  void learn_compounds(std::span<const LabelledText> rows, bool has_compounds = false);
   void learn_codes(std::span<const LabelledText> rows);
 
   /// `text` as the model sees it. Throws InputError if it is not UTF-8, or is past the limit on

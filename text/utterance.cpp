@@ -28,6 +28,35 @@ std::optional<TokenSpan> overlapping(const std::vector<Token>& tokens, Offsets T
                    static_cast<int>(past - tokens.begin()) - 1};
 }
 
+/// Whether `text` is visible ASCII with single spaces between, as most entries of a list are.
+bool needs_only_lower_case(std::string_view text) {
+  char before = ' ';
+  for (const char byte : text) {
+    if (byte == ' ' ? before == ' ' : byte < '!' || byte > '~') {
+      return false;
+    }
+    before = byte;
+  }
+  return before != ' ';
+}
+
+/// `text` without the white space that stands between two Han or kana characters.
+std::string close_up(std::string_view text) {
+  std::string closed;
+  // Where the last visible grapheme ends in `closed`, if it is Han or kana.
+  std::optional<std::size_t> after_unspaced;
+  for (GraphemeReader reader(text); const Grapheme* grapheme = reader.next();) {
+    if (grapheme->unspaced && after_unspaced) {
+      closed.resize(*after_unspaced);
+    }
+    closed += cut(text, grapheme->bytes.start, grapheme->bytes.end);
+    if (grapheme->kind != Grapheme::Kind::space && grapheme->kind != Grapheme::Kind::invisible) {
+      after_unspaced = grapheme->unspaced ? std::optional(closed.size()) : std::nullopt;
+    }
+  }
+  return closed;
+}
+
 }  // namespace
 
 Utterance::Utterance(std::string text, TokenizerVersion version)
@@ -89,6 +118,10 @@ Offsets Utterance::offsets(TokenSpan span) const {
   return {tokens_[span.first].offsets.start, tokens_[span.last].offsets.end};
 }
 
+std::string Utterance::value(TokenSpan span) const {
+  return version_ == TokenizerVersion::first ? std::string(text(span)) : close_up(text(span));
+}
+
 Utterance Utterance::part(TokenSpan span) const {
   Utterance part("", version_);
   part.text_ = text(span);
@@ -127,24 +160,23 @@ void check_length(std::string_view text) {
   }
 }
 
-std::string fold(std::string_view text, TokenizerVersion version) {
-  return Utterance(std::string(text), version).folded();
+std::string fold(std::string_view text) {
+  if (!needs_only_lower_case(text)) {
+    return Utterance(std::string(text)).folded();
+  }
+  std::string folded(text);
+  std::ranges::transform(folded, folded.begin(), [](char byte) {
+    return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+  });
+  return folded;
 }
 
-std::string close_up(std::string_view text) {
-  std::string closed;
-  // Where the last visible grapheme ends in `closed`, if it is Han or kana.
-  std::optional<std::size_t> after_unspaced;
-  for (GraphemeReader reader(text); const Grapheme* grapheme = reader.next();) {
-    if (grapheme->unspaced && after_unspaced) {
-      closed.resize(*after_unspaced);
-    }
-    closed += cut(text, grapheme->bytes.start, grapheme->bytes.end);
-    if (grapheme->kind != Grapheme::Kind::space && grapheme->kind != Grapheme::Kind::invisible) {
-      after_unspaced = grapheme->unspaced ? std::optional(closed.size()) : std::nullopt;
-    }
+std::vector<std::string> foldings(std::string_view text) {
+  std::vector<std::string> all = {fold(text)};
+  if (const Utterance older(std::string(text), TokenizerVersion::first); older.folded() != all[0]) {
+    all.push_back(older.folded());
   }
-  return closed;
+  return all;
 }
 
 }  // namespace espalier

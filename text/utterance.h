@@ -10,12 +10,14 @@
 
 namespace espalier {
 
-/// How a text is cut and folded. Every model stores its own, so a change needs a new version.
+/// How a text is cut and folded. Every model stores its own, so a change needs a new version. Only
+/// this folder tells them apart.
 enum class TokenizerVersion {
   /// A run of letters is one token, in any script but Han.
   first = 1,
   /// Each `Grapheme::Kind::syllable` is a token, and spaces beside Han and kana mean nothing.
   second = 2,
+  latest = second,
 };
 
 /// A run of tokens, both ends included.
@@ -47,13 +49,12 @@ struct Token {
 class Utterance {
  public:
   /// Throws InputError if `text` is not UTF-8.
-  explicit Utterance(std::string text, TokenizerVersion version = TokenizerVersion::first);
+  explicit Utterance(std::string text, TokenizerVersion version = TokenizerVersion::latest);
 
   const std::string& text() const { return text_; }
   const std::string& folded() const { return folded_; }
   const std::vector<Token>& tokens() const { return tokens_; }
   int size() const { return static_cast<int>(tokens_.size()); }
-  TokenizerVersion version() const { return version_; }
 
   std::string_view text(TokenSpan span) const;
   std::string_view folded(TokenSpan span) const {
@@ -61,6 +62,12 @@ class Utterance {
             folded_.data() + tokens_[span.last].folded.end};
   }
   Offsets offsets(TokenSpan span) const;
+
+  /// The words of `span` as a slot's value: without the spaces that mean nothing.
+  std::string value(TokenSpan span) const;
+
+  /// Another `text`, cut and folded by the same rules as this one.
+  Utterance alike(std::string_view text) const { return Utterance(std::string(text), version_); }
 
   /// The tokens of `span`, as an utterance of their own.
   Utterance part(TokenSpan span) const;
@@ -93,9 +100,9 @@ class Utterance {
 void check_length(std::string_view text);
 
 /// The form in which texts are compared. Throws InputError if `text` is not UTF-8.
-std::string fold(std::string_view text, TokenizerVersion version = TokenizerVersion::first);
+std::string fold(std::string_view text);
 
-/// `text` without the white space that stands between two Han or kana characters.
-std::string close_up(std::string_view text);
+/// Each different way in which some model would fold `text`. The first is `fold`'s.
+std::vector<std::string> foldings(std::string_view text);
 
 }  // namespace espalier

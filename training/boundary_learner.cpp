@@ -30,11 +30,9 @@ torch::Tensor BoundaryLearner::Network::forward(const torch::Tensor& rows,
   return output(lstm(tokens, lengths));
 }
 
-BoundaryLearner::BoundaryLearner(const ModelInfo& info, torch::Device device)
-    : device_(device),
-      layout_(info),
-      network_(layout_, device),
-      optimizer_(network_, {}, info.options) {}
+BoundaryLearner::BoundaryLearner(const ModelInfo& info, const OptimizerConfig& config,
+                                 torch::Device device)
+    : device_(device), layout_(info), network_(layout_, device), optimizer_(network_, {}, config) {}
 
 void BoundaryLearner::inherit(const ModelInfo& earlier, const StoredTensors& weights) {
   const torch::NoGradGuard no_gradients;

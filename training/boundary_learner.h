@@ -12,7 +12,7 @@ namespace espalier {
 class BoundaryLearner {
  public:
   /// With random weights.
-  BoundaryLearner(const ModelInfo& info, torch::Device device);
+  BoundaryLearner(const ModelInfo& info, const OptimizerConfig& config, torch::Device device);
 
   /// Starts from an earlier tagger's weights, as `take_boundary_weights` gives them. Its words must
   /// be the first of this one's.

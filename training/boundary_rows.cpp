@@ -2,24 +2,25 @@
 
 #include <algorithm>
 
+#include "augment/edit.h"
+#include "augment/sample.h"
+#include "augment/speech/sentence.h"
+#include "augment/text_builder.h"
 #include "io/unicode.h"
-#include "training/augment/edit.h"
-#include "training/augment/sample.h"
-#include "training/augment/speech/sentence.h"
-#include "training/augment/text_builder.h"
 
 namespace espalier {
 namespace {
 
-/// Whether SpeechMaker made it.
-bool is_made_speech(const Record& row) {
-  return !row.kind.empty() && row.kind != "template" && row.kind != "spoken";
+/// Whether training wrote it as one request, whatever its intents.
+bool is_synthetic_request(const Record& row) {
+  return row.source != RowSource::data && row.source != RowSource::from_template &&
+         row.source != RowSource::spoken;
 }
 
 std::vector<const Record*> rows_where(const std::vector<Record>& rows, const auto& is_wanted) {
   std::vector<const Record*> found;
   for (const Record& row : rows) {
-    if (row.kind != "joined" && is_wanted(row)) {
+    if (row.source != RowSource::joined && is_wanted(row)) {
       found.push_back(&row);
     }
   }
@@ -65,9 +66,10 @@ bool is_one_request(const Record& row) {
 
 BoundaryRows::BoundaryRows(const std::vector<Record>& rows, const Phrases& phrases)
     : singles_(rows_where(
-          rows, [](const Record& row) { return is_made_speech(row) || is_one_request(row); })),
+          rows,
+          [](const Record& row) { return is_synthetic_request(row) || is_one_request(row); })),
       out_of_scope_(rows_where(
-          rows, [](const Record& row) { return !is_made_speech(row) && row.frame.empty(); })),
+          rows, [](const Record& row) { return !is_synthetic_request(row) && row.frame.empty(); })),
       composer_(singles_, phrases) {}
 
 JoinedRow BoundaryRows::draw(std::mt19937_64& random) const {

@@ -3,8 +3,8 @@
 #include <random>
 #include <vector>
 
+#include "augment/compose.h"
 #include "engine/boundaries/boundary_tagger.h"
-#include "training/augment/compose.h"
 
 namespace espalier {
 

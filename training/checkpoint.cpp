@@ -1,13 +1,14 @@
 #include "training/checkpoint.h"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace espalier {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Position, step, epoch, batch, seconds, reviews,
                                                 best_accuracy, has_all_rows)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, from_base, settings)
 
 namespace {
 
@@ -21,18 +22,13 @@ constexpr std::array<std::pair<std::string_view, StoredTensors Checkpoint::*>, 3
 
 Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   TensorFile file = TensorFile::load(path);
-  Checkpoint checkpoint{file.metadata["fingerprint"]};
+  Checkpoint checkpoint;
+  if (file.metadata.contains("fingerprint")) {
+    checkpoint.fingerprint = file.metadata["fingerprint"];
+  }
   try {
     checkpoint.position = nlohmann::json::parse(file.metadata["position"]);
-    checkpoint.origin.format =
-        nlohmann::json::parse(file.metadata.try_emplace("began_in_format", "1").first->second);
-    if (const auto phrases = file.metadata.find("phrases"); phrases != file.metadata.end()) {
-      checkpoint.origin.phrases = nlohmann::json::parse(phrases->second);
-    }
-    const auto recipe = file.metadata.find("recipe");
-    checkpoint.origin.recipe = recipe == file.metadata.end()
-                                   ? Recipe()
-                                   : nlohmann::json::parse(recipe->second).get<Recipe>();
+    checkpoint.used_recipe = nlohmann::json::parse(file.metadata["used_recipe"]);
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
@@ -47,17 +43,31 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
 }
 
 void Checkpoint::save(const std::filesystem::path& path) && {
-  TensorFile file{{{"fingerprint", fingerprint},
+  TensorFile file{{{"fingerprint", fingerprint.value_or("")},
                    {"position", nlohmann::json(position).dump()},
-                   {"began_in_format", std::to_string(origin.format)},
-                   {"phrases", nlohmann::json(origin.phrases).dump()},
-                   {"recipe", nlohmann::json(origin.recipe.value_or(Recipe())).dump()}}};
+                   {"vocabulary", nlohmann::json(words).dump()},
+                   {"used_recipe", nlohmann::json(used_recipe).dump()}}};
   for (const auto& [prefix, group] : tensor_groups) {
     for (auto& [name, tensor] : this->*group) {
       file.tensors[std::string(prefix) + name] = std::move(tensor);
     }
   }
   file.save(path);
+}
+
+StoredTensors overwritten(StoredTensors fresh, const StoredTensors& stored) {
+  for (const auto& [name, old] : stored) {
+    const auto place = fresh.find(name);
+    if (place == fresh.end() || place->second.half != old.half ||
+        !std::ranges::equal(place->second.shape | std::views::drop(1),
+                            old.shape | std::views::drop(1))) {
+      throw ModelError("this command's model has no place for its " + name);
+    }
+    std::string bytes(place->second.bytes.view());
+    old.bytes.view().copy(bytes.data(), bytes.size());
+    place->second.bytes = SharedBytes(std::move(bytes));
+  }
+  return fresh;
 }
 
 }  // namespace espalier

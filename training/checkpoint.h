@@ -6,8 +6,6 @@
 #include <string>
 
 #include "model/tensor_file.h"
-#include "training/augment/phrases.h"
-#include "training/recipe.h"
 
 namespace espalier {
 
@@ -25,24 +23,19 @@ struct Position {
   bool has_all_rows = false;
 };
 
-/// The ways of the release in which a run began, which it keeps to its end.
-struct Origin {
-  int format = format_version;
-  PhraseTexts phrases = built_in_phrases();
-  /// Absent until it is chosen.
-  std::optional<Recipe> recipe = std::nullopt;
-};
-
 /// All that a run needs to go on as if it had not stopped.
 struct Checkpoint {
-  /// Of the data, the options and the budget.
-  std::string fingerprint;
+  /// Of the data, the options and the budget. One of an earlier format has none.
+  std::optional<std::string> fingerprint;
   Position position;
   StoredTensors weights;
   StoredTensors moments;
   /// The best weights on dev so far, if any.
   StoredTensors best;
-  Origin origin = {};
+  /// What the rows of its tables stand for, so that a later release need not derive them again.
+  std::vector<std::string> words = {};
+  /// If not, the recipe might give the run other words.
+  bool used_recipe = true;
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);
@@ -50,5 +43,9 @@ struct Checkpoint {
   /// Throws Error.
   void save(const std::filesystem::path& path) &&;
 };
+
+/// `fresh`, with as much of `stored` in it as has a place there: a table may have more or fewer
+/// rows. Throws ModelError for any other difference in shape.
+StoredTensors overwritten(StoredTensors fresh, const StoredTensors& stored);
 
 }  // namespace espalier

@@ -7,9 +7,7 @@
 #include "engine/boundaries/boundary_tagger.h"
 #include "grammar/inventory.h"
 #include "io/strings.h"
-#include "model/settings.h"
 #include "records/record_json.h"
-#include "training/recipe.h"
 #include "training/rows.h"
 
 namespace espalier {
@@ -28,63 +26,39 @@ std::vector<std::string> items_only_in(const ModelInfo& one, const ModelInfo& ot
   return own;
 }
 
-/// The new model's, as the earlier one and `settings` make them.
-Options options_after(const TensorFile& file, Options options, const Plugin& plugin,
-                      const std::vector<std::string>& settings) {
-  if (options.flag("base")) {
-    // It was trained on far more rows than it will be fine-tuned on.
-    std::erase_if(options.values,
-                  [&](const auto& option) { return !is_size_option(option.first, plugin); });
-  }
-  for (const auto& [name, value] : options_after_format(file.version()).values) {
-    // A new boundary tagger needs more rows than fine-tuning mostly has.
-    if (name != "boundaries") {
-      options.values.erase(name);
-    }
-  }
-  options = with_defaults(options, plugin);
-  const std::string layers = options.values["pretrained_layers"];
-  for (const std::string& setting : settings) {
-    apply_setting(setting, options);
-  }
-  if (options.values["pretrained_layers"] != layers) {
-    throw Error("--set cannot change the pretrained_layers of the model that --init names");
-  }
-  return options;
-}
-
 }  // namespace
 
-EarlierModel load_earlier(const TrainingOptions& options, const Registry& registry,
-                          TokenizerVersion latest, ModelInfo& info) {
-  TensorFile file = TensorFile::load(options.init);
-  const ModelInfo stored = ModelInfo::read(file);
-  info = stored;
-  info.options = options_after(file, stored.options, registry.find(info.plugin), options.settings);
-  // The earlier model is built with the new sizes, so that a change to one is found out.
-  EarlierModel earlier{info, std::move(file.tensors)};
-  for (const char* name : {"rule_evidence", "boundaries", "base"}) {
-    earlier.info.options.values[name] = stored.options.values.at(name);
+EarlierModel EarlierModel::load(const std::filesystem::path& path) {
+  TensorFile file = TensorFile::load(path);
+  return {ModelInfo::read(file), std::move(file.tensors)};
+}
+
+ModelInfo EarlierModel::hand_over(const Options& options) {
+  ModelInfo next = info;
+  next.options = options;
+  Options own = info.options;
+  if (own.values["pretrained_layers"] != options.values.at("pretrained_layers")) {
+    throw Error("--set cannot change the pretrained_layers of the model that --init names");
   }
   // A tagger of another size starts afresh.
-  if (stored.has_boundary_tagger() && !BoundaryLayout(stored).has_sizes_of(BoundaryLayout(info))) {
-    take_boundary_weights(earlier.weights);
-    earlier.info.options.values["boundaries"] = "false";
+  if (info.has_boundary_tagger() && !BoundaryLayout(info).has_sizes_of(BoundaryLayout(next))) {
+    take_boundary_weights(weights);
+    own.values["boundaries"] = "false";
   }
-  if (earlier.is_base()) {
-    info.values.clear();
-    info.kept_rows.clear();
-    info.tokenizer = {.version = info.tokenizer.version};
-    info.stop_penalty = 0;
+  info.options = options;
+  for (const char* name : {"rule_evidence", "boundaries", "base"}) {
+    info.options.values[name] = own.values[name];
   }
-  // A later tokeniser is taken where it would cost the model none of its words.
-  if (std::ranges::all_of(info.words, [&](const std::string& word) {
-        return Utterance(word, latest).size() == Utterance(word).size();
-      })) {
-    info.tokenizer.version = std::max(info.tokenizer.version, latest);
+
+  if (is_base()) {
+    next.values.clear();
+    next.kept_rows.clear();
+    next.tokenizer = next.tokenizer.untrained();
+    next.stop_penalty = 0;
   }
-  info.frame_calibration = info.intent_calibration = {};
-  return earlier;
+  next.tokenizer.update_rules(next.words);
+  next.frame_calibration = next.intent_calibration = {};
+  return next;
 }
 
 std::vector<Record> rows_to_rehearse(const ModelInfo& info, const std::vector<Record>& fresh) {
@@ -99,7 +73,7 @@ std::vector<Record> rows_to_rehearse(const ModelInfo& info, const std::vector<Re
     }
   }
   std::vector<Problem> not_the_users;
-  drop_unknown_lists(rows, info.ontology, not_the_users);
+  drop_unknown_options(rows, info.ontology, not_the_users);
   return locate_all(rows, info.ontology, not_the_users, info.make_tokenizer());
 }
 

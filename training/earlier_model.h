@@ -4,9 +4,7 @@
 #include <vector>
 
 #include "model/model_info.h"
-#include "plugins/registry.h"
 #include "records/record.h"
-#include "training/trainer.h"
 
 // What --init takes over from the model that it names.
 namespace espalier {
@@ -18,12 +16,14 @@ struct EarlierModel {
 
   /// Whether it lends only its weights and its words, and not its ontology.
   bool is_base() const { return info.options.flag("base"); }
-};
 
-/// Loads `options.init`. `info` becomes the new model's, but for its ontology. Its tokeniser may
-/// become the `latest`. Throws Error and its kinds.
-EarlierModel load_earlier(const TrainingOptions& options, const Registry& registry,
-                          TokenizerVersion latest, ModelInfo& info);
+  /// Throws Error and its kinds.
+  static EarlierModel load(const std::filesystem::path& path);
+
+  /// The information that a model with `options` starts from. This one takes its sizes, so that a
+  /// change to one is found out as the weights load. Throws Error.
+  ModelInfo hand_over(const Options& options);
+};
 
 /// The rows that `info` has kept, less those that its ontology has lost or `fresh` labels anew.
 std::vector<Record> rows_to_rehearse(const ModelInfo& info, const std::vector<Record>& fresh);

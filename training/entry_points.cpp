@@ -2,6 +2,7 @@
 
 namespace espalier {
 
-extern "C" const TorchTraining espalier_torch_training = {train, check_plugin, preview};
+extern "C" const TorchTraining espalier_torch_training = {train, cross_validate, check_plugin,
+                                                          preview};
 
 }  // namespace espalier

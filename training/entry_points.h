@@ -1,7 +1,8 @@
 #pragma once
 
 #include "plugins/torch_library.h"
-#include "training/plugin_check.h"
+#include "tensor/plugin_check.h"
+#include "training/cross_validation.h"
 #include "training/preview.h"
 #include "training/trainer.h"
 
@@ -12,6 +13,7 @@ struct TorchTraining {
   static constexpr const char* symbol = "espalier_torch_training";
 
   decltype(&espalier::train) train;
+  decltype(&espalier::cross_validate) cross_validate;
   decltype(&espalier::check_plugin) check_plugin;
   decltype(&espalier::preview) preview;
 };

@@ -6,9 +6,9 @@
 
 #include "decoder/cuda/accelerator.h"
 #include "layers/batched.h"
+#include "tensor/loss.h"
 #include "training/boundary_learner.h"
-#include "training/first_weights.h"
-#include "training/loss.h"
+#include "training/initial_weights.h"
 #include "training/optimizer.h"
 #include "training/pretrained_source.h"
 #include "training/weight_average.h"
@@ -44,12 +44,9 @@ NamedTensors all_moments(const Optimizer& optimizer, const BoundaryLearner* boun
 
 }  // namespace
 
-Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t seed,
-                 const cuda::Accelerator* accelerator) try
-    : seed_(seed),
-      word_dropout_{info.options.number("word_dropout", 0, 0.9),
-                    info.options.number("rare_count", 0, 1e6)},
-      mixed_precision_(info.options.flag("mixed_precision")) {
+Learner::Learner(const ModelInfo& info, const TrainingConfig& config, const Registry& registry,
+                 std::uint64_t seed, const cuda::Accelerator* accelerator) try
+    : seed_(seed), word_dropout_(config.word_dropout), mixed_precision_(config.mixed_precision) {
   torch::manual_seed(seed);
   model_ = std::make_unique<Model>(info, registry,
                                    accelerator != nullptr ? accelerator->device() : torch::kCPU);
@@ -58,17 +55,17 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
                                            language_model != nullptr
                                                ? language_model->stages()
                                                : std::vector<std::vector<torch::Tensor>>(),
-                                           info.options);
-  if (model_->labels() == nullptr) {
+                                           config.optimizer);
+  if (!model_->is_tagger()) {
     const torch::NoGradGuard no_gradients;
     model_->eval();
     items_vary_ = model_->encode_sample(model_->prepare()).items.dim() == 3;
     model_->train();
   }
   if (info.has_boundary_tagger()) {
-    boundaries_ = std::make_unique<BoundaryLearner>(info, model_->device());
+    boundaries_ = std::make_unique<BoundaryLearner>(info, config.optimizer, model_->device());
   }
-  if (info.options.number("average", 0, 1) > 0) {
+  if (config.average > 0) {
     average_ = std::make_unique<WeightAverage>(all_weights(*model_, boundaries_.get()));
   }
 } catch (const c10::Error& error) {
@@ -77,8 +74,8 @@ Learner::Learner(const ModelInfo& info, const Registry& registry, std::uint64_t 
 
 Learner::~Learner() = default;
 
-void Learner::study(const TrainingData& data) {
-  espalier::study(*model_, data);
+void Learner::show_labels(const TrainingData& data) {
+  espalier::show_labels(*model_, data.examples(), data.grammar());
 }
 
 void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry) {

@@ -20,13 +20,13 @@ class Learner {
  public:
   /// With random weights. It runs on `accelerator`, or on the CPU if that is null. Throws as Model
   /// does.
-  Learner(const ModelInfo& info, const Registry& registry, std::uint64_t seed,
-          const cuda::Accelerator* accelerator);
+  Learner(const ModelInfo& info, const TrainingConfig& config, const Registry& registry,
+          std::uint64_t seed, const cuda::Accelerator* accelerator);
   ~Learner();
 
-  // Before the first update, and in this order. They throw as in first_weights.h and
+  // Before the first update, and in this order. They throw as in initial_weights.h and
   // pretrained_source.h.
-  void study(const TrainingData& data);
+  void show_labels(const TrainingData& data);
   void inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry);
   void load_pretrained(const std::filesystem::path& source, const pretrained::Spec& spec);
 

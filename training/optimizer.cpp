@@ -52,13 +52,8 @@ void clip_gradients(const std::vector<torch::Tensor>& weights, double most) {
 
 Optimizer::Optimizer(const torch::nn::Module& model,
                      const std::vector<std::vector<torch::Tensor>>& pretrained,
-                     const Options& options)
-    : rate_(options.number("learning_rate", 0, 1)),
-      embedding_rate_(options.number("embedding_rate", 0, 1)),
-      pretrained_rate_(options.number("pretrained_rate", 0, 1)),
-      decay_(options.number("weight_decay", 0, 1)),
-      clip_(options.number("clip", 1e-3, 1e6)),
-      stages_(pretrained.size()) {
+                     const OptimizerConfig& config)
+    : config_(config), stages_(pretrained.size()) {
   // The weights that Muon leaves alone whatever their shape.
   std::map<const void*, Group*> placed;
   for (std::size_t stage = 0; stage < pretrained.size(); ++stage) {
@@ -71,7 +66,6 @@ Optimizer::Optimizer(const torch::nn::Module& model,
       placed[embedding->weight.data_ptr()] = &embeddings_;
     }
   }
-  const bool use_muon = options.choice("optimizer", "muon|adamw") == "muon";
   for (const auto& entry : model.named_parameters()) {
     const torch::Tensor& weight = entry.value();
     if (!weight.requires_grad()) {
@@ -79,7 +73,7 @@ Optimizer::Optimizer(const torch::nn::Module& model,
     }
     Group* const own = placed[weight.data_ptr()];
     const bool matrix =
-        use_muon && own == nullptr && weight.dim() == 2 && std::ranges::min(weight.sizes()) >= 8;
+        config.muon && own == nullptr && weight.dim() == 2 && std::ranges::min(weight.sizes()) >= 8;
     Group& plain = own != nullptr ? *own : others_;
     Group& group = matrix ? matrices_[weight.sizes().vec()] : plain;
     all_.push_back(weight);
@@ -93,15 +87,15 @@ Optimizer::Optimizer(const torch::nn::Module& model,
 
 void Optimizer::step(std::int64_t number, double share) {
   const torch::NoGradGuard no_gradients;
-  clip_gradients(all_, clip_);
-  adamw(embeddings_, number, share * embedding_rate_);
-  adamw(others_, number, share * rate_);
-  for (double rate = share * pretrained_rate_; const Group& stage : stages_) {
+  clip_gradients(all_, config_.clip);
+  adamw(embeddings_, number, share * config_.embedding_rate);
+  adamw(others_, number, share * config_.learning_rate);
+  for (double rate = share * config_.pretrained_rate; const Group& stage : stages_) {
     adamw(stage, number, rate);
     rate *= slower_each_stage;
   }
   for (const auto& [shape, group] : matrices_) {
-    muon(group, share * rate_);
+    muon(group, share * config_.learning_rate);
   }
   for (torch::Tensor& weight : all_) {
     weight.mutable_grad().reset();
@@ -114,9 +108,10 @@ void Optimizer::adamw(const Group& group, std::int64_t number, double rate) cons
   }
   const std::vector counts(group.weights.size(),
                            torch::scalar_tensor(number, all_.front().device()));
-  torch::_fused_adamw_(
-      group.weights, gradients_of(group.weights), group.means, group.squares, {}, counts, rate,
-      /*beta1=*/0.9, /*beta2=*/0.98, decay_, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+  torch::_fused_adamw_(group.weights, gradients_of(group.weights), group.means, group.squares, {},
+                       counts, rate,
+                       /*beta1=*/0.9, /*beta2=*/0.98, config_.weight_decay, /*eps=*/1e-8,
+                       /*amsgrad=*/false, /*maximize=*/false);
 }
 
 void Optimizer::muon(const Group& group, double rate) const {
@@ -129,7 +124,7 @@ void Optimizer::muon(const Group& group, double rate) const {
   // This gives an update the size of AdamW's, so that the two share a rate (Liu et al. 2025).
   const double scale =
       0.2 * std::sqrt(static_cast<double>(std::max(updates.size(1), updates.size(2))));
-  torch::_foreach_mul_(group.weights, 1 - (rate * decay_));
+  torch::_foreach_mul_(group.weights, 1 - (rate * config_.weight_decay));
   torch::_foreach_sub_(group.weights, updates.unbind(), rate * scale);
 }
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include "espalier/options.h"
-#include "training/modules/state_dict.h"
+#include "tensor/state_dict.h"
+#include "training/config.h"
 
 namespace espalier {
 
@@ -13,9 +13,10 @@ namespace espalier {
 class Optimizer {
  public:
   /// `pretrained` is some of the model's weights, in groups of which each learns more slowly than
-  /// the one before. Throws Error for a bad option.
+  /// the one before.
   Optimizer(const torch::nn::Module& model,
-            const std::vector<std::vector<torch::Tensor>>& pretrained, const Options& options);
+            const std::vector<std::vector<torch::Tensor>>& pretrained,
+            const OptimizerConfig& config);
 
   /// Applies the gradients at `share` of the peak rates, and clears them. `number` counts from 1.
   void step(std::int64_t number, double share);
@@ -34,11 +35,7 @@ class Optimizer {
   void adamw(const Group& group, std::int64_t number, double rate) const;
   void muon(const Group& group, double rate) const;
 
-  double rate_;
-  double embedding_rate_;
-  double pretrained_rate_;
-  double decay_;
-  double clip_;
+  OptimizerConfig config_;
   std::vector<torch::Tensor> all_;
   Group embeddings_;
   Group others_;

@@ -5,7 +5,7 @@
 #include "pretrained/hugging_face.h"
 #include "pretrained/torch/language_model.h"
 #include "pretrained/torch/weight_names.h"
-#include "training/modules/state_dict.h"
+#include "tensor/state_dict.h"
 
 namespace espalier {
 namespace {

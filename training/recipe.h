@@ -3,29 +3,40 @@
 #include <string>
 #include <vector>
 
-#include "plugins/plugin.h"
+#include "model/model_info.h"
 #include "records/record.h"
+#include "training/config.h"
 #include "training/teacher.h"
 #include "training/trainer.h"
 
 namespace espalier {
 
-/// Whether the option `name` settles what weights a model of `plugin` has, or what they mean.
-bool is_size_option(const std::string& name, const Plugin& plugin);
-
-/// What training has chosen for itself.
-struct Recipe {
-  bool from_base = false;
-  /// Each NAME=VALUE. The user's own settings win over them.
-  std::vector<std::string> settings = {};
+/// All that the recipe goes by.
+struct DataProfile {
+  /// Labelled by the user, or by a teacher who is sure enough.
+  std::size_t rows = 0;
+  std::size_t templates = 0;
+  int rows_per_template = 0;
+  /// The rows of an epoch, other than synthetic and joined ones.
+  std::size_t epoch_size = 0;
+  /// Whether rows are to be cut into requests, and each of those kept once.
+  bool repeats = false;
+  /// Whether they are messages to be sorted, as a help desk gets, rather than commands.
+  bool messages = false;
+  bool has_teacher = false;
+  /// As declared, and some texts to tell it by.
+  std::string language = {};
+  std::vector<std::string> sample = {};
 };
 
-/// As far as `options` leave the choice, what suits `rows`, the taught ones and the templates.
-/// Adds the reasons to `log`.
-Recipe choose_recipe(const std::vector<Record>& rows, const Teaching& teaching,
-                     const Plugin& plugin, const TrainingOptions& options,
-                     std::vector<std::string>& log);
+/// A setting among those of the `user` also settles how the data is counted. Throws Error.
+DataProfile profile_of(const std::vector<Record>& rows, const TeacherLabels& taught,
+                       const TrainingOptions& options, const Options& user);
 
-void follow(const Recipe& recipe, TrainingOptions& options);
+/// Why the bundled `base` does not suit `data`, or nothing if it does.
+std::string why_not_base(const DataProfile& data, const ModelInfo& base);
+
+/// `config`, with the settings that suit `data`.
+TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, bool from_base);
 
 }  // namespace espalier

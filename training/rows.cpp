@@ -11,14 +11,16 @@
 #include "io/quoting.h"
 #include "ontology/narrow.h"
 #include "records/each_slot.h"
-#include "records/row_groups.h"
 
 namespace espalier {
 namespace {
 
 /// Nothing, and a problem, if `record` cannot be learnt.
-std::optional<Record> locate_one(Record record, const Validator& validator, const Grammar& grammar,
+std::optional<Record> locate_one(Record record, const Validator& plain, const Grammar& grammar,
                                  const Tokenizer& tokenizer, std::vector<Problem>& problems) try {
+  const bool has_own_values = !record.lists.empty() && record.source != RowSource::from_template;
+  const Validator validator =
+      has_own_values ? plain.with({.lists = record.lists}, ListEffect::adds) : plain;
   resolve_synonyms(record, validator);
   if (const std::optional<Violation> fault = first_fault(record, validator)) {
     throw InputError(fault->code, fault->message);
@@ -27,7 +29,7 @@ std::optional<Record> locate_one(Record record, const Validator& validator, cons
     problems.push_back({Problem::Severity::warning, record.place, "left out: the input is blank"});
     return std::nullopt;
   }
-  if (record.kind != "template" || record.lists.empty()) {
+  if (has_own_values || record.lists.empty()) {
     return locate(record, grammar, problems, tokenizer);
   }
   // A made-up name and an ending may happen to make a known word, which stays whole.
@@ -46,7 +48,7 @@ bool is_drawn_compound(const Record& record, Offsets word) {
   for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
     cut |= slot.offsets && (is_within(slot.offsets->start) || is_within(slot.offsets->end));
   });
-  return cut && record.kind == "template";
+  return cut && record.source == RowSource::from_template;
 }
 
 }  // namespace
@@ -59,35 +61,15 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
                                std::vector<Problem>& problems, Tokenizer tokenizer) {
   // Whether a span may end inside a code is learnt from where the values turn out to be.
   tokenizer.cuts_after_letters = tokenizer.cuts_after_digits = true;
-  check_enforceable(ontology);
-  std::vector<std::optional<Record>> results(records.size());
-  std::vector<std::vector<Problem>> found(records.size());
-  const auto locate_under = [&](const std::vector<ValueList>& lists,
-                                const std::vector<std::size_t>& rows) {
-    const Ontology widened = widen(ontology, for_request(ontology, lists, ontology));
-    const Validator validator(widened, EmptyLists::allowed);
-    const Grammar grammar(Inventory(ontology, {}), widened);
-    for (const std::size_t row : rows) {
-      results[row] = locate_one(records[row], validator, grammar, tokenizer, found[row]);
-    }
-  };
-  // A drawn row's lists only show where its words are cut, so it needs no grammar of its own.
-  std::vector<std::size_t> drawn;
-  for (std::vector<std::size_t>& rows : group_by_options(records)) {
-    const auto is_drawn = [&](std::size_t row) { return records[row].kind == "template"; };
-    std::ranges::copy_if(rows, std::back_inserter(drawn), is_drawn);
-    if (std::erase_if(rows, is_drawn); !rows.empty()) {
-      locate_under(records[rows.front()].lists, rows);
-    }
-  }
-  if (!drawn.empty()) {
-    locate_under({}, drawn);
-  }
+  const Validator validator(ontology);
+  const bool has_lists =
+      std::ranges::any_of(records, [](const Record& row) { return !row.lists.empty(); });
+  const Grammar grammar(Inventory(ontology, {}), ontology,
+                        has_lists ? Grammar::RowLists::yes : Grammar::RowLists::no);
   std::vector<Record> located;
-  for (std::size_t row = 0; std::optional<Record>& result : results) {
-    std::ranges::move(found[row++], std::back_inserter(problems));
-    if (result) {
-      located.push_back(std::move(*result));
+  for (const Record& record : records) {
+    if (std::optional<Record> row = locate_one(record, validator, grammar, tokenizer, problems)) {
+      located.push_back(*std::move(row));
     }
   }
   return located;
@@ -96,33 +78,39 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
 void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems) {
   keep_labels_within(ontology, dev);
   place_in_domains(ontology, dev);
-  drop_unknown_lists(dev, ontology, problems);
-  for (const std::vector<std::size_t>& rows : group_by_options(dev)) {
-    const Validator validator(for_request(ontology, dev[rows.front()].lists, ontology),
-                              EmptyLists::allowed);
-    for (const std::size_t row : rows) {
-      resolve_synonyms(dev[row], validator);
-      if (const std::optional<Violation> fault = why_inexpressible(dev[row], validator)) {
-        problems.push_back({Problem::Severity::warning, dev[row].place,
-                            "this dev row will count as wrong: " + fault->message});
-      }
+  drop_unknown_options(dev, ontology, problems);
+  const Validator plain(ontology, EmptyLists::allowed);
+  for (Record& row : dev) {
+    const Validator validator = plain.with({.only = row.only, .lists = row.lists});
+    resolve_synonyms(row, validator);
+    if (const std::optional<Violation> fault = why_inexpressible(row, validator)) {
+      problems.push_back({Problem::Severity::warning, row.place,
+                          "this dev row will count as wrong: " + fault->message});
     }
   }
 }
 
-void drop_unknown_lists(std::vector<Record>& records, const Ontology& ontology,
-                        std::vector<Problem>& problems) {
-  const std::vector<std::string> names = fillable_names(ontology);
-  const std::set<std::string> known(names.begin(), names.end());
+void drop_unknown_options(std::vector<Record>& records, const Ontology& ontology,
+                          std::vector<Problem>& problems) {
+  const OptionNames names(ontology, {});
   std::set<std::string> reported;
   for (Record& record : records) {
-    std::erase_if(record.lists, [&](const ValueList& list) {
-      if (!known.contains(list.name) && reported.insert(list.name).second) {
+    const auto is_dropped = [&](bool known, std::string_view warning, const std::string& name) {
+      if (!known && reported.insert(name).second) {
         problems.push_back({Problem::Severity::warning, record.place,
-                            "there is no list or slot " + quote(list.name) +
-                                ", so the rows' lists of that name are not used"});
+                            fmt::format(fmt::runtime(warning), quote(name))});
       }
-      return !known.contains(list.name);
+      return !known;
+    };
+    std::erase_if(record.lists, [&](const ValueList& list) {
+      return is_dropped(names.is_list_or_slot(list.name),
+                        "there is no list or slot {}, so the rows' lists of that name are not used",
+                        list.name);
+    });
+    std::erase_if(record.only, [&](const std::string& filter) {
+      return is_dropped(names.is_domain_or_intent(filter),
+                        "there is no domain or intent {}, so it is left out of the rows' `only`",
+                        filter);
     });
   }
 }

@@ -19,10 +19,10 @@ std::vector<Record> locate_all(const std::vector<Record>& records, const Ontolog
 /// `ontology` could get right.
 void check_dev(std::vector<Record>& dev, const Ontology& ontology, std::vector<Problem>& problems);
 
-/// Drops each list of a row's own that is named after no list or slot of `ontology`, with one
-/// warning for each such name.
-void drop_unknown_lists(std::vector<Record>& records, const Ontology& ontology,
-                        std::vector<Problem>& problems);
+/// Drops each of a row's own lists and filters that names nothing in `ontology`, with one warning
+/// for each such name.
+void drop_unknown_options(std::vector<Record>& records, const Ontology& ontology,
+                          std::vector<Problem>& problems);
 
 /// The texts and offsets of `records`, for a tokeniser to learn from. They must outlive the result.
 std::vector<LabelledText> labelled_texts(const std::vector<Record>& records);

@@ -1,8 +1,8 @@
 #include "training/selection.h"
 
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "evaluation/accuracy.h"
-#include "records/row_groups.h"
+#include "records/row_request.h"
 
 namespace espalier {
 namespace {
@@ -18,24 +18,9 @@ struct Marking {
   }
 };
 
-std::vector<Outcome> outcomes_for(const std::vector<Record>& records, const Inference& inference) {
-  std::vector<Outcome> outcomes(records.size());
-  for (const std::vector<std::size_t>& rows : group_by_options(records)) {
-    std::vector<std::string> texts;
-    std::ranges::transform(rows, std::back_inserter(texts),
-                           [&](std::size_t row) { return records[row].input; });
-    const Record& first = records[rows.front()];
-    const Inference own = inference.with({.lists = first.lists, .now = now_of(first)});
-    for (auto row = rows.begin(); Outcome& outcome : own.parse(texts)) {
-      outcomes[*row++] = std::move(outcome);
-    }
-  }
-  return outcomes;
-}
-
-Marking mark(const std::vector<Record>& records, const Inference& inference) {
+Marking mark(const std::vector<Record>& records, const Engine& engine) {
   Marking marking;
-  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records, inference)) {
+  for (std::size_t index = 0; const Outcome& outcome : engine.parse(requests_of(records))) {
     const Record& record = records[index++];
     if (const auto* parse = std::get_if<Parse>(&outcome);
         parse != nullptr && parse->frame.empty()) {
@@ -49,19 +34,19 @@ Marking mark(const std::vector<Record>& records, const Inference& inference) {
 
 }  // namespace
 
-DevSet::DevSet(std::vector<Record> records, const Options& options,
+DevSet::DevSet(std::vector<Record> records, const TrainingConfig& config,
                std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator)
     : records_(std::move(records)), plugins_(std::move(plugins)), accelerator_(accelerator) {
-  if (options.choice("select_on", "all|in-scope") == "in-scope") {
+  if (config.selects_in_scope) {
     std::erase_if(records_, [](const Record& record) { return record.frame.empty(); });
-  } else if (options.number("made_speech", 0, 10) > 0) {
+  } else if (config.augment.speech > 0) {
     // Dev may have no negated command to show what a harsher one would cost.
     harshest_penalty_ = -1;
   }
 }
 
 double DevSet::accuracy(const ModelInfo& info, const StoredTensors& weights) const {
-  const Inference greedy(info, weights, {.beam = 1, .plugins = plugins_}, accelerator_);
+  const Engine greedy(info, weights, {.beam = 1, .plugins = plugins_}, {accelerator_});
   return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
 }
 
@@ -76,8 +61,8 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
       break;
     }
     trial.stop_penalty = penalty;
-    const Inference inference(trial, weights, {.plugins = plugins_}, accelerator_);
-    Marking changed = mark(marking.unanswered, inference);
+    const Engine engine(trial, weights, {.plugins = plugins_}, {accelerator_});
+    Marking changed = mark(marking.unanswered, engine);
     marking = {marking.right + changed.right, std::move(changed.unanswered)};
     if (marking.all_right() > best.right) {
       best.right = marking.all_right();
@@ -89,10 +74,10 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
 
 std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights) const {
   info.frame_calibration = info.intent_calibration = {};
-  const Inference inference(info, weights, {.plugins = plugins_}, accelerator_);
+  const Engine engine(info, weights, {.plugins = plugins_}, {accelerator_});
   std::vector<Claim> frames;
   std::vector<Claim> intents;
-  for (std::size_t index = 0; const Outcome& outcome : outcomes_for(records_, inference)) {
+  for (std::size_t index = 0; const Outcome& outcome : engine.parse(requests_of(records_))) {
     const Record& record = records_[index++];
     if (const auto* parse = std::get_if<Parse>(&outcome)) {
       frames.push_back({parse->confidence, is_right(record, parse->frame)});

@@ -7,14 +7,15 @@
 #include "evaluation/accuracy.h"
 #include "model/model_info.h"
 #include "records/record.h"
+#include "training/config.h"
 
 namespace espalier {
 
 /// The rows that training chooses weights, a STOP penalty and the calibration by.
 class DevSet {
  public:
-  /// Keeps the rows that the option `select_on` asks for. The rest is as Inference takes it.
-  DevSet(std::vector<Record> records, const Options& options,
+  /// Keeps the rows that the option `select_on` asks for. The rest is as Engine takes it.
+  DevSet(std::vector<Record> records, const TrainingConfig& config,
          std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator);
 
   bool empty() const { return records_.empty(); }

@@ -7,8 +7,8 @@
 
 namespace espalier {
 
-/// A model that labels text for another to learn from (Kim and Rush 2016).
-struct Teaching {
+/// What one model makes of some text, for another to learn from (Kim and Rush 2016).
+struct TeacherLabels {
   Ontology ontology;
   /// Each distinct text, with the teacher's best frame.
   std::vector<Record> rows;
@@ -20,6 +20,6 @@ struct Teaching {
 
 /// Has `options.teacher` label `options.unlabelled`. A text that is among `labelled`, or that the
 /// teacher refuses, is left out. Throws Error and its kinds.
-Teaching teach(const TrainingOptions& options, const std::vector<Record>& labelled);
+TeacherLabels ask_teacher(const TrainingOptions& options, const std::vector<Record>& labelled);
 
 }  // namespace espalier

@@ -6,14 +6,13 @@
 #include <cmath>
 #include <future>
 
+#include "engine/devices.h"
 #include "io/file.h"
-#include "model/settings.h"
-#include "records/record_json.h"
+#include "io/json.h"
 #include "training/checkpoint.h"
-#include "training/fingerprint.h"
 #include "training/learner.h"
+#include "training/plan.h"
 #include "training/selection.h"
-#include "training/start.h"
 
 namespace espalier {
 namespace {
@@ -26,41 +25,43 @@ constexpr int review_count = 10;
 constexpr double held_out_until = 0.65;
 
 /// Small data gets small batches, so that an epoch still has many steps.
-std::size_t batch_size_for(const Options& options, std::size_t examples) {
-  return std::min<std::size_t>(options.integer("batch", 1, 4096),
-                               std::max<std::size_t>(examples / 40, 8));
+std::size_t batch_size_for(const TrainingPlan& plan) {
+  return std::min<std::size_t>(plan.config.batch, std::max<std::size_t>(plan.data.size() / 40, 8));
 }
 
-class Run {
+/// Tells a run from any other, so that only the same one resumes a checkpoint.
+std::string fingerprint_of(const TrainingPlan& plan, const TrainingOptions& options, int epochs) {
+  const Json identity = {plan.info.with({}).metadata,
+                         plan.data.fingerprint(),
+                         plan.held_out.has_value(),
+                         options.seed,
+                         epochs,
+                         options.minutes.value_or(0)};
+  return digest(identity.dump());
+}
+
+class Trainer {
  public:
-  Run(Start start, DevSet dev, const TrainingOptions& options, TrainingObserver& observer,
-      Clock::time_point began)
-      : info_(std::move(start.info)),
-        data_(std::move(start.data)),
-        held_out_(std::move(start.held_out)),
+  Trainer(TrainingPlan plan, DevSet dev, const TrainingOptions& options, const Registry& registry,
+          TrainingObserver& observer)
+      : batch_size_(batch_size_for(plan)),
+        epochs_(options.epochs.value_or(
+            std::max<int>(10, plan.config.min_steps * batch_size_ / plan.data.size()))),
+        fingerprint_(fingerprint_of(plan, options, epochs_)),
+        config_(std::move(plan.config)),
+        info_(std::move(plan.info)),
+        data_(std::move(plan.data)),
+        held_out_(std::move(plan.held_out)),
         dev_(std::move(dev)),
         options_(options),
         observer_(observer),
-        learner_(info_, Registry(options.plugins), options.seed, options.accelerator),
-        batch_size_(batch_size_for(info_.options, data_.size())),
-        epochs_(options.epochs.value_or(std::max<int>(
-            10, info_.options.integer("min_steps", 1, 1 << 20) * batch_size_ / data_.size()))),
-        compose_(start.compose),
-        warmup_(info_.options.number("warmup", 0, 0.9)),
-        averaged_share_(info_.options.number("average", 0, 1)),
-        peak_(start.earlier ? info_.options.number("init_rate", 0, 1) : 1),
-        boundary_peak_(start.earlier && start.earlier->info.has_boundary_tagger() ? peak_ : 1),
-        half_(info_.options.choice("storage", "f16|f32") == "f16"),
-        checkpoint_path_(checkpoint_of(options.out)),
-        origin_(std::move(start.origin)),
-        began_(began) {
-    const Options defaults = with_defaults({}, Registry(options.plugins).find(info_.plugin));
-    fingerprint_ = run_fingerprint(
-        info_, defaults,
-        {data_.fingerprint(), compose_, options.seed, epochs_, options.minutes.value_or(0)});
-    learner_.study(data_);
-    if (start.earlier) {
-      learner_.inherit(start.earlier->info, start.earlier->weights, Registry(options.plugins));
+        learner_(info_, config_, registry, options.seed, options.accelerator),
+        peak_(plan.earlier ? config_.init_rate : 1),
+        boundary_peak_(plan.earlier && plan.earlier->info.has_boundary_tagger() ? peak_ : 1),
+        checkpoint_path_(checkpoint_of(options.out)) {
+    learner_.show_labels(data_);
+    if (plan.earlier) {
+      learner_.inherit(plan.earlier->info, plan.earlier->weights, registry);
     } else if (info_.pretrained) {
       learner_.load_pretrained(options.pretrained, *info_.pretrained);
     }
@@ -69,31 +70,23 @@ class Run {
     }
   }
 
-  void resume_if_asked() {
-    if (!std::filesystem::exists(checkpoint_path_)) {
-      if (options_.resume) {
-        observer_.on_message("there is no " + checkpoint_path_.string() +
-                             ", so this run starts afresh");
-      }
-      return;
+  void resume(const Checkpoint& checkpoint) try {
+    if (checkpoint.fingerprint.value_or(fingerprint_) != fingerprint_) {
+      throw ModelError("its rows, its options or its budget differ");
     }
-    if (!options_.resume) {
-      observer_.on_message(checkpoint_path_.string() +
-                           " will be replaced; to go on from it, stop now and add --resume");
-      return;
-    }
-    Checkpoint checkpoint = Checkpoint::load(checkpoint_path_);
-    if (checkpoint.fingerprint != fingerprint_) {
-      throw Error(
-          checkpoint_path_.string() +
-          " is of a run with other data or options; repeat that run's command, with --resume");
-    }
-    learner_.resume(checkpoint.weights, checkpoint.moments);
+    learner_.resume(overwritten(learner_.weights(false), checkpoint.weights),
+                    overwritten(learner_.moments(), checkpoint.moments));
     at_ = checkpoint.position;
-    best_ = std::move(checkpoint.best);
-    began_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(
-                                std::chrono::duration<double>(at_.seconds));
+    if (!checkpoint.best.empty()) {
+      best_ = overwritten(learner_.weights(config_.stores_half), checkpoint.best);
+      // The dev set may be another one now.
+      at_.best_accuracy = dev_.empty() ? 0 : dev_.accuracy(info_, best_);
+    }
     observer_.on_message(fmt::format("resuming after step {}", at_.step));
+  } catch (const ModelError& cause) {
+    throw Error(fmt::format(
+        "{} is of a run with other data or options ({}); repeat that run's command, with --resume",
+        checkpoint_path_.string(), cause.what()));
   }
 
   /// Returns whether the budget was spent.
@@ -106,8 +99,8 @@ class Run {
       const Epoch epoch = next.valid() ? next.get() : make_epoch(epoch_data(), at_.epoch);
       // Beside a GPU, making an epoch takes about as long as learning it, and cores are idle.
       if (options_.accelerator != nullptr && !holds_rows_out()) {
-        next =
-            std::async(std::launch::async, &Run::make_epoch, this, std::ref(data_), at_.epoch + 1);
+        next = std::async(std::launch::async, &Trainer::make_epoch, this, std::ref(data_),
+                          at_.epoch + 1);
       }
       while (at_.batch < std::ssize(epoch.batches) && at_.reviews < review_count) {
         step(epoch);
@@ -135,20 +128,22 @@ class Run {
       observer_.on_message(fmt::format(
           "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
     }
-    info_.with(held_out_ ? learner_.averaged_weights(half_) : std::move(best_)).save(options_.out);
+    info_.with(held_out_ ? learner_.averaged_weights(config_.stores_half) : std::move(best_))
+        .save(options_.out);
     std::filesystem::remove(checkpoint_path_);
     observer_.on_message(fmt::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
                                      at_.step, seconds()));
   }
 
  private:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+  /// Since the first step, and without the time between a stop and the first step after it.
+  double seconds() const { return began_ ? Seconds(Clock::now() - *began_).count() : at_.seconds; }
 
   bool holds_rows_out() const { return held_out_ && !at_.has_all_rows; }
   TrainingData& epoch_data() { return held_out_ && holds_rows_out() ? held_out_->rest : data_; }
 
   Epoch make_epoch(TrainingData& data, std::int64_t number) const {
-    return data.make_epoch(epoch_seed(options_.seed, number), compose_, batch_size_);
+    return data.make_epoch(epoch_seed(options_.seed, number), batch_size_);
   }
 
   /// Whether the epoch that begins now is among the last. The very last always is.
@@ -160,7 +155,7 @@ class Run {
   /// Keeps the last weights that have not seen them, to calibrate by.
   void release_held_out_rows() {
     at_.has_all_rows = true;
-    best_ = learner_.averaged_weights(half_);
+    best_ = learner_.averaged_weights(config_.stores_half);
     observer_.on_message("training on the held-out rows too, from here on");
   }
 
@@ -173,18 +168,22 @@ class Run {
   }
 
   void step(const Epoch& epoch) {
+    if (!began_) {
+      began_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(at_.seconds));
+    }
     const auto count = static_cast<double>(epoch.batches.size());
     const double midway = spent((static_cast<double>(at_.batch) + 0.5) / count);
     // The rates stop falling once the weights are being averaged, so that these still differ.
-    const double left = std::max(1 - midway, averaged_share_);
-    const double rate = midway < warmup_ ? midway / warmup_ : std::min(left / (1 - warmup_), 1.0);
+    const double left = std::max(1 - midway, config_.average);
+    const double rate = midway < config_.warmup ? midway / config_.warmup
+                                                : std::min(left / (1 - config_.warmup), 1.0);
     const double loss =
         learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
     const int joins = std::clamp(static_cast<int>(batch_size_), 16, 256);
     learner_.learn_boundaries(
         epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
         boundary_peak_ * rate);
-    if (midway > 1 - averaged_share_) {
+    if (midway > 1 - config_.average) {
       learner_.add_to_average();
     }
 
@@ -203,14 +202,15 @@ class Run {
 
   void save_checkpoint() {
     at_.seconds = seconds();
-    Checkpoint{fingerprint_, at_, learner_.weights(false), learner_.moments(), best_, origin_}.save(
-        checkpoint_path_);
+    Checkpoint{fingerprint_, at_,         learner_.weights(false), learner_.moments(),
+               best_,        info_.words, options_.uses_recipe}
+        .save(checkpoint_path_);
   }
 
   /// Scores the weights as they would be stored, and keeps them unless earlier ones did better.
   void review() {
     const bool scored = !dev_.empty() && !at_.has_all_rows;
-    StoredTensors weights = learner_.averaged_weights(half_);
+    StoredTensors weights = learner_.averaged_weights(config_.stores_half);
     const double accuracy = scored ? dev_.accuracy(info_, weights) : 0;
     if (holds_rows_out() || (!held_out_ && accuracy >= at_.best_accuracy)) {
       at_.best_accuracy = accuracy;
@@ -222,6 +222,10 @@ class Run {
                                      scored ? fmt::format(", dev {:.2f}%", accuracy) : ""));
   }
 
+  std::size_t batch_size_;
+  int epochs_;
+  std::string fingerprint_;
+  TrainingConfig config_;
   ModelInfo info_;
   TrainingData data_;
   std::optional<HeldOut> held_out_;
@@ -229,57 +233,83 @@ class Run {
   const TrainingOptions& options_;
   TrainingObserver& observer_;
   Learner learner_;
-  std::size_t batch_size_;
-  int epochs_;
-  double compose_;
-  double warmup_;
-  double averaged_share_;
   /// The share of the rates that is reached.
   double peak_;
   double boundary_peak_;
-  bool half_;
   std::filesystem::path checkpoint_path_;
-  std::string fingerprint_;
-  Origin origin_;
-  Clock::time_point began_;
+
+  std::optional<Clock::time_point> began_;
   Position at_;
   Progress progress_;
   int recent_steps_ = 0;
   StoredTensors best_;
 };
 
+/// The one to go on from, if any. `options` become those of a model that has a place for its
+/// weights.
+std::optional<Checkpoint> find_checkpoint(TrainingOptions& options, TrainingObserver& observer) {
+  const std::filesystem::path path = checkpoint_of(options.out);
+  if (!exists(path)) {
+    if (options.resume) {
+      observer.on_message("there is no " + path.string() + ", so this run starts afresh");
+    }
+    return std::nullopt;
+  }
+  if (!options.resume) {
+    throw Error(path.string() +
+                " is of a run that was stopped; add --resume to go on with it, or remove it to "
+                "start afresh");
+  }
+  Checkpoint checkpoint = Checkpoint::load(path);
+  if (!checkpoint.fingerprint) {
+    observer.on_message(
+        path.string() +
+        " is of an earlier format, so nothing checks that this is the command that began it");
+    options.uses_recipe = checkpoint.used_recipe;
+    // The steps that are left may be too few for a new one.
+    if (StoredTensors weights = checkpoint.weights; take_boundary_weights(weights).empty()) {
+      options.settings.emplace_back("boundaries=false");
+    }
+  }
+  return checkpoint;
+}
+
 }  // namespace
 
 void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
            TrainingObserver& observer) {
-  const Clock::time_point began = Clock::now();
   for (const std::filesystem::path& path : {options.out, checkpoint_of(options.out)}) {
     const OutputFile is_writable(path);
   }
+  const NameLock lock(checkpoint_of(options.out));
+  if (!lock.is_held()) {
+    throw Error("another run is training " + options.out.string() +
+                "; give this one another --out");
+  }
+  std::optional<Checkpoint> checkpoint = find_checkpoint(options, observer);
   set_tensor_threads(options.threads);
-
   const Registry registry = registry_for(options);
-  const bool resumes = options.resume && std::filesystem::exists(checkpoint_of(options.out));
-  Start start = make_start(rows, options, registry,
-                           resumes ? Checkpoint::load(checkpoint_of(options.out)).origin : Origin(),
-                           dev.empty() && options.epochs != 1);
-  const ModelInfo& info = start.info;
-  check_dev(dev, info.ontology, start.problems);
-  report(start, observer);
+  TrainingPlan plan = make_plan(rows, options, registry, dev.empty() && options.epochs != 1);
+  const ModelInfo& info = plan.info;
+  check_dev(dev, info.ontology, plan.problems);
+  report(plan, observer);
   observer.on_message(fmt::format("training {} on {} rows, with {} words and {} implied values",
-                                  info.plugin, start.data.size(), info.words.size(),
+                                  info.plugin, plan.data.size(), info.words.size(),
                                   info.values.size()));
-
-  if (start.held_out) {
-    dev = start.held_out->rows;
+  if (plan.held_out) {
+    dev = plan.held_out->rows;
     observer.on_message(fmt::format(
         "there is no --dev, so {} rows serve as one until late in training", dev.size()));
   }
-  DevSet dev_set(std::move(dev), info.options, options.plugins, options.accelerator);
-  Run run(std::move(start), std::move(dev_set), options, observer, began);
-  run.resume_if_asked();
-  if (run.train()) {
-    run.write_model();
+
+  DevSet dev_set(std::move(dev), plan.config, options.plugins, options.accelerator);
+  Trainer trainer(std::move(plan), std::move(dev_set), options, registry, observer);
+  if (checkpoint) {
+    trainer.resume(*checkpoint);
+    checkpoint.reset();
+  }
+  if (trainer.train()) {
+    trainer.write_model();
   }
 }
 

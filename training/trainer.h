@@ -13,15 +13,6 @@
 
 namespace espalier {
 
-/// How much training may choose for itself, by the data's size and language.
-enum class Latitude {
-  none,
-  /// The settings that the user has not given, unless one of those that are given is a size.
-  settings,
-  /// Those, and whether to start from the bundled `base`.
-  start,
-};
-
 struct TrainingOptions {
   /// The model file. Until it is written, a checkpoint stands beside it.
   std::filesystem::path out;
@@ -29,8 +20,8 @@ struct TrainingOptions {
   std::optional<Ontology> ontology = std::nullopt;
   /// What the rows' files declare, for that.
   Entities entities = {};
-  /// A plugin's name, or the path of its library.
-  std::string encoder = "birgat";
+  /// A plugin's name, or the path of its library. By default it is that of `init`, or else birgat.
+  std::string encoder = {};
   std::string preset = {};
   /// Each NAME=VALUE.
   std::vector<std::string> settings = {};
@@ -39,12 +30,12 @@ struct TrainingOptions {
   std::filesystem::path pretrained = {};
   /// A model to go on from. It settles the encoder, and its vocabulary grows to fit the rows.
   std::filesystem::path init = {};
-  Latitude latitude = Latitude::none;
+  /// Whether the recipe chooses settings by the data, and whether it may start from `base`.
+  bool uses_recipe = true;
+  bool may_use_base = true;
   /// A model that labels `unlabelled`, each under its own lists, and whose ontology is the default.
   std::filesystem::path teacher = {};
   std::vector<Record> unlabelled = {};
-  /// Composed rows for each real one, drawn afresh each epoch. By default, the option `compose`.
-  std::optional<double> compose = std::nullopt;
   /// Files whose rules replace, or add to, the built-in phrases.
   std::vector<std::filesystem::path> phrases = {};
   /// The budget. With neither, it is 10 epochs, or as many as make the option `min_steps`.
@@ -86,7 +77,8 @@ inline std::filesystem::path checkpoint_of(const std::filesystem::path& out) {
 
 /// Trains a model and writes the weights that did best on `dev`, or the last if `dev` is empty.
 /// With a budget in epochs, one seed gives the same bytes on one CPU, resumed or not.
-/// Throws Error and its kinds.
+/// Throws Error and its kinds, also if another run is writing the same model, or has left its
+/// checkpoint and is not to be resumed.
 void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
            TrainingObserver& observer);
 

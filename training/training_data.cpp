@@ -7,11 +7,10 @@
 #include <set>
 #include <utility>
 
-#include "decoder/labels/label_set.h"
+#include "augment/compose.h"
+#include "augment/sample.h"
 #include "grammar/walk.h"
 #include "records/each_slot.h"
-#include "training/augment/compose.h"
-#include "training/augment/sample.h"
 
 namespace espalier {
 namespace {
@@ -21,70 +20,62 @@ constexpr std::size_t batches_per_pool = 50;
 /// Where utterances are longer than this on average, a batch has fewer of them.
 constexpr std::size_t usual_tokens = 32;
 
-Batch pointers_to(const std::vector<Example>& examples) {
-  Batch all;
-  std::ranges::transform(examples, std::back_inserter(all),
-                         [](const Example& example) { return &example; });
-  return all;
-}
-
 }  // namespace
 
 TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
-                           std::vector<Problem>& problems, Wording wording)
+                           const TrainingConfig& config, std::vector<Problem>& problems,
+                           SyntheticSources sources)
     : ontology_(info.ontology),
-      options_(info.options),
+      config_(config.augment),
+      has_boundaries_(config.network.boundaries),
       grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes),
       tokenizer_(info.make_tokenizer()),
-      phrases_(std::move(wording.phrases)),
-      templates_(std::move(wording.templates)),
-      request_lists_(ontology_, options_.number("listed_values", 0, 1), tokenizer_.version) {
+      phrases_(std::move(sources.phrases)),
+      templates_(std::move(sources.templates)),
+      list_filler_(ontology_, config_.listed_values) {
   const std::size_t labelled = located.size();
-  std::ranges::move(wording.template_sample, std::back_inserter(located));
+  std::ranges::move(sources.template_sample, std::back_inserter(located));
   counts_ = count_tokens(located, tokenizer_);
-  swapper_ = ValueSwapper(located, tokenizer_.version);
-  if (options_.number("blend", 0, 1) > 0) {
+  swapper_ = ValueSwapper(located);
+  if (config_.blend > 0) {
     blender_.emplace(located);
   }
-  if (info.rule_evidence()) {
-    list_maker_.emplace(located, ontology_, tokenizer_.version);
+  if (config.network.rule_evidence) {
+    list_generator_.emplace(located, ontology_);
   }
-  const bool makes_speech = options_.number("made_speech", 0, 10) > 0;
+  const bool makes_speech = config_.speech > 0;
   if (makes_speech || has_types(ontology_)) {
     speech_style_.emplace(ontology_,
-                          has_types(ontology_) ? ontology_.language : phrases_.language(),
-                          tokenizer_.version);
+                          has_types(ontology_) ? ontology_.language : phrases_.language());
   }
   if (makes_speech) {
     std::vector<Record> listed = located;
     std::mt19937_64 random(listed.size());
     for (Record& row : listed) {
-      request_lists_.fill(row, random);
+      list_filler_.fill(row, random);
     }
-    speech_maker_ = std::make_unique<SpeechMaker>(listed, ontology_, phrases_);
-    // Made rows have these words often, however rare they are in the labelled ones.
-    for (const std::string& word : phrases_.words(tokenizer_.version)) {
+    speech_generator_ = std::make_unique<SpeechGenerator>(listed, ontology_, phrases_);
+    // Synthetic rows have these words often, however rare they are in the labelled ones.
+    for (const std::string& word : phrases_.words()) {
       counts_.erase(word);
     }
   }
   for (std::size_t row = 0; Record& record : located) {
     const bool is_labelled = row++ < labelled;
     try {
-      examples_.push_back(spell(record));
-      records_.emplace_back(std::move(record)).kind.clear();
+      examples_.push_back(example_of(record));
+      records_.emplace_back(std::move(record)).source = RowSource::data;
       labelled_ += is_labelled ? 1 : 0;
     } catch (const InputError& error) {
       problems.push_back(left_out(record, error));
     }
   }
-  turns_ = balanced_places(std::span(records_).first(labelled_),
-                           options_.number("balance_intents", 0, 1));
+  turns_ = balanced_places(std::span(records_).first(labelled_), config.balance_intents);
 }
 
 std::size_t TrainingData::size() const {
   const bool has_samples = templates_ && records_.size() > labelled_;
-  return turns_.size() +
-         (has_samples ? templates_->size() * options_.integer("template_rows", 0, 10'000) : 0);
+  return turns_.size() + (has_samples ? templates_->size() * config_.template_rows : 0);
 }
 
 std::vector<int> TrainingData::counts_of(const Utterance& utterance) const {
@@ -97,25 +88,17 @@ std::vector<int> TrainingData::counts_of(const Utterance& utterance) const {
   return counts;
 }
 
-Example TrainingData::spell(const Record& record) const {
-  Utterance utterance = grammar_.tokenize(tokenizer_, record.input, record.lists);
+Example TrainingData::example_of(const Record& record) const {
+  const CompiledLists::Shared overlay = grammar_.overlay(record.lists);
+  Utterance utterance = grammar_.tokenize(tokenizer_, record.input, overlay.get());
   std::vector<Action> walk =
-      walk_of(record.frame, grammar_, utterance, grammar_.match(utterance, record.lists));
+      walk_of(record.frame, grammar_, utterance, grammar_.rules().match(utterance, overlay));
   std::vector<int> counts = counts_of(utterance);
   return {std::move(utterance), std::move(walk), std::move(counts), record.lists};
 }
 
 Batch TrainingData::examples() const {
   return pointers_to(examples_);
-}
-
-std::vector<LabelCount> TrainingData::label_counts() const {
-  std::vector<std::vector<Clause>> frames;
-  frames.reserve(size());
-  for (const Example& example : examples_) {
-    frames.push_back(clauses_of(example.walk, grammar_.inventory().actions()));
-  }
-  return count_labels(frames, grammar_.inventory());
 }
 
 std::string TrainingData::fingerprint() const {
@@ -133,7 +116,7 @@ void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
   if (!speech_style_) {
     return;
   }
-  const double share = options_.number("spoken_rows", 0, 1);
+  const double share = config_.spoken_rows;
   const bool transcribed = chance(share, random);
   if (transcribed || chance(share, random)) {
     speech_style_->redraw_numbers(record, random);
@@ -141,20 +124,22 @@ void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
   if (transcribed) {
     const std::string before = record.input;
     speech_style_->transcribe(record, random);
-    record.kind = record.kind.empty() && record.input != before ? "spoken" : record.kind;
+    if (record.source == RowSource::data && record.input != before) {
+      record.source = RowSource::spoken;
+    }
   }
 }
 
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
-  record = swapper_.swap(std::move(record), options_.number("swap", 0, 1), random);
-  if (blender_ && chance(options_.number("blend", 0, 1), random)) {
+  record = swapper_.swap(std::move(record), config_.swap, random);
+  if (blender_ && chance(config_.blend, random)) {
     record = blender_->blend(std::move(record), random);
   }
   transcribe(record, random);
-  if (list_maker_ && chance(options_.number("made_lists", 0, 1), random)) {
-    list_maker_->vary(record, random);
+  if (list_generator_ && chance(config_.synthetic_lists, random)) {
+    list_generator_->vary(record, random);
   }
-  request_lists_.fill(record, random);
+  list_filler_.fill(record, random);
   return record;
 }
 
@@ -162,14 +147,14 @@ bool TrainingData::add(Record record, Epoch& epoch) const try {
   if (fold(record.input).empty()) {
     return false;
   }
-  epoch.examples.push_back(spell(record));
+  epoch.examples.push_back(example_of(record));
   epoch.rows.push_back(std::move(record));
   return true;
 } catch (const InputError&) {
   return false;
 }
 
-Epoch TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
+Epoch TrainingData::draw_epoch(std::mt19937_64& random) {
   Epoch epoch;
   for (const std::size_t row : turns_) {
     Record changed = varied(records_[row], random);
@@ -181,16 +166,15 @@ Epoch TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
   }
   if (templates_) {
     std::vector<Problem> already_reported;
-    const auto rows_each = static_cast<int>(options_.integer("template_rows", 0, 10'000));
-    for (const Record& row : locate_all(templates_->sample(rows_each, random), ontology_,
-                                        already_reported, tokenizer_)) {
+    for (const Record& row : locate_all(templates_->sample(config_.template_rows, random),
+                                        ontology_, already_reported, tokenizer_)) {
       if (!add(varied(row, random), epoch)) {
         add(row, epoch);
       }
     }
   }
-  for (const Record& row :
-       speech_maker_ ? speech_maker_->make(options_, size(), random) : std::vector<Record>()) {
+  for (const Record& row : speech_generator_ ? speech_generator_->make(config_, size(), random)
+                                             : std::vector<Record>()) {
     Record spoken = row;
     transcribe(spoken, random);
     if (!add(std::move(spoken), epoch)) {
@@ -202,30 +186,32 @@ Epoch TrainingData::draw_epoch(double compose, std::mt19937_64& random) {
   std::ranges::transform(epoch.rows, std::back_inserter(parts),
                          [](const Record& row) { return &row; });
   const Composer composer(parts, phrases_);
-  const bool cut_first = options_.flag("boundaries");
   std::vector<Record> joined(
-      composer.empty() ? 0 : std::llround(compose * static_cast<double>(size())));
+      composer.empty() ? 0 : std::llround(config_.compose * static_cast<double>(size())));
   std::ranges::generate(joined, [&] {
-    return composer.join(cut_first ? Composer::Style::plain : Composer::Style::any, random).record;
+    return composer.join(has_boundaries_ ? Composer::Style::plain : Composer::Style::any, random)
+        .record;
   });
   for (Record& row : joined) {
     add(std::move(row), epoch);
   }
-  if (cut_first) {
+  if (has_boundaries_) {
     epoch.boundary_rows = std::make_unique<BoundaryRows>(epoch.rows, phrases_);
   }
   return epoch;
 }
 
-std::vector<Record> TrainingData::made_rows(const Epoch& epoch) const {
+std::vector<Record> TrainingData::synthetic_rows(const Epoch& epoch) const {
   std::vector<Record> rows;
   for (auto example = epoch.examples.begin(); const Record& row : epoch.rows) {
     const auto& [utterance, walk, counts, lists] = *example++;
-    if (!row.kind.empty()) {
+    if (row.source != RowSource::data) {
       Frame frame = frame_of(walk, grammar_, utterance, grammar_.rules().match(utterance));
       for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) { slot.resolved.reset(); });
-      rows.push_back(
-          {.input = row.input, .frame = std::move(frame), .lists = lists, .kind = row.kind});
+      rows.push_back({.input = row.input,
+                      .frame = std::move(frame),
+                      .lists = lists,
+                      .kind = name_of(row.source)});
     }
   }
   return rows;
@@ -238,7 +224,9 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch,
   for (; count > 0 && epoch.boundary_rows && !epoch.boundary_rows->empty(); --count) {
     const auto [row, parts] = epoch.boundary_rows->draw(random);
     try {
-      Utterance utterance = grammar_.tokenize(tokenizer_, row.input, row.lists);
+      Utterance utterance = grammar_.tokenize(
+          tokenizer_, row.input,
+          tokenizer_.cuts_at_entries ? grammar_.overlay(row.lists).get() : nullptr);
       if (utterance.size() == 0) {
         continue;
       }
@@ -252,9 +240,9 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch,
   return examples;
 }
 
-Epoch TrainingData::make_epoch(std::uint64_t seed, double compose, std::size_t batch_size) {
+Epoch TrainingData::make_epoch(std::uint64_t seed, std::size_t batch_size) {
   std::mt19937_64 random(seed);
-  Epoch epoch = draw_epoch(compose, random);
+  Epoch epoch = draw_epoch(random);
   Batch all = pointers_to(epoch.examples);
   std::ranges::shuffle(all, random);
 

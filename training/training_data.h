@@ -4,41 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "augment/blend.h"
+#include "augment/list_filler.h"
+#include "augment/list_generator.h"
+#include "augment/speech/speech_generator.h"
+#include "augment/swap.h"
+#include "augment/transcript.h"
 #include "grammar/grammar.h"
 #include "model/model_info.h"
 #include "records/record.h"
-#include "training/augment/blend.h"
-#include "training/augment/made_lists.h"
-#include "training/augment/request_lists.h"
-#include "training/augment/speech/speech_maker.h"
-#include "training/augment/swap.h"
-#include "training/augment/transcript.h"
 #include "training/boundary_rows.h"
+#include "training/config.h"
 #include "training/rows.h"
-#include "training/wording.h"
+#include "training/synthetic_sources.h"
 
 namespace espalier {
-
-/// An utterance and the walk that the model should learn for it.
-struct Example {
-  Utterance utterance;
-  std::vector<Action> walk;
-  /// For each token, how often it occurs in the training rows.
-  std::vector<int> counts;
-  /// The row's own, and those that were made for it.
-  std::vector<ValueList> lists = {};
-};
-
-/// How often training reads a word as unknown.
-struct WordDropout {
-  /// Of any word.
-  double share = 0;
-  /// A word that occurs this often is also hidden half the time, and a rarer one more. What is
-  /// unknown in use is then most like what was unknown in training.
-  double rare = 0;
-
-  double chance(int count) const { return share + ((1 - share) * rare / (rare + count)); }
-};
 
 /// An utterance, and where its requests are.
 struct BoundaryExample {
@@ -48,10 +28,8 @@ struct BoundaryExample {
   std::vector<BoundaryTag> tags;
 };
 
-using Batch = std::vector<const Example*>;
-
-/// Every labelled example, varied afresh, and all the made ones. Its parts point into each other,
-/// so it can be moved but not copied.
+/// Every labelled example, varied afresh, and all the synthetic ones. Its parts point into each
+/// other, so it can be moved but not copied.
 struct Epoch {
   std::vector<Record> rows;
   /// One for each row.
@@ -65,10 +43,10 @@ struct Epoch {
 /// A model's examples, given out an epoch at a time.
 class TrainingData {
  public:
-  /// A record that the model cannot spell adds to `problems`. The sample in `wording` must be
+  /// A record that the model cannot express adds to `problems`. The sample in `sources` must be
   /// located too.
-  TrainingData(std::vector<Record> located, const ModelInfo& info, std::vector<Problem>& problems,
-               Wording wording = {});
+  TrainingData(std::vector<Record> located, const ModelInfo& info, const TrainingConfig& config,
+               std::vector<Problem>& problems, SyntheticSources sources = {});
 
   const Grammar& grammar() const { return grammar_; }
 
@@ -77,18 +55,16 @@ class TrainingData {
 
   /// The labelled ones in the order of their records, and then the templates' sample.
   Batch examples() const;
-  std::vector<LabelCount> label_counts() const;
-
   /// Differs between any two sets of examples, or of the user's own phrases.
   std::string fingerprint() const;
 
-  /// `compose` is the number of joined rows for each real one. The result follows from the
-  /// arguments alone. One thread may call this while others call the rest.
-  Epoch make_epoch(std::uint64_t seed, double compose, std::size_t batch_size);
+  /// The result follows from the arguments alone. One thread may call this while others call the
+  /// rest.
+  Epoch make_epoch(std::uint64_t seed, std::size_t batch_size);
 
-  /// The rows of `epoch` that training has made or transcribed, each with its `kind`, and with
+  /// The rows of `epoch` that training has generated or transcribed, each with its `kind`, and with
   /// the frame that the model learns for it.
-  std::vector<Record> made_rows(const Epoch& epoch) const;
+  std::vector<Record> synthetic_rows(const Epoch& epoch) const;
 
   /// At most `count` examples out of the rows of `epoch`, which follow from `seed` alone.
   std::vector<BoundaryExample> boundary_examples(const Epoch& epoch, std::uint64_t seed,
@@ -96,21 +72,23 @@ class TrainingData {
 
  private:
   std::vector<int> counts_of(const Utterance& utterance) const;
-  Example spell(const Record& record) const;
+  Example example_of(const Record& record) const;
   /// Adds `record` to `epoch`, unless it passes a limit or breaks a slot's rule.
   bool add(Record record, Epoch& epoch) const;
   Record varied(Record record, std::mt19937_64& random) const;
   void transcribe(Record& record, std::mt19937_64& random) const;
   /// All but its batches.
-  Epoch draw_epoch(double compose, std::mt19937_64& random);
+  Epoch draw_epoch(std::mt19937_64& random);
 
   Ontology ontology_;
-  Options options_;
+  AugmentConfig config_;
+  /// Whether a boundary tagger cuts up long joins before the model sees them.
+  bool has_boundaries_;
   Grammar grammar_;
   Tokenizer tokenizer_;
   Phrases phrases_;
   std::optional<TemplateSampler> templates_;
-  RequestLists request_lists_;
+  ListFiller list_filler_;
   /// The labelled rows, and after the first `labelled_` of them, the templates' sample.
   std::vector<Record> records_;
   std::vector<Example> examples_;
@@ -121,9 +99,9 @@ class TrainingData {
   ValueSwapper swapper_ = ValueSwapper(std::vector<Record>());
   /// Each of these is there only if the options call for it.
   std::optional<RowBlender> blender_;
-  std::optional<ListMaker> list_maker_;
+  std::optional<ListGenerator> list_generator_;
   std::optional<SpeechStyle> speech_style_;
-  std::unique_ptr<SpeechMaker> speech_maker_;
+  std::unique_ptr<SpeechGenerator> speech_generator_;
 };
 
 /// What settles one epoch of a run.

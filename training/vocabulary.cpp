@@ -8,49 +8,45 @@
 
 namespace espalier {
 
-void learn_terms(const std::vector<Record>& located, const Wording& wording, ModelInfo& info) {
+void learn_terms(const std::vector<Record>& located, const SyntheticSources& sources,
+                 const TrainingConfig& config, ModelInfo& info) {
   std::set<std::string> values(info.values.begin(), info.values.end());
   std::ranges::move(implied_values(located), std::inserter(values, values.end()));
   info.values.assign(values.begin(), values.end());
 
-  std::vector<std::string> words =
-      frequent_words(located, info.options.integer("min_count", 1, 1 << 20), info.tokenizer);
-  if (wording.templates) {
+  std::vector<std::string> words = frequent_words(located, config.min_count, info.tokenizer);
+  if (sources.templates) {
     // Made-up names must stay as unknown as real ones will be.
-    const std::vector<std::string>& names = wording.templates->names().borrowed();
+    const std::vector<std::string>& names = sources.templates->names().borrowed();
     std::set<std::string> borrowed(names.begin(), names.end());
     std::vector<Record> real;
     std::ranges::copy_if(located, std::back_inserter(real),
-                         [](const Record& row) { return row.kind != "template"; });
+                         [](const Record& row) { return row.source != RowSource::from_template; });
     for (const std::string& word : frequent_words(real, 1, info.tokenizer)) {
       borrowed.erase(word);
     }
     std::erase_if(words, [&](const std::string& word) { return borrowed.contains(word); });
   }
-  if (info.options.number("made_speech", 0, 10) > 0) {
-    std::ranges::copy(wording.phrases.words(info.tokenizer.version), std::back_inserter(words));
+  if (config.augment.speech > 0) {
+    std::ranges::copy(sources.phrases.words(), std::back_inserter(words));
   }
   std::set<std::string> known(info.words.begin(), info.words.end());
-  const std::int64_t most = info.options.integer("max_words", 0, 1 << 20);
+  constexpr std::size_t most_words = 50'000;
   for (std::string& word : words) {
-    if (std::ssize(info.words) < most && known.insert(word).second) {
+    if (info.words.size() < most_words && known.insert(word).second) {
       info.words.push_back(std::move(word));
     }
   }
 }
 
-std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows, ModelInfo& info,
+std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows,
+                                           const TrainingConfig& config, ModelInfo& info,
                                            std::vector<Problem>& problems) {
   Tokenizer& tokenizer = info.tokenizer;
-  if (tokenizer.version == TokenizerVersion::first) {
-    return locate_all(rows, info.ontology, problems);
-  }
-  tokenizer.learn_compounds(labelled_texts(rows));
-  tokenizer.cuts_at_entries |= base_language(info.ontology.language) != "en";
+  tokenizer.learn_compounds(labelled_texts(rows), base_language(info.ontology.language) != "en");
   Tokenizer for_now = tokenizer;
   if (tokenizer.cuts_at_entries) {
-    std::vector<std::string> words =
-        frequent_words(rows, info.options.integer("min_count", 1, 1 << 20), tokenizer);
+    std::vector<std::string> words = frequent_words(rows, config.min_count, tokenizer);
     words.insert(words.end(), info.words.begin(), info.words.end());
     for_now.known_words = std::make_shared<Vocabulary>(words);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "training/modules/state_dict.h"
+#include "tensor/state_dict.h"
 
 namespace espalier {
 

@@ -64,6 +64,11 @@ SpokenNumbers ValueReader::numbers(const Utterance& utterance) const {
   return values::Scan(language_, utterance, {0, utterance.size() - 1}).numbers();
 }
 
+bool ValueReader::may_begin_with_number(std::string_view folded) const {
+  double value = 0;
+  return language_.number(folded, value) || language_.ordinal(folded, value);
+}
+
 void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
                        const std::function<void(TokenSpan, double)>& visit) const {
   values::Scan(language_, utterance, {0, utterance.size() - 1})
@@ -120,7 +125,7 @@ std::optional<Resolved> resolve(const std::string& text, ValueType type,
   const TypeRule rule{type};
   check_type(rule, language);
   const Now moment = now ? Now::parse(*now) : Now::from_clock();
-  const Tokenizer tokenizer{TokenizerVersion::second};
+  const Tokenizer tokenizer;
   const Utterance utterance = tokenizer(text);
   if (utterance.size() == 0) {
     return std::nullopt;

@@ -23,6 +23,9 @@ class ValueReader {
 
   SpokenNumbers numbers(const Utterance& utterance) const;
 
+  /// False only if no number or ordinal of the text `folded` has its first token.
+  bool may_begin_with_number(std::string_view folded) const;
+
   /// Calls `visit` with each span that is a `type`, perhaps more than once, and with its number or
   /// its seconds. `numbers` are the utterance's.
   void find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,

@@ -142,7 +142,7 @@ Walk Draft::walk(const ActionSpace& actions) const {
     }
     walk.intent_probabilities.push_back(std::exp(static_cast<double>(instances_[index].log_prob)));
   }
-  walk.actions = spell(std::move(clauses), actions);
+  walk.actions = linearize(std::move(clauses), actions);
   return walk;
 }
 

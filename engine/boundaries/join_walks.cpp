@@ -101,7 +101,7 @@ class WalkJoiner {
 
   /// Returns whether the limits left room for it.
   bool add(Clause clause, PartialFrame& reading) const {
-    std::vector<Action> steps = spell({clause}, actions_);
+    std::vector<Action> steps = linearize({clause}, actions_);
     reading.truncated |= reading.state.intents == most_ ||
                          reading.state.steps + std::ssize(steps) > options_.max_steps;
     if (reading.truncated) {
@@ -179,7 +179,7 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
   keep_best(last.readings, options.n_best);
   SearchResult joined{.empty_probability = last.nothing / last.cuts};
   for (PartialFrame& reading : last.readings) {
-    joined.walks.push_back({spell(std::move(reading.clauses), whole.grammar.actions),
+    joined.walks.push_back({linearize(std::move(reading.clauses), whole.grammar.actions),
                             reading.probability / last.cuts,
                             std::move(reading.intent_probabilities), reading.truncated});
   }

@@ -8,7 +8,7 @@
 namespace espalier {
 
 /// A run of tokens that may be one request.
-struct Segment {
+struct ScoredSpan {
   TokenSpan span;
   /// For its first token to begin a request, and for the rest to be inside it.
   double score = 0;
@@ -19,7 +19,7 @@ struct Segment {
 /// of the same tokens' tags in the best chain.
 struct SegmentLattice {
   /// In order of span. They make at least one chain.
-  std::vector<Segment> segments;
+  std::vector<ScoredSpan> segments;
   /// For each token and for the end, the sum of the earlier tokens' scores as connectives.
   std::vector<double> connectives = {};
 

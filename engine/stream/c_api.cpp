@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "engine/stream/pipeline.h"
 #include "engine/stream/record_parser.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -45,16 +46,25 @@ const char* as_json(const char* options) {
   return options == nullptr ? "null" : options;
 }
 
-espalier_status parse(const RecordParser& parser, std::span<const std::string> texts,
-                      char*& records) {
+std::vector<InputRow> rows_for(const char* const* texts, std::size_t count) {
+  std::vector<InputRow> rows;
+  rows.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    rows.push_back(
+        {.request = {given(given(texts, "texts")[index], "one of the texts")}, .line = index + 1});
+  }
+  return rows;
+}
+
+espalier_status parse(const RecordParser& parser, std::vector<InputRow> rows, char*& records) {
   espalier_status status = ESPALIER_OK;
   std::string lines;
-  for (std::size_t index = 0; const Outcome& outcome : parser.parser().parse_batch(texts)) {
-    lines += print_json(parser.record({.input = texts[index], .line = index + 1}, outcome)) + '\n';
+  for (auto row = rows.begin();
+       const Outcome& outcome : parse_rows(parser.engine(), rows, Workers::caller)) {
+    lines += print_json(parser.record(*row++, outcome)) + '\n';
     if (std::holds_alternative<InputError>(outcome)) {
       status = ESPALIER_SOME_FAILED;
     }
-    ++index;
   }
   records = new char[lines.size() + 1];
   std::memcpy(records, lines.c_str(), lines.size() + 1);
@@ -70,7 +80,7 @@ espalier_status espalier_open(const char* model, const char* options, espalier_p
   return guarded([&] {
     *given(parser, "parser") = nullptr;
     const std::filesystem::path file = model == nullptr ? Parser::bundled_model() : model;
-    *parser = new espalier_parser{RecordParser::open(file, parse_options(as_json(options)))};
+    *parser = new espalier_parser{RecordParser::open(file, as_json(options))};
     return ESPALIER_OK;
   });
 }
@@ -79,12 +89,20 @@ espalier_status espalier_parse(const espalier_parser* parser, const char* const*
                                size_t count, const char* options, char** records) {
   return guarded([&] {
     *given(records, "records") = nullptr;
-    std::vector<std::string> copies;
-    copies.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) {
-      copies.emplace_back(given(given(texts, "texts")[index], "one of the texts"));
+    return parse(given(parser, "parser")->records.with(as_json(options)), rows_for(texts, count),
+                 *records);
+  });
+}
+
+espalier_status espalier_parse_each(const espalier_parser* parser, const char* const* texts,
+                                    size_t count, const char* const* options, char** records) {
+  return guarded([&] {
+    *given(records, "records") = nullptr;
+    std::vector<InputRow> rows = rows_for(texts, count);
+    for (InputRow& row : rows) {
+      set_options(row, as_json(given(options, "options")[row.line - 1]));
     }
-    return parse(given(parser, "parser")->records.with(as_json(options)), copies, *records);
+    return parse(given(parser, "parser")->records, std::move(rows), *records);
   });
 }
 

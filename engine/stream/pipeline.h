@@ -5,28 +5,27 @@
 #include <string>
 #include <vector>
 
-#include "engine/inference.h"
-#include "engine/stream/requests.h"
-#include "espalier/parser.h"
+#include "engine/engine.h"
+#include "engine/stream/input_rows.h"
 
 // Parsing on several threads, which are oneTBB's. No more are used than there are cores, except by
 // a stream that may go to a GPU.
 namespace espalier {
 
-/// Some consecutive requests on their way through the pipeline.
+/// Some consecutive rows on their way through the pipeline.
 struct Chunk {
-  std::vector<Request> requests;
+  std::vector<InputRow> rows;
   std::vector<Outcome> outcomes = {};
   /// What `print` made of them.
   std::string text = {};
 };
 
 struct Stages {
-  /// The next requests. If `may_wait`, there are none only at the end; otherwise also when none has
+  /// The next rows. If `may_wait`, there are none only at the end; otherwise also when none has
   /// arrived yet.
-  std::function<std::vector<Request>(bool may_wait)> read;
+  std::function<std::vector<InputRow>(bool may_wait)> read;
   /// Called on any thread, several at once.
-  std::function<std::string(const Request&, const Outcome&)> print;
+  std::function<std::string(const InputRow&, const Outcome&)> print;
   /// Called for one chunk at a time, in input order, as soon as its turn has come.
   std::function<void(const Chunk&)> write;
 };
@@ -39,20 +38,21 @@ int available_threads();
 void stop_idle_threads();
 
 /// How many lines a thread should take at once, so that batches of like length can form.
-/// `device` is an Inference's.
-std::size_t chunk_lines(Device device);
+std::size_t chunk_lines(const Engine& engine);
 
-/// Streams requests through `parser`, holding only a few chunks at a time. It waits for more only
-/// once all that it has read is written.
-void parse_stream(const Parser& parser, const Stages& stages, int threads);
+/// An outcome for each of `rows`: its own error, or else the engine's answer to its request.
+std::vector<Outcome> parse_rows(const Engine& engine, std::span<InputRow> rows, Workers workers);
 
-/// An outcome for each of `texts`, in order. They are taken `chunk_size` at a time.
-std::vector<Outcome> parse_all(const Inference& inference, std::span<const std::string> texts,
-                               std::size_t chunk_size, int threads);
+/// Streams rows through `engine`, holding only a few chunks at a time. It waits for more only once
+/// all that it has read is written.
+void parse_stream(const Engine& engine, const Stages& stages, int threads);
+
+/// An outcome for each of `requests`, in order. They are taken a chunk at a time.
+std::vector<Outcome> parse_all(const Engine& engine, std::span<const Request> requests,
+                               int threads);
 
 /// The same without the grammar.
-std::vector<FirstChoiceOutcome> all_first_choices(const Inference& inference,
-                                                  std::span<const std::string> texts,
-                                                  std::size_t chunk_size, int threads);
+std::vector<FirstChoiceOutcome> all_first_choices(const Engine& engine,
+                                                  std::span<const Request> requests, int threads);
 
 }  // namespace espalier

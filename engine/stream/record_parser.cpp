@@ -1,38 +1,63 @@
 #include "engine/stream/record_parser.h"
 
-#include "engine/stream/json_options.h"
+#include "engine/choices.h"
 #include "engine/stream/result_record.h"
+#include "records/options_json.h"
+#include "records/record_json.h"
 
 namespace espalier {
+namespace {
 
-Json parse_options(std::string_view text) try {
-  return parse_json(text);
-} catch (const InputError& error) {
-  throw Error(std::string("options: ") + error.what());
+RequestOptions parse_options(std::string_view text, KeyReaders others = {}) {
+  Json object;
+  within_key("options", [&] { object = parse_json(text); });
+  return read_request_options(object, std::move(others));
 }
 
-RecordParser::RecordParser(Parser parser)
-    : parser_(std::move(parser)), by_options_(std::make_shared<Cache<RecordParser>>()) {}
+}  // namespace
 
-RecordParser RecordParser::open(const std::filesystem::path& model, const Json& options,
+void set_options(InputRow& row, std::string_view options) {
+  try {
+    row.request.options = parse_options(options);
+  } catch (const Error& error) {
+    row.error = InputError(invalid_options, error.what());
+  }
+}
+
+RecordParser::RecordParser(Engine engine)
+    : engine_(std::make_shared<Engine>(std::move(engine))),
+      by_options_(std::make_shared<Cache<RecordParser>>()) {}
+
+RecordParser RecordParser::open(const std::filesystem::path& model, std::string_view options,
                                 ParserOptions loading) {
-  const RequestOptions request = read_options(options, loading);
-  return RecordParser(Parser(model, loading)).changed(request);
+  std::optional<std::string> ontology;
+  const auto path = [](const Json& json) { return std::filesystem::path(string_in(json)); };
+  RequestOptions request = parse_options(
+      options,
+      {
+          {"ontology", [&](const Json& json) { ontology = string_in(json); }},
+          {"device",
+           [&](const Json& json) { loading.device = choice_named(devices, string_in(json)); }},
+          {"precision",
+           [&](const Json& json) {
+             loading.precision = choice_named(precisions, string_in(json));
+           }},
+          {"plugins", [&](const Json& json) { loading.plugins = each_of(json, path); }},
+      });
+  // Loaded out here, so that its errors keep their type.
+  if (ontology) {
+    loading.ontology = Ontology::load(*ontology);
+  }
+  return RecordParser(Engine::load(model, loading).with(std::move(request)));
 }
 
 RecordParser RecordParser::with(std::string_view options) const {
   return by_options_->get(options,
-                          [&] { return changed(read_request_options(parse_options(options))); });
+                          [&] { return RecordParser(engine_->with(parse_options(options))); });
 }
 
-RecordParser RecordParser::changed(const RequestOptions& request) const {
-  RecordParser other(parser_.with(request));
-  other.n_best_ = request.n_best.value_or(n_best_);
-  return other;
-}
-
-Json RecordParser::record(const Request& request, const Outcome& outcome) const {
-  return result_record(request, outcome, n_best_ > 1);
+Json RecordParser::record(const InputRow& row, const Outcome& outcome) const {
+  return result_record(row, outcome, engine_->search_options().n_best);
 }
 
 }  // namespace espalier

@@ -1,36 +1,37 @@
 #pragma once
 
-#include "engine/stream/requests.h"
-#include "espalier/parser.h"
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "engine/engine.h"
+#include "engine/stream/input_rows.h"
 #include "io/cache.h"
 
 namespace espalier {
 
-/// Throws Error if `text` is not JSON.
-Json parse_options(std::string_view text);
+/// Gives `row` its own `options`, which are JSON, or else the error that they are unusable.
+void set_options(InputRow& row, std::string_view options);
 
-/// A Parser as other languages see it: options come as JSON, and answers leave as records.
+/// An Engine as other languages see it: options come as JSON, and answers leave as records.
 class RecordParser {
  public:
-  /// `options` are laid over `loading`. Throws as `read_options` and Parser's constructor do.
-  static RecordParser open(const std::filesystem::path& model, const Json& options,
+  /// `options` are a request's, and `ontology`, `device`, `precision` and `plugins`. They are laid
+  /// over `loading`. Throws Error for an unknown key, and as Parser's constructor does.
+  static RecordParser open(const std::filesystem::path& model, std::string_view options,
                            ParserOptions loading = {});
 
-  /// `options` is JSON text, which is not even read if it came lately. Throws as
-  /// `read_request_options` and Parser's `with` do.
+  /// `options` are not even read if they came lately. Throws as `read_request_options` and Parser's
+  /// `with` do.
   RecordParser with(std::string_view options) const;
 
-  const Parser& parser() const { return parser_; }
-
-  Json record(const Request& request, const Outcome& outcome) const;
+  const Engine& engine() const { return *engine_; }
+  Json record(const InputRow& row, const Outcome& outcome) const;
 
  private:
-  explicit RecordParser(Parser parser);
+  explicit RecordParser(Engine engine);
 
-  RecordParser changed(const RequestOptions& request) const;
-
-  Parser parser_;
-  int n_best_ = 1;
+  std::shared_ptr<const Engine> engine_;
   std::shared_ptr<Cache<RecordParser>> by_options_;
 };
 

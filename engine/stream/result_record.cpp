@@ -22,10 +22,10 @@ constexpr std::array result_keys = {"semantics", "confidence", "truncated", "rej
                                     "alternatives"};
 constexpr std::array error_keys = {"line", "code", "error"};
 
-/// The request's own fields. One that has the name of a key of the answer gains its number, as a
-/// table's column does. A request may also be an earlier result, whose answer is then left out.
-Json own_fields(const Request& request, bool failed) {
-  const Json& fields = request.fields;
+/// The row's own fields. One that has the name of a key of the answer gains its number, as a
+/// table's column does. A row may also be an earlier result, whose answer is then left out.
+Json own_fields(const InputRow& row, bool failed) {
+  const Json& fields = row.fields;
   const bool was_result =
       has(fields, "semantics") && fields["semantics"].is_array() && read_confidence(fields);
   static const RE2 our_code("invalid_.*|too_many_.*|line_too_long|out_of_memory");
@@ -41,7 +41,7 @@ Json own_fields(const Request& request, bool failed) {
       continue;
     }
     const bool taken =
-        of_result || (of_error && failed) || (key == "input" && value != request.input);
+        of_result || (of_error && failed) || (key == "input" && value != row.request.text);
     std::string name = key;
     while (taken && fields.contains(name)) {
       name += fmt::format(" ({})", number);
@@ -53,11 +53,11 @@ Json own_fields(const Request& request, bool failed) {
 
 }  // namespace
 
-Json result_record(const Request& request, const Outcome& outcome, bool with_alternatives) {
-  Json record = own_fields(request, std::holds_alternative<InputError>(outcome));
-  record["input"] = request.input.substr(0, Limits::utterance_bytes);
+Json result_record(const InputRow& row, const Outcome& outcome, int n_best) {
+  Json record = own_fields(row, std::holds_alternative<InputError>(outcome));
+  record["input"] = row.request.text.substr(0, Limits::utterance_bytes);
   if (const auto* error = std::get_if<InputError>(&outcome)) {
-    record["line"] = request.line;
+    record["line"] = row.line;
     record["code"] = error->code();
     record["error"] = error->what();
     return record;
@@ -67,7 +67,7 @@ Json result_record(const Request& request, const Outcome& outcome, bool with_alt
   if (parse.rejected) {
     record["rejected"] = write_reading(*parse.rejected);
   }
-  if (with_alternatives) {
+  if (row.request.options.n_best.value_or(n_best) > 1) {
     Json& alternatives = record["alternatives"] = Json::array();
     for (const Reading& reading : parse.alternatives) {
       alternatives.push_back(write_reading(reading));

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/stream/requests.h"
+#include "engine/stream/input_rows.h"
 #include "espalier/parser.h"
 
 namespace espalier {
 
-/// The record that answers `request`, with the request's own keys kept. It has the key
-/// `alternatives` only if `with_alternatives`.
-Json result_record(const Request& request, const Outcome& outcome, bool with_alternatives);
+/// The record that answers `row`, with the row's own keys kept. It has the key
+/// `alternatives` only if the row's own `n_best`, or else this one, is over 1.
+Json result_record(const InputRow& row, const Outcome& outcome, int n_best = 1);
 
 }  // namespace espalier

@@ -52,8 +52,9 @@ ENDINGS = ("", "", ".", "?")
 # The car's rows are few beside TOPv2's, so each of its templates gives more than usual.
 SETTINGS = "--set template_rows=80 keep_rows=1200 made_speech=0.7"
 TRAINING = (
-    f"--pretrained base {SETTINGS} compose=0.2 cross=none min_count=5 affixes=2048 pairs=4096"
-    " batch=256 dropout=0.12 rare_count=1 swap=0.15 weight_decay=0.05 embedding_rate=1e-2"
+    f"--no-recipe --pretrained base {SETTINGS} compose=0.2 cross=none min_count=5 affixes=2048"
+    " pairs=4096 batch=256 dropout=0.12 rare_count=1 swap=0.15 weight_decay=0.05"
+    " embedding_rate=1e-2"
 )
 FINE_TUNING = f"{SETTINGS} init_rate=0.3 boundaries=true"
 

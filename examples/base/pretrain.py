@@ -86,7 +86,7 @@ def main() -> None:
         rows += rows_in(output_of(*run, *plain.split()))
         write_subword_vectors([row["input"] for row in rows], args.teacher, vectors)
     files = ["--pretrained", vectors, "--train", train, "--dev", dev, "--out", args.out]
-    recipe = f"--resume --epochs {args.epochs} --set {SIZES} {TRAINING}"
+    recipe = f"--no-recipe --resume --epochs {args.epochs} --set {SIZES} {TRAINING}"
     output_of(*run, *files, *recipe.split())
 
 

@@ -37,6 +37,11 @@ espalier_status espalier_open(const char* model, const char* options, espalier_p
 espalier_status espalier_parse(const espalier_parser* parser, const char* const* texts,
                                size_t count, const char* options, char** records);
 
+/* The same, with `options[i]` for `texts[i]` alone. Each is a JSON object, or NULL. A text whose
+   options are unusable gets an error record. */
+espalier_status espalier_parse_each(const espalier_parser* parser, const char* const* texts,
+                                    size_t count, const char* const* options, char** records);
+
 /* Why this thread's last call gave ESPALIER_ERROR. The text lasts until its next such call. */
 const char* espalier_last_error(void);
 

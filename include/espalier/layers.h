@@ -161,10 +161,6 @@ class ESPALIER_API AttentionImpl : public torch::nn::Module {
   /// and memory are linear in their number.
   torch::Tensor along_edges(const torch::Tensor& x, const Edges& edges) const;
 
-  /// Other names for `project_keys_values` and `project_shared_keys_values`.
-  AttentionMemory remember(const torch::Tensor& sequence, const torch::Tensor& lengths = {}) const;
-  AttentionMemory remember_for_all(const torch::Tensor& sequence) const;
-
   const std::int64_t heads;
   Linear query = nullptr;
   /// Keys, then values.

@@ -26,9 +26,6 @@ enum class Device {
   cuda,  ///< The first GPU that the process can see.
 };
 
-/// It makes no difference, since a GPU searches a whole batch in one launch.
-enum class Launch { eager, graph };
-
 struct ParserOptions {
   int beam = 5;
   /// How many different frames to look for. More than `beam` widens the beam.
@@ -49,7 +46,6 @@ struct ParserOptions {
   /// Left unset, it is the fastest for the tuned back end on this CPU, and else `fp32`. The tensor
   /// back end has only `fp32`, and a GPU has no `int8`.
   std::optional<Precision> precision = std::nullopt;
-  Launch launch = Launch::eager;
   /// While `n_best` is 1, a hypothesis is dropped if it is less likely than this share of the best
   /// one of its length. With 0, none is. Taggers ignore it.
   double prune = 0.05;
@@ -78,6 +74,12 @@ struct RequestOptions {
   bool operator==(const RequestOptions&) const = default;
 };
 
+/// A text, and the options that hold for it alone.
+struct Request {
+  std::string text;
+  RequestOptions options = {};
+};
+
 /// One reading of an utterance. Its frame is valid against the parser's ontology.
 struct Reading {
   Frame frame;
@@ -102,7 +104,7 @@ struct Parse : Reading {
 /// A parse, or why there is none.
 using Outcome = std::variant<Parse, InputError>;
 
-class Inference;
+class Engine;
 
 /// A loaded model. Copies share it, and any number of threads may parse at once. On the CPU, a call
 /// works on the caller's thread alone.
@@ -123,6 +125,10 @@ class ESPALIER_API Parser {
   /// An outcome for each text, in order. Much faster than one text at a time.
   std::vector<Outcome> parse_batch(std::span<const std::string> texts) const;
 
+  /// The same, each under its own options. They share batches unless they differ in `beam` or
+  /// `n_best`. One whose options `with` would refuse gets an InputError, `invalid_options`.
+  std::vector<Outcome> parse_batch(std::span<const Request> requests) const;
+
   /// The model's ontology, as the options narrowed it.
   const Ontology& ontology() const;
 
@@ -131,9 +137,7 @@ class ESPALIER_API Parser {
   static std::filesystem::path bundled_model(const std::string& name = "assistant");
 
  private:
-  friend class Inference;
-
-  std::shared_ptr<const Inference> inference_;
+  std::shared_ptr<const Engine> engine_;
 };
 
 }  // namespace espalier

@@ -34,12 +34,8 @@ struct TokenBatch {
 
 /// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.
 struct OntologyGraph {
-  using Kind = ItemKind;
-  using Item = OntologyItem;
-  using Edge = OntologyEdge;
-
-  std::vector<Item> items;
-  std::vector<Edge> edges;
+  std::vector<OntologyItem> items;
+  std::vector<OntologyEdge> edges;
   /// One text for each item. It may have no tokens.
   TokenBatch names;
   TokenBatch descriptions;
@@ -47,7 +43,7 @@ struct OntologyGraph {
   std::vector<std::string> item_keys() const {
     std::vector<std::string> keys;
     keys.reserve(items.size());
-    for (const Item& item : items) {
+    for (const OntologyItem& item : items) {
       keys.push_back(item.key);
     }
     return keys;

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal, Unpack, overload
+from typing import Any, Literal, Unpack, overload
 
 from . import _native, records
 from ._exit import before_exit
@@ -44,8 +44,22 @@ def _plain(value: object) -> object:
     raise TypeError(f"expected what JSON can hold, not {type(value).__name__}")
 
 
-def _as_json(value: object) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False)
+_as_json = json.JSONEncoder(default=_plain, allow_nan=False).encode
+
+
+def _take_options(texts: list[Any]) -> dict[int, records.Options]:
+    """Puts each request's text in its place, and gives their options by those places."""
+    own = {}
+    for place, request in enumerate(texts):
+        if type(request) is not str and isinstance(request, Mapping):
+            if "input" not in request or not request.keys() <= {"input", "options"}:
+                raise TypeError(
+                    f'texts[{place}] may have only "input" and "options", not {list(request)}'
+                )
+            texts[place] = request["input"]
+            if request.get("options") is not None:
+                own[place] = request["options"]
+    return own
 
 
 def _are_calls(value: object) -> bool:
@@ -132,23 +146,30 @@ class Parser:
 
     @overload
     def parse(
-        self, texts: Iterable[str], **options: Unpack[records.Options]
+        self, texts: Iterable[str | records.Request], **options: Unpack[records.Options]
     ) -> list[records.Record]: ...
 
     def parse(
-        self, texts: str | Iterable[str], **options: Unpack[records.Options]
+        self, texts: str | Iterable[str | records.Request], **options: Unpack[records.Options]
     ) -> records.Record | list[records.Record]:
         """A record for each text, in order, or for one text its record.
 
         A text that cannot be parsed has an error record in its place; alone, it raises InputError.
-        `options` hold for this call, and a bad one raises Error.
+        `options` hold for this call, and a bad one raises Error. Among several texts, one may be
+        `{"input": text, "options": {...}}`. Those hold for it alone, and its record has them too.
         """
         if isinstance(texts, Mapping):
-            raise TypeError("parse takes texts, not a record")
+            raise TypeError("parse takes a text or a list, not one record; put it in a list")
         if not isinstance(texts, str):
-            arguments = list(texts), _as_json(options), self._threads
+            inputs: list[Any] = list(texts)
+            own = _take_options(inputs)
+            own_json = {place: _as_json(each) for place, each in own.items()}
+            arguments = inputs, _as_json(options), own_json, self._threads
             with before_exit():
-                return self._native.parse(*arguments)
+                found = self._native.parse(*arguments)
+            for place, each in own.items():
+                found[place]["options"] = each
+            return found
         [record] = self.parse([texts], **options)
         if "error" in record:
             error = InputError(record["error"])

@@ -57,27 +57,6 @@ class Reading(TypedDict):
     truncated: NotRequired[bool]
 
 
-class Record(TypedDict):
-    """It has `semantics` and `confidence`, or else `line`, `code` and `error`."""
-
-    input: str
-    semantics: NotRequired[list[Domain]]
-    confidence: NotRequired[float]
-    truncated: NotRequired[bool]
-    rejected: NotRequired[Reading]
-    alternatives: NotRequired[list[Reading]]
-    line: NotRequired[int]
-    code: NotRequired[str]
-    error: NotRequired[str]
-
-
-class Fault(TypedDict):
-    path: str
-    code: str
-    message: str
-    suggestion: NotRequired[str]
-
-
 class ListEntry(TypedDict):
     value: str
     synonyms: NotRequired[Iterable[str]]
@@ -93,3 +72,32 @@ class Options(TypedDict, total=False):
     lists: Mapping[str, Iterable[str | ListEntry]] | None
     now: str | datetime | None
     max_intents: int | None
+
+
+class Request(TypedDict):
+    """A text, and the options that hold for it alone."""
+
+    input: str
+    options: NotRequired[Options | None]
+
+
+class Record(TypedDict):
+    """It has `semantics` and `confidence`, or else `line`, `code` and `error`."""
+
+    input: str
+    options: NotRequired[Options]
+    semantics: NotRequired[list[Domain]]
+    confidence: NotRequired[float]
+    truncated: NotRequired[bool]
+    rejected: NotRequired[Reading]
+    alternatives: NotRequired[list[Reading]]
+    line: NotRequired[int]
+    code: NotRequired[str]
+    error: NotRequired[str]
+
+
+class Fault(TypedDict):
+    path: str
+    code: str
+    message: str
+    suggestion: NotRequired[str]

@@ -205,5 +205,15 @@ TEST(Commands, EachHelpHasAnExample) {
   }
 }
 
+TEST(Train, StoresWhatItsFlagsSet) {
+  const Folder folder;
+  ASSERT_EQ(espalier({"train", "--train", source_file("tests/stored/1/rows.jsonl"), "--out",
+                      folder / "model", "--epochs", "1", "--threads", "1", "--compose", "0",
+                      "--set", "width=16"})
+                .status,
+            0);
+  EXPECT_THAT(espalier({"info", "--model", folder / "model"}).out, HasSubstr(" compose=0 "));
+}
+
 }  // namespace
 }  // namespace espalier::test

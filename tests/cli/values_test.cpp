@@ -92,7 +92,7 @@ TEST(LabelledData, MayHaveTheNewKeysForPurposesOfItsOwn) {
   EXPECT_EQ(slot_called("s", run.records().at(0)).dump(), R"({"name":"s","value":"7"})");
 }
 
-TEST(RowOptions, AreUsedOnlyUnderTheirFlag) {
+TEST(RowOptions, AreUsedUnlessTheirFlagSaysNo) {
   const std::string rows =
       R"({"input": "text alex that I am late", "options": {"lists": {"recipient": [" ", "Mom", "mom",)"
       R"( {"value": "Alex Wu", "synonyms": ["alex", ""]}, {"value": "Alex Li", "synonyms": ["Alex"]}]}}})"
@@ -103,19 +103,19 @@ TEST(RowOptions, AreUsedOnlyUnderTheirFlag) {
       "\n"
       R"({"input": "text alex that I am late", "options": ["a", "b"]})"
       "\n";
-  const Finished plain = espalier({"parse"}, rows);
+  const Finished plain = espalier({"parse", "--no-row-options"}, rows);
   EXPECT_EQ(plain.status, 0);
   EXPECT_EQ(slot_called("recipient", plain.records().at(0))["value"], "alex");
 
-  const Finished run = espalier({"parse", "--row-options"}, rows);
+  const Finished run = espalier({"parse"}, rows);
   const std::vector<Json> records = run.records();
   ASSERT_EQ(records.size(), 4);
   EXPECT_EQ(slot_called("recipient", records[0])["candidates"].dump(), R"(["Alex Wu","Alex Li"])");
   EXPECT_THAT(records[1]["error"], HasSubstr("did you mean \"recipient\""));
   EXPECT_EQ(records[2]["alternatives"].size(), 1);
   EXPECT_EQ(records[3]["code"], "invalid_options");
-  EXPECT_EQ(espalier({"validate", "--row-options"}, run.lines()[0]).status, 0);
-  EXPECT_EQ(espalier({"validate"}, run.lines()[0]).status, 1);
+  EXPECT_EQ(espalier({"validate"}, run.lines()[0]).status, 0);
+  EXPECT_EQ(espalier({"validate", "--no-row-options"}, run.lines()[0]).status, 1);
 }
 
 TEST(RowOptions, LetOneFileTrainAndScoreManyHouseholds) {

@@ -2,13 +2,13 @@
 
 #include <set>
 
+#include "augment/sample.h"
 #include "corpus/induce.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
 #include "support/errors.h"
 #include "support/small_corpus.h"
-#include "training/augment/sample.h"
 #include "training/training_data.h"
 
 namespace espalier::test {

@@ -3,13 +3,13 @@
 #include "corpus/induce.h"
 #include "cuda/mock_device.h"
 #include "decoder/cuda/device_search.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "grammar/brackets.h"
-#include "model/settings.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/random_model.h"
 #include "support/small_corpus.h"
+#include "training/config.h"
 #include "training/learner.h"
 
 namespace espalier::test {
@@ -40,8 +40,8 @@ class MockDevice : public testing::Test {
         held + static_cast<std::size_t>(share * static_cast<double>(meters.peak - held));
   }
 
-  Inference load(const ParserOptions& options) const {
-    return {model.info, model.weights, options, &mock_accelerator()};
+  Engine load(const ParserOptions& options) const {
+    return {model.info, model.weights, options, {&mock_accelerator()}};
   }
 
   /// Its walks end only at the limit on steps.
@@ -51,9 +51,9 @@ class MockDevice : public testing::Test {
 
 TEST_F(MockDevice, LaunchesAndWaitsDoNotGrowWithStepsOrTokens) {
   const auto costs = [&](int max_steps, const std::string& text) {
-    const Inference inference = load({.n_best = 5, .max_steps = max_steps});
+    const Engine engine = load({.n_best = 5, .max_steps = max_steps});
     reset_meters();
-    inference.parse(std::vector(3, text));
+    engine.parse(requests_for(std::vector(3, text)));
     return std::tuple(meters.launches, meters.reads, meters.operations);
   };
   const auto [launches, reads, operations] = costs(4, "on red");
@@ -67,52 +67,52 @@ TEST_F(MockDevice, LaunchesAndWaitsDoNotGrowWithStepsOrTokens) {
 
 TEST_F(MockDevice, ALongWalkIsSearchedAgainWithoutItsBatch) {
   const TensorFile file = TensorFile::load(Parser::bundled_model());
-  const Inference inference(ModelInfo::read(file), file.tensors, {.beam = 1}, &mock_accelerator());
+  const Engine engine(ModelInfo::read(file), file.tensors, {.beam = 1}, {&mock_accelerator()});
   std::vector<std::string> texts(3, "play some jazz");
   texts[1] =
       "remind me to call Sam at noon and every Friday to buy milk from the shop near my office";
   reset_meters();
-  inference.parse(texts);
+  engine.parse(requests_for(texts));
   EXPECT_EQ(meters.launches, 3);
   EXPECT_EQ(meters.last_searched, 1);
 }
 
-TEST_F(MockDevice, AnInferenceSaysWhereItRuns) {
-  EXPECT_EQ(load({}).device(), Device::cuda);
-  EXPECT_EQ(Inference(model.info, model.weights, {}).device(), Device::cpu);
+TEST_F(MockDevice, AnEngineSaysWhereItRuns) {
+  EXPECT_EQ(load({}).devices().device(), Device::cuda);
+  EXPECT_EQ(Engine(model.info, model.weights, {}).devices().device(), Device::cpu);
 }
 
 TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
-  const Inference inference = load({.max_steps = 8});
+  const Engine engine = load({.max_steps = 8});
   std::vector<std::string> expected;
-  leave_room(0.2, [&] { expected = frames_of(inference.parse(model.texts)); });
-  EXPECT_EQ(frames_of(inference.parse(model.texts)), expected);
+  leave_room(0.2, [&] { expected = frames_of(engine.parse(requests_for(model.texts))); });
+  EXPECT_EQ(frames_of(engine.parse(requests_for(model.texts))), expected);
   EXPECT_GE(meters.refusals, 3);
 }
 
 TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
-  const Inference inference = load({.max_steps = 8});
+  const Engine engine = load({.max_steps = 8});
   std::vector<std::string> texts = {"on red", "on", "red 7"};
   std::vector<std::string> expected;
-  leave_room(1, [&] { expected = frames_of(inference.parse(texts)); });
+  leave_room(1, [&] { expected = frames_of(engine.parse(requests_for(texts))); });
   for (int word = 0; word < 300; ++word) {
     texts[1] += " red";
   }
   expected[1] = "out_of_memory";
-  EXPECT_EQ(frames_of(inference.parse(texts)), expected);
+  EXPECT_EQ(frames_of(engine.parse(requests_for(texts))), expected);
 }
 
 TEST_F(MockDevice, UnlessTheDeviceWasAskedForTheCpuTakesWhatDoesNotFit) {
   const ParserOptions options{.max_steps = 8, .precision = Precision::fp32};
   const auto find = [] { return cuda::Gpu{&mock_accelerator(), "test card"}; };
-  const Inference automatic =
-      Inference::with_offload(model.info, model.weights, options, find, /*patience=*/{});
+  const Engine automatic(model.info, model.weights, options, {.find_gpu = find, .patience = {}});
   std::vector<std::string> texts = {"on red", "red 7"};
-  texts.resize(GpuOffload::fewest_in_a_batch);
-  const std::vector<std::string> expected = frames_of(automatic.parse(texts));
+  texts.resize(Devices::fewest_to_offload, "on");
+  const std::vector<std::string> expected = frames_of(automatic.parse(requests_for(texts)));
   meters.capacity = meters.in_use;
-  EXPECT_EQ(frames_of(automatic.parse(texts)), expected);
-  EXPECT_TRUE(std::holds_alternative<FirstChoice>(automatic.first_choices(texts).front()));
+  EXPECT_EQ(frames_of(automatic.parse(requests_for(texts))), expected);
+  EXPECT_TRUE(
+      std::holds_alternative<FirstChoice>(automatic.first_choices(requests_for(texts)).front()));
   EXPECT_GE(meters.refusals, 2);
 }
 
@@ -130,20 +130,23 @@ TEST_F(MockDevice, AModelThatDoesNotFitIsRefused) {
 TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {
   const Registry registry;
   const Plugin& plugin = registry.find("birgat");
-  ModelInfo info{plugin.name, plugin.weights_version, preset_options(plugin, "fast"),
-                 induce(small_corpus())};
-  for (const char* setting : {"width=16", "layers=1", "affixes=8", "pairs=8", "word_dropout=0"}) {
-    apply_setting(setting, info.options);
-  }
+  TrainingConfig config(plugin);
+  config.apply({{{"width", "16"},
+                 {"layers", "1"},
+                 {"affixes", "8"},
+                 {"pairs", "8"},
+                 {"word_dropout", "0"},
+                 {"compose", "0"}}});
+  ModelInfo info{plugin.name, plugin.weights_version, config.to_options(), induce(small_corpus())};
   std::vector<Problem> problems;
   const std::vector<Record> rows = locate_all(small_corpus(), info.ontology, problems);
   info.values = implied_values(rows);
-  TrainingData data(rows, info, problems);
-  const Epoch epoch = data.make_epoch(1, {}, rows.size());
+  TrainingData data(rows, info, config, problems);
+  const Epoch epoch = data.make_epoch(1, rows.size());
   const Batch& all = epoch.batches.front();
 
   const auto loss_after_a_step = [&] {
-    Learner learner(info, registry, 1, &mock_accelerator());
+    Learner learner(info, config, registry, 1, &mock_accelerator());
     learner.learn(all, data.grammar(), 1, 1);
     return learner.learn(all, data.grammar(), 2, 1);
   };

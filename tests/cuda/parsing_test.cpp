@@ -8,7 +8,7 @@
 
 #include "cuda/accelerators.h"
 #include "cuda/mock_device.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "io/lines.h"
@@ -43,7 +43,7 @@ void expect_alike(std::span<const Outcome> found, std::span<const Outcome> expec
   }
 }
 
-Inference on_cpu(const ModelInfo& info, const StoredTensors& weights, ParserOptions options = {}) {
+Engine on_cpu(const ModelInfo& info, const StoredTensors& weights, ParserOptions options = {}) {
   options.precision = Precision::fp32;
   return {info, weights, options};
 }
@@ -51,8 +51,9 @@ Inference on_cpu(const ModelInfo& info, const StoredTensors& weights, ParserOpti
 class Parsing : public OnAccelerator {
  protected:
   void compare(const RandomModel& model, const ParserOptions& options) const {
-    expect_alike(Inference(model.info, model.weights, options, accelerator).parse(model.texts),
-                 on_cpu(model.info, model.weights, options).parse(model.texts));
+    expect_alike(
+        Engine(model.info, model.weights, options, {accelerator}).parse(requests_for(model.texts)),
+        on_cpu(model.info, model.weights, options).parse(requests_for(model.texts)));
   }
 
   const TensorFile bundled = TensorFile::load(Parser::bundled_model());
@@ -74,14 +75,12 @@ TEST_P(Parsing, GoesThereByItselfOnlyForLargeBatches) {
     ++searches;
     return cuda::Gpu{accelerator, "test card"};
   };
-  const Inference automatic =
-      Inference::with_offload(model.info, model.weights, options, find, /*patience=*/{});
-  // Blank lines count as texts, and cost nothing.
+  const Engine automatic(model.info, model.weights, options, {.find_gpu = find, .patience = {}});
   const auto parses_alike = [&](std::size_t count) {
-    std::vector<std::string> texts = model.texts;
-    texts.resize(count);
-    expect_alike(automatic.with({.n_best = 2}).parse(texts),
-                 on_cpu(model.info, model.weights, options).with({.n_best = 2}).parse(texts));
+    const std::vector<std::string> texts(count, "on red");
+    expect_alike(
+        automatic.with({.n_best = 2}).parse(requests_for(texts)),
+        on_cpu(model.info, model.weights, options).with({.n_best = 2}).parse(requests_for(texts)));
   };
   for (const std::size_t count : {1, 255}) {
     parses_alike(count);
@@ -90,22 +89,22 @@ TEST_P(Parsing, GoesThereByItselfOnlyForLargeBatches) {
   parses_alike(256);
   parses_alike(256);
   EXPECT_EQ(searches, 1);
-  EXPECT_EQ(automatic.device(), Device::automatic);
-  EXPECT_EQ(automatic.describe_device(), "the test card, and the CPU for small batches");
+  EXPECT_EQ(automatic.devices().device(), Device::automatic);
+  EXPECT_EQ(automatic.devices().describe(), "the test card, and the CPU for small batches");
 }
 
 TEST_P(Parsing, TheGpuIsStartedOnceLargeBatchesHaveTakenTheCpuLongEnough) {
   using std::chrono_literals::operator""s;
   const RandomModel model(2, "cross=one-way");
   const auto find = [&] { return cuda::Gpu{accelerator, "test card"}; };
-  GpuOffload offload(model.info, model.weights, {}, find, /*patience=*/10s);
+  Devices devices(model.info, model.weights, {}, {.find_gpu = find, .patience = 10s});
   int estimates = 0;
-  const auto goes_to_gpu = [&](std::size_t texts, GpuOffload::Seconds on_cpu) {
+  const auto goes_to_gpu = [&](std::size_t texts, Seconds on_cpu) {
     const auto estimate = [&] {
       ++estimates;
       return on_cpu;
     };
-    return offload.searcher_for(texts, estimate) != nullptr;
+    return devices.choose(texts, estimate).is_on_gpu();
   };
   EXPECT_FALSE(goes_to_gpu(255, 60s));
   EXPECT_FALSE(goes_to_gpu(100'000, 6s));
@@ -116,14 +115,14 @@ TEST_P(Parsing, TheGpuIsStartedOnceLargeBatchesHaveTakenTheCpuLongEnough) {
 
 TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
   const auto device_after_many = [&](const ParserOptions& options,
-                                     const GpuOffload::FindGpu& find) {
-    const Inference automatic =
-        Inference::with_offload(bundled_info, bundled.tensors, options, find, /*patience=*/{});
+                                     const std::function<cuda::Gpu()>& find) {
+    const Engine automatic(bundled_info, bundled.tensors, options,
+                           {.find_gpu = find, .patience = {}});
     std::vector<std::string> texts = {"play some jazz"};
-    texts.resize(GpuOffload::fewest_in_a_batch);
-    EXPECT_FALSE(std::get<Parse>(automatic.parse(texts).front()).frame.empty());
-    EXPECT_EQ(automatic.device(), Device::cpu);
-    return automatic.describe_device();
+    texts.resize(Devices::fewest_to_offload, "on");
+    EXPECT_FALSE(std::get<Parse>(automatic.parse(requests_for(texts)).front()).frame.empty());
+    EXPECT_EQ(automatic.devices().device(), Device::cpu);
+    return automatic.devices().describe();
   };
   const auto usable = [&] { return cuda::Gpu{accelerator, "test card"}; };
   const auto old = [] { return cuda::Gpu{nullptr, "it is too old"}; };
@@ -172,11 +171,12 @@ TEST_P(Parsing, TheDecoderServesEveryWarpWithoutARace) {
 TEST_P(Parsing, ARequestMayHaveItsOwnBeam) {
   const RandomModel model(4, "cross=one-way");
   const ParserOptions options{.beam = 2, .max_steps = 8};
-  const Inference here = on_cpu(model.info, model.weights, options);
-  const Inference there(model.info, model.weights, options, accelerator);
+  const Engine here = on_cpu(model.info, model.weights, options);
+  const Engine there(model.info, model.weights, options, {accelerator});
   const auto texts = std::span(model.texts).first(4);
   for (const RequestOptions& request : {RequestOptions{}, {.n_best = 3}, {.beam = 1}, {}}) {
-    expect_alike(there.with(request).parse(texts), here.with(request).parse(texts));
+    expect_alike(there.with(request).parse(requests_for(texts)),
+                 here.with(request).parse(requests_for(texts)));
   }
 }
 
@@ -191,10 +191,10 @@ TEST_P(Parsing, MoreThreadsThanLanesShareOneParser) {
   ASSERT_GT(std::ssize(model.texts), cuda::Accelerator::lane_count + 1);
   const ParserOptions options{.beam = 2, .max_steps = 8};
   const std::vector<Outcome> expected =
-      on_cpu(model.info, model.weights, options).parse(model.texts);
-  const Inference there(model.info, model.weights, options, accelerator);
+      on_cpu(model.info, model.weights, options).parse(requests_for(model.texts));
+  const Engine there(model.info, model.weights, options, {accelerator});
   const auto parse_two = [&](std::size_t first) {
-    expect_alike(there.parse(std::span(model.texts).subspan(first, 2)),
+    expect_alike(there.parse(requests_for(std::span(model.texts).subspan(first, 2))),
                  std::span(expected).subspan(first, 2));
   };
   std::vector<std::future<void>> threads;
@@ -213,9 +213,10 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
       texts.push_back(line->text);
     }
   }
-  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(texts);
+  const std::vector<Outcome> expected =
+      on_cpu(bundled_info, bundled.tensors).parse(requests_for(texts));
   const std::vector<Outcome> found =
-      Inference(bundled_info, bundled.tensors, {}, accelerator).parse(texts);
+      Engine(bundled_info, bundled.tensors, {}, {accelerator}).parse(requests_for(texts));
   Tally same;
   for (std::size_t row = 0; row < texts.size(); ++row) {
     same.add(print_brackets(std::get<Parse>(found[row]).frame) ==
@@ -228,17 +229,17 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
 TEST_P(Parsing, Int8IsRefused) {
   EXPECT_THAT(
       [&] {
-        return Inference(bundled_info, bundled.tensors, {.precision = Precision::int8},
-                         accelerator);
+        return Engine(bundled_info, bundled.tensors, {.precision = Precision::int8}, {accelerator});
       },
       refuses<Error>("int8 runs only on the CPU"));
 }
 
 TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {
-  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(requests);
+  const std::vector<Outcome> expected =
+      on_cpu(bundled_info, bundled.tensors).parse(requests_for(requests));
   const std::vector<Outcome> found =
-      Inference(bundled_info, bundled.tensors, {.precision = Precision::bf16}, accelerator)
-          .parse(requests);
+      Engine(bundled_info, bundled.tensors, {.precision = Precision::bf16}, {accelerator})
+          .parse(requests_for(requests));
   double drift = 0;
   for (std::size_t row = 0; row < requests.size(); ++row) {
     const auto& ours = std::get<Parse>(found[row]);
@@ -276,11 +277,12 @@ TEST_P(Parsing, ANearlyFullDeviceLosesNoLine) {
   while (texts.size() < (real ? 1000 : 8)) {
     texts.push_back(requests[texts.size() % 4]);
   }
-  const std::vector<Outcome> expected = on_cpu(bundled_info, bundled.tensors).parse(texts);
-  const Inference there(bundled_info, bundled.tensors, {}, accelerator);
+  const std::vector<Outcome> expected =
+      on_cpu(bundled_info, bundled.tensors).parse(requests_for(texts));
+  const Engine there(bundled_info, bundled.tensors, {}, {accelerator});
   mock_meters().capacity = mock_meters().in_use + 10'000'000;
   std::vector<torch::Tensor> held = occupy(accelerator->device(), spare);
-  const std::vector<Outcome> found = there.parse(texts);
+  const std::vector<Outcome> found = there.parse(requests_for(texts));
   held.clear();
   accelerator->empty_cache();
   mock_meters().capacity = MockMeters{}.capacity;

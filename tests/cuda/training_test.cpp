@@ -1,5 +1,5 @@
 #include "cuda/accelerators.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
 
@@ -53,8 +53,8 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
     EXPECT_NEAR(confidence("there") / confidence("cpu"), 1, 0.02);
 
     const TensorFile file = TensorFile::load(folder / "cpu");
-    const Inference there(ModelInfo::read(file), file.tensors, {}, accelerator);
-    const auto parse = std::get<Parse>(there.parse({&rows[0].input, 1})[0]);
+    const Engine there(ModelInfo::read(file), file.tensors, {}, {accelerator});
+    const auto parse = std::get<Parse>(there.parse(requests_for({&rows[0].input, 1}))[0]);
     EXPECT_NEAR(parse.confidence / confidence("cpu"), 1, 1e-3);
   }
 }

@@ -5,11 +5,11 @@
 #include "decoder/cpu/tuned_scorer.h"
 #include "decoder/torch/tensor_scorer.h"
 #include "engine/checked_encoder.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "grammar/validator.h"
 #include "support/random_model.h"
-#include "training/modules/model.h"
-#include "training/modules/state_dict.h"
+#include "tensor/model.h"
+#include "tensor/state_dict.h"
 
 namespace espalier::test {
 namespace {
@@ -121,11 +121,11 @@ TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {
   for (unsigned seed = 10; seed < 20; ++seed) {
     const RandomModel made(seed, GetParam());
     const Validator validator(made.info.ontology);
-    const Inference inference(made.info, made.weights, {.n_best = 5, .max_steps = 30});
-    const std::vector<Outcome> together = inference.parse(made.texts);
+    const Engine engine(made.info, made.weights, {.n_best = 5, .max_steps = 30});
+    const std::vector<Outcome> together = engine.parse(requests_for(made.texts));
     for (std::size_t index = 0; const std::string& text : made.texts) {
       const auto& parse = std::get<Parse>(together[index++]);
-      EXPECT_EQ(std::get<Parse>(inference.parse({&text, 1})[0]), parse) << text;
+      EXPECT_EQ(std::get<Parse>(engine.parse(requests_for({&text, 1}))[0]), parse) << text;
       EXPECT_TRUE(validator.check(parse.frame, text).empty()) << text;
       for (const Reading& alternative : parse.alternatives) {
         EXPECT_TRUE(validator.check(alternative.frame, text).empty()) << text;

@@ -1,14 +1,16 @@
 #include <set>
 
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
 #include "plugins/registry.h"
+#include "records/row_request.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
-#include "training/plugin_check.h"
+#include "tensor/plugin_check.h"
+#include "training/config.h"
 
 namespace espalier::test {
 namespace {
@@ -44,7 +46,8 @@ class Encoders : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Encoders, KeepTheContract) {
-  const std::vector<Finding> findings = check_plugin(Registry().find(GetParam()).files.torch);
+  const std::vector<Finding> findings =
+      check_plugin(Registry().find(GetParam()).files.torch, preset_options);
   EXPECT_GE(findings.size(), 8);
   for (const Finding& finding : findings) {
     EXPECT_EQ(finding.fault, "") << finding.clause << " in " << finding.preset;
@@ -72,18 +75,33 @@ TEST_P(Encoders, LearnASmallCorpusAndTakeEveryKindOfRequest) {
     EXPECT_EQ(std::get<Parse>(together[row]), parser.parse(texts[row])) << "alone and in a batch";
   }
 
-  Tally unaided;
-  for (const FirstChoiceOutcome& outcome : Inference::of(parser).first_choices(texts)) {
-    unaided.add(same_meaning(std::get<FirstChoice>(outcome).frame, rows[unaided.total].frame));
-  }
-  // BiRGAT learns under the grammar's mask, so it never learns to avoid what that rules out.
-  EXPECT_GE(unaided.percent(), GetParam() == "birgat" ? 15 : 90);
-
   EXPECT_TRUE(Parser(model, {.only = {"music"}}).parse("open the door").frame.empty());
   const Ontology listed = Ontology::parse(R"(
     values things { "Front Door" = "door" }  domain home { intent open { thing: things } })");
   EXPECT_EQ(print_brackets(Parser(model, {.ontology = listed}).parse("open the door").frame),
             "{ home [ open ( thing = Front Door ) ] }");
+}
+
+TEST_P(Encoders, NeedNoGrammarWhereItRuledNothingOutInTraining) {
+  // BiRGAT learns under the grammar's mask, so it never learns to avoid what that rules out.
+  TrainingOptions options = tiny_training(folder / "open", 40, GetParam());
+  options.ontology = Ontology::parse(R"(domain all {
+      intent open { thing: span repeated  genre: span repeated }
+      intent shut { thing: span repeated  genre: span repeated }
+      intent play { thing: span repeated  genre: span repeated } })");
+  std::vector<Record> rows = small_corpus();
+  std::erase_if(rows, [](const Record& row) {
+    return row.frame.intent_count() > 1 || row.input.find(" some ") != std::string::npos;
+  });
+  for (Record& row : rows) {
+    std::ranges::for_each(row.frame.domains, [](Domain& domain) { domain.name = "all"; });
+  }
+  TrainingObserver nobody;
+  train(rows, {}, options, nobody);
+  for (auto row = rows.begin(); const FirstChoiceOutcome& outcome :
+                                Engine::load(options.out).first_choices(requests_of(rows))) {
+    EXPECT_EQ(print_brackets(std::get<FirstChoice>(outcome).frame), print_brackets(row++->frame));
+  }
 }
 
 TEST_P(Encoders, LearnAnOntologyWithoutSlots) {

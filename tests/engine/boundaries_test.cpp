@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "engine/boundaries/join_walks.h"
-#include "engine/inference.h"
+#include "engine/engine.h"
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
 #include "grammar/walk.h"
@@ -28,7 +28,7 @@ constexpr BoundaryScores surely_joins = {0.001F, 0.001F, 0.998F};
 
 std::vector<TokenSpan> spans_in(const SegmentLattice& lattice) {
   std::vector<TokenSpan> spans;
-  std::ranges::transform(lattice.segments, std::back_inserter(spans), &Segment::span);
+  std::ranges::transform(lattice.segments, std::back_inserter(spans), &ScoredSpan::span);
   return spans;
 }
 
@@ -73,7 +73,7 @@ class JoinedWalks : public testing::Test {
       clauses.push_back(thing ? Clause{IntentId{0}, {{false, {*thing, *thing}, SlotId{0}}}}
                               : Clause{IntentId{1}});
     }
-    return {spell(clauses, grammar.inventory().actions()), probability,
+    return {linearize(clauses, grammar.inventory().actions()), probability,
             std::vector<double>(things.size(), probability)};
   }
 
@@ -139,9 +139,10 @@ TEST(Boundaries, WithRandomWeightsGiveValidDistinctFramesWithinTheLimits) {
   for (unsigned seed = 1; seed <= 12; ++seed) {
     const RandomModel model(seed, "boundaries=true");
     const Validator validator(model.info.ontology);
-    const Inference inference(model.info, model.weights,
-                              {.n_best = 4, .max_steps = 40, .max_intents = 3});
-    for (auto text = model.texts.begin(); const Outcome& outcome : inference.parse(model.texts)) {
+    const Engine engine(model.info, model.weights,
+                        {.n_best = 4, .max_steps = 40, .max_intents = 3});
+    for (auto text = model.texts.begin();
+         const Outcome& outcome : engine.parse(requests_for(model.texts))) {
       const auto& parse = std::get<Parse>(outcome);
       std::set<std::string> frames = {print_brackets(parse.frame)};
       for (const Reading& other : parse.alternatives) {
@@ -151,7 +152,7 @@ TEST(Boundaries, WithRandomWeightsGiveValidDistinctFramesWithinTheLimits) {
       EXPECT_THAT(validator.check(parse.frame, *text), testing::IsEmpty()) << *text;
       EXPECT_LE(parse.frame.intent_count(), 3);
       EXPECT_TRUE(parse.confidence >= 0 && parse.confidence <= 1);
-      EXPECT_EQ(std::get<Parse>(inference.parse(std::span(text++, 1)).at(0)), parse);
+      EXPECT_EQ(std::get<Parse>(engine.parse(std::vector<Request>{{*text++}}).at(0)), parse);
       cut_short += parse.truncated ? 1 : 0;
     }
   }

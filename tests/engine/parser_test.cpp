@@ -6,6 +6,7 @@
 
 #include "grammar/brackets.h"
 #include "grammar/validator.h"
+#include "ontology/narrow.h"
 #include "support/errors.h"
 
 namespace espalier::test {
@@ -147,26 +148,69 @@ TEST(Parser, ARequestFillsAListOfTheOntologyOrClosesASlot) {
             music.parse("play jazz"));
 }
 
-TEST(Parser, KeepsARequestsGrammarOnlyForTheVerySameRequest) {
-  const Parser parser = bundled();
-  const auto grammar_of = [](const Parser& each) { return &each.ontology(); };
+TEST(Parser, ItsOntologyHasTheListsAndTheFiltersThatItWasGiven) {
   const RequestOptions request{.only = {"messaging"}, .lists = {{"recipient", {{"Al", {"Bo"}}}}}};
-  const Parser first = parser.with(request);
-  EXPECT_EQ(grammar_of(parser.with(request)), grammar_of(first));
-  EXPECT_EQ(first.ontology().lists.back(), request.lists.front());
-  for (const std::vector<ListEntry>& entries :
-       {std::vector<ListEntry>{{"Al"}, {"Bo"}}, {{"AlBo"}}, {{"Al", {"B", "o"}}}}) {
-    const Parser other = parser.with({.only = request.only, .lists = {{"recipient", entries}}});
-    EXPECT_EQ(other.ontology().lists.back().entries, entries);
-  }
-  const Parser narrower = parser.with({.only = {"messaging.send message"}});
-  EXPECT_EQ(narrower.with(request).ontology().domains.at(0).intents.size(), 1);
+  const Parser parser = bundled().with(request);
+  EXPECT_EQ(parser.ontology().lists.back(), request.lists.front());
+  EXPECT_EQ(parser.ontology().domains.size(), 1);
+  const Parser narrower = bundled().with({.only = {"messaging.send message"}}).with(request);
+  EXPECT_EQ(narrower.ontology().domains.at(0).intents.size(), 1);
+}
 
-  for (int number = 0; number < 64; ++number) {
-    parser.with({.lists = {{"recipient", {{std::to_string(number)}}}}});
+TEST(Parser, EachRequestOfABatchGivesWhatItDoesAlone) {
+  const Parser parser = bundled();
+  const std::vector<RequestOptions> options = {
+      {},
+      {.beam = 1},
+      {.n_best = 3},
+      {.only = {"music"}},
+      {.only = {"alarm", "messaging"}, .min_confidence = 0},
+      {.lists = {{"recipient", {{"Robert Paulson", {"bob"}}}}}},
+      {.lists = {{"recipient", {{"Bobby", {"bob"}}}}}},
+      {.lists = {{"recipient"}}},
+      {.now = "2030-05-01T09:00"},
+      {.max_intents = 1}};
+  std::vector<Request> requests;
+  for (const char* text : {"text Bob that I am late", "wake me tomorrow at 7 and play jazz", ""}) {
+    for (const RequestOptions& own : options) {
+      requests.push_back({text, own});
+    }
   }
-  EXPECT_NE(grammar_of(parser.with(request)), grammar_of(first)) << "the cache is bounded";
-  EXPECT_EQ(parser.with(request).parse("text Bo hello"), first.parse("text Bo hello"));
+  requests.push_back({"play jazz", {.only = {"musik"}}});
+  const std::vector<Outcome> outcomes = parser.parse_batch(requests);
+  EXPECT_EQ(std::get<InputError>(outcomes.back()).code(), "invalid_options");
+  requests.pop_back();
+  for (auto outcome = outcomes.begin(); const auto& [text, own] : requests) {
+    EXPECT_EQ(std::get<Parse>(*outcome++), parser.with(own).parse(text)) << text;
+  }
+  const auto first_slot = [&](std::size_t place) {
+    return std::get<Parse>(outcomes[place]).frame.domains.at(0).intents.at(0).slots.at(0);
+  };
+  EXPECT_EQ(first_slot(5).value, "Robert Paulson");
+  EXPECT_EQ(first_slot(6).value, "Bobby");
+  EXPECT_THAT(first_slot(18).resolved.value_or(Resolved()).time.start,
+              testing::StartsWith("2030-05-02"));
+}
+
+TEST(Parser, AListThatIsKeptForManyTextsGivesWhatItDidAtFirst) {
+  const Parser parser = bundled().with({.lists = {{"recipient", {{"Flat 4"}, {"Zoë"}, {"Mary"}}}}});
+  const Parse first = parser.parse("text flat four that I am late");
+  EXPECT_THAT(print_brackets(first.frame), testing::HasSubstr("recipient = Flat 4"));
+  for (int use = 0; use < 20; ++use) {
+    EXPECT_EQ(parser.parse("text flat four that I am late"), first);
+  }
+}
+
+TEST(Parser, AValueIsImpliedOnlyIfTheRequestsListHasIt) {
+  const Parser parser = bundled({.min_confidence = 0});
+  const ValueRule& rule =
+      find_slot(parser.ontology(), "car", "adjust_temperature", "direction")->rule;
+  const auto frame_with = [&](const std::string& value) {
+    return print_brackets(
+        parser.with({.lists = {{rule.lists.at(0), {{value}}}}}).parse("I'm freezing").frame);
+  };
+  EXPECT_THAT(frame_with("up"), testing::HasSubstr("direction = up"));
+  EXPECT_THAT(frame_with("sideways"), testing::Not(testing::HasSubstr("direction = up")));
 }
 
 TEST(Parser, ListsGivenOneAfterAnotherAreAsIfGivenTogether) {

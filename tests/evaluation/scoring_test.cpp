@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "augment/sample.h"
 #include "evaluation/evaluation.h"
 #include "evaluation/expressible.h"
 #include "grammar/brackets.h"
-#include "training/augment/sample.h"
 
 namespace espalier::test {
 namespace {

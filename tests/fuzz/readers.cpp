@@ -7,7 +7,7 @@
 #include "corpus/induce.h"
 #include "corpus/locate.h"
 #include "corpus/reader.h"
-#include "engine/stream/requests.h"
+#include "engine/stream/input_rows.h"
 #include "evaluation/expressible.h"
 #include "evaluation/predictions.h"
 #include "grammar/brackets.h"
@@ -18,6 +18,7 @@
 #include "io/unicode.h"
 #include "model/model_info.h"
 #include "model/safetensors.h"
+#include "model/upgrade.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
 #include "support/files.h"
@@ -130,7 +131,7 @@ void fuzz_data(std::string_view bytes) {
   const std::string path = as_file(bytes);
   accepts([&] { learn_from(read_corpus({path}, std::nullopt, Split::train)); });
   accepts([&] {
-    for (RequestReader reader({path}, {.column = "input"}); !reader.next(16).empty();) {
+    for (InputReader reader({path}, {.column = "input"}); !reader.next(16).empty();) {
     }
   });
   accepts([&] { faults_of(parse_json(bytes), validator()); });
@@ -147,7 +148,9 @@ void fuzz_model(std::string_view bytes) {
   accepts([&] {
     read_safetensors(path, [](const Safetensors& stored) {
       stored.floats();
-      const ModelInfo info = ModelInfo::read({stored.header.at(Safetensors::metadata_key)});
+      TensorFile file{stored.header.at(Safetensors::metadata_key)};
+      upgrade(file);
+      const ModelInfo info = ModelInfo::read(file);
       check_enforceable(info.ontology);
       Grammar(Inventory(info.ontology, info.values), info.ontology)
           .rules()

@@ -29,13 +29,13 @@ struct Setting {
   Frame read(std::span<const Action> walk) const {
     return frame_of(walk, grammar, utterance, spans);
   }
-  std::vector<Action> spell(const Frame& frame) const {
+  std::vector<Action> linearize(const Frame& frame) const {
     return walk_of(frame, grammar, utterance, spans);
   }
 
   std::uint64_t hash(const Frame& frame) const {
     State state;
-    for (const Action action : spell(frame)) {
+    for (const Action action : linearize(frame)) {
       state = grammar.automaton(spans).advance(state, action);
     }
     return state.hash;
@@ -87,7 +87,7 @@ TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
         FAIL() << violation.message << " in " << print_brackets(frame) << " for "
                << setting.utterance.text();
       }
-      ASSERT_EQ(setting.spell(frame), walk) << "one frame has two walks";
+      ASSERT_EQ(setting.linearize(frame), walk) << "one frame has two walks";
       steps += walk.size();
     }
   }
@@ -108,8 +108,8 @@ Slot guess_slot(const SlotSpec& spec, const Setting& setting, RandomCases& cases
   const TokenSpan span{first, std::min(first + cases.below(3), setting.utterance.size() - 1)};
   const std::string said(setting.utterance.text(span));
   std::string value = said;
-  const auto entries = ValueChecker(setting.ontology).entries_for(said, spec.rule);
-  if ((entries.loose && !entries.values.empty()) || close_up(said) != said) {
+  const auto entries = Validator(setting.ontology).values().entries_for(said, spec.rule);
+  if ((entries.loose && !entries.values.empty()) || foldings(said).size() > 1) {
     return {spec.name, ""};  // The validator allows for more readings than any one model gives.
   }
   for (const std::string& pattern : spec.rule.patterns) {
@@ -174,7 +174,7 @@ TEST(Automaton, EveryValidTokenAlignedFrameHasAWalk) {
     }
     SCOPED_TRACE(setting.utterance.text() + " as " + print_brackets(frame));
     std::vector<Action> walk;
-    ASSERT_NO_THROW(walk = setting.spell(frame));
+    ASSERT_NO_THROW(walk = setting.linearize(frame));
     ASSERT_EQ(with_sorted_slots(setting.read(walk)), with_sorted_slots(frame));
     steps += walk.size();
   }
@@ -191,7 +191,7 @@ Frame go(std::vector<Slot> slots) {
 
 Intent respell(const std::string& text, const Slot& slot) {
   const Setting setting(trip, {}, text);
-  return setting.read(setting.spell(go({slot}))).domains[0].intents[0];
+  return setting.read(setting.linearize(go({slot}))).domains[0].intents[0];
 }
 
 TEST(Automaton, ASynonymGivesTheCanonicalValueAndKeepsWhatWasSaid) {

@@ -1,4 +1,5 @@
 #include "grammar/value_rules.h"
+#include "grammar/request_lists.h"
 
 #include <gmock/gmock.h>
 
@@ -10,10 +11,9 @@ namespace {
 using Matches = std::vector<std::tuple<int, int, ValueId>>;
 
 TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
-  const Outline outline = Outline::of(Ontology::parse(R"(
-    values place { "new york" = "new york city", "york", "b-7 gate"  "南京" = "南 京 7" }
-    domain trip { intent go { to: place } })"),
-                                      {});
+  const auto lists = std::make_shared<CompiledLists>(std::vector<std::string>(), "en");
+  const ListRef place = lists->add(
+      {"place", {{"new york", {"new york city", "york", "b-7 gate"}}, {"南京", {"南 京 7"}}}});
   const std::vector<std::string> words = {"new ", "york ", "York", "city ", "b",  "-", "7",
                                           "7 ",   "gate ", "南",   "南 ",   "京", " ", "["};
   RandomCases cases(1);
@@ -21,10 +21,9 @@ TEST(ValueRules, FindJustWhatTryingEverySpanFinds) {
        {R"(\d+)", R"(\d*)", R"(7|7 ?-? ?7)", R"(^\d+$)", R"(\b7\b)", ".+", R"(ork|[^ ]+ city)",
         R"(.京|b\B.*?)", R"(^(\pL+ ?){2,30}$)", R"((?:\S*|\s)*7{2,}-?)", R"([^b]{9,}(|b.{3}))",
         R"(\b.+\b)", R"(\[^b.*|7.*)"}) {
-    ValueRules rules(outline.lists);
-    const int rule = rules.add({.lists = {"place"}, .patterns = {source, "7"}},
-                               ListIndex(outline.ontology.lists));
     const Pattern pattern(source);
+    ValueRules rules(lists);
+    const int rule = rules.add({{place}, {source, "7"}}, {{source, pattern}, {"7", Pattern("7")}});
     for (int round = 0; round < 200; ++round) {
       std::string text;
       for (int count = round % 20 == 0 ? 90 : cases.below(9); count > 0; --count) {
@@ -64,13 +63,59 @@ TEST(ValueRules, FindAFormOfAnyLength) {
     }
   }
   ontology.lists[0].entries.push_back({form});
-  const Outline outline = Outline::of(ontology, {});
-  ValueRules rules(outline.lists);
-  rules.add({.lists = {"long"}}, ListIndex(outline.ontology.lists));
+  const auto lists = std::make_shared<CompiledLists>(std::vector<std::string>(), "en");
+  ValueRules rules(lists);
+  rules.add({{lists->add(ontology.lists[0])}}, {});
   const SpanTable table = rules.match(Utterance(ontology.lists[0].entries[1].value));
   ASSERT_EQ(table.matches.size(), 2);
-  EXPECT_EQ(rules[table.matches[0].value], ontology.lists[0].entries[1].value);
-  EXPECT_EQ(rules[table.matches[1].value], "a b");
+  EXPECT_EQ(rules.text_of(table.matches[0].value, table), ontology.lists[0].entries[1].value);
+  EXPECT_EQ(rules.text_of(table.matches[1].value, table), "a b");
+}
+
+TEST(RequestLists, MatchInTheirFirstTextsJustWhatTheWholeListsDo) {
+  const std::vector<std::string> words = {
+      "Zoë ",    "zoe ", "Øre ",  "ore ", "two ",   "2 ", "twenty ", "minus ", "-",
+      "second ", "2nd ", "room ", "Room", " ",      "& ", "and ",    "zwei ",  "二",
+      "南 ",     "京",   "三",    "3",    "が",     "か", "Ифе ",    "ифе",    "ＡＢ ",
+      "a.b ",    "O’",   "o'",    "🙂",   "\u200B", "ß ", "ss ",     "(",      "١ "};
+  RandomCases cases(1);
+  const auto phrase = [&](int most_words) {
+    std::string text;
+    for (int count = 1 + cases.below(most_words); count > 0; --count) {
+      text += cases.pick(words);
+    }
+    return text;
+  };
+  int loose = 0;
+  for (const char* language : {"en", "de", "zh"}) {
+    const auto none = std::make_shared<CompiledLists>(std::vector<std::string>(), language);
+    ValueRules rules(none);
+    rules.add({{{.overlay_name = "names"}}}, {});
+    const auto list = std::make_shared<ValueList>("names");
+    while (list->entries.size() < 150) {
+      list->entries.push_back({phrase(2), {phrase(3)}});
+    }
+    const auto whole = std::make_shared<CompiledLists>(none.get());
+    whole->add(*list);
+    for (int round = 0; round < 150; ++round) {
+      const Utterance utterance(phrase(6));
+      const auto found_in = [&](CompiledLists::Shared overlay) {
+        const SpanTable table = rules.match(utterance, std::move(overlay));
+        std::vector<std::tuple<int, int, std::string>> found;
+        for (const Match& match : table.matches) {
+          loose += match.loose ? 1 : 0;
+          for (const ValueId entry : table.entries_of(match)) {
+            found.emplace_back(match.first, match.last, rules.text_of(entry, table));
+          }
+        }
+        return found;
+      };
+      ASSERT_EQ(found_in(RequestLists(*none, {list}).overlay_for(utterance.text())),
+                found_in(whole))
+          << utterance.text() << " in " << language;
+    }
+  }
+  EXPECT_GT(loose, 100);
 }
 
 }  // namespace

@@ -166,7 +166,7 @@ TEST_P(Layers, RelationalAttentionEqualsADirectLoopOverThePapersEquation) {
   const auto x = torch::randn({3, length, 15});
   const auto lengths = torch::tensor({length, 1, 10});
 
-  const auto actual = layer(x, layer->remember(x, lengths), terms);
+  const auto actual = layer(x, layer->project_keys_values(x, lengths), terms);
   for (int row = 0; row < 3; ++row) {
     const auto kept = lengths[row].item<std::int64_t>();
     expect_close(actual[row].slice(0, 0, kept),
@@ -228,10 +228,10 @@ TEST_P(Layers, ASharedMemoryActsAsACopyForEachUtterance) {
   make_ready(*layer);
   const auto items = torch::randn({1, 37, 12});
   const auto x = torch::randn({3, 7, 12});
-  const auto expected = layer(x, layer->remember(items.expand({3, -1, -1})));
-  expect_close(layer(x, layer->remember(items)), expected);
-  expect_close(layer(x, layer->remember_for_all(items[0])), expected);
-  expect_close(layer(x, layer->remember(items, torch::tensor({37}))), expected);
+  const auto expected = layer(x, layer->project_keys_values(items.expand({3, -1, -1})));
+  expect_close(layer(x, layer->project_keys_values(items)), expected);
+  expect_close(layer(x, layer->project_shared_keys_values(items[0])), expected);
+  expect_close(layer(x, layer->project_keys_values(items, torch::tensor({37}))), expected);
 }
 
 TEST_P(Layers, InInt8ThousandsOfFaintItemsKeepTheirWeight) {
@@ -246,7 +246,7 @@ TEST_P(Layers, InInt8ThousandsOfFaintItemsKeepTheirWeight) {
   const auto items = torch::tensor({0.0F, 1.0F}).repeat({2502, 1});
   items[0] = torch::tensor({7.0F, 0.0F});
   items[1] = torch::tensor({-7.0F, 0.0F});
-  const auto mixed = layer(torch::zeros({1, 1, 2}), layer->remember_for_all(items));
+  const auto mixed = layer(torch::zeros({1, 1, 2}), layer->project_shared_keys_values(items));
   EXPECT_NEAR(mixed[0][0][0].item<double>(), 2500 / (2500 + std::exp(7)), 0.02);
 }
 

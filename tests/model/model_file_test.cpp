@@ -70,8 +70,8 @@ TEST_F(ModelFile, TheRefusalNamesTheCause) {
   EXPECT_THAT(loading(with("abcd", "abce")), refuses<ModelError>("checksum"));
   EXPECT_THAT(loading(with("[1,2]", "[9,2]")),
               refuses<ModelError>("tensor \"a\" does not have the length"));
-  EXPECT_THAT(loading(with(R"("format_version":"4")", R"("format_version":"5")")),
-              refuses<ModelError>("format version 5", "reads up to version 4"));
+  EXPECT_THAT(loading(with(R"("format_version":"5")", R"("format_version":"6")")),
+              refuses<ModelError>("format version 6", "reads up to version 5"));
   const std::string deep = R"({"a":)" + std::string(100, '[') + std::string(100, ']') + '}';
   EXPECT_THAT(loading(static_cast<char>(deep.size()) + std::string(7, '\0') + deep),
               refuses<ModelError>("nests deeper"));

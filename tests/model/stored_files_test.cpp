@@ -4,6 +4,8 @@
 
 #include <format>
 
+#include <cstring>
+
 #include "corpus/reader.h"
 #include "espalier/parser.h"
 #include "grammar/validator.h"
@@ -16,6 +18,8 @@
 #include "support/instruction_sets.h"
 #include "support/program.h"
 #include "support/random_cases.h"
+#include "training/checkpoint.h"
+#include "training/trainer.h"
 
 namespace espalier::test {
 namespace {
@@ -112,54 +116,97 @@ INSTANTIATE_TEST_SUITE_P(Format1, StoredModels,
                          testing::ValuesIn(models_of_format(1, {"birgat", "dual", "pretrained",
                                                                 "relanet", "slclf"})),
                          [](const auto& each) { return each.param.name; });
-INSTANTIATE_TEST_SUITE_P(Format2, StoredModels,
-                         testing::ValuesIn(models_of_format(2, {"birgat", "relanet", "slclf"})),
-                         [](const auto& each) { return each.param.name; });
-INSTANTIATE_TEST_SUITE_P(Format3, StoredModels,
-                         testing::ValuesIn(models_of_format(3, {"birgat", "relanet", "slclf"})),
-                         [](const auto& each) { return each.param.name; });
 INSTANTIATE_TEST_SUITE_P(Format4, StoredModels,
                          testing::ValuesIn(models_of_format(4, {"birgat", "relanet", "slclf"})),
                          [](const auto& each) { return each.param.name; });
 
-class StoredCheckpoint : public testing::TestWithParam<int> {};
+class StoredCheckpoint : public testing::TestWithParam<int> {
+ protected:
+  StoredCheckpoint() {
+    folder.write("model.checkpoint", read_file(stored + "birgat.stopped"));
+    if (GetParam() == 4) {
+      settings.insert(settings.end(), {"boundary_width=8", "boundary_affixes=16", "template_rows=5",
+                                       "held_out=0.3", "average=0.2"});
+    }
+  }
+
+  /// With the command that began it, and then `more` settings.
+  Finished resume(const std::vector<std::string>& more = {}) const {
+    std::vector<std::string> command = {"train",
+                                        "--train",
+                                        stored + "rows.jsonl",
+                                        "--ontology",
+                                        stored + "home.onto",
+                                        "--out",
+                                        folder / "model",
+                                        "--epochs",
+                                        "40",
+                                        "--threads",
+                                        "1",
+                                        "--resume",
+                                        "--set"};
+    command.insert(command.end(), settings.begin(), settings.end());
+    command.insert(command.end(), more.begin(), more.end());
+    return espalier(command);
+  }
+
+  double accuracy() const {
+    return espalier({"eval", stored + "rows.jsonl", "--model", folder / "model", "--json"})
+        .records()
+        .at(0)["all"]["exact"];
+  }
+
+  std::string stored = folder_of_format(GetParam());
+  Folder folder;
+  std::vector<std::string> settings = {"width=16", "layers=1", "affixes=16", "pairs=16"};
+};
 
 TEST_P(StoredCheckpoint, IsResumedToItsEnd) {
-  const std::string stored = folder_of_format(GetParam());
-  const Folder folder;
-  folder.write("model.checkpoint", read_file(stored + "birgat.stopped"));
-  std::vector<std::string> command = {"train",
-                                      "--train",
-                                      stored + "rows.jsonl",
-                                      "--ontology",
-                                      stored + "home.onto",
-                                      "--out",
-                                      folder / "model",
-                                      "--epochs",
-                                      "40",
-                                      "--threads",
-                                      "1",
-                                      "--resume",
-                                      "--set",
-                                      "width=16",
-                                      "layers=1",
-                                      "affixes=16",
-                                      "pairs=16"};
-  if (GetParam() >= 3) {
-    command.insert(command.end(), {"boundary_width=8", "boundary_affixes=16", "template_rows=5"});
-  }
-  if (GetParam() >= 4) {
-    command.insert(command.end(), {"held_out=0.3", "average=0.2"});
-  }
-  const Finished run = espalier(command);
-  EXPECT_THAT(run.err, testing::HasSubstr("resuming after step"));
-  EXPECT_GT(espalier({"eval", stored + "rows.jsonl", "--model", folder / "model", "--json"})
-                .records()
-                .at(0)["all"]["exact"],
-            80);
+  const Position at = Checkpoint::load(stored + "birgat.stopped").position;
+  const Finished run = resume();
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, testing::HasSubstr(std::format("resuming after step {}\n", at.step)));
+  EXPECT_GT(accuracy(), 80);
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 2, 3, 4));
+TEST_P(StoredCheckpoint, KeepsItsWeightsAndItsMoments) {
+  const Checkpoint old = Checkpoint::load(stored + "birgat.stopped");
+  // At these rates no weight moves, and a step's gradient hardly adds to a moment.
+  settings.insert(settings.end(), {"learning_rate=0", "embedding_rate=0", "clip=1e-3"});
+  struct OneStep final : TrainingObserver {
+    bool wants_to_stop() override { return true; }
+  } observer;
+  const Corpus corpus = read_corpus({stored + "rows.jsonl"});
+  train(corpus.records, {},
+        {.out = folder / "model",
+         .ontology = Ontology::load(stored + "home.onto"),
+         .settings = settings,
+         .epochs = 40,
+         .resume = true},
+        observer);
+
+  const Checkpoint later = Checkpoint::load(folder / "model.checkpoint");
+  EXPECT_EQ(later.position.step, old.position.step + 1);
+  for (const auto& [name, weight] : old.weights) {
+    EXPECT_TRUE(later.weights.at(name).bytes.view().starts_with(weight.bytes.view())) << name;
+  }
+  const auto first_square = [](const Checkpoint& checkpoint) {
+    float value = 0;
+    std::memcpy(&value, checkpoint.moments.at("square.decoder.gate.bias").bytes.view().data(),
+                sizeof value);
+    return value;
+  };
+  EXPECT_NEAR(first_square(later) / first_square(old), 0.98, 0.01);
+}
+
+TEST_P(StoredCheckpoint, IsRefusedAndKeptIfTheNetworkIsAnother) {
+  const Finished run = resume({"width=32"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, testing::HasSubstr("repeat that run's command"));
+  EXPECT_TRUE(read_file(folder / "model.checkpoint") == read_file(stored + "birgat.stopped"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCheckpoint, testing::Values(1, 4));
 
 }  // namespace
 }  // namespace espalier::test

@@ -21,20 +21,10 @@ TEST(Narrow, RefusesAFilterThatNamesNothing) {
               refuses<OntologyError>("names no domain or intent", "did you mean \"music\""));
 }
 
-TEST(Widen, KeepsBothOfTwoListsWithOneName) {
-  const Ontology wide = widen(
-      model,
-      Ontology::parse(R"(values people { "Bo" } domain phone { intent call { who: people } })"));
-  std::vector<std::string> values;
-  for (const std::string& list : wide.domains[0].intents[0].slots[0].rule.lists) {
-    values.push_back(find_named(wide.lists, list)->entries[0].value);
-  }
-  EXPECT_THAT(values, testing::ElementsAre("Ann", "Bo"));
-}
-
-TEST(Widen, RefusesWhatTheModelNeverLearnt) {
-  EXPECT_THAT([] { widen(model, Ontology::parse("domain phone { intent call { whom: span } }")); },
-              refuses<OntologyError>("was not trained with", "\"whom\"", "did you mean \"who\""));
+TEST(PartOfAModel, RefusesWhatTheModelNeverLearnt) {
+  EXPECT_THAT(
+      [] { check_part_of(model, Ontology::parse("domain phone { intent call { whom: span } }")); },
+      refuses<OntologyError>("was not trained with", "\"whom\"", "did you mean \"who\""));
 }
 
 }  // namespace

@@ -8,7 +8,6 @@ import pytest
 
 from product import BUILD, ROOT, TOOLS, parsed, records_in, run, serving
 
-EXAMPLES = ("examples", "tests/released")
 TEXT = "turn on the radio and the fan"
 
 
@@ -89,16 +88,14 @@ def test_the_program_trains(tree, tmp_path):
     assert "slclf" in run(program, "info", "--model", model)
 
 
-@pytest.mark.parametrize("examples", EXAMPLES)
-def test_the_c_example_builds_and_parses(examples, tree, tmp_path):
-    program = built(f"{examples}/c", tree, tmp_path) / "parse"
+def test_the_c_example_builds_and_parses(tree, tmp_path):
+    program = built("examples/c", tree, tmp_path) / "parse"
     assert records_in(run(program, TEXT)) == parsed([TEXT])
     assert "torch" not in run("ldd", program)
 
 
-@pytest.mark.parametrize("examples", EXAMPLES)
-def test_the_cpp_example_builds_and_gives_each_user_their_own_contact(examples, tree, tmp_path):
-    assert run(built(f"{examples}/cpp", tree, tmp_path) / "contacts") == "".join(
+def test_the_cpp_example_builds_and_gives_each_user_their_own_contact(tree, tmp_path):
+    assert run(built("examples/cpp", tree, tmp_path) / "contacts") == "".join(
         f"messaging.send message\n  recipient = {name}\n  content exact = I am late\n"
         for name in ("Robert Paulson", "Roberta Sparrow")
     )

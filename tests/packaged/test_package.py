@@ -44,10 +44,6 @@ def test_it_runs_from_any_folder_on_its_own_library(tmp_path):
     assert version("espalier") == run(PROGRAM, "--version").strip()
 
 
-def test_the_released_quickstart_still_runs():
-    assert run(sys.executable, ROOT / "tests/released/python/quickstart.py") == "control_opening\n"
-
-
 def test_a_plugin_without_a_native_entry_point_brings_in_libtorch(tmp_path):
     plugin, model = BUILD / "tests/mock_encoder.so", tmp_path / "model"
     rows = ROOT / "tests/stored/1/rows.jsonl"

@@ -78,12 +78,3 @@ def test_bad_rows_keep_their_place_and_nothing_is_written_over(tmp_path, capfd):
     assert good["confidence"] == parsed(["play jazz"])[0]["confidence"]
     assert (empty["code"], long["code"]) == ("invalid_record", "too_many_tokens")
     assert "confidence" not in long
-
-
-def test_the_released_example_still_runs(tmp_path):
-    texts = car_texts(20)
-    source, target = tmp_path / "logs.parquet", tmp_path / "out"
-    pa.parquet.write_table(pa.table({"id": range(len(texts)), "input": texts}), source)
-    with parsing_on_ray(source, target, script="tests/released/python/parse_logs.py") as job:
-        assert job.wait() == 0
-    assert rows_in(target) == rows_for(without("resolved", parsed(texts)))

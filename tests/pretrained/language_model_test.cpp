@@ -9,8 +9,8 @@
 #include "pretrained/native_model.h"
 #include "records/record_json.h"
 #include "support/files.h"
-#include "training/modules/padding.h"
-#include "training/modules/state_dict.h"
+#include "tensor/padding.h"
+#include "tensor/state_dict.h"
 #include "training/pretrained_source.h"
 
 namespace espalier::test {

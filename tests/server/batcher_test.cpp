@@ -9,7 +9,7 @@
 namespace espalier::test {
 namespace {
 
-using server::Question;
+using server::Task;
 using Texts = std::vector<std::string>;
 using Asked = std::future<Texts>;
 
@@ -18,8 +18,10 @@ using Asked = std::future<Texts>;
 class Batcher : public testing::Test {
  protected:
   std::shared_ptr<const server::Work> new_work() {
-    return std::make_shared<server::Work>([this](const RequestOptions& /*options*/, auto texts) {
-      batches.emplace_back(texts.begin(), texts.end());
+    return std::make_shared<server::Work>([this](std::span<const Request> requests) {
+      Texts texts;
+      std::ranges::transform(requests, std::back_inserter(texts), &Request::text);
+      batches.push_back(texts);
       if (texts.front() == "hold") {
         holding.count_down();
         let_go.wait();
@@ -33,26 +35,26 @@ class Batcher : public testing::Test {
   }
 
   /// The result is not valid if the job is refused.
-  Asked ask(std::list<Question> questions, std::stop_token abandoned = {}) {
-    for (std::size_t place = 0; Question& question : questions) {
-      question.place = place++;
+  Asked ask(std::list<Task> tasks, std::stop_token abandoned = {}) {
+    for (std::size_t place = 0; Task& task : tasks) {
+      task.place = place++;
     }
-    const auto answers = std::make_shared<Texts>(questions.size());
+    const auto answers = std::make_shared<Texts>(tasks.size());
     const auto promise = std::make_shared<std::promise<Texts>>();
-    const auto answer = [answers](const Question& question, const Outcome& outcome) {
-      answers->at(question.place) = std::get<Parse>(outcome).frame.domains.at(0).name;
+    const auto answer = [answers](const Task& task, const Outcome& outcome) {
+      answers->at(task.place) = std::get<Parse>(outcome).frame.domains.at(0).name;
     };
     const auto finish = [answers, promise](const std::exception_ptr& thrown) {
       thrown ? promise->set_exception(thrown) : promise->set_value(*answers);
     };
     Asked asked = promise->get_future();
     const bool taken =
-        batcher.submit({work, std::move(questions), answer, finish, std::move(abandoned)});
+        batcher.submit({work, std::move(tasks), answer, finish, std::move(abandoned)});
     return taken ? std::move(asked) : Asked();
   }
 
   Asked hold(double cost = 1) {
-    Asked asked = ask({{.text = "hold", .cost = cost}});
+    Asked asked = ask({{.request = {"hold"}, .cost = cost}});
     holding.wait();
     return asked;
   }
@@ -64,24 +66,24 @@ class Batcher : public testing::Test {
   server::Batcher batcher{{.threads = 1, .queue = 8, .batch_cost = 3}};
 };
 
-TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByOptionsAndByModel) {
+TEST_F(Batcher, WhatArrivesMeanwhileIsBatchedByModelWhateverItsOptions) {
   Asked held = hold();
-  Asked first = ask({{"a"}, {"b", {.beam = 2}}});
-  Asked second = ask({{"c"}});
+  Asked first = ask({{{"a"}}, {{"b", {.beam = 2}}}});
+  Asked second = ask({{{"c"}}});
   work = new_work();
-  Asked reloaded = ask({{"d"}});
+  Asked reloaded = ask({{{"d"}}});
   let_go.count_down();
   EXPECT_EQ(held.get(), Texts{"hold"});
   EXPECT_EQ(first.get(), (Texts{"a", "b"}));
   EXPECT_EQ(second.get(), Texts{"c"});
   EXPECT_EQ(reloaded.get(), Texts{"d"});
-  EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"a", "c"}, {"d"}, {"b"}}));
+  EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"a", "b", "c"}, {"d"}}));
 }
 
 TEST_F(Batcher, ALongRequestTakesTurnsWithLaterOnes) {
   hold();
-  Asked array = ask({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}, {"f"}, {"g"}});
-  Asked lone = ask({{"lone"}});
+  Asked array = ask({{{"a"}}, {{"b"}}, {{"c"}}, {{"d"}}, {{"e"}}, {{"f"}}, {{"g"}}});
+  Asked lone = ask({{{"lone"}}});
   let_go.count_down();
   EXPECT_EQ(array.get(), (Texts{"a", "b", "c", "d", "e", "f", "g"}));
   EXPECT_EQ(lone.get(), Texts{"lone"});
@@ -89,10 +91,10 @@ TEST_F(Batcher, ALongRequestTakesTurnsWithLaterOnes) {
             (std::vector<Texts>{{"hold"}, {"a", "b", "c"}, {"lone", "d", "e"}, {"f", "g"}}));
 }
 
-TEST_F(Batcher, QuickQuestionsAreAnsweredWhileEveryThreadHasASlowOne) {
+TEST_F(Batcher, QuickTasksAreAnsweredWhileEveryThreadHasASlowOne) {
   hold(/*cost=*/4);
-  Asked slow = ask({{.text = "slow", .cost = 4}});
-  EXPECT_EQ(ask({{"quick"}}).get(), Texts{"quick"});
+  Asked slow = ask({{.request = {"slow"}, .cost = 4}});
+  EXPECT_EQ(ask({{{"quick"}}}).get(), Texts{"quick"});
   EXPECT_EQ(batcher.waiting(), 1);
   let_go.count_down();
   EXPECT_EQ(slow.get(), Texts{"slow"});
@@ -100,9 +102,9 @@ TEST_F(Batcher, QuickQuestionsAreAnsweredWhileEveryThreadHasASlowOne) {
 
 TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
   hold();
-  Asked first = ask(std::list<Question>(7, {"a"}));
-  EXPECT_FALSE(ask({{"e"}, {"f"}}).valid());
-  Asked last = ask({{"g"}});
+  Asked first = ask(std::list<Task>(7, {{"a"}}));
+  EXPECT_FALSE(ask({{{"e"}}, {{"f"}}}).valid());
+  Asked last = ask({{{"g"}}});
   let_go.count_down();
   EXPECT_EQ(first.get(), Texts(7, "a"));
   EXPECT_EQ(last.get(), Texts{"g"});
@@ -111,17 +113,17 @@ TEST_F(Batcher, ARequestThatDoesNotFitIsRefusedWhole) {
 TEST_F(Batcher, AnAbandonedRequestIsNotParsedAndLeavesItsRoom) {
   hold();
   std::stop_source client;
-  ask(std::list<Question>(8, {"gone"}), client.get_token());
+  ask(std::list<Task>(8, {{"gone"}}), client.get_token());
   client.request_stop();
-  Asked next = ask({{"next"}});
+  Asked next = ask({{{"next"}}});
   let_go.count_down();
   EXPECT_EQ(next.get(), Texts{"next"});
   EXPECT_EQ(batches, (std::vector<Texts>{{"hold"}, {"next"}}));
 }
 
 TEST_F(Batcher, AFailureEndsItsRequestAndTheWorkGoesOn) {
-  EXPECT_THROW(ask({{"fail"}, {"a"}, {"b"}, {"c"}}).get(), ModelError);
-  EXPECT_EQ(ask({{"d"}}).get(), Texts{"d"});
+  EXPECT_THROW(ask({{{"fail"}}, {{"a"}}, {{"b"}}, {{"c"}}}).get(), ModelError);
+  EXPECT_EQ(ask({{{"d"}}}).get(), Texts{"d"});
   EXPECT_EQ(batches, (std::vector<Texts>{{"fail", "a", "b"}, {"d"}}));
 }
 

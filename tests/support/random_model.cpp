@@ -3,11 +3,11 @@
 #include <torch/utils.h>
 
 #include "io/strings.h"
-#include "model/settings.h"
 #include "support/random_cases.h"
+#include "tensor/model.h"
+#include "tensor/state_dict.h"
 #include "training/boundary_learner.h"
-#include "training/modules/model.h"
-#include "training/modules/state_dict.h"
+#include "training/config.h"
 
 namespace espalier::test {
 
@@ -16,24 +16,24 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
   RandomCases cases(seed, RandomCases::Values::all_but_times);
   const Registry registry;
   const Plugin& plugin = registry.find("birgat");
+  const std::string all = "width=36 heads=3 affixes=50 pairs=50 boundaries=false " + settings;
+  const std::vector<std::string_view> each = split(all, ' ');
+  TrainingConfig config(plugin);
+  config.apply(parse_settings(std::vector<std::string>(each.begin(), each.end())));
   info = {plugin.name,
           plugin.weights_version,
-          preset_options(plugin, "fast"),
+          config.to_options(),
           cases.ontology(),
           {"on", "red", "南"}};
   info.values = cases.learnt_values(info.ontology);
   info.stop_penalty = -8;
   info.tokenizer.version = seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second;
-  const std::string all = "width=36 heads=3 affixes=50 pairs=50 boundaries=false " + settings;
-  for (const std::string_view setting : split(all, ' ')) {
-    apply_setting(setting, info.options);
-  }
 
   const torch::NoGradGuard no_gradients;
   torch::manual_seed(seed);
   NamedTensors tensors = state_of(Model(info, registry));
   if (info.has_boundary_tagger()) {
-    tensors.merge(BoundaryLearner(info, torch::kCPU).weights());
+    tensors.merge(BoundaryLearner(info, {}, torch::kCPU).weights());
   }
   for (const auto& [name, weight] : tensors) {
     weight.add_(torch::randn_like(weight), 0.2);  // Many start at 0 or 1, which would hide them.

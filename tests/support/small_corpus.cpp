@@ -35,11 +35,12 @@ std::vector<Record> small_corpus() {
 }
 
 TrainingOptions tiny_training(const std::string& out, int epochs, const std::string& encoder) {
-  TrainingOptions options{.out = out,
-                          .encoder = encoder,
-                          .settings = {"width=32", "layers=1", "affixes=64", "pairs=64", "swap=0"},
-                          .compose = 0,
-                          .epochs = epochs};
+  TrainingOptions options{
+      .out = out,
+      .encoder = encoder,
+      .settings = {"width=32", "layers=1", "affixes=64", "pairs=64", "swap=0", "compose=0"},
+      .uses_recipe = false,
+      .epochs = epochs};
   if (encoder == "relanet") {
     options.settings.insert(options.settings.end(),
                             {"hidden=32", "dropout=0", "learning_rate=1e-2"});

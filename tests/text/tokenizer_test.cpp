@@ -17,6 +17,7 @@ std::string cut_by(const Tokenizer& tokenizer, const std::string& text,
   return all;
 }
 
+const Tokenizer first_version{TokenizerVersion::first};
 const Tokenizer second_version{TokenizerVersion::second};
 
 TEST(Tokenizer, CutsScriptsWithoutSpacesIntoSyllablesOnlyInItsSecondVersion) {
@@ -27,7 +28,7 @@ TEST(Tokenizer, CutsScriptsWithoutSpacesIntoSyllablesOnlyInItsSecondVersion) {
            {"ລາວ", "ລ|າ|ວ"},
            {"កក", "ក|ក"}}) {
     EXPECT_EQ(cut_by(second_version, text), tokens);
-    EXPECT_EQ(cut_by({}, text), text);
+    EXPECT_EQ(cut_by(first_version, text), text);
   }
   EXPECT_EQ(cut_by(second_version, "Hawaiʻi चीनी Алёна"), "Hawaiʻi|चीनी|Алёна");
 }
@@ -40,13 +41,14 @@ TEST(Tokenizer, SeesNoDifferenceInSpacesBesideHanAndKana) {
     EXPECT_EQ(spaced.tokens()[at].after_space, closed.tokens()[at].after_space) << at;
   }
   EXPECT_EQ(spaced.folded({2, 3}), "晴天");
-  EXPECT_EQ(Tokenizer()("晴 天").folded(), "晴 天");
-  EXPECT_EQ(close_up("晴  天 by 周 杰 伦, 서울 의"), "晴天 by 周杰伦, 서울 의");
+  EXPECT_EQ(first_version("晴 天").folded(), "晴 天");
+  const Utterance mixed("晴  天 by 周 杰 伦, 서울 의");
+  EXPECT_EQ(mixed.value({0, mixed.size() - 1}), "晴天 by 周杰伦, 서울 의");
 }
 
 TEST(Tokenizer, HoldsCodesTogetherUnlessTrainingPartsThem) {
   EXPECT_EQ(cut_by(second_version, "dh8 21c 3个"), "dh+8|21+c|3|个");
-  EXPECT_EQ(cut_by({}, "dh8 21c"), "dh|8|21|c");
+  EXPECT_EQ(cut_by(first_version, "dh8 21c"), "dh|8|21|c");
   Tokenizer learnt = second_version;
   const std::vector<LabelledText> rows = {{"to 25f on dh8", {{3, 5}, {10, 13}}}};
   learnt.learn_codes(rows);

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "augment/sample.h"
 #include "corpus/induce.h"
 #include "grammar/brackets.h"
-#include "training/augment/sample.h"
 #include "training/rows.h"
 
 namespace espalier::test {

@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include "augment/transcript.h"
 #include "espalier/parser.h"
 #include "grammar/brackets.h"
 #include "io/unicode.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
-#include "training/augment/transcript.h"
 
 namespace espalier::test {
 namespace {
@@ -71,8 +71,7 @@ INSTANTIATE_TEST_SUITE_P(Encoders, RulesAsEvidence, testing::Values("birgat", "r
                          [](const auto& each) { return each.param; });
 
 TEST(SpeechStyle, WritesNumbersAsWordsAndKeepsSlotsOnTheirs) {
-  const SpeechStyle speech(Ontology::parse("domain d { intent wake { at: @time } }"), "en",
-                           TokenizerVersion::second);
+  const SpeechStyle speech(Ontology::parse("domain d { intent wake { at: @time } }"), "en");
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   Record row = row_with("Wake 2 of us {}, please!", "wake", "at", "on the 3rd at 7:05am");
   speech.transcribe(row, random);

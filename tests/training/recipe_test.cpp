@@ -1,7 +1,9 @@
 // What training chooses for itself, and what it learns from a base or a teacher.
 
 #include "training/recipe.h"
+#include "training/setup.h"
 
+#include "augment/blend.h"
 #include "espalier/parser.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
@@ -12,7 +14,6 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
-#include "training/augment/blend.h"
 
 namespace espalier::test {
 namespace {
@@ -42,8 +43,8 @@ class Recipes : public testing::Test {
     return ModelInfo::read(TensorFile::load(model));
   }
 
-  Recipe recipe_for(const std::vector<Record>& given, const TrainingOptions& options) {
-    return choose_recipe(given, {}, Registry(options.plugins).find("birgat"), options, reasons);
+  TrainingSetup setup_for(const std::vector<Record>& given, const TrainingOptions& options) {
+    return choose_setup(given, options, registry, reasons);
   }
 
   static std::vector<Record> cooking_rows() {
@@ -58,45 +59,66 @@ class Recipes : public testing::Test {
   Folder folder;
   std::string out = folder / "model";
   std::vector<Record> rows = small_corpus();
+  const Registry registry;
   std::vector<std::string> reasons;
   Log log;
 };
 
-TEST_F(Recipes, YieldToTheUsersSettingsAndToAnySize) {
-  using testing::Contains;
-  using testing::StartsWith;
-  TrainingOptions options{.out = out, .latitude = Latitude::settings};
-  EXPECT_THAT(recipe_for(rows, options).settings, Contains(StartsWith("swap=")));
-  options.settings = {"swap=0"};
-  EXPECT_THAT(recipe_for(rows, options).settings, testing::Not(Contains(StartsWith("swap="))));
-  options.latitude = Latitude::start;
-  options.settings = {"width=32"};
-  EXPECT_FALSE(recipe_for(rows, options).from_base);
-  EXPECT_THAT(recipe_for(rows, options).settings, testing::IsEmpty());
+TEST_F(Recipes, ComeAfterThePresetAndBeforeTheUser) {
+  TrainingOptions options{.preset = "paper", .uses_recipe = false};
+  EXPECT_EQ(setup_for(rows, options).config.augment.swap, 0.15);
+  EXPECT_EQ(setup_for(rows, options).config.batch, 20);
+  options.uses_recipe = true;
+  EXPECT_EQ(setup_for(rows, options).config.augment.swap, 0.5);
+  EXPECT_EQ(setup_for(rows, options).config.batch, 20);
+  options.settings = {"swap=0", "batch=7"};
+  EXPECT_EQ(setup_for(rows, options).config.augment.swap, 0);
+  EXPECT_EQ(setup_for(rows, options).config.batch, 7);
+
+  options = {.encoder = "relanet", .preset = "paper"};
+  EXPECT_EQ(setup_for(rows, options).config.network.dropout, 0.2) << "the preset has 0.4";
+}
+
+TEST_F(Recipes, NamingADefaultChangesNothing) {
+  const TrainingSetup plain = setup_for(rows, {});
+  ASSERT_TRUE(plain.earlier);
+  for (const TrainingOptions& options :
+       {TrainingOptions{.encoder = "birgat"}, {.preset = "fast"}, {.settings = {"width=128"}}}) {
+    const TrainingSetup named = setup_for(rows, options);
+    EXPECT_TRUE(named.earlier);
+    EXPECT_EQ(named.config.to_options().values, plain.config.to_options().values);
+  }
+}
+
+TEST_F(Recipes, SayWhyAnotherNetworkStartsFromScratch) {
+  EXPECT_FALSE(setup_for(rows, {.settings = {"width=32"}}).earlier);
+  EXPECT_FALSE(setup_for(rows, {.encoder = "slclf"}).earlier);
+  EXPECT_THAT(reasons, testing::IsSupersetOf(
+                           {"starting from scratch, since the model base has width=128",
+                            "starting from scratch, since the model base has the encoder birgat"}));
 }
 
 TEST_F(Recipes, TakeTheBundledBaseOnlyForLittleEnglishData) {
-  const TrainingOptions options{.out = out, .latitude = Latitude::start};
-  EXPECT_TRUE(recipe_for(rows, options).from_base);
+  const TrainingOptions options{.out = out};
+  EXPECT_TRUE(setup_for(rows, options).earlier);
   std::vector<Record> many(30'001, rows[0]);
-  EXPECT_TRUE(recipe_for(many, options).from_base) << "they are all one row";
+  EXPECT_TRUE(setup_for(many, options).earlier) << "they are all one row";
   for (int number = 0; Record& row : many) {
     row.input += ' ' + std::to_string(++number);
   }
-  EXPECT_FALSE(recipe_for(many, options).from_base);
+  EXPECT_FALSE(setup_for(many, options).earlier);
   for (const char* text : {"schalte bitte das Licht im Wohnzimmer aus", "打开客厅的灯",
                            "allume la lumière de la cuisine"}) {
-    EXPECT_FALSE(recipe_for({{text, rows[0].frame}}, options).from_base) << text;
+    EXPECT_FALSE(setup_for({{text, rows[0].frame}}, options).earlier) << text;
     EXPECT_THAT(reasons, testing::Contains(HasSubstr("not in English")));
   }
   EXPECT_LE(std::filesystem::file_size(Parser::bundled_model("base")), 14'000'000);
 }
 
 TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
-  TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  TrainingOptions options{.out = out, .may_use_base = false, .epochs = 1};
   const auto cuts_up = [&](const std::vector<Record>& given) {
-    return testing::Value(recipe_for(given, options).settings,
-                          testing::Contains("distinct_rows=true"));
+    return setup_for(given, options).config.distinct_rows;
   };
   const std::vector<Record> singles = cooking_rows();
   std::vector<Record> joined = singles;
@@ -113,58 +135,47 @@ TEST_F(Recipes, CutUpRowsThatMostlyRepeatOthersUnlessNoneAreToBeJoined) {
   train(joined, {}, options, log);
   EXPECT_THAT(log.text, HasSubstr("36 rows come to 6 distinct ones"));
   options.settings = {"distinct_rows=false"};
-  EXPECT_THAT(recipe_for(joined, options).settings,
-              testing::Not(testing::Contains(HasSubstr("balance"))));
-  options.settings.clear();
-  options.compose = 0;
+  EXPECT_EQ(setup_for(joined, options).config.balance_intents, 0);
+  options.settings = {"compose=0"};
   EXPECT_FALSE(cuts_up(joined));
 }
 
 TEST_F(Recipes, CountOnlyTheLabelsThatTheTeacherIsSureOf) {
-  Teaching teaching{{}, std::vector(30'001, rows[0]), std::vector(30'001, 0.4)};
-  teaching.confidences[0] = 0.9;
-  TrainingOptions options{.out = out, .latitude = Latitude::start};
-  const Registry registry(options.plugins);
-  EXPECT_TRUE(choose_recipe(rows, teaching, registry.find("birgat"), options, reasons).from_base);
-  options.settings = {"teacher_confidence=0.3"};
-  EXPECT_FALSE(choose_recipe(rows, teaching, registry.find("birgat"), options, reasons).from_base);
+  TeacherLabels taught{{}, std::vector(100, rows[0]), std::vector(100, 0.4)};
+  taught.confidences[0] = 0.9;
+  EXPECT_EQ(profile_of(rows, taught, {}, {}).rows, 61);
+  EXPECT_EQ(profile_of(rows, taught, {}, {{{"teacher_confidence", "0.3"}}}).rows, 160);
 }
 
 TEST_F(Recipes, DrawFewerRowsFromEachOfManyTemplates) {
-  const auto settings_for = [&](int templates) {
+  const auto rows_for_each_of = [&](int templates) {
     Ontology ontology = Ontology::parse("domain d { intent i {} }");
     ontology.domains[0].intents[0].templates.assign(templates, "go on");
-    return recipe_for({}, {.out = out, .ontology = ontology, .latitude = Latitude::settings})
-        .settings;
+    return setup_for({}, {.ontology = ontology}).config.augment.template_rows;
   };
-  EXPECT_THAT(settings_for(200), testing::Not(testing::Contains(HasSubstr("template_rows"))));
-  EXPECT_THAT(settings_for(1000), testing::Contains("template_rows=8"));
-  EXPECT_THAT(settings_for(9000), testing::Contains("template_rows=5"));
+  EXPECT_EQ(rows_for_each_of(200), 30);
+  EXPECT_EQ(rows_for_each_of(1000), 8);
+  EXPECT_EQ(rows_for_each_of(9000), 5);
 }
 
 TEST_F(Recipes, MessagesOfSeveralSentencesAreNeitherJoinedNorCut) {
-  using testing::Contains;
   const Frame lost = parse_brackets("{ desk [ lost_key ] }");
   const Frame noise = parse_brackets("{ desk [ noise ] }");
   std::vector<Record> tickets(5,
                               {"I can't find the key to my flat. Could you send another?", lost});
   tickets.push_back({"the neighbours are loud", noise});
-  TrainingOptions options{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  TrainingOptions options{.out = out, .may_use_base = false, .epochs = 1};
   train(tickets, {}, options, log);
   EXPECT_THAT(log.text, HasSubstr("each utterance as one request"));
   EXPECT_FALSE(info_of(out).has_boundary_tagger());
 
-  const auto joins = [&] {
-    return !testing::Value(recipe_for(tickets, options).settings, Contains("compose=0"));
-  };
+  const auto joins = [&] { return setup_for(tickets, options).config.augment.compose > 0; };
   EXPECT_FALSE(joins());
-  options.compose = 0;
-  EXPECT_FALSE(joins());
-  options.compose = 0.3;
-  EXPECT_TRUE(joins());
-  options.compose.reset();
+  options.settings = {"compose=0"};
+  EXPECT_EQ(setup_for(tickets, options).config.augment.blend, 0.7);
   options.settings = {"compose=0.3"};
-  EXPECT_THAT(recipe_for(tickets, options).settings, testing::Not(Contains("blend=0.7")));
+  EXPECT_TRUE(joins());
+  EXPECT_EQ(setup_for(tickets, options).config.augment.blend, 0);
   options.settings.clear();
   tickets.push_back(cooking_rows().front());
   EXPECT_TRUE(joins());
@@ -173,6 +184,17 @@ TEST_F(Recipes, MessagesOfSeveralSentencesAreNeitherJoinedNorCut) {
     tickets.assign(20, {text, lost});
     EXPECT_TRUE(joins()) << text;
   }
+}
+
+TEST_F(Recipes, FineTuningPassesOverAStoredValueThatNoRunCouldHaveUsed) {
+  TensorFile file = TensorFile::load(source_file("tests/stored/4/birgat.safetensors"));
+  ModelInfo info = ModelInfo::read(file);
+  info.options.values["init_rate"] = "x";
+  info.options.values["swap"] = "0.25";
+  info.with(file.tensors).save(folder / "junk");
+  const TrainingConfig config = setup_for(rows, {.init = folder / "junk"}).config;
+  EXPECT_EQ(config.init_rate, 0.2);
+  EXPECT_EQ(config.augment.swap, 0.25);
 }
 
 TEST_F(Recipes, BlendedRowsHaveOnlyTheWordsOfTheirOwnIntent) {
@@ -296,7 +318,7 @@ TEST_F(Recipes, AStudentTakesNoLabelThatItsTeacherIsUnsureOfUnlessAsked) {
   }
   const TrainingOptions teacher = tiny_training(folder / "teacher", 100);
   train(ambiguous, {}, teacher, log);
-  TrainingOptions student{.out = out, .latitude = Latitude::settings, .epochs = 1};
+  TrainingOptions student{.out = out, .may_use_base = false, .epochs = 1};
   student.teacher = teacher.out;
   student.unlabelled = {{"cook it"}};
   EXPECT_THAT([&] { train(cooking_rows(), {}, student, log); },

@@ -1,6 +1,7 @@
 #include "training/trainer.h"
 
 #include <regex>
+#include <thread>
 
 #include "corpus/induce.h"
 #include "espalier/parser.h"
@@ -13,6 +14,7 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/small_corpus.h"
+#include "training/config.h"
 #include "training/training_data.h"
 
 namespace espalier::test {
@@ -65,7 +67,7 @@ TEST_F(Training, ASmallModelLearnsASmallCorpusAndSurvivesSaveAndLoad) {
 TEST_F(Training, RowsOfOneIntentTeachMany) {
   std::erase_if(rows, [](const Record& row) { return row.frame.intent_count() != 1; });
   TrainingOptions options = tiny_training(folder / "model", 150);
-  options.compose.reset();
+  options.settings.emplace_back("compose=0.3");
   train(rows, {}, options, listener);
   const Parser parser(folder / "model");
   for (const std::string between : {" and ", " ", ", meanwhile "}) {
@@ -159,7 +161,7 @@ TEST_F(Training, OneSeedGivesTheSameBytesEvenAcrossAnInterruption) {
   const auto options = [&](const std::string& name, std::uint64_t seed, bool resume) {
     TrainingOptions made = tiny_training(folder / name, 3);
     made.settings.emplace_back("dropout=0.1");
-    made.compose = 0.5;
+    made.settings.emplace_back("compose=0.5");
     made.seed = seed;
     made.resume = resume;
     made.checkpoint_seconds = 0;
@@ -197,6 +199,76 @@ TEST_F(Training, KeepsTheWeightsThatDidBestOnDev) {
   ASSERT_GT(std::ranges::max(scores), scores.back())
       << "the last weights are the best, which shows nothing";
   EXPECT_NEAR(accuracy(folder / "model", dev, 1), std::ranges::max(scores), 0.01);
+}
+
+TEST_F(Training, ResumedWithAnotherDevSetItChoosesWeightsByThatOne) {
+  // At first the model gives the empty frame, and so gets all of this one right.
+  std::vector<Record> easy = rows;
+  std::erase_if(easy, [](const Record& row) { return !row.frame.empty(); });
+  std::vector<Record> hard = rows;
+  hard.push_back({"hum", parse_brackets("{ home [ shut ( thing = hum ) ( thing = hum ) ] }")});
+  TrainingOptions options = tiny_training(folder / "model", 30);
+  options.checkpoint_seconds = 0;
+  listener.steps_left = 60;
+  EXPECT_THROW(train(rows, easy, options, listener), Interrupted);
+  ASSERT_THAT(listener.news, HasSubstr("dev 100.00%"));
+
+  options.resume = true;
+  Listener later;
+  train(rows, hard, options, later);
+  EXPECT_EQ(accuracy(folder / "model", rows), 100);
+}
+
+TEST_F(Training, ASecondRunLeavesTheCheckpointOfAStoppedOrARunningOneAlone) {
+  struct Intruder final : TrainingObserver {
+    void on_step(const Progress& /*progress*/) override {
+      TrainingObserver nobody;
+      EXPECT_THAT([&] { train(small_corpus(), {}, second, nobody); },
+                  refuses<Error>("another run is training"));
+      throw Interrupted{};
+    }
+    TrainingOptions second;
+  } intruder;
+  TrainingOptions options = tiny_training(folder / "model", 2);
+  options.checkpoint_seconds = 0;
+  intruder.second = options;
+  intruder.second.resume = true;
+  EXPECT_THROW(train(rows, {}, options, intruder), Interrupted);
+
+  const std::string checkpoint = read_file(checkpoint_of(options.out));
+  EXPECT_THAT([&] { train(rows, {}, options, listener); }, refuses<Error>("--resume", "remove it"));
+  EXPECT_TRUE(read_file(checkpoint_of(options.out)) == checkpoint);
+  train(rows, {}, intruder.second, listener);
+  EXPECT_THAT(listener.news, HasSubstr("resuming after step 1\n"));
+}
+
+TEST_F(Training, ATimeBudgetBeginsAtTheFirstStep) {
+  struct SlowToStart final : TrainingObserver {
+    void on_problems(const std::vector<Problem>& /*found*/) override {
+      std::this_thread::sleep_for(std::chrono::seconds(4));
+    }
+    void on_step(const Progress& progress) override {
+      EXPECT_LT(progress.spent, 1);
+      throw Interrupted{};
+    }
+  } observer;
+  TrainingOptions options = tiny_training(folder / "model", 1);
+  options.epochs.reset();
+  options.minutes = 4.0 / 60;
+  EXPECT_THROW(train(rows, {}, options, observer), Interrupted);
+}
+
+TEST_F(Training, ARowTrainsWhateverItSaysIsMissingOrItsKindIs) {
+  for (Record& row : rows) {
+    row.kind = "template";
+    if (!row.frame.empty()) {
+      row.frame.domains[0].intents[0].missing = {"thing", "other"};
+    }
+  }
+  train(rows, {}, tiny_training(folder / "marked", 1), listener);
+  EXPECT_THAT(listener.problems, testing::IsEmpty());
+  train(small_corpus(), {}, tiny_training(folder / "plain", 1), listener);
+  EXPECT_TRUE(read_file(folder / "marked") == read_file(folder / "plain"));
 }
 
 TEST_F(Training, InitGoesOnFromAModelsWeights) {
@@ -237,6 +309,11 @@ TEST_F(Training, ABadSettingOrPathIsRefusedBeforeTheFirstStep) {
   EXPECT_THAT(with("width=wide"), refuses<Error>("option width takes a whole number"));
   EXPECT_THAT(with("heads=5"), refuses<Error>("cannot be split among 5 heads"));
   EXPECT_THAT(with("graph=gcn"), refuses<Error>("none|gat|rgat"));
+  for (const SettingHelp& setting : describe_settings()) {
+    for (const char* junk : {"=x", "=-7", "="}) {
+      EXPECT_THAT(with(setting.name + junk), refuses<Error>("option " + setting.name + " takes"));
+    }
+  }
   EXPECT_THAT([&] { train(rows, {}, {.out = folder / "absent/model"}, listener); },
               refuses<Error>("cannot write", "absent/model"));
 }

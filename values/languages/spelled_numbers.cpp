@@ -168,8 +168,7 @@ bool SpelledNumbers::read(std::string_view& text, double& value) const {
   if (!can_begin(start.substr(0, start.find_first_of(" -")))) {
     return false;
   }
-  const Utterance words(std::string(start.substr(0, find_invalid_utf8(start))),
-                        TokenizerVersion::second);
+  const Utterance words(std::string(start.substr(0, find_invalid_utf8(start))));
   std::string key;
   std::vector<std::pair<std::size_t, int>> ends;
   for (int token = 0; token < words.size(); ++token) {

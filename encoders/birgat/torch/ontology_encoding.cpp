@@ -42,7 +42,7 @@ torch::Tensor OntologyEncodingImpl::read_names(const OntologyGraph& ontology,
                                                const TokenEmbedding& embedding) const {
   std::vector<std::int64_t> kinds;
   kinds.reserve(ontology.items.size());
-  for (const OntologyGraph::Item& item : ontology.items) {
+  for (const OntologyItem& item : ontology.items) {
     kinds.push_back(static_cast<std::int64_t>(item.kind));
   }
   // The first word says what kind of item this is, and carries its description.

@@ -29,6 +29,24 @@ class CApi : public testing::Test {
   espalier_parser* parser = nullptr;
 };
 
+TEST_F(CApi, GivesEachTextItsOwnOptions) {
+  ASSERT_EQ(espalier_open(nullptr, nullptr, &parser), ESPALIER_OK);
+  const std::vector<const char*> texts(4, "text Bob that I am late");
+  const std::vector<const char*> options = {
+      R"({"lists": {"recipient": [{"value": "Robert", "synonyms": ["Bob"]}]}})", nullptr,
+      R"({"bean": 2})", R"({"only": ["musik"]})"};
+  char* lines = nullptr;
+  EXPECT_EQ(espalier_parse_each(parser, texts.data(), texts.size(), options.data(), &lines),
+            ESPALIER_SOME_FAILED);
+  const std::vector<Json> records = Finished{.out = lines}.records();
+  espalier_free(lines);
+  const Json::json_pointer recipient("/semantics/0/intents/0/slots/0/value");
+  EXPECT_EQ(records.at(0).at(recipient), "Robert");
+  EXPECT_EQ(records.at(1).at(recipient), "Bob");
+  EXPECT_EQ(records.at(2).at("code"), "invalid_options");
+  EXPECT_EQ(records.at(3).at("code"), "invalid_options");
+}
+
 TEST_F(CApi, GivesTheCommandLinesRecordsAndStatus) {
   ASSERT_EQ(espalier_open(nullptr, R"({"precision": "fp32", "n_best": 2})", &parser), ESPALIER_OK);
   const Finished own = parse({"play some jazz", "", "stop the timer"}, R"({"only": ["music"]})");

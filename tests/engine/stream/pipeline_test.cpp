@@ -25,14 +25,16 @@ class Pipeline : public testing::Test {
   /// However few the cores are.
   tbb::global_control enough{tbb::global_control::max_allowed_parallelism, threads};
   const Parser parser;
+  const Engine engine = Engine::load(Parser::bundled_model());
   int read = 0;
   std::vector<Outcome> written;
   Stages stages{
       .read =
           [this](bool /*may_wait*/) {
-            return read < chunks ? std::vector<Request>{{text_of(read++)}} : std::vector<Request>{};
+            return read < chunks ? std::vector<InputRow>{{{text_of(read++)}}}
+                                 : std::vector<InputRow>{};
           },
-      .print = [](const Request& request, const Outcome& /*outcome*/) { return request.input; },
+      .print = [](const InputRow& row, const Outcome& /*outcome*/) { return row.request.text; },
       .write =
           [this](const Chunk& chunk) {
             EXPECT_EQ(chunk.text, text_of(static_cast<int>(written.size())));
@@ -42,7 +44,7 @@ class Pipeline : public testing::Test {
 };
 
 TEST_F(Pipeline, WritesEachAnswerOnceAndInOrder) {
-  parse_stream(parser, stages, threads);
+  parse_stream(engine, stages, threads);
   ASSERT_EQ(written.size(), chunks);
   for (int number = 0; number < chunks; ++number) {
     EXPECT_EQ(std::get<Parse>(written[number]), parser.parse(text_of(number)));
@@ -54,21 +56,21 @@ TEST_F(Pipeline, WaitsForInputOnlyWhenAllThatItHasReadIsWritten) {
     if (may_wait) {
       EXPECT_EQ(written.size(), read);
     }
-    return may_wait || read % 7 != 0 ? next(may_wait) : std::vector<Request>{};
+    return may_wait || read % 7 != 0 ? next(may_wait) : std::vector<InputRow>{};
   };
-  parse_stream(parser, stages, threads);
+  parse_stream(engine, stages, threads);
   EXPECT_EQ(written.size(), chunks);
 }
 
 TEST_F(Pipeline, ThreadsShareTheBatchesOfOneChunkAndGiveTheSameAnswers) {
-  std::vector<Request> requests;
+  std::vector<InputRow> requests;
   std::vector<std::string> texts;
   while (requests.size() < 200) {
-    requests.push_back({texts.emplace_back(text_of(static_cast<int>(texts.size())))});
+    requests.push_back({{texts.emplace_back(text_of(static_cast<int>(texts.size())))}});
   }
   stages.read = [&](bool /*may_wait*/) { return std::exchange(requests, {}); };
   stages.write = [&](const Chunk& chunk) { written = chunk.outcomes; };
-  parse_stream(parser, stages, threads);
+  parse_stream(engine, stages, threads);
   ASSERT_EQ(written.size(), texts.size());
   for (std::size_t row = 0; const Outcome& alone : parser.parse_batch(texts)) {
     EXPECT_EQ(std::get<Parse>(written[row++]), std::get<Parse>(alone));
@@ -77,13 +79,13 @@ TEST_F(Pipeline, ThreadsShareTheBatchesOfOneChunkAndGiveTheSameAnswers) {
 
 TEST_F(Pipeline, ThreadsShareRowsWithDifferentOptionsAndEachRowKeepsItsOwn) {
   const auto user_of = [](std::size_t row) { return std::format("User {}", row % 20); };
-  std::vector<Request> requests(50, {"text Bob that I am late"});
-  for (std::size_t row = 0; Request& request : requests) {
-    request.options.lists = {{"recipient", {{user_of(row++), {"bob"}}}}};
+  std::vector<InputRow> requests(50, {{"text Bob that I am late"}});
+  for (std::size_t row = 0; InputRow& each : requests) {
+    each.request.options.lists = {{"recipient", {{user_of(row++), {"bob"}}}}};
   }
   stages.read = [&](bool /*may_wait*/) { return std::exchange(requests, {}); };
   stages.write = [&](const Chunk& chunk) { written = chunk.outcomes; };
-  parse_stream(parser, stages, threads);
+  parse_stream(engine, stages, threads);
   ASSERT_EQ(written.size(), 50);
   for (std::size_t row = 0; const Outcome& outcome : written) {
     const Frame& frame = std::get<Parse>(outcome).frame;
@@ -93,7 +95,7 @@ TEST_F(Pipeline, ThreadsShareRowsWithDifferentOptionsAndEachRowKeepsItsOwn) {
 
 TEST_F(Pipeline, AFailureToWriteStopsTheReading) {
   stages.write = [](const Chunk& /*chunk*/) { throw Error("the disk is full"); };
-  EXPECT_THROW(parse_stream(parser, stages, threads), Error);
+  EXPECT_THROW(parse_stream(engine, stages, threads), Error);
   EXPECT_LE(read, 2 * threads);
 }
 
@@ -101,24 +103,24 @@ TEST_F(Pipeline, AFailureToReadLosesNothingBeforeIt) {
   stages.read = [this, next = stages.read](bool may_wait) {
     return read < 20 ? next(may_wait) : throw Error("it is gone");
   };
-  EXPECT_THROW(parse_stream(parser, stages, threads), Error);
+  EXPECT_THROW(parse_stream(engine, stages, threads), Error);
   EXPECT_EQ(written.size(), 20);
 }
 
 TEST_F(Pipeline, AFailureToParseLosesNothingBeforeIt) {
   // The chunk before the failing one is the last to finish.
   std::latch failing(1);
-  stages.print = [&](const Request& request, const Outcome& /*outcome*/) {
-    if (request.input == text_of(21)) {
+  stages.print = [&](const InputRow& row, const Outcome& /*outcome*/) {
+    if (row.request.text == text_of(21)) {
       failing.count_down();
       throw Error("the plugin broke");
     }
-    if (request.input == text_of(20)) {
+    if (row.request.text == text_of(20)) {
       failing.wait();
     }
-    return request.input;
+    return row.request.text;
   };
-  EXPECT_THROW(parse_stream(parser, stages, threads), Error);
+  EXPECT_THROW(parse_stream(engine, stages, threads), Error);
   EXPECT_EQ(written.size(), 21);
 }
 
@@ -142,12 +144,11 @@ TEST_F(Pipeline, ThreadsWithOptionsOfTheirOwnShareOneParser) {
 }
 
 TEST_F(Pipeline, ParsesAWholeSetOnSeveralThreadsAsOnOne) {
-  std::vector<std::string> texts(3 * chunk_lines(Device::cpu));
+  std::vector<std::string> texts(3 * chunk_lines(engine));
   for (std::size_t at = 0; at < texts.size(); at += 50) {
     texts[at] = text_of(static_cast<int>(at));
   }
-  const std::vector<Outcome> outcomes =
-      parse_all(Inference::of(parser), texts, chunk_lines(Device::cpu), threads);
+  const std::vector<Outcome> outcomes = parse_all(engine, requests_for(texts), threads);
   for (std::size_t at = 0; at < texts.size(); at += 50) {
     EXPECT_EQ(std::get<Parse>(outcomes.at(at)), parser.parse(texts[at]));
   }

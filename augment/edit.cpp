@@ -1,0 +1,92 @@
+#include "augment/edit.h"
+
+#include <unicode/uchar.h>
+#include <algorithm>
+
+#include "io/unicode.h"
+#include "records/each_slot.h"
+
+namespace espalier {
+namespace {
+
+std::string spliced(const std::string& input, Offsets span, const std::string& text) {
+  return text_at(input, {0, span.start}) + text +
+         text_at(input, {span.end, count_code_points(input)});
+}
+
+}  // namespace
+
+std::string text_at(const std::string& input, Offsets offsets) {
+  return std::string(slice(input, offsets).value_or(""));
+}
+
+void splice(Record& record, Offsets span, const std::string& text) {
+  const int growth = span.start + count_code_points(text) - span.end;
+  record.input = spliced(record.input, span, text);
+  for_each_slot(record.frame, [&](const Domain&, const Intent&, Slot& slot) {
+    if (slot.offsets && slot.offsets->end >= span.end) {
+      slot.offsets->start += slot.offsets->start >= span.end ? growth : 0;
+      slot.offsets->end += growth;
+      (slot.raw ? *slot.raw : slot.value) = text_at(record.input, *slot.offsets);
+    }
+  });
+}
+
+bool replace(Record& record, Offsets span, const std::string& text) {
+  const Offsets changed{span.start, span.start + count_code_points(text)};
+  const Utterance after(spliced(record.input, span, text));
+  const std::optional<TokenSpan> tokens = after.covering(changed);
+  if (!tokens || after.offsets(*tokens) != changed) {
+    return false;
+  }
+  splice(record, span, text);
+  return true;
+}
+
+void tidy_spaces(Record& record) {
+  std::string& text = record.input;
+  for (auto byte = std::ssize(text) - 1; byte >= 0; --byte) {
+    if (text[byte] == ' ' && (byte == 0 || byte + 1 == std::ssize(text) || text[byte - 1] == ' ')) {
+      const int place = count_code_points(std::string_view(text).substr(0, byte));
+      text.erase(byte, 1);
+      for_each_slot(record.frame, [&](const Domain&, const Intent&, Slot& slot) {
+        if (slot.offsets) {
+          const auto [start, end] = *slot.offsets;
+          slot.offsets = {start - (start > place ? 1 : 0), end - (end > place ? 1 : 0)};
+          (slot.raw ? *slot.raw : slot.value) = text_at(text, *slot.offsets);
+        }
+      });
+    }
+  }
+}
+
+bool is_closing_mark(std::int32_t code_point) {
+  return code_point != ':' && u_hasBinaryProperty(code_point, UCHAR_TERMINAL_PUNCTUATION);
+}
+
+int unclosed_length(const Record& record) {
+  int length = 1;
+  int count = 0;
+  for (std::size_t at = 0; at < record.input.size();) {
+    const std::int32_t code_point = next_code_point(record.input, at);
+    ++count;
+    length = is_closing_mark(code_point) || u_isUWhiteSpace(code_point) ? length : count;
+  }
+  for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    length = std::max(length, slot.offsets.value_or(Offsets{}).end);
+  });
+  return length;
+}
+
+bool is_free(const Frame& frame, Offsets span) {
+  bool free = true;
+  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    if (slot.offsets) {
+      const auto [start, end] = *slot.offsets;
+      free &= end <= span.start || span.end <= start || (start <= span.start && span.end <= end);
+    }
+  });
+  return free;
+}
+
+}  // namespace espalier

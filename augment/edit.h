@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "records/record.h"
+#include "text/utterance.h"
+
+// Changes a located row's words, and keeps its slots on theirs.
+namespace espalier {
+
+/// The code points `offsets` of `input`.
+std::string text_at(const std::string& input, Offsets offsets);
+
+/// Puts `text` in the place of `span`, inside which no slot may have an edge.
+void splice(Record& record, Offsets span, const std::string& text);
+
+/// The same, unless `text` would run into a neighbouring token. Returns whether it did.
+bool replace(Record& record, Offsets span, const std::string& text);
+
+/// Leaves one space where there are several, and none at either end.
+void tidy_spaces(Record& record);
+
+/// Whether `code_point` ends a clause, as a comma, a full stop or a question mark does.
+bool is_closing_mark(std::int32_t code_point);
+
+/// The code points of the row's input without the closing marks at its end, unless a slot holds
+/// them.
+int unclosed_length(const Record& record);
+
+/// Whether no slot has an edge inside `span`.
+bool is_free(const Frame& frame, Offsets span);
+
+}  // namespace espalier

@@ -1,0 +1,195 @@
+#include "augment/template_rows.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "augment/edit.h"
+#include "augment/sample.h"
+#include "io/quoting.h"
+#include "io/unicode.h"
+#include "ontology/narrow.h"
+#include "ontology/value_types.h"
+#include "records/each_slot.h"
+#include "text/utterance.h"
+
+namespace espalier {
+namespace {
+
+/// In a slot that takes one value, an implied one gives way to any that is said or comes first.
+void drop_needless_defaults(const IntentSpec& spec, std::vector<Slot>& slots) {
+  std::set<std::string> filled;
+  for (const Slot& slot : slots) {
+    if (slot.offsets) {
+      filled.insert(slot.name);
+    }
+  }
+  std::erase_if(slots, [&](const Slot& slot) {
+    return !slot.offsets && !find_named(spec.slots, slot.name)->repeated &&
+           !filled.insert(slot.name).second;
+  });
+}
+
+}  // namespace
+
+TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
+                                 const std::vector<Record>& rows,
+                                 const std::vector<std::string>& dictionary, double real_words,
+                                 double tricky)
+    : ontology_(std::move(ontology)),
+      phrases_(std::move(phrases)),
+      speller_(std::make_shared<Speller>(ontology_.language)),
+      names_(ontology_, dictionary, real_words, tricky),
+      nesting_(real_words / 4) {
+  compile_rules(ontology_.rules, rules_);
+  for (std::size_t domain = 0; domain < ontology_.domains.size(); ++domain) {
+    for (std::size_t intent = 0; const IntentSpec& spec : ontology_.domains[domain].intents) {
+      for (const std::string& text : spec.templates) {
+        sources_.push_back({Template::parse(text), text, std::pair(domain, intent)});
+      }
+      ++intent;
+    }
+  }
+  for (const std::string& text : ontology_.out_of_scope) {
+    sources_.push_back({Template::parse(text), text, std::nullopt});
+  }
+  for (const Record& row : std::span(rows).first(sources_.empty() ? 0 : rows.size())) {
+    for_each_slot(row.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+      said_[slot.name].push_back(slot.raw.value_or(slot.value));
+    });
+  }
+}
+
+std::vector<Record> TemplateSampler::sample(int rows_each, std::mt19937_64& random) const {
+  std::vector<Record> rows;
+  for (const Source& source : sources_) {
+    try {
+      for (int left = rows_each; left > 0; --left) {
+        rows.push_back(draw(source, false, random));
+      }
+    } catch (const Error& error) {
+      throw Error(fmt::format("template {}: {}", quote(source.text), error.what()));
+    }
+  }
+  return rows;
+}
+
+Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64& random) const {
+  const DomainSpec* domain = source.intent ? &ontology_.domains[source.intent->first] : nullptr;
+  const IntentSpec* spec = source.intent ? &domain->intents[source.intent->second] : nullptr;
+  std::vector<Slot> slots;
+  Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
+    const int before = own.out.size();
+    if (part.kind == Template::Kind::implied) {
+      slots.push_back({part.name, part.value});
+    } else if (part.kind == Template::Kind::list) {
+      own.out.add_verbatim(entry_of(part.name, random));
+    } else if (part.parts.empty()) {
+      say_slot(part.name,
+               spec == nullptr ? first_slot_named(ontology_, part.name)
+                               : find_named(spec->slots, part.name),
+               nested, own, random);
+    } else {
+      own.expand(part.parts.front());
+    }
+    if (part.kind == Template::Kind::slot && own.out.size() > before) {
+      const std::string words(trim(text_at(own.out.text(), {before, own.out.size()})));
+      const Offsets offsets{own.out.size() - count_code_points(words), own.out.size()};
+      slots.push_back({part.name, words, std::nullopt, offsets});
+    }
+  });
+  expansion.expand(source.sentence);
+  Record row{.input = expansion.out.text(),
+             .place = "template " + quote(source.text),
+             .defers_to_lists = true,
+             .source = RowSource::from_template};
+  if (spec != nullptr) {
+    drop_needless_defaults(*spec, slots);
+    list_parts_of_words(slots, *spec, row);
+    row.frame.append(domain->name, {spec->name, std::move(slots)});
+  }
+  return row;
+}
+
+void TemplateSampler::list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
+                                          Record& row) const {
+  const auto is_empty = [&](const std::string& list) {
+    return find_named(ontology_.lists, list)->entries.empty();
+  };
+  for (const Slot& slot : slots) {
+    const std::vector<std::string>& lists = find_named(spec.slots, slot.name)->rule.lists;
+    const auto list = std::ranges::find_if(lists, is_empty);
+    if (!slot.offsets || list == lists.end()) {
+      continue;
+    }
+    const Offsets said = *slot.offsets;
+    const Utterance tokens(row.input);
+    if (const auto span = tokens.covering(said); span && tokens.offsets(*span) != said) {
+      find_or_add(row.lists, *list).entries.push_back({slot.value});
+    }
+  }
+}
+
+void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, bool nested,
+                               Expansion& expansion, std::mt19937_64& random) const {
+  const ValueRule rule = spec == nullptr ? ValueRule{.span = true} : spec->rule;
+  std::vector<std::string> lists = rule.lists;
+  if (lists.empty() && find_named(ontology_.lists, name) != nullptr) {
+    lists.push_back(name);
+  }
+  // A list may be empty until a request fills it.
+  std::erase_if(lists, [&](const std::string& list) {
+    return find_named(ontology_.lists, list)->entries.empty();
+  });
+  const auto said = said_.find(name);
+  if (const std::size_t count = lists.size() + rule.types.size(); count > 0) {
+    const std::size_t which = random() % count;
+    expansion.out.add_verbatim(which < lists.size()
+                                   ? entry_of(lists[which], random)
+                                   : value_of(rule.types[which - lists.size()], random));
+  } else if (said != said_.end() && (!rule.span || nesting_ == 0 || chance(0.6, random))) {
+    expansion.out.add_verbatim(pick(said->second, random));
+  } else if (rule.span) {
+    if (!rule.lists.empty()) {
+      expansion.out.add_verbatim(names_.make_listed(random));
+    } else if (nesting_ > 0 && !nested && chance(nesting_, random)) {
+      expansion.out.add_verbatim(draw(pick(sources_, random), true, random).input);
+    } else {
+      expansion.out.add_verbatim(names_.make_free(random));
+    }
+  } else {
+    throw Error(fmt::format(
+        "slot {0} has no list, type or labelled row to draw words from; give it some, as in "
+        "{{(one|another):{0}}}, or let it take any span",
+        name));
+  }
+}
+
+std::string TemplateSampler::entry_of(const std::string& list, std::mt19937_64& random) const {
+  const std::vector<ListEntry>& entries = find_named(ontology_.lists, list)->entries;
+  if (entries.empty()) {
+    throw Error(fmt::format("list {} is empty", quote(list)));
+  }
+  const auto& [value, synonyms] = pick(entries, random);
+  const std::size_t form = random() % (synonyms.size() + 1);
+  return form == 0 ? value : synonyms[form - 1];
+}
+
+std::string TemplateSampler::value_of(const TypeRule& type, std::mt19937_64& random) const {
+  const double number = draw_number(type, random);
+  if (type.type == ValueType::ordinal) {
+    const auto style = std::ranges::find(speller_->styles(), true, &Speller::Style::ordinal);
+    if (style != speller_->styles().end()) {
+      return speller_->spell(std::max(std::floor(number), 1.0), style->name);
+    }
+  }
+  Expansion expansion(phrases_.rules(), random, [&](const Template&, Expansion& own) {
+    own.out.add_verbatim(fmt::format("{}", number));
+  });
+  const Template* wording = phrases_.find(name_of(type.type));
+  expansion.expand(wording != nullptr ? *wording : Template{Template::Kind::slot});
+  return expansion.out.text();
+}
+
+}  // namespace espalier

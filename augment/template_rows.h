@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "augment/expand.h"
+#include "augment/name_generator.h"
+#include "augment/phrases.h"
+#include "espalier/ontology.h"
+#include "records/record.h"
+#include "values/speller.h"
+
+namespace espalier {
+
+/// Draws labelled rows from an ontology's templates.
+class TemplateSampler {
+ public:
+  /// A slot that has no list or type of its own takes its words from `rows`, or else has them made
+  /// up, as NameGenerator does with the last three arguments. Throws OntologyError for a template
+  /// that is not well formed.
+  TemplateSampler(Ontology ontology, Phrases phrases, const std::vector<Record>& rows,
+                  const std::vector<std::string>& dictionary = {}, double real_words = 0,
+                  double tricky = 0);
+
+  const NameGenerator& names() const { return names_; }
+
+  /// The number of templates.
+  std::size_t size() const { return sources_.size(); }
+
+  /// So many rows from each template, which are not yet located. The place of each is its template.
+  /// Throws Error if a slot has nothing to draw words from.
+  std::vector<Record> sample(int rows_each, std::mt19937_64& random) const;
+
+ private:
+  /// A template, and its intent's place in the ontology. One that is out of scope has none.
+  struct Source {
+    Template sentence;
+    std::string text;
+    std::optional<std::pair<std::size_t, std::size_t>> intent;
+  };
+
+  /// If `nested`, it is to be the value of another row's slot.
+  Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
+  /// Only a list can show that "Keller" is a value within "Kellerlicht". Where it is one that
+  /// requests fill, `row` gets its own.
+  void list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
+                           Record& row) const;
+  /// Writes words for a slot whose template names none. `spec` is null if only a list has that
+  /// name.
+  void say_slot(const std::string& name, const SlotSpec* spec, bool nested, Expansion& expansion,
+                std::mt19937_64& random) const;
+  std::string entry_of(const std::string& list, std::mt19937_64& random) const;
+  std::string value_of(const TypeRule& type, std::mt19937_64& random) const;
+
+  Ontology ontology_;
+  Phrases phrases_;
+  std::shared_ptr<const Speller> speller_;
+  NameGenerator names_;
+  /// How often a value that may be any words is itself a request, as in "in five minutes, …".
+  double nesting_;
+  TemplateRules rules_;
+  std::vector<Source> sources_;
+  /// By the slot's name, what the labelled rows say for it.
+  std::map<std::string, std::vector<std::string>> said_;
+};
+
+}  // namespace espalier

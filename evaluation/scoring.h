@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "espalier/parser.h"
+#include "evaluation/evaluation.h"
+
+// Scoring a model, or a file of its parses, against gold rows.
+namespace espalier {
+
+/// How a model is run.
+struct ModelRun {
+  ParserOptions options;
+  int threads = 1;
+  /// Whether to take its first choices, with no grammar.
+  bool unconstrained = false;
+  /// Whether to leave nested intents out of its frames.
+  bool drops_nested = false;
+};
+
+/// Each row is parsed and scored under its own options. A row that cannot be adds to `problems`.
+Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path& model,
+                          const ModelRun& run, std::vector<Problem>& problems);
+
+/// `predictions` has one for each of `gold`.
+Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
+                                const std::optional<Ontology>& ontology,
+                                std::vector<Problem>& problems);
+
+}  // namespace espalier

@@ -1,0 +1,41 @@
+#include "grammar/request_lists.h"
+
+#include <algorithm>
+
+#include "grammar/loose_keys.h"
+
+namespace espalier {
+namespace {
+
+/// Looking through the entries for so many texts costs about as much as compiling them all.
+constexpr std::size_t uses_that_repay_compiling = 8;
+
+}  // namespace
+
+CompiledLists::Shared RequestLists::compile(const CompiledLists::EntryFilter& is_needed) const {
+  auto overlay = std::make_shared<CompiledLists>(&below_);
+  for (const auto& list : lists_) {
+    overlay->add(*list, is_needed);
+  }
+  return overlay;
+}
+
+CompiledLists::Shared RequestLists::overlay_for(const std::string& text) const {
+  if (++uses_ > uses_that_repay_compiling) {
+    const std::scoped_lock lock(mutex_);
+    return whole_ = whole_ ? whole_ : compile({});
+  }
+  const ValueReader& reader = below_.reader();
+  const Utterance utterance(text);
+  const LooseKeys keys(utterance, {}, reader);
+  // A form that matches has its first letters in the text, unless they are a number in words.
+  const auto may_match = [&](const std::string& form) {
+    const std::string folded = fold(form);
+    return keys.contain(LooseKeys::first_letters(folded)) || reader.may_begin_with_number(folded);
+  };
+  return compile([&](const ListEntry& entry) {
+    return may_match(entry.value) || std::ranges::any_of(entry.synonyms, may_match);
+  });
+}
+
+}  // namespace espalier

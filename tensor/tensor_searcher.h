@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/searcher.h"
+#include "tensor/model.h"
+
+namespace espalier {
+
+/// The tensor back end: the modules that training uses score, on the CPU or on an accelerator, and
+/// the host searches.
+class TensorSearcher final : public Searcher {
+ public:
+  explicit TensorSearcher(const SearcherSetup& setup);
+
+  bool fits(int count, int tokens, int beam) const override;
+
+  std::vector<SearchResult> search(Utterances batch, std::span<const Masks> masks,
+                                   const SearchOptions& options) const override;
+
+  /// The same, for a batch that `model().tokenize` has made.
+  std::vector<SearchResult> search(TokenBatch batch, std::span<const Masks> masks,
+                                   const SearchOptions& options) const;
+
+  const Model& model() const { return model_; }
+
+  /// Then each utterance has its own vectors for the whole ontology, and takes far more memory.
+  bool items_vary() const { return !model_.is_tagger() && !preparation_.fixed; }
+
+  EncodedBatch read(TokenBatch batch) const { return model_.read(std::move(batch), preparation_); }
+
+ private:
+  Model model_;
+  Preparation preparation_;
+};
+
+}  // namespace espalier

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "training/setup.h"
+#include "training/training_data.h"
+
+namespace espalier {
+
+/// Labelled rows that stand in for a dev set until late in training.
+struct HeldOut {
+  std::vector<Record> rows;
+  /// All the others.
+  TrainingData rest;
+};
+
+/// All that a run of training is given to work on.
+struct TrainingPlan {
+  TrainingConfig config;
+  ModelInfo info;
+  TrainingData data;
+  std::optional<HeldOut> held_out;
+  std::optional<EarlierModel> earlier;
+  /// What the person training should hear of.
+  std::vector<Problem> problems;
+  std::vector<std::string> messages;
+};
+
+/// Settles the model that `rows` and `options` call for, all but its weights. Rows are held out
+/// only if it `needs_dev`. Throws Error and its kinds.
+TrainingPlan make_plan(std::vector<Record> rows, const TrainingOptions& options,
+                       const Registry& registry, bool needs_dev = false);
+
+/// Passes on the problems and the messages of `plan`. Throws Error if it has no row.
+void report(const TrainingPlan& plan, TrainingObserver& observer);
+
+}  // namespace espalier
