@@ -16,6 +16,7 @@ constexpr int block_depth = 256;
 constexpr double worth_sharing = 1 << 20;
 
 thread_local bool rounding = false;
+thread_local int cores_left_alone = 0;
 
 using Scratch = hwy::AlignedVector<float>;
 
@@ -79,12 +80,16 @@ bool RoundedProducts::on() {
   return rounding;
 }
 
+void leave_cores_alone(int count) {
+  cores_left_alone = count;
+}
+
 void multiply_all(std::span<const Multiplication> all, const Batching& how) {
   const auto count = static_cast<int>(all.size());
   const int rows = all.front().out.rows;
   const double work =
       static_cast<double>(count) * rows * all.front().b.rows * all.front().b.columns;
-  const int threads = work < worth_sharing ? 1 : how.threads;
+  const int threads = work < worth_sharing ? 1 : std::max(how.threads - cores_left_alone, 1);
   const int parts = (threads + count - 1) / count;
   const int part_rows = (rows + parts - 1) / parts;
   // libtorch's own threads are OpenMP's, and would spin against those of any other pool.

@@ -32,6 +32,9 @@ class RoundedProducts {
   static bool on();
 };
 
+/// This thread's products use so many threads fewer than they are given, and at least one.
+void leave_cores_alone(int count);
+
 /// Does products of one shape, in blocks that stay in cache. The results do not depend on the
 /// number of threads.
 void multiply_all(std::span<const Multiplication> all, const Batching& how);

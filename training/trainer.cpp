@@ -13,6 +13,7 @@
 #include "training/learner.h"
 #include "training/plan.h"
 #include "training/selection.h"
+#include "training/thread_sharing.h"
 
 namespace espalier {
 namespace {
@@ -177,15 +178,17 @@ class Trainer {
     const double left = std::max(1 - midway, config_.average);
     const double rate = midway < config_.warmup ? midway / config_.warmup
                                                 : std::min(left / (1 - config_.warmup), 1.0);
-    const double loss =
-        learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
     const int joins = std::clamp(static_cast<int>(batch_size_), 16, 256);
-    learner_.learn_boundaries(
-        epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
-        boundary_peak_ * rate);
-    if (midway > 1 - config_.average) {
-      learner_.add_to_average();
-    }
+    double loss = 0;
+    sharing_.run([&] {
+      loss = learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
+      learner_.learn_boundaries(
+          epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
+          boundary_peak_ * rate);
+      if (midway > 1 - config_.average) {
+        learner_.add_to_average();
+      }
+    });
 
     recent_steps_ = std::min(recent_steps_ + 1, 20);
     progress_ = {spent(static_cast<double>(at_.batch) / count), at_.epoch + 1,
@@ -233,6 +236,7 @@ class Trainer {
   const TrainingOptions& options_;
   TrainingObserver& observer_;
   Learner learner_;
+  ThreadSharing sharing_;
   /// The share of the rates that is reached.
   double peak_;
   double boundary_peak_;
