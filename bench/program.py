@@ -55,11 +55,11 @@ def cost_of(*arguments: Word, program: Path = PROGRAM) -> Cost:
     return Cost(seconds, kibibytes * 1024 / 1e6)
 
 
-def round_trips(texts: list[str], flags: list[Word], program: Path = PROGRAM) -> list[float]:
+def round_trips(texts: list[str], flags: list[Word]) -> list[float]:
     """The seconds from writing each line into a running `parse` to reading its record."""
     pipe = subprocess.PIPE
     seconds = []
-    with subprocess.Popen([program, "parse", *flags], stdin=pipe, stdout=pipe) as process:
+    with subprocess.Popen([PROGRAM, "parse", *flags], stdin=pipe, stdout=pipe) as process:
         assert process.stdin and process.stdout
         for text in [texts[0], *texts]:  # The first waits for the model to load.
             began = time.perf_counter()

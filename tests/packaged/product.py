@@ -91,7 +91,7 @@ def serving(*flags, program=PROGRAM, limits=None):
 
 
 @contextmanager
-def parsing_on_ray(*arguments, script="examples/ray/parse_logs.py"):
+def parsing_on_ray(*arguments):
     """The example, on a Ray of its own that talks to nothing but loopback."""
     # Ray's sockets need a short path.
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
@@ -104,7 +104,7 @@ def parsing_on_ray(*arguments, script="examples/ray/parse_logs.py"):
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         }
-        command = [sys.executable, ROOT / script, *arguments]
+        command = [sys.executable, ROOT / "examples/ray/parse_logs.py", *arguments]
         with subprocess.Popen(command, env=environment) as process:
             try:
                 yield process

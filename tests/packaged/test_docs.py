@@ -9,7 +9,8 @@ import pytest
 
 from product import PROGRAM, ROOT, run, serving
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/*.md"))]
+PAGES = [page for name in ("*.md", "docs/*.md", "examples/*/*.md") for page in sorted(ROOT.glob(name))]
+DECIMAL = re.compile(r"\d+\.\d+(?:e-\d+)?")
 
 
 def blocks_in(page, kind):
@@ -22,9 +23,24 @@ def pages_with(kind):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-def without_scores(text):
-    """They differ a little between CPUs, and a table's columns move with them."""
-    return re.sub(r" +", " ", re.sub(r"\d+\.\d+(e-\d+)?", "#", text))
+def assert_alike(printed, shown):
+    """Confidences differ a little between CPUs, and a table's columns move with them."""
+
+    def words(text):
+        return re.sub(r" +", " ", DECIMAL.sub("#", text))
+
+    def decimals(text):
+        return [float(number) for number in DECIMAL.findall(text)]
+
+    assert words(printed) == words(shown)
+    assert decimals(printed) == pytest.approx(decimals(shown), abs=0.03)
+
+
+def test_a_figure_may_differ_only_as_much_as_cpus_do():
+    assert_alike("on  (0.98)", "on (0.9751)")
+    for wrong in ("on (0.80)", "off (0.98)", "on (0.98) 1.0"):
+        with pytest.raises(AssertionError):
+            assert_alike(wrong, "on (0.98)")
 
 
 def output_of(command, shown, folder, url):
@@ -54,8 +70,7 @@ def test_each_command_prints_what_the_page_shows(page, server, tmp_path):
     for block in blocks_in(page, "console"):
         for exchange in re.split(r"(?m)^\$ ", block)[1:]:
             command, shown = exchange.split("\n", 1)
-            printed = output_of(command, shown, tmp_path, server.url)
-            assert without_scores(printed) == without_scores(shown), command
+            assert_alike(output_of(command, shown, tmp_path, server.url), shown)
 
 
 @pages_with("python")

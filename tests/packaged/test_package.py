@@ -93,6 +93,28 @@ def test_options_are_the_command_lines_for_a_call_or_for_good(parser):
     assert "domain alarm" not in str(narrow.ontology)
 
 
+def test_each_text_of_a_batch_may_have_its_own_options(parser):
+    own = [
+        ("text Bob that I am late", {"lists": CONTACTS}),
+        ("wake me tomorrow at seven am", {"now": datetime(2031, 5, 4, 22)}),
+        ("open the trunk", {"only": ["music"], "n_best": 2}),
+    ]
+    requests = [{"input": text, "options": options} for text, options in own]
+    bad = {"input": "a", "options": {"only": ["musik"]}}
+    *records, plain, failed = parser.parse([*requests, "wake me at noon", bad], now=NOW)
+    assert records == [
+        parser.parse(text, **{"now": NOW} | options) | {"options": options} for text, options in own
+    ]
+    assert first_slot(records[0])["value"] == "Robert Paulson"
+    assert first_slot(records[1])["resolved"]["start"] == "2031-05-05T07:00:00"
+    assert plain == parser.parse("wake me at noon", now=NOW)
+    assert (failed["line"], failed["code"]) == (5, "invalid_options")
+
+    assert parser.ontology.validate(records[0]) == []
+    strangers = {"options": {"lists": {"recipient": ["Mary"]}}}
+    assert parser.ontology.validate(records[0] | strangers)[0]["code"] == "value_not_allowed"
+
+
 def test_an_ontology_file_narrows_the_model(tmp_path):
     file = tmp_path / "mine.onto"
     file.write_text(
@@ -133,7 +155,8 @@ def test_each_mistake_has_its_error(parser, tmp_path):
         (lambda: parser.parse("a", only=["musik"]), espalier.OntologyError, 'mean "music"'),
         (lambda: parser.parse([], nbest=2), espalier.Error, 'mean "n_best"'),
         (lambda: parser.parse(["a", None]), TypeError, r"texts\[1\] must be a str, not NoneType"),
-        (lambda: parser.parse({"input": "a"}), TypeError, "not a record"),
+        (lambda: parser.parse({"input": "a"}), TypeError, "put it in a list"),
+        (lambda: parser.parse([{"input": "a", "now": NOW}]), TypeError, "may have only"),
         (lambda: parser.ontology.validate([{}]), TypeError, "one record"),
         (lambda: espalier.Ontology.parse("domain {"), espalier.OntologyError, "1:8"),
         (lambda: espalier.Ontology("car.onto"), TypeError, "Ontology.load"),

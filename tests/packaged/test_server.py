@@ -50,6 +50,21 @@ def test_a_record_keeps_its_keys_and_has_its_own_options(server):
     assert server.post("/v1/parse", []) == (200, [])
 
 
+@pytest.mark.parametrize("option", [{"only": ["music"]}, {"now": "2027-01-01"}, {"lists": {}}])
+def test_an_option_beside_the_input_is_refused(server, option):
+    status, answer = server.post("/v1/parse", {"input": "play jazz", **option})
+    assert (status, answer["code"]) == (400, "invalid_options")
+    assert 'under "options"' in answer["error"]
+
+
+def test_validate_holds_a_record_to_its_own_options(server):
+    [record] = parsed(["text Bob that I am late"])
+    options = [{"lists": {"recipient": [name]}} for name in ("Bob", "Mary")] + [{"only": ["car"]}]
+    _, verdicts = server.post("/v1/validate", [record | {"options": each} for each in options])
+    codes = [[fault["code"] for fault in verdict["faults"]] for verdict in verdicts]
+    assert codes == [[], ["value_not_allowed"], ["intent_not_allowed"]]
+
+
 def test_a_bad_record_fails_alone_in_an_array_and_with_400_by_itself(server):
     bad = {
         "invalid_record": [{"id": 1, "text": "a"}, {"input": 7}, None],

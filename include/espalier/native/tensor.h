@@ -8,7 +8,7 @@
 
 #include "espalier/error.h"
 
-/// Engine on Espalier's CPU kernels, without libtorch.
+/// Inference on Espalier's CPU kernels, without libtorch.
 ///
 /// There is no padding. A batch is one matrix with a row for each token of each text in turn, and a
 /// Segment says which rows are one text's. A function throws Error if its arguments' shapes differ.
