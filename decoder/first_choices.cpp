@@ -1,6 +1,6 @@
-#include "decoder/first_choices.h"
-
 #include <algorithm>
+
+#include "decoder/search.h"
 
 namespace espalier {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "decoder/beam.h"
-#include "decoder/first_choices.h"
 
 namespace espalier {
 namespace {

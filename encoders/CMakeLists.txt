@@ -1,7 +1,7 @@
 # BiRGAT's encoder, of which the taggers use all or part.
 add_library(birgat_shared OBJECT)
 espalier_add_sources(birgat_shared
-  birgat/config.cpp birgat/match_features.cpp birgat/relations.cpp birgat/token_features.cpp)
+  birgat/match_features.cpp birgat/relations.cpp birgat/token_features.cpp)
 target_include_directories(birgat_shared PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(birgat_shared PUBLIC ${XXHASH_LIBRARY})
 

@@ -9,8 +9,11 @@
 namespace espalier {
 namespace {
 
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
+template <typename Item>
+void add_if_new(std::vector<Item>& items, const Item& item) {
+  if (std::ranges::find(items, item) == items.end()) {
+    items.push_back(item);
+  }
 }
 
 template <typename Item>
@@ -57,29 +60,21 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, ListAdoption& lists) {
   slot.repeated |= wanted.repeated;
   slot.rule.span |= wanted.rule.span;
   for (const std::string& pattern : wanted.rule.patterns) {
-    if (!contains(slot.rule.patterns, pattern)) {
-      slot.rule.patterns.push_back(pattern);
-    }
+    add_if_new(slot.rule.patterns, pattern);
   }
   for (const TypeRule& type : wanted.rule.types) {
-    if (std::ranges::count(slot.rule.types, type) == 0) {
-      slot.rule.types.push_back(type);
-    }
+    add_if_new(slot.rule.types, type);
   }
-  for (const std::string& wanted_name : wanted.rule.lists) {
-    if (const std::string& name = lists.adopt(wanted_name); !contains(slot.rule.lists, name)) {
-      slot.rule.lists.push_back(name);
-    }
+  for (const std::string& name : wanted.rule.lists) {
+    add_if_new(slot.rule.lists, lists.adopt(name));
   }
 }
 
 /// Gives the slots that are named as `list` is no other values.
 void close_slots(const ValueList& list, Ontology& ontology) {
-  for (DomainSpec& domain : ontology.domains) {
-    for (IntentSpec& intent : domain.intents) {
-      if (SlotSpec* slot = find_named(intent.slots, list.name)) {
-        slot->rule = {.lists = {list.name}};
-      }
+  for (IntentSpec& intent : every_intent(ontology)) {
+    if (SlotSpec* slot = find_named(intent.slots, list.name)) {
+      slot->rule = {.lists = {list.name}};
     }
   }
 }
@@ -105,12 +100,8 @@ OptionNames::OptionNames(const Ontology& ontology, const Ontology& model) {
   }
   const auto fillable = std::inserter(fillable_, fillable_.end());
   for (const Ontology* each : {&ontology, &model}) {
-    std::ranges::move(names_of(each->lists), fillable);
-    for (const DomainSpec& domain : each->domains) {
-      for (const IntentSpec& intent : domain.intents) {
-        std::ranges::move(names_of(intent.slots), fillable);
-      }
-    }
+    std::ranges::transform(each->lists, fillable, &ValueList::name);
+    std::ranges::transform(every_slot(*each), fillable, &SlotSpec::name);
   }
 }
 
@@ -135,7 +126,8 @@ void OptionNames::check_filters(const std::vector<std::string>& filters) const {
 bool is_named_by(const std::vector<std::string>& filters, const std::string& domain,
                  const std::string& intent) {
   // Names may hold dots, so a filter is compared with whole paths and never split.
-  return contains(filters, domain) || contains(filters, domain + "." + intent);
+  return std::ranges::count(filters, domain) > 0 ||
+         std::ranges::count(filters, domain + "." + intent) > 0;
 }
 
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters) {
@@ -151,10 +143,8 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
 }
 
 bool has_templates(const Ontology& ontology) {
-  return std::ranges::any_of(ontology.domains, [](const DomainSpec& domain) {
-    return std::ranges::any_of(domain.intents,
-                               [](const IntentSpec& intent) { return !intent.templates.empty(); });
-  });
+  return std::ranges::any_of(every_intent(ontology),
+                             [](const IntentSpec& intent) { return !intent.templates.empty(); });
 }
 
 Ontology with_templates_of(const Ontology& source, Ontology ontology) {
@@ -176,9 +166,7 @@ Ontology with_templates_of(const Ontology& source, Ontology ontology) {
             quote(intent.name), quote(domain.name)));
       }
       for (const std::string& sentence : intent.templates) {
-        if (!contains(own->templates, sentence)) {
-          own->templates.push_back(sentence);
-        }
+        add_if_new(own->templates, sentence);
       }
     }
   }
@@ -188,20 +176,16 @@ Ontology with_templates_of(const Ontology& source, Ontology ontology) {
 Ontology without_templates(Ontology ontology) {
   ontology.rules.clear();
   ontology.out_of_scope.clear();
-  for (DomainSpec& domain : ontology.domains) {
-    for (IntentSpec& intent : domain.intents) {
-      intent.templates.clear();
-    }
+  for (IntentSpec& intent : every_intent(ontology)) {
+    intent.templates.clear();
   }
   return ontology;
 }
 
 const SlotSpec* first_slot_named(const Ontology& ontology, std::string_view name) {
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      if (const SlotSpec* slot = find_named(intent.slots, name)) {
-        return slot;
-      }
+  for (const SlotSpec& slot : every_slot(ontology)) {
+    if (slot.name == name) {
+      return &slot;
     }
   }
   return nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
@@ -61,6 +62,15 @@ void check_part_of(const Ontology& model, const Ontology& part);
 /// `model`, with the domains, intents and slots of `more` that it lacks. A slot that takes any span
 /// also takes what `more` lets it take. Any other keeps its rule, which its author chose.
 Ontology grow(const Ontology& model, const Ontology& more);
+
+/// Of all the domains of `ontology`, in order.
+auto every_intent(auto& ontology) {
+  return ontology.domains | std::views::transform(&DomainSpec::intents) | std::views::join;
+}
+
+inline auto every_slot(const Ontology& ontology) {
+  return every_intent(ontology) | std::views::transform(&IntentSpec::slots) | std::views::join;
+}
 
 /// Of any intent. Null if there is none.
 const SlotSpec* first_slot_named(const Ontology& ontology, std::string_view name);

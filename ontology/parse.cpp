@@ -42,9 +42,7 @@ void add_list(const syntax::List& written, Names& lists, Ontology& ontology) {
   ValueList& list = declare(ontology.lists, lists, written.name, "list");
   for (const syntax::Entry& entry : written.entries) {
     ListEntry& added = list.entries.emplace_back(ListEntry{entry.value.text});
-    for (const Word& synonym : entry.synonyms) {
-      added.synonyms.push_back(synonym.text);
-    }
+    std::ranges::transform(entry.synonyms, std::back_inserter(added.synonyms), &Word::text);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "espalier/error.h"
 #include "io/quoting.h"
+#include "ontology/narrow.h"
 #include "ontology/pattern_automaton.h"
 
 namespace espalier {
@@ -81,13 +82,9 @@ std::vector<int> Pattern::matching_beginnings(std::string_view folded,
 }
 
 void compile_patterns(const Ontology& ontology, Patterns& patterns) {
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      for (const SlotSpec& slot : intent.slots) {
-        for (const std::string& source : slot.rule.patterns) {
-          patterns.try_emplace(source, source);
-        }
-      }
+  for (const SlotSpec& slot : every_slot(ontology)) {
+    for (const std::string& source : slot.rule.patterns) {
+      patterns.try_emplace(source, source);
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "ontology/pattern_automaton.h"
 
-#include <algorithm>
 #include <ranges>
 #include <utility>
 

@@ -4,41 +4,26 @@
 
 #include "io/limits.h"
 #include "io/strings.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
-namespace {
-
-struct Counts {
-  std::size_t intents = 0;
-  std::size_t slots = 0;
-};
-
-Counts counts_of(const Ontology& ontology) {
-  Counts counts;
-  for (const DomainSpec& domain : ontology.domains) {
-    counts.intents += domain.intents.size();
-    for (const IntentSpec& intent : domain.intents) {
-      counts.slots += intent.slots.size();
-    }
-  }
-  return counts;
-}
-
-}  // namespace
 
 std::string summarize(const Ontology& ontology) {
-  const auto [intents, slots] = counts_of(ontology);
-  const auto count = [](std::size_t number, const char* noun) {
+  const auto count = [](auto&& items, const char* noun) {
+    const auto number = std::ranges::distance(items);
     return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
   };
-  return join({count(ontology.domains.size(), "domain"), count(intents, "intent"),
-               count(slots, "slot"), count(ontology.lists.size(), "list")},
+  return join({count(ontology.domains, "domain"), count(every_intent(ontology), "intent"),
+               count(every_slot(ontology), "slot"), count(ontology.lists, "list")},
               ", ");
 }
 
 std::size_t count_items(const Ontology& ontology) {
-  const auto [intents, slots] = counts_of(ontology);
-  return ontology.domains.size() + intents + slots + ontology.lists.size();
+  std::size_t count = ontology.domains.size() + ontology.lists.size();
+  for (const IntentSpec& intent : every_intent(ontology)) {
+    count += 1 + intent.slots.size();
+  }
+  return count;
 }
 
 std::string too_many_items() {

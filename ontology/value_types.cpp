@@ -7,6 +7,7 @@
 
 #include "io/icu_status.h"
 #include "io/quoting.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
 
@@ -57,12 +58,8 @@ void check_type(const TypeRule& rule, const std::string& tag) {
 }
 
 bool has_types(const Ontology& ontology) {
-  return std::ranges::any_of(ontology.domains, [](const DomainSpec& domain) {
-    return std::ranges::any_of(domain.intents, [](const IntentSpec& intent) {
-      return std::ranges::any_of(intent.slots,
-                                 [](const SlotSpec& slot) { return !slot.rule.types.empty(); });
-    });
-  });
+  return std::ranges::any_of(every_slot(ontology),
+                             [](const SlotSpec& slot) { return !slot.rule.types.empty(); });
 }
 
 }  // namespace espalier

@@ -138,12 +138,6 @@ auto set(Member Whole::* member) {
   return with([member](Whole& whole, const auto& read) { whole.*member = read; });
 }
 
-/// An action that stores `constant` there.
-template <typename Whole, typename Member>
-auto set(Member Whole::* member, const auto& constant) {
-  return with([member, constant](Whole& whole, const auto&) { whole.*member = constant; });
-}
-
 /// The whole numbers of `number` from `least` to `most`.
 inline Rule<int> between(const Rule<double>& number, int least, int most) {
   return number[with([least, most](int& value, double read) {
@@ -170,5 +164,11 @@ Rule<double> with_sign(const Rule<double>& number, const std::string& minus);
 
 /// The number that `places` make after a decimal point.
 double decimals_of(const std::string& places);
+
+// Actions that collect those places, and then add them to a number.
+inline const auto append_places =
+    with([](std::string& all, auto read) { all += std::to_string(static_cast<int>(read)); });
+inline const auto add_decimals =
+    with([](double& value, const std::string& read) { value += decimals_of(read); });
 
 }  // namespace espalier::values

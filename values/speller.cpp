@@ -19,11 +19,6 @@ icu::Locale locale_of(const std::string& language) {
   return icu::Locale::createCanonical(language.c_str());
 }
 
-/// In Latin digits, whichever the language prefers.
-icu::Locale with_latin_digits(const std::string& language) {
-  return locale_of(language + "@numbers=latn");
-}
-
 /// For a language that it lacks, ICU would spell in the machine's own.
 bool has_number_words(const icu::Locale& locale) {
   IcuStatus status;
@@ -104,7 +99,8 @@ std::string Speller::spell(double number, const std::string& style) const {
 }
 
 NumberSigns NumberSigns::of(const std::string& language) {
-  const icu::Locale locale = with_latin_digits(language);
+  // In Latin digits, whichever the language prefers.
+  const icu::Locale locale = locale_of(language + "@numbers=latn");
   IcuStatus status;
   const std::unique_ptr<icu::ListFormatter> lists(
       icu::ListFormatter::createInstance(locale, status));

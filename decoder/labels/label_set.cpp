@@ -5,7 +5,6 @@
 #include <set>
 
 #include "io/quoting.h"
-#include "io/suggestions.h"
 
 // An OntologyGraph's items are the inventory's intents, and then its slots.
 namespace espalier {

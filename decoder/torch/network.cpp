@@ -142,7 +142,7 @@ torch::Tensor NetworkImpl::dropped(const torch::Tensor& update) const {
 
 torch::Tensor NetworkImpl::forward(const EncodedBatch& encoded,
                                    const torch::Tensor& step_inputs) const {
-  const auto x = embed(encoded, step_inputs);
+  auto x = embed(encoded, step_inputs);
   const auto steps = torch::arange(step_inputs.size(1), step_inputs.options());
   const auto back = steps.unsqueeze(1) - steps;
   const auto causal = torch::embedding(self_bias->weight, back.clamp(0, max_distance))
@@ -150,11 +150,8 @@ torch::Tensor NetworkImpl::forward(const EncodedBatch& encoded,
                           .masked_fill(back < 0, impossible);
   const auto history = normed(self_norm, x);
   const auto recalled = self->forward(history, self->project_keys_values(history), {causal});
-  return cross_attend(encoded, step_inputs, x + dropped(recalled));
-}
+  x = x + dropped(recalled);
 
-torch::Tensor NetworkImpl::cross_attend(const EncodedBatch& encoded,
-                                        const torch::Tensor& step_inputs, torch::Tensor x) const {
   const auto near =
       by_cursor(cross_bias, step_inputs, encoded.copy_keys.size(1) / 2).permute({0, 3, 1, 2});
   const auto items_first = torch::constant_pad_nd(near, {encoded.attended_items, 0});

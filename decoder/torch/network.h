@@ -88,11 +88,7 @@ class NetworkImpl : public torch::nn::Module {
   torch::nn::Embedding copy_bias = nullptr;  ///< [2 max_distance + 1, 2], for START and END.
 
  private:
-  /// `forward` is `embed`, attention to earlier steps, and then `cross_attend`, which attends to
-  /// the utterance.
   torch::Tensor embed(const EncodedBatch& encoded, const torch::Tensor& step_inputs) const;
-  torch::Tensor cross_attend(const EncodedBatch& encoded, const torch::Tensor& step_inputs,
-                             torch::Tensor x) const;
 
   /// [B, T, F + 2n]: a score for every action, legal or not.
   torch::Tensor logits(const EncodedBatch& encoded, const torch::Tensor& states,

@@ -2,22 +2,20 @@
 
 #include <set>
 
+#include "ontology/narrow.h"
+
 namespace espalier {
 
 ExportedValues::ExportedValues(const Ontology& ontology, Types types) {
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      for (const SlotSpec& slot : intent.slots) {
-        if (numbers_.contains(slot.rule)) {
-          continue;
-        }
-        if (Values values = values_of(slot.rule, ontology, types); values.any_text) {
-          numbers_[slot.rule] = 0;
-        } else if (!values.listed.empty() || !values.patterns.empty()) {
-          numbers_[slot.rule] = all_.size();
-          all_.push_back(std::move(values));
-        }
-      }
+  for (const SlotSpec& slot : every_slot(ontology)) {
+    if (numbers_.contains(slot.rule)) {
+      continue;
+    }
+    if (Values values = values_of(slot.rule, ontology, types); values.any_text) {
+      numbers_[slot.rule] = 0;
+    } else if (!values.listed.empty() || !values.patterns.empty()) {
+      numbers_[slot.rule] = all_.size();
+      all_.push_back(std::move(values));
     }
   }
 }

@@ -25,10 +25,8 @@ Schema reference(const std::string& name) {
 /// A node of the tree. Its first property names it, and the second holds its children or value.
 Schema node(const std::string& description, const Schema& properties) {
   Schema schema = description.empty() ? Schema() : Schema{{"description", description}};
-  schema["type"] = "object";
-  schema["properties"] = properties;
-  schema["required"] = {properties.begin().key(), std::next(properties.begin()).key()};
-  schema["additionalProperties"] = false;
+  schema.update(
+      closed_object(properties, {properties.begin().key(), std::next(properties.begin()).key()}));
   return schema;
 }
 

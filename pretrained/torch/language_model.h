@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "espalier/layers.h"
 #include "espalier/plugin.h"
 #include "pretrained/subword_batch.h"

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <set>
 
-#include "decoder/first_choices.h"
 #include "grammar/brackets.h"
 #include "grammar/walk.h"
 #include "ontology/narrow.h"

@@ -68,11 +68,8 @@ NumberRules chinese_numbers() {
   whole = Rule<double>(whole[keep] | zero);
 
   // In 八点五十 and 八点五分, the 点 is the hour's.
-  const Rule<std::string> places = +place[with([](std::string& all, double read) {
-    all += std::to_string(static_cast<int>(read));
-  })] >> !(ten | (words("分|刻") >> !words("钟|鐘")));
-  const auto add_decimals =
-      with([](double& value, const std::string& read) { value += decimals_of(read); });
+  const Rule<std::string> places =
+      +place[append_places] >> !(ten | (words("分|刻") >> !words("钟|鐘")));
   const Rule<double> decimal =
       whole[keep] >> -(words("点|點") >> places[add_decimals] >> -words(scales)[multiply]);
 

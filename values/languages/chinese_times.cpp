@@ -20,23 +20,17 @@ Rule<Duration> chinese_duration(const NumberRules& numbers) {
   const Rule<Duration> counted_unit =
       unit[keep] | words<Duration>({{"月", Duration::of(month)}})[keep];
   const Rule<bool> each = words("个|個");
-  struct Term {
-    double count = 0;
-    Duration unit;
-  };
   const auto count = numbers.amount[set(&Term::count)];
   const auto half = words("半")[with([](Term& term, bool) { term.count += 0.5; })];
   const Rule<Term> term = first_of<Term>({
       count >> each >> -half >> counted_unit[set(&Term::unit)],
       !(year_in_digits() >> words("年")) >> count >> unit[set(&Term::unit)] >>
           -(half >> -words("钟|鐘")),
-      half >> ((each >> counted_unit[set(&Term::unit)]) | unit[set(&Term::unit)]),
+      words<double>({{"半", 0.5}})[set(&Term::count)] >>
+          ((each >> counted_unit[set(&Term::unit)]) | unit[set(&Term::unit)]),
   });
-  const Rule<Duration> length =
-      term[with([](Duration& value, const Term& read) { value = read.unit.times(read.count); })];
-  const auto append =
-      with([](Duration& value, const Duration& more) { return value.append(more); });
-  return length[keep] >> *(-words("又|零") >> length[append]);
+  const Rule<Duration> length = term[as_length];
+  return length[keep] >> *(-words("又|零") >> length[append_smaller]);
 }
 
 /// 两点半, 八点零五分, 差一刻八点, 7:30.

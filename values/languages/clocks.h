@@ -2,8 +2,19 @@
 
 #include "values/rule.h"
 
-// What the languages' clocks and dates have in common.
+// What the languages' durations, clocks and dates have in common.
 namespace espalier::values {
+
+/// So many of one unit.
+struct Term {
+  double count = 1;
+  Duration unit;
+};
+
+inline const auto as_length =
+    with([](Duration& value, const Term& read) { value = read.unit.times(read.count); });
+inline const auto append_smaller =
+    with([](Duration& value, const Duration& more) { return value.append(more); });
 
 /// An action that sets the hour, which from 1 to 12 may be in either half of the day.
 inline const auto set_hour = with([](Clock& clock, int hour) {

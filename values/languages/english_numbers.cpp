@@ -86,14 +86,11 @@ Rule<double> english_fraction(const EnglishWords& spelt, const Rule<double>& who
 
 /// What follows a decimal point: "point oh five", "point twenty five", "point 5".
 Rule<double> english_decimals(const EnglishWords& spelt, const Rule<double>& whole) {
-  const auto append =
-      with([](std::string& all, double read) { all += std::to_string(static_cast<int>(read)); });
   const Rule<double> place = words(joined(spelt.table(0, 9, 1), {{"oh|o|nought", 0}}));
   const Rule<std::string> places =
-      +place[append] | between(whole, 10, 99)[append] |
+      +place[append_places] | between(whole, 10, 99)[append_places] |
       x3::lexeme[+x3::standard::digit[with([](std::string& all, char read) { all += read; })]];
-  return words("point") >>
-         places[with([](double& value, const std::string& read) { value = decimals_of(read); })];
+  return words("point") >> places[add_decimals];
 }
 
 Rule<double> english_ordinal(const EnglishWords& spelt, const Rule<double>& whole) {

@@ -35,10 +35,6 @@ Rule<Duration> english_duration(const NumberRules& numbers) {
   });
   const Rule<double> and_a_bit =
       words<double>({{"and a half|and half", 0.5}, {"and a quarter", 0.25}});
-  struct Term {
-    double count = 1;
-    Duration unit;
-  };
   const auto add_count = with([](Term& term, double more) { term.count += more; });
   const Rule<Term> term = first_of<Term>({
       count[set(&Term::count)] >> -words("more|extra|additional|whole|full|-") >>
@@ -48,8 +44,7 @@ Rule<Duration> english_duration(const NumberRules& numbers) {
       unit[set(&Term::unit)] >> and_a_bit[add_count],
       words("all|the whole") >> unit[set(&Term::unit)],
   });
-  const Rule<Duration> length =
-      term[with([](Duration& value, const Term& read) { value = read.unit.times(read.count); })];
+  const Rule<Duration> length = term[as_length];
 
   const Rule<int> round_rest = between(numbers.amount, 10, 55)[keep] >>
                                !(unit | am_or_pm() | words(":|o'clock|times|%|percent|degrees"));
@@ -58,9 +53,8 @@ Rule<Duration> english_duration(const NumberRules& numbers) {
     return value.grain <= Grain::hour && rest % 5 == 0 &&
            value.append(Duration::of(next_down).times(rest));
   });
-  const auto append =
-      with([](Duration& value, const Duration& more) { return value.append(more); });
-  return length[keep] >> *(-lit(',') >> -words("and") >> length[append]) >> -round_rest[add_rest];
+  return length[keep] >> *(-lit(',') >> -words("and") >> length[append_smaller]) >>
+         -round_rest[add_rest];
 }
 
 /// The hour and the minutes in that order: "7:30", "seven oh five", "730", "seven o'clock".

@@ -36,10 +36,7 @@ Language other_language(const std::string& tag) {
   const Rule<double> whole = spelled(speller, false);
   const Rule<double> written = digits(signs.decimal_mark);
 
-  const Rule<std::string> places = +between(
-      whole, 0, 999)[with([](std::string& all, int read) { all += std::to_string(read); })];
-  const auto add_decimals =
-      with([](double& value, const std::string& read) { value += decimals_of(read); });
+  const Rule<std::string> places = +between(whole, 0, 999)[append_places];
   const Rule<bool> point = words(word_between(*speller, 7.5, 7, 5));
   const Rule<double> amount = written[keep] | (whole[keep] >> -(point >> places[add_decimals]));
   const Rule<double> number = with_sign(amount, word_between(*speller, -7, std::nullopt, 7));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "birgat/native/ontology_encoding.h"
 #include "birgat/relations.h"
 
 namespace espalier::birgat {

@@ -5,6 +5,11 @@
 
 namespace espalier::birgat {
 
+/// Section 3.1: [I, d], each item's first vector.
+native::Tensor encode_ontology(const native::OntologyGraph& ontology, const Config& config,
+                               const native::Weights& weights,
+                               const NativeTokenEmbedding& embedding);
+
 /// The Birgat of torch/encoder.h, for parsing without libtorch.
 class NativeBirgat final : public native::MemoryEncoder {
  public:

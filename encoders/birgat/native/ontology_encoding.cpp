@@ -1,5 +1,4 @@
-#include "birgat/native/ontology_encoding.h"
-
+#include "birgat/native/encoder.h"
 #include "birgat/relations.h"
 
 namespace espalier::birgat {

@@ -26,7 +26,8 @@ std::any Birgat::prepare(const OntologyGraph& ontology) const {
   for (const Layer& layer : layers_) {
     prepared.items = layer->attend_among_items(prepared.items, relations_->between_items());
     if (config_.crosses) {
-      prepared.item_memories.push_back(layer->project_shared_keys_values(prepared.items));
+      prepared.item_memories.push_back(
+          layer->cross->project_shared_keys_values(prepared.items.squeeze(0)));
     }
     prepared.items = layer->feed_forward(prepared.items);
   }
@@ -72,8 +73,8 @@ Memory Birgat::encode_both(torch::Tensor tokens, const torch::Tensor& lengths,
     if (&layer != &layers_.front()) {
       items = layer->attend_among_items(items, relations_->between_items());
     }
-    const layers::AttentionMemory from_tokens = layer->project_keys_values(tokens, lengths);
-    const layers::AttentionMemory from_items = layer->project_keys_values(items);
+    const layers::AttentionMemory from_tokens = layer->cross->project_keys_values(tokens, lengths);
+    const layers::AttentionMemory from_items = layer->cross->project_keys_values(items);
     items = layer->feed_forward(
         layer->cross_attend(items.expand({tokens.size(0), -1, -1}), from_tokens));
     tokens = layer->feed_forward(layer->cross_attend(tokens, from_items));

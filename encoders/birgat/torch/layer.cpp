@@ -10,7 +10,7 @@ LayerImpl::LayerImpl(const Config& config) : dropout_(config.dropout) {
   self_ = register_module("self", layers::Attention(width, config.heads));
   self_norm_ = norm("self_norm");
   if (config.crosses) {
-    cross_ = register_module("cross", layers::Attention(width, config.heads));
+    cross = register_module("cross", layers::Attention(width, config.heads));
     cross_norm_ = norm("cross_norm");
   }
   expand_ = register_module("expand", layers::Linear(width, config.inner_width));
@@ -35,18 +35,9 @@ torch::Tensor LayerImpl::attend_among_items(const torch::Tensor& x,
                : attend_to_self(x, {}, {});
 }
 
-layers::AttentionMemory LayerImpl::project_keys_values(const torch::Tensor& x,
-                                                       const torch::Tensor& lengths) const {
-  return cross_->project_keys_values(x, lengths);
-}
-
-layers::AttentionMemory LayerImpl::project_shared_keys_values(const torch::Tensor& x) const {
-  return cross_->project_shared_keys_values(x.squeeze(0));
-}
-
 torch::Tensor LayerImpl::cross_attend(const torch::Tensor& x,
                                       const layers::AttentionMemory& other) const {
-  return add_and_norm(x, cross_->forward(x, other), cross_norm_);
+  return add_and_norm(x, cross->forward(x, other), cross_norm_);
 }
 
 torch::Tensor LayerImpl::feed_forward(const torch::Tensor& x) const {

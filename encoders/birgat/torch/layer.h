@@ -20,14 +20,13 @@ class LayerImpl : public torch::nn::Module {
   torch::Tensor attend_among_items(const torch::Tensor& x,
                                    const std::optional<layers::Edges>& edges) const;
 
-  /// Section 3.2.2: one side is projected, and the other attends to it.
-  layers::AttentionMemory project_keys_values(const torch::Tensor& x,
-                                              const torch::Tensor& lengths = {}) const;
-  /// For an `x` of [1, n, d] that no utterance affects.
-  layers::AttentionMemory project_shared_keys_values(const torch::Tensor& x) const;
+  /// Section 3.2.2: `x` attends to the other side, which `cross` has projected.
   torch::Tensor cross_attend(const torch::Tensor& x, const layers::AttentionMemory& other) const;
 
   torch::Tensor feed_forward(const torch::Tensor& x) const;
+
+  /// Null unless tokens attend to items.
+  layers::Attention cross = nullptr;
 
  private:
   torch::Tensor add_and_norm(const torch::Tensor& x, const torch::Tensor& update,
@@ -35,7 +34,6 @@ class LayerImpl : public torch::nn::Module {
 
   double dropout_;
   layers::Attention self_ = nullptr;
-  layers::Attention cross_ = nullptr;
   layers::Linear expand_ = nullptr;
   layers::Linear contract_ = nullptr;
   layers::Norm self_norm_ = nullptr;
