@@ -9,16 +9,11 @@
 #include "ontology/narrow.h"
 #include "ontology/pattern.h"
 #include "ontology/value_types.h"
+#include "records/each_slot.h"
 #include "values/reader.h"
 
 namespace espalier {
 namespace {
-
-std::optional<ValueType> type_among(const std::map<std::string, ValueType>& types,
-                                    const std::string& name) {
-  const auto found = types.find(name);
-  return found == types.end() ? std::nullopt : std::optional(found->second);
-}
 
 /// The values of `type` in one text, longest first, each without the words that change nothing.
 std::vector<TokenSpan> mentions_of(ValueType type, const Utterance& text,
@@ -98,16 +93,12 @@ std::optional<ValueType> type_of_builtin_entity(const std::string& name) {
 
 std::optional<ValueType> type_of_dimension(const std::string& name) {
   using enum ValueType;
-  return type_among({{"number", number},
-                     {"amount-of-money", number},
-                     {"distance", number},
-                     {"quantity", number},
-                     {"temperature", number},
-                     {"volume", number},
-                     {"ordinal", ordinal},
-                     {"duration", duration},
-                     {"time", time}},
-                    name);
+  static const std::map<std::string, ValueType> types = {
+      {"number", number},   {"amount-of-money", number}, {"distance", number},
+      {"quantity", number}, {"temperature", number},     {"volume", number},
+      {"ordinal", ordinal}, {"duration", duration},      {"time", time}};
+  const auto found = types.find(name);
+  return found == types.end() ? std::nullopt : std::optional(found->second);
 }
 
 bool give_type(const std::string& name, ValueType type, const std::string& language,
@@ -158,17 +149,15 @@ int label_mentions(const std::string& name, const Entity& entity, std::span<Reco
 
 void keep_labels_within(const Ontology& ontology, std::vector<Record>& rows) {
   for (Record& row : rows) {
-    for (Domain& domain : row.frame.domains) {
-      for (Intent& intent : domain.intents) {
-        std::erase_if(intent.slots, [&](const Slot& slot) {
-          if (!row.labelled_by_type.contains(slot.name)) {
-            return false;
-          }
-          const SlotSpec* spec = find_slot(ontology, domain.name, intent.name, slot.name);
-          return spec == nullptr || (!spec->rule.span && spec->rule.types.empty());
-        });
-      }
-    }
+    for_each_intent(row.frame, [&](const Domain& domain, Intent& intent) {
+      std::erase_if(intent.slots, [&](const Slot& slot) {
+        if (!row.labelled_by_type.contains(slot.name)) {
+          return false;
+        }
+        const SlotSpec* spec = find_slot(ontology, domain.name, intent.name, slot.name);
+        return spec == nullptr || (!spec->rule.span && spec->rule.types.empty());
+      });
+    });
   }
 }
 

@@ -30,7 +30,7 @@ void check_names(const Frame& frame) {
 }  // namespace
 
 bool Corpus::add(const std::string& place, const std::function<Record()>& read) {
-  return attempt(place, Problem::Severity::error, [&] {
+  return attempt(place, [&] {
     Record record = read();
     check_length(record.input);
     check_size(record.frame);
@@ -52,15 +52,20 @@ void Corpus::declare_language(const std::string& language, const std::string& pl
   warn(place, error.what());
 }
 
-bool Corpus::attempt(const std::string& place, Problem::Severity severity,
-                     const std::function<void()>& step) {
-  try {
-    step();
-    return true;
-  } catch (const InputError& error) {
-    problems.push_back({severity, place, error.what()});
-    return false;
-  }
+bool Corpus::attempt(const std::string& place, const std::function<void()>& step) try {
+  step();
+  return true;
+} catch (const InputError& error) {
+  problems.push_back({Problem::Severity::error, place, error.what()});
+  return false;
+}
+
+bool Corpus::attempt_or_warn(const std::string& place, const std::function<void()>& step) try {
+  step();
+  return true;
+} catch (const InputError& error) {
+  warn(place, error.what());
+  return false;
 }
 
 }  // namespace espalier

@@ -1,19 +1,13 @@
-#include "corpus/data_format.h"
+#include "corpus/formats.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "corpus/folders.h"
-#include "corpus/formats.h"
 #include "corpus/formats/bio.h"
-#include "corpus/formats/clinc.h"
-#include "corpus/formats/conll.h"
 #include "corpus/formats/hassil.h"
 #include "corpus/formats/inline_rows.h"
-#include "corpus/formats/intent_table.h"
-#include "corpus/formats/rasa_older.h"
-#include "corpus/formats/snips_yaml.h"
-#include "corpus/formats/topv2.h"
+#include "corpus/formats/readers.h"
 #include "io/json_rows.h"
 #include "io/unicode.h"
 

@@ -89,11 +89,9 @@ std::optional<Record> rest_of(Record row, End end, Offsets kept) {
                                           : row.frame.domains.back().intents.back();
     neighbour.slots.insert(end == End::front ? neighbour.slots.begin() : neighbour.slots.end(),
                            taken.slots.begin(), taken.slots.end());
-    for (Domain& domain : row.frame.domains) {
-      for (Intent& intent : domain.intents) {
-        std::erase_if(intent.slots, std::not_fn(is_kept));
-      }
-    }
+    for_each_intent(row.frame, [&](const Domain&, Intent& intent) {
+      std::erase_if(intent.slots, std::not_fn(is_kept));
+    });
   }
   bool fits = row.flat || std::ranges::none_of(taken.slots, is_kept);
   for_each_slot(row.frame, [&](const Domain&, const Intent&, Slot& slot) {

@@ -10,6 +10,7 @@
 #include "ontology/narrow.h"
 #include "ontology/summary.h"
 #include "ontology/value_types.h"
+#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -74,28 +75,25 @@ using Usages = std::map<std::pair<std::string, std::string>, Usage>;
 void learn(const Record& record, Ontology& ontology, Usages& usages) {
   const Utterance utterance(record.input);
   const bool trust_offsets = has_offsets(record.frame);
-  for (const Domain& domain : record.frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      IntentSpec& spec =
-          find_or_add(find_or_add(ontology.domains, domain.name).intents, intent.name);
-      for (const Slot& slot : intent.slots) {
-        SlotSpec& slot_spec = find_or_add(spec.slots, slot.name);
-        slot_spec.repeated |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
-        if (slot.resolved && has_type(ontology.language, slot.resolved->type) &&
-            std::ranges::count(slot_spec.rule.types, TypeRule{slot.resolved->type}) == 0) {
-          slot_spec.rule.types.push_back({slot.resolved->type});
-        }
-        Usage& usage = usages[{domain.name, slot.name}];
-        // What one row's own list holds is no part of the ontology.
-        if (find_named(record.lists, slot.name) == nullptr) {
-          const bool implied =
-              !slot.offsets &&
-              (trust_offsets || whole_occurrences(utterance, fold(slot.value)).empty());
-          usage.note(intent.name, slot, implied);
-        }
+  for_each_intent(record.frame, [&](const Domain& domain, const Intent& intent) {
+    IntentSpec& spec = find_or_add(find_or_add(ontology.domains, domain.name).intents, intent.name);
+    for (const Slot& slot : intent.slots) {
+      SlotSpec& slot_spec = find_or_add(spec.slots, slot.name);
+      slot_spec.repeated |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
+      if (slot.resolved && has_type(ontology.language, slot.resolved->type) &&
+          std::ranges::count(slot_spec.rule.types, TypeRule{slot.resolved->type}) == 0) {
+        slot_spec.rule.types.push_back({slot.resolved->type});
+      }
+      Usage& usage = usages[{domain.name, slot.name}];
+      // What one row's own list holds is no part of the ontology.
+      if (find_named(record.lists, slot.name) == nullptr) {
+        const bool implied =
+            !slot.offsets &&
+            (trust_offsets || whole_occurrences(utterance, fold(slot.value)).empty());
+        usage.note(intent.name, slot, implied);
       }
     }
-  }
+  });
 }
 
 /// Which intent a flat record's slot is under is a guess, so none of them is denied it.

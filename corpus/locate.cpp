@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "io/quoting.h"
+#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -128,20 +129,17 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
 
   std::vector<Mention> mentions;
   int position = 0;
-  for (Domain& domain : record.frame.domains) {
-    for (Intent& intent : domain.intents) {
-      const IntentId id = grammar.inventory().find_intent(domain.name, intent.name);
-      for (Slot& slot : intent.slots) {
-        const Field& field = *grammar.find_field(id, slot.name);
-        Mention mention{&slot, position,
-                        grammar.rules().lookup(field.rule, slot.value, spans.overlay.get())};
-        mention.candidates =
-            candidates_of(mention, field, trust_offsets, utterance, grammar, spans);
-        mentions.push_back(std::move(mention));
-      }
-      ++position;
+  for_each_intent(record.frame, [&](const Domain& domain, Intent& intent) {
+    const IntentId id = grammar.inventory().find_intent(domain.name, intent.name);
+    for (Slot& slot : intent.slots) {
+      const Field& field = *grammar.find_field(id, slot.name);
+      Mention mention{&slot, position,
+                      grammar.rules().lookup(field.rule, slot.value, spans.overlay.get())};
+      mention.candidates = candidates_of(mention, field, trust_offsets, utterance, grammar, spans);
+      mentions.push_back(std::move(mention));
     }
-  }
+    ++position;
+  });
   choose(mentions);
 
   for (const Mention& mention : mentions) {

@@ -5,11 +5,10 @@
 #include <set>
 
 #include "corpus/assign.h"
-#include "corpus/formats.h"
 #include "corpus/formats/bio.h"
-#include "corpus/formats/dialogflow.h"
 #include "corpus/formats/hassil.h"
 #include "corpus/formats/rasa.h"
+#include "corpus/formats/readers.h"
 #include "io/limits.h"
 #include "records/each_slot.h"
 #include "records/record_json.h"
@@ -132,9 +131,8 @@ class Reader {
         formats_[kept++] = formats_[row];
       }
     }
-    corpus_.problems.push_back(
-        {Problem::Severity::note, name,
-         fmt::format("using its {} {} rows, of {}", kept, name_of(split), records.size())});
+    corpus_.note(name,
+                 fmt::format("using its {} {} rows, of {}", kept, name_of(split), records.size()));
     records.resize(kept);
     formats_.resize(kept);
   }

@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "corpus/corpus.h"
-#include "corpus/formats/intent_table.h"
+#include "corpus/formats.h"
 #include "corpus/sources.h"
 #include "espalier/error.h"
 

@@ -1,12 +1,10 @@
 #include "corpus/sources.h"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "corpus/folders.h"
 #include "corpus/formats/bio.h"
-#include "corpus/formats/dialogflow.h"
-#include "corpus/formats/rasa_older.h"
+#include "corpus/formats/readers.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/unicode.h"
@@ -145,9 +143,8 @@ Sources json_files(const fs::path& folder, std::optional<DataFormat> format, Cor
   Sources sources;
   for (const fs::path& file : files_in(folder, is_json_data)) {
     if (RE2::PartialMatch(file.filename().string(), for_transfer)) {
-      corpus.problems.push_back(
-          {Problem::Severity::note, file.string(),
-           "left out unless it is named, as MIVS keeps it for its transfer experiment"});
+      corpus.note(file.string(),
+                  "left out unless it is named, as MIVS keeps it for its transfer experiment");
     } else {
       sources.push_back({file, format, false, split_within(folder, file)});
     }
@@ -233,7 +230,7 @@ Sources sources_in(const fs::path& path, std::optional<DataFormat> format, Corpu
 Paths files_behind(const fs::path& path) {
   if (is_folder(path)) {
     return files_in(path, [](const fs::path& file) {
-      return has_yaml_name(file) || is_json_data(file) || file.extension() == ".md" ||
+      return may_be_rasa(file) ||
              (is_text_data(file) &&
               (split_of_name(file) || split_of_name(file.parent_path().filename()))) ||
              std::ranges::count(bio_files, file.filename()) > 0;

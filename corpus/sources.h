@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "corpus/corpus.h"
-#include "corpus/data_format.h"
+#include "corpus/formats.h"
 
 // Which files a path stands for.
 namespace espalier {

@@ -24,11 +24,9 @@ Slots slots_of(const Intent& intent) {
 
 CanonicalFrame meaning_of(const Frame& frame) {
   CanonicalFrame meaning;
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      meaning[domain.name].emplace_back(intent.name, slots_of(intent));
-    }
-  }
+  for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
+    meaning[domain.name].emplace_back(intent.name, slots_of(intent));
+  });
   return meaning;
 }
 
@@ -50,14 +48,12 @@ std::optional<Slots> take_likest(const Intent& intent, CanonicalFrame::mapped_ty
 
 struct Sets {
   explicit Sets(const Frame& frame) {
-    for (const Domain& domain : frame.domains) {
-      for (const Intent& intent : domain.intents) {
-        intents.insert(intent.name);
-        for (const Slot& slot : intent.slots) {
-          slots.emplace(slot.name, slot.offsets);
-        }
+    for_each_intent(frame, [&](const Domain&, const Intent& intent) {
+      intents.insert(intent.name);
+      for (const Slot& slot : intent.slots) {
+        slots.emplace(slot.name, slot.offsets);
       }
-    }
+    });
   }
 
   bool operator==(const Sets&) const = default;
@@ -117,13 +113,11 @@ std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {
     return true;
   };
   std::vector<bool> right;
-  for (const Domain& domain : predicted.domains) {
-    for (const Intent& intent : domain.intents) {
-      right.push_back(gold.flat ? sets.intents.contains(intent.name) &&
-                                      std::ranges::all_of(intent.slots, is_there)
-                                : claim(domain, intent));
-    }
-  }
+  for_each_intent(predicted, [&](const Domain& domain, const Intent& intent) {
+    right.push_back(gold.flat ? sets.intents.contains(intent.name) &&
+                                    std::ranges::all_of(intent.slots, is_there)
+                              : claim(domain, intent));
+  });
   return right;
 }
 
@@ -162,14 +156,13 @@ std::vector<Differences> differences(const Frame& frame, const Record& other) {
 std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted) {
   const std::vector<bool> right = right_intents(gold, predicted);
   std::vector<Claim> claims;
-  for (std::size_t index = 0; const Domain& domain : predicted.domains) {
-    for (const Intent& intent : domain.intents) {
-      if (intent.confidence) {
-        claims.push_back({*intent.confidence, right[index]});
-      }
-      ++index;
+  std::size_t index = 0;
+  for_each_intent(predicted, [&](const Domain&, const Intent& intent) {
+    if (intent.confidence) {
+      claims.push_back({*intent.confidence, right[index]});
     }
-  }
+    ++index;
+  });
   return claims;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/unicode.h"
+#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -25,19 +26,17 @@ struct Items {
         items.push_back(std::move(item));
       }
     };
-    for (const Domain& domain : frame.domains) {
-      for (const Intent& intent : domain.intents) {
-        if (!intent.name.empty()) {
-          add(intents, {domain.name + '.' + intent.name});
-        }
-        for (const Slot& slot : intent.slots) {
-          add(slots,
-              {domain.name + '.' + slot.name,
-               flat && slot.offsets ? fmt::format("{} {}", slot.offsets->start, slot.offsets->end)
-                                    : squeeze(slot.value)});
-        }
+    for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
+      if (!intent.name.empty()) {
+        add(intents, {domain.name + '.' + intent.name});
       }
-    }
+      for (const Slot& slot : intent.slots) {
+        add(slots,
+            {domain.name + '.' + slot.name,
+             flat && slot.offsets ? fmt::format("{} {}", slot.offsets->start, slot.offsets->end)
+                                  : squeeze(slot.value)});
+      }
+    });
   }
 
   std::vector<Item> intents;

@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "evaluation/tool_predictions.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
-#include "io/lines.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
+#include "records/each_slot.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
 #include "records/tool_calls.h"
@@ -60,15 +59,13 @@ Ontology PredictionContext::labels_of(const std::vector<Record>& gold) {
   }
   Ontology labels;
   for (const Record& row : gold) {
-    for (const Domain& domain : row.frame.domains) {
-      for (const Intent& intent : domain.intents) {
-        auto& slots =
-            find_or_add(find_or_add(labels.domains, domain.name).intents, intent.name).slots;
-        for (const Slot& slot : intent.slots) {
-          find_or_add(slots, slot.name) = {.name = slot.name, .rule = anything, .repeated = true};
-        }
+    for_each_intent(row.frame, [&](const Domain& domain, const Intent& intent) {
+      auto& slots =
+          find_or_add(find_or_add(labels.domains, domain.name).intents, intent.name).slots;
+      for (const Slot& slot : intent.slots) {
+        find_or_add(slots, slot.name) = {.name = slot.name, .rule = anything, .repeated = true};
       }
-    }
+    });
   }
   return labels;
 }

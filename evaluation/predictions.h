@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "espalier/error.h"
+#include "io/json.h"
 #include "records/record.h"
 
 namespace espalier {
@@ -29,6 +30,12 @@ struct PredictionContext {
   /// Where there is no ontology: the labels of `gold`, whose slots may be of any type.
   static Ontology labels_of(const std::vector<Record>& gold);
 };
+
+/// The prediction that the tool calls in `row` make for `gold`. Calls have no offsets, and typed
+/// arguments no words, so an argument that means what a gold slot does becomes that slot. A call
+/// that cannot be read makes the prediction malformed.
+Prediction read_tool_prediction(const Json& row, const Record& gold,
+                                const PredictionContext& context);
 
 /// Reads one record, error record or line of tool calls for each of `gold`.
 /// Throws Error if a line is none of those, or if the inputs or the counts differ.

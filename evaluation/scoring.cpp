@@ -10,6 +10,7 @@
 #include "grammar/validator.h"
 #include "model/model_info.h"
 #include "ontology/narrow.h"
+#include "records/each_slot.h"
 #include "records/options_json.h"
 #include "records/row_request.h"
 
@@ -140,12 +141,10 @@ Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& pre
   }
   Ontology predicted;
   for (const Prediction& prediction : predictions) {
-    for (const Frame frame = prediction.frame.value_or(Frame());
-         const Domain& domain : frame.domains) {
-      for (const Intent& intent : domain.intents) {
-        find_or_add(find_or_add(predicted.domains, domain.name).intents, intent.name);
-      }
-    }
+    const Frame frame = prediction.frame.value_or(Frame());
+    for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
+      find_or_add(find_or_add(predicted.domains, domain.name).intents, intent.name);
+    });
   }
   place_in_domains(predicted, gold);
   keep_labels_within({}, gold);

@@ -1,4 +1,4 @@
-#include "evaluation/tool_predictions.h"
+#include "evaluation/predictions.h"
 
 #include <set>
 

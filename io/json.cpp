@@ -186,14 +186,6 @@ Json parse_object(std::string_view text) {
   return json;
 }
 
-bool is_object_with(std::string_view line, const std::string& key) {
-  try {
-    return parse_object(line).contains(key);
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 const Json& member(const Json& object, const char* key, Type type) {
   if (!object.is_object()) {
     refuse_record(

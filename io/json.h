@@ -19,9 +19,6 @@ using Json = nlohmann::ordered_json;
 Json parse_json(std::string_view text);
 Json parse_object(std::string_view text);
 
-/// Whether `parse_object` would give an object that has `key`. It does not throw.
-bool is_object_with(std::string_view line, const std::string& key);
-
 /// The member `key` of `object`, which must be there and be of the given type.
 const Json& member(const Json& object, const char* key, Json::value_t type);
 const std::string& text_member(const Json& object, const char* key);

@@ -1,5 +1,6 @@
 #include "io/strings.h"
 
+#include <fmt/ranges.h>
 #include <ranges>
 
 namespace espalier {
@@ -13,13 +14,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& words, std::string_view separator) {
-  std::string joined;
-  std::string_view gap;
-  for (const std::string& word : words) {
-    joined.append(gap).append(word);
-    gap = separator;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 }  // namespace espalier

@@ -4,14 +4,12 @@
 #include <re2/re2.h>
 
 #include "grammar/brackets.h"
-#include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/strings.h"
 #include "io/unicode.h"
 #include "records/options_json.h"
 #include "records/record_json.h"
 #include "records/tool_calls.h"
-#include "records/tool_check.h"
 
 namespace espalier {
 namespace {

@@ -30,6 +30,11 @@ std::vector<Violation> check_record(const Json& record, const Validator& validat
 /// The same for a row that should hold tool calls. Throws InputError.
 std::vector<Violation> check_tools_row(const Json& row, const Validator& validator);
 
+/// Every fault of the tool calls in `row`, with paths such as `[0].arguments.level`. If `row` is
+/// a message with `input`, words must have been said. Throws InputError if it holds no calls that
+/// can be told apart.
+std::vector<Violation> check_tool_calls(const Json& row, const Validator& validator);
+
 /// `fault`, added to `json` under the keys that `validate --json` has for it.
 Json write_fault(const Violation& fault, Json json = {});
 

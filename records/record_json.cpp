@@ -10,6 +10,7 @@
 #include "io/limits.h"
 #include "io/unicode.h"
 #include "ontology/value_types.h"
+#include "records/each_slot.h"
 #include "records/options_json.h"
 #include "records/value_json.h"
 
@@ -150,6 +151,26 @@ Json write_intent(const Intent& intent) {
   return json;
 }
 
+/// Gives `record` the `lists`, `only` and `now` among the `options` of `object`.
+void read_row_options(const Json& object, Record& record) try {
+  // Other data has a key of this name too, with other things under it. A table's cell has text.
+  Json options = object.value("options", Json());
+  if (options.is_string() && trim(options.get_ref<const std::string&>()).starts_with('{')) {
+    options = parse_json(options.get<std::string>());
+  }
+  if (has(options, "lists")) {
+    within_key("lists", [&] { record.lists = read_lists(options["lists"]); });
+  }
+  if (has(options, "only")) {
+    within_key("only", [&] { record.only = read_filters(options["only"]); });
+  }
+  if (has(options, "now") && options["now"].is_string()) {
+    within_key("now", [&] { record.now = read_now(options["now"]); });
+  }
+} catch (const Error& error) {
+  throw unusable_options(error);
+}
+
 }  // namespace
 
 Slot read_slot(const Json& json) {
@@ -190,40 +211,17 @@ Json write_semantics(const Frame& frame) {
   return semantics;
 }
 
-void read_row_options(const Json& object, Record& record) try {
-  // Other data has a key of this name too, with other things under it. A table's cell has text.
-  Json options = object.value("options", Json());
-  if (options.is_string() && trim(options.get_ref<const std::string&>()).starts_with('{')) {
-    options = parse_json(options.get<std::string>());
-  }
-  if (has(options, "lists")) {
-    within_key("lists", [&] { record.lists = read_lists(options["lists"]); });
-  }
-  if (has(options, "only")) {
-    within_key("only", [&] { record.only = read_filters(options["only"]); });
-  }
-  if (has(options, "now") && options["now"].is_string()) {
-    within_key("now", [&] { record.now = read_now(options["now"]); });
-  }
-} catch (const Error& error) {
-  throw unusable_options(error);
-}
-
 Record read_record(const Json& object) {
   Record record{.input = text_member(object, "input"),
                 .frame = read_semantics(object),
-                .flat = object.contains("flat") && object["flat"] == true,
+                .flat = is_true(object, "flat"),
                 .split = read_split(object)};
   read_row_options(object, record);
   if (const auto kind = object.find("kind"); kind != object.end() && kind->is_string()) {
     record.kind = *kind;
   }
   // A parser's output may serve as gold data, which is not in doubt.
-  for (Domain& domain : record.frame.domains) {
-    for (Intent& intent : domain.intents) {
-      intent.confidence.reset();
-    }
-  }
+  for_each_intent(record.frame, [](const Domain&, Intent& intent) { intent.confidence.reset(); });
   return record;
 }
 

@@ -27,9 +27,6 @@ Json write_semantics(const Frame& frame);
 /// The code of the error for a row whose `options` are unusable.
 inline constexpr const char* invalid_options = "invalid_options";
 
-/// Gives `record` the `lists`, `only` and `now` among the `options` of `object`.
-void read_row_options(const Json& object, Record& record);
-
 Record read_record(const Json& object);
 Json write_record(const Record& record);
 

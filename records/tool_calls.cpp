@@ -151,13 +151,10 @@ ToolCallWriter::ToolCallWriter(const Ontology& ontology) : ontology_(ontology) {
 
 bool ToolCallWriter::is_listed(const Slot& slot, const SlotSpec& spec,
                                const std::vector<ValueList>& own_lists) const {
-  const auto own_list_has_it = [&](const std::string& name) {
-    const ValueList* list = find_named(own_lists, name);
-    return list != nullptr && std::ranges::count(list->entries, slot.value, &ListEntry::value) > 0;
-  };
   return std::ranges::any_of(spec.rule.lists, [&](const std::string& name) {
-    return find_named(own_lists, name) != nullptr ? own_list_has_it(name)
-                                                  : listed_.at(name).contains(slot.value);
+    const ValueList* own = find_named(own_lists, name);
+    return own != nullptr ? std::ranges::count(own->entries, slot.value, &ListEntry::value) > 0
+                          : listed_.at(name).contains(slot.value);
   });
 }
 

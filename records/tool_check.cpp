@@ -1,4 +1,4 @@
-#include "records/tool_check.h"
+#include "records/record_check.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "corpus/formats/agent.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "corpus/builtin_entities.h"
 #include "corpus/formats/follower.h"
+#include "corpus/formats/hassil_templates.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
@@ -13,12 +13,6 @@
 
 namespace espalier {
 namespace {
-
-std::string as_template_text(std::string text) {
-  static const RE2 mark(R"([\\()\[\]{}<>|;:=])");
-  RE2::GlobalReplace(&text, mark, R"(\\\0)");
-  return text;
-}
 
 /// Each value, followed by its synonyms.
 std::vector<std::string> all_forms(const Entity& entity) {
@@ -43,8 +37,7 @@ Entity& Agent::declare_entity(const std::string& name) {
 void Agent::add_entry(Entity& entity, const std::string& value, const Json& synonyms,
                       const std::string& place) {
   const auto add = [&](const std::string& words) {
-    return corpus_.attempt(place, Problem::Severity::warning,
-                           [&] { entity.glossary.add(words, value); });
+    return corpus_.attempt_or_warn(place, [&] { entity.glossary.add(words, value); });
   };
   if (!synonyms.is_array() && !synonyms.is_null()) {
     refuse_record(fmt::format("the synonyms of {} must be a list", quote(value)));
@@ -95,17 +88,12 @@ Record Agent::row_of(const std::string& intent, const std::vector<Phrase>& phras
   Intent meant{intent};
   Follower follower(record.input);
   for (const Phrase& phrase : phrases) {
-    const std::size_t start = follower.next_word();
-    follower.pass(phrase.text);
     if (phrase.slot.empty()) {
-      continue;
+      follower.pass(phrase.text);
+    } else {
+      meant.slots.push_back(follower.pass_slot(phrase.text, phrase.slot));
+      entity_of(intent, phrase, place);
     }
-    std::optional<Slot> slot = follower.slot_from(start, phrase.slot);
-    if (!slot) {
-      refuse_record("a slot has no words");
-    }
-    entity_of(intent, phrase, place);
-    meant.slots.push_back(std::move(*slot));
   }
   record.frame.append(only_domain, std::move(meant));
   return record;
@@ -148,7 +136,7 @@ void Agent::fill_later(const std::string& intent, std::vector<Phrase> phrases,
   unfilled_.push_back({intent, std::move(phrases), place});
 }
 
-void Agent::fill(Unfilled example) {
+void Agent::fill(const Unfilled& example) {
   std::vector<Phrase> filled = example.phrases;
   for (Phrase& phrase : filled) {
     if (!phrase.text.empty()) {
@@ -166,9 +154,8 @@ void Agent::fill(Unfilled example) {
 }
 
 void Agent::finish() {
-  for (Unfilled& example : std::exchange(unfilled_, {})) {
-    corpus_.attempt(std::string(example.place), Problem::Severity::error,
-                    [&] { fill(std::move(example)); });
+  for (const Unfilled& example : unfilled_) {
+    corpus_.attempt(example.place, [&] { fill(example); });
   }
   for (const auto& [name, place] : used_) {
     Entity& entity = corpus_.entities.by_name.at(name);

@@ -64,7 +64,7 @@ class Agent {
 
   const std::string& entity_of(const std::string& intent, const Phrase& phrase,
                                const std::string& place);
-  void fill(Unfilled example);
+  void fill(const Unfilled& example);
 
   Corpus& corpus_;
   std::set<std::string> declared_;

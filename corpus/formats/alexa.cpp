@@ -1,4 +1,4 @@
-#include "corpus/formats/alexa.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -48,8 +48,7 @@ class InteractionModel {
  private:
   void each(const Line& parent, const char* key, void (InteractionModel::*step)(const Line&)) {
     for (const JsonPart& part : parts_under(parent, key, lines_.name())) {
-      corpus_.attempt(place_of(part.line), Problem::Severity::error,
-                      [&] { (this->*step)(part.line); });
+      corpus_.attempt(place_of(part.line), [&] { (this->*step)(part.line); });
     }
   }
 
@@ -83,7 +82,7 @@ class InteractionModel {
           fmt::format("left out: the intent {} has no samples; add some to keep it", quote(name)));
     }
     for (const JsonPart& sample : samples) {
-      corpus_.attempt(place_of(sample.line), Problem::Severity::error, [&] {
+      corpus_.attempt(place_of(sample.line), [&] {
         const Json text = parse_json(sample.line.text);
         if (!text.is_string() || name.empty()) {
           refuse_record("expected a sample as a string, in an intent that has a name");
@@ -111,12 +110,12 @@ class InteractionModel {
 
 }  // namespace
 
-void read_alexa(LineReader& lines, Agent& agent, Corpus& corpus) {
+void read_alexa(LineReader& lines, const ReaderContext& context) {
   static const RE2 locale(R"((?:^|/)([a-z]{2}-[A-Z]{2})\.json$)");
   if (std::string language; RE2::PartialMatch(lines.name(), locale, &language)) {
-    corpus.declare_language(language, lines.name());
+    context.corpus.declare_language(language, lines.name());
   }
-  InteractionModel(lines, agent, corpus).read(lines.rest());
+  InteractionModel(lines, context.agent, context.corpus).read(lines.rest());
 }
 
 }  // namespace espalier

@@ -125,8 +125,8 @@ void read_blocks(LineReader& lines, Corpus& corpus,
   }
 }
 
-void read_bio_blocks(LineReader& lines, Corpus& corpus) {
-  read_blocks(lines, corpus, read_block);
+void read_bio_blocks(LineReader& lines, const ReaderContext& context) {
+  read_blocks(lines, context.corpus, read_block);
 }
 
 void read_bio_folder(const std::filesystem::path& folder, Corpus& corpus) {

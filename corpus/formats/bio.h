@@ -4,8 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "corpus/corpus.h"
-#include "io/lines.h"
+#include "corpus/formats.h"
 
 // MixATIS, MixSNIPS and their like: a BIO or BIOES tag for each word, and intents joined by #. Each
 // row becomes a flat record with all its slots under its first intent, for `assign_slots` to share
@@ -29,7 +28,7 @@ void read_blocks(LineReader& lines, Corpus& corpus,
                  const std::function<Record(const std::vector<Line>&)>& read);
 
 /// Reads rows that have a word and a tag on each line, then their intents, then a blank line.
-void read_bio_blocks(LineReader& lines, Corpus& corpus);
+void read_bio_blocks(LineReader& lines, const ReaderContext& context);
 
 /// The words, the tags and the intents, with a line for each row.
 inline constexpr std::array bio_files = {"seq.in", "seq.out", "label"};

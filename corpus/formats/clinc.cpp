@@ -1,10 +1,8 @@
-#include "corpus/formats/clinc.h"
+#include "corpus/formats/readers.h"
 
 #include <re2/re2.h>
 
-#include "io/json.h"
 #include "io/quoting.h"
-#include "records/record_json.h"
 
 namespace espalier {
 namespace {
@@ -29,16 +27,16 @@ bool looks_like_clinc(std::string_view head) {
   return RE2::PartialMatch(head, start);
 }
 
-void read_clinc(LineReader& lines, Corpus& corpus) {
+void read_clinc(LineReader& lines, const ReaderContext& context) {
   for (const auto& [key, rows] : parts_of(lines.rest(), lines.name())) {
     const std::string name = key.starts_with("oos_") ? key.substr(4) : key;
     const std::optional<Split> split = name == "val" ? Split::dev : split_named(name);
     if (!split) {
-      corpus.warn(lines.place(rows.number), "left out: " + quote(key) + " names no split");
+      context.corpus.warn(lines.place(rows.number), "left out: " + quote(key) + " names no split");
       continue;
     }
     for (const JsonPart& row : parts_of(rows, lines.name(), /*open_objects=*/false)) {
-      corpus.add(lines.place(row.line.number), [&] { return read_pair(row.line, *split); });
+      context.corpus.add(lines.place(row.line.number), [&] { return read_pair(row.line, *split); });
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "corpus/formats/conll.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -6,7 +6,6 @@
 
 #include "corpus/formats/bio.h"
 #include "corpus/formats/follower.h"
-#include "io/json.h"
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/unicode.h"
@@ -75,8 +74,8 @@ bool looks_like_conll(std::string_view head) {
   return RE2::PartialMatch(head, start);
 }
 
-void read_conll(LineReader& lines, Corpus& corpus) {
-  read_blocks(lines, corpus, read_sentence);
+void read_conll(LineReader& lines, const ReaderContext& context) {
+  read_blocks(lines, context.corpus, read_sentence);
 }
 
 }  // namespace espalier

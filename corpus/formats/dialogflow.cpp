@@ -1,4 +1,4 @@
-#include "corpus/formats/dialogflow.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -56,7 +56,7 @@ class DialogflowAgent {
   static Line document_in(const Path& file) { return LineReader(file, Limits::line_bytes).rest(); }
 
   void read_file(const Path& file, Step step) {
-    corpus_.attempt(file.string(), Problem::Severity::error,
+    corpus_.attempt(file.string(),
                     [&] { (this->*step)(parse_object(document_in(file).text), file); });
   }
 
@@ -94,8 +94,7 @@ class DialogflowAgent {
          of_es ? parts_of(document, source.string(), /*open_objects=*/false)
                : parts_under(document, of_cx ? cx_name : inline_key, source.string())) {
       const std::string place = fmt::format("{}:{}", source.string(), part.line.number);
-      corpus_.attempt(place, Problem::Severity::error,
-                      [&] { step(parse_object(part.line.text), place); });
+      corpus_.attempt(place, [&] { step(parse_object(part.line.text), place); });
     }
   }
 

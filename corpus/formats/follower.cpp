@@ -24,6 +24,16 @@ void Follower::pass(std::string_view words) {
   }
 }
 
+Slot Follower::pass_slot(std::string_view words, const std::string& name) {
+  const std::size_t start = next_word();
+  pass(words);
+  std::optional<Slot> slot = slot_from(start, name);
+  if (!slot) {
+    refuse_record("a slot has no words");
+  }
+  return *std::move(slot);
+}
+
 std::size_t Follower::next_word() const {
   return skip_white_space(text_, at_);
 }

@@ -17,6 +17,9 @@ class Follower {
   /// Moves past `words`. Throws InputError unless they come next, white space aside.
   void pass(std::string_view words);
 
+  /// The same, and gives those words as a slot. Throws InputError also if there are none.
+  Slot pass_slot(std::string_view words, const std::string& name);
+
   /// The byte at which the next word starts.
   std::size_t next_word() const;
 

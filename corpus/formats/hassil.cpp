@@ -146,9 +146,8 @@ void HassilReader::declare_templates() {
   }
   corpus_.entities.templates = Ontology::parse(templates.ontology().print(), name);
   if (const std::vector<std::string> open = templates.undeclared_lists(); !open.empty()) {
-    corpus_.problems.push_back(
-        {Problem::Severity::note, name,
-         "these lists are not declared, so each request should fill them: " + join(open, ", ")});
+    corpus_.note(name, "these lists are not declared, so each request should fill them: " +
+                           join(open, ", "));
   }
 }
 

@@ -39,15 +39,8 @@ double number_under(const Json& object, const char* key, std::optional<double> o
   return number;
 }
 
-/// `text`, such that a template says it as it stands.
-std::string as_plain_text(std::string text) {
-  static const RE2 mark(R"([\\()\[\]<>{}|;:=])");
-  RE2::GlobalReplace(&text, mark, R"(\\\0)");
-  return text;
-}
-
 std::string implying(const std::string& slot, const std::string& value) {
-  return fmt::format("{{{}={}}}", as_plain_text(slot), as_plain_text(value));
+  return fmt::format("{{{}={}}}", as_template_text(slot), as_template_text(value));
 }
 
 Template checked_template(const std::string& text) try {
@@ -99,6 +92,12 @@ void widen_rule(ValueRule& rule, const ValueRule& more) {
 
 }  // namespace
 
+std::string as_template_text(std::string text) {
+  static const RE2 mark(R"([\\()\[\]{}<>|;:=])");
+  RE2::GlobalReplace(&text, mark, R"(\\\0)");
+  return text;
+}
+
 void HassilTemplates::Translation::append(const Translation& more) {
   text += more.text;
   for (const auto& [name, rule] : more.slots) {
@@ -116,7 +115,7 @@ void HassilTemplates::add(const std::string& intent, const Json& block, const st
   const bool declares = has(block, "lists") || has(block, "expansion_rules");
   auto shared_translations = declares ? std::exchange(done_, {}) : decltype(done_)();
   Json sentences;
-  corpus.attempt(place, Problem::Severity::error, [&] {
+  corpus.attempt(place, [&] {
     if (intent.empty()) {
       refuse_record("the name of an intent is empty");
     }
@@ -130,7 +129,7 @@ void HassilTemplates::add(const std::string& intent, const Json& block, const st
     }
   });
   for (int number = 0; const Json& text : sentences) {
-    corpus.attempt(fmt::format("{}, sentence {}", place, ++number), Problem::Severity::error, [&] {
+    corpus.attempt(fmt::format("{}, sentence {}", place, ++number), [&] {
       const Translation whole = sentence(scalar_text(text));
       IntentSpec& spec = find_or_add(find_or_add(ontology_.domains, only_domain).intents, intent);
       add_once(whole.text, spec.templates);
@@ -162,7 +161,7 @@ auto HassilTemplates::sentence(const std::string& text) -> Translation {
   if (has(shared_, "skip_words")) {
     std::vector<std::string> words;
     for (const Json& word : shared_["skip_words"]) {
-      words.push_back(as_plain_text(scalar_text(word)));
+      words.push_back(as_template_text(scalar_text(word)));
     }
     // At each end of one sentence in eight.
     const std::string skipped = adopt_rule("skip_words", {"|||||||(" + join(words, "|") + ')'});
@@ -214,7 +213,7 @@ std::string HassilTemplates::adopt_rule(std::string name, std::vector<std::strin
   if (namesake == nullptr) {
     ontology_.rules.push_back({name, std::move(templates)});
   }
-  return '<' + as_plain_text(name) + '>';
+  return '<' + as_template_text(name) + '>';
 }
 
 auto HassilTemplates::rule(const std::string& name, int depth) -> Translation {
@@ -254,7 +253,7 @@ auto HassilTemplates::reference(std::string_view braced) -> Translation {
   } else if (!has(*declared, "wildcard")) {
     refuse_record(fmt::format("the list {} has no values, range or wildcard", quote(list)));
   }
-  return {'{' + as_plain_text(slot) + '}', {{slot, any_words}}};
+  return {'{' + as_template_text(slot) + '}', {{slot, any_words}}};
 }
 
 auto HassilTemplates::range(const Json& range, const std::string& slot) -> Translation {
@@ -276,7 +275,7 @@ auto HassilTemplates::range(const Json& range, const std::string& slot) -> Trans
     takes.types = {{ValueType::number, least, most}};
   }
   Translation own{fmt::format("{{({}):{}}}", fractions.empty() ? whole : whole + '|' + finer,
-                              as_plain_text(slot)),
+                              as_template_text(slot)),
                   {{slot, takes}}};
   if (const double factor = number_under(range, "multiplier", 1); factor != 1) {
     own.append(implied(slot + ".multiplier", fmt::format("{}", factor)));
@@ -295,12 +294,12 @@ std::string HassilTemplates::add_entry(const std::string& form, const std::strin
   std::set<std::string>& meant = meanings_[{slot, fold(form)}];
   meant.insert(fold(value));
   if (meant.size() > 1) {
-    return as_plain_text(form) + implying(slot, value);
+    return as_template_text(form) + implying(slot, value);
   }
   if (fold(form) != fold(value)) {
     add_once(form, entry->synonyms);
   }
-  return fmt::format("{{({}):{}}}", as_plain_text(form), as_plain_text(slot));
+  return fmt::format("{{({}):{}}}", as_template_text(form), as_template_text(slot));
 }
 
 auto HassilTemplates::values(const std::string& name, const Json& values, const std::string& slot)

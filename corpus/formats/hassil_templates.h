@@ -10,6 +10,9 @@
 
 namespace espalier {
 
+/// `text`, such that a template says it as it stands.
+std::string as_template_text(std::string text);
+
 /// Translates hassil's sentences into an ontology's templates. The notation is the same, but in
 /// hassil a list carries its own type and words, and a block of sentences can fix a slot's value.
 class HassilTemplates {

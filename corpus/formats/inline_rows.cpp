@@ -148,10 +148,10 @@ bool looks_like_inline_rows(std::string_view head) {
   return RE2::PartialMatch(head, first_row);
 }
 
-void read_inline_rows(LineReader& lines, Corpus& corpus) {
+void read_inline_rows(LineReader& lines, const ReaderContext& context) {
   while (const std::optional<Line> line = lines.next()) {
     if (!line->blank() && !trim(line->text).starts_with('#')) {
-      corpus.add(lines.place(line->number), [&given = *line] {
+      context.corpus.add(lines.place(line->number), [&given = *line] {
         given.check();
         return InlineRow(given.text).record();
       });

@@ -1,4 +1,4 @@
-#include "corpus/formats/intent_table.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -49,23 +49,24 @@ bool is_intent_header(std::string_view line) {
   return first_cell_among(text_names, line) && first_cell_among(intent_names, line);
 }
 
-void read_intent_table(LineReader& lines, const Columns& columns, Corpus& corpus) {
+void read_intent_table(LineReader& lines, const ReaderContext& context) {
   // The header may stand under a title, and a later row may have one of these words as a cell.
-  std::optional<std::string> text = columns.text;
+  std::optional<std::string> text = context.columns.text;
   for (const std::string_view line : split(lines.peek(), '\n')) {
     text = text ? text : first_cell_among(text_names, line);
   }
   TableReader table(lines, text.value_or(text_names.front()), "Name one with --text-column");
-  const std::string intent = table.names().empty() ? "" : intent_key(table, columns, lines.name());
+  const std::string intent =
+      table.names().empty() ? "" : intent_key(table, context.columns, lines.name());
   while (const std::optional<Line> row = table.next()) {
     const std::string place = lines.place(row->number);
     if (const std::string doubt = table.doubt_about(*row); !doubt.empty()) {
-      corpus.warn(place, doubt);
+      context.corpus.warn(place, doubt);
     }
     Json cells;
-    corpus.attempt(place, Problem::Severity::error, [&] { cells = table.cells_of(*row); });
+    context.corpus.attempt(place, [&] { cells = table.cells_of(*row); });
     if (!cells.is_null()) {
-      corpus.add(place, [&] {
+      context.corpus.add(place, [&] {
         Record record{text_member(cells, table.column().c_str())};
         record.frame.append(only_domain, {std::string(trim(cells.value(intent, std::string())))});
         return record;

@@ -1,4 +1,4 @@
-#include "corpus/formats/luis.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -70,8 +70,7 @@ class LuisApp {
     for (const JsonPart& part : key.empty() ? parts_of(document_, lines_.name())
                                             : parts_under(document_, key, lines_.name())) {
       const std::string place = lines_.place(part.line.number);
-      corpus_.attempt(place, Problem::Severity::error,
-                      [&] { (this->*step)(parse_object(part.line.text), place); });
+      corpus_.attempt(place, [&] { (this->*step)(parse_object(part.line.text), place); });
     }
   }
 
@@ -198,10 +197,10 @@ class LuisApp {
         tie(intent.name, name, name, place);
       }
     }
-    corpus_.problems.push_back(
-        {Problem::Severity::note, place,
-         fmt::format("LUIS finds the entity {} by itself, so {} of its mentions have been labelled",
-                     quote(name), count)});
+    corpus_.note(
+        place,
+        fmt::format("LUIS finds the entity {} by itself, so {} of its mentions have been labelled",
+                    quote(name), count));
   }
 
   const LineReader& lines_;
@@ -217,8 +216,8 @@ class LuisApp {
 
 }  // namespace
 
-void read_luis(LineReader& lines, Agent& agent, Corpus& corpus) {
-  LuisApp(lines, agent, corpus).read(lines.rest());
+void read_luis(LineReader& lines, const ReaderContext& context) {
+  LuisApp(lines, context.agent, context.corpus).read(lines.rest());
 }
 
 }  // namespace espalier

@@ -1,4 +1,4 @@
-#include "corpus/formats/mac_slu.h"
+#include "corpus/formats/readers.h"
 
 namespace espalier {
 namespace {

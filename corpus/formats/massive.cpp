@@ -1,4 +1,4 @@
-#include "corpus/formats/massive.h"
+#include "corpus/formats/readers.h"
 
 #include <re2/re2.h>
 
@@ -16,13 +16,7 @@ Record read_massive(const Json& row) {
   for (std::string_view before, name, words;
        RE2::Consume(&rest, up_to_slot, &before, &name, &words);) {
     follower.pass(before);
-    const std::size_t start = follower.next_word();
-    follower.pass(words);
-    std::optional<Slot> slot = follower.slot_from(start, std::string(trim(name)));
-    if (!slot) {
-      refuse_record("a slot has no words");
-    }
-    intent.slots.push_back(std::move(*slot));
+    intent.slots.push_back(follower.pass_slot(words, std::string(trim(name))));
   }
   follower.pass(rest);
   if (follower.next_word() < record.input.size()) {

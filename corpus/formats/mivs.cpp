@@ -1,4 +1,4 @@
-#include "corpus/formats/mivs.h"
+#include "corpus/formats/readers.h"
 
 #include "corpus/locate.h"
 #include "io/limits.h"

@@ -6,7 +6,6 @@
 #include "corpus/assign.h"
 #include "corpus/formats/foreign_pattern.h"
 #include "grammar/validator.h"
-#include "io/json.h"
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "io/suggestions.h"
@@ -20,8 +19,7 @@ void RasaReader::add_item(const std::string& kind, const Placed& name,
     if (kind == "intent") {
       add_example(name.text, example.place, [&] { return RasaExample::read(example.text); });
     } else if (kind == "synonym") {
-      corpus_.attempt(example.place, Problem::Severity::warning,
-                      [&] { synonyms_.add(example.text, name.text); });
+      corpus_.attempt_or_warn(example.place, [&] { synonyms_.add(example.text, name.text); });
     }
   }
   if (kind != "intent") {
@@ -49,7 +47,7 @@ void RasaReader::add_example(const std::string& intent, const std::string& place
     const auto& [entity, group] = *label++;
     const std::string words = slot.raw.value_or(slot.value);
     if (slot.raw) {
-      corpus_.attempt(place, Problem::Severity::warning, [&, &name = entity] {
+      corpus_.attempt_or_warn(place, [&, &name = entity] {
         corpus_.entities.by_name[name].glossary.add(words, slot.value);
       });
     }
@@ -83,14 +81,12 @@ void RasaReader::add_value(const std::string& words, Glossary& glossary,
 void RasaReader::add_to(Entity& entity, const Declaration& declaration) {
   std::set<const ListEntry*> shared;
   for (const Placed& example : declaration.examples) {
-    const std::string& text = example.text;
-    const std::string& place = example.place;
     if (declaration.kind == "regex") {
-      add_foreign_pattern(text, entity, place, corpus_);
-      continue;
+      add_foreign_pattern(example.text, entity, example.place, corpus_);
+    } else {
+      corpus_.attempt_or_warn(example.place,
+                              [&] { add_value(example.text, entity.glossary, shared); });
     }
-    corpus_.attempt(place, Problem::Severity::warning,
-                    [&] { add_value(text, entity.glossary, shared); });
   }
 }
 
@@ -192,7 +188,7 @@ void RasaReader::finish(std::span<Record* const> rows) {
   settings_.apply(rows, corpus_);
   split_intents(rows);
   for (Record* row : groups_.empty() ? rows.first(0) : rows) {
-    corpus_.attempt(row->place, Problem::Severity::warning, [&] { split_groups(*row); });
+    corpus_.attempt_or_warn(row->place, [&] { split_groups(*row); });
   }
 }
 

@@ -1,8 +1,7 @@
-#include "corpus/formats/rasa_example.h"
+#include "corpus/formats/rasa.h"
 
 #include <re2/re2.h>
 
-#include "io/json.h"
 #include "io/quoting.h"
 #include "io/suggestions.h"
 #include "io/unicode.h"

@@ -1,9 +1,10 @@
-#include "corpus/formats/rasa_older.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "corpus/formats/follower.h"
+#include "corpus/formats/rasa.h"
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "io/strings.h"
@@ -113,7 +114,7 @@ bool looks_like_rasa_markdown(std::string_view head) {
   return RE2::PartialMatch(head, heading);
 }
 
-void read_rasa_markdown(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
+void read_rasa_markdown(LineReader& lines, const ReaderContext& context) {
   static const RE2 heading(R"(##\s*(.+?)\s*:\s*(.*))");
   static const RE2 item(R"([-*+]\s*(.*))");
   const std::vector<std::string> kinds = {"intent", "synonym", "lookup", "regex"};
@@ -124,16 +125,16 @@ void read_rasa_markdown(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
   Examples examples;
   const auto end_section = [&] {
     if (std::ranges::count(kinds, kind) > 0) {
-      rasa.add_item(kind, name, std::exchange(examples, {}));
+      context.rasa.add_item(kind, name, std::exchange(examples, {}));
     }
     examples.clear();
   };
   for (std::size_t number = document.number; const std::string_view whole : split(text, '\n')) {
     const std::string place = lines.place(number++);
     const std::string line(trim(whole));
-    corpus.attempt(place, Problem::Severity::error, [&] {
+    context.corpus.attempt(place, [&] {
       if (std::string words; line.starts_with("##") && line.find(':') == std::string::npos) {
-        corpus.warn(place, "this heading has no colon, so the section before it goes on");
+        context.corpus.warn(place, "this heading has no colon, so the section before it goes on");
       } else if (line.starts_with("##")) {
         end_section();
         kind = "unknown";
@@ -150,14 +151,15 @@ void read_rasa_markdown(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
       } else if (kind == "lookup" && !line.empty() && !line.starts_with('#')) {
         std::ranges::move(lookup_in_file(line, lines.name()), std::back_inserter(examples));
       } else if (!line.empty() && !line.starts_with('#')) {
-        corpus.warn(place, "left out: an example starts with a dash, and stands under a heading");
+        context.corpus.warn(place,
+                            "left out: an example starts with a dash, and stands under a heading");
       }
     });
   }
   end_section();
 }
 
-void read_rasa_json(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
+void read_rasa_json(LineReader& lines, const ReaderContext& context) {
   const std::vector<JsonPart> sections = parts_under(lines.rest(), "rasa_nlu_data", lines.name());
   if (sections.empty()) {
     throw Error(lines.name() + R"( has nothing under "rasa_nlu_data")");
@@ -165,20 +167,21 @@ void read_rasa_json(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
   const auto read_item = [&](const std::string& section, const Json& item,
                              const std::string& place) {
     if (section.ends_with("_examples") && !has(item, "intent")) {
-      corpus.warn(place, "left out: this example has no intent");
+      context.corpus.warn(place, "left out: this example has no intent");
     } else if (section.ends_with("_examples")) {
-      rasa.add_example(text_member(item, "intent"), place, [&] { return example_in(item); });
+      context.rasa.add_example(text_member(item, "intent"), place,
+                               [&] { return example_in(item); });
     } else if (section == "entity_synonyms") {
-      rasa.add_item("synonym", {text_member(item, "value"), place},
-                    texts_under(item, "synonyms", place));
+      context.rasa.add_item("synonym", {text_member(item, "value"), place},
+                            texts_under(item, "synonyms", place));
     } else if (section == "regex_features") {
-      rasa.add_item("regex", {text_member(item, "name"), place},
-                    {{text_member(item, "pattern"), place}});
+      context.rasa.add_item("regex", {text_member(item, "name"), place},
+                            {{text_member(item, "pattern"), place}});
     } else if (section == "lookup_tables") {
       const bool in_file = item.value("elements", Json()).is_string();
-      rasa.add_item("lookup", {text_member(item, "name"), place},
-                    in_file ? lookup_in_file(item["elements"], lines.name())
-                            : texts_under(item, "elements", place));
+      context.rasa.add_item("lookup", {text_member(item, "name"), place},
+                            in_file ? lookup_in_file(item["elements"], lines.name())
+                                    : texts_under(item, "elements", place));
     } else {
       refuse_record("left out: Rasa has no section " + quote(section));
     }
@@ -186,8 +189,8 @@ void read_rasa_json(LineReader& lines, RasaReader& rasa, Corpus& corpus) {
   for (const JsonPart& section : sections) {
     for (const JsonPart& part : parts_of(section.line, lines.name(), /*open_objects=*/false)) {
       const std::string place = lines.place(part.line.number);
-      corpus.attempt(place, Problem::Severity::error,
-                     [&] { read_item(section.key, parse_object(part.line.text), place); });
+      context.corpus.attempt(place,
+                             [&] { read_item(section.key, parse_object(part.line.text), place); });
     }
   }
 }

@@ -23,6 +23,24 @@ void add_names(const YAML::Node& list, const LineReader& lines,
   }
 }
 
+void label_dimension(const std::string& name, const std::string& place,
+                     std::span<Record* const> rows, Corpus& corpus) {
+  // A number alone does not show whether it is a distance or a sum of money.
+  const std::optional<ValueType> type = type_named(name);
+  const int count = type ? label_mentions(name, *type, corpus.entities.language, rows) : 0;
+  if (count == 0) {
+    corpus.warn(place, fmt::format("left out: no example has Duckling's entity {}; label one",
+                                   quote(name)));
+    return;
+  }
+
+  corpus.entities.of_slot[{"", name}] = name;
+  corpus.note(
+      place,
+      fmt::format("no example labels Duckling's entity {}, so @{} has labelled {} of its mentions",
+                  quote(name), name, count));
+}
+
 }  // namespace
 
 void RasaSettings::read(const YAML::Node& file, const LineReader& lines) {
@@ -88,28 +106,10 @@ void RasaSettings::apply(std::span<Record* const> rows, Corpus& corpus) const {
         continue;
       }
       if (!has_examples) {
-        label(name, place, rows, corpus);
+        label_dimension(name, place, rows, corpus);
       }
     }
   }
-}
-
-void RasaSettings::label(const std::string& name, const std::string& place,
-                         std::span<Record* const> rows, Corpus& corpus) {
-  // A number alone does not show whether it is a distance or a sum of money.
-  const std::optional<ValueType> type = type_named(name);
-  const int count = type ? label_mentions(name, *type, corpus.entities.language, rows) : 0;
-  if (count == 0) {
-    corpus.warn(place, fmt::format("left out: no example has Duckling's entity {}; label one",
-                                   quote(name)));
-    return;
-  }
-
-  corpus.entities.of_slot[{"", name}] = name;
-  corpus.problems.push_back(
-      {Problem::Severity::note, place,
-       fmt::format("no example labels Duckling's entity {}, so @{} has labelled {} of its mentions",
-                   quote(name), name, count)});
 }
 
 }  // namespace espalier

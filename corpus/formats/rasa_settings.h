@@ -29,8 +29,6 @@ class RasaSettings {
 
  private:
   void read_pipeline(const YAML::Node& pipeline, const LineReader& lines);
-  static void label(const std::string& name, const std::string& place,
-                    std::span<Record* const> rows, Corpus& corpus);
 
   std::optional<std::pair<std::string, std::string>> language_and_place_;
   /// Where each name is declared: as one of the domain's entities, and as a dimension of Duckling.

@@ -1,9 +1,9 @@
-#include "corpus/formats/rasa_yaml.h"
+#include "corpus/formats/readers.h"
 
 #include <re2/re2.h>
 
+#include "corpus/formats/rasa.h"
 #include "corpus/formats/yaml.h"
-#include "io/json.h"
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/suggestions.h"
@@ -111,7 +111,7 @@ class NluItems {
   }
 
   void add(std::string_view text, const std::string& place, std::vector<Placed>& examples) const {
-    corpus_.attempt(place, error, [&] {
+    corpus_.attempt(place, [&] {
       check_utf8(text);  // YAML's escapes can spell any bytes.
       examples.push_back({std::string(trim(text)), place});
     });
@@ -140,27 +140,27 @@ void read_nlu(const YAML::Node& file, const NluItems& items, RasaReader& rasa, C
                   R"(: "nlu" must be a list, each item of which begins with a dash)");
     }
     for (const YAML::Node& item : list) {
-      corpus.attempt(items.place_of(item), error, [&] { read_item(item); });
+      corpus.attempt(items.place_of(item), [&] { read_item(item); });
     }
   }
 }
 
 }  // namespace
 
-void read_rasa_yaml(LineReader& lines, bool one_of_several, RasaReader& rasa, Corpus& corpus) {
+void read_rasa_yaml(LineReader& lines, const ReaderContext& context) {
   static const RE2 examples(R"((?m)^\s*(nlu\s*:|examples\s*:))");
   bool has_examples = RE2::PartialMatch(lines.peek(), examples);
   try {
     const std::string text = with_escapes_read(lines.rest().text);
     has_examples = RE2::PartialMatch(text, examples);
     const YAML::Node file = load_yaml(text, lines.name());
-    rasa.settings().read(file, lines);
-    read_nlu(file, NluItems(text, lines, corpus), rasa, corpus);
+    context.rasa.settings().read(file, lines);
+    read_nlu(file, NluItems(text, lines, context.corpus), context.rasa, context.corpus);
   } catch (const Error& fault) {
-    if (has_examples || !one_of_several) {
+    if (has_examples || !context.one_of_several) {
       throw;
     }
-    corpus.warn(lines.name(), std::string("left out: ") + fault.what());
+    context.corpus.warn(lines.name(), std::string("left out: ") + fault.what());
   }
 }
 

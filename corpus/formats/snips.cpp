@@ -1,4 +1,4 @@
-#include "corpus/formats/snips.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ void read_snips_entity(const JsonPart& written, const LineReader& lines, Agent& 
                            lines.place(written.line.number), agent, corpus);
   for (const JsonPart& part : parts_under(written.line, "data", lines.name())) {
     const std::string place = lines.place(part.line.number);
-    corpus.attempt(place, Problem::Severity::warning, [&] {
+    corpus.attempt_or_warn(place, [&] {
       const Json entry = parse_object(part.line.text);
       agent.add_entry(entity, text_member(entry, "value"),
                       with_synonyms ? list_member(entry, "synonyms") : Json(), place);
@@ -55,14 +55,15 @@ std::pair<Entity&, bool> declare_snips_entity(const std::string& name, const Jso
   return {entity, flag("use_synonyms")};
 }
 
-void read_snips(LineReader& lines, Agent& agent, Corpus& corpus) {
+void read_snips(LineReader& lines, const ReaderContext& context) {
   const Line document = lines.rest();
   if (const std::optional<Line> language = text_under(document, "language", lines.name())) {
-    corpus.declare_language(language->text, lines.place(language->number));
+    context.corpus.declare_language(language->text, lines.place(language->number));
   }
   for (const JsonPart& entity : parts_under(document, "entities", lines.name())) {
-    corpus.attempt(lines.place(entity.line.number), Problem::Severity::error,
-                   [&] { read_snips_entity(entity, lines, agent, corpus); });
+    context.corpus.attempt(lines.place(entity.line.number), [&] {
+      read_snips_entity(entity, lines, context.agent, context.corpus);
+    });
   }
   const std::vector<JsonPart> intents = parts_under(document, "intents", lines.name());
   if (intents.empty()) {
@@ -71,16 +72,16 @@ void read_snips(LineReader& lines, Agent& agent, Corpus& corpus) {
   for (const auto& [name, intent] : intents) {
     const std::vector<JsonPart> utterances = parts_under(intent, "utterances", lines.name());
     if (utterances.empty()) {
-      corpus.warn(lines.place(intent.number),
-                  fmt::format("left out: the intent {} has no utterances", quote(name)));
+      context.corpus.warn(lines.place(intent.number),
+                          fmt::format("left out: the intent {} has no utterances", quote(name)));
     }
     for (const JsonPart& utterance : utterances) {
       const std::string place = lines.place(utterance.line.number);
-      corpus.add(place, [&] {
+      context.corpus.add(place, [&] {
         if (name.empty()) {
           refuse_record("the name of an intent is empty");
         }
-        return agent.row_of(name, snips_phrases(parse_object(utterance.line.text)), place);
+        return context.agent.row_of(name, snips_phrases(parse_object(utterance.line.text)), place);
       });
     }
   }

@@ -1,8 +1,7 @@
-#include "corpus/formats/snips_yaml.h"
+#include "corpus/formats/readers.h"
 
 #include <re2/re2.h>
 
-#include "corpus/formats/snips.h"
 #include "corpus/formats/yaml.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
@@ -74,7 +73,7 @@ class SnipsDocuments {
  private:
   void attempt(const YAML::Node& node, const auto& step) {
     const std::string place = lines_.place(node.Mark().line + 1);
-    corpus_.attempt(place, Problem::Severity::error, [&] { step(place); });
+    corpus_.attempt(place, [&] { step(place); });
   }
 
   void read_entity(const std::string& name, const YAML::Node& document, const std::string& place) {
@@ -149,8 +148,8 @@ bool looks_like_snips_yaml(std::string_view head) {
   return RE2::PartialMatch(head, type);
 }
 
-void read_snips_yaml(LineReader& lines, Agent& agent, Corpus& corpus) {
-  SnipsDocuments documents(lines, agent, corpus);
+void read_snips_yaml(LineReader& lines, const ReaderContext& context) {
+  SnipsDocuments documents(lines, context.agent, context.corpus);
   for (const YAML::Node& document : load_yaml_documents(lines.rest().text, lines.name())) {
     if (!document.IsNull()) {
       documents.read(document);

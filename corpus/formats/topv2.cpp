@@ -1,4 +1,4 @@
-#include "corpus/formats/topv2.h"
+#include "corpus/formats/readers.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,7 +10,6 @@
 
 #include "corpus/formats/bio.h"
 #include "corpus/formats/follower.h"
-#include "io/json.h"
 #include "io/limits.h"
 #include "io/strings.h"
 #include "io/unicode.h"
@@ -141,7 +140,7 @@ void read_top_rows(LineReader& lines, TopRow (*columns_of)(std::string_view), Co
   while (const std::optional<Line> next = lines.next()) {
     if (const Line& line = *next; !line.blank() && !is_header(line.text)) {
       const std::string place = lines.place(line.number);
-      corpus.attempt(place, Problem::Severity::error, [&] {
+      corpus.attempt(place, [&] {
         line.check();
         add_top_row(columns_of(line.text), place, corpus);
       });
@@ -151,12 +150,12 @@ void read_top_rows(LineReader& lines, TopRow (*columns_of)(std::string_view), Co
 
 }  // namespace
 
-void read_topv2(LineReader& lines, Corpus& corpus) {
-  read_top_rows(lines, columns_of_second_version, corpus);
+void read_topv2(LineReader& lines, const ReaderContext& context) {
+  read_top_rows(lines, columns_of_second_version, context.corpus);
 }
 
-void read_top(LineReader& lines, Corpus& corpus) {
-  read_top_rows(lines, columns_of_first_version, corpus);
+void read_top(LineReader& lines, const ReaderContext& context) {
+  read_top_rows(lines, columns_of_first_version, context.corpus);
 }
 
 bool has_top_parses(std::string_view head) {
