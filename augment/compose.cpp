@@ -7,7 +7,6 @@
 #include "augment/sample.h"
 #include "augment/speech/sentence.h"
 #include "augment/text_builder.h"
-#include "io/unicode.h"
 #include "records/each_slot.h"
 
 namespace espalier {

@@ -20,6 +20,16 @@ std::string text_at(const std::string& input, Offsets offsets) {
   return std::string(slice(input, offsets).value_or(""));
 }
 
+std::vector<Offsets> said_spans(const Frame& frame) {
+  std::vector<Offsets> spans;
+  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    if (slot.offsets) {
+      spans.push_back(*slot.offsets);
+    }
+  });
+  return spans;
+}
+
 void splice(Record& record, Offsets span, const std::string& text) {
   const int growth = span.start + count_code_points(text) - span.end;
   record.input = spliced(record.input, span, text);
@@ -72,21 +82,17 @@ int unclosed_length(const Record& record) {
     ++count;
     length = is_closing_mark(code_point) || u_isUWhiteSpace(code_point) ? length : count;
   }
-  for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
-    length = std::max(length, slot.offsets.value_or(Offsets{}).end);
-  });
+  for (const Offsets said : said_spans(record.frame)) {
+    length = std::max(length, said.end);
+  }
   return length;
 }
 
 bool is_free(const Frame& frame, Offsets span) {
-  bool free = true;
-  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
-    if (slot.offsets) {
-      const auto [start, end] = *slot.offsets;
-      free &= end <= span.start || span.end <= start || (start <= span.start && span.end <= end);
-    }
+  return std::ranges::all_of(said_spans(frame), [&](Offsets said) {
+    const auto [start, end] = said;
+    return end <= span.start || span.end <= start || (start <= span.start && span.end <= end);
   });
-  return free;
 }
 
 }  // namespace espalier

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "records/record.h"
 #include "text/utterance.h"
@@ -10,6 +11,9 @@ namespace espalier {
 
 /// The code points `offsets` of `input`.
 std::string text_at(const std::string& input, Offsets offsets);
+
+/// Where each slot of `frame` that is not implied was said.
+std::vector<Offsets> said_spans(const Frame& frame);
 
 /// Puts `text` in the place of `span`, inside which no slot may have an edge.
 void splice(Record& record, Offsets span, const std::string& text);

@@ -1,6 +1,5 @@
 #include "augment/swap.h"
 
-#include <algorithm>
 #include <functional>
 #include <set>
 

@@ -7,7 +7,6 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
-#include "io/unicode.h"
 #include "ontology/value_types.h"
 #include "records/each_slot.h"
 

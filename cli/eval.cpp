@@ -2,9 +2,8 @@
 #include <spdlog/spdlog.h>
 #include <set>
 
-#include "cli/eval_formats.h"
 #include "cli/flags.h"
-#include "cli/training_flags.h"
+#include "cli/formats.h"
 #include "evaluation/nesting.h"
 #include "evaluation/scoring.h"
 #include "io/file.h"

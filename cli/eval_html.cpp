@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/eval_formats.h"
+#include "cli/formats.h"
 #include "io/quoting.h"
 
 namespace espalier::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
-#include "cli/eval_formats.h"
+#include "cli/formats.h"
 #include "records/record_json.h"
 
 namespace espalier::cli {

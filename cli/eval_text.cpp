@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "cli/eval_formats.h"
+#include "cli/formats.h"
 #include "io/quoting.h"
 
 // Names stand last in a row, where their width on a terminal does not matter.

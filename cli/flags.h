@@ -11,6 +11,7 @@
 #include "corpus/reader.h"
 #include "engine/stream/input_rows.h"
 #include "espalier/parser.h"
+#include "training/trainer.h"
 
 // Flags that several commands have.
 namespace espalier::cli {
@@ -60,6 +61,14 @@ InputError with_flag_hint(const InputError& error);
 
 /// --device and --threads.
 void add_hardware_flags(CLI::App& command, Device& device, int& threads);
+
+/// The flags that say how to train, whatever the data: the start, the settings, the budget and the
+/// seed. `train` has them, and so has `eval` for its folds.
+void add_training_flags(CLI::App& command, TrainingOptions& options);
+
+/// Has the C library keep the memory that each step frees, since the next will need it. Getting it
+/// back from the kernel costs a tenth of training's time.
+void keep_freed_memory();
 
 /// What it takes to load a Parser.
 struct ParserFlags {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/flags.h"
-#include "cli/tree.h"
+#include "cli/formats.h"
 #include "engine/stream/pipeline.h"
 #include "engine/stream/result_record.h"
 #include "grammar/brackets.h"

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "cli/flags.h"
 #include "engine/stream/result_record.h"

@@ -1,7 +1,6 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/flags.h"
-#include "engine/stream/pipeline.h"
 #include "io/file.h"
 #include "io/limits.h"
 #include "server/server.h"

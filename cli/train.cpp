@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "cli/flags.h"
-#include "cli/training_flags.h"
 #include "io/file.h"
 #include "ontology/narrow.h"
 #include "records/record_json.h"

@@ -1,9 +1,8 @@
-#include "cli/tree.h"
-
 #include <fmt/format.h>
 #include <array>
 #include <vector>
 
+#include "cli/formats.h"
 #include "io/quoting.h"
 
 namespace espalier::cli {

@@ -1,8 +1,13 @@
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <set>
+
 #include "cli/flags.h"
-#include "cli/verdicts.h"
 #include "grammar/brackets.h"
+#include "io/file.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
+#include "io/quoting.h"
 #include "records/record_check.h"
 
 namespace espalier::cli {
@@ -32,7 +37,9 @@ void declare_validate(CLI::App& command, ValidateFlags& flags) {
 }
 
 struct Verdict {
+  /// All that one row has.
   std::vector<Violation> faults;
+  /// Whether it had an input to check values against.
   bool heard = false;
 };
 
@@ -56,6 +63,89 @@ Verdict judge(const Line& line, std::optional<Notation> notation, const Validato
   return {{{error.code(), with_flag_hint(error).what()}}};
 }
 
+/// Writes each fault that `validate` finds as it comes, and then the counts: as text, or as one
+/// JSON object.
+class Verdicts {
+ public:
+  explicit Verdicts(bool json) : json_(json) { out_.write(json ? R"({"faults":[)" : ""); }
+
+  void add(const std::string& file, std::size_t line, const Verdict& verdict) {
+    const auto& [faults, heard] = verdict;
+    ++(faults.empty() ? valid_ : invalid_);
+    unheard_ += faults.empty() && !heard ? 1 : 0;
+    std::string text;
+    std::set<std::string> codes;
+    for (const Violation& fault : faults) {
+      text += print(file, line, fault);
+      Count& count = causes_[fault.code];
+      ++count.faults;
+      count.rows += codes.insert(fault.code).second ? 1 : 0;
+    }
+    out_.write(text);
+  }
+
+  /// `error` is why the run stopped early, if it did.
+  void finish(const std::string& error = "") {
+    std::vector<std::pair<std::string, Count>> causes(causes_.begin(), causes_.end());
+    std::ranges::stable_sort(causes, std::greater{},
+                             [](const auto& cause) { return cause.second.faults; });
+    if (json_) {
+      Json summary = {{"causes", Json::object()},
+                      {"valid", valid_},
+                      {"invalid", invalid_},
+                      {"valid_without_input", unheard_}};
+      for (const auto& [code, count] : causes) {
+        summary["causes"][code] = {{"faults", count.faults}, {"lines", count.rows}};
+      }
+      if (!error.empty()) {
+        summary["error"] = error;
+      }
+      out_.write("]," + print_json(summary).substr(1) + '\n');
+      return;
+    }
+    if (!error.empty() && valid_ + invalid_ == 0) {
+      return;
+    }
+    if (!causes.empty()) {
+      out_.write(fmt::format("\n{:>7} {:>7}  cause\n", "faults", "lines"));
+    }
+    for (const auto& [code, count] : causes) {
+      out_.write(fmt::format("{:>7} {:>7}  {}\n", count.faults, count.rows, code));
+    }
+    out_.write(fmt::format("{} valid, {} invalid\n", valid_, invalid_));
+    if (unheard_ > 0) {
+      spdlog::info(
+          "{} of the valid had no input, so it was not checked that their values were said",
+          unheard_);
+    }
+  }
+
+  bool all_valid() const { return invalid_ == 0; }
+
+ private:
+  struct Count {
+    std::size_t faults = 0;
+    std::size_t rows = 0;
+  };
+
+  std::string print(const std::string& file, std::size_t line, const Violation& fault) const {
+    if (!json_) {
+      return printable(fmt::format("{}:{}: {}{}{} [{}]", file, line, fault.path,
+                                   fault.path.empty() ? "" : ": ", fault.message, fault.code)) +
+             '\n';
+    }
+    const Json json = write_fault(fault, {{"file", file}, {"line", line}});
+    return (causes_.empty() ? "" : ",") + print_json(json);
+  }
+
+  OutputFile out_{"-"};
+  bool json_;
+  std::map<std::string, Count> causes_;
+  std::size_t valid_ = 0;
+  std::size_t invalid_ = 0;
+  std::size_t unheard_ = 0;
+};
+
 void check_file(const std::filesystem::path& path, const ValidateFlags& flags,
                 const Validator& validator, Verdicts& verdicts) {
   std::optional<Notation> notation = flags.notation;
@@ -71,7 +161,7 @@ void check_file(const std::filesystem::path& path, const ValidateFlags& flags,
     }
     if (!line->blank() && !is_code_fence(line->text)) {
       const Verdict verdict = judge(*line, notation, validator, flags.row_options);
-      verdicts.add(lines.name(), line->number, verdict.faults, verdict.heard);
+      verdicts.add(lines.name(), line->number, verdict);
     }
   }
 }

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/json.h"
 #include "io/quoting.h"
-#include "records/record_json.h"
 
 namespace espalier {
 namespace {

@@ -38,8 +38,13 @@ std::vector<PluginFiles> installed_plugins() {
 
 }  // namespace
 
-Registry::Registry(const Paths& extra, Libraries libraries) : libraries_(libraries) {
-  for (const PluginFiles& files : installed_plugins()) {
+Registry::Registry(const Paths& extra, Libraries libraries)
+    : Registry(installed_plugins(), extra, libraries) {}
+
+Registry::Registry(const std::vector<PluginFiles>& installed, const Paths& extra,
+                   Libraries libraries)
+    : libraries_(libraries) {
+  for (const PluginFiles& files : installed) {
     add(files);
   }
   for (const std::filesystem::path& path : extra) {
@@ -48,21 +53,13 @@ Registry::Registry(const Paths& extra, Libraries libraries) : libraries_(librari
 }
 
 Registry Registry::of_one(const std::filesystem::path& library) {
-  Registry registry(Libraries::both);
-  registry.add(PluginFiles::of(library));
-  return registry;
+  return {{}, {library}, Libraries::both};
 }
 
 Plugin Registry::find_for_parsing(const std::string& name, const Paths& extra) {
-  Registry registry(Libraries::native);
-  for (const PluginFiles& files : installed_plugins()) {
-    if (!files.native.empty()) {
-      registry.add(files);
-    }
-  }
-  for (const std::filesystem::path& path : extra) {
-    registry.add(PluginFiles::of(path));
-  }
+  std::vector<PluginFiles> native = installed_plugins();
+  std::erase_if(native, [](const PluginFiles& files) { return files.native.empty(); });
+  const Registry registry(native, extra, Libraries::native);
   const Plugin* found = find_named(registry.plugins_, name);
   return found != nullptr ? *found : Registry(extra, Libraries::native).find(name);
 }

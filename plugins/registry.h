@@ -33,7 +33,7 @@ class Registry {
   const std::vector<Plugin>& plugins() const { return plugins_; }
 
  private:
-  explicit Registry(Libraries libraries) : libraries_(libraries) {}
+  Registry(const std::vector<PluginFiles>& installed, const Paths& extra, Libraries libraries);
 
   Libraries libraries_;
   std::vector<Plugin> plugins_;

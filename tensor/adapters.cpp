@@ -1,8 +1,9 @@
-#include "tensor/adapters.h"
-
 #include <torch/utils.h>
 
+#include "engine/cpu_searcher.h"
 #include "layers/one_thread.h"
+#include "tensor/searchers.h"
+#include "tensor/state_dict.h"
 
 namespace espalier {
 namespace {
@@ -67,13 +68,25 @@ class LabelAdapter final : public native::LabelEncoder {
   Preparation preparation_;
 };
 
-}  // namespace
-
+/// `model` is in `eval()` mode.
 std::unique_ptr<const native::Encoder> adapt_encoder(std::unique_ptr<const Model> model) {
   if (model->is_tagger()) {
     return std::make_unique<LabelAdapter>(std::move(model));
   }
   return std::make_unique<MemoryAdapter>(std::move(model));
+}
+
+}  // namespace
+
+std::unique_ptr<const Searcher> make_adapted_searcher(const SearcherSetup& setup) {
+  const Registry registry(setup.options.plugins);
+  auto model = std::make_unique<Model>(setup.info, registry);
+  restore(setup.weights, state_of(*model));
+  model->eval();
+  layers::tune(*model, cpu_precision(setup.options));
+  return std::make_unique<CpuSearcher>(CheckedEncoder(setup.info, adapt_encoder(std::move(model))),
+                                       setup.info, registry.find(setup.info.plugin),
+                                       view_weights(setup.weights, cpu_precision(setup.options)));
 }
 
 }  // namespace espalier

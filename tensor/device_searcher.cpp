@@ -1,11 +1,9 @@
-#include "tensor/device_searcher.h"
-
 #include <torch/utils.h>
 #include <shared_mutex>
 
 #include "decoder/cuda/device_search.h"
 #include "layers/one_thread.h"
-#include "tensor/tensor_searcher.h"
+#include "tensor/searchers.h"
 
 namespace espalier {
 namespace {

@@ -30,10 +30,12 @@ struct WordDropout {
   double chance(int count) const { return share + ((1 - share) * rare / (rare + count)); }
 };
 
-inline Batch pointers_to(const std::vector<Example>& examples) {
-  Batch all;
-  for (const Example& example : examples) {
-    all.push_back(&example);
+template <typename Item>
+std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
+  std::vector<const Item*> all;
+  all.reserve(items.size());
+  for (const Item& item : items) {
+    all.push_back(&item);
   }
   return all;
 }

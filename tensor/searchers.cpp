@@ -1,27 +1,16 @@
-// The searchers that libespalier asks of libespalier_torch.
+#include "tensor/searchers.h"
+
+#include <torch/utils.h>
 
 #include "decoder/cuda/accelerator.h"
+#include "decoder/labels/label_search.h"
+#include "decoder/torch/tensor_scorer.h"
 #include "engine/cpu_searcher.h"
 #include "layers/one_thread.h"
-#include "tensor/adapters.h"
-#include "tensor/device_searcher.h"
 #include "tensor/state_dict.h"
-#include "tensor/tensor_searcher.h"
 
 namespace espalier {
 namespace {
-
-/// The plugin's libtorch module on tuned layers, and the native decoder.
-std::unique_ptr<const Searcher> make_adapted_searcher(const SearcherSetup& setup) {
-  const Registry registry(setup.options.plugins);
-  auto model = std::make_unique<Model>(setup.info, registry);
-  restore(setup.weights, state_of(*model));
-  model->eval();
-  layers::tune(*model, cpu_precision(setup.options));
-  return std::make_unique<CpuSearcher>(CheckedEncoder(setup.info, adapt_encoder(std::move(model))),
-                                       setup.info, registry.find(setup.info.plugin),
-                                       view_weights(setup.weights, cpu_precision(setup.options)));
-}
 
 std::unique_ptr<const Searcher> make_torch_searcher(const SearcherSetup& setup) try {
   const cpu::OneThread alone;
@@ -37,5 +26,42 @@ std::unique_ptr<const Searcher> make_torch_searcher(const SearcherSetup& setup) 
 }  // namespace
 
 extern "C" const TorchSearchers espalier_torch_searchers = {make_torch_searcher};
+
+TensorSearcher::TensorSearcher(const SearcherSetup& setup)
+    : model_(setup.info, Registry(setup.options.plugins),
+             setup.accelerator == nullptr ? torch::kCPU : setup.accelerator->device()) {
+  restore(setup.weights, state_of(model_));
+  model_.eval();
+  const torch::InferenceMode no_gradients;
+  preparation_ = model_.prepare_for_parsing();
+}
+
+bool TensorSearcher::fits(int count, int tokens, int /*beam*/) const {
+  return fits_in_cache(count, tokens, items_vary());
+}
+
+std::vector<SearchResult> TensorSearcher::search(Utterances batch, std::span<const Masks> masks,
+                                                 const SearchOptions& options) const try {
+  const cpu::OneThread alone;
+  const torch::InferenceMode no_gradients;
+  return search(model_.tokenize(batch), masks, options);
+} catch (const c10::Error& error) {
+  cuda::rethrow(error);
+}
+
+std::vector<SearchResult> TensorSearcher::search(TokenBatch batch, std::span<const Masks> masks,
+                                                 const SearchOptions& options) const {
+  if (!model_.is_tagger()) {
+    const EncodedBatch encoded = read(std::move(batch));
+    return espalier::search(masks, *make_tensor_scorer(model_.network(), encoded), options);
+  }
+  std::vector<native::Segment> texts;
+  for (int first = 0; const std::vector<TokenText>& tokens : batch.tokens) {
+    first += texts.emplace_back(first, static_cast<int>(tokens.size())).count;
+  }
+  const Labelling logits = model_.label(std::move(batch), preparation_);
+  return search_logits(model_.labels(), {unpad(logits.tags, texts), to_rows(logits.utterance)},
+                       masks, options);
+}
 
 }  // namespace espalier

@@ -1,12 +1,10 @@
-#include "training/cross_validation.h"
-
-#include <fmt/format.h>
 #include <cstdlib>
 
 #include "corpus/formats/inline_rows.h"
 #include "corpus/induce.h"
 #include "evaluation/folds.h"
 #include "ontology/narrow.h"
+#include "training/entry_points.h"
 
 namespace espalier {
 namespace {

@@ -9,22 +9,14 @@
 namespace espalier {
 namespace {
 
-/// What stands for each row of one of a model's weights along one dimension.
-class KeyIndex {
- public:
-  explicit KeyIndex(const Model& model) : declared_(model.row_keys()) {}
-
-  /// Null if the model does not say.
-  const std::vector<std::string>* find(const torch::Tensor& weight, std::int64_t dimension) const {
-    const auto found = std::ranges::find_if(declared_, [&](const RowKeys& rows) {
-      return rows.weight.is_same(weight) && rows.dimension == dimension;
-    });
-    return found == declared_.end() ? nullptr : &found->keys;
-  }
-
- private:
-  std::vector<RowKeys> declared_;
-};
+/// What stands for each row of `weight` along one dimension. Null if its model does not say.
+const std::vector<std::string>* keys_along(const std::vector<RowKeys>& declared,
+                                           const torch::Tensor& weight, std::int64_t dimension) {
+  const auto found = std::ranges::find_if(declared, [&](const RowKeys& rows) {
+    return rows.weight.is_same(weight) && rows.dimension == dimension;
+  });
+  return found == declared.end() ? nullptr : &found->keys;
+}
 
 /// For each of `keys`, its place among `earlier`, or -1.
 torch::Tensor places_among(const std::vector<std::string>& earlier,
@@ -46,8 +38,8 @@ torch::Tensor places_among(const std::vector<std::string>& earlier,
 
 void inherit(const Model& earlier, const Model& model) {
   const torch::NoGradGuard no_gradients;
-  const KeyIndex old_keys(earlier);
-  const KeyIndex new_keys(model);
+  const std::vector<RowKeys> old_keys = earlier.row_keys();
+  const std::vector<RowKeys> new_keys = model.row_keys();
   const NamedTensors learnt = state_of(earlier);
   for (const auto& [name, weight] : state_of(model)) {
     const auto found = learnt.find(name);
@@ -57,8 +49,8 @@ void inherit(const Model& earlier, const Model& model) {
     torch::Tensor moved = found->second;
     auto known = torch::ones({}, torch::kBool).view(std::vector<std::int64_t>(weight.dim(), 1));
     for (std::int64_t dimension = 0; dimension < weight.dim(); ++dimension) {
-      const auto* from = old_keys.find(found->second, dimension);
-      const auto* to = new_keys.find(weight, dimension);
+      const auto* from = keys_along(old_keys, found->second, dimension);
+      const auto* to = keys_along(new_keys, weight, dimension);
       torch::Tensor places = torch::arange(weight.size(dimension));
       if (from != nullptr && to != nullptr) {
         places = places_among(*from, *to);

@@ -70,16 +70,6 @@ bool joins_requests(const std::vector<Record>& located, double compose) {
          });
 }
 
-std::vector<std::string> phrase_messages(const Phrases& phrases) {
-  if (phrases.has_words()) {
-    return {};
-  }
-  return {fmt::format(
-      "there are no phrases for the language {}, so requests are joined by punctuation alone, and "
-      "no negations or corrections are made; --phrases supplies some",
-      phrases.language())};
-}
-
 /// Takes that `share` of the distinct texts out of `rows`, if there are enough to tell
 /// anything by.
 std::vector<Record> hold_out(std::vector<Record>& rows, double share, std::uint64_t seed) {
@@ -185,7 +175,12 @@ class Planner {
     sources_ =
         SyntheticSources::take_from(info_, config_.augment, rows_,
                                     Phrases(language_of(info_.ontology, spoken), options_.phrases));
-    std::ranges::move(phrase_messages(sources_.phrases), std::back_inserter(messages_));
+    if (!sources_.phrases.has_words()) {
+      messages_.push_back(fmt::format(
+          "there are no phrases for the language {}, so requests are joined by punctuation alone, "
+          "and no negations or corrections are made; --phrases supplies some",
+          sources_.phrases.language()));
+    }
     const std::size_t given = rows_.size();
     std::ranges::move(std::exchange(sources_.template_sample, {}), std::back_inserter(rows_));
     located_ = locate_and_learn_edges(rows_, config_, info_, problems_);

@@ -1,10 +1,9 @@
-#include "training/preview.h"
-
 #include <algorithm>
 #include <map>
 
 #include "augment/sample.h"
 #include "training/plan.h"
+#include "training/trainer.h"
 
 namespace espalier {
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <algorithm>
-#include <set>
 
 #include "augment/blend.h"
 #include "augment/sample.h"

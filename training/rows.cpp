@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "augment/edit.h"
 #include "corpus/builtin_entities.h"
 #include "corpus/formats/inline_rows.h"
 #include "corpus/locate.h"
@@ -44,11 +45,9 @@ std::optional<Record> locate_one(Record record, const Validator& plain, const Gr
 /// Whether `word` of a template's row has the edge of a value within it.
 bool is_drawn_compound(const Record& record, Offsets word) {
   const auto is_within = [&](int edge) { return word.start < edge && edge < word.end; };
-  bool cut = false;
-  for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
-    cut |= slot.offsets && (is_within(slot.offsets->start) || is_within(slot.offsets->end));
-  });
-  return cut && record.source == RowSource::from_template;
+  const auto cuts = [&](Offsets said) { return is_within(said.start) || is_within(said.end); };
+  return record.source == RowSource::from_template &&
+         std::ranges::any_of(said_spans(record.frame), cuts);
 }
 
 }  // namespace
@@ -119,12 +118,7 @@ std::vector<LabelledText> labelled_texts(const std::vector<Record>& records) {
   std::vector<LabelledText> texts;
   texts.reserve(records.size());
   for (const Record& record : records) {
-    std::vector<Offsets>& spans = texts.emplace_back(record.input).spans;
-    for_each_slot(record.frame, [&](const Domain&, const Intent&, const Slot& slot) {
-      if (slot.offsets) {
-        spans.push_back(*slot.offsets);
-      }
-    });
+    texts.emplace_back(record.input, said_spans(record.frame));
   }
   return texts;
 }

@@ -1,7 +1,6 @@
 #include "training/selection.h"
 
 #include "engine/engine.h"
-#include "evaluation/accuracy.h"
 #include "records/row_request.h"
 
 namespace espalier {

@@ -82,4 +82,9 @@ inline std::filesystem::path checkpoint_of(const std::filesystem::path& out) {
 void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOptions options,
            TrainingObserver& observer);
 
+/// At most `count` of the rows that the first epoch of `train` would make, with the kinds taking
+/// turns. Throws as `train` does.
+std::vector<Record> preview(const std::vector<Record>& rows, TrainingOptions options,
+                            std::size_t count, TrainingObserver& observer);
+
 }  // namespace espalier

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <random>
-#include <set>
 #include <utility>
 
 #include "augment/compose.h"
@@ -182,10 +181,7 @@ Epoch TrainingData::draw_epoch(std::mt19937_64& random) {
     }
   }
 
-  std::vector<const Record*> parts;
-  std::ranges::transform(epoch.rows, std::back_inserter(parts),
-                         [](const Record& row) { return &row; });
-  const Composer composer(parts, phrases_);
+  const Composer composer(pointers_to(epoch.rows), phrases_);
   std::vector<Record> joined(
       composer.empty() ? 0 : std::llround(config_.compose * static_cast<double>(size())));
   std::ranges::generate(joined, [&] {

@@ -19,9 +19,9 @@ bool is_same_word(const SpokenWord& one, const SpokenWord& other) {
          one.offsets.end - one.offsets.start == other.offsets.end - other.offsets.start;
 }
 
-/// Moves `slot` to where its words went. Returns whether they went anywhere.
-bool move_slot(Slot& slot, const Excerpts& source, const Placements& placements) {
-  const Offsets said = slot.offsets.value_or(Offsets{});
+/// Where the words at `said` went, if anywhere.
+std::optional<Offsets> placed_at(Offsets said, const Excerpts& source,
+                                 const Placements& placements) {
   std::optional<int> shift;
   for (const auto& [name, range] : source.ranges) {
     const auto placed = placements.find(name);
@@ -35,22 +35,21 @@ bool move_slot(Slot& slot, const Excerpts& source, const Placements& placements)
       shift = std::max(shift.value_or(placed->second.start - start), placed->second.start - start);
     }
   }
-  if (shift) {
-    slot.offsets = {said.start + *shift, said.end + *shift};
-  }
-  return shift.has_value();
+  return shift ? std::optional(Offsets{said.start + *shift, said.end + *shift}) : std::nullopt;
 }
 
 bool add_intent(const Excerpts& source, const Placements& placements, Record& row) {
   const Sentence& sentence = *source.sentence;
   Intent intent = sentence.intent();
   for (Slot& slot : intent.slots) {
-    if (slot.offsets && !move_slot(slot, source, placements)) {
+    if (!slot.offsets) {
+      continue;
+    }
+    slot.offsets = placed_at(*slot.offsets, source, placements);
+    if (!slot.offsets) {
       return false;
     }
-    if (slot.offsets) {
-      (slot.raw ? *slot.raw : slot.value) = text_at(row.input, *slot.offsets);
-    }
+    (slot.raw ? *slot.raw : slot.value) = text_at(row.input, *slot.offsets);
   }
   if (source.adds_values) {
     std::vector<Slot>& slots = row.frame.domains.back().intents.back().slots;
@@ -139,8 +138,8 @@ std::optional<Plan> align(std::span<const Sentence* const> sentences, const Lexi
 }
 
 std::optional<SyntheticRow> realize(const Plan& plan, const Template& wording,
-                                    const Phrases& phrases, const Lexicon& lexicon,
-                                    std::mt19937_64& random) {
+                                    const Lexicon& lexicon, std::mt19937_64& random) {
+  const Phrases& phrases = lexicon.phrases;
   Placements placements;
   std::vector<Offsets> filled;
   bool complete = true;

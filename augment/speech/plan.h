@@ -42,7 +42,6 @@ struct SyntheticRow {
 /// One of the sentences of `wording`, perhaps after a lead-in. Nothing if it has a placeholder that
 /// `plan` lacks, or leaves out the words of a slot that is meant.
 std::optional<SyntheticRow> realize(const Plan& plan, const Template& wording,
-                                    const Phrases& phrases, const Lexicon& lexicon,
-                                    std::mt19937_64& random);
+                                    const Lexicon& lexicon, std::mt19937_64& random);
 
 }  // namespace espalier

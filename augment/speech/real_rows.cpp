@@ -21,10 +21,6 @@ struct Frequency {
   double share() const { return static_cast<double>(with) / std::max(all, 1); }
 };
 
-std::array<std::string, 3> slot_names(const Sentence& sentence, const Slot& slot) {
-  return {sentence.domain().name, sentence.intent().name, slot.name};
-}
-
 }  // namespace
 
 RealRows::RealRows(const std::vector<Record>& rows, const std::vector<Sentence>& sentences,
@@ -53,17 +49,12 @@ RealRows::RealRows(const std::vector<Record>& rows, const std::vector<Sentence>&
     }
   }
   for (const auto& [names, joined] : conjunctions) {
-    if (find_slot(ontology, names[0], names[1], names[2])->repeated) {
-      repeated_.insert(names);
-    }
-    if (joined.share() > 0.02) {
-      with_conjunctions_.insert(names);
-    }
+    const bool repeated = find_slot(ontology, names[0], names[1], names[2])->repeated;
+    traits_[names] = {.repeated = repeated,
+                      .takes_several = repeated || joined.share() > 0.02,
+                      .has_long_values = long_values[names].share() > 0.05};
     if (questions[{names[0], names[1]}].share() > 0.25) {
       asked_about_[names[0]].insert(names[2]);
-    }
-    if (long_values[names].share() > 0.05) {
-      with_long_values_.insert(names);
     }
   }
 }
@@ -110,16 +101,8 @@ bool RealRows::has_questions(const Sentence& like) const {
          (like.intent().slots.empty() || std::ranges::any_of(like.intent().slots, is_asked_about));
 }
 
-bool RealRows::takes_several(const Sentence& sentence, const Slot& slot) const {
-  return is_repeated(sentence, slot) || with_conjunctions_.contains(slot_names(sentence, slot));
-}
-
-bool RealRows::is_repeated(const Sentence& sentence, const Slot& slot) const {
-  return repeated_.contains(slot_names(sentence, slot));
-}
-
-bool RealRows::has_long_values(const Sentence& sentence, const Slot& slot) const {
-  return with_long_values_.contains(slot_names(sentence, slot));
+const RealRows::SlotTraits& RealRows::traits(const Sentence& sentence, const Slot& slot) const {
+  return traits_.at({sentence.domain().name, sentence.intent().name, slot.name});
 }
 
 }  // namespace espalier

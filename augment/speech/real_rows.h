@@ -32,14 +32,18 @@ class RealRows {
   /// Whether the domain of `like` has an intent for questions about the same slots.
   bool has_questions(const Sentence& like) const;
 
-  /// Whether "this and that" would belong to one intent as the words of `slot`: it can be repeated,
-  /// or its values have conjunctions in them.
-  bool takes_several(const Sentence& sentence, const Slot& slot) const;
+  /// How the rows use one slot of one intent.
+  struct SlotTraits {
+    bool repeated;
+    /// Whether "this and that" would belong to one intent as its words: it can be repeated, or its
+    /// values have conjunctions in them.
+    bool takes_several;
+    /// Whether it often holds a phrase of five words or more, as a message does.
+    bool has_long_values;
+  };
 
-  bool is_repeated(const Sentence& sentence, const Slot& slot) const;
-
-  /// Whether `slot` often holds a phrase of five words or more, as a message does.
-  bool has_long_values(const Sentence& sentence, const Slot& slot) const;
+  /// Of a slot that was said in the first intent of `sentence`.
+  const SlotTraits& traits(const Sentence& sentence, const Slot& slot) const;
 
  private:
   /// A domain's, an intent's and a slot's.
@@ -61,9 +65,7 @@ class RealRows {
   std::map<std::pair<std::string, std::string>, Uses> uses_;
   /// By domain, the slots of the intents whose rows are often questions.
   std::map<std::string, std::set<std::string>> asked_about_;
-  std::set<SlotNames> repeated_;
-  std::set<SlotNames> with_conjunctions_;
-  std::set<SlotNames> with_long_values_;
+  std::map<SlotNames, SlotTraits> traits_;
 };
 
 }  // namespace espalier

@@ -4,21 +4,17 @@
 #include <algorithm>
 
 #include "augment/edit.h"
-#include "augment/expand.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 #include "text/utterance.h"
 
 namespace espalier {
 namespace {
 
 bool has_slot_at(const Frame& frame, Offsets offsets) {
-  bool found = false;
-  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
-    found |= slot.offsets && slot.offsets->start < offsets.end && offsets.start < slot.offsets->end;
+  return std::ranges::any_of(said_spans(frame), [&](Offsets said) {
+    return said.start < offsets.end && offsets.start < said.end;
   });
-  return found;
 }
 
 }  // namespace
@@ -86,16 +82,6 @@ bool WordList::is_among(std::span<const SpokenWord> words) const {
   }
   return !words.empty();
 }
-
-Lexicon::Lexicon(const Phrases& phrases)
-    : lead_in(phrases, "lead_in"),
-      sign_off(phrases, "sign_off"),
-      question_start(phrases, "question_start"),
-      question_end(phrases, "question_end"),
-      statement_start(phrases, "statement_start"),
-      article(phrases, "article"),
-      conjunction(phrases, "conjunction"),
-      universal(phrases, "universal") {}
 
 Sentence::Sentence(Record row, const Lexicon& lexicon)
     : record(std::move(row)),

@@ -52,16 +52,16 @@ class WordList {
 
 /// The words by which sentences are told apart and cut up.
 struct Lexicon {
-  explicit Lexicon(const Phrases& phrases);
-
-  WordList lead_in;
-  WordList sign_off;
-  WordList question_start;
-  WordList question_end;
-  WordList statement_start;
-  WordList article;
-  WordList conjunction;
-  WordList universal;
+  /// They must outlive it.
+  const Phrases& phrases;
+  WordList lead_in{phrases, "lead_in"};
+  WordList sign_off{phrases, "sign_off"};
+  WordList question_start{phrases, "question_start"};
+  WordList question_end{phrases, "question_end"};
+  WordList statement_start{phrases, "statement_start"};
+  WordList article{phrases, "article"};
+  WordList conjunction{phrases, "conjunction"};
+  WordList universal{phrases, "universal"};
 };
 
 /// A located row, as the words that are left without "please", "can you" and their like.

@@ -60,7 +60,7 @@ struct SpeechGenerator::Kind {
 SpeechGenerator::SpeechGenerator(const std::vector<Record>& located, const Ontology& ontology,
                                  Phrases phrases)
     : phrases_(std::move(phrases)),
-      lexicon_(phrases_),
+      lexicon_{phrases_},
       sentences_(sentences_of(located, lexicon_)),
       partners_(sentences_, lexicon_),
       real_(located, sentences_, ontology, lexicon_) {}
@@ -103,7 +103,7 @@ std::optional<Record> SpeechGenerator::try_once(const Kind& kind, std::mt19937_6
   if (!sketch || wording == nullptr) {
     return std::nullopt;
   }
-  std::optional<SyntheticRow> made = realize(sketch->plan, *wording, phrases_, lexicon_, random);
+  std::optional<SyntheticRow> made = realize(sketch->plan, *wording, lexicon_, random);
   if (!made || contradicts_real_rows(*made, *sketch)) {
     return std::nullopt;
   }
@@ -128,7 +128,7 @@ bool SpeechGenerator::contradicts_real_rows(const SyntheticRow& made, const Sket
 std::set<std::string> SpeechGenerator::single_slots_of(const Excerpts& aligned) const {
   std::set<std::string> names;
   for (const Slot* slot : aligned.sentence->slots_in(own_words(aligned))) {
-    if (!real_.takes_several(*aligned.sentence, *slot)) {
+    if (!real_.traits(*aligned.sentence, *slot).takes_several) {
       names.insert(slot->name);
     }
   }
@@ -196,7 +196,7 @@ std::optional<Plan> SpeechGenerator::on_one_object(const Sentence& lead,
   const Slot& slot = *pick(slots, random);
   WordRange object = lead.words_of(slot);
   // A value of which there can be several mostly describes the next word: "the rear seat".
-  object.past += real_.takes_several(lead, slot) ? 1 : 0;
+  object.past += real_.traits(lead, slot).takes_several ? 1 : 0;
   if (object.past > lead.size() || lexicon_.conjunction.at_end_of(lead[object]) > 0) {
     return std::nullopt;
   }
@@ -207,7 +207,7 @@ auto SpeechGenerator::repeated_value(Plan plan) const -> Draft {
   std::set<std::string> names;
   for (Excerpts& each : plan) {
     const std::vector<const Slot*> own = each.sentence->slots_in(own_words(each));
-    if (own.size() != 1 || !real_.is_repeated(*each.sentence, *own.front()) ||
+    if (own.size() != 1 || !real_.traits(*each.sentence, *own.front()).repeated ||
         each.sentence->words_of(*own.front()).past != own_words(each).past) {
       return std::nullopt;
     }
@@ -316,7 +316,7 @@ auto SpeechGenerator::disfluency(const Sentence& lead, std::mt19937_64& random) 
 auto SpeechGenerator::aside(const Sentence& lead, std::mt19937_64& /*random*/) -> Draft {
   // What follows a message or a task is more of it.
   const auto ends_it = [&](const Slot* slot) {
-    return lead.words_of(*slot).past == lead.size() && real_.has_long_values(lead, *slot);
+    return lead.words_of(*slot).past == lead.size() && real_.traits(lead, *slot).has_long_values;
   };
   return std::ranges::any_of(lead.slots_in({0, lead.size()}), ends_it)
              ? std::nullopt

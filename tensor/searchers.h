@@ -3,6 +3,7 @@
 #include "engine/searcher.h"
 #include "tensor/model.h"
 
+// The searchers that libespalier asks of libespalier_torch.
 namespace espalier {
 
 /// The tensor back end: the modules that training uses score, on the CPU or on an accelerator, and
@@ -31,5 +32,12 @@ class TensorSearcher final : public Searcher {
   Model model_;
   Preparation preparation_;
 };
+
+/// Either back end on `setup.accelerator`, which must not be null.
+std::unique_ptr<const Searcher> make_device_searcher(const SearcherSetup& setup);
+
+/// The plugin's libtorch module on tuned layers, behind the native interface, and the native
+/// decoder. This is how a plugin that has no native entry point joins the tuned back end.
+std::unique_ptr<const Searcher> make_adapted_searcher(const SearcherSetup& setup);
 
 }  // namespace espalier

@@ -3,11 +3,15 @@
 #include <cstddef>
 #include <string>
 
+#include "espalier/parser.h"
 #include "evaluation/comparison.h"
 #include "evaluation/evaluation.h"
 
-// The ways in which `eval` writes an evaluation.
+// The ways in which the commands write a parse or an evaluation.
 namespace espalier::cli {
+
+/// `parse` drawn under `input`, for a terminal. No control character of a user's is left in it.
+std::string draw_tree(const std::string& input, const Parse& parse);
 
 /// Tables for a terminal, with the summary last.
 std::string as_text(const Evaluation& evaluation);
