@@ -26,7 +26,7 @@ Devices::Devices(const ModelInfo& info, const StoredTensors& weights, const Pars
     offload_ = Offload::untried;
     model_ = std::make_unique<Model>(info, weights, options);
     if (placement_.patience < Seconds::zero()) {
-      try_gpu(*model_);
+      try_gpu();
     }
   }
 }
@@ -43,21 +43,21 @@ const Searcher& Devices::choose(std::size_t utterances,
     lock.lock();
     placement_.patience -= estimate;
     if (offload_ == Offload::untried && placement_.patience <= Seconds::zero()) {
-      try_gpu(*model_);
+      try_gpu();
     }
   }
   return offload_ == Offload::running ? *gpu_ : *home_;
 }
 
-void Devices::try_gpu(const Model& model) try {
-  if (model.options.precision == Precision::int8) {
+void Devices::try_gpu() try {
+  if (model_->options.precision == Precision::int8) {
     throw Error("int8 runs only on the CPU");
   }
   const auto [accelerator, description] = placement_.find_gpu();
   if (accelerator == nullptr) {
     throw Error(description);
   }
-  gpu_ = make_searcher({model.info, model.weights, model.options, accelerator});
+  gpu_ = make_searcher({model_->info, model_->weights, model_->options, accelerator});
   about_gpu_ = description;
   offload_ = Offload::running;
 } catch (const std::exception& error) {

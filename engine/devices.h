@@ -61,7 +61,7 @@ class Devices {
   };
 
   /// Needs the lock.
-  void try_gpu(const Model& model);
+  void try_gpu();
 
   std::unique_ptr<const Searcher> home_;
   mutable std::mutex mutex_;

@@ -1,12 +1,13 @@
 #include "engine/engine.h"
 
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <deque>
 #include <mutex>
 
 #include "engine/choices.h"
-#include "engine/share_out.h"
+#include "engine/task_scope.h"
 #include "records/options_json.h"
 
 namespace espalier {
@@ -44,10 +45,23 @@ class RequestPreparer {
   std::deque<PreparedRequest> prepared_;
 };
 
+/// Calls `work` with each number below `count`, on the threads of the caller's arena. A failure
+/// elsewhere in the arena cancels none of the calls, which would leave their results looking blank.
+void share_out(std::size_t count, const auto& work) {
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  const auto task = [&](std::size_t number) {
+    const TaskScope scope;
+    work(number);
+  };
+  tbb::this_task_arena::isolate([&] {
+    const TaskScope scope;
+    tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner(), own);
+  });
+}
+
 /// Calls `work` for each batch of `prepared`.
-template <typename Work>
 void for_each_batch(std::vector<const PreparedRequest*> prepared, const Searcher& searcher,
-                    int threads, const Work& work) {
+                    int threads, const auto& work) {
   const std::vector<PreparedRequests> batches = cut_into_batches(prepared, searcher, threads);
   // A GPU's batches are mostly few and large. If those were shared, this thread would sit idle
   // while another finished one.
@@ -59,9 +73,8 @@ void for_each_batch(std::vector<const PreparedRequest*> prepared, const Searcher
 }
 
 /// Models, options and texts differ a hundredfold in cost, so a few of the requests are timed.
-template <typename Work>
 Seconds estimate_time(PreparedRequests prepared, const Searcher& searcher, int threads,
-                      const Work& work) {
+                      const auto& work) {
   constexpr std::size_t sample = Devices::fewest_to_offload / 4;
   const auto began = std::chrono::steady_clock::now();
   for_each_batch({prepared.begin(), prepared.begin() + sample}, searcher, 1, work);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "grammar/walk.h"
+#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -20,13 +21,11 @@ FirstChoice read_first_choice(const PreparedRequest& request, const Found& found
   const Walk& walk = found.result.walks.front();
   Frame frame = frame_in(walk, request, found, clock);
   int index = 0;
-  for (Domain& domain : frame.domains) {
-    for (Intent& intent : domain.intents) {
-      if (index++ == walk.placeholder) {
-        intent.name.clear();
-      }
+  for_each_intent(frame, [&](const Domain& /*domain*/, Intent& intent) {
+    if (index++ == walk.placeholder) {
+      intent.name.clear();
     }
-  }
+  });
   return {std::move(frame), walk.malformed};
 }
 
@@ -40,12 +39,10 @@ Parse Readout::operator()(const PreparedRequest& request, const Found& found,
                     std::min(of_frames(walk.probability), unclaimed), walk.truncated};
     unclaimed -= reading.confidence;
     auto probability = walk.intent_probabilities.begin();
-    for (Domain& domain : reading.frame.domains) {
-      for (Intent& intent : domain.intents) {
-        // An intent is right whenever its frame is.
-        intent.confidence = std::max(of_intents(*probability++), reading.confidence);
-      }
-    }
+    for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
+      // An intent is right whenever its frame is.
+      intent.confidence = std::max(of_intents(*probability++), reading.confidence);
+    });
     return reading;
   };
   Reading best = reading_of(result.walks.front());

@@ -18,8 +18,6 @@ class RequestLists {
   /// `below` are the ontology's, and must outlive it.
   RequestLists(const CompiledLists& below, Lists lists) : below_(below), lists_(std::move(lists)) {}
 
-  const Lists& lists() const { return lists_; }
-
   /// An overlay that matches in `text` just what the whole lists would. Throws InputError if `text`
   /// or an entry is not UTF-8.
   CompiledLists::Shared overlay_for(const std::string& text) const;

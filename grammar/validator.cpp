@@ -79,9 +79,18 @@ class Validator::Findings {
   }
 
   /// Of the current node, or with `key` such as ".slots", of that part of it.
-  const Violation& add(Violation violation, const char* key = "") {
+  void add(Violation violation, const char* key = "") {
     violation.path = path_.print() + key;
-    return all.emplace_back(std::move(violation));
+    all.push_back(std::move(violation));
+  }
+
+  /// Of a `name` that none of `specs` has. Returns the one that was probably meant, or null.
+  template <typename Spec>
+  const Spec* add_unknown(const char* code, const std::string& cause, const std::string& name,
+                          const std::vector<Spec>& specs) {
+    add(perhaps_a_slip(code, cause, name, names_of(specs)));
+    const std::optional<std::string>& meant = all.back().meant;
+    return meant ? find_named(specs, *meant) : nullptr;
   }
 
  private:
@@ -156,12 +165,8 @@ std::vector<Violation> Validator::check(const Frame& frame,
 void Validator::check_domain(const Domain& domain, const Utterance* input, Findings& found) const {
   const DomainSpec* spec = find_named(ontology_->domains, domain.name);
   if (spec == nullptr) {
-    const std::optional<std::string> meant =
-        found
-            .add(perhaps_a_slip("unknown_domain", "there is no domain " + quote(domain.name),
-                                domain.name, names_of(ontology_->domains)))
-            .meant;
-    spec = meant ? find_named(ontology_->domains, *meant) : nullptr;
+    spec = found.add_unknown("unknown_domain", "there is no domain " + quote(domain.name),
+                             domain.name, ontology_->domains);
   }
   if (domain.intents.empty()) {
     found.add({"empty_domain", fmt::format("domain {} has no intent", quote(domain.name))},
@@ -199,9 +204,7 @@ const IntentSpec* Validator::find_intent(const std::string& name, const DomainSp
     found.add({"unknown_intent", cause});
     return nullptr;
   }
-  const std::optional<std::string> meant =
-      found.add(perhaps_a_slip("unknown_intent", cause, name, names_of(domain->intents))).meant;
-  return meant ? find_named(domain->intents, *meant) : nullptr;
+  return found.add_unknown("unknown_intent", cause, name, domain->intents);
 }
 
 /// Without `spec`, only offsets can be checked.
@@ -213,9 +216,7 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     if (spec != nullptr && slot_spec == nullptr) {
       const std::string cause =
           fmt::format("intent {} has no slot {}", quote(spec->name), quote(slot.name));
-      const std::optional<std::string> meant =
-          found.add(perhaps_a_slip("unknown_slot", cause, slot.name, names_of(spec->slots))).meant;
-      slot_spec = meant ? find_named(spec->slots, *meant) : nullptr;
+      slot_spec = found.add_unknown("unknown_slot", cause, slot.name, spec->slots);
     }
     const auto misplaced = check_offsets(slot, input);
     if (misplaced) {

@@ -9,6 +9,7 @@
 
 #include "io/quoting.h"
 #include "io/strings.h"
+#include "io/suggestions.h"
 
 namespace espalier::cpu {
 namespace {
@@ -68,9 +69,7 @@ InstructionSet& chosen() {
 }  // namespace
 
 std::vector<std::string> instruction_sets() {
-  std::vector<std::string> names;
-  std::ranges::transform(all_sets(), std::back_inserter(names), &InstructionSet::name);
-  return names;
+  return names_of(all_sets());
 }
 
 std::string instruction_set() {

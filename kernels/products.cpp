@@ -238,30 +238,13 @@ HWY_INLINE void multiply_strips(const Product& product, int column = 0) {
   }
 }
 
-void multiply(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  multiply_strips<fp32>({a.data,
-                         a.stride,
-                         1,
-                         nullptr,
-                         {.words = b.data},
-                         b.stride,
-                         Panels::width,
-                         b.rows,
-                         out,
-                         epilogue});
-}
-
-void multiply_transposed(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  multiply_strips<fp32>({a.data,
-                         1,
-                         a.stride,
-                         nullptr,
-                         {.words = b.data},
-                         b.stride,
-                         Panels::width,
-                         b.rows,
-                         out,
-                         epilogue});
+void multiply_floats(ConstMatrix a, bool a_is_transposed, ConstMatrix b, Matrix out,
+                     const Epilogue& epilogue) {
+  const std::ptrdiff_t left_row = a_is_transposed ? 1 : a.stride;
+  const std::ptrdiff_t left_step = a_is_transposed ? a.stride : 1;
+  const Panels right{.words = b.data};
+  multiply_strips<fp32>({a.data, left_row, left_step, nullptr, right, b.stride, Panels::width,
+                         b.rows, out, epilogue});
 }
 
 void pack_bf16(ConstMatrix b, float* words) {
@@ -390,17 +373,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace espalier::cpu {
 
-HWY_EXPORT(multiply);
-HWY_EXPORT(multiply_transposed);
+HWY_EXPORT(multiply_floats);
 HWY_EXPORT(pack_bf16);
 HWY_EXPORT(multiply_packed);
 
 void multiply(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  HWY_DYNAMIC_DISPATCH(multiply)(a, b, out, epilogue);
+  HWY_DYNAMIC_DISPATCH(multiply_floats)(a, /*a_is_transposed=*/false, b, out, epilogue);
 }
 
 void multiply_transposed(ConstMatrix a, ConstMatrix b, Matrix out, const Epilogue& epilogue) {
-  HWY_DYNAMIC_DISPATCH(multiply_transposed)(a, b, out, epilogue);
+  HWY_DYNAMIC_DISPATCH(multiply_floats)(a, /*a_is_transposed=*/true, b, out, epilogue);
 }
 
 void pack_bf16(ConstMatrix b, float* words) {

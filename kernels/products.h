@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "espalier/precision.h"
 #include "kernels/matrix.h"
 

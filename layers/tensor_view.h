@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
-#include <span>
 
 #include "kernels/matrix.h"
 

@@ -3,11 +3,9 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 
 #include "espalier/error.h"
 #include "io/limits.h"
-#include "server/connection.h"
 
 namespace espalier::server {
 namespace {
@@ -28,143 +26,113 @@ std::size_t make_room_for_connections() {
 
 }  // namespace
 
-class Listener::Loop {
- public:
-  /// Returns the port. Throws Error.
-  int listen(const std::string& host, int port) {
-    boost::system::error_code error;
-    const auto found = tcp::resolver(io_).resolve(host, std::to_string(port),
-                                                  tcp::resolver::numeric_service, error);
-    if (error) {
-      throw Error("there is no such host");
-    }
-    // A name such as localhost may have an address of a kind that this machine lacks.
-    for (const auto& address : found) {
-      if (error = bind(address.endpoint()); !error) {
-        return acceptor_.local_endpoint().port();
-      }
-    }
-    throw Error(error.message());
+Listener::Listener(const std::string& host, int port)
+    : most_connections_(make_room_for_connections()) {
+  const std::string name = host.find(':') == std::string::npos ? host : '[' + host + ']';
+  boost::system::error_code error;
+  const auto found =
+      tcp::resolver(io_).resolve(host, std::to_string(port), tcp::resolver::numeric_service, error);
+  if (error) {
+    throw Error(fmt::format("cannot listen on {}:{}: there is no such host", name, port));
   }
-
-  void run(Handler& handler, const Timeouts& timeouts) {
-    all_ = std::make_unique<Connections>(handler, timeouts);
-    tick();
-    while (!io_.stopped()) {
-      try {
-        io_.run();
-      } catch (const std::bad_alloc&) {
-        // The connection that it happened to has been closed, or is left to a timeout.
-        spdlog::error("there is not enough memory for a connection");
-      }
-    }
-  }
-
-  void drain() {
-    boost::asio::post(io_, [this] {
-      accept_all();
-      acceptor_.close();
-      all_->stopping_since = Clock::now();
-    });
-  }
-
- private:
-  boost::system::error_code bind(const tcp::endpoint& address) try {
-    acceptor_ = Acceptor(io_.get_executor(), address, /*reuse_addr=*/true);
-    acceptor_.non_blocking(true);
-    return {};
-  } catch (const boost::system::system_error& error) {
-    return error.code();
-  }
-
-  /// All that the passing of time calls for.
-  void tick() {
-    timer_.expires_after(std::chrono::milliseconds(100));
-    timer_.async_wait([this](boost::system::error_code /*cancelled*/) { tick(); });
-    const Clock::time_point now = Clock::now();
-    for (const auto& connection : std::vector(all_->open.begin(), all_->open.end())) {
-      connection->check(now);
-    }
-    if (!all_->stopping_since) {
-      await_clients();
-    } else if (all_->open.empty()) {
-      io_.stop();
-    }
-  }
-
-  void await_clients() {
-    if (std::exchange(awaiting_clients_, true)) {
+  // A name such as localhost may have an address of a kind that this machine lacks.
+  for (const auto& address : found) {
+    if (error = bind(address.endpoint()); !error) {
+      url_ = fmt::format("http://{}:{}", name, acceptor_.local_endpoint().port());
       return;
     }
-    acceptor_.async_wait(Acceptor::wait_read, [this](boost::system::error_code closed) {
-      awaiting_clients_ = false;
-      // Otherwise the next tick tries again.
-      if (!closed && accept_all()) {
-        await_clients();
-      }
-    });
   }
-
-  /// Returns whether no client is left waiting.
-  bool accept_all() {
-    boost::system::error_code error;
-    while (!error) {
-      const bool full = all_->open.size() >= most_connections_;
-      const std::shared_ptr<Connection> idlest = full ? longest_waiting() : nullptr;
-      if (full && !idlest) {
-        return false;
-      }
-      if (Socket socket = acceptor_.accept(error); !error) {
-        if (idlest) {
-          idlest->close();
-        }
-        std::make_shared<Connection>(std::move(socket), *all_)->start();
-      }
-    }
-    return error == boost::asio::error::would_block;
-  }
-
-  /// The connection that has waited longest for its client to send, or null. One that has only just
-  /// begun to wait may have its request on the way.
-  std::shared_ptr<Connection> longest_waiting() const {
-    std::shared_ptr<Connection> found;
-    Clock::time_point earliest = Clock::now() - std::chrono::milliseconds(100);
-    for (const auto& connection : all_->open) {
-      if (const auto since = connection->waiting_since(); since && *since < earliest) {
-        earliest = *since;
-        found = connection;
-      }
-    }
-    return found;
-  }
-
-  using Acceptor = boost::asio::basic_socket_acceptor<tcp, Socket::executor_type>;
-
-  boost::asio::io_context io_{1};
-  Acceptor acceptor_{io_.get_executor()};
-  boost::asio::steady_timer timer_{io_};
-  std::size_t most_connections_ = make_room_for_connections();
-  bool awaiting_clients_ = false;
-  std::unique_ptr<Connections> all_;
-};
-
-Listener::Listener(const std::string& host, int port) : loop_(std::make_unique<Loop>()) {
-  const std::string name = host.find(':') == std::string::npos ? host : '[' + host + ']';
-  try {
-    url_ = fmt::format("http://{}:{}", name, loop_->listen(host, port));
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot listen on {}:{}: {}", name, port, error.what()));
-  }
+  throw Error(fmt::format("cannot listen on {}:{}: {}", name, port, error.message()));
 }
 
-Listener::~Listener() = default;
-
 void Listener::run(Handler& handler, const Timeouts& timeouts) {
-  loop_->run(handler, timeouts);
+  all_ = std::make_unique<Connections>(handler, timeouts);
+  tick();
+  while (!io_.stopped()) {
+    try {
+      io_.run();
+    } catch (const std::bad_alloc&) {
+      // The connection that it happened to has been closed, or is left to a timeout.
+      spdlog::error("there is not enough memory for a connection");
+    }
+  }
 }
 
 void Listener::drain() {
-  loop_->drain();
+  boost::asio::post(io_, [this] {
+    accept_all();
+    acceptor_.close();
+    all_->stopping_since = Clock::now();
+  });
+}
+
+boost::system::error_code Listener::bind(const tcp::endpoint& address) try {
+  acceptor_ = Acceptor(io_.get_executor(), address, /*reuse_addr=*/true);
+  acceptor_.non_blocking(true);
+  return {};
+} catch (const boost::system::system_error& error) {
+  return error.code();
+}
+
+/// All that the passing of time calls for.
+void Listener::tick() {
+  timer_.expires_after(std::chrono::milliseconds(100));
+  timer_.async_wait([this](boost::system::error_code /*cancelled*/) { tick(); });
+  const Clock::time_point now = Clock::now();
+  for (const auto& connection : std::vector(all_->open.begin(), all_->open.end())) {
+    connection->check(now);
+  }
+  if (!all_->stopping_since) {
+    await_clients();
+  } else if (all_->open.empty()) {
+    io_.stop();
+  }
+}
+
+void Listener::await_clients() {
+  if (std::exchange(awaiting_clients_, true)) {
+    return;
+  }
+  acceptor_.async_wait(Acceptor::wait_read, [this](boost::system::error_code closed) {
+    awaiting_clients_ = false;
+    // Otherwise the next tick tries again.
+    if (!closed && accept_all()) {
+      await_clients();
+    }
+  });
+}
+
+/// Returns whether no client is left waiting.
+bool Listener::accept_all() {
+  boost::system::error_code error;
+  while (!error) {
+    const bool full = all_->open.size() >= most_connections_;
+    const std::shared_ptr<Connection> idlest = full ? longest_waiting() : nullptr;
+    if (full && !idlest) {
+      return false;
+    }
+    if (Socket socket = acceptor_.accept(error); !error) {
+      if (idlest) {
+        idlest->close();
+      }
+      std::make_shared<Connection>(std::move(socket), *all_)->start();
+    }
+  }
+  return error == boost::asio::error::would_block;
+}
+
+/// The connection that has waited longest for its client to send, or null. One that has only just
+/// begun to wait may have its request on the way.
+std::shared_ptr<Connection> Listener::longest_waiting() const {
+  std::shared_ptr<Connection> found;
+  Clock::time_point earliest = Clock::now() - std::chrono::milliseconds(100);
+  for (const auto& connection : all_->open) {
+    if (const auto since = connection->waiting_since(); since && *since < earliest) {
+      earliest = *since;
+      found = connection;
+    }
+  }
+  return found;
 }
 
 }  // namespace espalier::server

@@ -11,41 +11,31 @@ const Bounds seconds = {0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05,
                         0.1,    0.25,  0.5,    1,     2.5,  10};
 const Bounds batch_sizes = {1, 2, 4, 8, 16, 32, 64, 128, 256, 1024};
 
+auto& family(auto builder, prometheus::Registry& registry, const char* name, const char* help) {
+  return builder.Name(name).Help(help).Register(registry);
+}
+
 }  // namespace
 
 Metrics::Metrics()
-    : responses_(prometheus::BuildCounter()
-                     .Name("espalier_requests_total")
-                     .Help("Requests answered, by route and status.")
-                     .Register(registry_)),
-      times_(prometheus::BuildHistogram()
-                 .Name("espalier_request_seconds")
-                 .Help("From a POST's last byte to its answer, by route.")
-                 .Register(registry_)),
-      batches_(prometheus::BuildHistogram()
-                   .Name("espalier_batch_utterances")
-                   .Help("Utterances parsed together.")
-                   .Register(registry_)
+    : responses_(family(prometheus::BuildCounter(), registry_, "espalier_requests_total",
+                        "Requests answered, by route and status.")),
+      times_(family(prometheus::BuildHistogram(), registry_, "espalier_request_seconds",
+                    "From a POST's last byte to its answer, by route.")),
+      batches_(family(prometheus::BuildHistogram(), registry_, "espalier_batch_utterances",
+                      "Utterances parsed together.")
                    .Add({}, batch_sizes)),
-      waiting_(prometheus::BuildGauge()
-                   .Name("espalier_queue_utterances")
-                   .Help("Utterances that wait to be parsed.")
-                   .Register(registry_)
+      waiting_(family(prometheus::BuildGauge(), registry_, "espalier_queue_utterances",
+                      "Utterances that wait to be parsed.")
                    .Add({})),
-      abandoned_(prometheus::BuildCounter()
-                     .Name("espalier_abandoned_total")
-                     .Help("Requests whose client left before their answer was ready.")
-                     .Register(registry_)
+      abandoned_(family(prometheus::BuildCounter(), registry_, "espalier_abandoned_total",
+                        "Requests whose client left before their answer was ready.")
                      .Add({})),
-      connections_(prometheus::BuildGauge()
-                       .Name("espalier_connections")
-                       .Help("Connections that are open.")
-                       .Register(registry_)
+      connections_(family(prometheus::BuildGauge(), registry_, "espalier_connections",
+                          "Connections that are open.")
                        .Add({})),
-      reloads_(prometheus::BuildCounter()
-                   .Name("espalier_reloads_total")
-                   .Help("Times that the model was loaded again, by result.")
-                   .Register(registry_)) {}
+      reloads_(family(prometheus::BuildCounter(), registry_, "espalier_reloads_total",
+                      "Times that the model was loaded again, by result.")) {}
 
 void Metrics::count_response(const std::string& route, int status) {
   responses_.Add({{"route", route}, {"status", std::to_string(status)}}).Increment();

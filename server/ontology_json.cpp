@@ -1,6 +1,6 @@
-#include "server/ontology_json.h"
-
+#include "io/json.h"
 #include "ontology/value_types.h"
+#include "server/service.h"
 
 namespace espalier {
 
@@ -24,9 +24,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(SlotSpec, name, description, r
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(IntentSpec, name, description, slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(DomainSpec, name, description, intents)
 
-Json server::write_ontology(const Ontology& ontology) {
-  return {
-      {"lists", ontology.lists}, {"domains", ontology.domains}, {"language", ontology.language}};
+server::HttpResponse server::Service::ontology() const {
+  const Ontology& all = validator_.ontology();
+  const Json json = {{"lists", all.lists}, {"domains", all.domains}, {"language", all.language}};
+  return {200, print_json(json) + '\n'};
 }
 
 }  // namespace espalier

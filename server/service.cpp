@@ -8,7 +8,6 @@
 #include "records/options_json.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
-#include "server/ontology_json.h"
 
 namespace espalier::server {
 namespace {
@@ -205,10 +204,6 @@ HttpResponse Service::validate(std::string body) const {
     verdicts.push_back(print_json({{"valid", valid}, {"faults", std::move(faults)}}));
   }
   return {200, body_of(verdicts, items.is_array)};
-}
-
-HttpResponse Service::ontology() const {
-  return {200, print_json(write_ontology(validator_.ontology())) + '\n'};
 }
 
 }  // namespace espalier::server

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "engine/engine.h"
 #include "grammar/validator.h"
 #include "server/batcher.h"
 #include "server/http.h"
 #include "server/metrics.h"
-#include "server/server.h"
 
 namespace espalier::server {
 
@@ -17,6 +17,7 @@ class Service {
   /// Reads the body, and leaves the rest to the batcher.
   void parse(HttpRequest request, const Respond& respond) const;
   HttpResponse validate(std::string body) const;
+  /// All of it, under the names that its fields have in ontology.h.
   HttpResponse ontology() const;
 
  private:

@@ -1,13 +1,12 @@
 #include "espalier/native/weights.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <set>
 
 #include "io/quoting.h"
-#include "io/strings.h"
 #include "kernels/rows.h"
 
 namespace espalier::native {
@@ -46,13 +45,9 @@ WeightView Weights::view(const std::string& name, Shape shape) const {
   const std::string path = prefix_ + name;
   const auto found = store_->views.find(path);
   if (found == store_->views.end() || !std::ranges::equal(found->second.shape, shape)) {
-    std::vector<std::string> sizes;
-    for (const std::int64_t size : shape) {
-      sizes.push_back(std::to_string(size));
-    }
     throw ModelError(
         fmt::format("the weights do not fit the model's options: there is no {} of shape [{}]",
-                    quote(path), join(sizes, ", ")));
+                    quote(path), fmt::join(shape, ", ")));
   }
   const WeightView& stored = found->second;
   // The kernels would hide it.
