@@ -7,6 +7,7 @@
 #include "augment/expand.h"
 #include "augment/sample.h"
 #include "io/unicode.h"
+#include "ontology/narrow.h"
 #include "text/utterance.h"
 
 namespace espalier {
@@ -60,16 +61,14 @@ NameGenerator::NameGenerator(const Ontology& ontology, const std::vector<std::st
   compile_rules(ontology.rules, rules);
   std::set<std::string> own;
   std::set<std::string> followers;
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      for (const std::string& text : intent.templates) {
-        for_each_word(text, rules, [&](const std::string& word, bool follows_slot) {
-          own.insert(word);
-          if (follows_slot) {
-            followers.insert(word);
-          }
-        });
-      }
+  for (const IntentSpec& intent : every_intent(ontology)) {
+    for (const std::string& text : intent.templates) {
+      for_each_word(text, rules, [&](const std::string& word, bool follows_slot) {
+        own.insert(word);
+        if (follows_slot) {
+          followers.insert(word);
+        }
+      });
     }
   }
   own_.assign(own.begin(), own.end());

@@ -15,6 +15,7 @@
 #include "io/suggestions.h"
 #include "io/unicode.h"
 #include "ontology/fault.h"
+#include "ontology/narrow.h"
 #include "ontology/template_check.h"
 #include "ontology/value_types.h"
 
@@ -156,10 +157,8 @@ std::string language_of(const Ontology& ontology, const std::vector<Record>& row
         has_script(text, USCRIPT_HAN) && !has_script(text, USCRIPT_HIRAGANA) ? 1 : -1;
   };
   std::ranges::for_each(rows, count, &Record::input);
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      std::ranges::for_each(intent.templates, count);
-    }
+  for (const IntentSpec& intent : every_intent(ontology)) {
+    std::ranges::for_each(intent.templates, count);
   }
   return ontology.language == Ontology().language && lead_of_chinese > 0 ? "zh" : ontology.language;
 }

@@ -96,9 +96,10 @@ std::vector<Found> search_batch(PreparedRequests batch, const BoundaryTagger* bo
   for (std::size_t row = 0; row < batch.size(); ++row) {
     const auto& [place, settings, overlay, text] = *batch[row];
     const Scope& scope = settings->scope();
-    const SpanTable& allowed = found[row].spans = scope.choice.rules().match(text, overlay);
-    const SpanTable& supported =
-        scope.support ? tables.emplace_back(scope.support->rules().match(text, overlay)) : allowed;
+    const SpanTable* wider =
+        scope.support ? &tables.emplace_back(scope.support->rules().match(text, overlay)) : nullptr;
+    const SpanTable& allowed = found[row].spans = scope.choice.rules().match(text, overlay, wider);
+    const SpanTable& supported = wider != nullptr ? *wider : allowed;
     for (const auto& [span, score] : lattices[row].segments) {
       Piece& piece = pieces.emplace_back(&scope, &text, &allowed, &supported, pieces.size());
       if (span != TokenSpan{0, text.size() - 1}) {

@@ -3,26 +3,21 @@
 #include <algorithm>
 #include <array>
 
+#include "ontology/narrow.h"
+
 namespace espalier {
 namespace {
-
-template <typename Item>
-void add_new(const Item& item, std::vector<Item>& all) {
-  if (std::ranges::count(all, item) == 0) {
-    all.push_back(item);
-  }
-}
 
 /// Lets `rule` take all that `more` does.
 void widen(LinkedRule& rule, const ValueRule& more, const ListRefs& lists) {
   for (const std::string& name : more.lists) {
-    add_new(lists.at(name), rule.lists);
+    add_if_new(rule.lists, lists.at(name));
   }
   for (const std::string& pattern : more.patterns) {
-    add_new(pattern, rule.patterns);
+    add_if_new(rule.patterns, pattern);
   }
   for (const TypeRule& type : more.types) {
-    add_new(type, rule.types);
+    add_if_new(rule.types, type);
   }
 }
 

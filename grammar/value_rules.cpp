@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <tuple>
 
 namespace espalier {
@@ -181,16 +182,24 @@ void ValueRules::find_patterns(const Utterance& utterance, const SpokenNumbers& 
   }
 }
 
-void ValueRules::find_types(const Utterance& utterance, const SpokenNumbers& numbers,
-                            std::vector<Found>& found) const {
-  for (const auto& entry : types_) {
-    reader_->find(entry.first, utterance, numbers, [&](TokenSpan span, double value) {
-      for (const auto [rule, place] : entry.second) {
-        if (types_of(rule)[place].contains(value)) {
-          found.push_back({rule, span, Rank::type, {place, 0}, kind_of(entry.first)});
-        }
+std::vector<TypedSpan> ValueRules::read_types(const Utterance& utterance,
+                                              const SpokenNumbers& numbers) const {
+  std::vector<TypedSpan> typed;
+  for (const ValueType type : std::views::keys(types_)) {
+    reader_->find(type, utterance, numbers,
+                  [&](TokenSpan span, double value) { typed.push_back({type, span, value}); });
+  }
+  return typed;
+}
+
+void ValueRules::find_types(const std::vector<TypedSpan>& typed, std::vector<Found>& found) const {
+  for (const auto [type, span, value] : typed) {
+    const auto uses = types_.find(type);
+    for (const auto [rule, place] : uses != types_.end() ? uses->second : std::span<const Use>()) {
+      if (types_of(rule)[place].contains(value)) {
+        found.push_back({rule, span, Rank::type, {place, 0}, kind_of(type)});
       }
-    });
+    }
   }
 }
 
@@ -218,7 +227,8 @@ void ValueRules::tabulate(std::vector<Found> found, SpanTable& table) const {
   }
 }
 
-SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared overlay) const {
+SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared overlay,
+                            const SpanTable* wider) const {
   SpanTable table{.overlay = std::move(overlay)};
   table.tokens.reserve(utterance.size());
   for (int at = 0; at < utterance.size(); ++at) {
@@ -226,12 +236,13 @@ SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared ov
   }
   std::vector<Found> found;
   if (reader_ != nullptr) {
-    table.numbers = reader().numbers(utterance);
+    table.numbers = wider != nullptr ? wider->numbers : reader_->numbers(utterance);
+    table.typed = wider != nullptr ? wider->typed : read_types(utterance, table.numbers);
     find_entries(utterance, table.numbers, *lists_, found);
     if (table.overlay) {
       find_entries(utterance, table.numbers, *table.overlay, found);
     }
-    find_types(utterance, table.numbers, found);
+    find_types(table.typed, found);
   }
   find_patterns(utterance, table.numbers, found);
   std::erase_if(found, [&](const Found& each) { return !utterance.can_span(each.span); });

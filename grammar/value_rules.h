@@ -13,6 +13,13 @@
 
 namespace espalier {
 
+/// A span that is of a type, and its number or its seconds.
+struct TypedSpan {
+  ValueType type;
+  TokenSpan span;
+  double value;
+};
+
 /// The spans of one utterance that satisfy each value rule.
 struct SpanTable {
   std::vector<TokenRow> tokens;
@@ -22,6 +29,7 @@ struct SpanTable {
   /// first, in order.
   std::vector<std::pair<int, ValueId>> other_entries = {};
   SpokenNumbers numbers = {};
+  std::vector<TypedSpan> typed = {};
   /// The lists that were matched besides the ontology's, or null.
   CompiledLists::Shared overlay = nullptr;
 
@@ -62,8 +70,9 @@ class ValueRules {
   // In these three, `overlay` may be null.
 
   /// Where several take a span, an exact entry comes first, then a pattern, a loose entry and a
-  /// type.
-  SpanTable match(const Utterance& utterance, CompiledLists::Shared overlay = nullptr) const;
+  /// type. `wider` may be what rules that include these have matched, to save reading values again.
+  SpanTable match(const Utterance& utterance, CompiledLists::Shared overlay = nullptr,
+                  const SpanTable* wider = nullptr) const;
 
   /// The canonical value that `text` is, or is a way of saying, under `rule`, or none.
   ValueId lookup(int rule, std::string_view text, const CompiledLists* overlay = nullptr) const;
@@ -111,8 +120,8 @@ class ValueRules {
                     const CompiledLists& layer, std::vector<Found>& found) const;
   void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                      std::vector<Found>& found) const;
-  void find_types(const Utterance& utterance, const SpokenNumbers& numbers,
-                  std::vector<Found>& found) const;
+  std::vector<TypedSpan> read_types(const Utterance& utterance, const SpokenNumbers& numbers) const;
+  void find_types(const std::vector<TypedSpan>& typed, std::vector<Found>& found) const;
   void tabulate(std::vector<Found> found, SpanTable& table) const;
 
   CompiledLists::Shared lists_;

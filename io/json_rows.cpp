@@ -1,6 +1,7 @@
 #include "io/json_rows.h"
 
 #include <re2/re2.h>
+#include <ranges>
 
 #include "io/json.h"
 #include "io/limits.h"
@@ -45,8 +46,9 @@ bool mentions_key(std::string_view text, const std::string& key) {
 }
 
 void JsonRows::take_apart(const Line& document) {
-  for (JsonPart& part : parts_of(document, lines_.name(), /*open_objects=*/false)) {
-    read_ahead_.push_back(std::move(part.line));
+  std::vector<JsonPart> parts = parts_of(document, lines_.name(), /*open_objects=*/false);
+  for (JsonPart& part : std::views::reverse(parts)) {
+    read_ahead_.push_front(std::move(part.line));
   }
 }
 

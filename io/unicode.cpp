@@ -88,13 +88,16 @@ std::size_t skip_white_space(std::string_view text, std::size_t at) {
 }
 
 std::string_view trim(std::string_view text) {
-  const std::size_t start = skip_white_space(text, 0);
-  std::size_t end = start;
-  for (std::size_t at = start; at < text.size(); at = skip_white_space(text, at)) {
-    next_code_point(text, at);
-    end = at;
+  text.remove_prefix(skip_white_space(text, 0));
+  for (std::size_t last = text.size(); last-- > 0;) {
+    if (starts_code_point(text[last])) {
+      if (skip_white_space(text, last) < text.size()) {
+        break;
+      }
+      text = text.substr(0, last);
+    }
   }
-  return text.substr(start, end - start);
+  return text;
 }
 
 std::string nfkc(std::string_view text) {

@@ -10,13 +10,6 @@ namespace espalier {
 namespace {
 
 template <typename Item>
-void add_if_new(std::vector<Item>& items, const Item& item) {
-  if (std::ranges::find(items, item) == items.end()) {
-    items.push_back(item);
-  }
-}
-
-template <typename Item>
 const Item& counterpart(const std::vector<Item>& known, const NameIndex<const Item>& index,
                         const std::string& name, std::string_view what) {
   const Item* found = index.find(name);

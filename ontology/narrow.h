@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <ranges>
 #include <set>
 #include <string>
@@ -62,6 +63,13 @@ void check_part_of(const Ontology& model, const Ontology& part);
 /// `model`, with the domains, intents and slots of `more` that it lacks. A slot that takes any span
 /// also takes what `more` lets it take. Any other keeps its rule, which its author chose.
 Ontology grow(const Ontology& model, const Ontology& more);
+
+template <typename Item>
+void add_if_new(std::vector<Item>& items, const Item& item) {
+  if (std::ranges::count(items, item) == 0) {
+    items.push_back(item);
+  }
+}
 
 /// Of all the domains of `ontology`, in order.
 auto every_intent(auto& ontology) {

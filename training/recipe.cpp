@@ -8,6 +8,7 @@
 #include "augment/sample.h"
 #include "augment/speech/sentence.h"
 #include "corpus/distinct.h"
+#include "ontology/narrow.h"
 #include "ontology/value_types.h"
 #include "pretrained/tokenizer.h"
 
@@ -46,10 +47,8 @@ bool are_messages(const std::vector<Record>& rows) {
 
 std::vector<std::string> templates_in(const Ontology& ontology) {
   std::vector<std::string> all = ontology.out_of_scope;
-  for (const DomainSpec& domain : ontology.domains) {
-    for (const IntentSpec& intent : domain.intents) {
-      all.insert(all.end(), intent.templates.begin(), intent.templates.end());
-    }
+  for (const IntentSpec& intent : every_intent(ontology)) {
+    all.insert(all.end(), intent.templates.begin(), intent.templates.end());
   }
   return all;
 }

@@ -140,9 +140,10 @@ void HassilReader::declare_templates() {
   }
   const std::string name = files_.size() == 1 ? files_.front() : "the data";
   if (templates.ontology().domains.empty()) {
-    const auto& problems = corpus_.problems;
-    throw Error(problems.empty() ? name + " has no sentences under its intents"
-                                 : problems.front().place + ": " + problems.front().message);
+    const auto cause =
+        std::ranges::find(corpus_.problems, Problem::Severity::error, &Problem::severity);
+    throw Error(cause == corpus_.problems.end() ? name + " has no sentences under its intents"
+                                                : cause->place + ": " + cause->message);
   }
   corpus_.entities.templates = Ontology::parse(templates.ontology().print(), name);
   if (const std::vector<std::string> open = templates.undeclared_lists(); !open.empty()) {

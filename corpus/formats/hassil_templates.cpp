@@ -73,20 +73,13 @@ std::vector<std::string> forms_of(const std::string& sentence, const Ontology& o
   return forms;
 }
 
-template <typename Item>
-void add_once(const Item& item, std::vector<Item>& items) {
-  if (std::ranges::count(items, item) == 0) {
-    items.push_back(item);
-  }
-}
-
 void widen_rule(ValueRule& rule, const ValueRule& more) {
   rule.span |= more.span;
   for (const std::string& list : more.lists) {
-    add_once(list, rule.lists);
+    add_if_new(rule.lists, list);
   }
   for (const TypeRule& type : more.types) {
-    add_once(type, rule.types);
+    add_if_new(rule.types, type);
   }
 }
 
@@ -132,7 +125,7 @@ void HassilTemplates::add(const std::string& intent, const Json& block, const st
     corpus.attempt(fmt::format("{}, sentence {}", place, ++number), [&] {
       const Translation whole = sentence(scalar_text(text));
       IntentSpec& spec = find_or_add(find_or_add(ontology_.domains, only_domain).intents, intent);
-      add_once(whole.text, spec.templates);
+      add_if_new(spec.templates, whole.text);
       for (const auto& [name, takes] : whole.slots) {
         widen_rule(find_or_add(spec.slots, name).rule, takes);
       }
@@ -297,7 +290,7 @@ std::string HassilTemplates::add_entry(const std::string& form, const std::strin
     return as_template_text(form) + implying(slot, value);
   }
   if (fold(form) != fold(value)) {
-    add_once(form, entry->synonyms);
+    add_if_new(entry->synonyms, form);
   }
   return fmt::format("{{({}):{}}}", as_template_text(form), as_template_text(slot));
 }
@@ -315,7 +308,7 @@ auto HassilTemplates::values(const std::string& name, const Json& values, const 
     const Translation words = in.find('{') == std::string::npos ? translate(in, 1) : Translation();
     const std::vector<std::string> forms = forms_of(words.text, ontology_);
     for (const std::string& form : forms) {
-      add_once(add_entry(form, value.value_or(form), slot, list), templates);
+      add_if_new(templates, add_entry(form, value.value_or(form), slot, list));
     }
     if (forms.empty() && (!value || words.text.empty() || !words.slots.empty())) {
       refuse_record(fmt::format("the entry {} of the list {} must be words and alternatives",

@@ -9,7 +9,9 @@ import pytest
 
 from product import PROGRAM, ROOT, run, serving
 
-PAGES = [page for name in ("*.md", "docs/*.md", "examples/*/*.md") for page in sorted(ROOT.glob(name))]
+PAGES = [
+    page for name in ("*.md", "docs/*.md", "examples/*/*.md") for page in sorted(ROOT.glob(name))
+]
 DECIMAL = re.compile(r"\d+\.\d+(?:e-\d+)?")
 
 
