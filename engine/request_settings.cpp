@@ -54,7 +54,7 @@ void RequestSettings::change_ontology(const std::shared_ptr<const RequestOptions
     changes_.lists.emplace_back(options, &list);
   }
   if (!options->lists.empty()) {
-    lists_ = std::make_shared<RequestLists>(scopes_->lists(), changes_.lists);
+    lists_ = scopes_->overlay(changes_.lists);
   }
   if (!options->only.empty() && std::ranges::count(changes_.filters, options->only) == 0) {
     changes_.filters.push_back(options->only);

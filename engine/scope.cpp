@@ -31,10 +31,6 @@ Ontology narrow_further(const Ontology& allowed, const std::vector<std::string>&
       "ontology rules out");
 }
 
-void add_to_key(const std::string& name, std::string& key) {
-  key.append(std::to_string(name.size())).append(":").append(name);
-}
-
 }  // namespace
 
 Scopes::Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options)
@@ -86,7 +82,7 @@ Ontology Scopes::without_entries(const OntologyChanges& changes) const {
 std::shared_ptr<const Scope> Scopes::scope(const OntologyChanges& changes) const {
   std::string key;
   for (const std::vector<std::string>& only : changes.filters) {
-    std::ranges::for_each(only, [&](const std::string& filter) { add_to_key(filter, key); });
+    std::ranges::for_each(only, [&](const std::string& filter) { add_to_key(':', filter, key); });
     key += ';';
   }
   std::vector<ListRef> brought;
@@ -96,8 +92,7 @@ std::shared_ptr<const Scope> Scopes::scope(const OntologyChanges& changes) const
         brought.emplace_back(own != nullptr ? *own
                                             : ListRef{.overlay_name = list->name,
                                                       .learnt = lists_->learnt_values(*list)});
-    add_to_key(list->name, key);
-    key += own != nullptr ? '=' : '+';
+    add_to_key(own != nullptr ? '=' : '+', list->name, key);
     for (const ValueId value : ref.learnt) {
       key.append(std::to_string(number(value))).append(",");
     }

@@ -39,7 +39,10 @@ class Scopes {
   /// Throws OntologyError if `options` allow what the model cannot parse.
   Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options);
 
-  const CompiledLists& lists() const { return *lists_; }
+  std::shared_ptr<const RequestLists> overlay(RequestLists::Lists lists) const {
+    return std::make_shared<RequestLists>(*lists_, std::move(lists), recent_lists_);
+  }
+
   const Ontology& own() const { return own_; }
   const OptionNames& names() const { return names_; }
 
@@ -68,6 +71,7 @@ class Scopes {
   CompiledLists::Shared lists_;
   Patterns patterns_;
   mutable Cache<std::shared_ptr<const Scope>> scopes_;
+  mutable RequestLists::Recent recent_lists_;
 };
 
 }  // namespace espalier

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/cache.h"
 #include "io/icu_status.h"
 #include "io/unicode.h"
 #include "values/first_words.h"
@@ -50,6 +51,23 @@ void append_plain(std::string_view token, std::string& key) {
     }
   }
   plain.toUTF8String(key);
+}
+
+struct LetterKey {
+  /// Empty for what is no letter.
+  std::string key;
+  /// In the scripts without optional marks, each letter may be a token.
+  bool is_in_word = false;
+};
+
+LetterKey key_of_letter(std::string_view text) {
+  LetterKey found;
+  std::size_t at = 0;
+  if (const UChar32 letter = next_code_point(text, at); u_isalpha(letter)) {
+    append_plain(text, found.key);
+    found.is_in_word = has_optional_marks(letter);
+  }
+  return found;
 }
 
 /// Whether the ASCII punctuation at `at` in `text` says something of a number or a name.
@@ -138,16 +156,14 @@ std::string LooseKeys::first_letters(std::string_view folded) {
   if (!letters.empty()) {
     return letters;
   }
-  // In the scripts without optional marks, each letter may be a token.
-  std::size_t end = 0;
-  for (std::size_t next = 0; next < folded.size(); end = next) {
-    const UChar32 letter = next_code_point(folded, next);
-    if (!u_isalpha(letter) || !has_optional_marks(letter)) {
-      end = end == 0 && u_isalpha(letter) ? next : end;
+  for (std::size_t at = 0, past = 0; at < folded.size(); at = past) {
+    next_code_point(folded, past);
+    const auto& [key, is_in_word] = remembered<key_of_letter>(folded.substr(at, past - at));
+    letters += is_in_word || at == 0 ? key : "";
+    if (!is_in_word) {
       break;
     }
   }
-  append_plain(folded.substr(0, end), letters);
   return letters;
 }
 

@@ -12,6 +12,21 @@ constexpr std::size_t uses_that_repay_compiling = 8;
 
 }  // namespace
 
+RequestLists::RequestLists(const CompiledLists& below, Lists lists, Recent& recent)
+    : below_(below), lists_(std::move(lists)) {
+  std::string key;
+  for (const auto& list : lists_) {
+    add_to_key('L', list->name, key);
+    for (const ListEntry& entry : list->entries) {
+      add_to_key('V', entry.value, key);
+      for (const std::string& synonym : entry.synonyms) {
+        add_to_key('S', synonym, key);
+      }
+    }
+  }
+  shared_ = recent.get(key, [] { return std::make_shared<Shared>(); });
+}
+
 CompiledLists::Shared RequestLists::compile(const CompiledLists::EntryFilter& is_needed) const {
   auto overlay = std::make_shared<CompiledLists>(&below_);
   for (const auto& list : lists_) {
@@ -21,9 +36,9 @@ CompiledLists::Shared RequestLists::compile(const CompiledLists::EntryFilter& is
 }
 
 CompiledLists::Shared RequestLists::overlay_for(const std::string& text) const {
-  if (++uses_ > uses_that_repay_compiling) {
-    const std::scoped_lock lock(mutex_);
-    return whole_ = whole_ ? whole_ : compile({});
+  if (++shared_->uses > uses_that_repay_compiling) {
+    const std::scoped_lock lock(shared_->mutex);
+    return shared_->whole = shared_->whole ? shared_->whole : compile({});
   }
   const ValueReader& reader = below_.reader();
   const Utterance utterance(text);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grammar/compiled_lists.h"
+#include "io/cache.h"
 
 namespace espalier {
 
@@ -15,8 +16,16 @@ class RequestLists {
  public:
   using Lists = std::vector<std::shared_ptr<const ValueList>>;
 
-  /// `below` are the ontology's, and must outlive it.
-  RequestLists(const CompiledLists& below, Lists lists) : below_(below), lists_(std::move(lists)) {}
+  /// What requests with equal lists share.
+  struct Shared {
+    std::atomic<std::size_t> uses = 0;
+    std::mutex mutex;
+    CompiledLists::Shared whole;
+  };
+  using Recent = Cache<std::shared_ptr<Shared>>;
+
+  /// `below` are the ontology's, and must outlive it and `recent`.
+  RequestLists(const CompiledLists& below, Lists lists, Recent& recent);
 
   /// An overlay that matches in `text` just what the whole lists would. Throws InputError if `text`
   /// or an entry is not UTF-8.
@@ -27,9 +36,7 @@ class RequestLists {
 
   const CompiledLists& below_;
   Lists lists_;
-  mutable std::atomic<std::size_t> uses_ = 0;
-  mutable std::mutex mutex_;
-  mutable CompiledLists::Shared whole_;
+  std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace espalier

@@ -6,8 +6,14 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 namespace espalier {
+
+/// Adds a `part` of some `kind` to `key`, so that no other parts would give the same key.
+inline void add_to_key(char kind, std::string_view part, std::string& key) {
+  key.append(std::to_string(part.size())).append(1, kind).append(part);
+}
 
 /// Keeps the values that were used last. Threads may share one.
 ///
@@ -67,5 +73,18 @@ class Cache {
   std::unordered_map<std::string_view, typename Entries::iterator> places_;
   std::size_t key_bytes_ = 0;
 };
+
+/// What `compute` gives for a short `text`, such as a letter. It lasts until this thread's next
+/// call.
+template <auto compute>
+const auto& remembered(std::string_view text) {
+  thread_local std::vector<std::pair<std::string, decltype(compute(text))>> slots(4096);
+  // Long texts share one slot, so that they cannot fill the memory.
+  auto& slot = slots[text.size() > 16 ? 0 : std::hash<std::string_view>()(text) % slots.size()];
+  if (slot.first != text) {
+    slot = {std::string(text), compute(text)};
+  }
+  return slot.second;
+}
 
 }  // namespace espalier

@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "io/cache.h"
 #include "io/icu_status.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {
@@ -70,10 +72,39 @@ void straighten_quotes(icu::UnicodeString& text) {
   }
 }
 
+/// `text` is one grapheme. Its place is left out.
+Grapheme fold_grapheme(std::string_view text) {
+  auto original = icu::UnicodeString::fromUTF8(text);
+  straighten_quotes(original);
+  IcuStatus status;
+  const auto folded =
+      icu::Normalizer2::getNFKCCasefoldInstance(status)->normalize(original, status);
+  status.assertSuccess();
+  Grapheme grapheme;
+  folded.toUTF8String(grapheme.folded);
+  grapheme.kind = folded.isEmpty() ? Kind::invisible : classify(folded.char32At(0));
+  grapheme.unspaced = !folded.isEmpty() && is_unspaced(folded.char32At(0));
+  return grapheme;
+}
+
+/// Whether each code point is a grapheme by itself, as in most text. That is far quicker to tell
+/// than where graphemes end.
+bool has_no_clusters(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const UChar32 code_point = next_code_point(text, at);
+    if ((code_point < ' ' || code_point > '~') &&
+        u_getIntPropertyValue(code_point, UCHAR_GRAPHEME_CLUSTER_BREAK) != U_GCB_OTHER) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 GraphemeReader::GraphemeReader(std::string_view text) : text_(text) {
-  if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; })) {
+  if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }) &&
+      !has_no_clusters(text)) {
     ends_ = grapheme_ends(text);
   }
 }
@@ -83,7 +114,7 @@ const Grapheme* GraphemeReader::next() {
   if (start == std::ssize(text_)) {
     return nullptr;
   }
-  const int end = ends_.empty() ? start + 1 : ends_[count_++];
+  const int end = ends_.empty() ? start + 1 + U8_COUNT_TRAIL_BYTES(text_[start]) : ends_[count_++];
   current_.bytes = {start, end};
   current_.offsets.start = current_.offsets.end;
   current_.folded.clear();
@@ -97,16 +128,12 @@ const Grapheme* GraphemeReader::next() {
     return &current_;
   }
 
-  auto original = icu::UnicodeString::fromUTF8(text_.substr(start, end - start));
-  current_.offsets.end += original.countChar32();
-  straighten_quotes(original);
-  IcuStatus status;
-  const auto folded =
-      icu::Normalizer2::getNFKCCasefoldInstance(status)->normalize(original, status);
-  status.assertSuccess();
-  folded.toUTF8String(current_.folded);
-  current_.kind = folded.isEmpty() ? Kind::invisible : classify(folded.char32At(0));
-  current_.unspaced = !folded.isEmpty() && is_unspaced(folded.char32At(0));
+  const std::string_view text = text_.substr(start, end - start);
+  const Grapheme& known = remembered<fold_grapheme>(text);
+  current_.offsets.end += count_code_points(text);
+  current_.folded = known.folded;
+  current_.kind = known.kind;
+  current_.unspaced = known.unspaced;
   return &current_;
 }
 

@@ -39,7 +39,7 @@ class GraphemeReader {
 
  private:
   std::string_view text_;
-  /// The byte at which each grapheme ends. Empty for ASCII, where every byte is one.
+  /// The byte at which each grapheme ends. Empty where every code point is one.
   std::vector<int> ends_;
   std::size_t count_ = 0;
   Grapheme current_;

@@ -153,6 +153,8 @@ expansion_rules: {loop: "a <loop>"}
   EXPECT_THAT(corpus.problems[2].message, testing::HasSubstr("uses itself"));
   EXPECT_THAT([&] { read("data:\n  - sentences: [lamp on]\n"); },
               refuses<Error>("under no intent"));
+  EXPECT_THAT([&] { read("intents: {On: {data: [{slot: {}, sentences: ['(lamp on']}]}}\n"); },
+              refuses<Error>("expected )"));
 }
 
 }  // namespace

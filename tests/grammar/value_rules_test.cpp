@@ -110,12 +110,29 @@ TEST(RequestLists, MatchInTheirFirstTextsJustWhatTheWholeListsDo) {
         }
         return found;
       };
-      ASSERT_EQ(found_in(RequestLists(*none, {list}).overlay_for(utterance.text())),
+      RequestLists::Recent recent;
+      ASSERT_EQ(found_in(RequestLists(*none, {list}, recent).overlay_for(utterance.text())),
                 found_in(whole))
           << utterance.text() << " in " << language;
     }
   }
   EXPECT_GT(loose, 100);
+}
+
+TEST(RequestLists, AreCompiledOnceIfTheyKeepComingButNeverTakenForOthers) {
+  const CompiledLists none({}, "en");
+  RequestLists::Recent recent;
+  const auto overlay_of = [&](const ValueList& list) {
+    return RequestLists(none, {std::make_shared<ValueList>(list)}, recent).overlay_for("call bob");
+  };
+  const ValueList usual{"names", {{"Robert", {"bob"}}}};
+  for (int use = 0; use < 10; ++use) {
+    overlay_of(usual);
+  }
+  EXPECT_EQ(overlay_of(usual), overlay_of(usual));
+  EXPECT_NE(overlay_of(usual), overlay_of({"names", {{"Robert"}, {"bob"}}}));
+  EXPECT_NE(overlay_of(usual), overlay_of({"names", {{"Robertbob"}}}));
+  EXPECT_NE(overlay_of(usual), overlay_of({"others", usual.entries}));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "io/lines.h"
 
+#include "io/json_rows.h"
+#include "io/unicode.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -20,6 +22,22 @@ std::vector<std::string> texts_of(const std::string& bytes) {
   std::vector<std::string> texts;
   std::ranges::transform(read_all(bytes), std::back_inserter(texts), &Line::text);
   return texts;
+}
+
+TEST(Trim, TakesAnyWhiteSpaceFromBothEndsAndNothingElse) {
+  EXPECT_EQ(trim("\u3000 a\u00A0é\t\u2003"), "a\u00A0é");
+  EXPECT_EQ(trim(" \u00A0\n"), "");
+  EXPECT_EQ(trim("a \x85"), "a \x85");
+}
+
+TEST(JsonRows, KeepsTheOrderOfRowsThatFollowAnUnclosedLine) {
+  const Folder folder;
+  LineReader lines(folder.write("rows", "[1,\n[[2],[3]]\n[4]\n"), 100);
+  std::vector<std::string> texts;
+  for (JsonRows rows(lines, JsonRows::Arrays::are_rows); const auto row = rows.next();) {
+    texts.push_back(row->text);
+  }
+  EXPECT_THAT(texts, testing::ElementsAre("[1,", "[2]", "[3]", "[4]"));
 }
 
 TEST(LineReader, ReadsEverySystemsLineEndings) {
