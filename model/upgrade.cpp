@@ -31,6 +31,7 @@ void upgrade_model(Metadata& metadata) {
 /// Its fingerprint is of rows and settings that training no longer derives, so it tells nothing.
 void upgrade_checkpoint(Metadata& metadata) {
   metadata.erase("fingerprint");
+  metadata.try_emplace("began_in_format", "1");
   const Json recipe = Json::parse(metadata.try_emplace("recipe", "{}").first->second);
   metadata["used_recipe"] = recipe.value("settings", Json()).empty() ? "false" : "true";
 }

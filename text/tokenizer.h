@@ -41,6 +41,8 @@ struct Tokenizer {
   /// The words that are not unknown. Null unless `cuts_at_entries`.
   std::shared_ptr<const Vocabulary> known_words = nullptr;
 
+  static Tokenizer of_format_1() { return {TokenizerVersion::first}; }
+
   /// From what `print` gave. Throws ModelError.
   static Tokenizer parse(std::string_view stored);
   /// All but `known_words`, as JSON.

@@ -1,9 +1,7 @@
 #include "training/checkpoint.h"
 
-#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 namespace espalier {
 
@@ -29,6 +27,7 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   try {
     checkpoint.position = nlohmann::json::parse(file.metadata["position"]);
     checkpoint.used_recipe = nlohmann::json::parse(file.metadata["used_recipe"]);
+    checkpoint.began_in_format = nlohmann::json::parse(file.metadata["began_in_format"]);
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
@@ -46,6 +45,7 @@ void Checkpoint::save(const std::filesystem::path& path) && {
   TensorFile file{{{"fingerprint", fingerprint.value_or("")},
                    {"position", nlohmann::json(position).dump()},
                    {"vocabulary", nlohmann::json(words).dump()},
+                   {"began_in_format", std::to_string(began_in_format)},
                    {"used_recipe", nlohmann::json(used_recipe).dump()}}};
   for (const auto& [prefix, group] : tensor_groups) {
     for (auto& [name, tensor] : this->*group) {
@@ -59,13 +59,10 @@ StoredTensors overwritten(StoredTensors fresh, const StoredTensors& stored) {
   for (const auto& [name, old] : stored) {
     const auto place = fresh.find(name);
     if (place == fresh.end() || place->second.half != old.half ||
-        !std::ranges::equal(place->second.shape | std::views::drop(1),
-                            old.shape | std::views::drop(1))) {
+        place->second.shape != old.shape) {
       throw ModelError("this command's model has no place for its " + name);
     }
-    std::string bytes(place->second.bytes.view());
-    old.bytes.view().copy(bytes.data(), bytes.size());
-    place->second.bytes = SharedBytes(std::move(bytes));
+    place->second = old;
   }
   return fresh;
 }

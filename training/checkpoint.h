@@ -34,8 +34,9 @@ struct Checkpoint {
   StoredTensors best;
   /// What the rows of its tables stand for, so that a later release need not derive them again.
   std::vector<std::string> words = {};
-  /// If not, the recipe might give the run other words.
+  /// As in TrainingOptions.
   bool used_recipe = true;
+  int began_in_format = format_version;
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);
@@ -44,8 +45,7 @@ struct Checkpoint {
   void save(const std::filesystem::path& path) &&;
 };
 
-/// `fresh`, with as much of `stored` in it as has a place there: a table may have more or fewer
-/// rows. Throws ModelError for any other difference in shape.
+/// `fresh`, with each of `stored` in its place. Throws ModelError if one has no place of its shape.
 StoredTensors overwritten(StoredTensors fresh, const StoredTensors& stored);
 
 }  // namespace espalier

@@ -88,6 +88,13 @@ std::vector<Record> hold_out(std::vector<Record>& rows, double share, std::uint6
   return rows.empty() ? std::vector<Record>() : held;
 }
 
+void drop_wrongly_missing(std::vector<Record>& rows, const Validator& validator) {
+  std::erase_if(rows, [&](const Record& row) {
+    const std::vector<Violation> faults = validator.check(row.frame, std::nullopt);
+    return std::ranges::count(faults, std::string_view("wrongly_missing"), &Violation::code) > 0;
+  });
+}
+
 /// Works out a TrainingPlan, a part at a time.
 class Planner {
  public:
@@ -100,6 +107,9 @@ class Planner {
                            : fresh_info(options, *setup_.plugin, config_);
     if (setup_.earlier && !setup_.earlier->is_base()) {
       fine_tuned_ = &setup_.earlier->info;
+    }
+    if (options.began_in_format == 1) {
+      info_.tokenizer = Tokenizer::of_format_1();
     }
     choose_ontology();
     gather_rows();
@@ -182,6 +192,9 @@ class Planner {
           sources_.phrases.language()));
     }
     const std::size_t given = rows_.size();
+    if (options_.began_in_format < 5) {
+      drop_wrongly_missing(rows_, Validator(info_.ontology));
+    }
     std::ranges::move(std::exchange(sources_.template_sample, {}), std::back_inserter(rows_));
     located_ = locate_and_learn_edges(rows_, config_, info_, problems_);
     if (fine_tuned_ != nullptr && !options_.ontology && located_.size() < given) {
@@ -199,7 +212,7 @@ class Planner {
         fresh.empty() ? std::vector<Record>() : rows_to_rehearse(info_, fresh);
     others_.insert(others_.end(), rehearsed.begin(), rehearsed.end());
     info_.tokenizer.learn_codes(labelled_texts(others_));
-    learn_terms(fresh, sources_, config_, info_);
+    learn_terms(fresh, sources_, config_, info_, options_.began_in_format > 1);
     if (fine_tuned_ != nullptr) {
       std::ranges::move(growth_messages(*fine_tuned_, info_, rehearsed.size()),
                         std::back_inserter(messages_));

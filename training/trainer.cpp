@@ -73,7 +73,7 @@ class Trainer {
 
   void resume(const Checkpoint& checkpoint) try {
     if (checkpoint.fingerprint.value_or(fingerprint_) != fingerprint_) {
-      throw ModelError("its rows, its options or its budget differ");
+      throw ModelError("its rows, its options, its budget or its use of --dev differ");
     }
     learner_.resume(overwritten(learner_.weights(false), checkpoint.weights),
                     overwritten(learner_.moments(), checkpoint.moments));
@@ -206,7 +206,7 @@ class Trainer {
   void save_checkpoint() {
     at_.seconds = seconds();
     Checkpoint{fingerprint_, at_,         learner_.weights(false), learner_.moments(),
-               best_,        info_.words, options_.uses_recipe}
+               best_,        info_.words, options_.uses_recipe,    options_.began_in_format}
         .save(checkpoint_path_);
   }
 
@@ -269,6 +269,9 @@ std::optional<Checkpoint> find_checkpoint(TrainingOptions& options, TrainingObse
     observer.on_message(
         path.string() +
         " is of an earlier format, so nothing checks that this is the command that began it");
+  }
+  options.began_in_format = checkpoint.began_in_format;
+  if (options.began_in_format < 5) {
     options.uses_recipe = checkpoint.used_recipe;
     // The steps that are left may be too few for a new one.
     if (StoredTensors weights = checkpoint.weights; take_boundary_weights(weights).empty()) {

@@ -9,6 +9,7 @@
 #include "corpus/entities.h"
 #include "decoder/gpu.h"
 #include "espalier/ontology.h"
+#include "model/tensor_file.h"
 #include "records/record.h"
 
 namespace espalier {
@@ -43,6 +44,9 @@ struct TrainingOptions {
   std::optional<double> minutes = std::nullopt;
   std::uint64_t seed = 1;
   bool resume = false;
+  /// Of the run's first checkpoint. Formats 1 and 4 do not say what the rows of their tables stand
+  /// for, so such a run must come to the same words and values as it did then.
+  int began_in_format = format_version;
   int threads = 1;
   double checkpoint_seconds = 60;
   std::vector<std::filesystem::path> plugins = {};

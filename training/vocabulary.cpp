@@ -9,7 +9,7 @@
 namespace espalier {
 
 void learn_terms(const std::vector<Record>& located, const SyntheticSources& sources,
-                 const TrainingConfig& config, ModelInfo& info) {
+                 const TrainingConfig& config, ModelInfo& info, bool with_phrases) {
   std::set<std::string> values(info.values.begin(), info.values.end());
   std::ranges::move(implied_values(located), std::inserter(values, values.end()));
   info.values.assign(values.begin(), values.end());
@@ -27,7 +27,7 @@ void learn_terms(const std::vector<Record>& located, const SyntheticSources& sou
     }
     std::erase_if(words, [&](const std::string& word) { return borrowed.contains(word); });
   }
-  if (config.augment.speech > 0) {
+  if (with_phrases && config.augment.speech > 0) {
     std::ranges::copy(sources.phrases.words(), std::back_inserter(words));
   }
   std::set<std::string> known(info.words.begin(), info.words.end());

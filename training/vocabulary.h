@@ -10,10 +10,10 @@
 // What a model learns from its rows before any weight: its words, and where tokens are cut.
 namespace espalier {
 
-/// Adds the words and the implied values of `located` that `info` lacks, and the words of the
-/// phrases.
+/// Adds the words and the implied values of `located` that `info` lacks, and perhaps the words of
+/// the phrases.
 void learn_terms(const std::vector<Record>& located, const SyntheticSources& sources,
-                 const TrainingConfig& config, ModelInfo& info);
+                 const TrainingConfig& config, ModelInfo& info, bool with_phrases);
 
 /// Locates `rows`, and has the tokeniser of `info` learn where their spans have their edges.
 std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows,

@@ -10,6 +10,7 @@
 #include "io/unicode.h"
 #include "records/options_json.h"
 #include "records/table.h"
+#include "text/utterance.h"
 
 namespace espalier {
 namespace {
@@ -122,6 +123,11 @@ class InputReader::Source {
       row.fields = table_->cells_of(line);
       row.request.text =
           row.fields.is_null() ? "" : text_member(row.fields, table_->column().c_str());
+      for (const std::string& name : table_->names()) {
+        if (row_options_ && fold(name) == "options" && row.fields.contains(name)) {
+          row.fields.emplace("options", Json(row.fields[name]));
+        }
+      }
     } else if (format_ == jsonl && trim(line.text).starts_with('"')) {
       row.request.text = parse_json(line.text);
     } else if (format_ == jsonl) {

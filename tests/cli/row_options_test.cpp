@@ -38,6 +38,14 @@ TEST(RowOptions, HoldByDefaultInParseValidateAndEval) {
   EXPECT_EQ(espalier({"eval", "-", "--json"}, run.out).records().at(0)["all"]["exact"], 100);
 }
 
+TEST(RowOptions, MayBeATablesColumnInAnyCase) {
+  const Finished run = espalier({"parse", "--input-format", "csv"}, R"(Input,Options
+text Di hello,"{""lists"": {""recipient"": [{""value"": ""Diana"", ""synonyms"": [""Di""]}]}}"
+)");
+  EXPECT_EQ(run.records().at(0).at("/semantics/0/intents/0/slots/0/value"_json_pointer), "Diana");
+  EXPECT_EQ(espalier({"validate"}, run.out).status, 0);
+}
+
 TEST(RowOptions, AFrameThatIgnoresThemIsInvalid) {
   const std::vector<Json> ignored =
       espalier({"parse", "--no-row-options"}, rows_with_options).records();

@@ -132,22 +132,26 @@ class StoredCheckpoint : public testing::TestWithParam<int> {
 
   /// With the command that began it, and then `more` settings.
   Finished resume(const std::vector<std::string>& more = {}) const {
-    std::vector<std::string> command = {"train",
-                                        "--train",
-                                        stored + "rows.jsonl",
-                                        "--ontology",
-                                        stored + "home.onto",
-                                        "--out",
-                                        folder / "model",
-                                        "--epochs",
-                                        "40",
-                                        "--threads",
-                                        "1",
-                                        "--resume",
-                                        "--set"};
+    std::vector<std::string> command = {
+        "train", "--train",        rows,       "--ontology", stored + "home.onto",
+        "--out", folder / "model", "--epochs", "40",         "--threads",
+        "1",     "--resume",       "--set"};
     command.insert(command.end(), settings.begin(), settings.end());
     command.insert(command.end(), more.begin(), more.end());
     return espalier(command);
+  }
+
+  void stop_after_one_step() const {
+    struct OneStep final : TrainingObserver {
+      bool wants_to_stop() override { return true; }
+    } observer;
+    train(read_corpus({rows}).records, {},
+          {.out = folder / "model",
+           .ontology = Ontology::load(stored + "home.onto"),
+           .settings = settings,
+           .epochs = 40,
+           .resume = true},
+          observer);
   }
 
   double accuracy() const {
@@ -157,6 +161,7 @@ class StoredCheckpoint : public testing::TestWithParam<int> {
   }
 
   std::string stored = folder_of_format(GetParam());
+  std::string rows = stored + "rows.jsonl";
   Folder folder;
   std::vector<std::string> settings = {"width=16", "layers=1", "affixes=16", "pairs=16"};
 };
@@ -173,22 +178,12 @@ TEST_P(StoredCheckpoint, KeepsItsWeightsAndItsMoments) {
   const Checkpoint old = Checkpoint::load(stored + "birgat.stopped");
   // At these rates no weight moves, and a step's gradient hardly adds to a moment.
   settings.insert(settings.end(), {"learning_rate=0", "embedding_rate=0", "clip=1e-3"});
-  struct OneStep final : TrainingObserver {
-    bool wants_to_stop() override { return true; }
-  } observer;
-  const Corpus corpus = read_corpus({stored + "rows.jsonl"});
-  train(corpus.records, {},
-        {.out = folder / "model",
-         .ontology = Ontology::load(stored + "home.onto"),
-         .settings = settings,
-         .epochs = 40,
-         .resume = true},
-        observer);
+  stop_after_one_step();
 
   const Checkpoint later = Checkpoint::load(folder / "model.checkpoint");
   EXPECT_EQ(later.position.step, old.position.step + 1);
   for (const auto& [name, weight] : old.weights) {
-    EXPECT_TRUE(later.weights.at(name).bytes.view().starts_with(weight.bytes.view())) << name;
+    EXPECT_TRUE(later.weights.at(name).bytes.view() == weight.bytes.view()) << name;
   }
   const auto first_square = [](const Checkpoint& checkpoint) {
     float value = 0;
@@ -197,6 +192,25 @@ TEST_P(StoredCheckpoint, KeepsItsWeightsAndItsMoments) {
     return value;
   };
   EXPECT_NEAR(first_square(later) / first_square(old), 0.98, 0.01);
+}
+
+TEST_P(StoredCheckpoint, GoesOnAfterASecondStopAndPassesOverRowsThatItsRunLeftOut) {
+  const std::string left_out =
+      R"({"input": "aardvark aardvark", "semantics": [{"domain": "home", "intents": )"
+      R"([{"intent": "heat", "slots": [], "missing": ["nothing"]}]}]})";
+  // What templates draw depends on the number of rows, and format 4's ontology has some.
+  rows = folder.write("rows.jsonl", read_file(rows) + (GetParam() == 1 ? left_out : ""));
+  stop_after_one_step();
+  EXPECT_EQ(Checkpoint::load(folder / "model.checkpoint").began_in_format, GetParam());
+  const Finished run = resume();
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_GT(accuracy(), 80);
+}
+
+TEST_P(StoredCheckpoint, IsRefusedIfTheRowsGiveOtherWords) {
+  rows = folder.write("rows.jsonl",
+                      read_file(rows) + R"({"input": "aardvark aardvark", "semantics": []})");
+  EXPECT_THAT(resume().err, testing::HasSubstr("has no place for"));
 }
 
 TEST_P(StoredCheckpoint, IsRefusedAndKeptIfTheNetworkIsAnother) {
