@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "records/each_slot.h"
 #include "records/tool_calls.h"
 
 namespace espalier::cli {
@@ -56,14 +57,41 @@ void declare_parse(CLI::App& command, ParseFlags& flags) {
   flags.parser.declare(command);
 }
 
+/// Why the line has no answer. A call or a bracket cannot say that it is in doubt, or incomplete.
+std::optional<InputError> error_of(const Outcome& outcome, OutputFormat format) {
+  if (const auto* error = std::get_if<InputError>(&outcome)) {
+    return with_flag_hint(*error);
+  }
+  if (format == OutputFormat::jsonl || format == OutputFormat::tree) {
+    return std::nullopt;
+  }
+  const auto& parse = std::get<Parse>(outcome);
+  if (parse.truncated) {
+    return InputError("truncated_frame",
+                      fmt::format("a limit ended the frame after {} of its intents, and only "
+                                  "--format jsonl or tree can say so",
+                                  parse.frame.intent_count()));
+  }
+  std::optional<InputError> doubt;
+  for_each_slot(parse.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    if (!doubt && !slot.candidates.empty()) {
+      doubt.emplace("ambiguous_value",
+                    fmt::format("slot {}: {} could mean any of {} entries, which only --format "
+                                "jsonl or tree can list",
+                                quote(slot.name), quote(slot.raw.value_or(slot.value)),
+                                slot.candidates.size()));
+    }
+  });
+  return doubt;
+}
+
 std::string print(const InputRow& row, const Outcome& outcome, OutputFormat format, int n_best,
                   const std::optional<ToolCallWriter>& calls) {
   const bool is_json = format == OutputFormat::jsonl || format == OutputFormat::tools;
-  if (const auto* error = std::get_if<InputError>(&outcome)) {
-    const InputError shown = with_flag_hint(*error);
+  if (const std::optional<InputError> error = error_of(outcome, format)) {
     return is_json
-               ? print_json(result_record(row, shown)) + '\n'
-               : fmt::format("error: {}:{}: {}\n", printable(row.source), row.line, shown.what());
+               ? print_json(result_record(row, *error)) + '\n'
+               : fmt::format("error: {}:{}: {}\n", printable(row.source), row.line, error->what());
   }
   const auto& parse = std::get<Parse>(outcome);
   if (is_json) {
@@ -75,13 +103,13 @@ std::string print(const InputRow& row, const Outcome& outcome, OutputFormat form
                                       : print_brackets(parse.frame) + '\n';
 }
 
-void report_problems(const Chunk& chunk, Report& report) {
+void report_problems(const Chunk& chunk, OutputFormat format, Report& report) {
   for (std::size_t index = 0; const InputRow& row : chunk.rows) {
     if (!row.warning.empty()) {
       report.add({Problem::Severity::warning, row.place(), row.warning});
     }
-    if (const auto* error = std::get_if<InputError>(&chunk.outcomes[index++])) {
-      report.add({Problem::Severity::error, row.place(), with_flag_hint(*error).what()});
+    if (const std::optional<InputError> error = error_of(chunk.outcomes[index++], format)) {
+      report.add({Problem::Severity::error, row.place(), error->what()});
     }
   }
 }
@@ -123,7 +151,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
       .write =
           [&](const Chunk& chunk) {
             out.write(chunk.text);
-            report_problems(chunk, invocation.report);
+            report_problems(chunk, format, invocation.report);
           },
   };
   parse_stream(engine, stages, flags.parser.threads);

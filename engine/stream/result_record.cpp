@@ -28,7 +28,8 @@ Json own_fields(const InputRow& row, bool failed) {
   const Json& fields = row.fields;
   const bool was_result =
       has(fields, "semantics") && fields["semantics"].is_array() && read_confidence(fields);
-  static const RE2 our_code("invalid_.*|too_many_.*|line_too_long|out_of_memory");
+  static const RE2 our_code(
+      "invalid_.*|too_many_.*|line_too_long|out_of_memory|ambiguous_value|truncated_frame");
   const bool was_error = is_error_record(fields) && fields.value("code", Json()).is_string() &&
                          RE2::FullMatch(fields["code"].get<std::string>(), our_code) &&
                          fields.value("line", Json()).is_number();

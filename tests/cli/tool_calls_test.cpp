@@ -182,6 +182,30 @@ TEST_F(ToolCalls, EvalComparesATypedArgumentWithWhatTheGoldWordsComeTo) {
   }
 }
 
+TEST_F(ToolCalls, ALineInDoubtOrCutShortIsAnErrorAndNeverACall) {
+  const std::string lines =
+      R"({"input": "text Alex that I am late", "options": {"lists": {"recipient": [)"
+      R"({"value": "Alex Boss", "synonyms": ["Alex"]}, {"value": "Alex Wife", "synonyms": ["Alex"]}]}}}
+{"input": "open the trunk and play some jazz", "options": {"max_intents": 1}}
+{"input": "open the trunk and play some jazz", "options": {"max_intents": 1, "min_confidence": 1}}
+{"input": "open the trunk", "options": {"max_intents": 1}}
+)";
+  const Finished calls = espalier({"parse", "--format", "tools"}, lines);
+  EXPECT_EQ(calls.status, 1);
+  EXPECT_EQ(calls.records().at(0)["code"], "ambiguous_value");
+  EXPECT_EQ(calls.records().at(1)["code"], "truncated_frame");
+  EXPECT_EQ(calls.records().at(2), Json::array());
+  EXPECT_EQ(calls.records().at(3).at(0)["name"], "car__control_opening");
+
+  const Finished brackets = espalier({"parse", "--format", "brackets"}, lines);
+  EXPECT_EQ(brackets.status, 1);
+  EXPECT_THAT(brackets.lines(),
+              testing::ElementsAre(testing::StartsWith("error: <stdin>:1: slot \"recipient\""),
+                                   testing::StartsWith("error: <stdin>:2: a limit"), "{ }",
+                                   testing::StartsWith("{ car")));
+  EXPECT_EQ(espalier({"parse"}, lines).status, 0);
+}
+
 TEST_F(ToolCalls, WhatParseWritesIsValidAndScoresAsItsRecordsDo) {
   for (const auto [model, rows] : {std::pair("assistant", "en"), std::pair("car-zh", "zh")}) {
     const std::string source = source_file(std::format("examples/behaviour/{}.dev.jsonl", rows));
