@@ -113,6 +113,12 @@ std::string exact_frames(const Evaluation& all) {
           {fmt::format("{}", confidence), percent(kept.percent()), percent(wrong.percent())});
     }
   }
+  for (const auto& [most_wrong, kept, confidence] : all.coverage) {
+    if (confidence) {
+      by_threshold.push_back({fmt::format("{}", *confidence), percent(kept.percent()),
+                              fmt::format("at most {}", most_wrong)});
+    }
+  }
   return side_by_side(table("By number of intents", by_count), table("By domain", by_domain)) +
          side_by_side(by_threshold.size() > 1 ? table("By confidence", by_threshold) : "",
                       by_kind.size() > 1 ? table("By kind", by_kind) : "");

@@ -108,6 +108,11 @@ std::string as_json(const Evaluation& evaluation, const std::optional<Comparison
                                     {"wrong", rounded(wrong.percent())}});
     }
   }
+  for (const auto& [most_wrong, kept, confidence] : evaluation.coverage) {
+    json["coverage"].push_back({{"wrong", most_wrong},
+                                {"kept", rounded(kept.percent())},
+                                {"confidence", confidence ? Json(*confidence) : Json()}});
+  }
   if (!evaluation.by_kind.empty()) {
     json["kinds"] = entries(evaluation.by_kind);
   }

@@ -53,6 +53,15 @@ std::string threshold_table(const std::vector<Threshold>& thresholds) {
   return thresholds.front().kept.total == 0 ? "" : text + '\n';
 }
 
+std::string coverage_table(const std::vector<Coverage>& coverage) {
+  std::string text = fmt::format("{:<12}{:>8}{:>16}\n", "wrong", "kept", "at confidence");
+  for (const auto& [most_wrong, kept, confidence] : coverage) {
+    text += fmt::format("{:<12}{:>7.2f}%{:>16}\n", fmt::format("<= {}%", most_wrong),
+                        kept.percent(), confidence ? fmt::format(">= {}", *confidence) : "none");
+  }
+  return coverage.empty() ? "" : text + '\n';
+}
+
 std::string frame_table(const Accuracy& accuracy) {
   const auto row = [](const std::string& name, const Tally& tally) {
     return fmt::format("{:<8}{:>8}{:>13.2f}%\n", name, tally.total, tally.percent());
@@ -106,8 +115,8 @@ std::string remarks(const Evaluation& all) {
 std::string as_text(const Evaluation& evaluation) {
   return label_tables(evaluation.slots, "slot") + label_tables(evaluation.intents, "intent") +
          group_table(evaluation.by_domain, "domain") + group_table(evaluation.by_kind, "kind") +
-         threshold_table(evaluation.thresholds) + frame_table(evaluation.accuracy) +
-         remarks(evaluation);
+         threshold_table(evaluation.thresholds) + coverage_table(evaluation.coverage) +
+         frame_table(evaluation.accuracy) + remarks(evaluation);
 }
 
 std::string as_text(const Comparison& comparison, const std::string& other) {

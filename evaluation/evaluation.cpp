@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "io/unicode.h"
@@ -125,6 +126,23 @@ void add_parts(const Record& gold, const Frame& predicted, bool right, Evaluatio
   }
 }
 
+/// No threshold can part `claims` that are equally sure, to the four decimals that records have.
+Coverage coverage_of(const std::vector<Claim>& claims, std::size_t rows, int most_wrong) {
+  std::map<double, Tally, std::greater<>> by_confidence;
+  for (const auto [confidence, right] : claims) {
+    by_confidence[std::floor((confidence * 1e4) + 1e-9) / 1e4].add(right);
+  }
+  Coverage best{most_wrong, {0, rows}};
+  Tally kept;
+  for (const auto& [confidence, more] : by_confidence) {
+    kept = {kept.right + more.right, kept.total + more.total};
+    if (100 * (kept.total - kept.right) <= most_wrong * kept.total) {
+      best = {most_wrong, {kept.total, rows}, confidence};
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Retrieval LabelReport::total() const {
@@ -153,11 +171,15 @@ Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predicti
   if (obstacles != nullptr) {
     all.inexpressible.emplace();
   }
+  std::vector<Claim> claims;
   for (std::size_t row = 0; row < gold.size(); ++row) {
     const Record& record = gold[row];
     const Prediction& prediction = predictions[row];
     const bool right =
         prediction.frame && !prediction.malformed && is_right(record, *prediction.frame);
+    if (prediction.confidence) {
+      claims.push_back({*prediction.confidence, right});
+    }
     add_frames(record, prediction, right, all);
     add_parts(record, prediction.frame.value_or(Frame{}), right, all);
     const std::optional<Violation> fault = obstacles != nullptr ? (*obstacles)[row] : std::nullopt;
@@ -167,6 +189,9 @@ Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predicti
     if (!right) {
       all.mistakes.push_back({record, prediction, fault, row});
     }
+  }
+  if (!claims.empty()) {
+    all.coverage = {coverage_of(claims, gold.size(), 1), coverage_of(claims, gold.size(), 5)};
   }
   return all;
 }

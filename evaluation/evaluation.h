@@ -62,6 +62,16 @@ struct Threshold {
   Tally wrong = {};
 };
 
+/// The most rows that one least confidence keeps, with no more than some share of them wrong.
+struct Coverage {
+  /// In percent.
+  int most_wrong = 0;
+  /// Of all rows.
+  Tally kept = {};
+  /// Absent if no row can be kept.
+  std::optional<double> confidence = std::nullopt;
+};
+
 /// All that `eval` reports.
 struct Evaluation {
   Accuracy accuracy;
@@ -82,6 +92,8 @@ struct Evaluation {
   Reliability frame_confidence;
   Reliability intent_confidence;
   std::vector<Threshold> thresholds = {{0.5}, {0.7}, {0.9}, {0.99}};
+  /// Empty if no prediction has a confidence.
+  std::vector<Coverage> coverage;
   /// Rows that the ontology cannot express, by Violation::code. Absent without an ontology.
   std::optional<std::map<std::string, std::size_t>> inexpressible;
   /// Invalid frames, which only a search without the grammar counts.

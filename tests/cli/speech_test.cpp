@@ -117,5 +117,34 @@ TEST_F(SpeechCommands, EvalScoresByKindAndByConfidence) {
               testing::ContainsRegex("50.00%  negation(.|\n)*>= 0.9 +50.00% +50.00%"));
 }
 
+TEST_F(SpeechCommands, EvalFindsHowManyRowsCanBeKeptWithFewWrong) {
+  const std::string right = R"({"input":"x","semantics":[],"confidence":)";
+  const std::string wrong =
+      R"({"input":"x","semantics":[{"domain":"a","intents":[{"intent":"b","slots":[]}]}],"confidence":)";
+  std::string gold;
+  std::string predicted;
+  const auto add = [&](int count, const std::string& record, const char* confidence) {
+    while (count-- > 0) {
+      gold += right + "1}\n";
+      predicted += record + confidence + "}\n";
+    }
+  };
+  const auto coverage = [&] {
+    return espalier({"eval", folder.write("gold.jsonl", gold), "--predictions",
+                     folder.write("predicted.jsonl", predicted), "--json"})
+        .records()
+        .at(0)["coverage"];
+  };
+  add(10, right, "0.99");
+  add(5, right, "0.9");
+  add(1, wrong, "0.9");
+  add(4, right, "0.57");
+  add(5, wrong, "0.2");
+  EXPECT_EQ(coverage(), Json::parse(R"([{"wrong": 1, "kept": 40, "confidence": 0.99},
+                                        {"wrong": 5, "kept": 80, "confidence": 0.57}])"));
+  add(5, wrong, "1");
+  EXPECT_EQ(coverage()[1], Json::parse(R"({"wrong": 5, "kept": 0, "confidence": null})"));
+}
+
 }  // namespace
 }  // namespace espalier::test
