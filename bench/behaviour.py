@@ -4,6 +4,7 @@ import csv
 import re
 from pathlib import Path
 
+from experiments import ON_DEV
 from program import (
     ROOT,
     Record,
@@ -62,6 +63,29 @@ def report_plain_model(work: Path) -> None:
     )
     gold = write_records(rows, work / "car.jsonl")
     report_kinds("a model of single, plain car commands", gold, "--model", model)
+
+
+def report_blind(half: str, work: Path) -> None:
+    gold = TESTS / f"blind.{half}.jsonl"
+    errors = work / "errors.jsonl"
+    scores = scores_of(gold, "--errors", errors)
+    rows = scores["all"]["n"]
+    kept = {row["confidence"]: row["kept"] for row in scores["thresholds"]}
+    print(f"{gold.name}: {scores['all']['exact']}% of {rows} right")
+    for least in (0.9, 0.5):
+        wrong = sum(
+            bool(row["predicted"]) and row["confidence"] >= least for row in records_in(errors)
+        )
+        print(
+            f"  at {least} or more: {kept[least]}% of rows; wrong actions {100 * wrong / rows:.1f}%"
+        )
+    left = scores_of(TESTS / f"conditions.{half}.jsonl")["all"]
+    print(f"conditions.{half}.jsonl: {100 - left['exact']:.1f}% of {left['n']} act now")
+
+
+def blind(work: Path) -> None:
+    """The bundled assistant on sentences that were written from its ontology alone."""
+    report_blind("dev" if ON_DEV else "test", work)
 
 
 def behaviour(work: Path) -> None:
