@@ -37,7 +37,8 @@ class System:
     """One row of a table."""
 
     name: str
-    # For `espalier train --no-recipe`. A name after --pretrained, other than base, is a folder of the data.
+    # For `espalier train --no-recipe`. A name after --pretrained, other than base, is a folder of
+    # the data.
     flags: str
 
 

@@ -18,7 +18,7 @@ from program import (
     write_lines,
     write_records,
 )
-from serving import on_core, serving, wrk, write_requests
+from serving import on_core, serving, write_requests, wrk
 
 ROUNDS = 7
 USERS = 300

@@ -15,7 +15,6 @@ from product import (
     rows_for,
     rows_in,
     wait_until,
-    without,
 )
 
 
