@@ -53,19 +53,11 @@ struct Setting {
   }
 };
 
-/// Those that most users need come first.
-constexpr std::size_t common_settings = 12;
-
-std::vector<Setting> settings_in(TrainingConfig& config) {
-  using enum RowSource;
-  NetworkConfig& network = config.network;
-  OptimizerConfig& optimizer = config.optimizer;
+/// Those that most users need.
+std::vector<Setting> common_settings(TrainingConfig& config) {
   AugmentConfig& augment = config.augment;
-  const auto share_of = [&](RowSource kind) {
-    return Number{augment.speech_shares.at(kind), 0, 1};
-  };
   return {
-      {"dropout", Number{network.dropout, 0, 0.9}, "dropout after each block"},
+      {"dropout", Number{config.network.dropout, 0, 0.9}, "dropout after each block"},
       {"swap", Number{augment.swap, 0, 1},
        "the share of slot values that each epoch swaps for those of other rows"},
       {"rare_count", Number{config.word_dropout.rare, 0, 1e6},
@@ -82,12 +74,16 @@ std::vector<Setting> settings_in(TrainingConfig& config) {
        "without --dev, the share of rows to calibrate on before they are learnt"},
       {"batch", Number{config.batch, 1, 4096},
        "utterances in a step, and at most a fortieth of the data"},
-      {"learning_rate", Number{optimizer.learning_rate, 0, 1}, "the peak rate"},
+      {"learning_rate", Number{config.optimizer.learning_rate, 0, 1}, "the peak rate"},
       {"init_rate", Number{config.init_rate, 0, 1},
        "the share of the peak rates at which --init trains"},
       {"keep_rows", Number{config.keep_rows, 0, 1 << 20},
        "training rows to store in the model, for --init to rehearse"},
+  };
+}
 
+std::vector<Setting> network_settings(NetworkConfig& network) {
+  return {
       {"heads", Number{network.heads, 1, 64}, "attention heads"},
       {"feed_forward", Number{network.feed_forward, 1, 16},
        "the feed-forward blocks' width, as a multiple of the model's"},
@@ -107,7 +103,16 @@ std::vector<Setting> settings_in(TrainingConfig& config) {
        "whether --pretrained also reads items' names and descriptions"},
       {"pretrained_dropout", Number{network.pretrained_dropout, 0, 0.9},
        "dropout within the layers of --pretrained"},
+  };
+}
 
+std::vector<Setting> data_settings(TrainingConfig& config) {
+  using enum RowSource;
+  AugmentConfig& augment = config.augment;
+  const auto share_of = [&](RowSource kind) {
+    return Number{augment.speech_shares.at(kind), 0, 1};
+  };
+  return {
       {"word_dropout", Number{config.word_dropout.share, 0, 0.9},
        "the share of words that training treats as unknown"},
       {"min_count", Number{config.min_count, 1, 1 << 20},
@@ -139,7 +144,12 @@ std::vector<Setting> settings_in(TrainingConfig& config) {
       {"made_questions", share_of(question), "as in: did you lock the door"},
       {"made_disfluencies", share_of(disfluency), "as in: turn on, um, turn on the the lamp"},
       {"made_asides", share_of(aside), "as in: turn on the lamp in this place"},
+  };
+}
 
+std::vector<Setting> run_settings(TrainingConfig& config) {
+  OptimizerConfig& optimizer = config.optimizer;
+  return {
       {"min_steps", Number{config.min_steps, 1, 1 << 20},
        "without --epochs, training goes past 10 epochs to make so many steps"},
       {"optimizer", Flag{optimizer.muon, "muon", "adamw"}, "for weight matrices: muon or adamw"},
@@ -161,6 +171,16 @@ std::vector<Setting> settings_in(TrainingConfig& config) {
        "whether --init takes only this model's weights, and not its ontology"},
       {"storage", Flag{config.stores_half, "f16", "f32"}, "the stored weights' type: f16 or f32"},
   };
+}
+
+std::vector<Setting> settings_in(TrainingConfig& config) {
+  std::vector<Setting> all;
+  for (const std::vector<Setting>& group :
+       {common_settings(config), network_settings(config.network), data_settings(config),
+        run_settings(config)}) {
+    std::ranges::copy(group, std::back_inserter(all));
+  }
+  return all;
 }
 
 }  // namespace
@@ -238,8 +258,10 @@ bool is_size(const std::string& name, const Plugin& plugin) {
 
 std::vector<SettingHelp> describe_settings() {
   std::vector<SettingHelp> all;
-  for (TrainingConfig defaults; const Setting& setting : settings_in(defaults)) {
-    all.push_back({setting.name, setting.print(), setting.help, all.size() < common_settings});
+  TrainingConfig defaults;
+  const std::size_t common = common_settings(defaults).size();
+  for (const Setting& setting : settings_in(defaults)) {
+    all.push_back({setting.name, setting.print(), setting.help, all.size() < common});
   }
   return all;
 }
