@@ -7,7 +7,6 @@
 #include "augment/sample.h"
 #include "augment/speech/sentence.h"
 #include "augment/text_builder.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -18,11 +17,7 @@ constexpr std::array plain_part_counts = {2, 2, 2, 2, 3};
 
 /// Adds the lists and the intents of `part`, whose text starts at `shift`, to `whole`.
 void append_part(Record part, int shift, Record& whole) {
-  for_each_slot(part.frame, [&](const Domain&, const Intent&, Slot& slot) {
-    if (slot.offsets) {
-      slot.offsets = {slot.offsets->start + shift, slot.offsets->end + shift};
-    }
-  });
+  shift_slots(part.frame, shift);
   whole.lists.insert(whole.lists.end(), part.lists.begin(), part.lists.end());
   for (Domain& domain : part.frame.domains) {
     for (Intent& intent : domain.intents) {
@@ -39,6 +34,8 @@ Composer::Composer(const std::vector<const Record*>& rows, const Phrases& phrase
     if (!row->frame.empty()) {
       all_.push_back(row);
       by_domain_[row->frame.domains[0].name].push_back(row);
+    } else if (row->source == RowSource::condition) {
+      put_off_.push_back(row);
     }
   }
 }
@@ -56,8 +53,10 @@ JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* ope
   TextBuilder text;
   for (int left = plain ? pick(plain_part_counts, random) : pick(any_part_counts, random); left > 0;
        --left) {
-    const Record& part =
-        opening != nullptr ? *std::exchange(opening, nullptr) : *pick(pool, random);
+    // A condition may also govern what follows it, so it comes last.
+    const bool put_off = left == 1 && !put_off_.empty() && chance(0.15, random);
+    const Record& part = opening != nullptr ? *std::exchange(opening, nullptr)
+                                            : *pick(put_off ? put_off_ : pool, random);
     const int length = unclosed_length(part);
     const bool closed = left == 1 || chance(0.15, random);
     const int start =

@@ -29,7 +29,8 @@ class Composer {
     plain,
   };
 
-  /// Out-of-scope rows are not used. `rows` and `phrases` must outlive it.
+  /// Of the rows without an intent, only commands under a condition are used. `rows` and `phrases`
+  /// must outlive it.
   Composer(const std::vector<const Record*>& rows, const Phrases& phrases);
 
   bool empty() const { return all_.empty(); }
@@ -42,6 +43,8 @@ class Composer {
 
   const Phrases& phrases_;
   Pool all_;
+  /// Commands under a condition that no slot takes.
+  Pool put_off_;
   std::map<std::string, Pool> by_domain_;
 };
 

@@ -20,15 +20,17 @@ struct AugmentConfig {
   double real_words = 0.6;
   double tricky_names = 0;
 
-  /// It scales all of `speech_shares`, which are rows for each real one.
+  /// It scales all of `speech_shares`. Those are rows for each real one, except that `disfluency`
+  /// and `aside` are the shares of all rows that get one.
   double speech = 1;
   std::map<RowSource, double> speech_shares = {
       {RowSource::shared_verb, 0.08},  {RowSource::shared_object, 0.05},
       {RowSource::negation, 0.05},     {RowSource::contrast, 0.05},
       {RowSource::exception, 0.01},    {RowSource::correction, 0.1},
       {RowSource::cancellation, 0.03}, {RowSource::reported, 0.03},
-      {RowSource::question, 0.02},     {RowSource::disfluency, 0.06},
-      {RowSource::aside, 0.04}};
+      {RowSource::question, 0.02},     {RowSource::condition, 0.1},
+      {RowSource::quotation, 0.03},    {RowSource::small_talk, 0.06},
+      {RowSource::disfluency, 0.06},   {RowSource::aside, 0.08}};
 };
 
 }  // namespace espalier

@@ -30,6 +30,14 @@ std::vector<Offsets> said_spans(const Frame& frame) {
   return spans;
 }
 
+void shift_slots(Frame& frame, int count) {
+  for_each_slot(frame, [&](const Domain&, const Intent&, Slot& slot) {
+    if (slot.offsets) {
+      slot.offsets = {slot.offsets->start + count, slot.offsets->end + count};
+    }
+  });
+}
+
 void splice(Record& record, Offsets span, const std::string& text) {
   const int growth = span.start + count_code_points(text) - span.end;
   record.input = spliced(record.input, span, text);

@@ -15,6 +15,9 @@ std::string text_at(const std::string& input, Offsets offsets);
 /// Where each slot of `frame` that is not implied was said.
 std::vector<Offsets> said_spans(const Frame& frame);
 
+/// For a text that has been put after `count` other code points.
+void shift_slots(Frame& frame, int count);
+
 /// Puts `text` in the place of `span`, inside which no slot may have an edge.
 void splice(Record& record, Offsets span, const std::string& text);
 

@@ -32,7 +32,8 @@ const std::vector<std::string> placeholders = {"after",     "after_first_word",
                                                "request",   "second",
                                                "start",     "third",
                                                "unknown",   "value",
-                                               "word"};
+                                               "word",      "condition",
+                                               "delay"};
 
 void check_placeholders(const Template& sentence, std::size_t at) {
   sentence.for_each([&](const Template& part) {
@@ -46,10 +47,18 @@ void check_placeholders(const Template& sentence, std::size_t at) {
 
 /// The rules that training asks for.
 constexpr std::string_view entry_rules =
-    "any_connective article aside cancellation conjunction connective contrast disfluency duration "
-    "exception exception_to_all lead_in negation percent question question_end question_start "
-    "repeated_value reported request_correction shared_object shared_verb shared_verb_of_three "
-    "sign_off statement_start time universal value_correction verb_correction";
+    "any_connective article aside call cancellation chatter closing_mark condition condition_word "
+    "conjunction connective contrast courtesy dictation disfluency duration exception "
+    "exception_to_all exclusion if_clause lead_in message_word negation neutral now_and_later "
+    "percent pronoun "
+    "question question_end question_start quotation repair repeated_value reported "
+    "request_correction "
+    "shared_object shared_verb shared_verb_of_three sign_off small_talk statement_start time "
+    "time_word "
+    "universal value_correction verb_correction without";
+
+constexpr std::array open_classes = {"adjective", "noun",   "verb",      "verb_ed",
+                                     "verb_ing",  "verb_s", "first_name"};
 
 /// A rule that nothing uses is most likely a misspelt one. Those that are `known` need no use.
 void check_all_used(const std::vector<syntax::Rule>& written, const TemplateRules& rules,
@@ -82,15 +91,18 @@ bool has_script(std::string_view text, UScriptCode script) {
 
 }  // namespace
 
-Phrases::Phrases(const std::string& language, std::span<const std::filesystem::path> files)
+PhraseFiles built_in_phrases() {
+  return {phrase_files.begin(), phrase_files.end()};
+}
+
+Phrases::Phrases(const std::string& language, std::span<const std::filesystem::path> files,
+                 const PhraseFiles& built_in)
     : language_(language), has_words_(!files.empty()) {
   // The file "any" serves every language.
   for (const std::string& wanted : {std::string("any"), base_language(language)}) {
-    for (const auto& [name, text] : phrase_files) {
-      if (name == wanted) {
-        read(text, name);
-        has_words_ |= wanted != "any";
-      }
+    if (const auto file = built_in.find(wanted); file != built_in.end()) {
+      read(file->second, wanted);
+      has_words_ |= wanted != "any";
     }
   }
   for (const std::filesystem::path& file : files) {
@@ -127,19 +139,40 @@ const Template* Phrases::find(std::string_view rule) const {
 }
 
 std::string Phrases::say(std::string_view rule, std::mt19937_64& random,
-                         const std::function<std::string()>& any_word) const {
+                         const WordSource& any_word) const {
+  const Template* sentence = find(rule);
+  return sentence == nullptr ? "" : say(*sentence, random, any_word);
+}
+
+std::string Phrases::say(const Template& sentence, std::mt19937_64& random,
+                         const WordSource& any_word) const {
   Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
     own.out.add(part.name == "word" && any_word ? any_word() : made_up_word(random));
   });
-  if (const Template* sentence = find(rule)) {
-    expansion.expand(*sentence);
-  }
+  expansion.expand(sentence);
   return expansion.out.text();
+}
+
+std::vector<std::string> Phrases::list(std::string_view rule) const try {
+  const Template* entries = find(rule);
+  std::vector<std::string> all;
+  for (const std::string& entry :
+       entries == nullptr ? std::vector<std::string>() : all_expansions(*entries, rules_)) {
+    TextBuilder tidy;
+    tidy.add(entry);
+    all.push_back(tidy.text());
+  }
+  return all;
+} catch (const Error& error) {
+  throw Error(fmt::format("the phrases' rule {}: {}", quote(rule), error.what()));
 }
 
 std::set<std::string> Phrases::words() const {
   std::set<std::string> all;
   for (const auto& [name, choice] : rules_) {
+    if (std::ranges::count(open_classes, name) > 0) {
+      continue;
+    }
     choice.for_each([&](const Template& part) {
       const Utterance text(part.kind == Template::Kind::text ? part.name : "");
       for (int at = 0; at < text.size(); ++at) {

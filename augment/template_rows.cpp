@@ -31,6 +31,20 @@ void drop_needless_defaults(const IntentSpec& spec, std::vector<Slot>& slots) {
   });
 }
 
+std::string place_of(const std::string& sentence) {
+  return "template " + quote(sentence);
+}
+
+/// Whether a slot that takes one value has several.
+bool overfills(const Record& row, const Ontology& ontology) {
+  bool found = false;
+  for_each_slot(row.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
+    found |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1 &&
+             !find_slot(ontology, domain.name, intent.name, slot.name)->repeated;
+  });
+  return found;
+}
+
 }  // namespace
 
 TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
@@ -61,18 +75,35 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
   }
 }
 
+void TemplateSampler::drop(const std::set<std::string>& places) {
+  std::erase_if(sources_,
+                [&](const Source& source) { return places.contains(place_of(source.text)); });
+}
+
 std::vector<Record> TemplateSampler::sample(int rows_each, std::mt19937_64& random) const {
   std::vector<Record> rows;
   for (const Source& source : sources_) {
     try {
       for (int left = rows_each; left > 0; --left) {
         rows.push_back(draw(source, false, random));
+        draw_again_if_overfilled(source, rows.size(), rows.back());
       }
     } catch (const Error& error) {
       throw Error(fmt::format("template {}: {}", quote(source.text), error.what()));
     }
   }
   return rows;
+}
+
+void TemplateSampler::draw_again_if_overfilled(const Source& source, std::uint64_t seed,
+                                               Record& row) const {
+  constexpr int most_draws = 200;
+  if (overfills(row, ontology_)) {
+    std::mt19937_64 random(seed ^ std::hash<std::string>()(row.input));
+    for (int left = most_draws; left > 0 && overfills(row, ontology_); --left) {
+      row = draw(source, false, random);
+    }
+  }
 }
 
 Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64& random) const {
@@ -101,7 +132,7 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
   });
   expansion.expand(source.sentence);
   Record row{.input = expansion.out.text(),
-             .place = "template " + quote(source.text),
+             .place = place_of(source.text),
              .defers_to_lists = true,
              .source = RowSource::from_template};
   if (spec != nullptr) {
@@ -143,7 +174,11 @@ void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, bo
     return find_named(ontology_.lists, list)->entries.empty();
   });
   const auto said = said_.find(name);
-  if (const std::size_t count = lists.size() + rule.types.size(); count > 0) {
+  const std::size_t count = lists.size() + rule.types.size();
+  if (spec != nullptr && spec->condition && rule.span && phrases_.find("if_clause") != nullptr &&
+      (count == 0 || chance(0.5, random))) {
+    expansion.out.add_verbatim(phrases_.say("if_clause", random));
+  } else if (count > 0) {
     const std::size_t which = random() % count;
     expansion.out.add_verbatim(which < lists.size()
                                    ? entry_of(lists[which], random)

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ class TemplateSampler {
   /// The number of templates.
   std::size_t size() const { return sources_.size(); }
 
+  /// Draws no more from the templates whose rows have one of these places.
+  void drop(const std::set<std::string>& places);
+
   /// So many rows from each template, which are not yet located. The place of each is its template.
   /// Throws Error if a slot has nothing to draw words from.
   std::vector<Record> sample(int rows_each, std::mt19937_64& random) const;
@@ -43,6 +47,8 @@ class TemplateSampler {
 
   /// If `nested`, it is to be the value of another row's slot.
   Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
+  /// With draws of its own, so that the rows after it stay the same.
+  void draw_again_if_overfilled(const Source& source, std::uint64_t seed, Record& row) const;
   /// Only a list can show that "Keller" is a value within "Kellerlicht". Where it is one that
   /// requests fill, `row` gets its own.
   void list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,

@@ -26,6 +26,7 @@ struct EvalFlags {
   TrainingOptions training;
   bool json = false;
   bool unconstrained = false;
+  bool invariance = false;
   std::string nested = "keep";
 };
 
@@ -46,13 +47,14 @@ void declare_folds(CLI::App& command, EvalFlags& flags) {
   const auto take_training_rows = [&command, &flags](const std::string&) {
     flags.gold.split = command.count("--split") > 0 ? flags.gold.split : Split::train;
   };
-  auto* folds = command
-                    .add_option("--folds", flags.folds,
-                                "Cross-validate: score each of so many parts of the data with a "
-                                "model trained on the rest, by the flags below")
-                    ->check(CLI::Range(2, 100))
-                    ->each(take_training_rows)
-                    ->excludes("--model", "--predictions", "--unconstrained", "--nested");
+  auto* folds =
+      command
+          .add_option("--folds", flags.folds,
+                      "Cross-validate: score each of so many parts of the data with a "
+                      "model trained on the rest, by the flags below")
+          ->check(CLI::Range(2, 100))
+          ->each(take_training_rows)
+          ->excludes("--model", "--predictions", "--unconstrained", "--nested", "--invariance");
   const std::vector<CLI::Option*> others = command.get_options();
   add_training_flags(command, flags.training);
   for (CLI::Option* flag : command.get_options()) {
@@ -77,6 +79,10 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       ->excludes("--predictions", "--beam", "--prune", "--only", "--ontology", "--min-confidence",
                  "--max-intents");
   command
+      .add_flag("--invariance", flags.invariance,
+                "Count the frames that a question mark, a name called out or \"please\" changes")
+      ->excludes("--predictions", "--unconstrained");
+  command
       .add_option("--nested", flags.nested,
                   "Whether to score the intents that only describe another's value, as TOPv2 has")
       ->check(CLI::IsMember({"keep", "drop"}))
@@ -96,7 +102,7 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
                            const std::filesystem::path& predictions, const EvalFlags& flags,
                            Invocation& invocation) {
   const ModelRun run{flags.parser.all_options(invocation), flags.parser.threads,
-                     flags.unconstrained, flags.nested == "drop"};
+                     flags.unconstrained, flags.nested == "drop", flags.invariance};
   if (run.drops_nested) {
     for (Record& row : gold) {
       row.frame = without_nested_intents(row.frame);

@@ -245,7 +245,8 @@ std::string as_html(const Evaluation& evaluation, const std::string& title) {
          figures(evaluation) + exact_frames(evaluation) + of_both(scores_by_label) +
          of_both(confusions) +
          side_by_side(diagram(evaluation.frame_confidence, "frame"),
-                      diagram(evaluation.intent_confidence, "intent")) +
+                      diagram(evaluation.intent_confidence, "intent") +
+                          diagram(evaluation.slot_confidence, "slot")) +
          mistakes(evaluation.mistakes) + "</html>\n";
 }
 

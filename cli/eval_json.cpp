@@ -99,7 +99,12 @@ std::string as_json(const Evaluation& evaluation, const std::optional<Comparison
   json["out_of_scope"] = entry(evaluation.out_of_scope);
   if (evaluation.frame_confidence.claims() + evaluation.intent_confidence.claims() > 0) {
     json["calibration"] = {{"frames", entry(evaluation.frame_confidence)},
-                           {"intents", entry(evaluation.intent_confidence)}};
+                           {"intents", entry(evaluation.intent_confidence)},
+                           {"slots", entry(evaluation.slot_confidence)}};
+  }
+  for (const auto& [dressing, changed, examples] : evaluation.invariance) {
+    json["invariance"][dressing] = {
+        {"n", changed.total}, {"changed", rounded(changed.percent())}, {"examples", examples}};
   }
   for (const auto& [confidence, kept, wrong] : evaluation.thresholds) {
     if (kept.total > 0) {

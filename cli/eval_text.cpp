@@ -98,10 +98,14 @@ std::string remarks(const Evaluation& all) {
                         empty.wanted, empty.offered, empty.precision(), empty.recall());
   }
   for (const auto& [kind, reliability] :
-       {std::pair("frames", &all.frame_confidence), std::pair("intents", &all.intent_confidence)}) {
+       {std::pair("frames", &all.frame_confidence), std::pair("intents", &all.intent_confidence),
+        std::pair("slots", &all.slot_confidence)}) {
     if (reliability->claims() > 0) {
       text += fmt::format("calibration error of {}: {:.3f}\n", kind, reliability->error());
     }
+  }
+  for (const Invariance& invariance : all.invariance) {
+    text += describe(invariance) + '\n';
   }
   for (const auto& [code, count] :
        all.inexpressible.value_or(std::map<std::string, std::size_t>())) {

@@ -51,8 +51,10 @@ void run_info(const std::filesystem::path& model, Invocation& /*invocation*/) {
   row("actions", fmt::format("{}, and 2 for each token",
                              Inventory(info.ontology, info.values).actions().first_copy));
   row("stop penalty", fmt::format("{}", info.stop_penalty));
-  row("confidence", info.frame_calibration == Calibration{} ? "not calibrated, for want of --dev"
-                                                            : "calibrated on dev");
+  row("confidence",
+      fmt::format("{}, and {} for unexplained words",
+                  info.calibrations == Calibrations{} ? "not calibrated" : "calibrated",
+                  info.known_words.of_intents.empty() ? "does not allow" : "allows"));
   row("options", join(settings, " "));
 }
 

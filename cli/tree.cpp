@@ -4,6 +4,7 @@
 
 #include "cli/formats.h"
 #include "io/quoting.h"
+#include "records/record_json.h"
 
 namespace espalier::cli {
 namespace {
@@ -35,8 +36,6 @@ Node node_of(const Intent& intent) {
     std::string label = slot.name + " = " + slot.value;
     if (slot.raw) {
       label += "  (said " + quote(*slot.raw) + ")";
-    } else if (!slot.offsets) {
-      label += "  (implied)";
     }
     if (slot.resolved) {
       label += "  → " + describe(*slot.resolved);
@@ -44,7 +43,9 @@ Node node_of(const Intent& intent) {
     for (const std::string& candidate : slot.candidates) {
       label += candidate == slot.value ? "" : "  (or " + candidate + ")";
     }
-    node.children.push_back({label});
+    const char* how = slot.match ? name_of(*slot.match) : "implied";
+    node.children.push_back(
+        {fmt::format("{}  ({}, {:.2f})", label, how, slot.confidence.value_or(1))});
   }
   for (const std::string& name : intent.missing) {
     node.children.push_back({name + " is missing"});
@@ -62,6 +63,9 @@ Node node_of(const std::string& label, const Reading& reading) {
   }
   if (reading.frame.empty()) {
     node.children.push_back({"out of scope"});
+  }
+  for (const UnexplainedWords& words : reading.unexplained) {
+    node.children.push_back({quote(words.text) + " is unexplained"});
   }
   if (reading.truncated) {
     node.children.push_back({"truncated by a limit"});

@@ -37,6 +37,8 @@ struct Walk {
   double probability = 0;
   /// For each intent: that it comes next, has just these slots, and then ends.
   std::vector<double> intent_probabilities;
+  /// For each slot: that its intent comes next, and that it does, with this value.
+  std::vector<double> slot_probabilities = {};
   /// A limit stopped it where the model would rather have gone on.
   bool truncated = false;
 

@@ -1,11 +1,11 @@
 espalier_add_folder(engine UNIT parsing
   SOURCES boundaries/boundary_tagger.cpp boundaries/join_walks.cpp boundaries/segments.cpp
           batch_search.cpp checked_encoder.cpp cpu_searcher.cpp devices.cpp encoder_input.cpp
-          engine.cpp parser.cpp readout.cpp request_settings.cpp scope.cpp searcher.cpp
+          engine.cpp parser.cpp readout.cpp request_settings.cpp scope.cpp searcher.cpp word_account.cpp
           stream/c_api.cpp stream/input_rows.cpp stream/pipeline.cpp stream/record_parser.cpp
           stream/result_record.cpp
   DEPENDS decoder model
-  LIBRARIES re2::re2 TBB::tbb ${XXHASH_LIBRARY})
+  LIBRARIES ICU::uc re2::re2 TBB::tbb ${XXHASH_LIBRARY})
 
 # Where Parser::bundled_model looks. A model's card has its licence, so it goes along.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/espalier)

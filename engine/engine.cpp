@@ -4,6 +4,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <mutex>
 
 #include "engine/choices.h"
@@ -104,7 +105,7 @@ Engine::Engine(const ModelInfo& info, const StoredTensors& weights, const Parser
     : settings_(info, options),
       ontology_(std::make_shared<LazyOntology>()),
       tokenizer_(std::make_shared<Tokenizer>(info.make_tokenizer())),
-      readout_{info.frame_calibration, info.intent_calibration} {
+      readout_(std::make_shared<Readout>(info)) {
   StoredTensors rest = weights;
   if (info.has_boundary_tagger()) {
     const StoredTensors own = take_boundary_weights(rest);
@@ -191,7 +192,17 @@ std::vector<std::variant<Answer, InputError>> Engine::answer(std::span<const Req
 
 std::vector<Outcome> Engine::parse(std::span<const Request> requests, Workers workers) const {
   // A text without a token means nothing, for certain.
-  return answer(requests, /*constrained=*/true, workers, Parse{{.confidence = 1}}, readout_);
+  return answer(requests, /*constrained=*/true, workers, Parse{{.confidence = 1}},
+                std::bind_front(&Readout::parse, readout_.get()));
+}
+
+std::vector<std::variant<RawReading, InputError>> Engine::raw_readings(
+    std::span<const Request> requests) const {
+  const auto read = [&](const PreparedRequest& request, const Found& found, const Now& clock) {
+    return readout_->read(found.result.walks.front(), request, found, clock);
+  };
+  return answer(requests, /*constrained=*/true, Workers::caller, RawReading{{.confidence = 1}},
+                read);
 }
 
 std::vector<FirstChoiceOutcome> Engine::first_choices(std::span<const Request> requests,

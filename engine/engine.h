@@ -43,6 +43,9 @@ class Engine {
                              Workers workers = Workers::caller) const;
   std::vector<FirstChoiceOutcome> first_choices(std::span<const Request> requests,
                                                 Workers workers = Workers::caller) const;
+  /// The best reading of each, to calibrate by.
+  std::vector<std::variant<RawReading, InputError>> raw_readings(
+      std::span<const Request> requests) const;
 
   const Devices& devices() const { return *devices_; }
 
@@ -67,7 +70,7 @@ class Engine {
   RequestSettings settings_;
   std::shared_ptr<LazyOntology> ontology_;
   std::shared_ptr<const Tokenizer> tokenizer_;
-  Readout readout_;
+  std::shared_ptr<const Readout> readout_;
   /// Null if the model has none.
   std::shared_ptr<const BoundaryTagger> boundaries_;
   std::shared_ptr<Devices> devices_;

@@ -14,6 +14,19 @@ Frame frame_in(const Walk& walk, const PreparedRequest& request, const Found& fo
                   request.settings->now().value_or(clock));
 }
 
+/// The model has no way to choose among a value's candidates, so each is as likely as the rest.
+void share_among_candidates(Reading& reading) {
+  for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
+    for (Slot& slot : intent.slots) {
+      if (const auto count = static_cast<double>(slot.candidates.size()); count > 1) {
+        slot.confidence = slot.confidence.value_or(0) / count;
+        intent.confidence = intent.confidence.value_or(0) / count;
+        reading.confidence /= count;
+      }
+    }
+  });
+}
+
 }  // namespace
 
 FirstChoice read_first_choice(const PreparedRequest& request, const Found& found,
@@ -29,31 +42,63 @@ FirstChoice read_first_choice(const PreparedRequest& request, const Found& found
   return {std::move(frame), walk.malformed};
 }
 
-Parse Readout::operator()(const PreparedRequest& request, const Found& found,
-                          const Now& clock) const {
+RawReading Readout::read(const Walk& walk, const PreparedRequest& request, const Found& found,
+                         const Now& clock) const {
+  const Grammar& grammar = request.settings->scope().choice;
+  auto [unexplained, doubts] =
+      accountant_.account(clauses_of(walk.actions, grammar.inventory().actions()), grammar,
+                          request.utterance, found.spans);
+  RawReading raw{{frame_in(walk, request, found, clock), walk.probability, walk.truncated,
+                  std::move(unexplained)},
+                 doubts};
+  auto of_intent = walk.intent_probabilities.begin();
+  auto of_slot = walk.slot_probabilities.begin();
+  for_each_intent(raw.reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
+    intent.confidence = *of_intent++;
+    for (Slot& slot : intent.slots) {
+      slot.confidence = *of_slot++;
+    }
+  });
+  return raw;
+}
+
+Reading Readout::calibrated(RawReading raw, double most) const {
+  Reading& reading = raw.reading;
+  const Calibration& of_frame =
+      reading.frame.empty() ? calibrations_.empty_frames : calibrations_.frames;
+  reading.confidence = std::min(of_frame(reading.confidence, raw.doubts), most);
+  // An intent is right whenever its frame is, and a slot whenever its intent is.
+  for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
+    const double of_intent = std::max(
+        calibrations_.intents(intent.confidence.value_or(0), raw.doubts), reading.confidence);
+    intent.confidence = of_intent;
+    for (Slot& slot : intent.slots) {
+      slot.confidence =
+          std::max(calibrations_.slots(slot.confidence.value_or(0), raw.doubts), of_intent);
+    }
+  });
+  return std::move(reading);
+}
+
+Parse Readout::parse(const PreparedRequest& request, const Found& found, const Now& clock) const {
   const SearchResult& result = found.result;
   // At most one reading is right, so together they claim no more than certainty.
   double unclaimed = 1;
   const auto reading_of = [&](const Walk& walk) {
-    Reading reading{frame_in(walk, request, found, clock),
-                    std::min(of_frames(walk.probability), unclaimed), walk.truncated};
+    Reading reading = calibrated(read(walk, request, found, clock), unclaimed);
     unclaimed -= reading.confidence;
-    auto probability = walk.intent_probabilities.begin();
-    for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
-      // An intent is right whenever its frame is.
-      intent.confidence = std::max(of_intents(*probability++), reading.confidence);
-    });
     return reading;
   };
-  Reading best = reading_of(result.walks.front());
-  const bool rejected = !best.frame.empty() && best.confidence < request.settings->min_confidence();
-  const double of_nothing = std::min(of_frames(result.empty_probability), unclaimed);
-  unclaimed -= rejected ? of_nothing : 0;
-  Parse parse =
-      rejected ? Parse{{.confidence = of_nothing}, std::move(best)} : Parse{std::move(best)};
+  Parse parse{reading_of(result.walks.front())};
+  const bool rejected =
+      !parse.frame.empty() && parse.confidence < request.settings->min_confidence();
+  share_among_candidates(parse);
+  if (rejected) {
+    parse = {reading_of({{Action::stop}, result.empty_probability, {}}), std::move(parse)};
+  }
   for (const Walk& walk : std::span(result.walks).subspan(1)) {
     if (!rejected || !walk.intent_probabilities.empty()) {
-      parse.alternatives.push_back(reading_of(walk));
+      share_among_candidates(parse.alternatives.emplace_back(reading_of(walk)));
     }
   }
   return parse;

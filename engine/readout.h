@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/batch_search.h"
-#include "records/calibration.h"
+#include "engine/word_account.h"
 
 // From the walks that a search has found to what its caller gets.
 namespace espalier {
@@ -17,12 +17,28 @@ struct FirstChoice {
 /// Times count from `clock` unless the request has a `now`.
 FirstChoice read_first_choice(const PreparedRequest& request, const Found& found, const Now& clock);
 
-/// Reads out frames with their calibrated confidences.
-struct Readout {
-  Calibration of_frames;
-  Calibration of_intents;
+/// A reading before it is calibrated. Its confidences are the model's own probabilities.
+struct RawReading {
+  Reading reading;
+  Doubts doubts = {};
+};
 
-  Parse operator()(const PreparedRequest& request, const Found& found, const Now& clock) const;
+/// Reads out frames, accounts for their words, and calibrates their confidences.
+class Readout {
+ public:
+  explicit Readout(const ModelInfo& info) : calibrations_(info.calibrations), accountant_(info) {}
+
+  Parse parse(const PreparedRequest& request, const Found& found, const Now& clock) const;
+
+  RawReading read(const Walk& walk, const PreparedRequest& request, const Found& found,
+                  const Now& clock) const;
+
+ private:
+  /// It claims no more than `most`.
+  Reading calibrated(RawReading raw, double most) const;
+
+  Calibrations calibrations_;
+  WordAccountant accountant_;
 };
 
 }  // namespace espalier

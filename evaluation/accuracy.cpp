@@ -166,6 +166,21 @@ std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted) {
   return claims;
 }
 
+std::vector<Claim> slot_claims(const Record& gold, const Frame& predicted) {
+  const std::vector<Differences> wrong = differences(predicted, gold);
+  std::vector<Claim> claims;
+  auto next = wrong.begin();
+  for_each_intent(predicted, [&](const Domain&, const Intent& intent) {
+    for (auto is_wrong = next++->slots.begin(); const Slot& slot : intent.slots) {
+      if (slot.confidence) {
+        claims.push_back({*slot.confidence, !*is_wrong});
+      }
+      ++is_wrong;
+    }
+  });
+  return claims;
+}
+
 void FlatAccuracy::add(const Frame& gold, const Frame& predicted, bool right) {
   overall.add(right);
   const Sets wanted(gold);

@@ -37,6 +37,9 @@ std::vector<Differences> differences(const Frame& frame, const Record& other);
 /// A claim for each intent of `predicted` that has a confidence.
 std::vector<Claim> intent_claims(const Record& gold, const Frame& predicted);
 
+/// The same for each slot. It is right if the intent that `differences` compares with has it.
+std::vector<Claim> slot_claims(const Record& gold, const Frame& predicted);
+
 struct Tally {
   std::size_t right = 0;
   std::size_t total = 0;

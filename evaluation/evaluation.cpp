@@ -124,12 +124,15 @@ void add_parts(const Record& gold, const Frame& predicted, bool right, Evaluatio
   for (const Claim& claim : intent_claims(gold, predicted)) {
     all.intent_confidence.add(claim);
   }
+  for (const Claim& claim : slot_claims(gold, predicted)) {
+    all.slot_confidence.add(claim);
+  }
 }
 
 /// No threshold can part `claims` that are equally sure, to the four decimals that records have.
 Coverage coverage_of(const std::vector<Claim>& claims, std::size_t rows, int most_wrong) {
   std::map<double, Tally, std::greater<>> by_confidence;
-  for (const auto [confidence, right] : claims) {
+  for (const auto& [confidence, right, doubts] : claims) {
     by_confidence[std::floor((confidence * 1e4) + 1e-9) / 1e4].add(right);
   }
   Coverage best{most_wrong, {0, rows}};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "evaluation/accuracy.h"
+#include "evaluation/invariance.h"
 #include "evaluation/predictions.h"
 #include "grammar/validator.h"
 #include "records/calibration.h"
@@ -91,6 +92,7 @@ struct Evaluation {
   Retrieval out_of_scope;
   Reliability frame_confidence;
   Reliability intent_confidence;
+  Reliability slot_confidence;
   std::vector<Threshold> thresholds = {{0.5}, {0.7}, {0.9}, {0.99}};
   /// Empty if no prediction has a confidence.
   std::vector<Coverage> coverage;
@@ -103,6 +105,8 @@ struct Evaluation {
   Predictions predictions;
   /// Exact frames in each fold, if it was cross-validated.
   std::vector<Tally> folds;
+  /// Empty unless it was asked for.
+  std::vector<Invariance> invariance;
   /// Where the model ran, if one did.
   std::string device;
 };

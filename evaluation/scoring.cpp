@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "augment/phrases.h"
 #include "corpus/builtin_entities.h"
 #include "corpus/formats/inline_rows.h"
 #include "engine/stream/pipeline.h"
@@ -127,6 +128,10 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
   });
   Evaluation evaluation = rows.score(predictions);
   evaluation.invalid = invalid;
+  if (run.checks_invariance) {
+    evaluation.invariance = check_invariance(
+        engine, rows.rows(), Phrases(language_of(info.ontology, rows.rows())), run.threads);
+  }
   evaluation.device = engine.devices().describe();
   return evaluation;
 }

@@ -17,6 +17,8 @@ struct ModelRun {
   bool unconstrained = false;
   /// Whether to leave nested intents out of its frames.
   bool drops_nested = false;
+  /// Whether to parse the rows again in dressings that must not matter.
+  bool checks_invariance = false;
 };
 
 /// Each row is parsed and scored under its own options. A row that cannot be adds to `problems`.

@@ -80,7 +80,8 @@ int ValueRules::add(const LinkedRule& rule, const Patterns& compiled) {
   if (!rule.lists.empty() || !rule.types.empty()) {
     reader_ = &reader();
   }
-  std::vector<ValueId>& learnt = compiled_.emplace_back(CompiledRule{.types = rule.types}).learnt;
+  std::vector<ValueId>& learnt =
+      compiled_.emplace_back(CompiledRule{{}, rule.types, rule != LinkedRule()}).learnt;
   for (int place = 0; const ListRef& list : rule.lists) {
     const Use use{index, place++};
     if (list.number != ListRef::none) {

@@ -84,6 +84,9 @@ class ValueRules {
   const std::vector<ValueId>& learnt_values_of(int rule) const { return compiled_[rule].learnt; }
   const std::vector<TypeRule>& types_of(int rule) const { return compiled_[rule].types; }
 
+  /// Whether `rule` has a list, a pattern or a type.
+  bool can_match(int rule) const { return compiled_[rule].can_match; }
+
   const CompiledLists& lists() const { return *lists_; }
 
   /// The text of a value that is learnt, or is of a match in `spans`.
@@ -97,6 +100,7 @@ class ValueRules {
   struct CompiledRule {
     std::vector<ValueId> learnt;
     std::vector<TypeRule> types;
+    bool can_match;
   };
 
   enum class Rank;

@@ -12,8 +12,12 @@ namespace {
 /// Gives `slot`, whose value is the words that were said, what `match` makes of them.
 void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, Slot& slot) {
   if (match.kind == MatchKind::pattern) {
+    slot.match = SlotMatch::pattern;
     slot.value = nfkc_of_value(slot.value);
-  } else if (match.value != ValueId::none) {
+  } else if (match.value == ValueId::none) {
+    slot.match = SlotMatch::type;
+  } else {
+    slot.match = SlotMatch::list;
     slot.value = rules.text_of(match.value, spans);
     if (const std::vector<ValueId> entries = spans.entries_of(match); entries.size() > 1) {
       std::ranges::transform(entries, std::back_inserter(slot.candidates),
@@ -31,6 +35,7 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
   }
   const std::string_view said = utterance.text(filling.span);
   Slot slot{name, utterance.value(filling.span), std::nullopt, utterance.offsets(filling.span)};
+  slot.match = SlotMatch::span;
   const Automaton automaton = grammar.automaton(spans);
   const Field* field = automaton.find_field(intent, filling.slot);
   const auto [first, last] = filling.span;

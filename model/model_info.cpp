@@ -6,6 +6,12 @@
 #include "io/quoting.h"
 
 namespace espalier {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibration, slope, shift, costs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibrations, frames, empty_frames, intents, slots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KnownWords, of_intents, of_values, similar, neutral,
+                                                repairs)
+
 namespace {
 
 const std::string& entry(const TensorFile& file, const std::string& key) {
@@ -52,14 +58,14 @@ std::string print_counts(const std::vector<LabelCount>& counts) {
   return Json(rows).dump();
 }
 
-/// Stored as its slope and its shift.
-Calibration read_calibration(const TensorFile& file, const std::string& key) {
-  const auto [slope, shift] = json_entry<std::pair<double, double>>(file, key);
-  return {slope, shift};
-}
-
-std::string print_calibration(const Calibration& line) {
-  return Json::array({line.slope, line.shift}).dump();
+Calibrations read_calibrations(const TensorFile& file) {
+  const auto all = json_entry<Calibrations>(file, "calibration");
+  for (const Calibration& each : {all.frames, all.empty_frames, all.intents, all.slots}) {
+    if (std::ranges::min(each.costs) < 0) {
+      throw ModelError(R"(the model's "calibration" is malformed)");
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -92,8 +98,8 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           json_entry<std::vector<std::string>>(file, "values"),
           json_entry<float>(file, "stop_penalty"),
           read_counts(file),
-          read_calibration(file, "frame_calibration"),
-          read_calibration(file, "intent_calibration"),
+          read_calibrations(file),
+          json_entry<KnownWords>(file, "known_words"),
           file.metadata.contains("pretrained")
               ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
               : std::nullopt,
@@ -111,8 +117,8 @@ TensorFile ModelInfo::with(StoredTensors weights) const {
                    {"values", Json(values).dump()},
                    {"stop_penalty", Json(stop_penalty).dump()},
                    {"label_counts", print_counts(label_counts)},
-                   {"frame_calibration", print_calibration(frame_calibration)},
-                   {"intent_calibration", print_calibration(intent_calibration)},
+                   {"calibration", Json(calibrations).dump()},
+                   {"known_words", Json(known_words).dump()},
                    {"kept_rows", kept_rows}},
                   std::move(weights)};
   if (pretrained) {

@@ -8,6 +8,7 @@
 #include "espalier/label.h"
 #include "espalier/ontology.h"
 #include "espalier/options.h"
+#include "model/known_words.h"
 #include "model/tensor_file.h"
 #include "plugins/plugin.h"
 #include "pretrained/spec.h"
@@ -29,8 +30,8 @@ struct ModelInfo {
   std::vector<std::string> values;
   float stop_penalty = 0;
   std::vector<LabelCount> label_counts = {};
-  Calibration frame_calibration = {};
-  Calibration intent_calibration = {};
+  Calibrations calibrations = {};
+  KnownWords known_words = {};
   /// The language model whose weights are among the model's.
   std::optional<pretrained::Spec> pretrained = std::nullopt;
   /// Some of the training rows, a record on each line, for `--init` to rehearse.

@@ -26,12 +26,26 @@ void upgrade_model(Metadata& metadata) {
   tokenizer["version"] = Json::parse(metadata["tokenizer_version"]);
   metadata["tokenizer"] = tokenizer.dump();
   metadata.erase("tokenizer_version");
+
+  const auto take_line = [&](const std::string& key) {
+    const Json line = Json::parse(metadata.extract(key).mapped());
+    return Json{{"slope", line.at(0)}, {"shift", line.at(1)}};
+  };
+  const Json frames = take_line("frame_calibration");
+  const Json intents = take_line("intent_calibration");
+  metadata["calibration"] = Json{
+      {"frames", frames},
+      {"empty_frames", frames},
+      {"intents", intents},
+      {"slots", intents}}.dump();
+  metadata["known_words"] = "{}";
 }
 
 /// Its fingerprint is of rows and settings that training no longer derives, so it tells nothing.
 void upgrade_checkpoint(Metadata& metadata) {
   metadata.erase("fingerprint");
   metadata.try_emplace("began_in_format", "1");
+  metadata.try_emplace("phrases", "{}");
   const Json recipe = Json::parse(metadata.try_emplace("recipe", "{}").first->second);
   metadata["used_recipe"] = recipe.value("settings", Json()).empty() ? "false" : "true";
 }

@@ -107,7 +107,9 @@ void add_slot(const syntax::Slot& written, const Declared& declared, Names& slot
     add_alternative(alternative, declared, slot.rule);
   }
   for (const Word& modifier : written.modifiers) {
-    (modifier.text == "required" ? slot.required : slot.repeated) = true;
+    slot.required |= modifier.text == "required";
+    slot.repeated |= modifier.text == "repeated";
+    slot.condition |= modifier.text == "condition";
   }
 }
 

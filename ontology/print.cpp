@@ -59,9 +59,9 @@ std::string print_slot(const SlotSpec& slot) {
   std::ranges::transform(slot.rule.lists, std::back_inserter(alternatives), spell);
   std::ranges::transform(slot.rule.patterns, std::back_inserter(alternatives), spell_pattern);
   std::ranges::transform(slot.rule.types, std::back_inserter(alternatives), print_type);
-  return fmt::format("    {}: {}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
+  return fmt::format("    {}: {}{}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
                      slot.required ? " required" : "", slot.repeated ? " repeated" : "",
-                     spell_description(slot.description));
+                     slot.condition ? " condition" : "", spell_description(slot.description));
 }
 
 /// Each on a line of its own, after `indent`.

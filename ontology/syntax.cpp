@@ -97,7 +97,8 @@ const auto name = named<Word>("a name", text | word("", Word::Form::bare, +name_
 // A slot has no terminator, so a word before a colon belongs to the next one.
 const auto description = named<Word>("", (text >> !x3::lit(':')) | x3::attr(Word{}));
 const auto modifier =
-    word("", Word::Form::bare, keyword("required") | keyword("repeated")) >> !x3::lit(':');
+    word("", Word::Form::bare, keyword("required") | keyword("repeated") | keyword("condition")) >>
+    !x3::lit(':');
 constexpr const char* any_rule = "span, a list's name, a /pattern/ or a @type";
 const auto alternative = named<Word>(any_rule, pattern | type | (name >> !x3::lit(':')));
 const auto rule = named<std::vector<Word>>(any_rule, x3::expect[alternative] % '|');
@@ -140,9 +141,9 @@ const auto out_of_scope = named<std::vector<Word>>("", keyword("out_of_scope") >
 
 /// The keyword that the first word of `rest` may be a slip for.
 std::string keyword_hint(std::string_view rest) {
-  const std::vector<std::string> keywords = {"values",   "domain",   "intent",
-                                             "required", "repeated", "language",
-                                             "says",     "rule",     "out_of_scope"};
+  const std::vector<std::string> keywords = {"values",       "domain",   "intent", "required",
+                                             "repeated",     "language", "says",   "rule",
+                                             "out_of_scope", "condition"};
   const std::string first_word(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
   return std::ranges::count(keywords, first_word) > 0 ? "" : suggestion(first_word, keywords);
 }

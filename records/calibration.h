@@ -8,23 +8,62 @@
 
 namespace espalier {
 
+/// What a model's own probability does not allow for, since the model could not see it as a fault.
+enum class Doubt {
+  /// A word that is in no value, and is no known way of asking. For the empty frame, one that the
+  /// model has never met.
+  unexplained_word,
+  /// Such a word that a list, a pattern or a type would take.
+  unused_value,
+  /// A word that is known only by the likeness of its vector.
+  similar_word,
+  /// A correction or a contrast, which sets some of the words aside.
+  repair,
+  /// A value that none of its slot's lists, patterns and types took, but only `span`.
+  unlisted_value,
+  /// A word of a value that `span` took, and that no value in training had.
+  new_word_in_value,
+};
+inline constexpr int doubt_count = 6;
+
+/// How often each Doubt arises in one reading.
+using Doubts = std::array<int, doubt_count>;
+
 /// How sure a parser was of something, and whether it was right.
 struct Claim {
   double confidence = 0;
   bool right = false;
+  Doubts doubts = {};
 };
 
-/// Platt scaling: a straight line in log-odds from a model's probabilities to how often it is
-/// right. It keeps their order, and leaves 0 as it is.
+/// From a model's probability to how often it is right. First comes Platt scaling: a straight line
+/// in log-odds, which keeps the order and leaves 0 as it is. Then each kind of doubt takes a share
+/// off, however sure the model was.
 struct Calibration {
   double slope = 1;
   double shift = 0;
+  /// A doubt that arises n times leaves exp(-cost * sqrt(n)) of the confidence.
+  std::array<double, doubt_count> costs = {};
 
-  /// The line under which `claims` are likeliest. With few claims it changes little.
-  static Calibration fit(std::span<const Claim> claims);
+  /// What is taken to hold for a frame with intents, until claims show otherwise.
+  static Calibration usual();
 
-  double operator()(double probability) const;
+  /// The one under which `claims` are likeliest. With few claims it stays near to `prior`, and no
+  /// cost falls below a fifth of that one's.
+  static Calibration fit(std::span<const Claim> claims, const Calibration& prior);
+
+  double operator()(double probability, const Doubts& doubts = {}) const;
   bool operator==(const Calibration&) const = default;
+};
+
+/// One for each thing that has a confidence.
+struct Calibrations {
+  Calibration frames;
+  Calibration empty_frames;
+  Calibration intents;
+  Calibration slots;
+
+  bool operator==(const Calibrations&) const = default;
 };
 
 /// Claims in ten bins of equal width, by confidence (Guo et al. 2017).

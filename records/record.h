@@ -21,7 +21,9 @@ enum class RowSource {
   spoken,
   blended,
   joined,
-  // SpeechGenerator's.
+  disfluency,
+  aside,
+  // The rest are SpeechGenerator's.
   shared_verb,
   shared_object,
   negation,
@@ -31,16 +33,23 @@ enum class RowSource {
   cancellation,
   reported,
   question,
-  disfluency,
-  aside,
+  condition,
+  quotation,
+  small_talk,
 };
 
 /// The `kind` under which a preview shows such a row.
 constexpr const char* name_of(RowSource source) {
-  return std::array{"",         "template",    "spoken",        "blended",
-                    "joined",   "shared_verb", "shared_object", "negation",
-                    "contrast", "exception",   "correction",    "cancellation",
-                    "reported", "question",    "disfluency",    "aside"}[static_cast<int>(source)];
+  return std::array{
+      "",           "template",  "spoken",      "blended",       "joined",
+      "disfluency", "aside",     "shared_verb", "shared_object", "negation",
+      "contrast",   "exception", "correction",  "cancellation",  "reported",
+      "question",   "condition", "quotation",   "small_talk"}[static_cast<int>(source)];
+}
+
+/// Whether SpeechGenerator has settled what such a row means.
+constexpr bool is_generated_speech(RowSource source) {
+  return source >= RowSource::shared_verb;
 }
 
 /// An utterance and what it means.

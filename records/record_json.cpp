@@ -76,6 +76,7 @@ class FrameReader {
       Slot& slot = intent.slots.emplace_back();
       slot.name = text_member(child, "name");
       slot = read_slot(child);
+      slot.confidence = read_confidence(child);
       read_meanings(child, foreign_, slot);
     });
     if (has(json, "missing")) {
@@ -117,7 +118,7 @@ class FrameReader {
 };
 
 Json write_slot(const Slot& slot) {
-  Json json = object_with_room(7);
+  Json json = object_with_room(8);
   json["name"] = slot.name;
   json["value"] = slot.value;
   if (slot.raw) {
@@ -132,6 +133,12 @@ Json write_slot(const Slot& slot) {
   }
   if (!slot.candidates.empty()) {
     json["candidates"] = slot.candidates;
+  }
+  if (slot.match) {
+    json["match"] = name_of(*slot.match);
+  }
+  if (slot.confidence) {
+    json["confidence"] = write_confidence(*slot.confidence);
   }
   return json;
 }
@@ -221,7 +228,12 @@ Record read_record(const Json& object) {
     record.kind = *kind;
   }
   // A parser's output may serve as gold data, which is not in doubt.
-  for_each_intent(record.frame, [](const Domain&, Intent& intent) { intent.confidence.reset(); });
+  for_each_intent(record.frame, [](const Domain&, Intent& intent) {
+    intent.confidence.reset();
+    for (Slot& slot : intent.slots) {
+      slot.confidence.reset();
+    }
+  });
   return record;
 }
 
@@ -261,6 +273,10 @@ Json write_confidence(double confidence) {
       std::to_chars(digits.begin(), digits.end(), confidence, std::chars_format::scientific, 3).ptr;
   std::from_chars(digits.begin(), end, confidence);
   return confidence;
+}
+
+const char* name_of(SlotMatch match) {
+  return std::array{"list", "pattern", "type", "span"}[static_cast<int>(match)];
 }
 
 const char* name_of(Split split) {

@@ -42,6 +42,8 @@ std::optional<double> read_confidence(const Json& object);
 /// A probability to four significant digits.
 Json write_confidence(double confidence);
 
+const char* name_of(SlotMatch match);
+
 /// "train", "dev" or "test".
 const char* name_of(Split split);
 

@@ -62,8 +62,8 @@ Cells filled_cells(const std::string& line) {
 
 /// Each column gets a name of its own, which no key of a result has.
 Cells distinct(Cells names, std::size_t chosen) {
-  std::set<std::string> taken = {"input",     "semantics", "confidence",
-                                 "truncated", "rejected",  "alternatives"};
+  std::set<std::string> taken = {"input",       "semantics", "confidence",  "truncated",
+                                 "unexplained", "rejected",  "alternatives"};
   for (std::size_t index = 0; index < names.size(); ++index) {
     std::string& name = names[index];
     name = std::string(trim(name));

@@ -11,12 +11,6 @@
 namespace espalier {
 namespace {
 
-/// Whether training wrote it as one request, whatever its intents.
-bool is_synthetic_request(const Record& row) {
-  return row.source != RowSource::data && row.source != RowSource::from_template &&
-         row.source != RowSource::spoken;
-}
-
 std::vector<const Record*> rows_where(const std::vector<Record>& rows, const auto& is_wanted) {
   std::vector<const Record*> found;
   for (const Record& row : rows) {
@@ -65,11 +59,13 @@ bool is_one_request(const Record& row) {
 }
 
 BoundaryRows::BoundaryRows(const std::vector<Record>& rows, const Phrases& phrases)
-    : singles_(rows_where(
-          rows,
-          [](const Record& row) { return is_synthetic_request(row) || is_one_request(row); })),
+    : singles_(rows_where(rows,
+                          [](const Record& row) {
+                            return is_generated_speech(row.source) || is_one_request(row);
+                          })),
       out_of_scope_(rows_where(
-          rows, [](const Record& row) { return !is_synthetic_request(row) && row.frame.empty(); })),
+          rows,
+          [](const Record& row) { return !is_generated_speech(row.source) && row.frame.empty(); })),
       composer_(singles_, phrases) {}
 
 JoinedRow BoundaryRows::draw(std::mt19937_64& random) const {

@@ -28,6 +28,7 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
     checkpoint.position = nlohmann::json::parse(file.metadata["position"]);
     checkpoint.used_recipe = nlohmann::json::parse(file.metadata["used_recipe"]);
     checkpoint.began_in_format = nlohmann::json::parse(file.metadata["began_in_format"]);
+    checkpoint.built_in_phrases = nlohmann::json::parse(file.metadata["phrases"]);
   } catch (const nlohmann::json::exception&) {
     throw ModelError(path.string() + " is not a checkpoint");
   }
@@ -44,7 +45,7 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
 void Checkpoint::save(const std::filesystem::path& path) && {
   TensorFile file{{{"fingerprint", fingerprint.value_or("")},
                    {"position", nlohmann::json(position).dump()},
-                   {"vocabulary", nlohmann::json(words).dump()},
+                   {"phrases", nlohmann::json(built_in_phrases).dump()},
                    {"began_in_format", std::to_string(began_in_format)},
                    {"used_recipe", nlohmann::json(used_recipe).dump()}}};
   for (const auto& [prefix, group] : tensor_groups) {

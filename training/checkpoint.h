@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "augment/phrases.h"
 #include "model/tensor_file.h"
 
 namespace espalier {
@@ -32,11 +33,10 @@ struct Checkpoint {
   StoredTensors moments;
   /// The best weights on dev so far, if any.
   StoredTensors best;
-  /// What the rows of its tables stand for, so that a later release need not derive them again.
-  std::vector<std::string> words = {};
   /// As in TrainingOptions.
   bool used_recipe = true;
   int began_in_format = format_version;
+  PhraseFiles built_in_phrases = {};
 
   /// Throws ModelError, or Error if the file cannot be read.
   static Checkpoint load(const std::filesystem::path& path);

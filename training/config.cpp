@@ -71,7 +71,7 @@ std::vector<Setting> common_settings(TrainingConfig& config) {
       {"balance_intents", Number{config.balance_intents, 0, 1},
        "from 0 to 1, how far each epoch repeats rare intents to match the commonest"},
       {"held_out", Number{config.held_out, 0, 0.5},
-       "without --dev, the share of rows to calibrate on before they are learnt"},
+       "without --dev, the share of rows and templates to calibrate on before they are learnt"},
       {"batch", Number{config.batch, 1, 4096},
        "utterances in a step, and at most a fortieth of the data"},
       {"learning_rate", Number{config.optimizer.learning_rate, 0, 1}, "the peak rate"},
@@ -142,6 +142,9 @@ std::vector<Setting> data_settings(TrainingConfig& config) {
       {"made_cancellations", share_of(cancellation), "as in: lock up, oh never mind"},
       {"made_reports", share_of(reported), "as in: she told me to lock the door"},
       {"made_questions", share_of(question), "as in: did you lock the door"},
+      {"made_conditions", share_of(condition), "as in: unlock the doors when I park"},
+      {"made_quotations", share_of(quotation), "as in: text Anne no, turn it off"},
+      {"made_small_talk", share_of(small_talk), "as in: hello, how are you"},
       {"made_disfluencies", share_of(disfluency), "as in: turn on, um, turn on the the lamp"},
       {"made_asides", share_of(aside), "as in: turn on the lamp in this place"},
   };

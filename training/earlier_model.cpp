@@ -53,11 +53,12 @@ ModelInfo EarlierModel::hand_over(const Options& options) {
   if (is_base()) {
     next.values.clear();
     next.kept_rows.clear();
+    next.known_words = {};
     next.tokenizer = next.tokenizer.untrained();
     next.stop_penalty = 0;
   }
   next.tokenizer.update_rules(next.words);
-  next.frame_calibration = next.intent_calibration = {};
+  next.calibrations = {};
   return next;
 }
 

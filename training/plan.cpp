@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "augment/sample.h"
@@ -68,24 +67,6 @@ bool joins_requests(const std::vector<Record>& located, double compose) {
   return compose > 0 && std::ranges::any_of(located, [](const Record& row) {
            return !row.frame.empty() && is_one_request(row);
          });
-}
-
-/// Takes that `share` of the distinct texts out of `rows`, if there are enough to tell
-/// anything by.
-std::vector<Record> hold_out(std::vector<Record>& rows, double share, std::uint64_t seed) {
-  constexpr std::size_t fewest = 10;
-  constexpr std::size_t most = 1000;
-  const auto count = static_cast<std::size_t>(share * static_cast<double>(rows.size()));
-  std::mt19937_64 random(seed);
-  std::set<std::string> texts;
-  std::vector<Record> held;
-  for (const std::size_t place : shuffled_places(count < fewest ? 0 : rows.size(), random)) {
-    if (held.size() < std::min(count, most) && texts.insert(fold(rows[place].input)).second) {
-      held.push_back(rows[place]);
-    }
-  }
-  std::erase_if(rows, [&](const Record& row) { return texts.contains(fold(row.input)); });
-  return rows.empty() ? std::vector<Record>() : held;
 }
 
 void drop_wrongly_missing(std::vector<Record>& rows, const Validator& validator) {
@@ -182,9 +163,9 @@ class Planner {
     drop_unknown_options(rows_, info_.ontology, problems_);
     info_.ontology = with_templates_of(options_.entities.templates, info_.ontology);
     const std::vector<Record>& spoken = rows_.empty() ? setup_.taught.rows : rows_;
-    sources_ =
-        SyntheticSources::take_from(info_, config_.augment, rows_,
-                                    Phrases(language_of(info_.ontology, spoken), options_.phrases));
+    sources_ = SyntheticSources::take_from(
+        info_, config_.augment, rows_,
+        Phrases(language_of(info_.ontology, spoken), options_.phrases, options_.built_in_phrases));
     if (!sources_.phrases.has_words()) {
       messages_.push_back(fmt::format(
           "there are no phrases for the language {}, so requests are joined by punctuation alone, "
@@ -262,13 +243,16 @@ class Planner {
 
   std::optional<HeldOut> own_dev_split() const {
     std::vector<Record> rest = located_;
-    std::vector<Record> held = hold_out(rest, config_.held_out, options_.seed);
-    if (held.empty()) {
+    SyntheticSources sources = sources_;
+    std::vector<Record> rows = hold_out_rows(rest, config_.held_out, options_.seed);
+    HeldOutTemplates templates = hold_out_templates(sources, config_.held_out, options_.seed);
+    if (rows.empty() && templates.count == 0) {
       return std::nullopt;
     }
     std::vector<Problem> found_again_later;
-    return HeldOut{std::move(held),
-                   {mixed(rest, others_), info_, config_, found_again_later, sources_}};
+    return HeldOut{std::move(rows),
+                   std::move(templates),
+                   {mixed(rest, others_), info_, config_, found_again_later, std::move(sources)}};
   }
 
   std::vector<Record> rows_;

@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "training/held_out.h"
 #include "training/setup.h"
 #include "training/training_data.h"
 
 namespace espalier {
 
-/// Labelled rows that stand in for a dev set until late in training.
+/// What is not learnt until late in training.
 struct HeldOut {
+  /// Labelled ones, which stand in for a dev set.
   std::vector<Record> rows;
+  HeldOutTemplates templates;
   /// All the others.
   TrainingData rest;
 };

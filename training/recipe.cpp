@@ -125,7 +125,7 @@ std::string why_not_base(const DataProfile& data, const ModelInfo& base) {
 }
 
 TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, bool from_base) {
-  config.held_out = 0.1;
+  config.held_out = held_out_share(data.rows);
   if (data.templates > 0) {
     config.augment.tricky_names = 0.15;
     config.augment.template_rows = std::min(config.augment.template_rows, data.rows_per_template);

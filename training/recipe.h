@@ -36,6 +36,11 @@ DataProfile profile_of(const std::vector<Record>& rows, const TeacherLabels& tau
 /// Why the bundled `base` does not suit `data`, or nothing if it does.
 std::string why_not_base(const DataProfile& data, const ModelInfo& base);
 
+/// The share of the rows, and of the templates, to hold out when there are so many rows.
+inline double held_out_share(std::size_t rows) {
+  return rows < 100 ? 0.2 : 0.1;
+}
+
 /// `config`, with the settings that suit `data`.
 TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, bool from_base);
 

@@ -1,6 +1,5 @@
 #include "training/selection.h"
 
-#include "engine/engine.h"
 #include "records/row_request.h"
 
 namespace espalier {
@@ -44,9 +43,12 @@ DevSet::DevSet(std::vector<Record> records, const TrainingConfig& config,
   }
 }
 
+Engine DevSet::engine(const ModelInfo& info, const StoredTensors& weights, int beam) const {
+  return {info, weights, {.beam = beam, .plugins = plugins_}, {accelerator_}};
+}
+
 double DevSet::accuracy(const ModelInfo& info, const StoredTensors& weights) const {
-  const Engine greedy(info, weights, {.beam = 1, .plugins = plugins_}, {accelerator_});
-  return Tally{mark(records_, greedy).all_right(), records_.size()}.percent();
+  return Tally{mark(records_, engine(info, weights, 1)).all_right(), records_.size()}.percent();
 }
 
 Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const {
@@ -60,8 +62,7 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
       break;
     }
     trial.stop_penalty = penalty;
-    const Engine engine(trial, weights, {.plugins = plugins_}, {accelerator_});
-    Marking changed = mark(marking.unanswered, engine);
+    Marking changed = mark(marking.unanswered, engine(trial, weights));
     marking = {marking.right + changed.right, std::move(changed.unanswered)};
     if (marking.all_right() > best.right) {
       best.right = marking.all_right();
@@ -71,26 +72,46 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
   return best;
 }
 
-std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights) const {
-  info.frame_calibration = info.intent_calibration = {};
-  const Engine engine(info, weights, {.plugins = plugins_}, {accelerator_});
+std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights,
+                                            const std::vector<Record>& more) const {
+  std::vector<Record> rows = records_;
+  rows.insert(rows.end(), more.begin(), more.end());
   std::vector<Claim> frames;
+  std::vector<Claim> empty_frames;
   std::vector<Claim> intents;
-  for (std::size_t index = 0; const Outcome& outcome : engine.parse(requests_of(records_))) {
-    const Record& record = records_[index++];
-    if (const auto* parse = std::get_if<Parse>(&outcome)) {
-      frames.push_back({parse->confidence, is_right(record, parse->frame)});
-      std::ranges::copy(intent_claims(record, parse->frame), std::back_inserter(intents));
+  std::vector<Claim> slots;
+  for (auto row = rows.begin();
+       const auto& outcome : engine(info, weights).raw_readings(requests_of(rows))) {
+    const Record& gold = *row++;
+    if (const auto* raw = std::get_if<RawReading>(&outcome)) {
+      const auto add = [&](const std::vector<Claim>& own, std::vector<Claim>& all) {
+        for (const Claim& claim : own) {
+          all.push_back({claim.confidence, claim.right, raw->doubts});
+        }
+      };
+      const Frame& frame = raw->reading.frame;
+      add({{raw->reading.confidence, is_right(gold, frame)}},
+          frame.empty() ? empty_frames : frames);
+      add(intent_claims(gold, frame), intents);
+      add(slot_claims(gold, frame), slots);
     }
   }
-  info.frame_calibration = Calibration::fit(frames);
-  info.intent_calibration = Calibration::fit(intents);
+  const Calibration usual = Calibration::usual();
+  const Calibrations& fitted =
+      info.calibrations = {.frames = Calibration::fit(frames, usual),
+                           .empty_frames = Calibration::fit(empty_frames, {}),
+                           .intents = Calibration::fit(intents, usual),
+                           .slots = Calibration::fit(slots, usual)};
   Reliability before;
   Reliability after;
-  for (const Claim& claim : frames) {
-    before.add(claim);
-    after.add({info.frame_calibration(claim.confidence), claim.right});
-  }
+  const auto measure = [&](const std::vector<Claim>& claims, const Calibration& calibration) {
+    for (const Claim& claim : claims) {
+      before.add(claim);
+      after.add({calibration(claim.confidence, claim.doubts), claim.right});
+    }
+  };
+  measure(frames, fitted.frames);
+  measure(empty_frames, fitted.empty_frames);
   return {before.error(), after.error()};
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "decoder/gpu.h"
+#include "engine/engine.h"
 #include "evaluation/accuracy.h"
 #include "model/model_info.h"
 #include "records/record.h"
@@ -19,6 +20,7 @@ class DevSet {
          std::vector<std::filesystem::path> plugins, const cuda::Accelerator* accelerator);
 
   bool empty() const { return records_.empty(); }
+  const std::vector<Record>& rows() const { return records_; }
 
   /// Exact frames in percent, by greedy search.
   double accuracy(const ModelInfo& info, const StoredTensors& weights) const;
@@ -27,8 +29,14 @@ class DevSet {
   /// exact frames with it.
   Tally tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const;
 
-  /// Fits `info`'s calibrations. Returns the frames' calibration error without them, and with them.
-  std::pair<double, double> calibrate(ModelInfo& info, const StoredTensors& weights) const;
+  /// Fits `info`'s calibrations to its rows and `more`. Returns the frames' calibration error
+  /// without them, and with them.
+  std::pair<double, double> calibrate(ModelInfo& info, const StoredTensors& weights,
+                                      const std::vector<Record>& more) const;
+
+  /// A parser as those above run it.
+  Engine engine(const ModelInfo& info, const StoredTensors& weights,
+                int beam = ParserOptions().beam) const;
 
  private:
   std::vector<Record> records_;

@@ -120,6 +120,8 @@ TrainingSetup choose_setup(const std::vector<Record>& rows, const TrainingOption
     const Options before = config.to_options();
     config = follow_recipe(config, *data, earlier.has_value());
     log_choices(*data, before, config.to_options(), user, log);
+  } else if (options.uses_recipe) {
+    config.held_out = held_out_share(rows.size());
   }
   config.apply(user);
   return setup;

@@ -6,9 +6,7 @@
 #include "ontology/value_types.h"
 
 namespace espalier {
-namespace {
 
-/// The whole words of a pretrained WordPiece vocabulary, which lists the commonest first.
 std::vector<std::string> dictionary_of(const ModelInfo& info) {
   constexpr std::size_t most = 12'000;
   const auto is_letter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
@@ -23,8 +21,6 @@ std::vector<std::string> dictionary_of(const ModelInfo& info) {
   }
   return words;
 }
-
-}  // namespace
 
 SyntheticSources SyntheticSources::take_from(ModelInfo& info, const AugmentConfig& config,
                                              const std::vector<Record>& rows, Phrases phrases) {

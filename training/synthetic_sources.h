@@ -24,6 +24,9 @@ struct SyntheticSources {
                                     const std::vector<Record>& rows, Phrases phrases);
 };
 
+/// The commonest whole words of an English WordPiece vocabulary, if the model has one.
+std::vector<std::string> dictionary_of(const ModelInfo& info);
+
 /// Leaves one of the problems that each template has.
 void keep_one_problem_per_template(std::vector<Problem>& problems);
 

@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/json.h"
 #include "training/checkpoint.h"
+#include "training/finishing.h"
 #include "training/learner.h"
 #include "training/plan.h"
 #include "training/selection.h"
@@ -65,6 +66,9 @@ class Trainer {
       learner_.inherit(plan.earlier->info, plan.earlier->weights, registry);
     } else if (info_.pretrained) {
       learner_.load_pretrained(options.pretrained, *info_.pretrained);
+    }
+    if (plan.earlier && !plan.earlier->is_base()) {
+      fine_tuned_ = plan.earlier->info.ontology;
     }
     if (!dev_.empty()) {
       info_.stop_penalty = 0;
@@ -125,12 +129,14 @@ class Trainer {
           at_.has_all_rows ? "before it learnt the held-out rows, the model got"
                            : "the model kept gets",
           accuracy.percent(), accuracy.margin(), ParserOptions{}.beam, info_.stop_penalty));
-      const auto [before, after] = dev_.calibrate(info_, best_);
-      observer_.on_message(fmt::format(
-          "calibrating takes its confidence's error on dev from {:.3f} to {:.3f}", before, after));
     }
-    info_.with(held_out_ ? learner_.averaged_weights(config_.stores_half) : std::move(best_))
-        .save(options_.out);
+    const StoredTensors weights =
+        held_out_ ? learner_.averaged_weights(config_.stores_half) : best_;
+    fit_confidence(info_, {best_, held_out_ ? held_out_->rest : data_}, {weights, epoch_data()},
+                   dev_, held_out_ ? held_out_->templates : HeldOutTemplates(),
+                   fine_tuned_ ? &*fine_tuned_ : nullptr, observer_);
+    info_.with(weights).save(options_.out);
+    report_invariance(dev_.engine(info_, weights), data_, observer_);
     std::filesystem::remove(checkpoint_path_);
     observer_.on_message(fmt::format("wrote {} after {} steps and {:.0f} s", options_.out.string(),
                                      at_.step, seconds()));
@@ -157,7 +163,7 @@ class Trainer {
   void release_held_out_rows() {
     at_.has_all_rows = true;
     best_ = learner_.averaged_weights(config_.stores_half);
-    observer_.on_message("training on the held-out rows too, from here on");
+    observer_.on_message("training on what was held out too, from here on");
   }
 
   /// The share of the budget that is spent when `within_epoch` of this epoch is.
@@ -205,8 +211,14 @@ class Trainer {
 
   void save_checkpoint() {
     at_.seconds = seconds();
-    Checkpoint{fingerprint_, at_,         learner_.weights(false), learner_.moments(),
-               best_,        info_.words, options_.uses_recipe,    options_.began_in_format}
+    Checkpoint{fingerprint_,
+               at_,
+               learner_.weights(false),
+               learner_.moments(),
+               best_,
+               options_.uses_recipe,
+               options_.began_in_format,
+               options_.built_in_phrases}
         .save(checkpoint_path_);
   }
 
@@ -232,6 +244,8 @@ class Trainer {
   ModelInfo info_;
   TrainingData data_;
   std::optional<HeldOut> held_out_;
+  /// The ontology of the model that is being fine-tuned, if one is.
+  std::optional<Ontology> fine_tuned_;
   DevSet dev_;
   const TrainingOptions& options_;
   TrainingObserver& observer_;
@@ -248,6 +262,18 @@ class Trainer {
   int recent_steps_ = 0;
   StoredTensors best_;
 };
+
+std::string describe_held_out(const TrainingPlan& plan, const TrainingOptions& options) {
+  if (plan.held_out) {
+    return fmt::format(
+        "there is no --dev, so {} rows and {} templates are held out until late in training",
+        plan.held_out->rows.size(), plan.held_out->templates.count);
+  }
+  const char* cause = plan.config.held_out == 0 ? "held_out is 0"
+                      : options.epochs == 1     ? "there is only one epoch"
+                                                : "no row or template can be spared";
+  return fmt::format("there is no --dev, and nothing is held out, since {}", cause);
+}
 
 /// The one to go on from, if any. `options` become those of a model that has a place for its
 /// weights.
@@ -271,6 +297,9 @@ std::optional<Checkpoint> find_checkpoint(TrainingOptions& options, TrainingObse
         " is of an earlier format, so nothing checks that this is the command that began it");
   }
   options.began_in_format = checkpoint.began_in_format;
+  if (!checkpoint.built_in_phrases.empty()) {
+    options.built_in_phrases = checkpoint.built_in_phrases;
+  }
   if (options.began_in_format < 5) {
     options.uses_recipe = checkpoint.used_recipe;
     // The steps that are left may be too few for a new one.
@@ -303,10 +332,9 @@ void train(const std::vector<Record>& rows, std::vector<Record> dev, TrainingOpt
   observer.on_message(fmt::format("training {} on {} rows, with {} words and {} implied values",
                                   info.plugin, plan.data.size(), info.words.size(),
                                   info.values.size()));
-  if (plan.held_out) {
-    dev = plan.held_out->rows;
-    observer.on_message(fmt::format(
-        "there is no --dev, so {} rows serve as one until late in training", dev.size()));
+  if (dev.empty()) {
+    observer.on_message(describe_held_out(plan, options));
+    dev = plan.held_out ? plan.held_out->rows : dev;
   }
 
   DevSet dev_set(std::move(dev), plan.config, options.plugins, options.accelerator);

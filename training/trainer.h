@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "augment/phrases.h"
 #include "corpus/entities.h"
 #include "decoder/gpu.h"
 #include "espalier/ontology.h"
@@ -47,6 +48,8 @@ struct TrainingOptions {
   /// Of the run's first checkpoint. Formats 1 and 4 do not say what the rows of their tables stand
   /// for, so such a run must come to the same words and values as it did then.
   int began_in_format = format_version;
+  /// A run goes on with those that it began with, since its vocabulary has their words.
+  PhraseFiles built_in_phrases = espalier::built_in_phrases();
   int threads = 1;
   double checkpoint_seconds = 60;
   std::vector<std::filesystem::path> plugins = {};

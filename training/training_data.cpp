@@ -53,7 +53,7 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
     for (Record& row : listed) {
       list_filler_.fill(row, random);
     }
-    speech_generator_ = std::make_unique<SpeechGenerator>(listed, ontology_, phrases_);
+    speech_ = std::make_unique<Speech>(listed, ontology_, phrases_);
     // Synthetic rows have these words often, however rare they are in the labelled ones.
     for (const std::string& word : phrases_.words()) {
       counts_.erase(word);
@@ -100,6 +100,25 @@ Batch TrainingData::examples() const {
   return pointers_to(examples_);
 }
 
+void TrainingData::for_each_plain_row(
+    const std::function<void(const Record&, const Utterance&)>& visit) const {
+  for (std::size_t row = 0; row < labelled_; ++row) {
+    visit(records_[row], examples_[row].utterance);
+  }
+  if (!templates_ || templates_->size() == 0) {
+    return;
+  }
+  std::mt19937_64 random(labelled_);
+  const int rows_each = std::clamp(40'000 / static_cast<int>(templates_->size()), 60, 600);
+  for (const Record& row : templates_->sample(rows_each, random)) {
+    try {
+      visit(row, grammar_.tokenize(tokenizer_, row.input, grammar_.overlay(row.lists).get()));
+    } catch (const InputError&) {
+      continue;  // Locating the sample has reported that.
+    }
+  }
+}
+
 std::string TrainingData::fingerprint() const {
   std::string all = phrases_.own_text();
   for (const Example& example : examples_) {
@@ -111,9 +130,12 @@ std::string TrainingData::fingerprint() const {
   return digest(all);
 }
 
-void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
+Record TrainingData::dressed(Record record, std::mt19937_64& random) const {
+  if (speech_) {
+    record = speech_->dresser.dress(std::move(record), config_, random);
+  }
   if (!speech_style_) {
-    return;
+    return record;
   }
   const double share = config_.spoken_rows;
   const bool transcribed = chance(share, random);
@@ -127,6 +149,7 @@ void TrainingData::transcribe(Record& record, std::mt19937_64& random) const {
       record.source = RowSource::spoken;
     }
   }
+  return record;
 }
 
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
@@ -134,7 +157,7 @@ Record TrainingData::varied(Record record, std::mt19937_64& random) const {
   if (blender_ && chance(config_.blend, random)) {
     record = blender_->blend(std::move(record), random);
   }
-  transcribe(record, random);
+  record = dressed(std::move(record), random);
   if (list_generator_ && chance(config_.synthetic_lists, random)) {
     list_generator_->vary(record, random);
   }
@@ -172,11 +195,9 @@ Epoch TrainingData::draw_epoch(std::mt19937_64& random) {
       }
     }
   }
-  for (const Record& row : speech_generator_ ? speech_generator_->make(config_, size(), random)
-                                             : std::vector<Record>()) {
-    Record spoken = row;
-    transcribe(spoken, random);
-    if (!add(std::move(spoken), epoch)) {
+  for (const Record& row :
+       speech_ ? speech_->generator.make(config_, size(), random) : std::vector<Record>()) {
+    if (!add(dressed(row, random), epoch)) {
       add(row, epoch);
     }
   }
@@ -203,13 +224,25 @@ std::vector<Record> TrainingData::synthetic_rows(const Epoch& epoch) const {
     const auto& [utterance, walk, counts, lists] = *example++;
     if (row.source != RowSource::data) {
       Frame frame = frame_of(walk, grammar_, utterance, grammar_.rules().match(utterance));
-      for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) { slot.resolved.reset(); });
+      for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) {
+        slot.resolved.reset();
+        slot.match.reset();
+      });
       rows.push_back({.input = row.input,
                       .frame = std::move(frame),
                       .lists = lists,
                       .kind = name_of(row.source)});
     }
   }
+  return rows;
+}
+
+std::vector<Record> TrainingData::speech_without_action(std::size_t count,
+                                                        std::mt19937_64& random) const {
+  // At the usual shares, there is one such row for every four real ones.
+  std::vector<Record> rows =
+      speech_ ? speech_->generator.make(config_, 4 * count, random) : std::vector<Record>();
+  std::erase_if(rows, [](const Record& row) { return !row.frame.empty(); });
   return rows;
 }
 

@@ -7,6 +7,7 @@
 #include "augment/blend.h"
 #include "augment/list_filler.h"
 #include "augment/list_generator.h"
+#include "augment/speech/dresser.h"
 #include "augment/speech/speech_generator.h"
 #include "augment/swap.h"
 #include "augment/transcript.h"
@@ -55,6 +56,14 @@ class TrainingData {
 
   /// The labelled ones in the order of their records, and then the templates' sample.
   Batch examples() const;
+  /// Their rows.
+  const std::vector<Record>& rows() const { return records_; }
+  const Phrases& phrases() const { return phrases_; }
+
+  /// Calls `visit` with each labelled row and its tokens, and with enough rows of each template to
+  /// have nearly all its words.
+  void for_each_plain_row(const std::function<void(const Record&, const Utterance&)>& visit) const;
+
   /// Differs between any two sets of examples, or of the user's own phrases.
   std::string fingerprint() const;
 
@@ -66,17 +75,31 @@ class TrainingData {
   /// the frame that the model learns for it.
   std::vector<Record> synthetic_rows(const Epoch& epoch) const;
 
+  /// About `count` rows of synthetic speech that means no action.
+  std::vector<Record> speech_without_action(std::size_t count, std::mt19937_64& random) const;
+
   /// At most `count` examples out of the rows of `epoch`, which follow from `seed` alone.
   std::vector<BoundaryExample> boundary_examples(const Epoch& epoch, std::uint64_t seed,
                                                  int count) const;
 
  private:
+  /// The two stages of a synthetic row: its meaning, and then its wording.
+  struct Speech {
+    Speech(const std::vector<Record>& located, const Ontology& ontology, const Phrases& phrases)
+        : real(located, ontology, phrases), generator(real), dresser(located, real) {}
+
+    RealRows real;
+    SpeechGenerator generator;
+    Dresser dresser;
+  };
+
   std::vector<int> counts_of(const Utterance& utterance) const;
   Example example_of(const Record& record) const;
   /// Adds `record` to `epoch`, unless it passes a limit or breaks a slot's rule.
   bool add(Record record, Epoch& epoch) const;
   Record varied(Record record, std::mt19937_64& random) const;
-  void transcribe(Record& record, std::mt19937_64& random) const;
+  /// As it might be said and written down, whatever it means.
+  Record dressed(Record record, std::mt19937_64& random) const;
   /// All but its batches.
   Epoch draw_epoch(std::mt19937_64& random);
 
@@ -101,7 +124,7 @@ class TrainingData {
   std::optional<RowBlender> blender_;
   std::optional<ListGenerator> list_generator_;
   std::optional<SpeechStyle> speech_style_;
-  std::unique_ptr<SpeechGenerator> speech_generator_;
+  std::unique_ptr<Speech> speech_;
 };
 
 /// What settles one epoch of a run.

@@ -64,13 +64,13 @@ Partners::Partners(const std::vector<Sentence>& sentences, const Lexicon& lexico
     }
     all_.push_back(&sentence);
     by_intent_[intent_key(sentence)].push_back(&sentence);
+    by_first_word_[sentence.words.front().key].push_back(&sentence);
     for (const Slot* slot : sentence.slots_in({0, sentence.size()})) {
       values_[role_of(sentence, *slot)].push_back(slot);
     }
     if (sentence.mood == Sentence::Mood::command) {
       commands_.push_back(&sentence);
       by_domain_[sentence.domain().name].push_back(&sentence);
-      by_first_word_[sentence.words.front().key].push_back(&sentence);
       for (const SpokenWord& word : sentence.words) {
         by_word_[sentence.domain().name + '\t' + word.key].push_back(&sentence);
       }
@@ -100,7 +100,7 @@ const Sentence* Partners::with_same_verb(const Sentence& like, std::mt19937_64& 
   const Sentence* best = nullptr;
   for (int left = verb_candidates; left > 0; --left) {
     const Sentence* other = one_of(by_first_word_, like.words.front().key, random);
-    if (other != nullptr && !means_the_same(like, *other) &&
+    if (other != nullptr && other->mood == like.mood && !means_the_same(like, *other) &&
         (best == nullptr || shared_words(like, *other) > shared_words(like, *best))) {
       best = other;
     }

@@ -25,7 +25,7 @@ class Partners {
   const Sentence* with_same_domain(const Sentence& like, std::mt19937_64& random) const;
   const Sentence* with_same_intent(const Sentence& like, std::mt19937_64& random) const;
 
-  /// A command that begins alike and means something else.
+  /// A row that begins alike and means something else.
   const Sentence* with_same_verb(const Sentence& like, std::mt19937_64& random) const;
 
   /// `like`, with another row's value in the place of `slot`, which is one of its own.

@@ -6,12 +6,10 @@
 #include "augment/edit.h"
 #include "augment/expand.h"
 #include "augment/sample.h"
+#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
-
-/// Where the words of each placeholder last went.
-using Placements = std::map<std::string_view, Offsets>;
 
 /// Shared words must also be as long, or a slot within them would move.
 bool is_same_word(const SpokenWord& one, const SpokenWord& other) {
@@ -38,37 +36,34 @@ std::optional<Offsets> placed_at(Offsets said, const Excerpts& source,
   return shift ? std::optional(Offsets{said.start + *shift, said.end + *shift}) : std::nullopt;
 }
 
-bool add_intent(const Excerpts& source, const Placements& placements, Record& row) {
-  const Sentence& sentence = *source.sentence;
-  Intent intent = sentence.intent();
-  for (Slot& slot : intent.slots) {
-    if (!slot.offsets) {
-      continue;
+bool add_intents(const Excerpts& source, const Placements& placements, Record& row) {
+  Frame frame = source.sentence->record.frame;
+  bool complete = true;
+  for_each_slot(frame, [&](const Domain&, const Intent&, Slot& slot) {
+    if (slot.offsets) {
+      slot.offsets = placed_at(*slot.offsets, source, placements);
+      complete &= slot.offsets.has_value();
+      (slot.raw ? *slot.raw : slot.value) = text_at(row.input, slot.offsets.value_or(Offsets{}));
     }
-    slot.offsets = placed_at(*slot.offsets, source, placements);
-    if (!slot.offsets) {
-      return false;
+  });
+  for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
+    if (!source.adds_values) {
+      row.frame.append(domain.name, intent);
+      return;
     }
-    (slot.raw ? *slot.raw : slot.value) = text_at(row.input, *slot.offsets);
-  }
-  if (source.adds_values) {
     std::vector<Slot>& slots = row.frame.domains.back().intents.back().slots;
     for (const Slot& slot : intent.slots) {
       if (slot.offsets && std::ranges::count(slots, slot.offsets, &Slot::offsets) == 0) {
         slots.push_back(slot);
       }
     }
-  } else {
-    row.frame.append(sentence.domain().name, std::move(intent));
-  }
-  return true;
+  });
+  return complete;
 }
 
-/// Finds the phrase's own first words, among those of `made` from the code point `from` on.
-void find_phrase(int from, const std::vector<Offsets>& filled, const Lexicon& lexicon,
-                 SyntheticRow& made) {
-  std::vector<SpokenWord> words = spoken_words(made.record.input);
-  std::erase_if(words, [&](const SpokenWord& word) { return word.offsets.start < from; });
+/// Finds the phrase's own first words among those of `made`.
+void find_phrase(const std::vector<Offsets>& filled, const Lexicon& lexicon, SyntheticRow& made) {
+  const std::vector<SpokenWord> words = spoken_words(made.record.input);
   const auto is_filled = [&](const SpokenWord& word) {
     return std::ranges::any_of(filled, [&](Offsets range) {
       return range.start <= word.offsets.start && word.offsets.start < range.end;
@@ -137,40 +132,52 @@ std::optional<Plan> align(std::span<const Sentence* const> sentences, const Lexi
   return plan;
 }
 
+Excerpts in_words(const Sentence& sentence, bool meant) {
+  const int size = sentence.size();
+  Excerpts excerpts{&sentence, {{"request", {0, size}}}, meant};
+  if (size > 1) {
+    excerpts.ranges.insert({{"first_word", {0, 1}},
+                            {"after_first_word", {1, size}},
+                            {"before_last_word", {0, size - 1}},
+                            {"last_word", {size - 1, size}}});
+  }
+  return excerpts;
+}
+
 std::optional<SyntheticRow> realize(const Plan& plan, const Template& wording,
-                                    const Lexicon& lexicon, std::mt19937_64& random) {
-  const Phrases& phrases = lexicon.phrases;
-  Placements placements;
+                                    const Lexicon& lexicon, const WordSource& any_word,
+                                    std::mt19937_64& random) {
+  SyntheticRow made;
   std::vector<Offsets> filled;
   bool complete = true;
-  Expansion expansion(phrases.rules(), random, [&](const Template& part, Expansion& own) {
+  Expansion expansion(lexicon.phrases.rules(), random, [&](const Template& part, Expansion& own) {
     const auto source = std::ranges::find_if(
         plan, [&](const Excerpts& each) { return each.ranges.contains(part.name); });
-    if (source == plan.end()) {
-      complete &= part.name == "unknown";
-      filled.push_back(own.out.add_verbatim(made_up_word(random)));
+    if (!part.parts.empty()) {
+      made.placements[part.name] =
+          own.out.add_verbatim(lexicon.phrases.say(part.parts.front(), random, any_word));
+    } else if (source == plan.end()) {
+      complete &= part.name == "unknown" || part.name == "word";
+      filled.push_back(
+          own.out.add_verbatim(part.name == "word" ? any_word() : made_up_word(random)));
     } else if (const WordRange range = source->ranges.at(part.name); range.size() > 0) {
       const Sentence& sentence = *source->sentence;
       filled.push_back(
           own.out.add_verbatim(text_at(sentence.record.input, sentence.offsets(range))));
-      placements[part.name] = filled.back();
+      made.placements[part.name] = filled.back();
     }
   });
-  if (chance(0.2, random)) {
-    expansion.out.add(phrases.say("lead_in", random) + ' ');
-  }
-  const int after_lead_in = expansion.out.size();
   expansion.expand(wording);
-  SyntheticRow made{{expansion.out.text()}, {}, std::nullopt};
+  made.record.input = expansion.out.text();
   for (const Excerpts& source : plan) {
-    complete = complete && (!source.meant || add_intent(source, placements, made.record));
+    complete = complete && (!source.meant || add_intents(source, made.placements, made.record));
     // A name is listed whether or not it is meant.
     std::ranges::copy(source.sentence->record.lists, std::back_inserter(made.record.lists));
   }
   if (!complete || filled.empty()) {
     return std::nullopt;
   }
-  find_phrase(after_lead_in, filled, lexicon, made);
+  find_phrase(filled, lexicon, made);
   return made;
 }
 

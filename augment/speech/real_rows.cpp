@@ -2,61 +2,48 @@
 
 #include <functional>
 
-#include "ontology/narrow.h"
+#include "augment/expand.h"
+#include "augment/sample.h"
 #include "records/each_slot.h"
 
 namespace espalier {
-namespace {
 
-/// How many of some rows show something.
-struct Frequency {
-  int with = 0;
-  int all = 0;
-
-  void add(bool shows) {
-    with += shows ? 1 : 0;
-    ++all;
-  }
-
-  double share() const { return static_cast<double>(with) / std::max(all, 1); }
-};
-
-}  // namespace
-
-RealRows::RealRows(const std::vector<Record>& rows, const std::vector<Sentence>& sentences,
-                   const Ontology& ontology, const Lexicon& lexicon) {
-  std::map<std::pair<std::string, std::string>, Frequency> questions;
-  std::map<SlotNames, Frequency> conjunctions;
-  std::map<SlotNames, Frequency> long_values;
-  for (const Sentence& sentence : sentences) {
+RealRows::RealRows(const std::vector<Record>& located, Ontology ontology, Phrases phrases)
+    : ontology_(std::move(ontology)), phrases_(std::move(phrases)) {
+  for (const Record& row : located) {
+    Sentence sentence(row, lexicon_);
     const std::string& key = *keys_.insert(key_of(sentence.words)).first;
-    lines_[sentence.domain().name][sentence.intent().name] += ' ' + key + " \n";
-    questions[{sentence.domain().name, sentence.intent().name}].add(sentence.mood ==
-                                                                    Sentence::Mood::question);
-    const auto count = [&](const Domain& domain, const Intent& intent, const Slot& slot) {
-      if (slot.offsets) {
-        const std::span words = sentence[sentence.words_of(slot)];
-        conjunctions[{domain.name, intent.name, slot.name}].add(
-            lexicon.conjunction.is_among(words));
-        long_values[{domain.name, intent.name, slot.name}].add(words.size() >= 5);
+    if (row.frame.intent_count() > 0) {
+      lines_[sentence.domain().name][sentence.intent().name] += ' ' + key + " \n";
+      sentences_.push_back(std::move(sentence));
+    }
+  }
+  std::map<std::pair<std::string, std::string>, std::vector<const Sentence*>> by_intent;
+  for (const Sentence& sentence : sentences_) {
+    by_intent[{sentence.domain().name, sentence.intent().name}].push_back(&sentence);
+    for (const Slot* slot : sentence.slots_in({0, sentence.size()})) {
+      const WordRange words = sentence.words_of(*slot);
+      if (sentence.mood == Sentence::Mood::command && words.size() <= 2 &&
+          (lexicon_.article.empty() ||
+           lexicon_.article.at_end_of(sentence[{0, words.first}]) > 0)) {
+        things_.push_back(key_of(sentence[words]));
       }
-    };
-    for_each_slot(sentence.record.frame, count);
-  }
-  for (const Record& row : rows) {
-    if (row.frame.empty()) {
-      keys_.insert(key_of(Sentence(row, lexicon).words));
     }
   }
-  for (const auto& [names, joined] : conjunctions) {
-    const bool repeated = find_slot(ontology, names[0], names[1], names[2])->repeated;
-    traits_[names] = {.repeated = repeated,
-                      .takes_several = repeated || joined.share() > 0.02,
-                      .has_long_values = long_values[names].share() > 0.05};
-    if (questions[{names[0], names[1]}].share() > 0.25) {
-      asked_about_[names[0]].insert(names[2]);
+  for (const auto& [names, rows] : by_intent) {
+    const auto& [domain, intent] = names;
+    const IntentSpec& spec = *find_named(find_named(ontology_.domains, domain)->intents, intent);
+    const IntentTraits& traits = traits_[names] = traits_of(spec, rows, lexicon_);
+    for (const auto& [slot, own] : traits.slots) {
+      if (traits.questions > 0.25) {
+        asked_about_[domain].insert(slot);
+      }
     }
   }
+}
+
+WordSource RealRows::things(std::mt19937_64& random) const {
+  return [this, &random] { return things_.empty() ? made_up_word(random) : pick(things_, random); };
 }
 
 const RealRows::Uses& RealRows::uses_of(const std::string& domain, const std::string& phrase) {
@@ -101,8 +88,28 @@ bool RealRows::has_questions(const Sentence& like) const {
          (like.intent().slots.empty() || std::ranges::any_of(like.intent().slots, is_asked_about));
 }
 
-const RealRows::SlotTraits& RealRows::traits(const Sentence& sentence, const Slot& slot) const {
-  return traits_.at({sentence.domain().name, sentence.intent().name, slot.name});
+const IntentTraits& RealRows::traits(const Sentence& sentence) const {
+  return traits_.at({sentence.domain().name, sentence.intent().name});
+}
+
+SlotTraits RealRows::traits(const Sentence& sentence, const Slot& slot) const {
+  const std::map<std::string, SlotTraits>& slots = traits(sentence).slots;
+  const auto found = slots.find(slot.name);
+  return found == slots.end() ? SlotTraits() : found->second;
+}
+
+bool RealRows::is_open_ended(const Sentence& sentence) const {
+  bool found = false;
+  for_each_slot(sentence.record.frame, [&](const Domain& domain, const Intent& intent,
+                                           const Slot& slot) {
+    const auto own = traits_.find({domain.name, intent.name});
+    if (slot.offsets && sentence.words_of(slot).past == sentence.size() && own != traits_.end()) {
+      const auto used = own->second.slots.find(slot.name);
+      found |= used != own->second.slots.end() &&
+               (used->second.has_long_values || used->second.is_quoted);
+    }
+  });
+  return found;
 }
 
 }  // namespace espalier

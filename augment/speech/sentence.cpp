@@ -1,10 +1,8 @@
 #include "augment/speech/sentence.h"
 
-#include <fmt/format.h>
 #include <algorithm>
 
 #include "augment/edit.h"
-#include "io/quoting.h"
 #include "io/unicode.h"
 #include "text/utterance.h"
 
@@ -47,17 +45,13 @@ std::string key_of(std::span<const SpokenWord> words) {
   return key;
 }
 
-WordList::WordList(const Phrases& phrases, std::string_view rule) try {
-  const Template* entries = phrases.find(rule);
-  for (const std::string& entry : entries == nullptr ? std::vector<std::string>()
-                                                     : all_expansions(*entries, phrases.rules())) {
+WordList::WordList(const Phrases& phrases, std::string_view rule) {
+  for (const std::string& entry : phrases.list(rule)) {
     if (const std::vector<SpokenWord> words = spoken_words(entry); !words.empty()) {
       keys_.insert(key_of(words));
       longest_ = std::max(longest_, static_cast<int>(words.size()));
     }
   }
-} catch (const Error& error) {
-  throw Error(fmt::format("the phrases' rule {}: {}", quote(rule), error.what()));
 }
 
 int WordList::at_start_of(std::span<const SpokenWord> words) const {
@@ -83,9 +77,11 @@ bool WordList::is_among(std::span<const SpokenWord> words) const {
   return !words.empty();
 }
 
-Sentence::Sentence(Record row, const Lexicon& lexicon)
+Sentence::Sentence(Record row)
     : record(std::move(row)),
-      words(spoken_words(text_at(record.input, {0, unclosed_length(record)}))) {
+      words(spoken_words(text_at(record.input, {0, unclosed_length(record)}))) {}
+
+Sentence::Sentence(Record row, const Lexicon& lexicon) : Sentence(std::move(row)) {
   const auto drop = [&](WordRange range) {
     const bool spare =
         range.size() > 0 && range.size() < size() && !has_slot_at(record.frame, offsets(range));
@@ -123,9 +119,8 @@ WordRange Sentence::words_of(const Slot& slot) const {
 
 bool Sentence::can_cut(int word) const {
   const int place = word < size() ? words[word].offsets.start : -1;
-  return std::ranges::none_of(intent().slots, [&](const Slot& slot) {
-    return slot.offsets && slot.offsets->start < place && place < slot.offsets->end;
-  });
+  return std::ranges::none_of(said_spans(record.frame),
+                              [&](Offsets said) { return said.start < place && place < said.end; });
 }
 
 std::vector<const Slot*> Sentence::slots_in(WordRange range) const {

@@ -62,6 +62,11 @@ struct Lexicon {
   WordList article{phrases, "article"};
   WordList conjunction{phrases, "conjunction"};
   WordList universal{phrases, "universal"};
+  WordList without{phrases, "without"};
+  WordList pronoun{phrases, "pronoun"};
+  WordList message_word{phrases, "message_word"};
+  WordList time_word{phrases, "time_word"};
+  WordList condition_word{phrases, "condition_word"};
 };
 
 /// A located row, as the words that are left without "please", "can you" and their like.
@@ -69,8 +74,10 @@ struct Sentence {
   enum class Mood { command, question, statement };
 
   Sentence(Record row, const Lexicon& lexicon);
+  /// With all its words.
+  explicit Sentence(Record row);
 
-  // These two, and all that looks at slots, need a row that has an intent.
+  // These two, and `slots_in`, need a row that has an intent.
   const Domain& domain() const { return record.frame.domains.front(); }
   const Intent& intent() const { return domain().intents.front(); }
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "augment/edit.h"
 #include "augment/sample.h"
+#include "values/reader.h"
 
 namespace espalier {
 namespace {
@@ -13,28 +15,6 @@ namespace {
 constexpr int draws_per_row = 20;
 /// In words. Anything longer is said again in full, rather than corrected or listed in part.
 constexpr int longest_variation = 6;
-
-std::vector<Sentence> sentences_of(const std::vector<Record>& located, const Lexicon& lexicon) {
-  std::vector<Sentence> sentences;
-  for (const Record& row : located) {
-    if (row.frame.intent_count() > 0) {
-      sentences.emplace_back(row, lexicon);
-    }
-  }
-  return sentences;
-}
-
-Excerpts in_words(const Sentence& sentence, bool meant) {
-  const int size = sentence.size();
-  Excerpts excerpts{&sentence, {{"request", {0, size}}}, meant};
-  if (size > 1) {
-    excerpts.ranges.insert({{"first_word", {0, 1}},
-                            {"after_first_word", {1, size}},
-                            {"before_last_word", {0, size - 1}},
-                            {"last_word", {size - 1, size}}});
-  }
-  return excerpts;
-}
 
 /// What an aligned sentence does not share with the others.
 WordRange own_words(const Excerpts& aligned) {
@@ -47,38 +27,63 @@ std::optional<WordRange> any_value(const Sentence& sentence, std::mt19937_64& ra
   return values.empty() ? std::nullopt : std::optional(sentence.words_of(*pick(values, random)));
 }
 
+bool takes(const ValueRule& rule, const std::string& words, const std::string& language) {
+  const Utterance text(words);
+  const ValueReader& reader = ValueReader::of(language);
+  return rule.span ||
+         reader.type_of(rule.types, text, reader.numbers(text), {0, text.size() - 1}) != nullptr;
+}
+
+/// Gives the last intent of `row` that slot, with the words at `offsets`.
+void add_slot(Slot slot, Offsets offsets, Record& row) {
+  slot.offsets = offsets;
+  (slot.raw ? *slot.raw : slot.value) = text_at(row.input, offsets);
+  Intent& intent = row.frame.domains.back().intents.back();
+  std::erase(intent.missing, slot.name);
+  intent.slots.push_back(std::move(slot));
+}
+
 }  // namespace
 
 struct SpeechGenerator::Kind {
+  /// The rows that it is made of.
+  enum class Of { any, commands, messages, none };
+
   /// Its name is also the rule of the phrases, unless the sketch names another.
   RowSource source;
-  /// Whether it is made of commands only, or also of questions and statements.
-  bool of_commands;
-  Draft (SpeechGenerator::*draft)(const Sentence&, std::mt19937_64&);
+  Of of;
+  Draft (SpeechGenerator::*draft)(const Sentence&, std::mt19937_64&) = nullptr;
 };
 
-SpeechGenerator::SpeechGenerator(const std::vector<Record>& located, const Ontology& ontology,
-                                 Phrases phrases)
-    : phrases_(std::move(phrases)),
-      lexicon_{phrases_},
-      sentences_(sentences_of(located, lexicon_)),
-      partners_(sentences_, lexicon_),
-      real_(located, sentences_, ontology, lexicon_) {}
+SpeechGenerator::SpeechGenerator(RealRows& real)
+    : real_(real),
+      lexicon_(real.lexicon()),
+      partners_(real.sentences(), lexicon_),
+      small_talk_(real) {
+  for (const Sentence& sentence : real.sentences()) {
+    if (sentence.record.frame.intent_count() == 1 &&
+        has_slot(sentence, {0, sentence.size()}, &SlotTraits::is_quoted)) {
+      messages_.push_back(&sentence);
+    }
+  }
+}
 
 std::vector<Record> SpeechGenerator::make(const AugmentConfig& config, std::size_t real_rows,
                                           std::mt19937_64& random) {
+  using enum Kind::Of;
   static constexpr auto kinds = std::to_array<Kind>({
-      {RowSource::shared_verb, true, &SpeechGenerator::shared_verb},
-      {RowSource::shared_object, true, &SpeechGenerator::shared_object},
-      {RowSource::negation, true, &SpeechGenerator::no_action},
-      {RowSource::contrast, true, &SpeechGenerator::contrast},
-      {RowSource::exception, true, &SpeechGenerator::exception},
-      {RowSource::correction, false, &SpeechGenerator::correction},
-      {RowSource::cancellation, false, &SpeechGenerator::no_action},
-      {RowSource::reported, true, &SpeechGenerator::no_action},
-      {RowSource::question, true, &SpeechGenerator::question},
-      {RowSource::disfluency, false, &SpeechGenerator::disfluency},
-      {RowSource::aside, false, &SpeechGenerator::aside},
+      {RowSource::shared_verb, any, &SpeechGenerator::shared_verb},
+      {RowSource::shared_object, commands, &SpeechGenerator::shared_object},
+      {RowSource::negation, commands, &SpeechGenerator::no_action},
+      {RowSource::contrast, any, &SpeechGenerator::contrast},
+      {RowSource::exception, commands, &SpeechGenerator::exception},
+      {RowSource::correction, any, &SpeechGenerator::correction},
+      {RowSource::cancellation, any, &SpeechGenerator::cancellation},
+      {RowSource::reported, commands, &SpeechGenerator::no_action},
+      {RowSource::question, commands, &SpeechGenerator::question},
+      {RowSource::condition, any, &SpeechGenerator::condition},
+      {RowSource::quotation, messages, &SpeechGenerator::quotation},
+      {RowSource::small_talk, none},
   });
   std::vector<Record> rows;
   for (const Kind& kind : kinds) {
@@ -95,17 +100,34 @@ std::vector<Record> SpeechGenerator::make(const AugmentConfig& config, std::size
 }
 
 std::optional<Record> SpeechGenerator::try_once(const Kind& kind, std::mt19937_64& random) {
+  if (kind.of == Kind::Of::none) {
+    const std::optional<std::string> talk = small_talk_.say(random);
+    return talk ? std::optional(Record{.input = *talk, .source = kind.source}) : std::nullopt;
+  }
   scratch_.clear();
-  const Sentence* lead = kind.of_commands ? partners_.any_command(random) : partners_.any(random);
+  const Sentence* lead = kind.of == Kind::Of::any        ? partners_.any(random)
+                         : kind.of == Kind::Of::commands ? partners_.any_command(random)
+                         : messages_.empty()             ? nullptr
+                                                         : pick(messages_, random);
   const Draft sketch = lead == nullptr ? std::nullopt : (this->*kind.draft)(*lead, random);
   const Template* wording =
-      sketch ? phrases_.find(sketch->rule.empty() ? name_of(kind.source) : sketch->rule) : nullptr;
+      sketch ? real_.phrases().find(sketch->rule.empty() ? name_of(kind.source) : sketch->rule)
+             : nullptr;
   if (!sketch || wording == nullptr) {
     return std::nullopt;
   }
-  std::optional<SyntheticRow> made = realize(sketch->plan, *wording, lexicon_, random);
-  if (!made || contradicts_real_rows(*made, *sketch)) {
+  std::optional<SyntheticRow> made =
+      realize(sketch->plan, *wording, lexicon_, real_.things(random), random);
+  if (!made || (kind.source == RowSource::condition ? !settle_condition(*sketch, *made)
+                                                    : contradicts_real_rows(*made, *sketch))) {
     return std::nullopt;
+  }
+  if (sketch->gains) {
+    const auto value = made->placements.find("value");
+    if (value == made->placements.end()) {
+      return std::nullopt;
+    }
+    add_slot(*sketch->gains, value->second, made->record);
   }
   made->record.source = kind.source;
   return std::move(made->record);
@@ -125,14 +147,93 @@ bool SpeechGenerator::contradicts_real_rows(const SyntheticRow& made, const Sket
                    : real_.has_within(lead, made.phrase);
 }
 
+bool SpeechGenerator::settle_condition(const Sketch& sketch, SyntheticRow& made) const {
+  const bool is_delay = made.placements.contains("delay");
+  const auto said = made.placements.find(is_delay ? "delay" : "condition");
+  if (said == made.placements.end() || real_.has(key_of(spoken_words(made.record.input)))) {
+    return false;
+  }
+  const Offsets words = said->second;
+  for (const Excerpts& command : sketch.plan) {
+    const Sentence& sentence = *command.sentence;
+    const IntentTraits& traits = real_.traits(sentence);
+    const auto placed = made.placements.find(&command == &sketch.plan[0] ? "request" : "other");
+    if (command.meant || (placed == made.placements.end() && &command != &sketch.plan[0])) {
+      continue;
+    }
+    const bool follows = placed == made.placements.end() || placed->second.start < words.start;
+    if ((is_delay ? traits.takes_times : traits.takes_conditions) ||
+        (follows && real_.is_open_ended(sentence))) {
+      return false;
+    }
+  }
+
+  const Sentence& lead = *sketch.plan.front().sentence;
+  const SlotSpec* slot = real_.traits(lead).condition;
+  if (slot == nullptr ||
+      !takes(slot->rule, text_at(made.record.input, words), real_.ontology().language)) {
+    return true;
+  }
+  const auto request = made.placements.find("request");
+  if (request == made.placements.end()) {
+    return false;
+  }
+  made.record.frame = lead.record.frame;
+  shift_slots(made.record.frame, request->second.start - lead.words.front().offsets.start);
+  add_slot({slot->name}, words, made.record);
+  return true;
+}
+
+bool SpeechGenerator::is_request(const Sentence& sentence) const {
+  return sentence.mood == Sentence::Mood::command ||
+         (real_.traits(sentence).questions <= 0.5 &&
+          !sentence.slots_in({0, sentence.size()}).empty());
+}
+
+bool SpeechGenerator::has_slot(const Sentence& sentence, WordRange range,
+                               bool SlotTraits::* trait) const {
+  return std::ranges::any_of(sentence.slots_in(range), [&](const Slot* slot) {
+    return real_.traits(sentence, *slot).*trait;
+  });
+}
+
 std::set<std::string> SpeechGenerator::single_slots_of(const Excerpts& aligned) const {
   std::set<std::string> names;
   for (const Slot* slot : aligned.sentence->slots_in(own_words(aligned))) {
-    if (!real_.traits(*aligned.sentence, *slot).takes_several) {
+    const SlotTraits traits = real_.traits(*aligned.sentence, *slot);
+    if (!traits.takes_several && !traits.describes) {
       names.insert(slot->name);
     }
   }
   return names;
+}
+
+std::set<std::string> SpeechGenerator::single_values_of(const Sentence& sentence) const {
+  std::set<std::string> values;
+  for (const Slot& slot : sentence.intent().slots) {
+    if (const SlotTraits traits = real_.traits(sentence, slot);
+        !traits.repeated && !traits.describes && !traits.excludes) {
+      values.insert(slot.value);
+    }
+  }
+  return values;
+}
+
+bool SpeechGenerator::shares_a_description(const Excerpts& aligned) const {
+  const auto holds_one = [&](std::string_view part) {
+    const auto has = [&](bool SlotTraits::* trait) {
+      return has_slot(*aligned.sentence, aligned.ranges.at(part), trait);
+    };
+    return has(&SlotTraits::describes) || has(&SlotTraits::excludes) ||
+           has(&SlotTraits::can_be_excluded);
+  };
+  return holds_one("start") || holds_one("end");
+}
+
+bool SpeechGenerator::differs_in_what_can_be_excluded(const Plan& plan) const {
+  const Excerpts& last = plan.back();
+  return last.ranges.contains("second") &&
+         has_slot(*last.sentence, own_words(last), &SlotTraits::can_be_excluded);
 }
 
 bool SpeechGenerator::may_be_object(const Sentence& sentence, WordRange words,
@@ -145,7 +246,7 @@ bool SpeechGenerator::may_be_object(const Sentence& sentence, WordRange words,
 std::optional<Plan> SpeechGenerator::variations(const Sentence& lead, int count,
                                                 std::mt19937_64& random) {
   const std::vector<const Slot*> slots = lead.slots_in({0, lead.size()});
-  const bool by_verb = lead.mood == Sentence::Mood::command && chance(0.5, random);
+  const bool by_verb = is_request(lead) && chance(0.5, random);
   const Slot* slot = by_verb || slots.empty() ? nullptr : pick(slots, random);
   std::vector<const Sentence*> all = {&lead};
   for (; count > 0; --count) {
@@ -200,7 +301,13 @@ std::optional<Plan> SpeechGenerator::on_one_object(const Sentence& lead,
   if (object.past > lead.size() || lexicon_.conjunction.at_end_of(lead[object]) > 0) {
     return std::nullopt;
   }
-  return partners_.with_same_object(lead, object, random);
+  std::optional<Plan> plan = partners_.with_same_object(lead, object, random);
+  // "A large" is no object.
+  const auto ends_in_a_description = [&](const Excerpts& each) {
+    const int past = each.ranges.at("object").past;
+    return has_slot(*each.sentence, {past - 1, past}, &SlotTraits::describes);
+  };
+  return plan && std::ranges::none_of(*plan, ends_in_a_description) ? plan : std::nullopt;
 }
 
 auto SpeechGenerator::repeated_value(Plan plan) const -> Draft {
@@ -220,12 +327,16 @@ auto SpeechGenerator::repeated_value(Plan plan) const -> Draft {
 
 auto SpeechGenerator::shared_verb(const Sentence& lead, std::mt19937_64& random) -> Draft {
   const bool three = chance(0.2, random);
-  std::optional<Plan> plan = variations(lead, three ? 2 : 1, random);
+  std::optional<Plan> plan =
+      is_request(lead) ? variations(lead, three ? 2 : 1, random) : std::nullopt;
   if (!plan || !may_be_object(lead, own_words(plan->front()), random)) {
     return std::nullopt;
   }
   if (single_slots_of(plan->front()).empty() && !lead.slots_in(own_words(plan->front())).empty()) {
     return three ? std::nullopt : repeated_value(std::move(*plan));
+  }
+  if (shares_a_description(plan->front())) {
+    return std::nullopt;
   }
   for (Excerpts& each : *plan) {
     // It needs a value that the first intent could not take as well, or else another intent.
@@ -242,18 +353,41 @@ auto SpeechGenerator::shared_verb(const Sentence& lead, std::mt19937_64& random)
 
 auto SpeechGenerator::shared_object(const Sentence& lead, std::mt19937_64& random) -> Draft {
   std::optional<Plan> plan = on_one_object(lead, random);
-  if (!plan) {
+  // What is asked of it must differ by more than a description.
+  if (!plan || (lead.intent().name == plan->back().sentence->intent().name &&
+                single_values_of(lead) == single_values_of(*plan->back().sentence))) {
     return std::nullopt;
   }
   plan->front().meant = plan->back().meant = true;
   return Sketch{std::move(*plan), {}};
 }
 
+auto SpeechGenerator::exclusion(const Sentence& lead, std::string_view rule,
+                                std::mt19937_64& random) const -> Draft {
+  const auto& [other, slot] = pick(real_.traits(lead).excluded, random);
+  const auto is_in_the_way = [&](const Slot& own) {
+    return own.name == slot->name || own.value == slot->value;
+  };
+  if (std::ranges::any_of(lead.intent().slots, is_in_the_way)) {
+    return std::nullopt;
+  }
+  return Sketch{.plan = {in_words(lead, true), {other, {{"value", other->words_of(*slot)}}}},
+                .rule = rule,
+                .gains = *slot};
+}
+
 auto SpeechGenerator::contrast(const Sentence& lead, std::mt19937_64& random) -> Draft {
+  const IntentTraits& traits = real_.traits(lead);
+  if (!is_request(lead) || has_slot(lead, {0, lead.size()}, &SlotTraits::is_quoted)) {
+    return std::nullopt;
+  }
+  if (!traits.excluded.empty() && !traits.excludes_from_all && chance(0.5, random)) {
+    return exclusion(lead, "exclusion", random);
+  }
   // "All the lights but not the hall's" is an exception, and must not be read as all of them.
   std::optional<Plan> plan =
       lexicon_.universal.is_among(lead.words) ? std::nullopt : pair(lead, random);
-  if (!plan) {
+  if (!plan || differs_in_what_can_be_excluded(*plan)) {
     return std::nullopt;
   }
   plan->front().meant = true;
@@ -263,7 +397,8 @@ auto SpeechGenerator::contrast(const Sentence& lead, std::mt19937_64& random) ->
 auto SpeechGenerator::correction(const Sentence& lead, std::mt19937_64& random) -> Draft {
   const bool of_verb = lead.mood == Sentence::Mood::command && chance(0.2, random);
   std::optional<Plan> plan = of_verb ? on_one_object(lead, random) : pair(lead, random);
-  if (!plan) {
+  if (!plan || differs_in_what_can_be_excluded(*plan) ||
+      has_slot(lead, {0, lead.size()}, &SlotTraits::is_quoted)) {
     return std::nullopt;
   }
   plan->back().meant = true;
@@ -274,15 +409,21 @@ auto SpeechGenerator::correction(const Sentence& lead, std::mt19937_64& random) 
 }
 
 auto SpeechGenerator::exception(const Sentence& lead, std::mt19937_64& random) -> Draft {
-  const Sentence& other = *partners_.with_same_intent(lead, random);
-  const std::optional<WordRange> value = any_value(other, random);
   const bool of_all = lexicon_.universal.is_among(lead.words);
+  const std::string_view rule = of_all ? "exception_to_all" : "exception";
   // Most commands have nothing to make an exception to.
-  if (!value || !may_be_object(other, *value, random) || (!of_all && chance(0.8, random))) {
+  if (!of_all && chance(0.8, random)) {
     return std::nullopt;
   }
-  return Sketch{{in_words(lead, false), {&other, {{"value", *value}}}},
-                of_all ? "exception_to_all" : ""};
+  if (const IntentTraits& traits = real_.traits(lead); !traits.excluded.empty()) {
+    return of_all || !traits.excludes_from_all ? exclusion(lead, rule, random) : std::nullopt;
+  }
+  const Sentence& other = *partners_.with_same_intent(lead, random);
+  const std::optional<WordRange> value = any_value(other, random);
+  if (!value || !may_be_object(other, *value, random) || real_.is_open_ended(lead)) {
+    return std::nullopt;
+  }
+  return Sketch{{in_words(lead, false), {&other, {{"value", *value}}}}, rule};
 }
 
 auto SpeechGenerator::no_action(const Sentence& lead, std::mt19937_64& random) -> Draft {
@@ -290,6 +431,19 @@ auto SpeechGenerator::no_action(const Sentence& lead, std::mt19937_64& random) -
   Sketch sketch{plan ? std::move(*plan) : Plan{{&lead}}, {}};
   sketch.plan.front().ranges.merge(in_words(lead, false).ranges);
   return sketch;
+}
+
+auto SpeechGenerator::cancellation(const Sentence& lead, std::mt19937_64& random) -> Draft {
+  // It takes back all that came before it, whatever that was about.
+  const Sentence* other = chance(0.5, random) ? partners_.any_command(random) : nullptr;
+  Draft sketch =
+      other == nullptr
+          ? no_action(lead, random)
+          : Sketch{{in_words(lead, false), {other, {{"other", {0, other->size()}}}}}, {}};
+  const auto is_message = [&](const Excerpts& each) {
+    return has_slot(*each.sentence, {0, each.sentence->size()}, &SlotTraits::is_quoted);
+  };
+  return !sketch || std::ranges::any_of(sketch->plan, is_message) ? std::nullopt : sketch;
 }
 
 auto SpeechGenerator::question(const Sentence& lead, std::mt19937_64& random) -> Draft {
@@ -303,24 +457,35 @@ auto SpeechGenerator::question(const Sentence& lead, std::mt19937_64& random) ->
   return Sketch{std::move(plan), {}};
 }
 
-auto SpeechGenerator::disfluency(const Sentence& lead, std::mt19937_64& random) -> Draft {
-  const int cut = 1 + static_cast<int>(random() % lead.size());
-  if (!lead.can_cut(cut)) {
+auto SpeechGenerator::condition(const Sentence& lead, std::mt19937_64& random) -> Draft {
+  const SlotSpec* slot = real_.traits(lead).condition;
+  if (!is_request(lead) || real_.traits(lead).questions > 0.5 ||
+      (slot != nullptr && find_named(lead.intent().slots, slot->name) != nullptr)) {
     return std::nullopt;
   }
-  Excerpts words = in_words(lead, true);
-  words.ranges.insert({{"before", {0, cut}}, {"after", {cut, lead.size()}}});
-  return Sketch{{std::move(words), {&lead, {{"echo", {cut - 1, cut}}}}}, {}};
+  const Sentence* other = slot == nullptr ? partners_.any_command(random) : nullptr;
+  if (other == nullptr || real_.traits(*other).condition != nullptr) {
+    return Sketch{{in_words(lead, false)}, {}};
+  }
+  const bool is_for_now = chance(0.08, random);
+  return Sketch{{in_words(lead, false), {other, {{"other", {0, other->size()}}}, is_for_now}},
+                is_for_now ? "now_and_later" : ""};
 }
 
-auto SpeechGenerator::aside(const Sentence& lead, std::mt19937_64& /*random*/) -> Draft {
-  // What follows a message or a task is more of it.
-  const auto ends_it = [&](const Slot* slot) {
-    return lead.words_of(*slot).past == lead.size() && real_.traits(lead, *slot).has_long_values;
+auto SpeechGenerator::quotation(const Sentence& lead, std::mt19937_64& random) -> Draft {
+  const WordSource any_request = [&] {
+    const Sentence& other = *partners_.any(random);
+    return text_at(other.record.input, other.offsets({0, other.size()}));
   };
-  return std::ranges::any_of(lead.slots_in({0, lead.size()}), ends_it)
-             ? std::nullopt
-             : Draft({{in_words(lead, true)}, {}, true});
+  const std::string words = real_.phrases().say("dictation", random, any_request);
+  const Slot& slot = *pick(lead.slots_in({0, lead.size()}), random);
+  Record row = lead.record;
+  const Offsets said = slot.offsets.value_or(Offsets{});
+  if (!real_.traits(lead, slot).is_quoted || words.empty() || !is_free(row.frame, said) ||
+      !replace(row, said, words)) {
+    return std::nullopt;
+  }
+  return Sketch{{in_words(scratch_.emplace_back(std::move(row), lexicon_), true)}, {}};
 }
 
 }  // namespace espalier

@@ -111,9 +111,9 @@ void Draft::add(const Addition& addition, Place place) {
   instance.log_prob += log_prob;
   steps_ += steps_of(meaning);
   if (meaning.value != ValueId::none) {
-    entries_.push_back({place.instance, {true, {}, meaning.slot, meaning.value}});
+    entries_.push_back({place.instance, {true, {}, meaning.slot, meaning.value}, log_prob});
   } else if (meaning.slot != SlotId::none) {
-    entries_.push_back({place.instance, {false, span, meaning.slot}});
+    entries_.push_back({place.instance, {false, span, meaning.slot}, log_prob});
     instance.first_token = std::min(instance.first_token, span.first);
   }
 }
@@ -128,6 +128,10 @@ Walk Draft::walk(const ActionSpace& actions) const {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int index) { return instances_[index].first_token; });
 
+  // In the order that the walk has them.
+  std::vector<Entry> entries = entries_;
+  std::ranges::sort(entries, {}, &Entry::filling);
+
   Walk walk;
   std::vector<Clause> clauses;
   for (const int index : order) {
@@ -135,9 +139,10 @@ Walk Draft::walk(const ActionSpace& actions) const {
       walk.placeholder = static_cast<int>(clauses.size());
     }
     Clause& clause = clauses.emplace_back(instances_[index].intent);
-    for (const Entry& entry : entries_) {
+    for (const Entry& entry : entries) {
       if (entry.instance == index) {
         clause.fillings.push_back(entry.filling);
+        walk.slot_probabilities.push_back(std::exp(static_cast<double>(entry.log_prob)));
       }
     }
     walk.intent_probabilities.push_back(std::exp(static_cast<double>(instances_[index].log_prob)));

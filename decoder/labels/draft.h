@@ -48,7 +48,8 @@ class Draft {
 
   bool empty() const { return instances_.empty(); }
 
-  /// An intent's probability is that of the labels that went into it. The walk's is left at 0.
+  /// An intent's or a slot's probability is that of the labels that went into it. The walk's is
+  /// left at 0.
   Walk walk(const ActionSpace& actions) const;
 
  private:
@@ -63,6 +64,7 @@ class Draft {
   struct Entry {
     int instance;
     Filling filling;
+    float log_prob;
   };
 
   int count() const { return static_cast<int>(instances_.size()); }

@@ -17,6 +17,7 @@ constexpr double negligible = 1e-4;
 struct PartialFrame {
   std::vector<Clause> clauses = {};
   std::vector<double> intent_probabilities = {};
+  std::vector<double> slot_probabilities = {};
   bool truncated = false;
   State state = {};
   /// Of the cuts and the frame together.
@@ -70,7 +71,10 @@ class WalkJoiner {
     const bool was_full = reading.truncated;
     double kept = 1;
     auto probability = walk.intent_probabilities.begin();
+    std::span of_slots(walk.slot_probabilities);
     for (Clause& clause : clauses_of(walk.actions, actions_)) {
+      const std::span own = of_slots.first(clause.fillings.size());
+      of_slots = of_slots.subspan(own.size());
       for (Filling& filling : clause.fillings) {
         if (!filling.implied) {
           filling.span = {filling.span.first + shift, filling.span.last + shift};
@@ -78,6 +82,7 @@ class WalkJoiner {
       }
       if (!is_repeat(clause, reading.clauses) && add(std::move(clause), reading)) {
         reading.intent_probabilities.push_back(*probability);
+        std::ranges::copy(own, std::back_inserter(reading.slot_probabilities));
         kept *= *probability;
       }
       ++probability;
@@ -181,7 +186,8 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
   for (PartialFrame& reading : last.readings) {
     joined.walks.push_back({linearize(std::move(reading.clauses), whole.grammar.actions),
                             reading.probability / last.cuts,
-                            std::move(reading.intent_probabilities), reading.truncated});
+                            std::move(reading.intent_probabilities),
+                            std::move(reading.slot_probabilities), reading.truncated});
   }
   return joined;
 }

@@ -15,11 +15,15 @@ Json write_reading(const Reading& reading, Json record = object_with_room(3)) {
   if (reading.truncated) {
     record["truncated"] = true;
   }
+  for (const auto& [text, offsets] : reading.unexplained) {
+    record["unexplained"].push_back(
+        {{"text", text}, {"start", offsets.start}, {"end", offsets.end}});
+  }
   return record;
 }
 
-constexpr std::array result_keys = {"semantics", "confidence", "truncated", "rejected",
-                                    "alternatives"};
+constexpr std::array result_keys = {"semantics",   "confidence", "truncated",
+                                    "unexplained", "rejected",   "alternatives"};
 constexpr std::array error_keys = {"line", "code", "error"};
 
 /// The row's own fields. One that has the name of a key of the answer gains its number, as a

@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CAR = HERE.parent / "car"
 BASE = HERE.parent / "base"
-BEHAVIOUR = HERE.parent / "behaviour" / "en.dev.jsonl"
+BEHAVIOUR = [HERE.parent / "behaviour" / f"{name}.dev.jsonl" for name in ("en", "blind")]
 
 # MASSIVE's scenarios that overlap none of the assistant's domains.
 OUT_OF_SCOPE = {"cooking", "news", "qa", "takeaway"}
@@ -136,11 +136,11 @@ def main() -> None:
         more = [row for row in car if HELD_OUT_CONNECTIVE not in row]
         more += out_of_scope_rows(args.data, "train") + clinc_rows(args.data, "train")
         more += rows_for_other_assistants(args.program, work)
-        train = [topv2, write_rows(work / "more.jsonl", more)]
+        train = [topv2, write_rows(work / "more.jsonl", more), *[HERE / "everyday.rows"] * 4]
 
         dev_rows = topv2_rows(args.program, args.data, "eval") + out_of_scope_rows(args.data, "dev")
         dev_rows += clinc_rows(args.data, "val")
-        dev = [write_rows(work / "dev.jsonl", dev_rows), CAR / "dev.jsonl", BEHAVIOUR]
+        dev = [write_rows(work / "dev.jsonl", dev_rows), CAR / "dev.jsonl", *BEHAVIOUR]
 
         ontology = work / "assistant.onto"
         induced = with_types(output_of(args.program, "ontology", "induce", topv2))

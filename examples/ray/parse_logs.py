@@ -35,6 +35,8 @@ SLOT = pa.struct(
         "end": pa.int32(),
         "resolved": RESOLVED,
         "candidates": pa.list_(TEXT),
+        "match": TEXT,
+        "confidence": pa.float64(),
     }
 )
 INTENT = pa.struct(
@@ -51,6 +53,7 @@ RESULT = pa.struct(
         "semantics": pa.list_(pa.struct({"domain": TEXT, "intents": pa.list_(INTENT)})),
         "confidence": pa.float64(),
         "truncated": pa.bool_(),
+        "unexplained": pa.list_(pa.struct({"text": TEXT, "start": pa.int32(), "end": pa.int32()})),
         "code": TEXT,
         "error": TEXT,
     }

@@ -84,6 +84,8 @@ Schema schema_of(const SlotSpec& slot, const ExportedValues& values) {
   if (!slot.rule.lists.empty()) {
     properties["candidates"] = array_of(Schema::array({value}));
   }
+  properties["match"] = reference("match");
+  properties["confidence"] = {{"type", "number"}};
   return node(slot.description, properties);
 }
 
@@ -137,7 +139,12 @@ Schema schema_of(const DomainSpec& domain, const ExportedValues& values) {
 
 Export to_json_schema(const Ontology& ontology) {
   const ExportedValues values(ontology);
-  Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}}};
+  Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}},
+                        {"match", {{"enum", {"list", "pattern", "type", "span"}}}}};
+  definitions["words"] = closed_object({{"text", {{"type", "string"}}},
+                                        {"start", reference("offset")},
+                                        {"end", reference("offset")}},
+                                       {"text", "start", "end"});
   for (std::size_t number = 0; const Values& each : values.all()) {
     definitions[fmt::format("value{}", number++)] = schema_of(each);
   }
@@ -147,7 +154,8 @@ Export to_json_schema(const Ontology& ontology) {
   }
   const Schema reading = {{"semantics", array_of(std::move(domains))},
                           {"confidence", {{"type", "number"}}},
-                          {"truncated", {{"type", "boolean"}}}};
+                          {"truncated", {{"type", "boolean"}}},
+                          {"unexplained", array_of(Schema::array({reference("words")}))}};
   Schema other_reading = reading;
   other_reading["semantics"] = {{"$ref", "#/properties/semantics"}};
   definitions["reading"] = closed_object(other_reading, {"semantics"});

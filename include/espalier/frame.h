@@ -18,6 +18,9 @@ struct Offsets {
   auto operator<=>(const Offsets&) const = default;
 };
 
+/// The kind of rule that took a value's words.
+enum class SlotMatch { list, pattern, type, span };
+
 struct Slot {
   std::string name;
   std::string value;
@@ -29,6 +32,10 @@ struct Slot {
   std::optional<Resolved> resolved = std::nullopt;
   /// Every entry that the words could mean, in the list's order. Empty unless there are several.
   std::vector<std::string> candidates = {};
+  /// An implied value has none, and nor has gold data.
+  std::optional<SlotMatch> match = std::nullopt;
+  /// The estimated probability that the slot and its value are right. Gold data has none.
+  std::optional<double> confidence = std::nullopt;
 
   bool operator==(const Slot&) const = default;
 };

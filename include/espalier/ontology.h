@@ -70,6 +70,8 @@ struct SlotSpec {
   bool required = false;
   bool repeated = false;
   std::string description = {};
+  /// It takes what makes the command depend on something: "if it rains", "in ten minutes".
+  bool condition = false;
 
   bool operator==(const SlotSpec&) const = default;
 };

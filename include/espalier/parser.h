@@ -36,8 +36,8 @@ struct ParserOptions {
   std::vector<std::string> only = {};
   /// A part of the model's ontology, whose slots may have other value rules.
   std::optional<Ontology> ontology = std::nullopt;
-  /// Frames less likely than this are rejected. By default that is 0, or `narrowed_min_confidence`
-  /// where `only` or `ontology` rules something out.
+  /// Frames less likely than this, candidates aside, are rejected. By default that is 0, or
+  /// `narrowed_min_confidence` where `only` or `ontology` rules something out.
   std::optional<double> min_confidence = std::nullopt;
   Backend backend = Backend::tuned;
   /// Encoder libraries, besides those that are found anyway.
@@ -80,13 +80,25 @@ struct Request {
   RequestOptions options = {};
 };
 
+/// Words of an utterance, and where they are.
+struct UnexplainedWords {
+  std::string text;
+  Offsets offsets;
+
+  bool operator==(const UnexplainedWords&) const = default;
+};
+
 /// One reading of an utterance. Its frame is valid against the parser's ontology.
 struct Reading {
   Frame frame;
-  /// The estimated probability that the frame is exactly right, calibrated on the model's dev set.
+  /// The estimated probability that the frame is exactly right. It allows for `unexplained`, and a
+  /// value with n candidates divides it by n.
   double confidence = 0;
   /// A limit closed the frame early.
   bool truncated = false;
+  /// Words that are in no value, and that the model does not know as a way of asking for these
+  /// intents. An empty frame has none.
+  std::vector<UnexplainedWords> unexplained = {};
 
   bool operator==(const Reading&) const = default;
 };

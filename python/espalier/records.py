@@ -37,6 +37,8 @@ class Slot(TypedDict):
     end: NotRequired[int]
     resolved: NotRequired[Number | Duration | Time]
     candidates: NotRequired[list[str]]
+    match: NotRequired[Literal["list", "pattern", "type", "span"]]
+    confidence: float
 
 
 class Intent(TypedDict):
@@ -51,10 +53,17 @@ class Domain(TypedDict):
     intents: list[Intent]
 
 
+class Words(TypedDict):
+    text: str
+    start: int
+    end: int
+
+
 class Reading(TypedDict):
     semantics: list[Domain]
     confidence: float
     truncated: NotRequired[bool]
+    unexplained: NotRequired[list[Words]]
 
 
 class ListEntry(TypedDict):
@@ -89,6 +98,7 @@ class Record(TypedDict):
     semantics: NotRequired[list[Domain]]
     confidence: NotRequired[float]
     truncated: NotRequired[bool]
+    unexplained: NotRequired[list[Words]]
     rejected: NotRequired[Reading]
     alternatives: NotRequired[list[Reading]]
     line: NotRequired[int]

@@ -12,6 +12,7 @@
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
 #include "io/lines.h"
+#include "records/each_slot.h"
 #include "support/errors.h"
 #include "support/random_model.h"
 
@@ -23,6 +24,14 @@ std::vector<Reading> readings_of(const Outcome& outcome) {
   std::vector<Reading> readings = {parse, parse.rejected.value_or(Reading{})};
   readings.insert(readings.end(), parse.alternatives.begin(), parse.alternatives.end());
   return readings;
+}
+
+std::vector<double> slot_confidences(const Frame& frame) {
+  std::vector<double> all;
+  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    all.push_back(slot.confidence.value_or(-1));
+  });
+  return all;
 }
 
 /// The same frames and marks. The confidences may differ by rounding.
@@ -39,6 +48,10 @@ void expect_alike(std::span<const Outcome> found, std::span<const Outcome> expec
       EXPECT_EQ(ours[place].truncated, theirs[place].truncated);
       EXPECT_NEAR(ours[place].confidence, theirs[place].confidence,
                   tolerance * theirs[place].confidence);
+      EXPECT_EQ(ours[place].unexplained, theirs[place].unexplained);
+      EXPECT_THAT(slot_confidences(ours[place].frame),
+                  testing::Pointwise(testing::DoubleNear(tolerance),
+                                     slot_confidences(theirs[place].frame)));
     }
   }
 }
@@ -178,6 +191,16 @@ TEST_P(Parsing, ARequestMayHaveItsOwnBeam) {
     expect_alike(there.with(request).parse(requests_for(texts)),
                  here.with(request).parse(requests_for(texts)));
   }
+}
+
+TEST_P(Parsing, RequestsWithDifferentOptionsShareABatch) {
+  const std::vector<Request> mixed = {
+      {"text Okonkwo that I am late", {.lists = {{"recipient", {{"Okonkwo"}}}}}},
+      {"text Okonkwo that I am late", {.lists = {{"recipient", {{"Mary"}}}}}},
+      {"play some jazz", {.only = {"weather"}}},
+      {"play some jazz"}};
+  expect_alike(Engine(bundled_info, bundled.tensors, {}, {accelerator}).parse(mixed),
+               on_cpu(bundled_info, bundled.tensors).parse(mixed));
 }
 
 TEST_P(Parsing, AWalkMayOutgrowTheRoomThatABatchStartsWith) {

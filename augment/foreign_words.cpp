@@ -1,0 +1,80 @@
+#include "augment/foreign_words.h"
+
+#include <algorithm>
+
+#include "augment/edit.h"
+#include "augment/expand.h"
+#include "augment/sample.h"
+#include "augment/speech/sentence.h"
+#include "io/unicode.h"
+#include "ontology/narrow.h"
+
+namespace espalier {
+namespace {
+
+bool replace_asking_word(Record& row, const std::string& word, std::mt19937_64& random) {
+  const Sentence sentence(row);
+  if (sentence.size() == 0) {
+    return false;
+  }
+  const Offsets place = pick(sentence.words, random).offsets;
+  const auto overlaps = [&](Offsets said) {
+    return said.start < place.end && place.start < said.end;
+  };
+  return std::ranges::none_of(said_spans(row.frame), overlaps) && replace(row, place, word);
+}
+
+bool replace_open_value(Record& row, const std::string& word, const Ontology& ontology,
+                        std::mt19937_64& random) {
+  Domain& domain = row.frame.domains.front();
+  Intent& intent = domain.intents.front();
+  if (intent.slots.empty()) {
+    return false;
+  }
+  Slot& slot = intent.slots[random() % intent.slots.size()];
+  const SlotSpec* spec = find_slot(ontology, domain.name, intent.name, slot.name);
+  slot.raw.reset();
+  return slot.offsets && spec != nullptr && spec->rule.span && spec->rule.types.empty() &&
+         is_free(row.frame, *slot.offsets) && replace(row, *slot.offsets, word);
+}
+
+void add_clause(Record& row, const std::string& clause, std::mt19937_64& random) {
+  const int length = std::min(unclosed_length(row), count_code_points(row.input));
+  row.input = chance(0.3, random) ? clause + ' ' + row.input
+                                  : text_at(row.input, {0, length}) + ' ' + clause;
+  row.frame = {};
+}
+
+}  // namespace
+
+std::vector<Record> with_foreign_words(const std::vector<Record>& located, const Ontology& ontology,
+                                       const std::vector<std::string>& dictionary, int count,
+                                       std::mt19937_64& random) {
+  const auto words = [&](std::uint64_t most) {
+    std::string all;
+    for (auto left = 1 + (random() % most); left > 0; --left) {
+      all += dictionary.empty() ? made_up_word(random) : pick(dictionary, random);
+      all += left > 1 ? " " : "";
+    }
+    return all;
+  };
+  std::vector<Record> rows;
+  const auto add_some = [&](const auto& change) {
+    for (int wanted = count, draws = 20 * count; wanted > 0 && draws > 0 && !located.empty();
+         --draws) {
+      if (Record row = pick(located, random); row.frame.intent_count() > 0 && change(row)) {
+        rows.push_back(std::move(row));
+        --wanted;
+      }
+    }
+  };
+  add_some([&](Record& row) { return replace_asking_word(row, words(2), random); });
+  add_some([&](Record& row) { return replace_open_value(row, words(2), ontology, random); });
+  add_some([&](Record& row) {
+    add_clause(row, words(3), random);
+    return true;
+  });
+  return rows;
+}
+
+}  // namespace espalier

@@ -1,0 +1,212 @@
+#include "engine/word_account.h"
+
+#include <unicode/uchar.h>
+#include <algorithm>
+
+#include "io/strings.h"
+#include "io/unicode.h"
+
+namespace espalier {
+namespace {
+
+/// In tokens, of a neutral phrase or a repair.
+constexpr int longest_phrase = 8;
+
+bool is_punctuation(std::string_view token) {
+  std::size_t at = 0;
+  return u_ispunct(next_code_point(token, at));
+}
+
+bool is_matched(int token, const SpanTable& spans) {
+  return std::ranges::any_of(spans.matches, [&](const Match& match) {
+    return match.first <= token && token <= match.last;
+  });
+}
+
+}  // namespace
+
+WordAccountant::WordAccountant(const ModelInfo& info) {
+  const KnownWords& known = info.known_words;
+  if (known.of_intents.empty()) {
+    return;
+  }
+  entries_.reserve(2 * info.words.size());
+  for (const std::string& word : info.words) {
+    entries_[word];
+  }
+  for (const DomainSpec& domain : info.ontology.domains) {
+    const auto intents = known.of_intents.find(domain.name);
+    for (const IntentSpec& intent : domain.intents) {
+      const IntentId id{static_cast<int>(explains_all_.size())};
+      explains_all_.push_back(intents == known.of_intents.end() ||
+                              !intents->second.contains(intent.name));
+      if (!explains_all_.back()) {
+        for (const std::string_view word : split(intents->second.at(intent.name), ' ')) {
+          entries_[word].intents.push_back(id);
+        }
+      }
+    }
+  }
+  const std::vector<std::string_view> pairs = split(known.similar, ' ');
+  for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) {
+    Entry similar{.intents = entries_[pairs[at + 1]].intents, .is_similar = true};
+    if (Entry& own = entries_[pairs[at]]; own.intents.empty()) {
+      own = std::move(similar);
+    }
+  }
+  for (const std::string_view word : split(known.of_values, ' ')) {
+    entries_[word].is_of_values = true;
+  }
+  for (const std::string& phrase : known.neutral) {
+    entries_[phrase].is_neutral = true;
+  }
+  for (const std::string& phrase : known.repairs) {
+    entries_[phrase].is_repair = true;
+  }
+}
+
+const WordAccountant::Entry* WordAccountant::find(std::string_view folded) const {
+  const auto found = entries_.find(folded);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+bool WordAccountant::is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const {
+  for (int first = token; first >= std::max(0, token - longest_phrase + 1); --first) {
+    for (int last = token; last < std::min(utterance.size(), first + longest_phrase); ++last) {
+      if (const Entry* entry = find(utterance.folded({first, last})); entry && entry->*flag) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void WordAccountant::account_for_values(std::span<const Clause> clauses, const Grammar& grammar,
+                                        const Utterance& utterance, const SpanTable& spans,
+                                        std::vector<Role>& roles, Doubts& doubts) const {
+  const Automaton automaton = grammar.automaton(spans);
+  for (const auto& [intent, fillings] : clauses) {
+    for (const auto& [implied, span, slot, value] : fillings) {
+      if (implied) {
+        continue;
+      }
+      const Field& field = *automaton.find_field(intent, slot);
+      const bool is_free = automaton.find_match(field, span.first, span.last) == nullptr;
+      doubts[number(Doubt::unlisted_value)] += is_free && grammar.rules().can_match(field.rule);
+      for (int token = span.first; token <= span.last; ++token) {
+        if (std::exchange(roles[token], Role::in_value) != Role::in_value && is_free) {
+          const Entry* entry = find(utterance.folded({token, token}));
+          doubts[number(Doubt::new_word_in_value)] += entry == nullptr || !entry->is_of_values;
+        }
+      }
+    }
+  }
+}
+
+Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
+                                            const SpanTable& spans) const {
+  Doubts doubts = {};
+  for (int token = 0; token < utterance.size(); ++token) {
+    const std::string_view word = utterance.folded({token, token});
+    const Entry* entry = find(word);
+    if (entry != nullptr && entry->is_repair) {
+      return {};
+    }
+    const bool is_new = entry == nullptr || entry->is_similar;
+    doubts[number(Doubt::unexplained_word)] += is_new && !is_punctuation(word);
+    doubts[number(Doubt::unused_value)] += is_matched(token, spans);
+  }
+  return doubts;
+}
+
+std::vector<UnexplainedWords> WordAccountant::runs_of(const std::vector<Role>& roles,
+                                                      const Utterance& utterance) {
+  // A few small words between two that are unexplained are most likely of the same clause.
+  constexpr int widest_gap = 2;
+  std::vector<TokenSpan> runs;
+  bool may_go_on = false;
+  for (int token = 0; token < utterance.size(); ++token) {
+    if (roles[token] == Role::open) {
+      if (!may_go_on || token - runs.back().last - 1 > widest_gap) {
+        runs.push_back({token, token});
+      }
+      runs.back().last = token;
+    }
+    may_go_on = roles[token] == Role::open || (may_go_on && roles[token] != Role::in_value);
+  }
+  std::vector<UnexplainedWords> all;
+  all.reserve(runs.size());
+  for (const TokenSpan run : runs) {
+    all.push_back({std::string(utterance.text(run)), utterance.offsets(run)});
+  }
+  return all;
+}
+
+WordAccount WordAccountant::account(std::span<const Clause> clauses, const Grammar& grammar,
+                                    const Utterance& utterance, const SpanTable& spans) const {
+  if (entries_.empty()) {
+    return {};
+  }
+  if (clauses.empty()) {
+    return {{}, doubts_about_nothing(utterance, spans)};
+  }
+  Doubts doubts = {};
+  std::vector<Role> roles(utterance.size(), Role::open);
+  account_for_values(clauses, grammar, utterance, spans, roles, doubts);
+
+  bool any_open = false;
+  for (int token = 0; token < utterance.size(); ++token) {
+    if (roles[token] != Role::open) {
+      continue;
+    }
+    const std::string_view word = utterance.folded({token, token});
+    const Entry* entry = find(word);
+    const bool is_known = std::ranges::any_of(clauses, [&](const Clause& clause) {
+      return explains_all_[number(clause.intent)] ||
+             (entry != nullptr && std::ranges::binary_search(entry->intents, clause.intent));
+    });
+    if ((is_known && (entry == nullptr || !entry->is_similar)) || is_punctuation(word) ||
+        is_in_phrase(utterance, token, &Entry::is_neutral)) {
+      roles[token] = Role::explained;
+    } else if (is_known && !is_matched(token, spans)) {
+      roles[token] = Role::explained;
+      ++doubts[number(Doubt::similar_word)];
+    } else {
+      any_open = true;
+    }
+  }
+  if (!any_open) {
+    return {{}, doubts};
+  }
+  account_for_the_rest(utterance, spans, roles, doubts);
+  return {runs_of(roles, utterance), doubts};
+}
+
+void WordAccountant::account_for_the_rest(const Utterance& utterance, const SpanTable& spans,
+                                          std::vector<Role>& roles, Doubts& doubts) const {
+  int& repairs = doubts[number(Doubt::repair)];
+  for (int token = 0; token < utterance.size(); ++token) {
+    if (roles[token] != Role::in_value && is_in_phrase(utterance, token, &Entry::is_repair)) {
+      roles[token] = Role::explained;
+      repairs = 1;
+    }
+  }
+  for (int token = 0; token < utterance.size(); ++token) {
+    if (roles[token] != Role::open) {
+      continue;
+    }
+    const Entry* entry = find(utterance.folded({token, token}));
+    const bool is_value = is_matched(token, spans);
+    const bool is_of_a_request =
+        entry != nullptr &&
+        (entry->is_of_values || (!entry->intents.empty() && !entry->is_similar));
+    if (repairs > 0 && (is_value || is_of_a_request)) {
+      roles[token] = Role::explained;
+    } else {
+      ++doubts[number(Doubt::unexplained_word)];
+      doubts[number(Doubt::unused_value)] += is_value;
+    }
+  }
+}
+
+}  // namespace espalier

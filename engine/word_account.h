@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "espalier/parser.h"
+#include "grammar/walk.h"
+#include "model/model_info.h"
+#include "records/calibration.h"
+
+namespace espalier {
+
+/// What one reading leaves unaccounted for.
+struct WordAccount {
+  std::vector<UnexplainedWords> unexplained;
+  Doubts doubts = {};
+};
+
+/// Holds each word of an utterance against a reading of it. Threads may share one.
+class WordAccountant {
+ public:
+  explicit WordAccountant(const ModelInfo& info);
+
+  /// `clauses` are of a walk under `grammar`, and `spans` is what its rules match in `utterance`.
+  WordAccount account(std::span<const Clause> clauses, const Grammar& grammar,
+                      const Utterance& utterance, const SpanTable& spans) const;
+
+ private:
+  /// What is known of a word, or of a phrase.
+  struct Entry {
+    /// In order. For a word that is only similar, those of the word that it is similar to.
+    std::vector<IntentId> intents;
+    bool is_similar = false;
+    bool is_of_values = false;
+    bool is_neutral = false;
+    bool is_repair = false;
+  };
+
+  enum class Role : std::uint8_t { explained, in_value, open };
+
+  const Entry* find(std::string_view folded) const;
+  /// Whether `token` is part of a phrase that has `flag`.
+  bool is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const;
+  /// Gives the tokens of values their role, and counts the doubts about them.
+  void account_for_values(std::span<const Clause> clauses, const Grammar& grammar,
+                          const Utterance& utterance, const SpanTable& spans,
+                          std::vector<Role>& roles, Doubts& doubts) const;
+  /// A repair explains the words of the request that it takes back. Any others stay open.
+  void account_for_the_rest(const Utterance& utterance, const SpanTable& spans,
+                            std::vector<Role>& roles, Doubts& doubts) const;
+  Doubts doubts_about_nothing(const Utterance& utterance, const SpanTable& spans) const;
+  static std::vector<UnexplainedWords> runs_of(const std::vector<Role>& roles,
+                                               const Utterance& utterance);
+
+  /// Empty for a model that accounts for no word.
+  WordMap<Entry> entries_;
+  /// By intent: whether it explains any word.
+  std::vector<bool> explains_all_;
+};
+
+}  // namespace espalier

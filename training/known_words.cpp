@@ -1,0 +1,111 @@
+#include "training/known_words.h"
+
+#include <algorithm>
+#include <set>
+
+#include "augment/edit.h"
+#include "io/strings.h"
+#include "records/each_slot.h"
+
+namespace espalier {
+namespace {
+
+/// Among more labelled rows than this, a word that only one has is more likely a slip of the
+/// labeller than a way of asking.
+constexpr int many_rows = 1000;
+/// Fewer than this cannot show all the ways of asking that an earlier model has learnt.
+constexpr int enough_rows = 50;
+
+struct IntentWords {
+  int rows = 0;
+  int labelled_rows = 0;
+  /// A template's word counts double, since it is no slip.
+  TextMap<int> counts;
+};
+
+std::string spaced(const std::set<std::string>& words) {
+  return join({words.begin(), words.end()}, " ");
+}
+
+std::set<std::string> words_in(std::string_view text) {
+  const std::vector<std::string_view> words = split(text, ' ');
+  return {words.begin(), words.end()};
+}
+
+/// `earlier`, and all that the list of words `rule` can say.
+std::vector<std::string> with_phrases(const std::vector<std::string>& earlier,
+                                      const Phrases& phrases, std::string_view rule) {
+  std::set<std::string> all(earlier.begin(), earlier.end());
+  for (const std::string& phrase : phrases.list(rule)) {
+    all.insert(fold(phrase));
+  }
+  return {all.begin(), all.end()};
+}
+
+const std::string* find_words(const KnownWords& known, const std::string& domain,
+                              const std::string& intent) {
+  const auto intents = known.of_intents.find(domain);
+  return intents == known.of_intents.end() || !intents->second.contains(intent)
+             ? nullptr
+             : &intents->second.at(intent);
+}
+
+bool has_intent(const Ontology* ontology, const std::string& domain, const std::string& intent) {
+  const DomainSpec* found = ontology == nullptr ? nullptr : find_named(ontology->domains, domain);
+  return found != nullptr && find_named(found->intents, intent) != nullptr;
+}
+
+}  // namespace
+
+KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
+                             const Ontology* earlier) {
+  const KnownWords& before = info.known_words;
+  const Vocabulary vocabulary(info.words);
+  std::set<std::string> of_values = words_in(before.of_values);
+  std::map<std::pair<std::string, std::string>, IntentWords> by_intent;
+  data.for_each_plain_row([&](const Record& row, const Utterance& tokens) {
+    const std::vector<Offsets> values = said_spans(row.frame);
+    const bool is_drawn = row.source == RowSource::from_template;
+    for_each_intent(row.frame, [&](const Domain& domain, const Intent& intent) {
+      IntentWords& own = by_intent[{domain.name, intent.name}];
+      ++own.rows;
+      own.labelled_rows += is_drawn ? 0 : 1;
+      for (int at = 0; at < tokens.size(); ++at) {
+        const std::string word(tokens.folded({at, at}));
+        const Offsets place = tokens.offsets({at, at});
+        const auto overlaps = [&](Offsets said) {
+          return said.start < place.end && place.start < said.end;
+        };
+        if (std::ranges::none_of(values, overlaps)) {
+          own.counts[word] += is_drawn ? 2 : 1;
+        } else if (vocabulary.id(word) != Vocabulary::unknown) {
+          of_values.insert(word);
+        }
+      }
+    });
+  });
+
+  KnownWords known{.of_values = spaced(of_values),
+                   .neutral = with_phrases(before.neutral, data.phrases(), "neutral"),
+                   .repairs = with_phrases(before.repairs, data.phrases(), "repair")};
+  for (const DomainSpec& domain : info.ontology.domains) {
+    for (const IntentSpec& intent : domain.intents) {
+      const IntentWords& own = by_intent[{domain.name, intent.name}];
+      const std::string* inherited = find_words(before, domain.name, intent.name);
+      if (inherited == nullptr && own.rows < enough_rows &&
+          has_intent(earlier, domain.name, intent.name)) {
+        continue;
+      }
+      std::set<std::string> words = words_in(inherited == nullptr ? "" : *inherited);
+      for (const auto& [word, count] : own.counts) {
+        if (count > 1 || own.labelled_rows <= many_rows) {
+          words.insert(word);
+        }
+      }
+      known.of_intents[domain.name][intent.name] = spaced(words);
+    }
+  }
+  return known;
+}
+
+}  // namespace espalier
