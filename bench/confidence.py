@@ -1,8 +1,8 @@
-"""Whether a confidence holds on wording, and in dressings, that the model has not met."""
+"""Whether a confidence holds on wording that the model has not met."""
 
 import random
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 
 from experiments import ON_DEV
 from few_shot import rows_in, trained
@@ -22,19 +22,25 @@ def scenario_of(row: Record) -> str:
     return str(row["semantics"][0]["domain"])
 
 
+def report_scenario(scenario: str, train: list[Record], fresh: list[Record], work: Path) -> Record:
+    draw = random.Random(1)
+    rows = draw.sample([row for row in train if scenario_of(row) == scenario], ROWS)
+    model = trained(work / scenario, "--train", write_records(rows, work / "few.jsonl"))
+    learnt = {row["input"] for row in rows}
+    gold = [row for row in fresh if scenario_of(row) == scenario and row["input"] not in learnt]
+    others = draw.sample([row for row in fresh if scenario_of(row) != scenario], len(gold) // 4)
+    gold += [{"input": row["input"], "semantics": []} for row in others]
+    scores = scores_of(write_records(gold, work / f"{scenario}.jsonl"), "--model", model)
+    print(f"{scenario}: {scores['all']['exact']}% right; {scores['calibration']}")
+    return dict(scores["calibration"])
+
+
 def forty(work: Path) -> None:
-    """Calibration of models from 40 rows of MASSIVE, on its other rows. A fifth are out of scope."""
-    train, fresh = (massive_rows(split, work) for split in ("train", "dev" if ON_DEV else "test"))
-    errors = []
-    for scenario in SCENARIOS:
-        draw = random.Random(1)
-        rows = draw.sample([row for row in train if scenario_of(row) == scenario], ROWS)
-        model = trained(work / scenario, "--train", write_records(rows, work / "few.jsonl"))
-        gold = [row for row in fresh if scenario_of(row) == scenario]
-        others = draw.sample([row for row in fresh if scenario_of(row) != scenario], len(gold) // 4)
-        gold += [{"input": row["input"], "semantics": []} for row in others]
-        scores = scores_of(write_records(gold, work / f"{scenario}.jsonl"), "--model", model)
-        errors.append([scores["calibration"][kind]["error"] for kind in ("frames", "slots")])
-        print(f"{scenario}: {scores['all']['exact']}% of {len(gold)} right; errors {errors[-1]}")
-    frames, slots = map(mean, zip(*errors, strict=True))
-    print(f"mean calibration error: {frames:.3f} for frames, {slots:.3f} for slots")
+    """Calibration of models from 40 rows of MASSIVE, on its others. A fifth are out of scope."""
+    train = massive_rows("train", work)
+    # The test split alone is too small: chance would give its slots an error of over 0.1.
+    fresh = massive_rows("dev", work) if ON_DEV else massive_rows("test", work) + train
+    errors = [report_scenario(scenario, train, fresh, work) for scenario in SCENARIOS]
+    for kind in ("frames", "slots"):
+        error = fmean([each[kind]["error"] for each in errors], [each[kind]["n"] for each in errors])
+        print(f"calibration error of {kind}, weighted by their number: {error:.3f}")

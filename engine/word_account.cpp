@@ -32,7 +32,7 @@ WordAccountant::WordAccountant(const ModelInfo& info) {
   }
   entries_.reserve(2 * info.words.size());
   for (const std::string& word : info.words) {
-    entries_[word];
+    entries_[word].is_in_vocabulary = true;
   }
   for (const DomainSpec& domain : info.ontology.domains) {
     const auto intents = known.of_intents.find(domain.name);
@@ -47,15 +47,11 @@ WordAccountant::WordAccountant(const ModelInfo& info) {
       }
     }
   }
-  const std::vector<std::string_view> pairs = split(known.similar, ' ');
-  for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) {
-    Entry similar{.intents = entries_[pairs[at + 1]].intents, .is_similar = true};
-    if (Entry& own = entries_[pairs[at]]; own.intents.empty()) {
-      own = std::move(similar);
-    }
-  }
   for (const std::string_view word : split(known.of_values, ' ')) {
     entries_[word].is_of_values = true;
+  }
+  for (const std::string_view word : split(known.general, ' ')) {
+    entries_[word].is_general = true;
   }
   for (const std::string& phrase : known.neutral) {
     entries_[phrase].is_neutral = true;
@@ -63,11 +59,26 @@ WordAccountant::WordAccountant(const ModelInfo& info) {
   for (const std::string& phrase : known.repairs) {
     entries_[phrase].is_repair = true;
   }
+  const std::vector<std::string_view> pairs = split(known.similar, ' ');
+  for (const std::string_view word : pairs) {
+    entries_[word];
+  }
+  // No entry is added or moved from here on.
+  for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) {
+    entries_[pairs[at]].similar = find(pairs[at + 1]);
+  }
 }
 
 const WordAccountant::Entry* WordAccountant::find(std::string_view folded) const {
   const auto found = entries_.find(folded);
   return found == entries_.end() ? nullptr : &found->second;
+}
+
+bool WordAccountant::asks_for(const Entry* entry, std::span<const Clause> clauses) const {
+  return std::ranges::any_of(clauses, [&](const Clause& clause) {
+    return explains_all_[number(clause.intent)] ||
+           (entry != nullptr && std::ranges::binary_search(entry->intents, clause.intent));
+  });
 }
 
 bool WordAccountant::is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const {
@@ -112,9 +123,11 @@ Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
     if (entry != nullptr && entry->is_repair) {
       return {};
     }
-    const bool is_new = entry == nullptr || entry->is_similar;
+    const bool is_new = entry == nullptr || !entry->is_in_vocabulary;
     doubts[number(Doubt::unexplained_word)] += is_new && !is_punctuation(word);
     doubts[number(Doubt::unused_value)] += is_matched(token, spans);
+    const Entry* own = entry != nullptr && entry->intents.empty() && entry->similar != nullptr ? entry->similar : entry;
+    doubts[number(Doubt::topic_word)] += own != nullptr && !own->is_general && !own->intents.empty();
   }
   return doubts;
 }
@@ -161,14 +174,10 @@ WordAccount WordAccountant::account(std::span<const Clause> clauses, const Gramm
     }
     const std::string_view word = utterance.folded({token, token});
     const Entry* entry = find(word);
-    const bool is_known = std::ranges::any_of(clauses, [&](const Clause& clause) {
-      return explains_all_[number(clause.intent)] ||
-             (entry != nullptr && std::ranges::binary_search(entry->intents, clause.intent));
-    });
-    if ((is_known && (entry == nullptr || !entry->is_similar)) || is_punctuation(word) ||
+    if (asks_for(entry, clauses) || is_punctuation(word) ||
         is_in_phrase(utterance, token, &Entry::is_neutral)) {
       roles[token] = Role::explained;
-    } else if (is_known && !is_matched(token, spans)) {
+    } else if (entry != nullptr && asks_for(entry->similar, clauses) && !is_matched(token, spans)) {
       roles[token] = Role::explained;
       ++doubts[number(Doubt::similar_word)];
     } else {
@@ -199,7 +208,7 @@ void WordAccountant::account_for_the_rest(const Utterance& utterance, const Span
     const bool is_value = is_matched(token, spans);
     const bool is_of_a_request =
         entry != nullptr &&
-        (entry->is_of_values || (!entry->intents.empty() && !entry->is_similar));
+        (entry->is_of_values || !entry->intents.empty());
     if (repairs > 0 && (is_value || is_of_a_request)) {
       roles[token] = Role::explained;
     } else {

@@ -21,6 +21,7 @@ struct WordAccount {
 class WordAccountant {
  public:
   explicit WordAccountant(const ModelInfo& info);
+  WordAccountant(const WordAccountant&) = delete;
 
   /// `clauses` are of a walk under `grammar`, and `spans` is what its rules match in `utterance`.
   WordAccount account(std::span<const Clause> clauses, const Grammar& grammar,
@@ -29,10 +30,13 @@ class WordAccountant {
  private:
   /// What is known of a word, or of a phrase.
   struct Entry {
-    /// In order. For a word that is only similar, those of the word that it is similar to.
+    /// Those whose rows have it, in order.
     std::vector<IntentId> intents;
-    bool is_similar = false;
+    /// The entry of a word that means much the same, if any.
+    const Entry* similar = nullptr;
+    bool is_in_vocabulary = false;
     bool is_of_values = false;
+    bool is_general = false;
     bool is_neutral = false;
     bool is_repair = false;
   };
@@ -40,6 +44,8 @@ class WordAccountant {
   enum class Role : std::uint8_t { explained, in_value, open };
 
   const Entry* find(std::string_view folded) const;
+  /// Whether the word of `entry`, which may be null, is a way of asking for one of `clauses`.
+  bool asks_for(const Entry* entry, std::span<const Clause> clauses) const;
   /// Whether `token` is part of a phrase that has `flag`.
   bool is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const;
   /// Gives the tokens of values their role, and counts the doubts about them.

@@ -16,7 +16,9 @@ struct KnownWords {
   std::map<std::string, std::map<std::string, std::string>> of_intents;
   /// The vocabulary's words that some value has.
   std::string of_values;
-  /// In pairs: a word that no row has, and the word of an intent that its vector is nearest to.
+  /// The words of the language's phrases, which say nothing of a sentence's topic.
+  std::string general;
+  /// In pairs: a word, and a word of an intent that means much the same.
   std::string similar;
   /// Phrases that may come with any request: "please", "and then".
   std::vector<std::string> neutral;

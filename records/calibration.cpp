@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grammar/actions.h"
+
 namespace espalier {
 namespace {
 
@@ -12,6 +14,7 @@ constexpr double least_doubt = 1e-6;
 constexpr double pull_on_line = 4;
 constexpr double pull_on_costs = 10;
 constexpr double least_slope = 0.1;
+constexpr double least_cost_of_a_word = 0.12;
 
 double log_odds(double probability) {
   return std::log(probability) - std::log(std::max(1 - probability, least_doubt));
@@ -77,15 +80,21 @@ void improve_costs(std::span<const Claim> claims, const Calibration& prior, Cali
     double& cost = fitted.costs[kind];
     const double step = (gradient[kind] - (pull_on_costs * (cost - prior.costs[kind]))) /
                         (information[kind] + pull_on_costs);
-    cost = std::max(cost + (step / 4), prior.costs[kind] / 5);
+    const double least = kind == number(Doubt::unexplained_word) ? least_cost_of_a_word : 0;
+    cost = std::max(cost + (step / 4), std::min(least, prior.costs[kind]));
   }
 }
 
 }  // namespace
 
 Calibration Calibration::usual() {
-  // A fifth of the first keeps any frame that has an unexplained word under 0.9.
-  return {.costs = {0.6, 0.2, 0.3, 0.3, 0.1, 0.05}};
+  return {.costs = {0.5, 0.2, 0.2, 0.3, 0.1, 0.05, 0}};
+}
+
+Calibration Calibration::usual_for_empty() {
+  Calibration usual;
+  usual.costs[number(Doubt::topic_word)] = 0.4;
+  return usual;
 }
 
 Calibration Calibration::fit(std::span<const Claim> claims, const Calibration& prior) {

@@ -23,8 +23,10 @@ enum class Doubt {
   unlisted_value,
   /// A word of a value that `span` took, and that no value in training had.
   new_word_in_value,
+  /// For the empty frame, a word that requests have and that talk in general has not.
+  topic_word,
 };
-inline constexpr int doubt_count = 6;
+inline constexpr int doubt_count = 7;
 
 /// How often each Doubt arises in one reading.
 using Doubts = std::array<int, doubt_count>;
@@ -47,9 +49,11 @@ struct Calibration {
 
   /// What is taken to hold for a frame with intents, until claims show otherwise.
   static Calibration usual();
+  /// The same for the empty frame.
+  static Calibration usual_for_empty();
 
-  /// The one under which `claims` are likeliest. With few claims it stays near to `prior`, and no
-  /// cost falls below a fifth of that one's.
+  /// The one under which `claims` are likeliest. With few claims it stays near to `prior`. If an
+  /// unexplained word costs anything there, it still keeps a claim under 0.9.
   static Calibration fit(std::span<const Claim> claims, const Calibration& prior);
 
   double operator()(double probability, const Doubts& doubts = {}) const;

@@ -12,9 +12,6 @@
 namespace espalier {
 namespace {
 
-/// Enough to settle what unknown words cost where the held-out rows have few, and too few to
-/// outweigh a large dev set.
-constexpr int rows_of_each_kind = 40;
 constexpr std::size_t invariance_rows = 500;
 
 }  // namespace
@@ -29,11 +26,8 @@ void fit_confidence(ModelInfo& info, Trained early, Trained last, const DevSet& 
     return knowing;
   };
   std::mt19937_64 random(early.data.size());
-  const std::vector<Record> foreign = with_foreign_words(
-      early.data.rows(), info.ontology, dictionary_of(info), rows_of_each_kind, random);
-  std::vector<Record> rows = early.data.speech_without_action(rows_of_each_kind, random);
-  rows.insert(rows.end(), foreign.begin(), foreign.end());
-  std::vector<std::string> parts = {fmt::format("{} synthetic rows", rows.size())};
+  std::vector<Record> rows = with_foreign_words(early.data.rows(), info.ontology, dictionary_of(info), novelty_of(early.data), random);
+  std::vector<std::string> parts = {fmt::format("{} rows with foreign words", rows.size())};
   if (templates.count > 0) {
     parts.insert(parts.begin(),
                  fmt::format("{} rows of held-out templates", templates.rows.size()));

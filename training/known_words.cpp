@@ -1,6 +1,7 @@
 #include "training/known_words.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "augment/edit.h"
@@ -55,19 +56,19 @@ bool has_intent(const Ontology* ontology, const std::string& domain, const std::
   return found != nullptr && find_named(found->intents, intent) != nullptr;
 }
 
-}  // namespace
-
-KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
-                             const Ontology* earlier) {
-  const KnownWords& before = info.known_words;
-  const Vocabulary vocabulary(info.words);
-  std::set<std::string> of_values = words_in(before.of_values);
+struct WordUses {
+  /// By domain and intent, the words outside values.
   std::map<std::pair<std::string, std::string>, IntentWords> by_intent;
+  std::set<std::string> in_values;
+};
+
+WordUses count_words(const TrainingData& data) {
+  WordUses uses;
   data.for_each_plain_row([&](const Record& row, const Utterance& tokens) {
     const std::vector<Offsets> values = said_spans(row.frame);
     const bool is_drawn = row.source == RowSource::from_template;
     for_each_intent(row.frame, [&](const Domain& domain, const Intent& intent) {
-      IntentWords& own = by_intent[{domain.name, intent.name}];
+      IntentWords& own = uses.by_intent[{domain.name, intent.name}];
       ++own.rows;
       own.labelled_rows += is_drawn ? 0 : 1;
       for (int at = 0; at < tokens.size(); ++at) {
@@ -78,14 +79,41 @@ KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
         };
         if (std::ranges::none_of(values, overlaps)) {
           own.counts[word] += is_drawn ? 2 : 1;
-        } else if (vocabulary.id(word) != Vocabulary::unknown) {
-          of_values.insert(word);
+        } else {
+          uses.in_values.insert(word);
         }
       }
     });
   });
+  return uses;
+}
+
+}  // namespace
+
+double novelty_of(const TrainingData& data) {
+  const std::set<std::string> neutral = words_in(fold(join(data.phrases().list("neutral"), " ")));
+  double rows = 1;
+  double lone_words = 0;
+  for (const auto& [names, own] : count_words(data).by_intent) {
+    rows += own.labelled_rows;
+    for (const auto& [word, count] : own.counts) {
+      lone_words += count == 1 && !neutral.contains(word) ? 1 : 0;
+    }
+  }
+  return 1 - std::exp(-lone_words / rows);
+}
+
+KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
+                             const Ontology* earlier) {
+  const KnownWords& before = info.known_words;
+  auto [by_intent, of_values] = count_words(data);
+  const Vocabulary vocabulary(info.words);
+  std::erase_if(of_values,
+                [&](const std::string& word) { return vocabulary.id(word) == Vocabulary::unknown; });
+  of_values.merge(words_in(before.of_values));
 
   KnownWords known{.of_values = spaced(of_values),
+ .general = spaced(data.phrases().words()),
                    .neutral = with_phrases(before.neutral, data.phrases(), "neutral"),
                    .repairs = with_phrases(before.repairs, data.phrases(), "repair")};
   for (const DomainSpec& domain : info.ontology.domains) {

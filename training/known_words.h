@@ -11,6 +11,10 @@ namespace espalier {
 KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
                              const Ontology* earlier);
 
+/// The share of new rows that can be expected to ask with a word that no row of their intent has.
+/// It is Good and Turing's estimate: the share of rows that have a word to themselves.
+double novelty_of(const TrainingData& data);
+
 /// What `KnownWords::similar` should have, by the pretrained vectors among `weights`, if any.
 std::string similar_words(const ModelInfo& info, const StoredTensors& weights);
 

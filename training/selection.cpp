@@ -5,6 +5,9 @@
 namespace espalier {
 namespace {
 
+/// On fewer rows, a STOP penalty would gain by chance.
+constexpr std::size_t fewest_to_tune_on = 10;
+
 struct Marking {
   std::size_t right = 0;
   /// The rows that got the empty frame. They are not counted in `right`.
@@ -58,7 +61,7 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
   // A harsher penalty changes only the rows that are still getting the empty frame.
   Marking marking{0, records_};
   for (const float penalty : {0.0F, -0.5F, -1.0F, -2.0F, -4.0F, -8.0F}) {
-    if (penalty < harshest_penalty_) {
+    if (penalty < harshest_penalty_ || (penalty < 0 && records_.size() < fewest_to_tune_on)) {
       break;
     }
     trial.stop_penalty = penalty;
@@ -99,7 +102,7 @@ std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors
   const Calibration usual = Calibration::usual();
   const Calibrations& fitted =
       info.calibrations = {.frames = Calibration::fit(frames, usual),
-                           .empty_frames = Calibration::fit(empty_frames, {}),
+                           .empty_frames = Calibration::fit(empty_frames, Calibration::usual_for_empty()),
                            .intents = Calibration::fit(intents, usual),
                            .slots = Calibration::fit(slots, usual)};
   Reliability before;

@@ -237,15 +237,6 @@ std::vector<Record> TrainingData::synthetic_rows(const Epoch& epoch) const {
   return rows;
 }
 
-std::vector<Record> TrainingData::speech_without_action(std::size_t count,
-                                                        std::mt19937_64& random) const {
-  // At the usual shares, there is one such row for every four real ones.
-  std::vector<Record> rows =
-      speech_ ? speech_->generator.make(config_, 4 * count, random) : std::vector<Record>();
-  std::erase_if(rows, [](const Record& row) { return !row.frame.empty(); });
-  return rows;
-}
-
 std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch, std::uint64_t seed,
                                                              int count) const {
   std::mt19937_64 random(seed);

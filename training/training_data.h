@@ -75,9 +75,6 @@ class TrainingData {
   /// the frame that the model learns for it.
   std::vector<Record> synthetic_rows(const Epoch& epoch) const;
 
-  /// About `count` rows of synthetic speech that means no action.
-  std::vector<Record> speech_without_action(std::size_t count, std::mt19937_64& random) const;
-
   /// At most `count` examples out of the rows of `epoch`, which follow from `seed` alone.
   std::vector<BoundaryExample> boundary_examples(const Epoch& epoch, std::uint64_t seed,
                                                  int count) const;

@@ -13,8 +13,8 @@ namespace {
 
 // The shares of all rows.
 constexpr double with_lead_in = 0.12;
-constexpr double with_courtesy = 0.08;
-constexpr double with_call = 0.08;
+constexpr double with_courtesy = 0.12;
+constexpr double with_call = 0.15;
 
 Offsets closing_of(const Record& row) {
   const int length = count_code_points(row.input);

@@ -36,18 +36,26 @@ struct SlotUses {
   std::map<std::string, int> followers;
 };
 
-/// Whether the run of values that `first` is in begins with a number, or after an article.
-bool is_in_noun_phrase(const Sentence& row, int first, const Lexicon& lexicon) {
-  for (const Slot* slot : row.slots_in({0, first})) {
-    if (const WordRange before = row.words_of(*slot); before.past == first) {
-      return is_in_noun_phrase(row, before.first, lexicon);
+bool has_type(const SlotSpec& slot, ValueType type) {
+  return std::ranges::count(slot.rule.types, type, &TypeRule::type) > 0;
+}
+
+/// Whether the run of values that `slot` is in begins with a number, or after an article.
+bool is_in_noun_phrase(const Sentence& row, const Slot& slot, const IntentSpec& spec,
+                       const Lexicon& lexicon) {
+  const int first = row.words_of(slot).first;
+  for (const Slot* before : row.slots_in({0, first})) {
+    if (row.words_of(*before).past == first) {
+      return is_in_noun_phrase(row, *before, spec, lexicon);
     }
   }
   return row.words[first].key.find_first_of("0123456789") == 0 ||
+         has_type(*find_named(spec.slots, slot.name), ValueType::number) ||
          lexicon.article.at_end_of(row[{0, first}]) > 0;
 }
 
-void count_use(const Sentence& row, const Slot& slot, const Lexicon& lexicon, SlotUses& uses) {
+void count_use(const Sentence& row, const Slot& slot, const IntentSpec& spec,
+               const Lexicon& lexicon, SlotUses& uses) {
   const WordRange range = row.words_of(slot);
   const std::span words = row[range];
   uses.values.insert(squeeze(slot.value));
@@ -57,7 +65,7 @@ void count_use(const Sentence& row, const Slot& slot, const Lexicon& lexicon, Sl
   uses.ends_row.add(range.past == row.size());
   uses.times.add(lexicon.time_word.is_among(words));
   uses.conditions.add(lexicon.condition_word.is_among(words));
-  uses.in_noun_phrase.add(is_in_noun_phrase(row, range.first, lexicon));
+  uses.in_noun_phrase.add(is_in_noun_phrase(row, slot, spec, lexicon));
   if (uses.all.empty() || uses.all.back().sentence != &row) {
     uses.after_without.add(
         lexicon.without.is_among(row[{std::max(range.first - 4, 0), range.first}]));
@@ -82,12 +90,6 @@ bool describes(const SlotUses& own, const std::map<std::string, SlotUses>& all) 
     before_things += is_of_a_thing(all.at(name)) ? count : 0;
   }
   return is_of_a_thing(own) && 5 * before_things > own.all.size();
-}
-
-bool has_time_type(const SlotSpec& slot) {
-  return std::ranges::any_of(slot.rule.types, [](const TypeRule& rule) {
-    return rule.type == ValueType::time || rule.type == ValueType::duration;
-  });
 }
 
 void note_exclusions(const std::map<std::string, SlotUses>& uses, const Lexicon& lexicon,
@@ -120,7 +122,7 @@ IntentTraits traits_of(const IntentSpec& spec, const std::vector<const Sentence*
     times.add(lexicon.time_word.is_among(row->words));
     conditions.add(lexicon.condition_word.is_among(row->words));
     for (const Slot* slot : row->slots_in({0, row->size()})) {
-      count_use(*row, *slot, lexicon, uses[slot->name]);
+      count_use(*row, *slot, spec, lexicon, uses[slot->name]);
     }
   }
 
@@ -134,7 +136,7 @@ IntentTraits traits_of(const IntentSpec& spec, const std::vector<const Sentence*
     traits.takes_conditions = conditions.share() > 0.15;
   }
   for (const SlotSpec& slot : spec.slots) {
-    traits.takes_times |= !slot.condition && has_time_type(slot);
+    traits.takes_times |= !slot.condition && (has_type(slot, ValueType::time) || has_type(slot, ValueType::duration));
     const auto found = uses.find(slot.name);
     if (found == uses.end()) {
       continue;

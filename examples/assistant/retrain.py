@@ -136,7 +136,7 @@ def main() -> None:
         more = [row for row in car if HELD_OUT_CONNECTIVE not in row]
         more += out_of_scope_rows(args.data, "train") + clinc_rows(args.data, "train")
         more += rows_for_other_assistants(args.program, work)
-        train = [topv2, write_rows(work / "more.jsonl", more), *[HERE / "everyday.rows"] * 4]
+        train = [topv2, write_rows(work / "more.jsonl", more), *sorted(HERE.glob("*.rows")) * 4]
 
         dev_rows = topv2_rows(args.program, args.data, "eval") + out_of_scope_rows(args.data, "dev")
         dev_rows += clinc_rows(args.data, "val")
