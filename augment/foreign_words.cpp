@@ -77,8 +77,10 @@ std::vector<Record> with_foreign_words(const std::vector<Record>& located, const
       }
     }
   };
-  add_some(rows_of_each_kind, [&](Record& row) { return replace_asking_word(row, words(2), random); });
-  add_some(rows_of_each_kind, [&](Record& row) { return replace_open_value(row, words(2), ontology, random); });
+  add_some(rows_of_each_kind,
+           [&](Record& row) { return replace_asking_word(row, words(2), random); });
+  add_some(rows_of_each_kind,
+           [&](Record& row) { return replace_open_value(row, words(2), ontology, random); });
   add_some(rows_of_each_kind, [&](Record& row) {
     add_clause(row, words(3), random);
     row.frame = {};

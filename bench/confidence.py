@@ -42,5 +42,7 @@ def forty(work: Path) -> None:
     fresh = massive_rows("dev", work) if ON_DEV else massive_rows("test", work) + train
     errors = [report_scenario(scenario, train, fresh, work) for scenario in SCENARIOS]
     for kind in ("frames", "slots"):
-        error = fmean([each[kind]["error"] for each in errors], [each[kind]["n"] for each in errors])
+        error = fmean(
+            [each[kind]["error"] for each in errors], [each[kind]["n"] for each in errors]
+        )
         print(f"calibration error of {kind}, weighted by their number: {error:.3f}")

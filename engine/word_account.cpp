@@ -126,8 +126,11 @@ Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
     const bool is_new = entry == nullptr || !entry->is_in_vocabulary;
     doubts[number(Doubt::unexplained_word)] += is_new && !is_punctuation(word);
     doubts[number(Doubt::unused_value)] += is_matched(token, spans);
-    const Entry* own = entry != nullptr && entry->intents.empty() && entry->similar != nullptr ? entry->similar : entry;
-    doubts[number(Doubt::topic_word)] += own != nullptr && !own->is_general && !own->intents.empty();
+    const Entry* own = entry != nullptr && entry->intents.empty() && entry->similar != nullptr
+                           ? entry->similar
+                           : entry;
+    doubts[number(Doubt::topic_word)] +=
+        own != nullptr && !own->is_general && !own->intents.empty();
   }
   return doubts;
 }
@@ -207,8 +210,7 @@ void WordAccountant::account_for_the_rest(const Utterance& utterance, const Span
     const Entry* entry = find(utterance.folded({token, token}));
     const bool is_value = is_matched(token, spans);
     const bool is_of_a_request =
-        entry != nullptr &&
-        (entry->is_of_values || !entry->intents.empty());
+        entry != nullptr && (entry->is_of_values || !entry->intents.empty());
     if (repairs > 0 && (is_value || is_of_a_request)) {
       roles[token] = Role::explained;
     } else {

@@ -86,6 +86,7 @@ espalier_add_tests(espalier_tests
   cli/speech_test.cpp
   cli/tool_calls_test.cpp
   cli/tutorial_test.cpp
+  cli/understanding_test.cpp
   cli/validate_test.cpp
   cli/values_test.cpp
   fuzz/readers.cpp

@@ -26,7 +26,8 @@ void fit_confidence(ModelInfo& info, Trained early, Trained last, const DevSet& 
     return knowing;
   };
   std::mt19937_64 random(early.data.size());
-  std::vector<Record> rows = with_foreign_words(early.data.rows(), info.ontology, dictionary_of(info), novelty_of(early.data), random);
+  std::vector<Record> rows = with_foreign_words(
+      early.data.rows(), info.ontology, dictionary_of(info), novelty_of(early.data), random);
   std::vector<std::string> parts = {fmt::format("{} rows with foreign words", rows.size())};
   if (templates.count > 0) {
     parts.insert(parts.begin(),

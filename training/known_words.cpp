@@ -108,12 +108,19 @@ KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
   const KnownWords& before = info.known_words;
   auto [by_intent, of_values] = count_words(data);
   const Vocabulary vocabulary(info.words);
-  std::erase_if(of_values,
-                [&](const std::string& word) { return vocabulary.id(word) == Vocabulary::unknown; });
+  const std::vector<std::string> dictionary = dictionary_of(info);
+  const std::set<std::string_view> common(dictionary.begin(), dictionary.end());
+  // A word that is too rare for the vocabulary may be private, and the model has not learnt it.
+  const auto may_be_stored = [&](const std::string& word) {
+    return vocabulary.id(word) != Vocabulary::unknown || common.contains(word);
+  };
+  std::erase_if(of_values, [&](const std::string& word) {
+    return vocabulary.id(word) == Vocabulary::unknown;
+  });
   of_values.merge(words_in(before.of_values));
 
   KnownWords known{.of_values = spaced(of_values),
- .general = spaced(data.phrases().words()),
+                   .general = spaced(data.phrases().words()),
                    .neutral = with_phrases(before.neutral, data.phrases(), "neutral"),
                    .repairs = with_phrases(before.repairs, data.phrases(), "repair")};
   for (const DomainSpec& domain : info.ontology.domains) {
@@ -126,7 +133,7 @@ KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
       }
       std::set<std::string> words = words_in(inherited == nullptr ? "" : *inherited);
       for (const auto& [word, count] : own.counts) {
-        if (count > 1 || own.labelled_rows <= many_rows) {
+        if ((count > 1 || own.labelled_rows <= many_rows) && may_be_stored(word)) {
           words.insert(word);
         }
       }

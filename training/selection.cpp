@@ -100,11 +100,11 @@ std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors
     }
   }
   const Calibration usual = Calibration::usual();
-  const Calibrations& fitted =
-      info.calibrations = {.frames = Calibration::fit(frames, usual),
-                           .empty_frames = Calibration::fit(empty_frames, Calibration::usual_for_empty()),
-                           .intents = Calibration::fit(intents, usual),
-                           .slots = Calibration::fit(slots, usual)};
+  const Calibrations& fitted = info.calibrations = {
+      .frames = Calibration::fit(frames, usual),
+      .empty_frames = Calibration::fit(empty_frames, Calibration::usual_for_empty()),
+      .intents = Calibration::fit(intents, usual),
+      .slots = Calibration::fit(slots, usual)};
   Reliability before;
   Reliability after;
   const auto measure = [&](const std::vector<Claim>& claims, const Calibration& calibration) {

@@ -59,7 +59,8 @@ std::string similar_words(const ModelInfo& info, const StoredTensors& weights) {
   for (const std::string_view word : known) {
     if (const std::string_view stem = word.substr(0, word.size() - 1);
         word.size() > 3 && word.ends_with('s') && known.contains(stem)) {
-      pairs.insert(pairs.end(), {std::string(word), std::string(stem), std::string(stem), std::string(word)});
+      pairs.insert(pairs.end(),
+                   {std::string(word), std::string(stem), std::string(stem), std::string(word)});
     }
   }
   return join(pairs, " ");

@@ -26,6 +26,8 @@ struct SlotUses {
   std::set<std::string> values;
   Frequency conjunctions;
   Frequency long_values;
+  /// A template makes up a long value now and then, whatever its slot is for.
+  Frequency long_drawn_values;
   Frequency pronouns;
   Frequency ends_row;
   Frequency times;
@@ -60,7 +62,8 @@ void count_use(const Sentence& row, const Slot& slot, const IntentSpec& spec,
   const std::span words = row[range];
   uses.values.insert(squeeze(slot.value));
   uses.conjunctions.add(lexicon.conjunction.is_among(words));
-  uses.long_values.add(words.size() >= 5);
+  (row.record.source == RowSource::from_template ? uses.long_drawn_values : uses.long_values)
+      .add(words.size() >= 5);
   uses.pronouns.add(words.size() > 1 && lexicon.pronoun.is_among(words));
   uses.ends_row.add(range.past == row.size());
   uses.times.add(lexicon.time_word.is_among(words));
@@ -136,7 +139,8 @@ IntentTraits traits_of(const IntentSpec& spec, const std::vector<const Sentence*
     traits.takes_conditions = conditions.share() > 0.15;
   }
   for (const SlotSpec& slot : spec.slots) {
-    traits.takes_times |= !slot.condition && (has_type(slot, ValueType::time) || has_type(slot, ValueType::duration));
+    traits.takes_times |=
+        !slot.condition && (has_type(slot, ValueType::time) || has_type(slot, ValueType::duration));
     const auto found = uses.find(slot.name);
     if (found == uses.end()) {
       continue;
@@ -146,7 +150,7 @@ IntentTraits traits_of(const IntentSpec& spec, const std::vector<const Sentence*
     const SlotTraits& added = traits.slots[slot.name] = {
         .repeated = slot.repeated,
         .takes_several = slot.repeated || own.conjunctions.share() > 0.02,
-        .has_long_values = own.long_values.share() > 0.05,
+        .has_long_values = own.long_values.share() > 0.05 || own.long_drawn_values.share() > 0.3,
         .is_quoted = is_open && !slot.condition && own.ends_row.share() > 0.3 &&
                      (own.pronouns.share() > 0.25 || is_called_a_message(slot.name, lexicon)),
         .describes = describes(own, uses),

@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "augment/sample.h"
 #include "corpus/induce.h"
 #include "grammar/brackets.h"
+#include "io/strings.h"
 #include "io/unicode.h"
 #include "support/errors.h"
 #include "support/files.h"
@@ -45,20 +47,35 @@ class SyntheticSpeech : public testing::Test {
     }
     config.apply({{{option, "1"}}});
     const std::vector<std::filesystem::path> files = {folder.write("own.phrases", phrases)};
-    const Ontology ontology = induce(rows);
-    std::vector<Problem> problems;
-    SpeechGenerator generator(locate_all(rows, ontology, problems), ontology,
-                              Phrases(language, files));
-    const std::vector<Record> all = generator.make(config.augment, 3000, random);
-    EXPECT_EQ(locate_all(all, ontology, problems).size(), all.size());
-    EXPECT_TRUE(problems.empty()) << problems[0].message;
+    const std::vector<Record> located = checked(rows);
+    RealRows real(located, ontology(), Phrases(language, files));
+    std::vector<Record> all = SpeechGenerator(real).make(config.augment, 3000, random);
+    if (option == "made_disfluencies" || option == "made_asides") {
+      Dresser dresser(located, real);
+      while (all.size() < 3000) {
+        all.push_back(dresser.dress(pick(located, random), config.augment, random));
+      }
+    }
     std::map<std::string, std::string> frames;
-    for (const Record& row : all) {
+    for (const Record& row : checked(all)) {
       frames[row.input] = print_brackets(row.frame);
     }
     return frames;
   }
 
+  Ontology ontology() const { return written.empty() ? induce(rows) : Ontology::parse(written); }
+
+  /// `some`, located. All must be valid.
+  std::vector<Record> checked(const std::vector<Record>& some) const {
+    std::vector<Problem> problems;
+    std::vector<Record> located = locate_all(some, ontology(), problems);
+    EXPECT_EQ(located.size(), some.size());
+    EXPECT_TRUE(problems.empty()) << problems[0].message;
+    return located;
+  }
+
+  /// Without it, the ontology is induced.
+  std::string written;
   std::vector<Record> rows;
   Folder folder;
   std::mt19937_64 random{1};  // NOLINT(bugprone-random-generator-seed)
@@ -102,7 +119,7 @@ TEST_F(SyntheticSpeech, ThatUndoesACommandMeansNoActionInEveryBuiltInLanguage) {
   add("turn off all the lamps", "{ home [ off ( thing = lamps ) ] }");
   for (const char* language : {"en", "de", "zh"}) {
     for (const char* option : {"made_negations", "made_cancellations", "made_reports",
-                               "made_questions", "made_exceptions"}) {
+                               "made_questions", "made_exceptions", "made_small_talk"}) {
       const auto frames = made(option, "", language);
       EXPECT_GT(frames.size(), 10) << language << ' ' << option;
       EXPECT_THAT(frames, Each(Pair(testing::_, "{ }"))) << language << ' ' << option;
@@ -138,10 +155,133 @@ TEST_F(SyntheticSpeech, YieldsToRealRowsThatHaveItsClosingPhraseOrAreOutOfScope)
   EXPECT_THAT(made("made_cancellations", R"(rule cancellation = "{request}, skip it")"),
               testing::IsEmpty());
   EXPECT_THAT(made("made_exceptions", R"(rule exception_to_all = "{request} but the {value}")"),
-              Each(Key(Not(HasSubstr("but the")))));
+              Contains(Pair("turn off all the lamps but the mine",
+                            "{ home [ off ( thing = lamps ) ( except = mine ) ] }")));
   EXPECT_THAT(made("made_asides", R"(rule aside = "{request} at last")"),
-              testing::AllOf(Contains(Key("start the lamp at last")),
-                             Not(Contains(Key("start the fan at last")))));
+              testing::AllOf(Contains(Key("turn off the lamp at last")),
+                             Not(Contains(Pair("start the fan at last", Not("{ }"))))));
+}
+
+constexpr const char* plain_conditions = R"phrases(
+  rule condition = "{request} {(when I park):condition}", "{request} {(in an hour):delay}"
+  rule now_and_later = "{other} now and {request} {(when I park):condition}")phrases";
+
+TEST_F(SyntheticSpeech, LeavesOutACommandWhoseConditionNoSlotTakesAndKeepsTheOthers) {
+  EXPECT_THAT(made("made_conditions", plain_conditions),
+              testing::IsSupersetOf({Pair("start the fan when I park", "{ }"),
+                                     Pair("start the fan in an hour", "{ }"),
+                                     Pair("turn off the lamp now and start the fan when I park",
+                                          "{ home [ off ( thing = lamp ) ] }")}));
+}
+
+TEST_F(SyntheticSpeech, PutsAConditionInAMarkedSlotThatTakesIt) {
+  written = R"(domain home { intent on { thing: span  when: span condition }
+                             intent off { thing: span  delay: @time condition } })";
+  EXPECT_THAT(
+      made("made_conditions", plain_conditions),
+      testing::IsSupersetOf({Pair("start the fan when I park",
+                                  "{ home [ on ( thing = fan ) ( when = when I park ) ] }"),
+                             Pair("turn off the fan in an hour",
+                                  "{ home [ off ( thing = fan ) ( delay = in an hour ) ] }"),
+                             Pair("turn off the fan when I park", "{ }")}));
+}
+
+TEST_F(SyntheticSpeech, DoesNotPutOffAnIntentWhoseRowsGiveItsTimeASlot) {
+  add("wake me in ten minutes", "{ clock [ alarm ( time = in ten minutes ) ] }");
+  add("wake me", "{ clock [ alarm ] }");
+  const auto frames = made("made_conditions", plain_conditions);
+  EXPECT_THAT(frames, Contains(Key("start the fan in an hour")));
+  EXPECT_THAT(frames, Not(Contains(Key("wake me in an hour"))));
+}
+
+class SyntheticOrders : public SyntheticSpeech {
+ protected:
+  SyntheticOrders() {
+    rows.clear();
+    written = R"(domain bar { intent order { count: @number  size: span  item: span
+                                             with: span repeated  without: span repeated } })";
+    for (const std::string item : {"soup", "wrap", "salad"}) {
+      const auto order = [&](const std::string& before, const std::string& after,
+                             const std::string& slots) {
+        add("bring " + before + ' ' + item + after,
+            "{ bar [ order " + slots + " ( item = " + item + " ) ] }");
+      };
+      order("a", "", "");
+      order("a big", "", "( size = big )");
+      order("three", "", "( count = three )");
+      for (const std::string extra : {"leek", "feta"}) {
+        order("a", " with " + extra, "( with = " + extra + " )");
+        order("a", " without " + extra, "( without = " + extra + " )");
+      }
+    }
+  }
+};
+
+TEST_F(SyntheticOrders, ShareNeitherASizeNorACount) {
+  for (const char* option : {"made_shared_verbs", "made_shared_objects"}) {
+    for (const auto& [text, frame] : made(option, "")) {
+      for (const std::string word : {"big", "three"}) {
+        const auto count = [&](const std::string& in) {
+          return std::ranges::count(split(in, ' '), word);
+        };
+        EXPECT_EQ(count(frame), count(text)) << text << ' ' << frame;
+      }
+    }
+  }
+  EXPECT_THAT(made("made_shared_verbs", ""),
+              Contains(Pair("bring a soup and a wrap",
+                            "{ bar [ order ( item = soup ) ] [ order ( item = wrap ) ] }")));
+}
+
+TEST_F(SyntheticOrders, FillTheSlotThatSaysWithoutFromAContrast) {
+  EXPECT_THAT(
+      made("made_contrasts", R"(rule exclusion = "{request} but not {value}")"),
+      Contains(Pair("bring a soup with leek but not feta",
+                    "{ bar [ order ( with = leek ) ( item = soup ) ( without = feta ) ] }")));
+}
+
+TEST_F(SyntheticSpeech, TakesNothingInAMessageForACorrection) {
+  for (const std::string said : {"I am late", "we are home", "you were right"}) {
+    add("text Jo " + said, "{ chat [ send ( to = Jo ) ( message = " + said + " ) ] }");
+  }
+  EXPECT_THAT(made("made_quotations", R"(rule dictation = "no, {word}")"),
+              Contains(Pair("text Jo no, start the fan",
+                            "{ chat [ send ( to = Jo ) ( message = no, start the fan ) ] }")));
+  for (const char* option : {"made_corrections", "made_cancellations"}) {
+    EXPECT_THAT(made(option, ""), Each(Key(Not(testing::StartsWith("text Jo")))));
+  }
+}
+
+TEST_F(SyntheticSpeech, HasSmallTalkOnlyOfTopicsThatNoIntentIsAbout) {
+  EXPECT_THAT(made("made_small_talk", ""),
+              testing::IsSupersetOf({Pair("hello", "{ }"), Pair("who are you", "{ }")}));
+  add("hello there", "{ chat [ greet ] }");
+  const auto frames = made("made_small_talk", "");
+  EXPECT_THAT(frames, Contains(Key("who are you")));
+  EXPECT_THAT(frames, Each(Key(Not(testing::AnyOf("hello", "hi", "good morning")))));
+}
+
+TEST_F(SyntheticSpeech, IsDressedSoThatNoMarkNameOrCourtesyPredictsTheEmptyFrame) {
+  rows.resize(1);
+  for (const char* text : {"zork make tea?", "zork sing?", "zork go away?", "dance zork?"}) {
+    add(text, "{ }");
+  }
+  const std::vector<Record> located = checked(rows);
+  RealRows real(located, ontology(), Phrases());
+  Dresser dresser(located, real);
+  const auto share_with = [&](const Record& row, std::string_view words) {
+    constexpr int draws = 4000;
+    int count = 0;
+    for (int left = draws; left > 0; --left) {
+      count += dresser.dress(row, {}, random).input.find(words) == std::string::npos ? 0 : 1;
+    }
+    return static_cast<double>(count) / draws;
+  };
+  for (const char* words : {"?", "please", "Alexa"}) {
+    EXPECT_GT(share_with(located[0], words), 0) << words;
+    EXPECT_NEAR(share_with(located[0], words), share_with(located[1], words), 0.04) << words;
+  }
+  EXPECT_GT(share_with(located[0], "zork"), 0.01);
 }
 
 TEST_F(SyntheticSpeech, HasNoSpacesInChinese) {

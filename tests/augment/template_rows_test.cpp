@@ -33,6 +33,14 @@ TEST(TemplateRows, ImplyAnEntryThatIsSaidWithinANumber) {
             "{ d [ i ( minutes = 30 ) ] }");
 }
 
+TEST(TemplateRows, AreDrawnAgainWhereOneFillsASlotTwice) {
+  EXPECT_THAT(drawn_from(R"onto(
+                values size { "big" }
+                domain d { intent i { size: size  says "[{size}] tea [in {size}]" } })onto"),
+              testing::ElementsAre(testing::Key("big tea"), testing::Key("tea"),
+                                   testing::Key("tea in big")));
+}
+
 TEST(TemplateRows, AreEveryExpansionWithItsSlots) {
   const std::string on = "{ d [ i ( power = on ) ] }";
   const std::string lamp = "{ d [ i ( power = on ) ( thing = lamp ) ] }";

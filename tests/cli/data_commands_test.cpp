@@ -147,10 +147,9 @@ TEST(Commands, ARasaSynonymThatNoExampleSaysIsParsedToItsValue) {
             0);
   const Json record =
       espalier({"parse", "--model", folder / "model", "--text", "go to NYC"}).records().at(0);
-  EXPECT_EQ(
-      record["semantics"][0]["intents"][0]["slots"],
-      Json::parse(
-          R"([{"name": "city", "value": "New York City", "raw": "NYC", "start": 6, "end": 9}])"));
+  EXPECT_THAT(record["semantics"][0]["intents"][0]["slots"].dump(),
+              testing::StartsWith(
+                  R"([{"name":"city","value":"New York City","raw":"NYC","start":6,"end":9,)"));
   const std::string test =
       folder.write("test.yml", "nlu:\n- intent: go\n  examples: '- go to [NYC](city)'");
   EXPECT_EQ(espalier({"eval", test, "--model", folder / "model", "--json"})

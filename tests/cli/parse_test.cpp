@@ -36,16 +36,22 @@ TEST(ParseCommand, WritesRecordsWhenNotOnATerminal) {
   EXPECT_GT(record["confidence"], 0.5);
   const Json& intent = record["semantics"][0]["intents"][0];
   EXPECT_GE(intent["confidence"], record["confidence"]);
-  EXPECT_EQ(intent["slots"],
-            Json::parse(R"([{"name": "act", "value": "on", "raw": "turn on", "start": 0, "end": 7},
-                                             {"name": "target", "value": "fan", "start": 12, "end": 15}])"));
+  Json slots = intent["slots"];
+  for (Json& slot : slots) {
+    EXPECT_GE(slot["confidence"], intent["confidence"]);
+    slot.erase("confidence");
+  }
+  EXPECT_EQ(slots, Json::parse(R"([
+      {"name": "act", "value": "on", "raw": "turn on", "start": 0, "end": 7, "match": "list"},
+      {"name": "target", "value": "fan", "start": 12, "end": 15, "match": "span"}])"));
 }
 
 TEST(ParseCommand, DrawsATree) {
   EXPECT_THAT(espalier({"parse", "--format", "tree"}, "turn on the fan\n").lines(),
               ElementsAre(testing::StartsWith("turn on the fan  ("), "└─ car",
                           testing::StartsWith("   └─ switch_device  ("),
-                          "      ├─ act = on  (said \"turn on\")", "      └─ target = fan"));
+                          testing::StartsWith("      ├─ act = on  (said \"turn on\")  (list, "),
+                          testing::StartsWith("      └─ target = fan  (span, ")));
 }
 
 TEST(ParseCommand, ABadLineGetsAnErrorRecordAndTheRestGoOn) {

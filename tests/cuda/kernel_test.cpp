@@ -132,6 +132,8 @@ class Kernel : public OnAccelerator {
         EXPECT_EQ(other.truncated, walk.truncated);
         EXPECT_THAT(other.intent_probabilities,
                     testing::Pointwise(testing::DoubleNear(1e-6), walk.intent_probabilities));
+        EXPECT_THAT(other.slot_probabilities,
+                    testing::Pointwise(testing::DoubleNear(1e-6), walk.slot_probabilities));
       }
     }
     forced_steps += batch.scorer->forced_steps;

@@ -74,7 +74,9 @@ class JoinedWalks : public testing::Test {
                               : Clause{IntentId{1}});
     }
     return {linearize(clauses, grammar.inventory().actions()), probability,
-            std::vector<double>(things.size(), probability)};
+            std::vector<double>(things.size(), probability),
+            std::vector<double>(things.size() - std::ranges::count(things, std::optional<int>()),
+                                probability + 0.0625)};
   }
 
   SearchResult join(const SegmentLattice& lattice, std::vector<SearchResult> results,
@@ -101,6 +103,8 @@ TEST_F(JoinedWalks, MoveSpansToTheirPlaceAndMultiplyProbabilities) {
   EXPECT_EQ(print(result.walks[1]), "{ d [ open ( thing = doors ) ] [ stop ] }");
   EXPECT_DOUBLE_EQ(result.walks[0].probability, 0.4);
   EXPECT_THAT(result.walks[0].intent_probabilities, ElementsAre(0.8, 0.5));
+  EXPECT_THAT(result.walks[0].slot_probabilities, ElementsAre(0.8 + 0.0625, 0.5625));
+  EXPECT_THAT(result.walks[1].slot_probabilities, ElementsAre(0.8 + 0.0625));
   EXPECT_DOUBLE_EQ(result.empty_probability, 0.1 * 0.2);
 }
 

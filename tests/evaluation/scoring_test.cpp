@@ -5,6 +5,7 @@
 #include "augment/sample.h"
 #include "evaluation/evaluation.h"
 #include "evaluation/expressible.h"
+#include "grammar/actions.h"
 #include "grammar/brackets.h"
 
 namespace espalier::test {
@@ -22,15 +23,33 @@ TEST(Calibration, FindsTheLineThatTheClaimsWereDrawnFrom) {
     const double confidence = (0.5 + (index % 1000)) / 1000;
     claims.push_back({confidence, chance(truth(confidence), random)});
   }
-  const Calibration found = Calibration::fit(claims);
+  const Calibration found = Calibration::fit(claims, {});
   EXPECT_NEAR(found.slope, truth.slope, 0.03);
   EXPECT_NEAR(found.shift, truth.shift, 0.03);
 }
 
+TEST(Calibration, FindsWhatADoubtCostsAndIsNeverSureBesideAnUnexplainedWord) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  Doubts word = {};
+  word[number(Doubt::unexplained_word)] = 1;
+  const auto fitted = [&](double right_with_word) {
+    std::vector<Claim> claims;
+    for (int index = 0; index < 4000; ++index) {
+      claims.push_back({0.99, chance(0.99, random)});
+      claims.push_back({0.99, chance(right_with_word, random), word});
+    }
+    return Calibration::fit(claims, Calibration::usual());
+  };
+  const Calibration costly = fitted(0.3);
+  EXPECT_NEAR(costly(0.99), 0.99, 0.01);
+  EXPECT_NEAR(costly(0.99, word), 0.3, 0.03);
+  EXPECT_LT(fitted(1)(1, word), 0.9);
+}
+
 TEST(Calibration, OfFewClaimsThatAreAllAlikeStillGivesProbabilitiesInOrder) {
-  EXPECT_EQ(Calibration::fit({}), Calibration{});
+  EXPECT_EQ(Calibration::fit({}, {}), Calibration{});
   for (const Claim claim : {Claim{1, true}, Claim{1, false}, Claim{0, true}, Claim{0.5, false}}) {
-    const Calibration line = Calibration::fit(std::vector(30, claim));
+    const Calibration line = Calibration::fit(std::vector(30, claim), {});
     EXPECT_EQ(line(0), 0);
     EXPECT_LT(line(0.3), line(0.9));
     EXPECT_LE(line(1), 1);

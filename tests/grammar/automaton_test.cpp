@@ -149,12 +149,16 @@ Intent valid_intent(const DomainSpec& domain, const Setting& setting, const Vali
   return intent;
 }
 
+/// As gold data would have it, which says nothing of `match`.
 Frame with_sorted_slots(Frame frame) {
   for (Domain& domain : frame.domains) {
     for (Intent& intent : domain.intents) {
       std::ranges::sort(intent.slots, {}, [](const Slot& slot) {
         return std::tie(slot.name, slot.value, slot.offsets);
       });
+      for (Slot& slot : intent.slots) {
+        slot.match.reset();
+      }
     }
   }
   return frame;
@@ -195,14 +199,14 @@ Intent respell(const std::string& text, const Slot& slot) {
 }
 
 TEST(Automaton, ASynonymGivesTheCanonicalValueAndKeepsWhatWasSaid) {
-  const Slot expected{"to", "New York City", "NYC", Offsets{6, 9}};
+  const Slot expected{"to", "New York City", "NYC", Offsets{6, 9}, {}, {}, SlotMatch::list};
   EXPECT_EQ(respell("go to NYC", {"to", "", {}, Offsets{6, 9}}), (Intent{"go", {expected}}));
 }
 
 TEST(Automaton, APatternMatchesByCodePointAndGivesTheNfkcForm) {
   EXPECT_EQ(respell("去南京", {"to", "", {}, Offsets{1, 3}}).slots[0].value, "南京");
   EXPECT_EQ(respell("for １２", {"seats", "", {}, Offsets{4, 6}}).slots[0],
-            (Slot{"seats", "12", "１２", Offsets{4, 6}}));
+            (Slot{"seats", "12", "１２", Offsets{4, 6}, {}, {}, SlotMatch::pattern}));
   EXPECT_THAT([] { respell("for two", {"seats", "", {}, Offsets{4, 7}}); },
               refuses<InputError>("cannot express", "\"seats\""));
 }

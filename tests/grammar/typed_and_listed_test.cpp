@@ -90,7 +90,8 @@ TEST(Types, ResolveASpanWhicheverRuleTookIt) {
   EXPECT_EQ(level.value_of("to [five]"), "5");
   EXPECT_EQ(amount_of(level.takes("to [five]")), 5);
   EXPECT_EQ(amount_of(level.takes("to [１２]")), 12);
-  EXPECT_EQ(level.takes("to twenty [five]"), (Slot{"s", "five", {}, Offsets{10, 14}}));
+  EXPECT_EQ(level.takes("to twenty [five]"),
+            (Slot{"s", "five", {}, Offsets{10, 14}, {}, {}, SlotMatch::span}));
 }
 
 TEST(Types, KeepAPatternOfTheirSlotFromCuttingANumber) {
@@ -195,7 +196,7 @@ TEST(Lists, NeverPassOverWhatChangesTheMeaning) {
 
 TEST(Lists, KeepWhatAnExactMatchGave) {
   const OneSlot slot(R"(v | /[a-z]+\d+/)", R"(values v { "Rene"  "René"  "AB-12" })");
-  EXPECT_EQ(slot.takes("[René]"), (Slot{"s", "René", {}, Offsets{0, 4}}));
+  EXPECT_EQ(slot.takes("[René]"), (Slot{"s", "René", {}, Offsets{0, 4}, {}, {}, SlotMatch::list}));
   EXPECT_EQ(slot.value_of("[ab12]"), "ab12");
 }
 

@@ -13,6 +13,7 @@
 #include "io/strings.h"
 #include "model/model_info.h"
 #include "ontology/narrow.h"
+#include "records/each_slot.h"
 #include "records/record_json.h"
 #include "support/files.h"
 #include "support/instruction_sets.h"
@@ -54,9 +55,14 @@ class StoredModels : public testing::TestWithParam<StoredModel> {
          split(std::string_view(lines).substr(0, lines.size() - 1), '\n')) {
       const Json expected = Json::parse(line);
       const Parse parse = parser.parse(expected["input"]);
-      EXPECT_EQ(read_record(write_record({"", parse.frame})).frame, read_record(expected).frame)
-          << line;
-      EXPECT_NEAR(parse.confidence, expected["confidence"], tolerance) << line;
+      const Frame frame = read_record(write_record({"", parse.frame})).frame;
+      EXPECT_EQ(frame, read_record(expected).frame) << line;
+      // These formats' releases did not share the confidence among candidates.
+      double choices = 1;
+      for_each_slot(parse.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+        choices *= std::max(static_cast<double>(slot.candidates.size()), 1.0);
+      });
+      EXPECT_NEAR(parse.confidence * choices, expected["confidence"], tolerance) << line;
     }
   }
 
@@ -84,9 +90,9 @@ TEST_P(StoredModels, GiveTheirExpectedParsesInInt8) {
 /// The fuzzer does not reach the plugins.
 TEST_P(StoredModels, WithForgedMetadataAreRefusedOrGiveValidFrames) {
   const TensorFile whole = TensorFile::load(path);
-  const std::vector<std::string> keys = {"options",      "label_counts",     "label_counts",
-                                         "values",       "vocabulary",       "ontology",
-                                         "stop_penalty", "frame_calibration"};
+  const std::vector<std::string> keys = {"options",      "label_counts", "label_counts",
+                                         "values",       "vocabulary",   "ontology",
+                                         "stop_penalty", "calibration"};
   const std::vector<std::string> forgeries = {"0", "1", "7", "-1", "99", "null", "1e39", ""};
   const Folder folder;
   RandomCases random(1);

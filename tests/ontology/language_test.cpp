@@ -28,6 +28,16 @@ TEST(OntologyLanguage, ReadsEveryConstruct) {
                 {{"car", {{"switch device", {act, place}}, {"hello"}}, "in-vehicle control"}}}));
 }
 
+TEST(OntologyLanguage, TakesConditionAsAModifierExceptBeforeAColon) {
+  const Ontology read =
+      Ontology::parse("domain d { intent i { when: span condition  a: span condition: span } }");
+  const std::vector<SlotSpec> slots = {{.name = "when", .rule = {.span = true}, .condition = true},
+                                       {.name = "a", .rule = {.span = true}},
+                                       {.name = "condition", .rule = {.span = true}}};
+  EXPECT_EQ(read.domains[0].intents[0].slots, slots);
+  EXPECT_EQ(Ontology::parse(read.print()), read);
+}
+
 TEST(OntologyLanguage, IgnoresAByteOrderMarkAndCarriageReturns) {
   EXPECT_EQ(Ontology::parse("\uFEFFdomain d { # note\r\n intent i { s: span }\r\n}\r\n"),
             Ontology::parse("domain d { intent i { s: span } }"));

@@ -92,15 +92,16 @@ TEST_P(StartingEach, InAnOntologyThatHasMovedEveryItemKnowsAllThatItDid) {
 INSTANTIATE_TEST_SUITE_P(, StartingEach, testing::Values("birgat", "relanet", "slclf"),
                          [](const auto& encoder) { return encoder.param; });
 
-TEST_F(Starting, FromAnEarlierModelTakesNeitherItsCalibrationNorARowThatIsLeftOut) {
+TEST_F(Starting, FromAnEarlierModelCalibratesAfreshAndTakesNoRowThatIsLeftOut) {
   const TrainingOptions first = tiny_training(folder / "first", 2);
   train(rows, rows, first, nobody);
   const ModelInfo earlier = ModelInfo::read(TensorFile::load(first.out));
-  ASSERT_NE(earlier.frame_calibration, Calibration{});
+  ASSERT_NE(earlier.calibrations, Calibrations{});
   const Record bad{"honk", {{{"car", {{"honk", {{"how", "twice", {}, Offsets{0, 9}}}}}}}}};
   train({rows[0], bad}, {}, {.out = out, .init = first.out, .epochs = 1}, nobody);
   const ModelInfo later = ModelInfo::read(TensorFile::load(out));
-  EXPECT_EQ(later.frame_calibration, Calibration{});
+  EXPECT_NE(later.calibrations, earlier.calibrations);
+  EXPECT_NE(later.calibrations, Calibrations{});
   EXPECT_EQ(later.ontology, earlier.ontology);
 
   for (const char* size : {"width=64", "pretrained_layers=0"}) {

@@ -256,8 +256,8 @@ TEST_F(Recipes, HeldOutRowsCalibrateAndAreLearntTooResumedOrNot) {
   TrainingOptions options = tiny_training(out, 60);
   options.settings.insert(options.settings.end(), {"held_out=0.5", "average=0.2"});
   train(rows, {}, options, log);
-  EXPECT_THAT(log.text, HasSubstr("30 rows serve as one"));
-  EXPECT_NE(info_of(out).frame_calibration, Calibration{});
+  EXPECT_THAT(log.text, HasSubstr("30 rows and 0 templates are held out"));
+  EXPECT_NE(info_of(out).calibrations, Calibrations{});
   EXPECT_GE(share_right(out, rows), 95);
 
   options.out = folder / "stopped";
@@ -278,7 +278,7 @@ TEST_F(Recipes, HeldOutRowsAreLearntHoweverFewTheEpochs) {
     train(rows, {}, options, own);
     EXPECT_THAT(own.text,
                 epochs == 1 ? testing::Matcher<std::string>(testing::Not(HasSubstr("serve as one")))
-                            : HasSubstr("training on the held-out rows too"));
+                            : HasSubstr("training on what was held out too"));
   }
 }
 
