@@ -47,7 +47,7 @@ void add_slot(Slot slot, Offsets offsets, Record& row) {
 
 struct SpeechGenerator::Kind {
   /// The rows that it is made of.
-  enum class Of { any, commands, messages, none };
+  enum class Of { any, commands, messages, conditionals, none };
 
   /// Its name is also the rule of the phrases, unless the sketch names another.
   RowSource source;
@@ -65,6 +65,9 @@ SpeechGenerator::SpeechGenerator(RealRows& real)
         has_slot(sentence, {0, sentence.size()}, &SlotTraits::is_quoted)) {
       messages_.push_back(&sentence);
     }
+    if (sentence.record.frame.intent_count() == 1 && real.traits(sentence).condition != nullptr) {
+      conditionals_.push_back(&sentence);
+    }
   }
 }
 
@@ -81,7 +84,7 @@ std::vector<Record> SpeechGenerator::make(const AugmentConfig& config, std::size
       {RowSource::cancellation, any, &SpeechGenerator::cancellation},
       {RowSource::reported, commands, &SpeechGenerator::no_action},
       {RowSource::question, commands, &SpeechGenerator::question},
-      {RowSource::condition, any, &SpeechGenerator::condition},
+      {RowSource::condition, conditionals, &SpeechGenerator::condition},
       {RowSource::quotation, messages, &SpeechGenerator::quotation},
       {RowSource::small_talk, none},
   });
@@ -99,16 +102,24 @@ std::vector<Record> SpeechGenerator::make(const AugmentConfig& config, std::size
   return rows;
 }
 
+const Sentence* SpeechGenerator::draw_lead(const Kind& kind, std::mt19937_64& random) const {
+  if (kind.of == Kind::Of::messages) {
+    return messages_.empty() ? nullptr : pick(messages_, random);
+  }
+  // To fill a slot takes more rows to learn than to leave a command out.
+  if (kind.of == Kind::Of::conditionals && !conditionals_.empty() && chance(0.4, random)) {
+    return pick(conditionals_, random);
+  }
+  return kind.of == Kind::Of::commands ? partners_.any_command(random) : partners_.any(random);
+}
+
 std::optional<Record> SpeechGenerator::try_once(const Kind& kind, std::mt19937_64& random) {
   if (kind.of == Kind::Of::none) {
     const std::optional<std::string> talk = small_talk_.say(random);
     return talk ? std::optional(Record{.input = *talk, .source = kind.source}) : std::nullopt;
   }
   scratch_.clear();
-  const Sentence* lead = kind.of == Kind::Of::any        ? partners_.any(random)
-                         : kind.of == Kind::Of::commands ? partners_.any_command(random)
-                         : messages_.empty()             ? nullptr
-                                                         : pick(messages_, random);
+  const Sentence* lead = draw_lead(kind, random);
   const Draft sketch = lead == nullptr ? std::nullopt : (this->*kind.draft)(*lead, random);
   const Template* wording =
       sketch ? real_.phrases().find(sketch->rule.empty() ? name_of(kind.source) : sketch->rule)

@@ -38,6 +38,8 @@ class SpeechGenerator {
   using Draft = std::optional<Sketch>;
   struct Kind;
 
+  /// The row to begin from, or null if there is none.
+  const Sentence* draw_lead(const Kind& kind, std::mt19937_64& random) const;
   std::optional<Record> try_once(const Kind& kind, std::mt19937_64& random);
   bool contradicts_real_rows(const SyntheticRow& made, const Sketch& sketch);
   /// Gives the condition in `made` to the slot for it, or takes its commands out. Returns false if
@@ -86,6 +88,8 @@ class SpeechGenerator {
   SmallTalk small_talk_;
   /// The rows that have a slot for a message.
   std::vector<const Sentence*> messages_;
+  /// Those whose intent has a `condition` slot.
+  std::vector<const Sentence*> conditionals_;
   /// The sentences with other values that the present plan refers to.
   std::deque<Sentence> scratch_;
 };
