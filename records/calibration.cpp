@@ -14,7 +14,7 @@ constexpr double least_doubt = 1e-6;
 constexpr double pull_on_line = 4;
 constexpr double pull_on_costs = 10;
 constexpr double least_slope = 0.1;
-constexpr double least_cost_of_a_word = 0.12;
+constexpr double least_cost_of_a_word = 0.25;
 
 double log_odds(double probability) {
   return std::log(probability) - std::log(std::max(1 - probability, least_doubt));
