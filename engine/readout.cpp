@@ -101,6 +101,7 @@ Parse Readout::parse(const PreparedRequest& request, const Found& found, const N
       share_among_candidates(parse.alternatives.emplace_back(reading_of(walk)));
     }
   }
+  std::ranges::stable_sort(parse.alternatives, std::greater(), &Reading::confidence);
   return parse;
 }
 

@@ -59,6 +59,9 @@ WordAccountant::WordAccountant(const ModelInfo& info) {
   for (const std::string& phrase : known.repairs) {
     entries_[phrase].is_repair = true;
   }
+  for (const std::string& phrase : known.denials) {
+    entries_[phrase].is_denial = true;
+  }
   const std::vector<std::string_view> pairs = split(known.similar, ' ');
   for (const std::string_view word : pairs) {
     entries_[word];
@@ -120,7 +123,7 @@ Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
   for (int token = 0; token < utterance.size(); ++token) {
     const std::string_view word = utterance.folded({token, token});
     const Entry* entry = find(word);
-    if (entry != nullptr && entry->is_repair) {
+    if (entry != nullptr && (entry->is_denial || (entry->is_repair && token > 0))) {
       return {};
     }
     const bool is_new = entry == nullptr || !entry->is_in_vocabulary;
@@ -196,13 +199,21 @@ WordAccount WordAccountant::account(std::span<const Clause> clauses, const Gramm
 
 void WordAccountant::account_for_the_rest(const Utterance& utterance, const SpanTable& spans,
                                           std::vector<Role>& roles, Doubts& doubts) const {
-  int& repairs = doubts[number(Doubt::repair)];
+  int last_repair = 0;
+  int first_denial = utterance.size();
   for (int token = 0; token < utterance.size(); ++token) {
-    if (roles[token] != Role::in_value && is_in_phrase(utterance, token, &Entry::is_repair)) {
+    if (roles[token] == Role::in_value) {
+      continue;
+    }
+    if (is_in_phrase(utterance, token, &Entry::is_repair)) {
       roles[token] = Role::explained;
-      repairs = 1;
+      last_repair = token;
+    } else if (is_in_phrase(utterance, token, &Entry::is_denial)) {
+      roles[token] = Role::explained;
+      first_denial = std::min(first_denial, token);
     }
   }
+  doubts[number(Doubt::repair)] = last_repair > 0 || first_denial < utterance.size();
   for (int token = 0; token < utterance.size(); ++token) {
     if (roles[token] != Role::open) {
       continue;
@@ -211,7 +222,7 @@ void WordAccountant::account_for_the_rest(const Utterance& utterance, const Span
     const bool is_value = is_matched(token, spans);
     const bool is_of_a_request =
         entry != nullptr && (entry->is_of_values || !entry->intents.empty());
-    if (repairs > 0 && (is_value || is_of_a_request)) {
+    if ((token < last_repair || token > first_denial) && (is_value || is_of_a_request)) {
       roles[token] = Role::explained;
     } else {
       ++doubts[number(Doubt::unexplained_word)];

@@ -39,6 +39,7 @@ class WordAccountant {
     bool is_general = false;
     bool is_neutral = false;
     bool is_repair = false;
+    bool is_denial = false;
   };
 
   enum class Role : std::uint8_t { explained, in_value, open };
@@ -52,7 +53,8 @@ class WordAccountant {
   void account_for_values(std::span<const Clause> clauses, const Grammar& grammar,
                           const Utterance& utterance, const SpanTable& spans,
                           std::vector<Role>& roles, Doubts& doubts) const;
-  /// A repair explains the words of the request that it takes back. Any others stay open.
+  /// A repair explains the words of a request before it, and a denial those of one after it. Any
+  /// others stay open.
   void account_for_the_rest(const Utterance& utterance, const SpanTable& spans,
                             std::vector<Role>& roles, Doubts& doubts) const;
   Doubts doubts_about_nothing(const Utterance& utterance, const SpanTable& spans) const;

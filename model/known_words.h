@@ -22,8 +22,10 @@ struct KnownWords {
   std::string similar;
   /// Phrases that may come with any request: "please", "and then".
   std::vector<std::string> neutral;
-  /// Phrases that set other words aside: "no wait", "instead of".
+  /// Phrases that take back the words before them: "no wait".
   std::vector<std::string> repairs;
+  /// Phrases that set aside the words after them: "not", "instead of".
+  std::vector<std::string> denials;
 
   bool operator==(const KnownWords&) const = default;
 };

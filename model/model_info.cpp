@@ -10,7 +10,7 @@ namespace espalier {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibration, slope, shift, costs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibrations, frames, empty_frames, intents, slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KnownWords, of_intents, of_values, general, similar,
-                                                neutral, repairs)
+                                                neutral, repairs, denials)
 
 namespace {
 

@@ -53,7 +53,7 @@ struct Calibration {
   static Calibration usual_for_empty();
 
   /// The one under which `claims` are likeliest. With few claims it stays near to `prior`. If an
-  /// unexplained word costs anything there, it still keeps a claim under 0.9.
+  /// unexplained word costs anything there, it still keeps a claim under 0.8.
   static Calibration fit(std::span<const Claim> claims, const Calibration& prior);
 
   double operator()(double probability, const Doubts& doubts = {}) const;

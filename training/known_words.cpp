@@ -122,7 +122,8 @@ KnownWords learn_known_words(const TrainingData& data, const ModelInfo& info,
   KnownWords known{.of_values = spaced(of_values),
                    .general = spaced(data.phrases().words()),
                    .neutral = with_phrases(before.neutral, data.phrases(), "neutral"),
-                   .repairs = with_phrases(before.repairs, data.phrases(), "repair")};
+                   .repairs = with_phrases(before.repairs, data.phrases(), "repair"),
+                   .denials = with_phrases(before.denials, data.phrases(), "denial")};
   for (const DomainSpec& domain : info.ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
       const IntentWords& own = by_intent[{domain.name, intent.name}];

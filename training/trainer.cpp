@@ -70,7 +70,7 @@ class Trainer {
     if (plan.earlier && !plan.earlier->is_base()) {
       fine_tuned_ = plan.earlier->info.ontology;
     }
-    if (!dev_.empty()) {
+    if (tunes_stop_penalty()) {
       info_.stop_penalty = 0;
     }
   }
@@ -122,7 +122,7 @@ class Trainer {
   }
 
   void write_model() {
-    if (!dev_.empty()) {
+    if (tunes_stop_penalty()) {
       const Tally accuracy = dev_.tune_stop_penalty(info_, best_);
       observer_.on_message(fmt::format(
           "{} {:.2f}% of dev right (± {:.1f}) at beam {}, with a STOP penalty of {}",
@@ -160,6 +160,9 @@ class Trainer {
   }
 
   /// Keeps the last weights that have not seen them, to calibrate by.
+  /// Rows that are held out of a few new ones cannot speak for all of an earlier model's domains.
+  bool tunes_stop_penalty() const { return !dev_.empty() && !(fine_tuned_ && held_out_); }
+
   void release_held_out_rows() {
     at_.has_all_rows = true;
     best_ = learner_.averaged_weights(config_.stores_half);
@@ -266,7 +269,7 @@ class Trainer {
 std::string describe_held_out(const TrainingPlan& plan, const TrainingOptions& options) {
   if (plan.held_out) {
     return fmt::format(
-        "there is no --dev, so {} rows and {} templates are held out until late in training",
+        "there is no --dev, so these are held out until late in training: rows {}, templates {}",
         plan.held_out->rows.size(), plan.held_out->templates.count);
   }
   const char* cause = plan.config.held_out == 0 ? "held_out is 0"

@@ -6,6 +6,7 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
+#include "io/unicode.h"
 #include "values/reader.h"
 
 namespace espalier {
@@ -32,6 +33,20 @@ bool takes(const ValueRule& rule, const std::string& words, const std::string& l
   const ValueReader& reader = ValueReader::of(language);
   return rule.span ||
          reader.type_of(rule.types, text, reader.numbers(text), {0, text.size() - 1}) != nullptr;
+}
+
+/// Whether a list or a pattern of `rule` might take `words`, which only the user's rows can teach.
+bool may_match(const ValueRule& rule, const std::string& words, const Ontology& ontology) {
+  const auto is_said = [&](const std::string& entry) {
+    return fold(words).find(fold(entry)) != std::string::npos;
+  };
+  const auto has_them = [&](const std::string& list) {
+    return std::ranges::any_of(
+        find_named(ontology.lists, list)->entries, [&](const ListEntry& entry) {
+          return is_said(entry.value) || std::ranges::any_of(entry.synonyms, is_said);
+        });
+  };
+  return !rule.patterns.empty() || std::ranges::any_of(rule.lists, has_them);
 }
 
 /// Gives the last intent of `row` that slot, with the words at `offsets`.
@@ -181,9 +196,9 @@ bool SpeechGenerator::settle_condition(const Sketch& sketch, SyntheticRow& made)
 
   const Sentence& lead = *sketch.plan.front().sentence;
   const SlotSpec* slot = real_.traits(lead).condition;
-  if (slot == nullptr ||
-      !takes(slot->rule, text_at(made.record.input, words), real_.ontology().language)) {
-    return true;
+  const std::string text = text_at(made.record.input, words);
+  if (slot == nullptr || !takes(slot->rule, text, real_.ontology().language)) {
+    return slot == nullptr || !may_match(slot->rule, text, real_.ontology());
   }
   const auto request = made.placements.find("request");
   if (request == made.placements.end()) {

@@ -186,6 +186,14 @@ TEST_F(SyntheticSpeech, PutsAConditionInAMarkedSlotThatTakesIt) {
                              Pair("turn off the fan when I park", "{ }")}));
 }
 
+TEST_F(SyntheticSpeech, DoesNotLeaveOutACommandWhoseConditionIsInItsSlotsList) {
+  written = R"(values delay { "1h" = "in an hour" }
+               domain home { intent on { thing: span  when: delay condition } intent off { thing: span } })";
+  EXPECT_THAT(made("made_conditions", plain_conditions),
+              testing::AllOf(Contains(Pair("start the fan when I park", "{ }")),
+                             Not(Contains(Key("start the fan in an hour")))));
+}
+
 TEST_F(SyntheticSpeech, DoesNotPutOffAnIntentWhoseRowsGiveItsTimeASlot) {
   add("wake me in ten minutes", "{ clock [ alarm ( time = in ten minutes ) ] }");
   add("wake me", "{ clock [ alarm ] }");

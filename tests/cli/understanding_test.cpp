@@ -89,7 +89,7 @@ TEST_F(Understanding, TheLogSaysWhatWasHeldOutOfAFewRows) {
     return train({"--train", folder.write("few.rows", text), "--init", "none", "--epochs", "3"})
         .err;
   };
-  EXPECT_THAT(log_of(rows), testing::AllOf(HasSubstr("2 rows and 0 templates are held out"),
+  EXPECT_THAT(log_of(rows), testing::AllOf(HasSubstr("rows 2, templates 0"),
                                            HasSubstr("calibrating on 2 dev rows")));
   EXPECT_THAT(log_of("open: open it\nseal: seal it\n"), HasSubstr("nothing is held out"));
   EXPECT_THAT(espalier({"info", "--model", model}).out, HasSubstr("calibrated, and allows for"));
@@ -135,6 +135,14 @@ TEST(BundledModel, HearsARequestThroughANameAndNoCorrectionInAMessage) {
       testing::ElementsAre(
           "{ weather [ get weather ( date time = for today ) ] }",
           "{ messaging [ send message ( recipient = Anne ) ( content exact = no, thank you ) ] }"));
+}
+
+TEST(BundledModel, LetsACorrectionExplainOnlyTheWordsBeforeIt) {
+  const std::vector<Json> records =
+      espalier({"parse"}, "sorry, open the trunk Denver\nplay jazz, sorry, open the trunk\n")
+          .records();
+  EXPECT_EQ(records.at(0).at("unexplained").at(0)["text"], "Denver");
+  EXPECT_FALSE(records.at(1).contains("unexplained"));
 }
 
 TEST(BundledModel, SharesItsConfidenceAmongCandidatesOnlyAfterTheLeastIsApplied) {

@@ -43,7 +43,7 @@ TEST(Calibration, FindsWhatADoubtCostsAndIsNeverSureBesideAnUnexplainedWord) {
   const Calibration costly = fitted(0.3);
   EXPECT_NEAR(costly(0.99), 0.99, 0.01);
   EXPECT_NEAR(costly(0.99, word), 0.3, 0.03);
-  EXPECT_LT(fitted(1)(1, word), 0.9);
+  EXPECT_LT(fitted(1)(1, word), 0.8);
 }
 
 TEST(Calibration, OfFewClaimsThatAreAllAlikeStillGivesProbabilitiesInOrder) {

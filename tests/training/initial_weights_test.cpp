@@ -104,6 +104,12 @@ TEST_F(Starting, FromAnEarlierModelCalibratesAfreshAndTakesNoRowThatIsLeftOut) {
   EXPECT_NE(later.calibrations, Calibrations{});
   EXPECT_EQ(later.ontology, earlier.ontology);
 
+  TensorFile penalised = TensorFile::load(first.out);
+  penalised.metadata["stop_penalty"] = "-2";
+  penalised.save(first.out);
+  train(rows, {}, {.out = out, .init = first.out, .epochs = 2}, nobody);
+  EXPECT_EQ(ModelInfo::read(TensorFile::load(out)).stop_penalty, -2);
+
   for (const char* size : {"width=64", "pretrained_layers=0"}) {
     EXPECT_THAT(
         [&] { train(rows, {}, {.out = out, .settings = {size}, .init = first.out}, nobody); },

@@ -256,7 +256,7 @@ TEST_F(Recipes, HeldOutRowsCalibrateAndAreLearntTooResumedOrNot) {
   TrainingOptions options = tiny_training(out, 60);
   options.settings.insert(options.settings.end(), {"held_out=0.5", "average=0.2"});
   train(rows, {}, options, log);
-  EXPECT_THAT(log.text, HasSubstr("30 rows and 0 templates are held out"));
+  EXPECT_THAT(log.text, HasSubstr("rows 30, templates 0"));
   EXPECT_NE(info_of(out).calibrations, Calibrations{});
   EXPECT_GE(share_right(out, rows), 95);
 
