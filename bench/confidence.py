@@ -1,12 +1,24 @@
-"""Whether a confidence holds on wording that the model has not met."""
+"""Whether a confidence holds on wording, and a frame in dressings, that the model has not met."""
 
+import json
 import random
 from pathlib import Path
 from statistics import fmean
 
 from experiments import ON_DEV
 from few_shot import rows_in, trained
-from program import Record, corpus_folder, records_in, scores_of, write_records
+from orders import catalogue_of, write_ontology
+from program import (
+    ROOT,
+    Record,
+    Word,
+    corpus_folder,
+    output_of,
+    records_in,
+    scores_of,
+    topv2_test,
+    write_records,
+)
 
 SCENARIOS = ("iot", "alarm", "lists", "transport", "audio")
 ROWS = 40
@@ -15,7 +27,8 @@ ROWS = 40
 def massive_rows(split: str, work: Path) -> list[Record]:
     rows = records_in(corpus_folder("massive") / "en-US.jsonl")
     part = write_records((row for row in rows if row["partition"] == split), work / "part.jsonl")
-    return rows_in([part], work)
+    # Without their splits, of which `eval` would take only one.
+    return [{key: row[key] for key in ("input", "semantics")} for row in rows_in([part], work)]
 
 
 def scenario_of(row: Record) -> str:
@@ -46,3 +59,26 @@ def forty(work: Path) -> None:
             [each[kind]["error"] for each in errors], [each[kind]["n"] for each in errors]
         )
         print(f"calibration error of {kind}, weighted by their number: {error:.3f}")
+
+
+def report_invariance(name: str, rows: Path, *model: Word) -> None:
+    found = scores_of(rows, "--invariance", *model)["invariance"]
+    print(f"{name}: " + ", ".join(f"{key} {each['changed']}%" for key, each in found.items()))
+
+
+def invariance(work: Path) -> None:
+    """The frames that a question mark, a name or "please" changes, in four models."""
+    for rows in ("car/dev.jsonl", "behaviour/blind.test.jsonl"):
+        report_invariance(f"assistant, on {rows}", ROOT / "examples" / rows)
+    report_invariance("assistant, on TOPv2 test", topv2_test(work))
+    ontologies = {name: ROOT / f"examples/{name}/{name}.onto" for name in ("car", "home")}
+    ontologies["sub"] = write_ontology("sub", catalogue_of("sub"), work / "sub.onto")
+    for name, ontology in ontologies.items():
+        model = trained(work / name, "--ontology", ontology)
+        plain = "--preview 1000 --seed 2 --compose 0 --set made_speech=0"
+        lines = output_of("train", "--ontology", ontology, *plain.split()).splitlines()
+        drawn = write_records(map(json.loads, lines), work / "drawn.jsonl")
+        report_invariance(f"{name}, on rows from its templates", drawn, "--model", model)
+    report_invariance(
+        "home, on its test rows", ROOT / "examples/home/test.jsonl", "--model", work / "home"
+    )

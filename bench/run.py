@@ -12,7 +12,7 @@ import costs
 import mix_tables
 import speed
 from behaviour import behaviour, blind
-from confidence import forty
+from confidence import forty, invariance
 from embedded import python
 from encoders import encoders
 from few_shot import base, few, taught
@@ -48,7 +48,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
         *(serve, serve_busy, serve_memory, options, worst_cases, encoders),
         *(ontology, values, lists, behaviour, blind, few, taught, base, home, hassil),
-        *(orders, massive, forty),
+        *(orders, massive, forty, invariance),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),
         *(mix_tables.mixatis_minilm, mix_tables.mixsnips_minilm),

@@ -208,7 +208,8 @@ void WordAccountant::account_for_the_rest(const Utterance& utterance, const Span
     if (is_in_phrase(utterance, token, &Entry::is_repair)) {
       roles[token] = Role::explained;
       last_repair = token;
-    } else if (is_in_phrase(utterance, token, &Entry::is_denial)) {
+    }
+    if (is_in_phrase(utterance, token, &Entry::is_denial)) {
       roles[token] = Role::explained;
       first_denial = std::min(first_denial, token);
     }

@@ -136,6 +136,8 @@ TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, boo
   }
   if (data.epoch_size < few_rows) {
     config.augment.swap = 0.5;
+    // Or else words that the model does not know would be a sign of a condition.
+    config.augment.speech_shares[RowSource::aside] = 0.3;
     config.word_dropout.rare = 3;
     config.network.dropout = 0.2;
   }

@@ -81,6 +81,12 @@ def test_it_takes_lists_and_shows_what_values_come_to(browser, server):
     assert browser.errors == []
 
 
+def test_it_underlines_the_words_that_are_unexplained(browser, server):
+    paste(browser, "open the trunk for Buster")
+    wait_until(lambda: texts_of(browser, "#said u") == ["Buster"])
+    assert {"list", "span", "unexplained"} <= set(texts_of(browser, "#tree small"))
+
+
 def test_text_stays_text_and_spans_count_code_points(browser, server):
     text = "🚗🚗 text Mary that <img src=x> is <b>late</b>"
     paste(browser, text)
