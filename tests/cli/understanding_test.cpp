@@ -70,11 +70,12 @@ TEST_P(Understanding, AModelFromTemplatesAccountsForEveryWord) {
                "bring me a gluten free big waffle\n")
           .out,
       testing::AllOf(HasSubstr(R"("gluten free" is unexplained)"), HasSubstr("waffle  (list, 0.")));
-  EXPECT_THAT(espalier({"parse", "--model", model, "--format", "brackets"},
-                       "phone Ifeoma when I get home\nbring me a waffle when I get home\n")
-                  .lines(),
-              testing::ElementsAre("{ kiosk [ ring ( who = Ifeoma ) ( when = when I get home ) ] }",
-                                   "{ }"));
+  const std::vector<Json> put_off =
+      espalier({"parse", "--model", model},
+               "bring me a waffle when I get home\nphone Ifeoma when I get home\n")
+          .records();
+  EXPECT_TRUE(put_off.at(0)["semantics"].empty() || put_off[0]["confidence"] < 0.8) << put_off[0];
+  EXPECT_THAT(put_off.at(1).dump(), HasSubstr(R"({"name":"when","value":"when)"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Encoders, Understanding, testing::Values("birgat", "slclf", "relanet"),

@@ -136,6 +136,7 @@ def test_validate_and_ontology_follow_the_servers_flags():
         "rule": {"span": True, "lists": [], "patterns": [], "types": []},
         "required": True,
         "repeated": False,
+        "condition": False,
     }
     assert ontology["lists"][0]["name"] == "switch_action"
     assert "turn on" in ontology["lists"][0]["entries"][0]["synonyms"]

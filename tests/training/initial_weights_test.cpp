@@ -74,7 +74,14 @@ TEST_P(StartingEach, FromAnEarlierModelLearnsANewDomainFromAFewRowsAndKeepsTheOl
 TEST_P(StartingEach, InAnOntologyThatHasMovedEveryItemKnowsAllThatItDid) {
   const TrainingOptions first = tiny_training(folder / "first", 30, GetParam());
   train(rows, {}, first, nobody);
-  const Parser earlier(first.out);
+  // Each run fits a confidence of its own, so the weights' own probabilities are compared.
+  const auto uncalibrated = [&](const std::filesystem::path& path) {
+    TensorFile file = TensorFile::load(path);
+    file.metadata["calibration"] = "{}";
+    file.save(path);
+    return Parser(path);
+  };
+  const Parser earlier = uncalibrated(first.out);
   Ontology moved = earlier.ontology();
   std::ranges::reverse(moved.domains);
   std::ranges::reverse(moved.domains.back().intents);
@@ -82,7 +89,7 @@ TEST_P(StartingEach, InAnOntologyThatHasMovedEveryItemKnowsAllThatItDid) {
       {rows[0]}, {},
       {.out = out, .ontology = moved, .settings = {"init_rate=0"}, .init = first.out, .epochs = 1},
       nobody);
-  const Parser later(out);
+  const Parser later = uncalibrated(out);
   for (const Record& row : rows) {
     EXPECT_NEAR(later.parse(row.input).confidence, earlier.parse(row.input).confidence, 0.05);
   }
