@@ -30,6 +30,10 @@ std::string describe(const Resolved& resolved) {
   return text;
 }
 
+const char* how_taken(const Slot& slot) {
+  return slot.match ? name_of(*slot.match) : "implied";
+}
+
 Node node_of(const Intent& intent) {
   Node node{with_confidence(intent.name, intent.confidence.value_or(1))};
   for (const Slot& slot : intent.slots) {
@@ -43,9 +47,8 @@ Node node_of(const Intent& intent) {
     for (const std::string& candidate : slot.candidates) {
       label += candidate == slot.value ? "" : "  (or " + candidate + ")";
     }
-    const char* how = slot.match ? name_of(*slot.match) : "implied";
     node.children.push_back(
-        {fmt::format("{}  ({}, {:.2f})", label, how, slot.confidence.value_or(1))});
+        {fmt::format("{}  ({}, {:.2f})", label, how_taken(slot), slot.confidence.value_or(1))});
   }
   for (const std::string& name : intent.missing) {
     node.children.push_back({name + " is missing"});

@@ -1,5 +1,6 @@
 // The rows that training makes out of plain ones.
 
+#include <format>
 #include <set>
 
 #include "augment/sample.h"
@@ -211,8 +212,8 @@ class SyntheticOrders : public SyntheticSpeech {
     for (const std::string item : {"soup", "wrap", "salad"}) {
       const auto order = [&](const std::string& before, const std::string& after,
                              const std::string& slots) {
-        add("bring " + before + ' ' + item + after,
-            "{ bar [ order " + slots + " ( item = " + item + " ) ] }");
+        add(std::format("bring {} {}{}", before, item, after),
+            std::format("{{ bar [ order {} ( item = {} ) ] }}", slots, item));
       };
       order("a", "", "");
       order("a big", "", "( size = big )");

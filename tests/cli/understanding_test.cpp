@@ -1,6 +1,7 @@
 // What a parse says of how much it has understood.
 
 #include <gmock/gmock.h>
+#include <format>
 
 #include "io/file.h"
 #include "support/files.h"
@@ -84,7 +85,7 @@ INSTANTIATE_TEST_SUITE_P(Encoders, Understanding, testing::Values("birgat", "slc
 TEST_F(Understanding, TheLogSaysWhatWasHeldOutOfAFewRows) {
   std::string rows;
   for (const std::string thing : {"hatch", "vent", "flap", "valve", "lid"}) {
-    rows += "open: open the [" + thing + "](thing)\nseal: seal the [" + thing + "](thing)\n";
+    rows += std::format("open: open the [{0}](thing)\nseal: seal the [{0}](thing)\n", thing);
   }
   const auto log_of = [&](const std::string& text) {
     return train({"--train", folder.write("few.rows", text), "--init", "none", "--epochs", "3"})
@@ -108,7 +109,7 @@ TEST_F(Understanding, EvalCountsTheFramesThatADressingChanges) {
   // These differ in nothing but their marks, so a model must tell them by those.
   std::string rows;
   for (const std::string thing : {"hatch", "vent", "flap"}) {
-    rows += "ask: " + thing + " open?\ntell: " + thing + " open\n";
+    rows += std::format("ask: {0} open?\ntell: {0} open\n", thing);
   }
   const std::string file = folder.write("marks.rows", rows);
   ASSERT_EQ(train({"--train", file, "--init", "none", "--set", "width=32"}).status, 0);
