@@ -30,6 +30,12 @@ std::vector<Offsets> said_spans(const Frame& frame) {
   return spans;
 }
 
+bool has_slot_at(const Frame& frame, Offsets offsets) {
+  return std::ranges::any_of(said_spans(frame), [&](Offsets said) {
+    return said.start < offsets.end && offsets.start < said.end;
+  });
+}
+
 void shift_slots(Frame& frame, int count) {
   for_each_slot(frame, [&](const Domain&, const Intent&, Slot& slot) {
     if (slot.offsets) {

@@ -15,6 +15,9 @@ std::string text_at(const std::string& input, Offsets offsets);
 /// Where each slot of `frame` that is not implied was said.
 std::vector<Offsets> said_spans(const Frame& frame);
 
+/// Whether a slot of `frame` was said in any part of `offsets`.
+bool has_slot_at(const Frame& frame, Offsets offsets);
+
 /// For a text that has been put after `count` other code points.
 void shift_slots(Frame& frame, int count);
 

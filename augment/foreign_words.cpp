@@ -24,10 +24,7 @@ bool replace_asking_word(Record& row, const std::string& word, std::mt19937_64& 
     return false;
   }
   const Offsets place = pick(sentence.words, random).offsets;
-  const auto overlaps = [&](Offsets said) {
-    return said.start < place.end && place.start < said.end;
-  };
-  return std::ranges::none_of(said_spans(row.frame), overlaps) && replace(row, place, word);
+  return !has_slot_at(row.frame, place) && replace(row, place, word);
 }
 
 bool replace_open_value(Record& row, const std::string& word, const Ontology& ontology,

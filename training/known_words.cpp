@@ -65,7 +65,6 @@ struct WordUses {
 WordUses count_words(const TrainingData& data) {
   WordUses uses;
   data.for_each_plain_row([&](const Record& row, const Utterance& tokens) {
-    const std::vector<Offsets> values = said_spans(row.frame);
     const bool is_drawn = row.source == RowSource::from_template;
     for_each_intent(row.frame, [&](const Domain& domain, const Intent& intent) {
       IntentWords& own = uses.by_intent[{domain.name, intent.name}];
@@ -73,11 +72,7 @@ WordUses count_words(const TrainingData& data) {
       own.labelled_rows += is_drawn ? 0 : 1;
       for (int at = 0; at < tokens.size(); ++at) {
         const std::string word(tokens.folded({at, at}));
-        const Offsets place = tokens.offsets({at, at});
-        const auto overlaps = [&](Offsets said) {
-          return said.start < place.end && place.start < said.end;
-        };
-        if (std::ranges::none_of(values, overlaps)) {
+        if (!has_slot_at(row.frame, tokens.offsets({at, at}))) {
           own.counts[word] += is_drawn ? 2 : 1;
         } else {
           uses.in_values.insert(word);

@@ -159,10 +159,10 @@ class Trainer {
     return spent(0) >= std::min(held_out_until, 1 - (1.5 * each_epoch));
   }
 
-  /// Keeps the last weights that have not seen them, to calibrate by.
   /// Rows that are held out of a few new ones cannot speak for all of an earlier model's domains.
   bool tunes_stop_penalty() const { return !dev_.empty() && !(fine_tuned_ && held_out_); }
 
+  /// Keeps the last weights that have not seen them, to calibrate by.
   void release_held_out_rows() {
     at_.has_all_rows = true;
     best_ = learner_.averaged_weights(config_.stores_half);

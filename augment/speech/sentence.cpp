@@ -7,15 +7,6 @@
 #include "text/utterance.h"
 
 namespace espalier {
-namespace {
-
-bool has_slot_at(const Frame& frame, Offsets offsets) {
-  return std::ranges::any_of(said_spans(frame), [&](Offsets said) {
-    return said.start < offsets.end && offsets.start < said.end;
-  });
-}
-
-}  // namespace
 
 std::vector<SpokenWord> spoken_words(const std::string& text) {
   const Utterance tokens(text);
