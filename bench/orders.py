@@ -145,13 +145,13 @@ def found_items(parse: Record) -> list[Item]:
     ]
 
 
-def outcomes_of(menu: str, file: str, work: Path) -> list[Outcome]:
+def outcomes_of(menu: str, orders: Path, work: Path) -> list[Outcome]:
     catalogue = catalogue_of(menu)
     ontology = write_ontology(menu, catalogue, work / f"{menu}.onto")
     model = trained(work / f"{menu}.safetensors", "--ontology", ontology)
     rows = [
         {key.removeprefix("dev."): value for key, value in row.items()}
-        for row in records_in(corpus_folder("food") / menu / file)
+        for row in records_in(orders)
     ]
     asked = write_records(({"input": row["SRC"]} for row in rows), work / "asked.jsonl")
     output_of("parse", asked, "--model", model, "-o", work / "parsed.jsonl")
@@ -177,12 +177,15 @@ def report(name: str, outcomes: list[Outcome]) -> None:
 
 def orders(work: Path) -> None:
     """Models from a menu and templates alone, on crowd workers' burrito and sub orders."""
+    food = corpus_folder("food")
     if ON_DEV:
-        report("pizza", outcomes_of("pizza", "PIZZA_dev.json", work))
-        return
+        report("pizza", outcomes_of("pizza", food / "pizza/PIZZA_dev.json", work))
     both = []
     for menu in ("burrito", "sub"):
-        outcomes = outcomes_of(menu, "dev.json", work)  # A test set, whatever its name.
+        # The corpus's files are test sets, whatever their name. Those beside the templates are
+        # model-written and model-labelled, from the menus alone.
+        rows = TEMPLATES / f"{menu}.dev.jsonl" if ON_DEV else food / menu / "dev.json"
+        outcomes = outcomes_of(menu, rows, work)
         report(menu, outcomes)
         both += outcomes
     report("burrito and sub", both)
