@@ -61,6 +61,12 @@ JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* ope
     const bool closed = left == 1 || chance(0.15, random);
     const int start =
         text.add_verbatim(closed ? part.input : text_at(part.input, {0, length})).start;
+    if (joined.parts.empty()) {
+      joined.record.dressing = part.dressing;
+    }
+    if (left == 1 && joined.record.dressing) {
+      joined.record.dressing->after = part.dressing.value_or(Dressing()).after;
+    }
     joined.parts.push_back({start, start + length});
     append_part(part, start, joined.record);
     if (left > 1) {

@@ -51,8 +51,8 @@ constexpr std::string_view entry_rules =
     "conjunction connective contrast courtesy denial dictation disfluency duration exception "
     "exception_to_all exclusion if_clause lead_in message_word negation neutral now_and_later "
     "percent pronoun question question_end question_start quotation repair repeated_value reported "
-    "request_correction shared_object shared_verb shared_verb_of_three sign_off small_talk "
-    "statement_start time time_word universal value_correction verb_correction without";
+    "request_correction salutation shared_object shared_verb shared_verb_of_three sign_off "
+    "small_talk statement_start time time_word universal value_correction verb_correction without";
 
 constexpr std::array open_classes = {"adjective", "noun",   "verb",      "verb_ed",
                                      "verb_ing",  "verb_s", "first_name"};

@@ -9,7 +9,7 @@
 namespace espalier {
 namespace {
 
-/// An utterance or a segment of one, and what each of its two grammars matches in it.
+/// An utterance or a part of one, and what each of its two grammars matches in it.
 struct Piece {
   const Scope* scope;
   const Utterance* utterance;
@@ -19,22 +19,83 @@ struct Piece {
   std::size_t place = 0;
 };
 
-std::vector<SegmentLattice> segment(PreparedRequests batch, const BoundaryTagger* boundaries) {
+/// Makes pieces, and keeps what they refer to.
+class PieceStore {
+ public:
+  /// Also gives `found` its spans.
+  Piece whole(const PreparedRequest& request, Found& found) {
+    const auto& [place, settings, overlay, text] = request;
+    const Scope& scope = settings->scope();
+    const SpanTable* wider = scope.support
+                                 ? &tables_.emplace_back(scope.support->rules().match(text, overlay))
+                                 : nullptr;
+    found.spans = scope.choice.rules().match(text, overlay, wider);
+    return {&scope, &text, &found.spans, wider != nullptr ? wider : &found.spans};
+  }
+
+  Piece part(Piece piece, TokenSpan span) {
+    if (span != TokenSpan{0, piece.utterance->size() - 1}) {
+      piece.utterance = &parts_.emplace_back(piece.utterance->part(span));
+      piece.allowed = &tables_.emplace_back(piece.allowed->part(span));
+      piece.supported =
+          piece.scope->support ? &tables_.emplace_back(piece.supported->part(span)) : piece.allowed;
+    }
+    return piece;
+  }
+
+ private:
+  std::deque<Utterance> parts_;
+  std::deque<SpanTable> tables_;
+};
+
+/// An utterance without its dressing, and the likely ways to cut that into requests.
+struct Cuts {
+  Piece undressed;
+  /// The tokens of dressing before it.
+  int shift = 0;
+  SegmentLattice lattice;
+};
+
+std::vector<Cuts> find_cuts(std::span<const Piece> wholes, const BoundaryTagger* boundaries,
+                            PieceStore& store) {
+  std::vector<Cuts> all;
   std::vector<const Utterance*> utterances;
-  for (const PreparedRequest* request : batch) {
-    utterances.push_back(&request->utterance);
+  for (const Piece& whole : wholes) {
+    utterances.push_back(whole.utterance);
   }
-  const std::vector<BoundaryScores> scores =
-      boundaries != nullptr ? boundaries->score(utterances) : std::vector<BoundaryScores>();
-  std::vector<SegmentLattice> lattices;
-  for (std::size_t first = 0; const Utterance* utterance : utterances) {
-    lattices.push_back(
-        boundaries != nullptr
-            ? likely_segments(*utterance, std::span(scores).subspan(first, utterance->size()))
-            : uncut(*utterance));
-    first += utterance->size();
+  const TaggedTokens tagged =
+      boundaries != nullptr ? boundaries->score(utterances) : TaggedTokens();
+  for (std::size_t first = 0; const Piece& whole : wholes) {
+    const Utterance& text = *whole.utterance;
+    const TokenSpan rest =
+        tagged.dressing.empty()
+            ? TokenSpan{0, text.size() - 1}
+            : without_dressing(text, std::span(tagged.dressing).subspan(first, text.size()),
+                               *whole.supported);
+    const Piece undressed = store.part(whole, rest);
+    const Utterance& words = *undressed.utterance;
+    all.push_back(
+        {undressed, rest.first,
+         boundaries != nullptr
+             ? likely_segments(
+                   words, std::span(tagged.boundaries).subspan(first + rest.first, words.size()))
+             : uncut(words)});
+    first += text.size();
   }
-  return lattices;
+  return all;
+}
+
+/// Moves the spans of `result` on by so many tokens.
+void shift_spans(SearchResult& result, int tokens, const ActionSpace& actions) {
+  for (Walk& walk : result.walks) {
+    for (Action& action : walk.actions) {
+      if (const ActionKind kind = actions.kind(action); kind == ActionKind::start) {
+        action = actions.start(actions.token(action) + tokens);
+      } else if (kind == ActionKind::end) {
+        action = actions.end(actions.token(action) + tokens);
+      }
+    }
+  }
 }
 
 /// A result for each of `pieces`, at its place.
@@ -87,39 +148,31 @@ std::vector<PreparedRequests> cut_into_batches(std::span<const PreparedRequest*>
 
 std::vector<Found> search_batch(PreparedRequests batch, const BoundaryTagger* boundaries,
                                 const Searcher& searcher, const SearchOptions& options) {
-  const std::vector<SegmentLattice> lattices = segment(batch, boundaries);
   std::vector<Found> found(batch.size());
-  // A deque keeps the addresses that `pieces` hold.
-  std::deque<Utterance> parts;
-  std::deque<SpanTable> tables;
-  std::vector<Piece> pieces;
+  PieceStore store;
+  std::vector<Piece> wholes;
   for (std::size_t row = 0; row < batch.size(); ++row) {
-    const auto& [place, settings, overlay, text] = *batch[row];
-    const Scope& scope = settings->scope();
-    const SpanTable* wider =
-        scope.support ? &tables.emplace_back(scope.support->rules().match(text, overlay)) : nullptr;
-    const SpanTable& allowed = found[row].spans = scope.choice.rules().match(text, overlay, wider);
-    const SpanTable& supported = wider != nullptr ? *wider : allowed;
-    for (const auto& [span, score] : lattices[row].segments) {
-      Piece& piece = pieces.emplace_back(&scope, &text, &allowed, &supported, pieces.size());
-      if (span != TokenSpan{0, text.size() - 1}) {
-        piece.utterance = &parts.emplace_back(text.part(span));
-        piece.allowed = &tables.emplace_back(allowed.part(span));
-        piece.supported =
-            scope.support ? &tables.emplace_back(supported.part(span)) : piece.allowed;
-      }
+    wholes.push_back(store.whole(*batch[row], found[row]));
+  }
+  const std::vector<Cuts> cuts = find_cuts(wholes, boundaries, store);
+  std::vector<Piece> pieces;
+  for (const auto& [undressed, shift, lattice] : cuts) {
+    for (const auto& [span, score] : lattice.segments) {
+      const std::size_t place = pieces.size();
+      pieces.emplace_back(store.part(undressed, span)).place = place;
     }
   }
   std::vector<SearchResult> results = search_pieces(std::move(pieces), searcher, options);
-  for (std::size_t row = 0, first = 0; row < batch.size(); ++row) {
-    const RequestSettings& settings = *batch[row]->settings;
-    const std::span own = std::span(results).subspan(first, lattices[row].segments.size());
-    found[row].result =
-        options.constrained
-            ? join_walks(lattices[row], own, settings.scope().choice.automaton(found[row].spans),
-                         options, settings.max_intents())
-            : std::move(own.front());
+  for (std::size_t row = 0, first = 0; const auto& [undressed, shift, lattice] : cuts) {
+    const std::span own = std::span(results).subspan(first, lattice.segments.size());
+    const Automaton automaton = undressed.scope->choice.automaton(*undressed.allowed);
+    SearchResult& result = found[row].result;
+    result = options.constrained ? join_walks(lattice, own, automaton, options,
+                                              batch[row]->settings->max_intents())
+                                 : std::move(own.front());
+    shift_spans(result, shift, automaton.grammar.actions);
     first += own.size();
+    ++row;
   }
   return found;
 }

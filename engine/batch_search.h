@@ -32,8 +32,9 @@ struct Found {
   SearchResult result = {};
 };
 
-/// Searches each likely segment of each request by itself, and joins the results. Where
-/// `boundaries` is null, as it must be for an unconstrained search, utterances stay whole.
+/// Sets each request's dressing aside, searches each likely segment of the rest by itself, and joins
+/// the results. Where `boundaries` is null, as it must be for an unconstrained search, utterances
+/// stay whole.
 std::vector<Found> search_batch(PreparedRequests batch, const BoundaryTagger* boundaries,
                                 const Searcher& searcher, const SearchOptions& options);
 

@@ -111,7 +111,7 @@ Engine::Engine(const ModelInfo& info, const StoredTensors& weights, const Parser
     const StoredTensors own = take_boundary_weights(rest);
     const bool tuned = options.backend == Backend::tuned && placement.accelerator == nullptr;
     boundaries_ = std::make_shared<BoundaryTagger>(
-        info, view_weights(own, tuned ? cpu_precision(options) : Precision::fp32));
+        info, own, tuned ? cpu_precision(options) : Precision::fp32);
   }
   devices_ = std::make_shared<Devices>(info, rest, options, std::move(placement));
 }

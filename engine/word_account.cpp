@@ -17,12 +17,6 @@ bool is_punctuation(std::string_view token) {
   return u_ispunct(next_code_point(token, at));
 }
 
-bool is_matched(int token, const SpanTable& spans) {
-  return std::ranges::any_of(spans.matches, [&](const Match& match) {
-    return match.first <= token && token <= match.last;
-  });
-}
-
 }  // namespace
 
 WordAccountant::WordAccountant(const ModelInfo& info) {
@@ -128,7 +122,7 @@ Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
     }
     const bool is_new = entry == nullptr || !entry->is_in_vocabulary;
     doubts[number(Doubt::unexplained_word)] += is_new && !is_punctuation(word);
-    doubts[number(Doubt::unused_value)] += is_matched(token, spans);
+    doubts[number(Doubt::unused_value)] += spans.has_match_at(token);
     const Entry* own = entry != nullptr && entry->intents.empty() && entry->similar != nullptr
                            ? entry->similar
                            : entry;
@@ -183,7 +177,7 @@ WordAccount WordAccountant::account(std::span<const Clause> clauses, const Gramm
     if (asks_for(entry, clauses) || is_punctuation(word) ||
         is_in_phrase(utterance, token, &Entry::is_neutral)) {
       roles[token] = Role::explained;
-    } else if (entry != nullptr && asks_for(entry->similar, clauses) && !is_matched(token, spans)) {
+    } else if (entry != nullptr && asks_for(entry->similar, clauses) && !spans.has_match_at(token)) {
       roles[token] = Role::explained;
       ++doubts[number(Doubt::similar_word)];
     } else {
@@ -220,7 +214,7 @@ void WordAccountant::account_for_the_rest(const Utterance& utterance, const Span
       continue;
     }
     const Entry* entry = find(utterance.folded({token, token}));
-    const bool is_value = is_matched(token, spans);
+    const bool is_value = spans.has_match_at(token);
     const bool is_of_a_request =
         entry != nullptr && (entry->is_of_values || !entry->intents.empty());
     if ((token < last_repair || token > first_denial) && (is_value || is_of_a_request)) {

@@ -52,6 +52,11 @@ std::vector<ValueId> SpanTable::entries_of(const Match& match) const {
   return all;
 }
 
+bool SpanTable::has_match_at(int token) const {
+  return std::ranges::any_of(
+      matches, [&](const Match& match) { return match.first <= token && token <= match.last; });
+}
+
 SpanTable SpanTable::part(TokenSpan span) const {
   SpanTable part{{tokens.begin() + span.first, tokens.begin() + span.last + 1}, {}, {}};
   part.rules.reserve(rules.size());

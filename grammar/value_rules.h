@@ -42,6 +42,9 @@ struct SpanTable {
             static_cast<int>(matches.size())};
   }
 
+  /// Whether any rule's match has that token.
+  bool has_match_at(int token) const;
+
   /// What a search needs of the tokens of `span`, as if they were the whole utterance.
   SpanTable part(TokenSpan span) const;
 

@@ -52,6 +52,13 @@ constexpr bool is_generated_speech(RowSource source) {
   return source >= RowSource::shared_verb;
 }
 
+/// How many words at each end of a row only address the listener: "hey Sam, ... please". Its
+/// closing punctuation says nothing either.
+struct Dressing {
+  int before = 0;
+  int after = 0;
+};
+
 /// An utterance and what it means.
 struct Record {
   std::string input;
@@ -74,6 +81,8 @@ struct Record {
   /// Its writer left out the domains of some intents, for an ontology to supply.
   bool leaves_domains_open = false;
   RowSource source = RowSource::data;
+  /// Known only for a row that training has dressed.
+  std::optional<Dressing> dressing = std::nullopt;
 };
 
 /// Something about a row or a file that its owner should hear of.

@@ -30,12 +30,13 @@ class BoundaryLearner {
   struct Network : torch::nn::Module {
     Network(const BoundaryLayout& layout, torch::Device device);
 
-    /// `rows` is [B, n, features] and `lengths` [B]. Gives the tags' logits, [B, n, tags].
+    /// `rows` is [B, n, features] and `lengths` [B]. Gives the BiLSTM's states, [B, n, 2 width].
     torch::Tensor forward(const torch::Tensor& rows, const torch::Tensor& lengths);
 
     torch::nn::Embedding embedding;
     layers::BiLstm lstm;
     layers::Linear output;
+    layers::Linear dressing;
   };
 
   /// `examples` are in order of length.

@@ -82,6 +82,9 @@ JoinedRow BoundaryRows::draw(std::mt19937_64& random) const {
     text.add_verbatim(text_at(row.input, {0, unclosed_length(row)}));
     text.add(' ' + tail_of(pick(singles_, random)->input, random));
     row.input = text.text();
+    if (row.dressing) {
+      row.dressing->after = 0;
+    }
   }
   const Offsets whole{0, count_code_points(row.input)};
   return {std::move(row), {whole}};

@@ -181,9 +181,10 @@ Epoch TrainingData::draw_epoch(std::mt19937_64& random) {
   for (const std::size_t row : turns_) {
     Record changed = varied(records_[row], random);
     const bool same = changed.input == records_[row].input && changed.lists == records_[row].lists;
+    const std::optional<Dressing> dressing = same ? changed.dressing : std::nullopt;
     if (same || !add(std::move(changed), epoch)) {
       epoch.examples.push_back(examples_[row]);
-      epoch.rows.push_back(records_[row]);
+      epoch.rows.emplace_back(records_[row]).dressing = dressing;
     }
   }
   if (templates_) {
@@ -252,7 +253,9 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch,
       }
       std::vector<int> counts = counts_of(utterance);
       std::vector<BoundaryTag> tags = boundary_tags(utterance, parts);
-      examples.push_back({std::move(utterance), std::move(counts), std::move(tags)});
+      const TokenSpan core =
+          utterance.covering(undressed(row)).value_or(TokenSpan{0, utterance.size() - 1});
+      examples.push_back({std::move(utterance), std::move(counts), std::move(tags), core});
     } catch (const InputError&) {
       continue;  // A join can pass the limit on an utterance's length.
     }

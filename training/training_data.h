@@ -27,6 +27,8 @@ struct BoundaryExample {
   /// As an Example has them.
   std::vector<int> counts;
   std::vector<BoundaryTag> tags;
+  /// Its tokens, less the dressing at each end.
+  TokenSpan undressed;
 };
 
 /// Every labelled example, varied afresh, and all the synthetic ones. Its parts point into each

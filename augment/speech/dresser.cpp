@@ -84,18 +84,57 @@ Record Dresser::dress(Record row, const AugmentConfig& config, std::mt19937_64& 
   if (is_due(with_courtesy)) {
     reword(row, "courtesy", random);
   }
+  row.dressing = politeness_of(row);
   if (is_due(with_call)) {
-    reword(row, "call", random);
+    call_out(row, random);
   }
   close(row, random);
   return row;
 }
 
-bool Dresser::reword(Record& row, std::string_view rule, std::mt19937_64& random) {
+Dressing Dresser::politeness_of(const Record& row) const {
+  const Sentence sentence(row);
+  WordRange rest{0, sentence.size()};
+  // "No thanks" and "hello there" may be requests of their own, and not ways to say a shorter one.
+  const auto is_spare = [&](WordRange words) {
+    return words.size() > 0 && rest.size() - words.size() > 1 &&
+           !has_slot_at(row.frame, sentence.offsets(words)) &&
+           !requests_.contains(key_of(sentence[words]));
+  };
+  const Lexicon& lexicon = real_.lexicon();
+  const auto opening = [&] {
+    return WordRange{rest.first, rest.first + lexicon.salutation.at_start_of(sentence[rest])};
+  };
+  const auto closing = [&] {
+    return WordRange{rest.past - lexicon.sign_off.at_end_of(sentence[rest]), rest.past};
+  };
+  while (is_spare(opening())) {
+    rest.first = opening().past;
+  }
+  while (is_spare(closing())) {
+    rest.past = closing().first;
+  }
+  return {rest.first, sentence.size() - rest.past};
+}
+
+void Dresser::call_out(Record& row, std::mt19937_64& random) {
+  const std::optional<Placements> placed = reword(row, "call", random);
+  if (!placed || !placed->contains("request") || !row.dressing) {
+    return;
+  }
+  const Offsets request = placed->at("request");
+  for (const SpokenWord& word : spoken_words(row.input)) {
+    row.dressing->before += word.offsets.end <= request.start ? 1 : 0;
+    row.dressing->after += word.offsets.start >= request.end ? 1 : 0;
+  }
+}
+
+std::optional<Placements> Dresser::reword(Record& row, std::string_view rule,
+                                          std::mt19937_64& random) {
   const Template* wording = real_.phrases().find(rule);
   const Sentence plain(row);
   if (wording == nullptr || plain.size() == 0) {
-    return false;
+    return std::nullopt;
   }
   Plan plan = {in_words(plain, true)};
   if (const int cut = 1 + static_cast<int>(random() % plain.size()); plain.can_cut(cut)) {
@@ -108,11 +147,11 @@ bool Dresser::reword(Record& row, std::string_view rule, std::mt19937_64& random
   std::optional<SyntheticRow> made = realize(
       plan, *wording, real_.lexicon(), rule == "call" ? any_name : real_.things(random), random);
   if (!made || changes_meaning(plain, *made, rule)) {
-    return false;
+    return std::nullopt;
   }
   row.input = std::move(made->record.input);
   row.frame = std::move(made->record.frame);
-  return true;
+  return std::move(made->placements);
 }
 
 bool Dresser::changes_meaning(const Sentence& plain, const SyntheticRow& made,
@@ -152,6 +191,16 @@ void Dresser::close(Record& row, std::mt19937_64& random) const {
                 (chance(0.5, random) ? pick(closing_marks_, random)
                                      : real_.phrases().say("closing_mark", random));
   }
+}
+
+Offsets undressed(const Record& row) {
+  const std::vector<SpokenWord> words = spoken_words(row.input);
+  if (!row.dressing || row.dressing->before + row.dressing->after >= std::ssize(words)) {
+    return {0, count_code_points(row.input)};
+  }
+  const int end = words[words.size() - 1 - row.dressing->after].offsets.end;
+  return {words[row.dressing->before].offsets.start,
+          unclosed_length({text_at(row.input, {0, end}), row.frame})};
 }
 
 }  // namespace espalier

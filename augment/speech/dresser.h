@@ -20,12 +20,16 @@ class Dresser {
   /// `real` is made of `located`, and must outlive it.
   Dresser(const std::vector<Record>& located, RealRows& real);
 
+  /// The result knows its `dressing`, unless its closing marks tell it from another row.
   Record dress(Record row, const AugmentConfig& config, std::mt19937_64& random);
 
  private:
-  /// Rewords `row` by a rule of the phrases, unless that would change its meaning. Returns whether
-  /// it did.
-  bool reword(Record& row, std::string_view rule, std::mt19937_64& random);
+  /// Rewords `row` by a rule of the phrases, unless that would change its meaning. Returns where
+  /// its parts went, if it did.
+  std::optional<Placements> reword(Record& row, std::string_view rule, std::mt19937_64& random);
+  /// The salutations and sign-offs at the ends of `row`, whoever put them there.
+  Dressing politeness_of(const Record& row) const;
+  void call_out(Record& row, std::mt19937_64& random);
   bool changes_meaning(const Sentence& plain, const SyntheticRow& made, std::string_view rule);
   void lead_in(Record& row, std::mt19937_64& random) const;
   void close(Record& row, std::mt19937_64& random) const;
@@ -40,5 +44,8 @@ class Dresser {
   /// The keys of rows that differ in their labels, and otherwise only in their closing marks.
   std::set<std::string> told_by_marks_;
 };
+
+/// The code points of `row` that are not its dressing.
+Offsets undressed(const Record& row);
 
 }  // namespace espalier

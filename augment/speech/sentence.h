@@ -55,6 +55,7 @@ struct Lexicon {
   /// They must outlive it.
   const Phrases& phrases;
   WordList lead_in{phrases, "lead_in"};
+  WordList salutation{phrases, "salutation"};
   WordList sign_off{phrases, "sign_off"};
   WordList question_start{phrases, "question_start"};
   WordList question_end{phrases, "question_end"};

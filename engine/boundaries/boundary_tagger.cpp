@@ -36,16 +36,23 @@ StoredTensors take_boundary_weights(StoredTensors& weights) {
   return taken;
 }
 
-BoundaryTagger::BoundaryTagger(const ModelInfo& info, const native::Weights& weights)
+BoundaryTagger::BoundaryTagger(const ModelInfo& info, const StoredTensors& weights,
+                               Precision precision)
+    : BoundaryTagger(info, view_weights(weights, precision), weights.contains("dressing.weight")) {}
+
+BoundaryTagger::BoundaryTagger(const ModelInfo& info, const native::Weights& weights,
+                               bool knows_dressing)
     : layout_(info),
       embedding_(weights / "embedding", layout_.rows(), layout_.width),
       lstm_(weights / "lstm", layout_.width, 2 * layout_.width),
       output_(weights / "output", 2 * layout_.width, boundary_tag_count) {
+  if (knows_dressing) {
+    dressing_.emplace(weights / "dressing", 2 * layout_.width, 1);
+  }
   weights.check_all_read();
 }
 
-std::vector<BoundaryScores> BoundaryTagger::score(
-    std::span<const Utterance* const> utterances) const {
+TaggedTokens BoundaryTagger::score(std::span<const Utterance* const> utterances) const {
   constexpr int bag_size = BoundaryLayout::features_per_token;
   std::vector<int> ids;
   std::vector<native::Segment> texts;
@@ -55,16 +62,23 @@ std::vector<BoundaryScores> BoundaryTagger::score(
       std::ranges::copy(layout_.features(*utterance, token), std::back_inserter(ids));
     }
   }
-  const native::Tensor logits = output_(lstm_(embedding_(ids, bag_size), texts));
+  const native::Tensor states = lstm_(embedding_(ids, bag_size), texts);
+  const native::Tensor logits = output_(states);
   if (!cpu::all_finite(logits)) {
     throw ModelError("the boundary tagger's scores are not finite numbers");
   }
-  std::vector<BoundaryScores> scores(logits.rows);
+  TaggedTokens tagged{std::vector<BoundaryScores>(logits.rows)};
   for (int token = 0; token < logits.rows; ++token) {
-    std::ranges::copy(logits[token], scores[token].begin());
-    cpu::log_softmax(scores[token]);
+    std::ranges::copy(logits[token], tagged.boundaries[token].begin());
+    cpu::log_softmax(tagged.boundaries[token]);
   }
-  return scores;
+  if (dressing_) {
+    const native::Tensor odds = (*dressing_)(states);
+    for (int token = 0; token < odds.rows; ++token) {
+      tagged.dressing.push_back(odds[token][0]);
+    }
+  }
+  return tagged;
 }
 
 }  // namespace espalier

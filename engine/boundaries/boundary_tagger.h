@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,13 @@ inline constexpr int boundary_tag_count = 3;
 
 /// One token's log-probability for each BoundaryTag.
 using BoundaryScores = std::array<float, boundary_tag_count>;
+
+/// What the boundary tagger makes of each token of some utterances, in turn.
+struct TaggedTokens {
+  std::vector<BoundaryScores> boundaries;
+  /// The log-odds that it is dressing. Empty if the tagger has not learnt that.
+  std::vector<float> dressing = {};
+};
 
 /// The boundary tagger's input and sizes, which training and parsing share. Stored models depend on
 /// all of them.
@@ -49,21 +57,23 @@ struct BoundaryLayout {
 /// Takes the boundary tagger's weights out of `weights`, and gives them without their prefix.
 StoredTensors take_boundary_weights(StoredTensors& weights);
 
-/// A small BiLSTM that finds where one request ends and the next begins. It serves every encoder
-/// and back end, and always runs on the CPU. Threads may share one.
+/// A small BiLSTM that finds where one request ends and the next begins, and the dressing around
+/// them. It serves every encoder and back end, and always runs on the CPU. Threads may share one.
 class BoundaryTagger {
  public:
   /// Throws ModelError if `weights` are not those of a tagger for the words of `info`.
-  BoundaryTagger(const ModelInfo& info, const native::Weights& weights);
+  BoundaryTagger(const ModelInfo& info, const StoredTensors& weights, Precision precision);
 
-  /// For each token of each of `utterances` in turn.
-  std::vector<BoundaryScores> score(std::span<const Utterance* const> utterances) const;
+  TaggedTokens score(std::span<const Utterance* const> utterances) const;
 
  private:
+  BoundaryTagger(const ModelInfo& info, const native::Weights& weights, bool knows_dressing);
+
   BoundaryLayout layout_;
   native::Embedding embedding_;
   native::BiLstm lstm_;
   native::Linear output_;
+  std::optional<native::Linear> dressing_;
 };
 
 }  // namespace espalier

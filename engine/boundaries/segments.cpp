@@ -16,6 +16,9 @@ constexpr double chain_margin = 3;
 /// The most tokens to parse for each token of an utterance.
 constexpr int most_passes = 3;
 
+/// The log-odds above which a token is taken for dressing: 9 to 1. Below it, the parser decides.
+constexpr float surely_dressing = 2.2F;
+
 constexpr double no_chain = -std::numeric_limits<double>::infinity();
 
 /// Viterbi's algorithm in both directions, which gives the best chain through any segment.
@@ -110,6 +113,22 @@ std::set<TokenSpan> spans_of(std::span<const BoundaryTag> tags) {
 }
 
 }  // namespace
+
+TokenSpan without_dressing(const Utterance& utterance, std::span<const float> dressing,
+                           const SpanTable& spans) {
+  const auto is_dressing = [&](int token) {
+    return dressing[token] > surely_dressing && !spans.has_match_at(token);
+  };
+  const TokenSpan whole{0, utterance.size() - 1};
+  TokenSpan rest = whole;
+  while (rest.first <= rest.last && is_dressing(rest.first)) {
+    ++rest.first;
+  }
+  while (rest.first <= rest.last && is_dressing(rest.last)) {
+    --rest.last;
+  }
+  return rest.first <= rest.last && utterance.can_span(rest) ? rest : whole;
+}
 
 SegmentLattice uncut(const Utterance& utterance) {
   return {{{{0, utterance.size() - 1}}}, std::vector<double>(utterance.size() + 1)};

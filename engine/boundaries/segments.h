@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/boundaries/boundary_tagger.h"
+#include "grammar/value_rules.h"
 
 namespace espalier {
 
@@ -26,6 +27,11 @@ struct SegmentLattice {
   /// The score for all the tokens from `first` up to `past` to be connectives.
   double gap(int first, int past) const { return connectives[past] - connectives[first]; }
 };
+
+/// The tokens of `utterance` without those at each end that are surely dressing, and that no rule
+/// matches. `dressing` has each token's log-odds.
+TokenSpan without_dressing(const Utterance& utterance, std::span<const float> dressing,
+                           const SpanTable& spans);
 
 /// The lattice that leaves `utterance` whole.
 SegmentLattice uncut(const Utterance& utterance);
