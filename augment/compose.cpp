@@ -68,6 +68,7 @@ JoinedRow Composer::join(Style style, std::mt19937_64& random, const Record* ope
       joined.record.dressing->after = part.dressing.value_or(Dressing()).after;
     }
     joined.parts.push_back({start, start + length});
+    joined.intent_counts.push_back(static_cast<int>(part.frame.intent_count()));
     append_part(part, start, joined.record);
     if (left > 1) {
       text.add(' ' + phrases_.say(plain ? "connective" : "any_connective", random, any_word) + ' ');

@@ -15,6 +15,8 @@ struct JoinedRow {
   Record record;
   /// Each part's code points, without its closing punctuation.
   std::vector<Offsets> parts;
+  /// How many of the frame's intents each part has.
+  std::vector<int> intent_counts = {};
 };
 
 /// Joins rows into utterances of several requests.

@@ -109,4 +109,12 @@ bool is_free(const Frame& frame, Offsets span) {
   });
 }
 
+void add_slot(Slot slot, Offsets offsets, Record& row) {
+  slot.offsets = offsets;
+  (slot.raw ? *slot.raw : slot.value) = text_at(row.input, offsets);
+  Intent& intent = row.frame.domains.back().intents.back();
+  std::erase(intent.missing, slot.name);
+  intent.slots.push_back(std::move(slot));
+}
+
 }  // namespace espalier

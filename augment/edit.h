@@ -40,4 +40,7 @@ int unclosed_length(const Record& record);
 /// Whether no slot has an edge inside `span`.
 bool is_free(const Frame& frame, Offsets span);
 
+/// Gives the last intent of `row` that slot, with the words at `offsets`.
+void add_slot(Slot slot, Offsets offsets, Record& row);
+
 }  // namespace espalier

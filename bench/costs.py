@@ -8,8 +8,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+from ct2 import actions
 from encoders import ENCODERS
-from peer import actions
 from program import (
     BUILD,
     PROGRAM,

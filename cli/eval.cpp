@@ -71,7 +71,7 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_option("--predictions", flags.predictions,
                   "Score these records or tool calls, one for each gold row, rather than a model")
       ->excludes("--model", "--beam", "--prune", "--only", "--min-confidence", "--max-steps",
-                 "--max-intents", "--backend", "--precision")
+                 "--max-intents", "--no-early-exit", "--backend", "--precision")
       ->type_name("FILE");
   command
       .add_flag("--unconstrained", flags.unconstrained,

@@ -132,6 +132,8 @@ void ParserFlags::declare(CLI::App& command) {
                   "Drop a hypothesis less likely than this share of the best; 0 keeps all")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();
+  command.add_flag("!--no-early-exit", options.early_exit,
+                   "Search every request, even one whose first draft is sure");
   command.add_option("--only", options.only, "Allow only these domains and intents")
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -90,13 +90,13 @@ std::string print(const InputRow& row, const Outcome& outcome, OutputFormat form
   const bool is_json = format == OutputFormat::jsonl || format == OutputFormat::tools;
   if (const std::optional<InputError> error = error_of(outcome, format)) {
     return is_json
-               ? print_json(result_record(row, *error)) + '\n'
+               ? result_record(row, *error) + '\n'
                : fmt::format("error: {}:{}: {}\n", printable(row.source), row.line, error->what());
   }
   const auto& parse = std::get<Parse>(outcome);
   if (is_json) {
-    return print_json(calls ? calls->write(parse.frame, row.request.options.lists)
-                            : result_record(row, outcome, n_best)) +
+    return (calls ? print_json(calls->write(parse.frame, row.request.options.lists))
+                  : result_record(row, outcome, n_best)) +
            '\n';
   }
   return format == OutputFormat::tree ? draw_tree(row.request.text, parse)

@@ -32,13 +32,19 @@ void declare_resolve(CLI::App& command, ResolveFlags& flags) {
   add_now_flag(command, flags.now);
 }
 
-Json answer_line(const InputRow& row, const ResolveFlags& flags, Report& report) try {
+std::string answer_line(const InputRow& row, const ResolveFlags& flags, Report& report) try {
   if (row.error) {
     throw InputError(*row.error);
   }
   const std::optional<Resolved> resolved =
       resolve(row.request.text, flags.type, flags.language, flags.now);
-  return {{"input", row.request.text}, {"resolved", resolved ? write_resolved(*resolved) : Json()}};
+  JsonWriter json;
+  json.object([&] {
+    json.key("input").string(row.request.text);
+    json.key("resolved");
+    resolved ? write_resolved(*resolved, json) : json.value(nullptr);
+  });
+  return std::move(json).take();
 } catch (const InputError& error) {
   report.add({Problem::Severity::error, row.place(), error.what()});
   return result_record(row, error);
@@ -56,7 +62,7 @@ void run_resolve(const ResolveFlags& flags, Invocation& invocation) {
   const auto answer_all = [&](const std::vector<InputRow>& rows) {
     std::string lines;
     for (const InputRow& row : rows) {
-      lines += print_json(answer_line(row, flags, invocation.report)) + '\n';
+      lines += answer_line(row, flags, invocation.report) + '\n';
     }
     out.write(lines);
     return !rows.empty();

@@ -54,10 +54,11 @@ ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, con
   return {hypothesis.prefix.score + gain + penalty, stop, blocked > probability};
 }
 
-/// Whether `candidate` is too far behind `leader`, the best of its step, to be worth going on with.
-ESPALIER_HOST_DEVICE inline bool is_pruned(const Candidate& candidate, float leader,
-                                           const SearchOptions& options) {
-  return candidate.score < leader - options.margin;
+/// The score below which a step's candidate is not worth going on with. `best` are so many of
+/// them, in order. Each of the `n_best` places is contested as the first is.
+ESPALIER_HOST_DEVICE inline float pruning_floor(const Candidate* best, int count,
+                                                const SearchOptions& options) {
+  return count < options.n_best ? impossible : best[options.n_best - 1].score - options.margin;
 }
 
 struct Finished {

@@ -168,6 +168,7 @@ class BeamSearch {
   void advance(int utterance) {
     const NBestList finished = n_best_list(utterance);
     const Automaton& choice = utterances_[utterance].choice;
+    const float least = pruning_floor(best_.data(), static_cast<int>(best_.size()), options_);
     for (const Candidate& candidate : best_) {
       if (candidate.score <= finished.floor()) {
         break;
@@ -175,7 +176,7 @@ class BeamSearch {
       const State& before = live_[candidate.link.parent - first_link_].state;
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, before.hash});
-      } else if (!is_pruned(candidate, best_.front().score, options_)) {
+      } else if (candidate.score >= least) {
         next_.push_back({{candidate, choice.advance(before, candidate.link.action)}, utterance});
       }
     }

@@ -15,7 +15,8 @@ struct SearchOptions {
   int max_steps = 1024;
   /// Never positive. It is added to the empty frame's rank, and not to its probability.
   float stop_penalty = 0;
-  /// An unfinished candidate is dropped if it ranks further than this below the best of its step.
+  /// An unfinished candidate is dropped if it ranks further than this below the `n_best`th of its
+  /// step.
   float margin = -impossible;
   /// If not, a result is one walk of the model's first choices. It may spell an invalid frame, and
   /// its probabilities mean nothing.
@@ -55,6 +56,8 @@ struct SearchResult {
   double empty_probability = 0;
   /// The device had no room even for this utterance alone, so there is no walk.
   bool out_of_memory = false;
+  /// Its walk was drafted by the first stage, and nothing was searched.
+  bool drafted = false;
 };
 
 /// A beam search for each utterance, all in lockstep. A beam of 1 is greedy. Ties go to the lower

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/boundaries/boundary_tagger.h"
+#include "engine/first_stage.h"
 #include "engine/request_settings.h"
 #include "engine/searcher.h"
 
@@ -32,10 +32,9 @@ struct Found {
   SearchResult result = {};
 };
 
-/// Sets each request's dressing aside, searches each likely segment of the rest by itself, and joins
-/// the results. Where `boundaries` is null, as it must be for an unconstrained search, utterances
-/// stay whole.
-std::vector<Found> search_batch(PreparedRequests batch, const BoundaryTagger* boundaries,
+/// Searches each segment that `first_stage` leaves by itself, and joins the results. Where it is
+/// null, as it must be for an unconstrained search, utterances stay whole.
+std::vector<Found> search_batch(PreparedRequests batch, const FirstStage* first_stage,
                                 const Searcher& searcher, const SearchOptions& options);
 
 }  // namespace espalier

@@ -105,13 +105,15 @@ Engine::Engine(const ModelInfo& info, const StoredTensors& weights, const Parser
     : settings_(info, options),
       ontology_(std::make_shared<LazyOntology>()),
       tokenizer_(std::make_shared<Tokenizer>(info.make_tokenizer())),
-      readout_(std::make_shared<Readout>(info)) {
+      accountant_(std::make_shared<WordAccountant>(info)),
+      readout_(std::make_shared<Readout>(info, accountant_)) {
   StoredTensors rest = weights;
   if (info.has_boundary_tagger()) {
     const StoredTensors own = take_boundary_weights(rest);
-    const bool tuned = options.backend == Backend::tuned && placement.accelerator == nullptr;
-    boundaries_ = std::make_shared<BoundaryTagger>(
-        info, own, tuned ? cpu_precision(options) : Precision::fp32);
+    const bool tuned = options.backend == Backend::tuned;
+    first_stage_ =
+        std::make_shared<FirstStage>(info, own, tuned ? cpu_precision(options) : Precision::fp32,
+                                     options.early_exit, accountant_);
   }
   devices_ = std::make_shared<Devices>(info, rest, options, std::move(placement));
 }
@@ -162,9 +164,9 @@ std::vector<std::variant<Answer, InputError>> Engine::answer(std::span<const Req
   const auto answer_batch = [&](PreparedRequests batch, const Searcher& searcher) {
     SearchOptions options = batch.front()->settings->search();
     options.constrained = constrained;
-    const BoundaryTagger* boundaries = constrained ? boundaries_.get() : nullptr;
+    const FirstStage* first_stage = constrained ? first_stage_.get() : nullptr;
     for (auto next = batch.begin();
-         const Found& found : search_batch(batch, boundaries, searcher, options)) {
+         const Found& found : search_batch(batch, first_stage, searcher, options)) {
       const PreparedRequest& request = **next++;
       if (found.result.out_of_memory) {
         outcomes[request.place] =

@@ -70,9 +70,10 @@ class Engine {
   RequestSettings settings_;
   std::shared_ptr<LazyOntology> ontology_;
   std::shared_ptr<const Tokenizer> tokenizer_;
+  std::shared_ptr<const WordAccountant> accountant_;
   std::shared_ptr<const Readout> readout_;
   /// Null if the model has none.
-  std::shared_ptr<const BoundaryTagger> boundaries_;
+  std::shared_ptr<const FirstStage> first_stage_;
   std::shared_ptr<Devices> devices_;
 };
 

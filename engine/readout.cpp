@@ -8,9 +8,9 @@
 namespace espalier {
 namespace {
 
-Frame frame_in(const Walk& walk, const PreparedRequest& request, const Found& found,
+Frame frame_in(std::span<const Clause> clauses, const PreparedRequest& request, const Found& found,
                const Now& clock) {
-  return frame_of(walk.actions, request.settings->scope().choice, request.utterance, found.spans,
+  return frame_of(clauses, request.settings->scope().choice, request.utterance, found.spans,
                   request.settings->now().value_or(clock));
 }
 
@@ -32,7 +32,8 @@ void share_among_candidates(Reading& reading) {
 FirstChoice read_first_choice(const PreparedRequest& request, const Found& found,
                               const Now& clock) {
   const Walk& walk = found.result.walks.front();
-  Frame frame = frame_in(walk, request, found, clock);
+  const ActionSpace& actions = request.settings->scope().choice.inventory().actions();
+  Frame frame = frame_in(clauses_of(walk.actions, actions), request, found, clock);
   int index = 0;
   for_each_intent(frame, [&](const Domain& /*domain*/, Intent& intent) {
     if (index++ == walk.placeholder) {
@@ -42,15 +43,21 @@ FirstChoice read_first_choice(const PreparedRequest& request, const Found& found
   return {std::move(frame), walk.malformed};
 }
 
+Readout::Readout(const ModelInfo& info, std::shared_ptr<const WordAccountant> accountant)
+    : of_searches_(info.calibrations),
+      of_drafts_(info.early_exit.value_or(EarlyExit()).calibrations),
+      accountant_(std::move(accountant)) {}
+
 RawReading Readout::read(const Walk& walk, const PreparedRequest& request, const Found& found,
                          const Now& clock) const {
   const Grammar& grammar = request.settings->scope().choice;
+  const std::vector<Clause> clauses = clauses_of(walk.actions, grammar.inventory().actions());
   auto [unexplained, doubts] =
-      accountant_.account(clauses_of(walk.actions, grammar.inventory().actions()), grammar,
-                          request.utterance, found.spans);
-  RawReading raw{{frame_in(walk, request, found, clock), walk.probability, walk.truncated,
+      accountant_->account(clauses, grammar, request.utterance, found.spans);
+  RawReading raw{{frame_in(clauses, request, found, clock), walk.probability, walk.truncated,
                   std::move(unexplained)},
-                 doubts};
+                 doubts,
+                 found.result.drafted};
   auto of_intent = walk.intent_probabilities.begin();
   auto of_slot = walk.slot_probabilities.begin();
   for_each_intent(raw.reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
@@ -64,17 +71,18 @@ RawReading Readout::read(const Walk& walk, const PreparedRequest& request, const
 
 Reading Readout::calibrated(RawReading raw, double most) const {
   Reading& reading = raw.reading;
+  const Calibrations& calibrations = raw.drafted ? of_drafts_ : of_searches_;
   const Calibration& of_frame =
-      reading.frame.empty() ? calibrations_.empty_frames : calibrations_.frames;
+      reading.frame.empty() ? of_searches_.empty_frames : calibrations.frames;
   reading.confidence = std::min(of_frame(reading.confidence, raw.doubts), most);
   // An intent is right whenever its frame is, and a slot whenever its intent is.
   for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
     const double of_intent = std::max(
-        calibrations_.intents(intent.confidence.value_or(0), raw.doubts), reading.confidence);
+        calibrations.intents(intent.confidence.value_or(0), raw.doubts), reading.confidence);
     intent.confidence = of_intent;
     for (Slot& slot : intent.slots) {
       slot.confidence =
-          std::max(calibrations_.slots(slot.confidence.value_or(0), raw.doubts), of_intent);
+          std::max(calibrations.slots(slot.confidence.value_or(0), raw.doubts), of_intent);
     }
   });
   return std::move(reading);

@@ -21,12 +21,14 @@ FirstChoice read_first_choice(const PreparedRequest& request, const Found& found
 struct RawReading {
   Reading reading;
   Doubts doubts = {};
+  /// As its SearchResult was.
+  bool drafted = false;
 };
 
 /// Reads out frames, accounts for their words, and calibrates their confidences.
 class Readout {
  public:
-  explicit Readout(const ModelInfo& info) : calibrations_(info.calibrations), accountant_(info) {}
+  Readout(const ModelInfo& info, std::shared_ptr<const WordAccountant> accountant);
 
   Parse parse(const PreparedRequest& request, const Found& found, const Now& clock) const;
 
@@ -37,8 +39,9 @@ class Readout {
   /// It claims no more than `most`.
   Reading calibrated(RawReading raw, double most) const;
 
-  Calibrations calibrations_;
-  WordAccountant accountant_;
+  Calibrations of_searches_;
+  Calibrations of_drafts_;
+  std::shared_ptr<const WordAccountant> accountant_;
 };
 
 }  // namespace espalier

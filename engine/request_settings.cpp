@@ -67,7 +67,7 @@ void RequestSettings::settle(int n_best) {
   within("the limit on intents", max_intents_, 1, Limits::intents_per_frame);
   search_.n_best = within("n-best", n_best, 1, Limits::beam);
   search_.beam = std::max(within("the beam", beam_, 1, Limits::beam), n_best);
-  search_.margin = n_best == 1 ? -static_cast<float>(std::log(prune_)) : -impossible;
+  search_.margin = -static_cast<float>(std::log(prune_));
 }
 
 double RequestSettings::min_confidence() const {

@@ -17,6 +17,23 @@ bool is_punctuation(std::string_view token) {
   return u_ispunct(next_code_point(token, at));
 }
 
+/// How many values of `clause` could belong to the repeated slot that ends just before them.
+int open_scopes(const Clause& clause, const Automaton& automaton) {
+  const auto could_go_on = [&](const Filling& before, const Filling& value) {
+    const int gap = value.span.first - before.span.last - 1;
+    if (before.implied || value.implied || before.slot == value.slot || gap < 0 || gap > 1) {
+      return false;
+    }
+    const Field& field = *automaton.find_field(clause.intent, before.slot);
+    const Match* match = automaton.find_match(field, value.span.first, value.span.last);
+    return field.repeated && match != nullptr && match->kind == MatchKind::list;
+  };
+  return static_cast<int>(std::ranges::count_if(clause.fillings, [&](const Filling& value) {
+    return std::ranges::any_of(clause.fillings,
+                               [&](const Filling& before) { return could_go_on(before, value); });
+  }));
+}
+
 }  // namespace
 
 WordAccountant::WordAccountant(const ModelInfo& info) {
@@ -47,14 +64,13 @@ WordAccountant::WordAccountant(const ModelInfo& info) {
   for (const std::string_view word : split(known.general, ' ')) {
     entries_[word].is_general = true;
   }
-  for (const std::string& phrase : known.neutral) {
-    entries_[phrase].is_neutral = true;
-  }
-  for (const std::string& phrase : known.repairs) {
-    entries_[phrase].is_repair = true;
-  }
-  for (const std::string& phrase : known.denials) {
-    entries_[phrase].is_denial = true;
+  for (const auto& [phrases, flag] :
+       {std::pair(&known.neutral, &Entry::is_neutral), std::pair(&known.repairs, &Entry::is_repair),
+        std::pair(&known.denials, &Entry::is_denial)}) {
+    for (const std::string& phrase : *phrases) {
+      entries_[phrase].*flag = true;
+      phrases_.add(phrase);
+    }
   }
   const std::vector<std::string_view> pairs = split(known.similar, ' ');
   for (const std::string_view word : pairs) {
@@ -78,10 +94,24 @@ bool WordAccountant::asks_for(const Entry* entry, std::span<const Clause> clause
   });
 }
 
+bool WordAccountant::is_any_repeated(std::span<const Entry* const> words,
+                                     std::span<const Clause> clauses) const {
+  return std::ranges::any_of(words, [&](const Entry* word) {
+    const auto times = std::ranges::count(words, word);
+    return times > 1 && times > std::ranges::count_if(clauses, [&](const Clause& clause) {
+                          return asks_for(word, {&clause, 1});
+                        });
+  });
+}
+
 bool WordAccountant::is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const {
   for (int first = token; first >= std::max(0, token - longest_phrase + 1); --first) {
     for (int last = token; last < std::min(utterance.size(), first + longest_phrase); ++last) {
-      if (const Entry* entry = find(utterance.folded({first, last})); entry && entry->*flag) {
+      const std::string_view words = utterance.folded({first, last});
+      if (!phrases_.may_begin_with(words)) {
+        break;
+      }
+      if (const Entry* entry = find(words); entry && entry->*flag) {
         return true;
       }
     }
@@ -93,12 +123,13 @@ void WordAccountant::account_for_values(std::span<const Clause> clauses, const G
                                         const Utterance& utterance, const SpanTable& spans,
                                         std::vector<Role>& roles, Doubts& doubts) const {
   const Automaton automaton = grammar.automaton(spans);
-  for (const auto& [intent, fillings] : clauses) {
-    for (const auto& [implied, span, slot, value] : fillings) {
+  for (const Clause& clause : clauses) {
+    doubts[number(Doubt::open_scope)] += open_scopes(clause, automaton);
+    for (const auto& [implied, span, slot, value] : clause.fillings) {
       if (implied) {
         continue;
       }
-      const Field& field = *automaton.find_field(intent, slot);
+      const Field& field = *automaton.find_field(clause.intent, slot);
       const bool is_free = automaton.find_match(field, span.first, span.last) == nullptr;
       doubts[number(Doubt::unlisted_value)] += is_free && grammar.rules().can_match(field.rule);
       for (int token = span.first; token <= span.last; ++token) {
@@ -168,22 +199,28 @@ WordAccount WordAccountant::account(std::span<const Clause> clauses, const Gramm
   account_for_values(clauses, grammar, utterance, spans, roles, doubts);
 
   bool any_open = false;
+  std::vector<const Entry*> asking;
   for (int token = 0; token < utterance.size(); ++token) {
     if (roles[token] != Role::open) {
       continue;
     }
     const std::string_view word = utterance.folded({token, token});
     const Entry* entry = find(word);
-    if (asks_for(entry, clauses) || is_punctuation(word) ||
-        is_in_phrase(utterance, token, &Entry::is_neutral)) {
+    const bool asks = asks_for(entry, clauses);
+    if (asks && entry != nullptr && !entry->is_general) {
+      asking.push_back(entry);
+    }
+    if (asks || is_punctuation(word) || is_in_phrase(utterance, token, &Entry::is_neutral)) {
       roles[token] = Role::explained;
-    } else if (entry != nullptr && asks_for(entry->similar, clauses) && !spans.has_match_at(token)) {
+    } else if (entry != nullptr && asks_for(entry->similar, clauses) &&
+               !spans.has_match_at(token)) {
       roles[token] = Role::explained;
       ++doubts[number(Doubt::similar_word)];
     } else {
       any_open = true;
     }
   }
+  doubts[number(Doubt::repeated_word)] = is_any_repeated(asking, clauses);
   if (!any_open) {
     return {{}, doubts};
   }

@@ -8,6 +8,7 @@
 #include "grammar/walk.h"
 #include "model/model_info.h"
 #include "records/calibration.h"
+#include "text/prefix_filter.h"
 
 namespace espalier {
 
@@ -47,6 +48,8 @@ class WordAccountant {
   const Entry* find(std::string_view folded) const;
   /// Whether the word of `entry`, which may be null, is a way of asking for one of `clauses`.
   bool asks_for(const Entry* entry, std::span<const Clause> clauses) const;
+  /// Whether `words` have one more often than `clauses` have an intent that it asks for.
+  bool is_any_repeated(std::span<const Entry* const> words, std::span<const Clause> clauses) const;
   /// Whether `token` is part of a phrase that has `flag`.
   bool is_in_phrase(const Utterance& utterance, int token, bool Entry::* flag) const;
   /// Gives the tokens of values their role, and counts the doubts about them.
@@ -63,6 +66,8 @@ class WordAccountant {
 
   /// Empty for a model that accounts for no word.
   WordMap<Entry> entries_;
+  /// Of the neutral phrases, the repairs and the denials.
+  PrefixFilter phrases_;
   /// By intent: whether it explains any word.
   std::vector<bool> explains_all_;
 };

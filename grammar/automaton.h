@@ -59,6 +59,13 @@ struct Automaton {
     }
   }
 
+  /// Whether `legal` would give `action`.
+  ESPALIER_HOST_DEVICE bool allows(const State& state, Action action) const {
+    bool found = false;
+    legal(state, [&](Action offered) { found |= offered == action; });
+    return found;
+  }
+
   /// The state after `action`, which must be legal.
   ESPALIER_HOST_DEVICE State advance(State state, Action action) const {
     const ActionSpace& actions = grammar.actions;

@@ -25,6 +25,7 @@ bool EntryIndex::add(const std::string& form, ValueId value, int list, const Val
     exact_.try_emplace(folded.substr(0, end));
   }
   for (std::string& key : LooseKeys::of(words, reader)) {
+    loose_beginnings_.add(key);
     loose_[std::move(key)].push_back(posting);
   }
   return true;
@@ -87,7 +88,8 @@ void EntryIndex::find_loose(const Utterance& utterance, const SpokenNumbers& num
     for (int first = 0; first < utterance.size(); ++first) {
       for (int last = first; last < utterance.size() && !keys.is_silent(first); ++last) {
         const std::string_view key = keys.key(which, {first, last});
-        const auto entry = loose_.lower_bound(key);
+        const auto entry =
+            loose_beginnings_.may_begin_with(key) ? loose_.lower_bound(key) : loose_.end();
         if (entry == loose_.end() || !entry->first.starts_with(key)) {
           break;
         }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "grammar/actions.h"
+#include "text/prefix_filter.h"
 #include "text/vocabulary.h"
 #include "values/reader.h"
 
@@ -47,6 +48,7 @@ class EntryIndex {
   std::size_t longest_form_ = 0;
   /// Sorted for the same reason. Spaces do not count here, so any prefix may begin a key.
   std::map<std::string, std::vector<Posting>, std::less<>> loose_;
+  PrefixFilter loose_beginnings_;
   int added_ = 0;
 };
 

@@ -188,18 +188,16 @@ void ValueRules::find_patterns(const Utterance& utterance, const SpokenNumbers& 
   }
 }
 
-std::vector<TypedSpan> ValueRules::read_types(const Utterance& utterance,
-                                              const SpokenNumbers& numbers) const {
-  std::vector<TypedSpan> typed;
+TypedSpans ValueRules::read_types(const Utterance& utterance, const SpokenNumbers& numbers) const {
+  TypedSpans typed;
   for (const ValueType type : std::views::keys(types_)) {
-    reader_->find(type, utterance, numbers,
-                  [&](TokenSpan span, double value) { typed.push_back({type, span, value}); });
+    reader_->find(type, utterance, numbers, typed);
   }
   return typed;
 }
 
-void ValueRules::find_types(const std::vector<TypedSpan>& typed, std::vector<Found>& found) const {
-  for (const auto [type, span, value] : typed) {
+void ValueRules::find_types(const TypedSpans& typed, std::vector<Found>& found) const {
+  for (const auto [type, span, value, time] : typed.all) {
     const auto uses = types_.find(type);
     for (const auto [rule, place] : uses != types_.end() ? uses->second : std::span<const Use>()) {
       if (types_of(rule)[place].contains(value)) {
@@ -240,7 +238,9 @@ SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared ov
   for (int at = 0; at < utterance.size(); ++at) {
     table.tokens.push_back({TextHash{}(utterance.folded({at, at})), utterance.tokens()[at].glued});
   }
+  constexpr std::size_t usual_matches = 32;
   std::vector<Found> found;
+  found.reserve(usual_matches);
   if (reader_ != nullptr) {
     table.numbers = wider != nullptr ? wider->numbers : reader_->numbers(utterance);
     table.typed = wider != nullptr ? wider->typed : read_types(utterance, table.numbers);

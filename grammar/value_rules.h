@@ -13,13 +13,6 @@
 
 namespace espalier {
 
-/// A span that is of a type, and its number or its seconds.
-struct TypedSpan {
-  ValueType type;
-  TokenSpan span;
-  double value;
-};
-
 /// The spans of one utterance that satisfy each value rule.
 struct SpanTable {
   std::vector<TokenRow> tokens;
@@ -29,7 +22,7 @@ struct SpanTable {
   /// first, in order.
   std::vector<std::pair<int, ValueId>> other_entries = {};
   SpokenNumbers numbers = {};
-  std::vector<TypedSpan> typed = {};
+  TypedSpans typed = {};
   /// The lists that were matched besides the ontology's, or null.
   CompiledLists::Shared overlay = nullptr;
 
@@ -127,8 +120,8 @@ class ValueRules {
                     const CompiledLists& layer, std::vector<Found>& found) const;
   void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                      std::vector<Found>& found) const;
-  std::vector<TypedSpan> read_types(const Utterance& utterance, const SpokenNumbers& numbers) const;
-  void find_types(const std::vector<TypedSpan>& typed, std::vector<Found>& found) const;
+  TypedSpans read_types(const Utterance& utterance, const SpokenNumbers& numbers) const;
+  void find_types(const TypedSpans& typed, std::vector<Found>& found) const;
   void tabulate(std::vector<Found> found, SpanTable& table) const;
 
   CompiledLists::Shared lists_;

@@ -44,7 +44,8 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
       apply(*match, spans, rules, slot);
     }
     if (const std::vector<TypeRule>& types = rules.types_of(field->rule); !types.empty()) {
-      slot.resolved = rules.reader().resolve(types, utterance, spans.numbers, filling.span, now);
+      slot.resolved =
+          rules.reader().resolve(types, utterance, spans.numbers, spans.typed, filling.span, now);
     }
   }
   if (slot.value != said) {
@@ -123,10 +124,16 @@ std::vector<Action> linearize(std::vector<Clause> clauses, const ActionSpace& ac
 
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
                const SpanTable& spans, const Now& now) {
+  return frame_of(clauses_of(walk, grammar.inventory().actions()), grammar, utterance, spans, now);
+}
+
+Frame frame_of(std::span<const Clause> clauses, const Grammar& grammar, const Utterance& utterance,
+               const SpanTable& spans, const Now& now) {
   const Inventory& inventory = grammar.inventory();
   Frame frame;
-  for (const auto& [id, fillings] : clauses_of(walk, inventory.actions())) {
+  for (const auto& [id, fillings] : clauses) {
     Intent intent{.name = inventory[id].name, .missing = grammar.required(id)};
+    intent.slots.reserve(fillings.size());
     for (const Filling& filling : fillings) {
       intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans, now));
       std::erase(intent.missing, intent.slots.back().name);
@@ -144,9 +151,7 @@ std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Ut
   std::vector<Action> walk;
   State state;
   const auto take = [&](Action action) {
-    bool legal = false;
-    automaton.legal(state, [&](Action offered) { legal |= offered == action; });
-    if (!legal || !automaton.fits(state, action, Limits::steps)) {
+    if (!automaton.allows(state, action) || !automaton.fits(state, action, Limits::steps)) {
       return false;
     }
     walk.push_back(action);

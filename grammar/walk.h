@@ -23,6 +23,15 @@ struct Filling {
 struct Clause {
   IntentId intent = IntentId::none;
   std::vector<Filling> fillings = {};
+
+  /// Moves its spans on by so many tokens.
+  void shift(int tokens) {
+    for (Filling& filling : fillings) {
+      if (!filling.implied) {
+        filling.span = {filling.span.first + tokens, filling.span.last + tokens};
+      }
+    }
+  }
 };
 
 /// `walk` must have a walk's shape, but need not be legal.
@@ -34,6 +43,8 @@ std::vector<Action> linearize(std::vector<Clause> clauses, const ActionSpace& ac
 /// The frame that `walk` spells, which is valid if the walk is legal. Its times count from `now`.
 Frame frame_of(std::span<const Action> walk, const Grammar& grammar, const Utterance& utterance,
                const SpanTable& spans, const Now& now = Now::from_clock());
+Frame frame_of(std::span<const Clause> clauses, const Grammar& grammar, const Utterance& utterance,
+               const SpanTable& spans, const Now& now);
 
 /// The legal walk that spells `frame`, in which a slot without offsets is implied.
 /// Throws InputError if there is none.

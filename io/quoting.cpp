@@ -17,6 +17,19 @@ bool steers_text(UChar32 code_point) {
          (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
+bool needs_no_escape(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  for (std::size_t at = 0; at < text.size();) {
+    if (is_plain(text[at])) {
+      ++at;
+    } else if (const UChar32 other = next_code_point(text, at);
+               other < 0x80 || steers_text(other)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -36,9 +49,19 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+void append_quoted(std::string_view text, std::string& out) {
+  if (needs_no_escape(text)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += printable(
+        nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  }
+}
+
 std::string quote(std::string_view text) {
-  return printable(
-      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  std::string quoted;
+  append_quoted(text, quoted);
+  return quoted;
 }
 
 std::string unquote(std::string_view literal) {

@@ -14,6 +14,7 @@ std::string printable(std::string_view text);
 
 /// `text` as a JSON string, which is how `.onto` files, brackets and messages all quote.
 std::string quote(std::string_view text);
+void append_quoted(std::string_view text, std::string& out);
 
 /// The inverse of `quote`. Throws Error if `literal` holds an unknown escape.
 std::string unquote(std::string_view literal);

@@ -80,7 +80,8 @@ std::optional<std::string_view> slice(std::string_view text, Offsets offsets) {
 
 std::size_t skip_white_space(std::string_view text, std::size_t at) {
   for (std::size_t past = at; at < text.size(); at = past) {
-    if (!u_isUWhiteSpace(next_code_point(text, past))) {
+    const bool is_visible_ascii = text[at] > ' ' && text[at] <= '~';
+    if (is_visible_ascii || !u_isUWhiteSpace(next_code_point(text, past))) {
       break;
     }
   }

@@ -94,6 +94,10 @@ bool has_byte_dots() {
   return chosen().byte_dots;
 }
 
+bool sums_bytes_in_runs() {
+  return !has_byte_dots() && (chosen().target & HWY_ALL_NEON) == 0;
+}
+
 Precision fastest_precision() {
   const std::int64_t target = chosen().target;
   return target <= HWY_AVX2 || target == HWY_NEON_WITHOUT_AES ? Precision::int8 : Precision::fp32;

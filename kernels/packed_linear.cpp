@@ -3,13 +3,44 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
+
+#include "kernels/instruction_sets.h"
 
 namespace espalier::cpu {
 namespace {
 
 void put(std::span<float> words, std::size_t index, auto number) {
   std::memcpy(&std::as_writable_bytes(words)[index * sizeof number], &number, sizeof number);
+}
+
+/// The least scale at which no 16-bit sum of a run can overflow. Such a sum takes two weights of
+/// each word, each times at most 127, so the levels of one sign may come to 258. Rounding may
+/// add 8.
+float scale_for_runs(std::span<const float> weights) {
+  constexpr std::size_t run = std::size_t{4} * Panels::run_words;
+  float largest = 0;
+  for (std::size_t first = 0; first < weights.size(); first += run) {
+    std::array<float, 4> sums = {};
+    for (std::size_t at = first; at < std::min(first + run, weights.size()); ++at) {
+      sums[(at & 2) + (std::signbit(weights[at]) ? 1 : 0)] += std::abs(weights[at]);
+    }
+    largest = std::max(largest, std::ranges::max(sums));
+  }
+  return largest / 250;
+}
+
+/// The scale that brings `levels` closest to `weights`, by least squares.
+float best_scale(std::span<const float> weights, std::span<const std::byte> levels) {
+  float products = 0;
+  int squares = 0;
+  for (auto next = levels.begin(); const float weight : weights) {
+    const int level = std::to_integer<std::int8_t>(*next++);  // NOLINT(*-signed-char-misuse)
+    products += weight * static_cast<float>(level);
+    squares += level * level;
+  }
+  return products / static_cast<float>(std::max(squares, 1));
 }
 
 /// Writes a level from -127 to 127 for each weight, and returns the scale. Its loops have no
@@ -20,14 +51,16 @@ float round_to_int8(std::span<const float> weights, std::span<std::byte> levels)
   for (const float weight : weights) {
     largest = std::max(largest, std::bit_cast<std::int32_t>(weight) & 0x7FFFFFFF);
   }
-  const float scale = std::max(std::bit_cast<float>(largest), 1e-30F) / 127;
+  const bool in_runs = sums_bytes_in_runs();
+  const float scale = std::max(std::max(std::bit_cast<float>(largest), 1e-30F) / 127,
+                               in_runs ? scale_for_runs(weights) : 0);
   // A float this large has no fraction, so adding it leaves the nearest level in the lowest byte.
   constexpr float whole = 0x1.8p23F;
   const auto level_of = [scale](float weight) {
     return static_cast<std::byte>(std::bit_cast<std::uint32_t>((weight / scale) + whole));
   };
   std::ranges::transform(weights, levels.begin(), level_of);
-  return scale;
+  return in_runs ? best_scale(weights, levels) : scale;
 }
 
 /// For each output of one int8 panel, the sum of its rounded weights. The outputs are summed side

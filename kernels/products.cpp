@@ -30,7 +30,7 @@ enum class Arithmetic {
   bf16,
   /// int8, where one instruction adds four products of bytes.
   byte_dots,
-  /// int8, where they are first added in pairs, in 16 bits.
+  /// int8, where they are first added in 16 bits: in pairs, or on x86 for a run of words.
   byte_pairs,
 };
 using enum Arithmetic;
@@ -48,6 +48,7 @@ template <Arithmetic A>
 constexpr float level_steps = A == byte_dots || is_neon ? 255 : 127;
 
 constexpr hn::Repartition<std::int32_t, decltype(floats)> integers;
+constexpr hn::Repartition<std::int16_t, decltype(floats)> shorts;
 constexpr hn::Repartition<hwy::bfloat16_t, decltype(floats)> halves;
 constexpr hn::Repartition<std::conditional_t<is_neon, std::int8_t, std::uint8_t>, decltype(floats)>
     levels;
@@ -56,7 +57,9 @@ constexpr hn::Repartition<std::int8_t, decltype(floats)> weights;
 /// A tile's sums and one row of its right factor fill the registers.
 constexpr int widest_tile = lanes == 16 || is_neon ? 4 : 2;
 template <Arithmetic A>
-constexpr int tallest_tile = A == fp32 || A == byte_dots || lanes == 16 ? 6 : 4;
+constexpr bool sums_in_runs = A == byte_pairs && !is_neon;
+template <Arithmetic A>
+constexpr int tallest_tile = A == fp32 || A == byte_dots || sums_in_runs<A> || lanes == 16 ? 6 : 4;
 
 /// So many rows stay in the second-level cache while every panel passes over them.
 constexpr int block_rows = 96;
@@ -103,17 +106,24 @@ HWY_INLINE Sum<byte_dots> add_byte_dots(Sum<byte_dots> sum, Vector a, Vector b) 
 #endif
 }
 
+/// On x86, each half of a lane of `sum` is a sum of its own.
 HWY_INLINE Sum<byte_pairs> add_byte_pairs(Sum<byte_pairs> sum, Vector a, Vector b) {
   const auto left = hn::BitCast(levels, a);
   const auto right = hn::BitCast(weights, b);
-#if HWY_TARGET_IS_NEON
+#if HWY_TARGET == HWY_AVX2
+  // As one statement, or GCC would make all of a tile's products first and run out of registers.
+  Sum<byte_pairs> pairs;
+  asm("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0"
+      : "+x"(sum.raw), "=&x"(pairs.raw)
+      : "x"(left.raw), "x"(right.raw));
+  return sum;
+#elif HWY_TARGET_IS_NEON
   const int16x8_t pairs = vpaddq_s16(vmull_s8(vget_low_s8(left.raw), vget_low_s8(right.raw)),
                                      vmull_high_s8(left.raw, right.raw));
   return Sum<byte_pairs>(vpadalq_s16(sum.raw, pairs));
 #else
-  constexpr hn::Repartition<std::int16_t, decltype(floats)> shorts;
   const auto pairs = hn::SatWidenMulPairwiseAdd(shorts, left, right);
-  return hn::Add(sum, hn::WidenMulPairwiseAdd(integers, pairs, hn::Set(shorts, 1)));
+  return hn::BitCast(integers, hn::Add(hn::BitCast(shorts, sum), pairs));
 #endif
 }
 
@@ -165,33 +175,66 @@ HWY_INLINE Vector dequantize(Sum<A> sum, const ColumnTerms& terms,
   }
 }
 
-/// `Rows` rows by `Vectors` vectors of a product, summed in registers. A single vector may be
-/// short.
+/// A tile's sums, in registers. A single vector may be short: it has `count` numbers.
+template <Arithmetic A, int Rows, int Vectors>
+struct Tile {
+  HWY_INLINE Tile() {
+    HWY_UNROLL(24)
+    for (int cell = 0; cell < Rows * Vectors; ++cell) {
+      (*this)[cell] = hn::Zero(hn::DFromV<Sum<A>>());
+    }
+  }
+
+  HWY_INLINE Sum<A>& operator[](int cell) { return sums[cell % Vectors][cell / Vectors]; }
+
+  /// Adds the products of the next `depth` words, and moves `left` and `right` past them.
+  HWY_INLINE void add(const Product& product, const float*& left, const float*& right, int depth,
+                      std::size_t count) {
+    const std::ptrdiff_t vector_step = lanes == Panels::width ? product.right_panel : lanes;
+    for (int k = 0; k < depth; ++k, left += product.left_step, right += product.right_step) {
+      Vector words[Vectors];
+      HWY_UNROLL(4)
+      for (int v = 0; v < Vectors; ++v) {
+        words[v] = load(right + (v * vector_step), count);
+      }
+      HWY_UNROLL(24)
+      for (int cell = 0; cell < Rows * Vectors; ++cell) {
+        const Vector word = hn::Set(floats, left[cell / Vectors * product.left_row]);
+        (*this)[cell] = add_products<A>((*this)[cell], word, words[cell % Vectors]);
+      }
+    }
+  }
+
+  /// The same in 16 bits, widened once for each run of words.
+  HWY_INLINE void add_in_runs(const Product& product, const float*& left, const float*& right,
+                              int depth, std::size_t count) {
+    for (; depth > 0; depth -= Panels::run_words) {
+      Tile run;
+      run.add(product, left, right, std::min(depth, Panels::run_words), count);
+      HWY_UNROLL(24)
+      for (int cell = 0; cell < Rows * Vectors; ++cell) {
+        const auto wide =
+            hn::WidenMulPairwiseAdd(integers, hn::BitCast(shorts, run[cell]), hn::Set(shorts, 1));
+        (*this)[cell] = hn::Add((*this)[cell], wide);
+      }
+    }
+  }
+
+  Sum<A> sums[Vectors][Rows];
+};
+
+/// `Rows` rows by `Vectors` vectors of a product.
 template <Arithmetic A, int Rows, int Vectors>
 HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
   const std::size_t count = Vectors > 1 ? lanes : std::min(lanes, product.out.columns - column);
   const float* left = product.left + (row * product.left_row);
   const float* right = product.right.words + (column / Panels::width * product.right_panel) +
                        (column % Panels::width);
-  const std::ptrdiff_t vector_step = lanes == Panels::width ? product.right_panel : lanes;
-
-  Sum<A> sums[Vectors][Rows];
-  HWY_UNROLL(24)
-  for (int cell = 0; cell < Rows * Vectors; ++cell) {
-    sums[cell % Vectors][cell / Vectors] = hn::Zero(hn::DFromV<Sum<A>>());
-  }
-  for (int k = 0; k < product.depth; ++k, left += product.left_step, right += product.right_step) {
-    Vector words[Vectors];
-    HWY_UNROLL(4)
-    for (int v = 0; v < Vectors; ++v) {
-      words[v] = load(right + (v * vector_step), count);
-    }
-    HWY_UNROLL(24)
-    for (int cell = 0; cell < Rows * Vectors; ++cell) {
-      Sum<A>& sum = sums[cell % Vectors][cell / Vectors];
-      const Vector word = hn::Set(floats, left[cell / Vectors * product.left_row]);
-      sum = add_products<A>(sum, word, words[cell % Vectors]);
-    }
+  Tile<A, Rows, Vectors> tile;
+  if constexpr (sums_in_runs<A>) {
+    tile.add_in_runs(product, left, right, product.depth, count);
+  } else {
+    tile.add(product, left, right, product.depth, count);
   }
 
   // These are copies, so that a store is not taken to have changed them.
@@ -206,7 +249,7 @@ HWY_INLINE void multiply_tile(const Product& product, int row, int column) {
     for (int r = 0; r < Rows; ++r) {
       const std::span<float> cells = out[r].subspan(column + (v * lanes), count);
       const Vector value =
-          dequantize<A>(sums[v][r], terms, is_int8<A> ? &row_params[row + r] : nullptr);
+          dequantize<A>(tile.sums[v][r], terms, is_int8<A> ? &row_params[row + r] : nullptr);
       const Vector held = epilogue.accumulate ? load(cells, 0) : hn::Zero(floats);
       store(at_least(floor, hn::MulAdd(value, hn::Set(floats, epilogue.scale), held)), cells, 0);
     }

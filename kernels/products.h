@@ -34,6 +34,8 @@ constexpr int numbers_per_word(Precision precision) {
 struct Panels {
   /// A panel's row is one cache line.
   static constexpr int width = 16;
+  /// Where `sums_bytes_in_runs`, int8 weights are small enough for runs of so many words.
+  static constexpr int run_words = 8;
 
   Precision precision = Precision::fp32;
   /// Unless the precision is fp32, each float holds the bits of two or four rounded weights. The

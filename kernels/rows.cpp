@@ -75,6 +75,16 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   }
 }
 
+void column_maxima(ConstMatrix x, std::span<float> out) {
+  for (std::size_t at = 0; at < out.size(); at += lanes) {
+    Vector largest = load(x[0], at);
+    for (int row = 1; row < x.rows; ++row) {
+      largest = hn::Max(largest, load(x[row], at));
+    }
+    store(largest, out, at);
+  }
+}
+
 void sum_bags(const void* halves, std::span<const int> ids, Matrix sums) {
   // A table is larger than the cache, so the rows of a later bag are fetched during this one.
   constexpr std::size_t bags_ahead = 4;
@@ -210,6 +220,21 @@ float log_sum_exp(std::span<const float> scores) {
   return hn::GetLane(largest) + std::log(hn::ReduceSum(floats, sum));
 }
 
+Likeliest likeliest(std::span<const float> logits) {
+  const Vector largest = largest_of(logits);
+  Vector sum = hn::Zero(floats);
+  int place = -1;
+  for (std::size_t at = 0; at < logits.size(); at += lanes) {
+    const Vector some = load(logits, at, impossible);
+    sum = hn::Add(sum, exp(hn::Sub(some, largest)));
+    if (const auto lane = hn::FindFirstTrue(floats, hn::Eq(some, largest));
+        lane >= 0 && place < 0) {
+      place = static_cast<int>(at + lane);
+    }
+  }
+  return {std::max(place, 0), std::min(1 / hn::ReduceSum(floats, sum), 1.0F)};
+}
+
 void log_softmax(std::span<float> scores, float offset) {
   const Vector total = hn::Set(floats, scores.size() == 1 ? scores[0] : log_sum_exp(scores));
   for (std::size_t at = 0; at < scores.size(); at += lanes) {
@@ -337,6 +362,8 @@ HWY_EXPORT(dot_rows);
 HWY_EXPORT(mix_rows);
 HWY_EXPORT(multiply_each);
 HWY_EXPORT(add);
+HWY_EXPORT(column_maxima);
+HWY_EXPORT(likeliest);
 HWY_EXPORT(sum_bags);
 HWY_EXPORT(all_finite);
 HWY_EXPORT(activate_rows);
@@ -364,6 +391,10 @@ void add(std::span<const float> a, std::span<const float> b, std::span<float> ou
   HWY_DYNAMIC_DISPATCH(add)(a, b, out);
 }
 
+void column_maxima(ConstMatrix x, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(column_maxima)(x, out);
+}
+
 void sum_bags(const void* halves, std::span<const int> ids, Matrix sums) {
   HWY_DYNAMIC_DISPATCH(sum_bags)(halves, ids, sums);
 }
@@ -386,6 +417,10 @@ void softmax_rows(Matrix scores) {
 
 float log_sum_exp(std::span<const float> scores) {
   return HWY_DYNAMIC_DISPATCH(log_sum_exp)(scores);
+}
+
+Likeliest likeliest(std::span<const float> logits) {
+  return HWY_DYNAMIC_DISPATCH(likeliest)(logits);
 }
 
 void log_softmax(std::span<float> scores, float offset) {

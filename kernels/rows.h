@@ -21,6 +21,9 @@ void multiply_each(ConstMatrix a, ConstMatrix b, std::ptrdiff_t step, Matrix out
 /// out = a + b
 void add(std::span<const float> a, std::span<const float> b, std::span<float> out);
 
+/// out[j] = the largest of column j. There must be a row.
+void column_maxima(ConstMatrix x, std::span<float> out);
+
 /// `halves` is a table of 16-bit floats, as wide as `sums`. Each row of `sums` takes an equal share
 /// of `ids`, and gets the sum of those rows of the table.
 void sum_bags(const void* halves, std::span<const int> ids, Matrix sums);
@@ -38,6 +41,13 @@ void transpose(ConstMatrix x, Matrix out);
 void softmax_rows(Matrix scores);
 
 float log_sum_exp(std::span<const float> scores);
+
+/// The first of the largest logits, and its share of their softmax.
+struct Likeliest {
+  int place;
+  float probability;
+};
+Likeliest likeliest(std::span<const float> logits);
 
 /// In place, with `offset` added. There must be at least one score.
 void log_softmax(std::span<float> scores, float offset = 0);

@@ -4,11 +4,25 @@
 
 #include "io/json.h"
 #include "io/quoting.h"
+#include "io/stored_json.h"
 
 namespace espalier {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibration, slope, shift, costs)
+template <typename AnyJson>
+void to_json(AnyJson& json, const Calibration& calibration) {
+  json = {{"slope", calibration.slope}, {"shift", calibration.shift}, {"costs", calibration.costs}};
+}
+
+/// A doubt that the model has no cost for costs nothing.
+void from_json(const nlohmann::json& json, Calibration& calibration) {
+  calibration = {json.value("slope", 1.0), json.value("shift", 0.0)};
+  std::vector<double> costs = json.value("costs", std::vector<double>());
+  costs.resize(doubt_count);
+  std::ranges::copy(costs, calibration.costs.begin());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibrations, frames, empty_frames, intents, slots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlyExit, threshold, calibrations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KnownWords, of_intents, of_values, general, similar,
                                                 neutral, repairs, denials)
 
@@ -25,7 +39,7 @@ const std::string& entry(const TensorFile& file, const std::string& key) {
 template <typename Value>
 Value json_entry(const TensorFile& file, const std::string& key) {
   try {
-    return Json::parse(entry(file, key)).get<Value>();
+    return parse_stored_json(entry(file, key), "the model's " + quote(key)).get<Value>();
   } catch (const Json::exception&) {
     throw ModelError(fmt::format("the model's {} is malformed", quote(key)));
   }
@@ -58,14 +72,22 @@ std::string print_counts(const std::vector<LabelCount>& counts) {
   return Json(rows).dump();
 }
 
-Calibrations read_calibrations(const TensorFile& file) {
-  const auto all = json_entry<Calibrations>(file, "calibration");
+/// `all` are stored under `key`.
+const Calibrations& checked(const Calibrations& all, std::string_view key) {
   for (const Calibration& each : {all.frames, all.empty_frames, all.intents, all.slots}) {
     if (std::ranges::min(each.costs) < 0) {
-      throw ModelError(R"(the model's "calibration" is malformed)");
+      throw ModelError(fmt::format("the model's {} is malformed", quote(key)));
     }
   }
   return all;
+}
+
+std::optional<EarlyExit> read_early_exit(const TensorFile& file) {
+  if (!file.metadata.contains("early_exit")) {
+    return std::nullopt;
+  }
+  const auto [threshold, calibrations] = json_entry<EarlyExit>(file, "early_exit");
+  return EarlyExit{threshold, checked(calibrations, "early_exit")};
 }
 
 }  // namespace
@@ -98,13 +120,14 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
           json_entry<std::vector<std::string>>(file, "values"),
           json_entry<float>(file, "stop_penalty"),
           read_counts(file),
-          read_calibrations(file),
+          checked(json_entry<Calibrations>(file, "calibration"), "calibration"),
           json_entry<KnownWords>(file, "known_words"),
           file.metadata.contains("pretrained")
               ? std::optional(pretrained::Spec::parse(entry(file, "pretrained")))
               : std::nullopt,
           entry(file, "kept_rows"),
-          Tokenizer::parse(entry(file, "tokenizer"))};
+          Tokenizer::parse(entry(file, "tokenizer")),
+          read_early_exit(file)};
 }
 
 TensorFile ModelInfo::with(StoredTensors weights) const {
@@ -123,6 +146,9 @@ TensorFile ModelInfo::with(StoredTensors weights) const {
                   std::move(weights)};
   if (pretrained) {
     file.metadata["pretrained"] = pretrained->print();
+  }
+  if (early_exit) {
+    file.metadata["early_exit"] = Json(*early_exit).dump();
   }
   return file;
 }

@@ -17,6 +17,13 @@
 
 namespace espalier {
 
+/// When a draft is taken in place of a search, and how far it is to be trusted.
+struct EarlyExit {
+  /// The least probability that it must have.
+  double threshold = 1;
+  Calibrations calibrations = {};
+};
+
 /// All of a model but its weights.
 struct ModelInfo {
   std::string plugin;
@@ -38,6 +45,7 @@ struct ModelInfo {
   std::string kept_rows = {};
   /// Without its known words, which `make_tokenizer` adds.
   Tokenizer tokenizer = {};
+  std::optional<EarlyExit> early_exit = std::nullopt;
 
   Tokenizer make_tokenizer() const;
 
@@ -49,6 +57,11 @@ struct ModelInfo {
   bool rule_evidence() const { return options.flag("rule_evidence"); }
 
   bool has_boundary_tagger() const { return options.flag("boundaries"); }
+
+  /// Whether that tagger also drafts frames.
+  bool has_drafts() const {
+    return has_boundary_tagger() && options.values.contains("drafts") && options.flag("drafts");
+  }
 
   /// Whether the pretrained model also reads the ontology's names and descriptions.
   bool has_pretrained_items() const { return pretrained && options.flag("pretrained_items"); }

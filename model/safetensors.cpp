@@ -1,14 +1,13 @@
 #include "model/safetensors.h"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "io/file.h"
-#include "io/limits.h"
 #include "io/quoting.h"
+#include "io/stored_json.h"
 
 namespace espalier {
 namespace {
@@ -36,12 +35,6 @@ Safetensors::Tensor read_tensor(const std::string& name, const nlohmann::json& e
   return tensor;
 }
 
-/// Copying and printing JSON recurse.
-bool nests_within(const nlohmann::json& json, int levels) {
-  const auto fits = [&](const nlohmann::json& inner) { return nests_within(inner, levels - 1); };
-  return !json.is_structured() || (levels > 0 && std::all_of(json.begin(), json.end(), fits));
-}
-
 Safetensors take_apart(const SharedBytes& file) {
   std::string_view bytes = file.view();
   std::uint64_t header_size = 0;
@@ -56,9 +49,9 @@ Safetensors take_apart(const SharedBytes& file) {
     throw ModelError(fmt::format("it is cut short: its header claims {} bytes, and {} follow",
                                  header_size, bytes.size()));
   }
-  nlohmann::json header = nlohmann::json::parse(bytes.substr(0, header_size));
-  if (!nests_within(header, Limits::nesting)) {
-    throw ModelError(fmt::format("its header nests deeper than the limit of {}", Limits::nesting));
+  nlohmann::json header = parse_stored_json(bytes.substr(0, header_size), "its header");
+  if (header.is_discarded()) {
+    throw ModelError("its header is damaged");
   }
   return {std::move(header), file.substr(sizeof header_size + header_size),
           bytes.substr(0, header_size)};

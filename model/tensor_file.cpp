@@ -17,6 +17,9 @@ namespace {
 using Header = nlohmann::json;
 constexpr const char* metadata_key = Safetensors::metadata_key;
 
+/// Embedding tables are most of a file this small, so it is kept rather than copied from.
+constexpr std::size_t small_file_bytes = 24 << 20;
+
 /// `header` is printed compactly, with sorted keys and without the checksum.
 std::string checksum(std::string header, std::string_view data) {
   header += digest(data);
@@ -95,8 +98,10 @@ native::Weights view_weights(const StoredTensors& tensors, Precision precision) 
   std::map<std::string, native::WeightView> views;
   for (const auto& [name, tensor] : tensors) {
     const auto& file = tensor.bytes.owner();
-    const bool most_of_file = file && 2 * tensor.bytes.view().size() > file->size();
-    views[name] = {tensor.half, tensor.shape, tensor.bytes.view(), most_of_file ? file : nullptr};
+    const std::size_t size = tensor.bytes.view().size();
+    const bool is_worth_keeping = file && file->size() - size < std::max(size, small_file_bytes);
+    views[name] = {tensor.half, tensor.shape, tensor.bytes.view(),
+                   is_worth_keeping ? file : nullptr};
   }
   return {std::move(views), precision};
 }

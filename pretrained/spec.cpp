@@ -1,7 +1,8 @@
 #include "pretrained/spec.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+
+#include "io/stored_json.h"
 
 namespace espalier::pretrained {
 
@@ -31,7 +32,7 @@ void Spec::check() const {
 }
 
 Spec Spec::parse(const std::string& json) try {
-  const auto stored = nlohmann::json::parse(json);
+  const auto stored = parse_stored_json(json, R"(the model's "pretrained")");
   Spec spec = stored;
   spec.tokenizer.scores = stored.value("scores", std::vector<double>());
   spec.check();

@@ -25,33 +25,8 @@ nb::object own(PyObject* made) {
   return nb::steal(made);
 }
 
-/// As `print_json` does, it writes U+FFFD for what is not UTF-8.
-nb::object to_str(const std::string& text) {
-  return own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-}
-
-nb::object to_python(const Json& json) {
-  if (json.is_object()) {
-    nb::dict object;
-    for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
-      object[own(PyUnicode_InternFromString(key.c_str()))] = to_python(value);
-    }
-    return object;
-  }
-  if (json.is_array()) {
-    nb::list array;
-    for (const Json& element : json) {
-      array.append(to_python(element));
-    }
-    return array;
-  }
-  if (json.is_string()) {
-    return to_str(json.get_ref<const std::string&>());
-  }
-  if (json.is_boolean()) {
-    return nb::bool_(json.get<bool>());
-  }
-  return json.is_number_float() ? nb::cast(json.get<double>()) : nb::cast(json.get<std::int64_t>());
+nb::object to_python(std::string_view json) {
+  return nb::module_::import_("json").attr("loads")(json);
 }
 
 /// A lone surrogate comes through as bytes that are not UTF-8, and so fails only its own text.
@@ -102,31 +77,28 @@ void raise_any_signal() {
 void parse_into(nb::list& records, const RecordParser& parser, std::span<InputRow> rows,
                 const OwnOptions& own_options, int threads) {
   const std::size_t chunk_size = chunk_lines(parser.engine());
-  std::vector<Json> made(rows.size());
+  const std::size_t count = rows.size();
   const Stages stages{
       .read =
           [&](bool /*may_wait*/) {
-            if (!rows.empty() && rows.size() < made.size()) {
+            if (!rows.empty() && rows.size() < count) {
               raise_any_signal();
             }
             return take(rows, own_options, chunk_size);
           },
-      .print =
-          [&](const InputRow& row, const Outcome& outcome) {
-            made[row.line - 1] = parser.record(row, outcome);
-            return std::string();
-          },
+      .print = [&](const InputRow& row,
+                   const Outcome& outcome) { return parser.record(row, outcome) + ','; },
       .write =
           [&](const Chunk& chunk) {
+            std::string array = '[' + chunk.text;
+            array.back() = ']';
             const nb::gil_scoped_acquire gil;
-            for (const InputRow& row : chunk.rows) {
-              records.append(to_python(std::exchange(made[row.line - 1], {})));
-            }
+            records.extend(to_python(array));
           },
   };
   // Waking a thread costs more than it saves on a few texts.
   constexpr int texts_for_a_thread = 4;
-  const int useful = std::max(1, static_cast<int>(made.size() / texts_for_a_thread));
+  const int useful = std::max(1, static_cast<int>(count / texts_for_a_thread));
   parse_stream(parser.engine(), stages, std::min(threads, useful));
 }
 
@@ -152,7 +124,7 @@ nb::object validate(const Validator& validator, std::string_view json) {
       faults.push_back(write_fault({error.code(), error.what()}));
     }
   }
-  return to_python(faults);
+  return to_python(print_json(faults));
 }
 
 RecordParser open_parser(const std::optional<std::filesystem::path>& model,

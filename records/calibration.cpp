@@ -14,7 +14,14 @@ constexpr double least_doubt = 1e-6;
 constexpr double pull_on_line = 4;
 constexpr double pull_on_costs = 10;
 constexpr double least_slope = 0.1;
-constexpr double least_cost_of_a_word = 0.25;
+
+/// Rows like those of training cannot show what these doubts cost in other wording.
+double least_cost(Doubt doubt) {
+  if (doubt == Doubt::unexplained_word) {
+    return 0.25;
+  }
+  return doubt == Doubt::open_scope || doubt == Doubt::repeated_word ? 0.11 : 0;
+}
 
 double log_odds(double probability) {
   return std::log(probability) - std::log(std::max(1 - probability, least_doubt));
@@ -80,15 +87,15 @@ void improve_costs(std::span<const Claim> claims, const Calibration& prior, Cali
     double& cost = fitted.costs[kind];
     const double step = (gradient[kind] - (pull_on_costs * (cost - prior.costs[kind]))) /
                         (information[kind] + pull_on_costs);
-    const double least = kind == number(Doubt::unexplained_word) ? least_cost_of_a_word : 0;
-    cost = std::max(cost + (step / 4), std::min(least, prior.costs[kind]));
+    cost = std::max(cost + (step / 4),
+                    std::min(least_cost(static_cast<Doubt>(kind)), prior.costs[kind]));
   }
 }
 
 }  // namespace
 
 Calibration Calibration::usual() {
-  return {.costs = {0.5, 0.2, 0.2, 0.3, 0.1, 0.05, 0}};
+  return {.costs = {0.5, 0.2, 0.2, 0.3, 0.1, 0.05, 0, 0.2, 0.2}};
 }
 
 Calibration Calibration::usual_for_empty() {

@@ -25,8 +25,12 @@ enum class Doubt {
   new_word_in_value,
   /// For the empty frame, a word that requests have and that talk in general has not.
   topic_word,
+  /// A value that the slot just before it would take too, as in "no onions or peppers".
+  open_scope,
+  /// A word that asks for an intent, and is said more often than the frame has that intent.
+  repeated_word,
 };
-inline constexpr int doubt_count = 7;
+inline constexpr int doubt_count = 9;
 
 /// How often each Doubt arises in one reading.
 using Doubts = std::array<int, doubt_count>;
@@ -52,8 +56,9 @@ struct Calibration {
   /// The same for the empty frame.
   static Calibration usual_for_empty();
 
-  /// The one under which `claims` are likeliest. With few claims it stays near to `prior`. If an
-  /// unexplained word costs anything there, it still keeps a claim under 0.8.
+  /// The one under which `claims` are likeliest. With few claims it stays near to `prior`. If they
+  /// cost anything there, an unexplained word still keeps a claim under 0.8, and an open scope or a
+  /// repeated word under 0.9.
   static Calibration fit(std::span<const Claim> claims, const Calibration& prior);
 
   double operator()(double probability, const Doubts& doubts = {}) const;

@@ -1,7 +1,6 @@
 #include "records/record_json.h"
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -117,45 +116,45 @@ class FrameReader {
   TreePath path_;
 };
 
-Json write_slot(const Slot& slot) {
-  Json json = object_with_room(8);
-  json["name"] = slot.name;
-  json["value"] = slot.value;
+void write_slot(const Slot& slot, JsonWriter& json) {
+  json.key("name").string(slot.name);
+  json.key("value").string(slot.value);
   if (slot.raw) {
-    json["raw"] = *slot.raw;
+    json.key("raw").string(*slot.raw);
   }
   if (slot.offsets) {
-    json["start"] = slot.offsets->start;
-    json["end"] = slot.offsets->end;
+    json.key("start").integer(slot.offsets->start);
+    json.key("end").integer(slot.offsets->end);
   }
   if (slot.resolved) {
-    json["resolved"] = write_resolved(*slot.resolved);
+    write_resolved(*slot.resolved, json.key("resolved"));
   }
   if (!slot.candidates.empty()) {
-    json["candidates"] = slot.candidates;
+    json.key("candidates").strings(slot.candidates);
   }
   if (slot.match) {
-    json["match"] = name_of(*slot.match);
+    json.key("match").string(name_of(*slot.match));
   }
   if (slot.confidence) {
-    json["confidence"] = write_confidence(*slot.confidence);
+    json.key("confidence").probability(*slot.confidence);
   }
-  return json;
 }
 
-Json write_intent(const Intent& intent) {
-  Json json = object_with_room(4);
-  json["intent"] = intent.name;
-  std::ranges::transform(intent.slots, std::back_inserter(json["slots"] = Json::array()),
-                         write_slot);
+void write_intent(const Intent& intent, JsonWriter& json) {
+  json.key("intent").string(intent.name);
+  json.key("slots").objects(intent.slots, write_slot);
   if (!intent.missing.empty()) {
-    json["missing"] = intent.missing;
+    json.key("missing").strings(intent.missing);
   }
   // Last, because llama.cpp takes the keys that a schema requires before any other.
   if (intent.confidence) {
-    json["confidence"] = write_confidence(*intent.confidence);
+    json.key("confidence").probability(*intent.confidence);
   }
-  return json;
+}
+
+void write_domain(const Domain& domain, JsonWriter& json) {
+  json.key("domain").string(domain.name);
+  json.key("intents").objects(domain.intents, write_intent);
 }
 
 /// Gives `record` the `lists`, `only` and `now` among the `options` of `object`.
@@ -207,15 +206,14 @@ Frame read_semantics(const Json& object) {
   return frame;
 }
 
+void write_semantics(const Frame& frame, JsonWriter& json) {
+  json.objects(frame.domains, write_domain);
+}
+
 Json write_semantics(const Frame& frame) {
-  Json semantics = Json::array();
-  for (const Domain& domain : frame.domains) {
-    Json& node = semantics.emplace_back(object_with_room(2));
-    node["domain"] = domain.name;
-    std::ranges::transform(domain.intents, std::back_inserter(node["intents"] = Json::array()),
-                           write_intent);
-  }
-  return semantics;
+  JsonWriter json;
+  write_semantics(frame, json);
+  return Json::parse(std::move(json).take());
 }
 
 Record read_record(const Json& object) {
@@ -268,11 +266,9 @@ std::optional<double> read_confidence(const Json& object) {
 }
 
 Json write_confidence(double confidence) {
-  std::array<char, 16> digits{};
-  const char* const end =
-      std::to_chars(digits.begin(), digits.end(), confidence, std::chars_format::scientific, 3).ptr;
-  std::from_chars(digits.begin(), end, confidence);
-  return confidence;
+  JsonWriter json;
+  json.probability(confidence);
+  return Json::parse(std::move(json).take());
 }
 
 const char* name_of(SlotMatch match) {

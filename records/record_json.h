@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "grammar/validator.h"
-#include "io/json.h"
+#include "io/json_writer.h"
 #include "records/record.h"
 
 // Records as JSON. Whatever reads throws InputError, naming the key that is wrong.
@@ -22,6 +22,7 @@ Frame read_semantics(const Json& object);
 Frame read_semantics(const Json& object, std::vector<Violation>& faults);
 
 /// The value of the key `semantics` for `frame`.
+void write_semantics(const Frame& frame, JsonWriter& json);
 Json write_semantics(const Frame& frame);
 
 /// The code of the error for a row whose `options` are unusable.

@@ -41,11 +41,14 @@ TimeRange read_range(const Json& json) {
   return {json["start"], json["end"], static_cast<Grain>(index_among(grain_names, json, "grain"))};
 }
 
-Json write_range(const TimeRange& range, Json json = object_with_room(3)) {
-  json["start"] = range.start;
-  json["end"] = range.end;
-  json["grain"] = name_of(range.grain);
-  return json;
+void write_range(const TimeRange& range, JsonWriter& json) {
+  json.key("start").string(range.start);
+  json.key("end").string(range.end);
+  json.key("grain").string(name_of(range.grain));
+}
+
+bool is_whole(double amount) {
+  return amount == std::floor(amount) && std::abs(amount) < 0x1p53;
 }
 
 ListEntry read_entry(const Json& json) {
@@ -89,25 +92,26 @@ Resolved read_resolved(const Json& json) try {
 }
 
 Json write_amount(double amount) {
-  const bool whole = amount == std::floor(amount) && std::abs(amount) < 0x1p53;
-  return whole ? Json(static_cast<std::int64_t>(amount)) : Json(amount);
+  return is_whole(amount) ? Json(static_cast<std::int64_t>(amount)) : Json(amount);
 }
 
-Json write_resolved(const Resolved& resolved) {
-  Json json = object_with_room(6);
-  json["type"] = name_of(resolved.type);
-  if (resolved.type != ValueType::time) {
-    json[amount_key(resolved.type)] = write_amount(resolved.value);
-    return json;
-  }
-  json = write_range(resolved.time, std::move(json));
-  for (const TimeRange& other : resolved.others) {
-    json["others"].push_back(write_range(other));
-  }
-  if (!resolved.now.empty()) {
-    json["now"] = resolved.now;
-  }
-  return json;
+void write_resolved(const Resolved& resolved, JsonWriter& json) {
+  json.object([&] {
+    json.key("type").string(name_of(resolved.type));
+    if (resolved.type != ValueType::time) {
+      json.key(amount_key(resolved.type));
+      is_whole(resolved.value) ? json.integer(static_cast<std::int64_t>(resolved.value))
+                               : json.value(resolved.value);
+      return;
+    }
+    write_range(resolved.time, json);
+    if (!resolved.others.empty()) {
+      json.key("others").objects(resolved.others, write_range);
+    }
+    if (!resolved.now.empty()) {
+      json.key("now").string(resolved.now);
+    }
+  });
 }
 
 std::vector<ValueList> read_lists(const Json& json) {

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "espalier/ontology.h"
-#include "io/json.h"
+#include "io/json_writer.h"
 
 // Resolved values, and a request's lists and `now`, as JSON.
 namespace espalier {
 
 /// Checks only the shape. Throws InputError.
 Resolved read_resolved(const Json& json);
-Json write_resolved(const Resolved& resolved);
+void write_resolved(const Resolved& resolved, JsonWriter& json);
 
 /// A whole number is written without a point.
 Json write_amount(double amount);

@@ -83,15 +83,15 @@ void read_row(Json item, InputRow& row) {
 double cost_of(const Request& request, int default_beam) {
   constexpr double usual_bytes = 40;
   constexpr double usual_beam = 5;
-  // With alternatives to find, nothing is pruned.
-  constexpr double unpruned = 4;
+  // With alternatives to find, nothing leaves early.
+  constexpr double searched = 4;
   constexpr double entries_per_sentence = 200;
 
   const RequestOptions& options = request.options;
   const int n_best = options.n_best.value_or(1);
   const int beam = std::max(options.beam.value_or(default_beam), n_best);
   const double length = std::max(1.0, static_cast<double>(request.text.size()) / usual_bytes);
-  double cost = length * std::max(1.0, beam / usual_beam) * (n_best > 1 ? unpruned : 1);
+  double cost = length * std::max(1.0, beam / usual_beam) * (n_best > 1 ? searched : 1);
   for (const ValueList& list : options.lists) {
     cost += static_cast<double>(list.entries.size()) / entries_per_sentence;
   }
@@ -118,7 +118,7 @@ class ParsedRecords {
 
   /// Threads may answer different places at once.
   void answer(const InputRow& row, const Outcome& outcome) {
-    printed_[row.line - 1] = print_json(result_record(row, outcome));
+    printed_[row.line - 1] = result_record(row, outcome);
     if (!is_array_ && std::holds_alternative<InputError>(outcome)) {
       status_ = 400;
     }

@@ -30,6 +30,7 @@ espalier_add_tests(espalier_tests
   ontology/language_test.cpp
   ontology/narrow_test.cpp
   ontology/template_test.cpp
+  io/json_writer_test.cpp
   io/lines_test.cpp
   io/suggestions_test.cpp
   text/tokenizer_test.cpp
@@ -67,11 +68,14 @@ espalier_add_tests(espalier_tests
   engine/stream/c_api_test.cpp
   model/model_file_test.cpp
   engine/boundaries_test.cpp
+  engine/drafts_test.cpp
   engine/parser_test.cpp
+  engine/word_account_test.cpp
   engine/stream/input_rows_test.cpp
   augment/speech_test.cpp
   augment/template_rows_test.cpp
   training/distinct_test.cpp
+  training/early_exit_test.cpp
   training/evidence_test.cpp
   training/recipe_test.cpp
   training/initial_weights_test.cpp

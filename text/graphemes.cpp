@@ -6,6 +6,7 @@
 #include <unicode/uscript.h>
 #include <unicode/utext.h>
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "io/cache.h"
@@ -55,6 +56,20 @@ Kind classify(UChar32 first) {
   const bool syllabic = is_in(first, {USCRIPT_HIRAGANA, USCRIPT_KATAKANA, USCRIPT_HAN, USCRIPT_THAI,
                                       USCRIPT_LAO, USCRIPT_KHMER, USCRIPT_MYANMAR, USCRIPT_HANGUL});
   return syllabic ? Kind::syllable : Kind::letter;
+}
+
+struct Ascii {
+  char lower;
+  Kind kind;
+};
+
+std::array<Ascii, 128> ascii_table() {
+  std::array<Ascii, 128> table{};
+  for (UChar32 character = 0; Ascii& entry : table) {
+    entry = {static_cast<char>(u_tolower(character)), classify(character)};
+    ++character;
+  }
+  return table;
 }
 
 bool is_unspaced(UChar32 first) {
@@ -121,10 +136,11 @@ const Grapheme* GraphemeReader::next() {
   current_.unspaced = false;
 
   if (end - start == 1) {
-    const UChar32 lower = u_tolower(static_cast<unsigned char>(text_[start]));
+    static const std::array<Ascii, 128> table = ascii_table();
+    const auto [lower, kind] = table[text_[start] & 0x7F];
     current_.offsets.end += 1;
-    current_.folded += static_cast<char>(lower);
-    current_.kind = classify(lower);
+    current_.folded += lower;
+    current_.kind = kind;
     return &current_;
   }
 

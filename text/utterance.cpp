@@ -119,7 +119,9 @@ Offsets Utterance::offsets(TokenSpan span) const {
 }
 
 std::string Utterance::value(TokenSpan span) const {
-  return version_ == TokenizerVersion::first ? std::string(text(span)) : close_up(text(span));
+  const std::string_view said = text(span);
+  const bool is_ascii = std::ranges::all_of(said, [](unsigned char byte) { return byte < 0x80; });
+  return is_ascii || version_ == TokenizerVersion::first ? std::string(said) : close_up(said);
 }
 
 Utterance Utterance::part(TokenSpan span) const {

@@ -30,6 +30,12 @@ std::string tail_of(const std::string& text, std::mt19937_64& random) {
              : text_at(text, {words[words.size() - count].offsets.start, words.back().offsets.end});
 }
 
+JoinedRow as_one_part(Record row) {
+  const Offsets whole{0, count_code_points(row.input)};
+  const auto intents = static_cast<int>(row.frame.intent_count());
+  return {std::move(row), {whole}, {intents}};
+}
+
 }  // namespace
 
 bool is_one_request(const Record& row) {
@@ -58,11 +64,13 @@ bool is_one_request(const Record& row) {
   return row.frame.intent_count() < 2 || (!row.flat && !extents.empty());
 }
 
+bool has_known_cuts(const Record& row) {
+  return is_generated_speech(row.source) || is_one_request(row);
+}
+
 BoundaryRows::BoundaryRows(const std::vector<Record>& rows, const Phrases& phrases)
-    : singles_(rows_where(rows,
-                          [](const Record& row) {
-                            return is_generated_speech(row.source) || is_one_request(row);
-                          })),
+    : all_(rows_where(rows, [](const Record& /*row*/) { return true; })),
+      singles_(rows_where(rows, has_known_cuts)),
       out_of_scope_(rows_where(
           rows,
           [](const Record& row) { return !is_generated_speech(row.source) && row.frame.empty(); })),
@@ -86,8 +94,11 @@ JoinedRow BoundaryRows::draw(std::mt19937_64& random) const {
       row.dressing->after = 0;
     }
   }
-  const Offsets whole{0, count_code_points(row.input)};
-  return {std::move(row), {whole}};
+  return as_one_part(std::move(row));
+}
+
+JoinedRow BoundaryRows::draw_any(std::mt19937_64& random) const {
+  return as_one_part(*pick(all_, random));
 }
 
 std::vector<BoundaryTag> boundary_tags(const Utterance& utterance, std::span<const Offsets> parts) {

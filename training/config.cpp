@@ -76,7 +76,7 @@ std::vector<Setting> common_settings(TrainingConfig& config) {
        "utterances in a step, and at most a fortieth of the data"},
       {"learning_rate", Number{config.optimizer.learning_rate, 0, 1}, "the peak rate"},
       {"init_rate", Number{config.init_rate, 0, 1},
-       "the share of the peak rates at which --init trains"},
+       "the share of the peak rates at which --init trains; at 0, only a new first stage learns"},
       {"keep_rows", Number{config.keep_rows, 0, 1 << 20},
        "training rows to store in the model, for --init to rehearse"},
   };
@@ -93,6 +93,8 @@ std::vector<Setting> network_settings(NetworkConfig& network) {
        "whether the model sees what lists, patterns and types match"},
       {"boundaries", Flag{network.boundaries},
        "whether a small tagger cuts an utterance into requests; needs compose above 0"},
+      {"drafts", Flag{network.drafts},
+       "whether that tagger also drafts frames, so that easy requests need no search"},
       {"boundary_width", Number{network.boundary_width, 1, 1024},
        "the width of the boundary tagger's embeddings, and of each direction of its BiLSTM"},
       {"boundary_affixes", Number{network.boundary_affixes, 1, 1 << 20},

@@ -19,6 +19,7 @@ struct NetworkConfig {
   double dropout = 0;
   bool rule_evidence = true;
   bool boundaries = true;
+  bool drafts = false;
   int boundary_width = 48;
   int boundary_affixes = 4096;
   int pretrained_layers = 48;

@@ -59,6 +59,7 @@ ModelInfo EarlierModel::hand_over(const Options& options) {
   }
   next.tokenizer.update_rules(next.words);
   next.calibrations = {};
+  next.early_exit.reset();
   return next;
 }
 

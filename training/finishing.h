@@ -13,9 +13,9 @@ struct Trained {
   const TrainingData& data;
 };
 
-/// Gives `info` its known words and its calibrations. `early` has met neither `dev` nor
-/// `templates`, and is what the confidence is fitted to. `earlier` is as `learn_known_words` has
-/// it.
+/// Gives `info` its known words, its calibrations and any early exit. `early` has met neither `dev`
+/// nor `templates`, and is what the confidence is fitted to. `earlier` is as `learn_known_words`
+/// has it.
 void fit_confidence(ModelInfo& info, Trained early, Trained last, const DevSet& dev,
                     const HeldOutTemplates& templates, const Ontology* earlier,
                     TrainingObserver& observer);

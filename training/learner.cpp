@@ -153,11 +153,12 @@ double Learner::learn(const Batch& batch, const Grammar& grammar, std::int64_t s
   cuda::rethrow(error);
 }
 
-void Learner::learn_boundaries(std::vector<BoundaryExample> examples, std::int64_t step,
-                               double share) try {
+void Learner::learn_boundaries(std::vector<BoundaryExample> examples, const Grammar& grammar,
+                               std::int64_t step, double share) try {
   if (boundaries_ && !examples.empty()) {
     const FlushSubnormals flush;
-    boundaries_->learn(std::move(examples), word_dropout_, step, share);
+    torch::manual_seed((seed_ * 1000033) + step);
+    boundaries_->learn(std::move(examples), grammar, word_dropout_, step, share);
   }
 } catch (const c10::Error& error) {
   cuda::rethrow(error);

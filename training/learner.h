@@ -36,7 +36,8 @@ class Learner {
   double learn(const Batch& batch, const Grammar& grammar, std::int64_t step, double share);
 
   /// One update of the boundary tagger, if the model has one, to follow that of the same `step`.
-  void learn_boundaries(std::vector<BoundaryExample> examples, std::int64_t step, double share);
+  void learn_boundaries(std::vector<BoundaryExample> examples, const Grammar& grammar,
+                        std::int64_t step, double share);
 
   /// Counts the present weights towards their average. The option `average` must be above 0.
   void add_to_average();

@@ -156,6 +156,10 @@ TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, boo
     config.average = 0.5;
     config.min_steps = 1000;
   }
+  if (data.rows >= fewest_rows_to_draft && !data.repeats && !data.messages) {
+    config.network.drafts = true;
+    config.network.boundary_width = 64;
+  }
   if (data.has_teacher) {
     config.teacher_confidence = least_teacher_confidence;
   }

@@ -11,6 +11,9 @@
 
 namespace espalier {
 
+/// With fewer rows than this, a first stage is seldom sure and right enough to answer by itself.
+inline constexpr std::size_t fewest_rows_to_draft = 30'000;
+
 /// All that the recipe goes by.
 struct DataProfile {
   /// Labelled by the user, or by a teacher who is sure enough.

@@ -75,47 +75,4 @@ Tally DevSet::tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) c
   return best;
 }
 
-std::pair<double, double> DevSet::calibrate(ModelInfo& info, const StoredTensors& weights,
-                                            const std::vector<Record>& more) const {
-  std::vector<Record> rows = records_;
-  rows.insert(rows.end(), more.begin(), more.end());
-  std::vector<Claim> frames;
-  std::vector<Claim> empty_frames;
-  std::vector<Claim> intents;
-  std::vector<Claim> slots;
-  for (auto row = rows.begin();
-       const auto& outcome : engine(info, weights).raw_readings(requests_of(rows))) {
-    const Record& gold = *row++;
-    if (const auto* raw = std::get_if<RawReading>(&outcome)) {
-      const auto add = [&](const std::vector<Claim>& own, std::vector<Claim>& all) {
-        for (const Claim& claim : own) {
-          all.push_back({claim.confidence, claim.right, raw->doubts});
-        }
-      };
-      const Frame& frame = raw->reading.frame;
-      add({{raw->reading.confidence, is_right(gold, frame)}},
-          frame.empty() ? empty_frames : frames);
-      add(intent_claims(gold, frame), intents);
-      add(slot_claims(gold, frame), slots);
-    }
-  }
-  const Calibration usual = Calibration::usual();
-  const Calibrations& fitted = info.calibrations = {
-      .frames = Calibration::fit(frames, usual),
-      .empty_frames = Calibration::fit(empty_frames, Calibration::usual_for_empty()),
-      .intents = Calibration::fit(intents, usual),
-      .slots = Calibration::fit(slots, usual)};
-  Reliability before;
-  Reliability after;
-  const auto measure = [&](const std::vector<Claim>& claims, const Calibration& calibration) {
-    for (const Claim& claim : claims) {
-      before.add(claim);
-      after.add({calibration(claim.confidence, claim.doubts), claim.right});
-    }
-  };
-  measure(frames, fitted.frames);
-  measure(empty_frames, fitted.empty_frames);
-  return {before.error(), after.error()};
-}
-
 }  // namespace espalier

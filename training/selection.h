@@ -29,11 +29,6 @@ class DevSet {
   /// exact frames with it.
   Tally tune_stop_penalty(ModelInfo& info, const StoredTensors& weights) const;
 
-  /// Fits `info`'s calibrations to its rows and `more`. Returns the frames' calibration error
-  /// without them, and with them.
-  std::pair<double, double> calibrate(ModelInfo& info, const StoredTensors& weights,
-                                      const std::vector<Record>& more) const;
-
   /// A parser as those above run it.
   Engine engine(const ModelInfo& info, const StoredTensors& weights,
                 int beam = ParserOptions().beam) const;

@@ -116,6 +116,12 @@ TrainingSetup choose_setup(const std::vector<Record>& rows, const TrainingOption
   if (earlier) {
     inherit_settings(*earlier, plugin, config);
   }
+  if (config.network.drafts && rows.size() < fewest_rows_to_draft &&
+      !user.values.contains("drafts")) {
+    config.network.drafts = false;
+    log.push_back(fmt::format("the model loses its early exit, which takes {} rows to learn again",
+                              fewest_rows_to_draft));
+  }
   if (data) {
     const Options before = config.to_options();
     config = follow_recipe(config, *data, earlier.has_value());

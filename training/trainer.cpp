@@ -59,7 +59,9 @@ class Trainer {
         observer_(observer),
         learner_(info_, config_, registry, options.seed, options.accelerator),
         peak_(plan.earlier ? config_.init_rate : 1),
-        boundary_peak_(plan.earlier && plan.earlier->info.has_boundary_tagger() ? peak_ : 1),
+        boundary_peak_(
+            plan.earlier && plan.earlier->info.has_boundary_tagger() && !info_.has_drafts() ? peak_
+                                                                                            : 1),
         checkpoint_path_(checkpoint_of(options.out)) {
     learner_.show_labels(data_);
     if (plan.earlier) {
@@ -122,6 +124,14 @@ class Trainer {
   }
 
   void write_model() {
+    if (info_.has_drafts() && !held_out_) {
+      // Dev has chosen `best_` by the search alone, and a drafter gains until the end.
+      for (auto& [name, weight] : learner_.averaged_weights(config_.stores_half)) {
+        if (name.starts_with(BoundaryLayout::prefix)) {
+          best_.insert_or_assign(name, std::move(weight));
+        }
+      }
+    }
     if (tunes_stop_penalty()) {
       const Tally accuracy = dev_.tune_stop_penalty(info_, best_);
       observer_.on_message(fmt::format(
@@ -190,10 +200,12 @@ class Trainer {
     const int joins = std::clamp(static_cast<int>(batch_size_), 16, 256);
     double loss = 0;
     sharing_.run([&] {
-      loss = learner_.learn(epoch.batches[at_.batch++], data_.grammar(), ++at_.step, peak_ * rate);
+      const Batch& batch = epoch.batches[at_.batch++];
+      ++at_.step;
+      loss = peak_ > 0 ? learner_.learn(batch, data_.grammar(), at_.step, peak_ * rate) : 0;
       learner_.learn_boundaries(
-          epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins), at_.step,
-          boundary_peak_ * rate);
+          epoch_data().boundary_examples(epoch, (options_.seed << 32) + at_.step, joins),
+          epoch_data().grammar(), at_.step, boundary_peak_ * rate);
       if (midway > 1 - config_.average) {
         learner_.add_to_average();
       }

@@ -27,6 +27,7 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
     : ontology_(info.ontology),
       config_(config.augment),
       has_boundaries_(config.network.boundaries),
+      has_drafts_(info.has_drafts()),
       grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes),
       tokenizer_(info.make_tokenizer()),
       phrases_(std::move(sources.phrases)),
@@ -238,24 +239,55 @@ std::vector<Record> TrainingData::synthetic_rows(const Epoch& epoch) const {
   return rows;
 }
 
+BoundaryExample TrainingData::boundary_example_of(const JoinedRow& joined,
+                                                  std::mt19937_64& random) const {
+  const auto& [row, parts, intent_counts] = joined;
+  const CompiledLists::Shared overlay = grammar_.overlay(row.lists);
+  const Utterance utterance = grammar_.tokenize(tokenizer_, row.input, overlay.get());
+  const std::optional<TokenSpan> core = utterance.covering(undressed(row));
+  if (!core) {
+    throw InputError("empty", "the row has no token");
+  }
+  BoundaryExample example{utterance, counts_of(utterance), boundary_tags(utterance, parts), *core,
+                          grammar_.rules().match(utterance, overlay)};
+  if (!has_drafts_) {
+    return example;
+  }
+  const std::vector<Clause> clauses = clauses_of(
+      walk_of(row.frame, grammar_, utterance, example.spans), grammar_.inventory().actions());
+  // Now and then the tagger leaves the dressing on.
+  const TokenSpan kept = chance(0.2, random) ? TokenSpan{0, utterance.size() - 1} : *core;
+  auto next = clauses.begin();
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const TokenSpan said = utterance.covering(parts[part]).value_or(kept);
+    const TokenSpan span{part == 0 ? kept.first : said.first,
+                         part + 1 == parts.size() ? kept.last : said.last};
+    std::vector<Clause> own(next, next + intent_counts[part]);
+    next += intent_counts[part];
+    for (Clause& clause : own) {
+      clause.shift(-span.first);
+    }
+    if (span.first <= span.last) {
+      example.requests.push_back({example.spans.part(span), span.first, std::move(own)});
+    }
+  }
+  return example;
+}
+
 std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch, std::uint64_t seed,
                                                              int count) const {
   std::mt19937_64 random(seed);
   std::vector<BoundaryExample> examples;
-  for (; count > 0 && epoch.boundary_rows && !epoch.boundary_rows->empty(); --count) {
-    const auto [row, parts] = epoch.boundary_rows->draw(random);
+  const BoundaryRows* rows = epoch.boundary_rows.get();
+  for (int drawn = 0; rows != nullptr && !rows->empty() && drawn < (has_drafts_ ? 2 : 1) * count;
+       ++drawn) {
+    const bool is_plain = has_drafts_ && 2 * drawn >= count;
+    const JoinedRow row = is_plain ? rows->draw_any(random) : rows->draw(random);
     try {
-      Utterance utterance = grammar_.tokenize(
-          tokenizer_, row.input,
-          tokenizer_.cuts_at_entries ? grammar_.overlay(row.lists).get() : nullptr);
-      if (utterance.size() == 0) {
-        continue;
+      BoundaryExample& example = examples.emplace_back(boundary_example_of(row, random));
+      if (is_plain && !has_known_cuts(row.record)) {
+        example.tags.clear();
       }
-      std::vector<int> counts = counts_of(utterance);
-      std::vector<BoundaryTag> tags = boundary_tags(utterance, parts);
-      const TokenSpan core =
-          utterance.covering(undressed(row)).value_or(TokenSpan{0, utterance.size() - 1});
-      examples.push_back({std::move(utterance), std::move(counts), std::move(tags), core});
     } catch (const InputError&) {
       continue;  // A join can pass the limit on an utterance's length.
     }

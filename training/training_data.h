@@ -21,14 +21,27 @@
 
 namespace espalier {
 
+/// One request of an utterance, and what it means.
+struct RequestExample {
+  /// What the rules match in its tokens alone, which begin at `first`.
+  SpanTable spans;
+  int first;
+  /// Their spans count from there.
+  std::vector<Clause> clauses;
+};
+
 /// An utterance, and where its requests are.
 struct BoundaryExample {
   Utterance utterance;
   /// As an Example has them.
   std::vector<int> counts;
+  /// Empty if it may be several requests, and it is not known where they part.
   std::vector<BoundaryTag> tags;
   /// Its tokens, less the dressing at each end.
   TokenSpan undressed;
+  SpanTable spans;
+  /// Only for a tagger that drafts frames.
+  std::vector<RequestExample> requests = {};
 };
 
 /// Every labelled example, varied afresh, and all the synthetic ones. Its parts point into each
@@ -77,7 +90,8 @@ class TrainingData {
   /// the frame that the model learns for it.
   std::vector<Record> synthetic_rows(const Epoch& epoch) const;
 
-  /// At most `count` examples out of the rows of `epoch`, which follow from `seed` alone.
+  /// About `count` examples out of the rows of `epoch`, or twice as many for a tagger that drafts
+  /// frames. They follow from `seed` alone.
   std::vector<BoundaryExample> boundary_examples(const Epoch& epoch, std::uint64_t seed,
                                                  int count) const;
 
@@ -94,6 +108,8 @@ class TrainingData {
 
   std::vector<int> counts_of(const Utterance& utterance) const;
   Example example_of(const Record& record) const;
+  /// Throws InputError if `joined` passes a limit, has no token, or breaks a slot's rule.
+  BoundaryExample boundary_example_of(const JoinedRow& joined, std::mt19937_64& random) const;
   /// Adds `record` to `epoch`, unless it passes a limit or breaks a slot's rule.
   bool add(Record record, Epoch& epoch) const;
   Record varied(Record record, std::mt19937_64& random) const;
@@ -106,6 +122,7 @@ class TrainingData {
   AugmentConfig config_;
   /// Whether a boundary tagger cuts up long joins before the model sees them.
   bool has_boundaries_;
+  bool has_drafts_;
   Grammar grammar_;
   Tokenizer tokenizer_;
   Phrases phrases_;

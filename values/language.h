@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -45,7 +46,13 @@ struct Language {
   std::string between;
   /// What "&" stands for.
   std::string conjunction;
+  /// Which of the five readers can begin with each word, with a bit for each ValueType. Without it,
+  /// each is tried at every token.
+  std::optional<FirstWords> openers = std::nullopt;
 };
+
+/// `language`, with its `openers`. Each word that its readers can begin with must be in a table.
+Language with_openers(Language language);
 
 /// If `day_first`, 3/4 is the third of April.
 Language english(bool day_first);

@@ -1,6 +1,6 @@
 #include "values/now.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 #include <boost/spirit/home/x3.hpp>
 #include <ctime>
 
@@ -69,9 +69,9 @@ std::string Now::print(LocalTime moment) const {
   const std::chrono::year_month_day date(midnight);
   const std::chrono::hh_mm_ss clock(moment - midnight);
   std::string text =
-      fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", int{date.year()}, unsigned{date.month()},
-                  unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
-                  clock.seconds().count());
+      fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), int{date.year()},
+                  unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
+                  clock.minutes().count(), clock.seconds().count());
   if (offset) {
     const std::chrono::hh_mm_ss ahead(*offset);
     text += fmt::format("{}{:02}:{:02}", ahead.is_negative() ? '-' : '+', ahead.hours().count(),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unicode/locid.h>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -24,8 +25,10 @@ values::Language language_of(const std::string& tag) {
 
 /// Without the last digit's noise, so that 1.1 hours are 3960 seconds.
 double rounded(double value) {
-  const std::string digits = fmt::format("{:.15g}", value);
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (value != std::trunc(value) || std::abs(value) >= 1e15) {
+    const std::string digits = fmt::format("{:.15g}", value);
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  }
   return value + 0.0;  // There is no minus nought.
 }
 
@@ -45,6 +48,18 @@ std::optional<Resolved> resolve_time(const values::TimePhrase& phrase, const Now
                   .time = all.front(),
                   .others = {all.begin() + 1, all.end()},
                   .now = now.print(now.time)};
+}
+
+std::optional<Resolved> resolve_said(ValueType type, const values::Said& said, const Now& now) {
+  return said.time != nullptr ? resolve_time(*said.time, now)
+                              : Resolved{.type = type, .value = rounded(said.value)};
+}
+
+/// Whether nothing follows `span` that a rule could look at.
+bool ends(const Utterance& utterance, TokenSpan span) {
+  const int last = utterance.size() - 1;
+  const std::string_view closing = utterance.folded({last, last});
+  return span.last == last || (span.last == last - 1 && (closing == "?" || closing == "!"));
 }
 
 }  // namespace
@@ -76,9 +91,21 @@ void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenN
             [&](TokenSpan span, const values::Said& said) { visit(span, said.value); });
 }
 
-const TypeRule* ValueReader::read(std::span<const TypeRule> types, const Utterance& utterance,
-                                  const SpokenNumbers& numbers, TokenSpan span,
-                                  const std::function<void(const values::Said&)>& use) const {
+void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
+                       TypedSpans& found) const {
+  values::Scan(language_, utterance, {0, utterance.size() - 1})
+      .find(type, numbers, [&](TokenSpan span, const values::Said& said) {
+        found.all.push_back({type, span, said.value});
+        if (said.time != nullptr && ends(utterance, span)) {
+          found.all.back().time = static_cast<int>(found.times.size());
+          found.times.push_back(*said.time);
+        }
+      });
+}
+
+const TypeRule* ValueReader::read(
+    std::span<const TypeRule> types, const Utterance& utterance, const SpokenNumbers& numbers,
+    TokenSpan span, const std::function<void(ValueType, const values::Said&)>& use) const {
   // The words alone come first. `find` also sees what follows, which may settle where a phrase
   // ends.
   for (const int last : {span.last, utterance.size() - 1}) {
@@ -88,7 +115,7 @@ const TypeRule* ValueReader::read(std::span<const TypeRule> types, const Utteran
       scan.find(rule.type, numbers, [&](TokenSpan other, const values::Said& said) {
         if (!found && other == span && rule.contains(said.value)) {
           found = true;
-          use(said);
+          use(rule.type, said);
         }
       });
       if (found) {
@@ -101,7 +128,7 @@ const TypeRule* ValueReader::read(std::span<const TypeRule> types, const Utteran
 
 const TypeRule* ValueReader::type_of(std::span<const TypeRule> types, const Utterance& utterance,
                                      const SpokenNumbers& numbers, TokenSpan span) const {
-  return read(types, utterance, numbers, span, [](const values::Said&) {});
+  return read(types, utterance, numbers, span, [](ValueType, const values::Said&) {});
 }
 
 std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
@@ -109,14 +136,26 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
                                              const SpokenNumbers& numbers, TokenSpan span,
                                              const Now& now) const {
   std::optional<Resolved> resolved;
-  const TypeRule* rule = read(types, utterance, numbers, span, [&](const values::Said& said) {
-    resolved = said.time != nullptr ? resolve_time(*said.time, now)
-                                    : Resolved{.value = rounded(said.value)};
-  });
-  if (resolved) {
-    resolved->type = rule->type;
-  }
+  read(types, utterance, numbers, span,
+       [&](ValueType type, const values::Said& said) { resolved = resolve_said(type, said, now); });
   return resolved;
+}
+
+std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
+                                             const Utterance& utterance,
+                                             const SpokenNumbers& numbers, const TypedSpans& found,
+                                             TokenSpan span, const Now& now) const {
+  if (!ends(utterance, span)) {
+    return resolve(types, utterance, numbers, span, now);
+  }
+  for (const TypeRule& rule : types) {
+    for (const auto& [type, own, value, time] : found.all) {
+      if (type == rule.type && own == span && rule.contains(value)) {
+        return resolve_said(type, {value, time < 0 ? nullptr : &found.times[time]}, now);
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Resolved> resolve(const std::string& text, ValueType type,

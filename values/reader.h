@@ -13,6 +13,21 @@ namespace espalier {
 
 using SpokenNumbers = values::Numbers;
 
+/// A span that is of a type, and its number or its seconds.
+struct TypedSpan {
+  ValueType type;
+  TokenSpan span;
+  double value;
+  /// For a time that ends its utterance, its place among the `times`.
+  int time = -1;
+};
+
+/// What a scan of an utterance has found.
+struct TypedSpans {
+  std::vector<TypedSpan> all;
+  std::vector<values::TimePhrase> times;
+};
+
 /// Finds and resolves one language's numbers, durations and times. Threads may share it.
 class ValueReader {
  public:
@@ -31,6 +46,10 @@ class ValueReader {
   void find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
             const std::function<void(TokenSpan, double)>& visit) const;
 
+  /// Adds the same to `found`.
+  void find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
+            TypedSpans& found) const;
+
   /// The first of `types` that takes `span`, or null.
   const TypeRule* type_of(std::span<const TypeRule> types, const Utterance& utterance,
                           const SpokenNumbers& numbers, TokenSpan span) const;
@@ -40,6 +59,11 @@ class ValueReader {
                                   const SpokenNumbers& numbers, TokenSpan span,
                                   const Now& now) const;
 
+  /// The same, but if nothing follows `span`, that is among what was `found` for each of `types`.
+  std::optional<Resolved> resolve(std::span<const TypeRule> types, const Utterance& utterance,
+                                  const SpokenNumbers& numbers, const TypedSpans& found,
+                                  TokenSpan span, const Now& now) const;
+
   /// What "&" stands for.
   const std::string& conjunction() const { return language_.conjunction; }
 
@@ -47,7 +71,7 @@ class ValueReader {
   /// Calls `use` with the first reading of `span` that one of `types` takes, and returns that type.
   const TypeRule* read(std::span<const TypeRule> types, const Utterance& utterance,
                        const SpokenNumbers& numbers, TokenSpan span,
-                       const std::function<void(const values::Said&)>& use) const;
+                       const std::function<void(ValueType, const values::Said&)>& use) const;
 
   values::Language language_;
 };

@@ -35,6 +35,40 @@ WordSet word_set(std::string_view list) {
   return all;
 }
 
+Language with_openers(Language language) {
+  FirstWords& openers = language.openers.emplace();
+  const auto learn = [&]<typename T>(const PrefixReader<T>& reader) {
+    openers.add([&](std::string_view text) {
+      T unused{};
+      reader(text, unused);
+    });
+  };
+  learn(language.number);
+  learn(language.ordinal);
+  learn(language.percent);
+  learn(language.duration);
+  learn(language.time_part);
+  return language;
+}
+
+std::vector<std::uint8_t> Scan::openers() const {
+  std::vector<std::uint8_t> all;
+  if (language_.openers) {
+    all.resize(utterance_.size());
+    for (int token = within_.first; token <= within_.last; ++token) {
+      const std::string_view rest = utterance_.folded({token, within_.last});
+      // A scan of fewer tokens could end inside a word that was cut.
+      const bool is_cut = first_word(rest).size() > utterance_.folded({token, token}).size();
+      all[token] = is_cut ? 0xFF : language_.openers->rules_for(rest);
+    }
+  }
+  return all;
+}
+
+bool Scan::may_begin(ValueType type, int token, const Numbers& numbers) const {
+  return numbers.may_begin(type, token) && !is_attached(token);
+}
+
 template <typename T>
 auto Scan::read(const PrefixReader<T>& reader, int token) const -> std::optional<Phrase<T>> {
   if (!reader || token > within_.last) {
@@ -96,7 +130,7 @@ bool Scan::run_together(const SpokenNumber& first, const SpokenNumber& second) c
 }
 
 Numbers Scan::numbers() const {
-  Numbers found;
+  Numbers found{.openers = openers()};
   const auto join_up = [&](TokenSpan span) {
     if (span.first < span.last) {
       found.continues.resize(utterance_.size() + 1);
@@ -108,6 +142,9 @@ Numbers Scan::numbers() const {
       if (utterance_.folded({token - 1, token - 1}) == ":") {
         join_up({token - 2, token});
       }
+      continue;
+    }
+    if (!found.may_begin(ValueType::number, token) && !found.may_begin(ValueType::ordinal, token)) {
       continue;
     }
     const auto cardinal = read(language_.number, token);
@@ -198,7 +235,8 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
 void Scan::find_times(const Numbers& numbers, const Visit& visit) const {
   TimeTable phrases;
   for (int token = within_.first; token <= within_.last; ++token) {
-    if (auto phrase = is_attached(token) ? std::nullopt : read(language_.time_part, token)) {
+    if (auto phrase = may_begin(ValueType::time, token, numbers) ? read(language_.time_part, token)
+                                                                 : std::nullopt) {
       phrases.resize(within_.last + 1);
       phrases[token] = phrase;
     }
@@ -231,14 +269,16 @@ void Scan::find(ValueType type, const Numbers& numbers, const Visit& visit) cons
     find_times(numbers, visit);
   } else if (type == ValueType::duration) {
     for (int token = within_.first; token <= within_.last; ++token) {
-      if (const auto length = is_attached(token) ? std::nullopt : read(language_.duration, token)) {
+      if (const auto length =
+              may_begin(type, token, numbers) ? read(language_.duration, token) : std::nullopt) {
         widen({token, length->last}, type, {length->value.total_seconds()}, numbers, visit);
       }
     }
   } else if (type == ValueType::percent) {
     // A percentage may also begin with its sign, as 百分之五 and 百分百 do.
     for (int token = within_.first; token <= within_.last; ++token) {
-      if (const auto share = is_attached(token) ? std::nullopt : read(language_.percent, token)) {
+      if (const auto share =
+              may_begin(type, token, numbers) ? read(language_.percent, token) : std::nullopt) {
         widen({token, share->last}, type, {share->value}, numbers, visit);
       }
     }

@@ -22,6 +22,12 @@ struct Numbers {
   std::vector<SpokenNumber> all;
   /// For each token, whether it continues a number. Empty if none does.
   std::vector<bool> continues;
+  /// For each token, a bit for each ValueType that may begin there. Empty if any may, anywhere.
+  std::vector<std::uint8_t> openers;
+
+  bool may_begin(ValueType type, int token) const {
+    return openers.empty() || ((openers[token] >> static_cast<int>(type)) & 1) != 0;
+  }
 
   /// Whether `span` covers only part of one.
   bool is_cut_by(TokenSpan span) const {
@@ -63,6 +69,9 @@ class Scan {
 
   /// Whether a number that began at `token` would be the end of something else, as in "3-5".
   bool is_attached(int token) const;
+  /// Whether to try for a `type` at `token`.
+  bool may_begin(ValueType type, int token, const Numbers& numbers) const;
+  std::vector<std::uint8_t> openers() const;
   bool run_together(const SpokenNumber& first, const SpokenNumber& second) const;
 
   /// How many tokens from `token` on, going in `direction`, make one of `words`. The most, or 0.

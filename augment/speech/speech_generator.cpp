@@ -6,8 +6,8 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
+#include "augment/speech/conditions.h"
 #include "io/unicode.h"
-#include "values/reader.h"
 
 namespace espalier {
 namespace {
@@ -26,36 +26,6 @@ WordRange own_words(const Excerpts& aligned) {
 std::optional<WordRange> any_value(const Sentence& sentence, std::mt19937_64& random) {
   const std::vector<const Slot*> values = sentence.slots_in({1, sentence.size()});
   return values.empty() ? std::nullopt : std::optional(sentence.words_of(*pick(values, random)));
-}
-
-bool takes(const ValueRule& rule, const std::string& words, const std::string& language) {
-  const Utterance text(words);
-  const ValueReader& reader = ValueReader::of(language);
-  return rule.span ||
-         reader.type_of(rule.types, text, reader.numbers(text), {0, text.size() - 1}) != nullptr;
-}
-
-/// Whether a list or a pattern of `rule` might take `words`, which only the user's rows can teach.
-bool may_match(const ValueRule& rule, const std::string& words, const Ontology& ontology) {
-  const auto is_said = [&](const std::string& entry) {
-    return fold(words).find(fold(entry)) != std::string::npos;
-  };
-  const auto has_them = [&](const std::string& list) {
-    return std::ranges::any_of(
-        find_named(ontology.lists, list)->entries, [&](const ListEntry& entry) {
-          return is_said(entry.value) || std::ranges::any_of(entry.synonyms, is_said);
-        });
-  };
-  return !rule.patterns.empty() || std::ranges::any_of(rule.lists, has_them);
-}
-
-/// Gives the last intent of `row` that slot, with the words at `offsets`.
-void add_slot(Slot slot, Offsets offsets, Record& row) {
-  slot.offsets = offsets;
-  (slot.raw ? *slot.raw : slot.value) = text_at(row.input, offsets);
-  Intent& intent = row.frame.domains.back().intents.back();
-  std::erase(intent.missing, slot.name);
-  intent.slots.push_back(std::move(slot));
 }
 
 }  // namespace
@@ -144,7 +114,7 @@ std::optional<Record> SpeechGenerator::try_once(const Kind& kind, std::mt19937_6
   }
   std::optional<SyntheticRow> made =
       realize(sketch->plan, *wording, lexicon_, real_.things(random), random);
-  if (!made || (kind.source == RowSource::condition ? !settle_condition(*sketch, *made)
+  if (!made || (kind.source == RowSource::condition ? !settle_condition(sketch->plan, real_, *made)
                                                     : contradicts_real_rows(*made, *sketch))) {
     return std::nullopt;
   }
@@ -171,43 +141,6 @@ bool SpeechGenerator::contradicts_real_rows(const SyntheticRow& made, const Sket
   const Sentence& lead = *sketch.plan.front().sentence;
   return made.next ? real_.has_before(lead, made.phrase, *made.next)
                    : real_.has_within(lead, made.phrase);
-}
-
-bool SpeechGenerator::settle_condition(const Sketch& sketch, SyntheticRow& made) const {
-  const bool is_delay = made.placements.contains("delay");
-  const auto said = made.placements.find(is_delay ? "delay" : "condition");
-  if (said == made.placements.end() || real_.has(key_of(spoken_words(made.record.input)))) {
-    return false;
-  }
-  const Offsets words = said->second;
-  for (const Excerpts& command : sketch.plan) {
-    const Sentence& sentence = *command.sentence;
-    const IntentTraits& traits = real_.traits(sentence);
-    const auto placed = made.placements.find(&command == &sketch.plan[0] ? "request" : "other");
-    if (command.meant || (placed == made.placements.end() && &command != &sketch.plan[0])) {
-      continue;
-    }
-    const bool follows = placed == made.placements.end() || placed->second.start < words.start;
-    if ((is_delay ? traits.takes_times : traits.takes_conditions) ||
-        (follows && real_.is_open_ended(sentence))) {
-      return false;
-    }
-  }
-
-  const Sentence& lead = *sketch.plan.front().sentence;
-  const SlotSpec* slot = real_.traits(lead).condition;
-  const std::string text = text_at(made.record.input, words);
-  if (slot == nullptr || !takes(slot->rule, text, real_.ontology().language)) {
-    return slot == nullptr || !may_match(slot->rule, text, real_.ontology());
-  }
-  const auto request = made.placements.find("request");
-  if (request == made.placements.end()) {
-    return false;
-  }
-  made.record.frame = lead.record.frame;
-  shift_slots(made.record.frame, request->second.start - lead.words.front().offsets.start);
-  add_slot({slot->name}, words, made.record);
-  return true;
 }
 
 bool SpeechGenerator::is_request(const Sentence& sentence) const {

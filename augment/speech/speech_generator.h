@@ -42,9 +42,6 @@ class SpeechGenerator {
   const Sentence* draw_lead(const Kind& kind, std::mt19937_64& random) const;
   std::optional<Record> try_once(const Kind& kind, std::mt19937_64& random);
   bool contradicts_real_rows(const SyntheticRow& made, const Sketch& sketch);
-  /// Gives the condition in `made` to the slot for it, or takes its commands out. Returns false if
-  /// the real rows are better placed to teach what it means.
-  bool settle_condition(const Sketch& sketch, SyntheticRow& made) const;
 
   /// Whether it asks for something to be done, however it is worded.
   bool is_request(const Sentence& sentence) const;

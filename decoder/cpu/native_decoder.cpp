@@ -5,6 +5,7 @@
 
 #include "decoder/scorer.h"
 #include "kernels/matrix.h"
+#include "kernels/packed_linear.h"
 
 namespace espalier::cpu {
 namespace {
@@ -80,6 +81,7 @@ ActionVectors action_vectors(const DecoderWeights& weights, ConstMatrix items) {
   const Tensor with_domains = gather(items, weights.domain_items);
   native::add(selectable, with_domains);
   const Tensor keys = stacked(weights.generated_keys, weights.item_key(with_domains));
+  const ActionSpace& space = weights.space;
   const float scale = key_scale(weights.width);
   for (float& value : std::span(keys.data, keys.rows * keys.columns)) {
     value *= scale;
@@ -88,8 +90,9 @@ ActionVectors action_vectors(const DecoderWeights& weights, ConstMatrix items) {
           .contexts = stacked(Tensor::zeros(weights.space.first_intent, weights.width),
                               weights.item_context(selectable)),
           .keys = keys,
-          .intent_keys = native::transpose(keys.row_block(
-              weights.space.first_intent, weights.space.first_slot - weights.space.first_intent))};
+          .intents = std::make_shared<PackedLinear>(
+              keys.row_block(space.first_intent, space.first_slot - space.first_intent),
+              std::span<const float>(), weights.item_key.packed().precision())};
 }
 
 DecoderInput decoder_input(const DecoderWeights& weights, const ActionVectors& shared,

@@ -56,8 +56,8 @@ struct ActionVectors {
   native::Tensor contexts;
   /// [F, d]: what a state is multiplied with to score the action.
   native::Tensor keys;
-  /// [d, intents]: the intents' keys again, as the right factor of a product.
-  native::Tensor intent_keys;
+  /// The intents' keys again, which are all scored at once.
+  std::shared_ptr<const PackedLinear> intents;
 };
 
 /// `items` is [I, d].

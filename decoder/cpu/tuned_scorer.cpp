@@ -217,25 +217,25 @@ class TunedScorer final : public Scorer {
     attend_to(memory, projected, scores, mixed);
   }
 
+  const PackedLinear& intents_of(int utterance) const { return *input_.actions[utterance].intents; }
+
   /// Every intent's logit, with a row for each query that is between slots. Where the utterances
   /// share their items, that is one product.
   Matrix intent_logits(std::span<const Query> queries, ConstMatrix states) {
     const Matrix chosen = work_.mixed.shaped(states.rows, width_);
-    const Matrix logits =
-        work_.intent_logits.shaped(states.rows, input_.actions.front().intent_keys.columns);
+    const Matrix logits = work_.intent_logits.shaped(states.rows, intents_of(0).outputs());
     const bool shared = input_.attended_items == 0;
     int count = 0;
     for (int row = 0; row < states.rows; ++row) {
       if (is_between_slots(queries[row]) && shared) {
         std::ranges::copy(states[row], chosen[count++].begin());
       } else if (is_between_slots(queries[row])) {
-        multiply(states.row_block(row, 1), input_.actions[queries[row].utterance].intent_keys,
-                 logits.row_block(count++, 1));
+        intents_of(queries[row].utterance)
+            .apply(states.row_block(row, 1), logits.row_block(count++, 1));
       }
     }
     if (shared) {
-      multiply(chosen.row_block(0, count), input_.actions.front().intent_keys,
-               logits.row_block(0, count));
+      intents_of(0).apply(chosen.row_block(0, count), logits.row_block(0, count));
     }
     return logits;
   }

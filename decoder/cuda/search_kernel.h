@@ -238,13 +238,13 @@ class BlockSearch {
   /// One thread moves the chosen that have stopped to the n-best list, and closes up the rest.
   ESPALIER_DEVICE void retire(int chosen) const {
     const NBestList finished = n_best_list();
-    const float leader = chosen > 0 ? shared_.chosen[0].score : impossible;
+    const float least = pruning_floor(&shared_.chosen[0], chosen, in_.options);
     int survivors = 0;
     for (int at = 0; at < chosen && shared_.chosen[at].score > finished.floor(); ++at) {
       const Candidate candidate = shared_.chosen[at];
       if (candidate.link.action == Action::stop) {
         finished.add({candidate, hypothesis(candidate.link.parent - first_link_).state.hash});
-      } else if (!is_pruned(candidate, leader, in_.options)) {
+      } else if (candidate.score >= least) {
         shared_.chosen[survivors++] = candidate;
       }
     }

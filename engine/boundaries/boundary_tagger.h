@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "espalier/native/layers.h"
+#include "grammar/value_rules.h"
 #include "model/model_info.h"
 #include "text/utterance.h"
 
@@ -21,6 +22,8 @@ using BoundaryScores = std::array<float, boundary_tag_count>;
 
 /// What the boundary tagger makes of each token of some utterances, in turn.
 struct TaggedTokens {
+  /// The BiLSTM's.
+  native::Tensor states;
   std::vector<BoundaryScores> boundaries;
   /// The log-odds that it is dressing. Empty if the tagger has not learnt that.
   std::vector<float> dressing = {};
@@ -48,10 +51,16 @@ struct BoundaryLayout {
   std::array<int, features_per_token> features(const Utterance& utterance, int token,
                                                bool hidden = false) const;
 
+  /// It also adds a row of a second table, for the kinds of rule that match the token.
+  static constexpr int evidence_rows = 2 << match_kind_count;
+  /// Writes that row for each token of `spans` over `rows`, which are zeros.
+  void write_evidence(const SpanTable& spans, std::span<int> rows) const;
+
   Vocabulary vocabulary;
   int affixes;
   /// Of an embedding, and of each direction of the BiLSTM.
   int width;
+  bool sees_rules;
 };
 
 /// Takes the boundary tagger's weights out of `weights`, and gives them without their prefix.
@@ -61,19 +70,25 @@ StoredTensors take_boundary_weights(StoredTensors& weights);
 /// them. It serves every encoder and back end, and always runs on the CPU. Threads may share one.
 class BoundaryTagger {
  public:
-  /// Throws ModelError if `weights` are not those of a tagger for the words of `info`.
-  BoundaryTagger(const ModelInfo& info, const StoredTensors& weights, Precision precision);
+  /// Throws ModelError if `weights` lack those of a tagger for the words of `info`.
+  /// `stored` are the same, and tell whether it has learnt dressing and the rules' evidence.
+  BoundaryTagger(const ModelInfo& info, const native::Weights& weights,
+                 const StoredTensors& stored);
 
-  TaggedTokens score(std::span<const Utterance* const> utterances) const;
+  /// An utterance, and what the rules match in it.
+  using Text = std::pair<const Utterance*, const SpanTable*>;
+
+  TaggedTokens score(std::span<const Text> texts) const;
+
+  int state_width() const { return 2 * layout_.width; }
 
  private:
-  BoundaryTagger(const ModelInfo& info, const native::Weights& weights, bool knows_dressing);
-
   BoundaryLayout layout_;
   native::Embedding embedding_;
   native::BiLstm lstm_;
   native::Linear output_;
   std::optional<native::Linear> dressing_;
+  std::optional<native::Embedding> evidence_;
 };
 
 }  // namespace espalier

@@ -75,11 +75,7 @@ class WalkJoiner {
     for (Clause& clause : clauses_of(walk.actions, actions_)) {
       const std::span own = of_slots.first(clause.fillings.size());
       of_slots = of_slots.subspan(own.size());
-      for (Filling& filling : clause.fillings) {
-        if (!filling.implied) {
-          filling.span = {filling.span.first + shift, filling.span.last + shift};
-        }
-      }
+      clause.shift(shift);
       if (!is_repeat(clause, reading.clauses) && add(std::move(clause), reading)) {
         reading.intent_probabilities.push_back(*probability);
         std::ranges::copy(own, std::back_inserter(reading.slot_probabilities));
@@ -182,7 +178,8 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
 
   Junction& last = junctions.rbegin()->second;
   keep_best(last.readings, options.n_best);
-  SearchResult joined{.empty_probability = last.nothing / last.cuts};
+  SearchResult joined{.empty_probability = last.nothing / last.cuts,
+                      .drafted = std::ranges::all_of(results, &SearchResult::drafted)};
   for (PartialFrame& reading : last.readings) {
     joined.walks.push_back({linearize(std::move(reading.clauses), whole.grammar.actions),
                             reading.probability / last.cuts,

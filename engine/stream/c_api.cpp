@@ -61,7 +61,7 @@ espalier_status parse(const RecordParser& parser, std::vector<InputRow> rows, ch
   std::string lines;
   for (auto row = rows.begin();
        const Outcome& outcome : parse_rows(parser.engine(), rows, Workers::caller)) {
-    lines += print_json(parser.record(*row++, outcome)) + '\n';
+    lines += parser.record(*row++, outcome) + '\n';
     if (std::holds_alternative<InputError>(outcome)) {
       status = ESPALIER_SOME_FAILED;
     }

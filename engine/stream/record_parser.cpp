@@ -42,6 +42,11 @@ RecordParser RecordParser::open(const std::filesystem::path& model, std::string_
            [&](const Json& json) {
              loading.precision = choice_named(precisions, string_in(json));
            }},
+          {"early_exit",
+           [&](const Json& json) {
+             expect(json.is_boolean(), json, "true or false");
+             loading.early_exit = json;
+           }},
           {"plugins", [&](const Json& json) { loading.plugins = each_of(json, path); }},
       });
   // Loaded out here, so that its errors keep their type.
@@ -56,7 +61,7 @@ RecordParser RecordParser::with(std::string_view options) const {
                           [&] { return RecordParser(engine_->with(parse_options(options))); });
 }
 
-Json RecordParser::record(const InputRow& row, const Outcome& outcome) const {
+std::string RecordParser::record(const InputRow& row, const Outcome& outcome) const {
   return result_record(row, outcome, engine_->search_options().n_best);
 }
 

@@ -16,8 +16,9 @@ void set_options(InputRow& row, std::string_view options);
 /// An Engine as other languages see it: options come as JSON, and answers leave as records.
 class RecordParser {
  public:
-  /// `options` are a request's, and `ontology`, `device`, `precision` and `plugins`. They are laid
-  /// over `loading`. Throws Error for an unknown key, and as Parser's constructor does.
+  /// `options` are a request's, and `ontology`, `device`, `precision`, `early_exit` and `plugins`.
+  /// They are laid over `loading`. Throws Error for an unknown key, and as Parser's constructor
+  /// does.
   static RecordParser open(const std::filesystem::path& model, std::string_view options,
                            ParserOptions loading = {});
 
@@ -26,7 +27,7 @@ class RecordParser {
   RecordParser with(std::string_view options) const;
 
   const Engine& engine() const { return *engine_; }
-  Json record(const InputRow& row, const Outcome& outcome) const;
+  std::string record(const InputRow& row, const Outcome& outcome) const;
 
  private:
   explicit RecordParser(Engine engine);

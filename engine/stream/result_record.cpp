@@ -9,26 +9,31 @@
 namespace espalier {
 namespace {
 
-Json write_reading(const Reading& reading, Json record = object_with_room(3)) {
-  record["semantics"] = write_semantics(reading.frame);
-  record["confidence"] = write_confidence(reading.confidence);
+void write_words(const UnexplainedWords& words, JsonWriter& json) {
+  json.key("text").string(words.text);
+  json.key("start").integer(words.offsets.start);
+  json.key("end").integer(words.offsets.end);
+}
+
+void write_reading(const Reading& reading, JsonWriter& json) {
+  write_semantics(reading.frame, json.key("semantics"));
+  json.key("confidence").probability(reading.confidence);
   if (reading.truncated) {
-    record["truncated"] = true;
+    json.key("truncated").value(true);
   }
-  for (const auto& [text, offsets] : reading.unexplained) {
-    record["unexplained"].push_back(
-        {{"text", text}, {"start", offsets.start}, {"end", offsets.end}});
+  if (!reading.unexplained.empty()) {
+    json.key("unexplained").objects(reading.unexplained, write_words);
   }
-  return record;
 }
 
 constexpr std::array result_keys = {"semantics",   "confidence", "truncated",
                                     "unexplained", "rejected",   "alternatives"};
 constexpr std::array error_keys = {"line", "code", "error"};
 
-/// The row's own fields. One that has the name of a key of the answer gains its number, as a
-/// table's column does. A row may also be an earlier result, whose answer is then left out.
-Json own_fields(const InputRow& row, bool failed) {
+/// The row's own fields, and its `input`. One that has the name of a key of the answer gains its
+/// number, as a table's column does. A row may also be an earlier result, whose answer is then left
+/// out.
+void write_row(const InputRow& row, bool failed, JsonWriter& json) {
   const Json& fields = row.fields;
   const bool was_result =
       has(fields, "semantics") && fields["semantics"].is_array() && read_confidence(fields);
@@ -37,7 +42,8 @@ Json own_fields(const InputRow& row, bool failed) {
   const bool was_error = is_error_record(fields) && fields.value("code", Json()).is_string() &&
                          RE2::FullMatch(fields["code"].get<std::string>(), our_code) &&
                          fields.value("line", Json()).is_number();
-  Json record = object_with_room(fields.size() + 4);
+  const auto input = std::string_view(row.request.text).substr(0, Limits::utterance_bytes);
+  bool has_input = false;
   for (int number = 0; const auto& [key, value] : fields.items()) {
     ++number;
     const bool of_result = std::ranges::count(result_keys, key) > 0;
@@ -51,34 +57,40 @@ Json own_fields(const InputRow& row, bool failed) {
     while (taken && fields.contains(name)) {
       name += fmt::format(" ({})", number);
     }
-    record[name] = value;
+    has_input = has_input || name == "input";
+    name == "input" ? json.key(name).string(input) : json.key(name).value(value);
   }
-  return record;
+  if (!has_input) {
+    json.key("input").string(input);
+  }
+}
+
+void write_answer(const Parse& parse, bool has_alternatives, JsonWriter& json) {
+  write_reading(parse, json);
+  if (parse.rejected) {
+    json.key("rejected").object([&] { write_reading(*parse.rejected, json); });
+  }
+  if (has_alternatives) {
+    json.key("alternatives").objects(parse.alternatives, write_reading);
+  }
 }
 
 }  // namespace
 
-Json result_record(const InputRow& row, const Outcome& outcome, int n_best) {
-  Json record = own_fields(row, std::holds_alternative<InputError>(outcome));
-  record["input"] = row.request.text.substr(0, Limits::utterance_bytes);
-  if (const auto* error = std::get_if<InputError>(&outcome)) {
-    record["line"] = row.line;
-    record["code"] = error->code();
-    record["error"] = error->what();
-    return record;
-  }
-  const auto& parse = std::get<Parse>(outcome);
-  record = write_reading(parse, std::move(record));
-  if (parse.rejected) {
-    record["rejected"] = write_reading(*parse.rejected);
-  }
-  if (row.request.options.n_best.value_or(n_best) > 1) {
-    Json& alternatives = record["alternatives"] = Json::array();
-    for (const Reading& reading : parse.alternatives) {
-      alternatives.push_back(write_reading(reading));
+std::string result_record(const InputRow& row, const Outcome& outcome, int n_best) {
+  JsonWriter json;
+  json.object([&] {
+    const auto* error = std::get_if<InputError>(&outcome);
+    write_row(row, error != nullptr, json);
+    if (error != nullptr) {
+      json.key("line").value(row.line);
+      json.key("code").string(error->code());
+      json.key("error").string(error->what());
+    } else {
+      write_answer(std::get<Parse>(outcome), row.request.options.n_best.value_or(n_best) > 1, json);
     }
-  }
-  return record;
+  });
+  return std::move(json).take();
 }
 
 }  // namespace espalier

@@ -46,14 +46,16 @@ struct ParserOptions {
   /// Left unset, it is the fastest for the tuned back end on this CPU, and else `fp32`. The tensor
   /// back end has only `fp32`, and a GPU has no `int8`.
   std::optional<Precision> precision = std::nullopt;
-  /// While `n_best` is 1, a hypothesis is dropped if it is less likely than this share of the best
-  /// one of its length. With 0, none is. Taggers ignore it.
+  /// A hypothesis is dropped if it is less likely than this share of the `n_best`th best one of its
+  /// length. With 0, none is. Taggers ignore it.
   double prune = 0.05;
   /// The moment from which times are resolved, in ISO 8601. By default it is the clock at each
   /// call.
   std::optional<std::string> now = std::nullopt;
   /// A frame that has more intents keeps those that come first, and is marked as truncated.
   int max_intents = 64;
+  /// Whether a request that the model's first stage is sure of is answered without a search.
+  bool early_exit = true;
 
   static constexpr double narrowed_min_confidence = 0.05;
 };

@@ -52,6 +52,9 @@ Linear::Linear(const Weights& weights, int inputs, int outputs) {
   packed_ = std::make_shared<cpu::PackedLinear>(weight, bias[0], weights.precision());
 }
 
+Linear::Linear(ConstMatrix weight, Precision precision)
+    : packed_(std::make_shared<cpu::PackedLinear>(weight, std::span<const float>(), precision)) {}
+
 Tensor Linear::operator()(ConstMatrix x, const Finish& finish) const {
   check_shape("a linear layer's input", x, x.rows, packed_->inputs());
   Tensor out(x.rows, packed_->outputs());

@@ -123,6 +123,7 @@ class Parser:
         threads: int | None = None,
         device: Literal["auto", "cpu", "cuda"] = "auto",
         precision: Literal["fp32", "bf16", "int8"] | None = None,
+        early_exit: bool = True,
         plugins: Iterable[str | os.PathLike[str]] = (),
         **options: Unpack[records.Options],
     ) -> None:
@@ -135,10 +136,12 @@ class Parser:
             raise Error(f"threads must be from 1 to 1024, not {threads!r}")
         if ontology is not None and not isinstance(ontology, Ontology):
             ontology = Ontology.load(ontology)
-        loading = {"device": device, "precision": precision, "plugins": plugins, **options}
+        loading = {"device": device, "precision": precision, "early_exit": early_exit}
         narrowed = None if ontology is None else ontology._native
         with before_exit():
-            self._native = _native.Parser.open(model, _as_json(loading), narrowed)
+            self._native = _native.Parser.open(
+                model, _as_json({**loading, "plugins": plugins, **options}), narrowed
+            )
         self._threads = threads
 
     @overload

@@ -293,6 +293,24 @@ TEST_F(SyntheticSpeech, IsDressedSoThatNoMarkNameOrCourtesyPredictsTheEmptyFrame
   EXPECT_GT(share_with(located[0], "zork"), 0.01);
 }
 
+TEST_F(SyntheticSpeech, KnowsWhereItsDressingEnds) {
+  rows.clear();
+  add("open the gate", "{ car [ open ( thing = gate ) ] }");
+  const std::vector<Record> located = checked(rows);
+  RealRows real(located, ontology(), Phrases());
+  Dresser dresser(located, real);
+  AugmentConfig config;
+  config.speech_shares[RowSource::disfluency] = config.speech_shares[RowSource::aside] = 0;
+  int dressed = 0;
+  for (int left = 500; left > 0; --left) {
+    const Record row = dresser.dress(located[0], config, random);
+    const std::string rest = fold(slice(row.input, undressed(row)).value_or(""));
+    EXPECT_THAT(rest, testing::HasSubstr("open the gate")) << row.input;
+    dressed += rest == "open the gate" && row.input.size() > rest.size() + 1 ? 1 : 0;
+  }
+  EXPECT_GT(dressed, 25);
+}
+
 TEST_F(SyntheticSpeech, HasNoSpacesInChinese) {
   rows.clear();
   add("请打开车窗", "{ car [ open ( thing = 车窗 ) ] }");
@@ -338,7 +356,7 @@ TEST(Compose, JoinsRowsInScopeIntoValidOnesAndKnowsWhereTheyPart) {
     std::vector<Record> joined;
     std::set<std::size_t> sizes;
     while (joined.size() < 2000) {
-      const auto [row, places] = composer.join(Composer::Style::any, random);
+      const auto [row, places, intent_counts] = composer.join(Composer::Style::any, random);
       for (const Offsets place : places) {
         ASSERT_TRUE(texts.contains(slice(row.input, place).value_or(""))) << row.input;
       }

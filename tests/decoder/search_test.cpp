@@ -193,6 +193,13 @@ TEST(Search, AMarginDropsWhatIsTooFarBehindItsStepsBest) {
   EXPECT_EQ(task.brackets(task.run(liking, {.margin = std::log(1.2F)}).walks[0]), "{ d [ a ] }");
 }
 
+TEST(Search, AMarginLeavesAsManyFramesAsWereAskedFor) {
+  const Task task(two, two, {}, "x");
+  const SearchResult result =
+      task.run(starting_with({0.001, 0.989, 0.01}), {.n_best = 5, .margin = std::log(2.0F)});
+  EXPECT_EQ(result.walks.size(), 5);
+}
+
 TEST(Search, TheStopPenaltyChangesTheRankAndNotTheProbability) {
   const Task task(two, two, {}, "x");
   const SearchResult result =

@@ -63,6 +63,19 @@ TEST(Segments, CoverBothEndsAndStayFewWhateverTheScores) {
   }
 }
 
+TEST(Dressing, IsSetAsideOnlyAtTheEndsAndNeverWhereARuleMatches) {
+  const Ontology ontology =
+      Ontology::parse(R"(values who { "ann" } domain d { intent ring { who: who } })");
+  const Grammar grammar{Inventory(ontology, {}), ontology};
+  const auto rest_of = [&](const std::string& words, const std::vector<float>& log_odds) {
+    const Utterance text(words);
+    return std::string(text.text(without_dressing(text, log_odds, grammar.rules().match(text))));
+  };
+  EXPECT_EQ(rest_of("hey ring um bob please", {5, -5, 5, 1, 5}), "ring um bob");
+  EXPECT_EQ(rest_of("ring ann please", {-5, 5, 5}), "ring ann");
+  EXPECT_EQ(rest_of("hey there", {5, 5}), "hey there");
+}
+
 class JoinedWalks : public testing::Test {
  protected:
   /// An intent for each of `things`: `open` with that token, or else `stop`.

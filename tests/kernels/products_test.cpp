@@ -48,7 +48,9 @@ class Products : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Products, AreAsCloseAsTheirPrecisionAllowsAtEverySize) {
-  for (const auto [precision, bound] : {std::pair{fp32, 2e-6}, {bf16, 0.01}, {int8, 0.025}}) {
+  // Weights that are summed in runs have about half as many levels.
+  const double of_int8 = cpu::sums_bytes_in_runs() ? 0.04 : 0.025;
+  for (const auto [precision, bound] : {std::pair{fp32, 2e-6}, {bf16, 0.01}, {int8, of_int8}}) {
     for (const int inputs : {1, 2, 3, 5, 16, 67}) {
       for (const int outputs : {1, 7, 16, 45, 115}) {
         for (const int rows : {1, 2, 3, 4, 5, 6, 7, 103}) {

@@ -25,6 +25,20 @@ class RowKernels : public testing::TestWithParam<std::string> {
   ForcedInstructionSet forced_{GetParam()};
 };
 
+TEST_P(RowKernels, FindTheFirstOfTheLikeliestAndEachColumnsLargest) {
+  for (const int width : widths) {
+    const Numbers x(2, width, -3);
+    x.matrix[1][width / 2] = x.matrix[1][width - 1] = std::log(5.0F) - 3;
+    const int peaks = width == 1 ? 1 : 2;
+    const auto [place, probability] = cpu::likeliest(x.matrix[1]);
+    EXPECT_EQ(place, width / 2);
+    EXPECT_NEAR(probability, 5.0 / (width + (4 * peaks)), 1e-5);
+    std::vector<float> largest(width);
+    cpu::column_maxima(x.matrix, largest);
+    EXPECT_THAT(largest, testing::ElementsAreArray(x.matrix[1]));
+  }
+}
+
 TEST_P(RowKernels, GiveARowTheSameBitsAloneAndAmongOthers) {
   for (const int width : widths) {
     const Numbers x(height, width, random);

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "corpus/induce.h"
+#include "engine/engine.h"
 #include "espalier/parser.h"
 #include "evaluation/accuracy.h"
 #include "grammar/brackets.h"
@@ -77,6 +78,29 @@ TEST_F(Training, RowsOfOneIntentTeachMany) {
         "{ music [ play ( genre = folk ) ] } "
         "{ home [ shut ( thing = gate ) ] [ open ( thing = roof ) ] }");
   }
+}
+
+TEST_F(Training, DraftsAreLearntWithTheRestAndDroppedWhereFewRowsFineTune) {
+  std::vector<Record> dev;
+  while (dev.size() < 6000) {
+    dev.insert(dev.end(), rows.begin(), rows.end());
+  }
+  TrainingOptions options = tiny_training(folder / "model", 60);
+  options.settings.insert(options.settings.end(), {"compose=0.3", "drafts=true"});
+  train(rows, dev, options, listener);
+  EXPECT_THAT(listener.news, HasSubstr("rows leave early"));
+  const std::vector<Request> requests = {{"shut the gate then blast some folk"}};
+  const auto raw =
+      std::get<RawReading>(Engine::load(folder / "model").raw_readings(requests).at(0));
+  EXPECT_TRUE(raw.drafted);
+  EXPECT_EQ(
+      print_brackets(raw.reading.frame),
+      "{ home [ shut ( thing = gate ) ] } { music [ play ( genre = folk ) ( volume = loud ) ] }");
+
+  train(rows, dev, {.out = folder / "tuned", .init = folder / "model", .epochs = 1}, listener);
+  EXPECT_THAT(listener.news, HasSubstr("loses its early exit"));
+  EXPECT_FALSE(
+      std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted);
 }
 
 TEST_F(Training, ConfidenceFollowsHowOftenTheModelIsRightOnDev) {

@@ -4,6 +4,7 @@
 #include "espalier/values.h"
 #include "ontology/value_types.h"
 #include "support/errors.h"
+#include "values/reader.h"
 
 namespace espalier::test {
 namespace {
@@ -17,6 +18,30 @@ std::string brief(std::string moment) {
     moment.resize(moment.size() - (moment.ends_with(noughts) ? std::strlen(noughts) : 0));
   }
   return moment.starts_with("2026-") ? moment.substr(5) : moment;
+}
+
+TEST(Times, MeanTheSameWhetherKeptFromTheScanOrReadAlone) {
+  const ValueReader& reader = ValueReader::of("en");
+  const std::array types = {TypeRule{ValueType::time}, TypeRule{ValueType::duration}};
+  const Now now = Now::parse(wednesday);
+  int resolved = 0;
+  for (const char* words : {"wake me for tomorrow at 7?", "from 5 to 6 pm", "in 2 hours!",
+                            "at 5 minutes past 3 on the 4th", "for a day and a half."}) {
+    const Utterance text(words);
+    const SpokenNumbers numbers = reader.numbers(text);
+    TypedSpans found;
+    for (const TypeRule& rule : types) {
+      reader.find(rule.type, text, numbers, found);
+    }
+    for (TokenSpan span; span.first < text.size(); ++span.first) {
+      for (span.last = span.first; span.last < text.size(); ++span.last) {
+        const auto alone = reader.resolve(types, text, numbers, span, now);
+        EXPECT_EQ(reader.resolve(types, text, numbers, found, span, now), alone) << text.text(span);
+        resolved += alone ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_GT(resolved, 20);
 }
 
 /// Each text, and "START END GRAIN" with the starts of any other readings, or nothing.

@@ -337,7 +337,7 @@ Language english(bool day_first) {
                "dollars|bucks|$|euro|euros|€|pound|pounds|times|step|steps|notch|notches|"
                "level|levels|points|people|more|mile|miles|km|kilometers|kilometres|meters|metres|"
                "feet|inches|kg|kilos|grams|liters|litres|mph")};
-  return {
+  return with_openers({
       .number = numbers.number.reader(),
       .ordinal = numbers.ordinal.reader(),
       .percent = numbers.percent.reader(),
@@ -359,7 +359,7 @@ Language english(bool day_first) {
       .until = word_set("to|until|till|til|through|thru|-|–"),
       .between = "between",
       .conjunction = "and",
-  };
+  });
 }
 
 }  // namespace espalier::values

@@ -67,7 +67,8 @@ class NativeSlClf final : public native::LabelEncoder {
       : encoder_(setup_of_birgat(setup)),
         spans_(setup.ontology.items, setup.ontology.edges),
         unsaid_(unsaid_labels(setup.options, setup.label_counts)),
-        tags_(transpose(tag_vectors(setup.weights / "tags", spans_, encoder_.shared_items()))) {
+        tags_(tag_vectors(setup.weights / "tags", spans_, encoder_.shared_items()),
+              setup.weights.precision()) {
     if (!unsaid_.empty()) {
       classifier_.emplace(setup.weights / "classifier", encoder_.width(), std::ssize(unsaid_));
     }
@@ -78,7 +79,7 @@ class NativeSlClf final : public native::LabelEncoder {
 
   native::Labelling encode(const native::TokenBatch& batch) const override {
     const Tensor tokens = encoder_.encode(batch).tokens;
-    return {matmul(tokens, tags_),
+    return {tags_(tokens),
             classifier_ ? (*classifier_)(tokens, batch.texts) : Tensor(std::ssize(batch.texts), 0)};
   }
 
@@ -86,8 +87,7 @@ class NativeSlClf final : public native::LabelEncoder {
   birgat::NativeBirgat encoder_;
   SpanLabels spans_;
   std::vector<Label> unsaid_;
-  /// [d, 1 + 2 T]
-  Tensor tags_;
+  native::Linear tags_;
   std::optional<Classifier> classifier_;
 };
 

@@ -47,6 +47,9 @@ class ESPALIER_API Linear {
  public:
   Linear(const Weights& weights, int inputs, int outputs);
 
+  /// With no bias. `weight` is [outputs, inputs], such as vectors that were computed at load.
+  Linear(ConstMatrix weight, Precision precision);
+
   /// [N, inputs] to [N, outputs]
   Tensor operator()(ConstMatrix x, const Finish& finish = {}) const;
 

@@ -19,8 +19,7 @@ struct WeightView {
   bool half = false;
   std::span<const std::int64_t> shape;
   std::string_view bytes;
-  /// Keeps `bytes` alive. It is null unless they are most of the file, and so cheaper to keep than
-  /// to copy.
+  /// Keeps `bytes` alive. It is null unless their file is cheaper to keep than they are to copy.
   std::shared_ptr<const void> owner = {};
 };
 

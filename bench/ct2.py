@@ -1,20 +1,18 @@
-"""CTranslate2 as a peer: its scratch environment, its two jobs, and its fastest settings."""
+"""CTranslate2 as a peer: its two jobs, and its fastest settings."""
 
 import json
 import os
 import re
 import statistics
 import subprocess
-import sys
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from program import BUILD, THREADS, Cost, Record, describe, intents_in, options_of, records_in
+from peers import python_with, shape_of
+from program import THREADS, Cost, Record, describe, intents_in, records_in
 
 RELEASE = "ctranslate2==4.9.4"
-# In a folder of the build that nothing else uses.
-PYTHON = BUILD / "peers" / RELEASE / "bin/python"
 SAME_JOB = "CTranslate2, same job"
 SAME_WORK = "CTranslate2, same work"
 WORDS = 8000
@@ -61,31 +59,23 @@ def actions(record: Record) -> int:
 
 def jobs_like(model: Path | None, gold: Path) -> dict[str, Job]:
     """Both jobs, for a Transformer of the model's width and depth."""
-    about = describe(model)
-    shape = [int(options_of(about)[name]) for name in ("width", "heads", "feed_forward", "layers")]
     rows = [
         (bracket_tokens(record), actions(record), len(record["input"].split()))
         for record in records_in(gold)
     ]
-    fixed = int(re.split(r"\D", about["actions"])[0])
+    fixed = int(re.split(r"\D", describe(model)["actions"])[0])
     copies = round(2 * sum(words for _, _, words in rows) / len(rows))
-    width, heads, inner, layers = shape
+    width, heads, inner, layers = shape_of(model).values()
     same_job = Job(width, heads, inner, layers, WORDS, tuple((b, w) for b, _, w in rows))
     same_work = replace(same_job, outputs=fixed + copies, rows=tuple((a, w) for _, a, w in rows))
     return {SAME_JOB: same_job, SAME_WORK: same_work}
-
-
-def install() -> None:
-    if not PYTHON.exists():
-        subprocess.run([sys.executable, "-m", "venv", PYTHON.parents[1]], check=True)
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", RELEASE], check=True, stdout=2)
 
 
 def run(job: Job, settings: Settings) -> Record:
     request = {**asdict(job), **asdict(settings), "threads": THREADS}
     mkl = str(int(settings.mkl))
     done = subprocess.run(
-        [PYTHON, Path(__file__).with_name("peer_process.py")],
+        [python_with(RELEASE), Path(__file__).with_name("ct2_process.py")],
         input=json.dumps(request),
         env={**os.environ, "CT2_USE_MKL": mkl, "CT2_PACKED_GEMM": mkl},
         stdout=subprocess.PIPE,

@@ -1,0 +1,95 @@
+// The early exit.
+
+#include <gmock/gmock.h>
+
+#include "engine/engine.h"
+#include "grammar/brackets.h"
+#include "grammar/validator.h"
+#include "support/random_model.h"
+
+namespace espalier::test {
+namespace {
+
+class DraftTags : public testing::Test {
+ protected:
+  static constexpr SlotId colour{0};
+  static constexpr SlotId thing{1};
+
+  static Clause painting(std::vector<Filling> fillings) {
+    return {IntentId{0}, std::move(fillings)};
+  }
+
+  Ontology ontology = Ontology::parse(
+      R"(values colour { "dark red" } domain d { intent paint { colour: colour  thing: span } })");
+  Grammar grammar{Inventory(ontology, {}), ontology};
+  SpanTable spans = grammar.rules().match(Utterance("paint it dark red"));
+  Automaton automaton = grammar.automaton(spans);
+  DraftChoices choices{automaton, IntentId{0}};
+};
+
+TEST_F(DraftTags, AreBeginAndInsideForEachField) {
+  const std::vector<Filling> fillings = {{false, {1, 1}, thing}, {false, {2, 3}, colour}};
+  const std::vector<int> tags = {0, 3, 1, 2};
+  EXPECT_EQ(choices.tags_of(painting(fillings)), tags);
+  EXPECT_EQ(choices.spans_of(tags), fillings);
+}
+
+TEST_F(DraftTags, CannotOverlapNorBreakARuleNorBeginInside) {
+  EXPECT_FALSE(choices.tags_of(painting({{false, {1, 2}, thing}, {false, {2, 3}, colour}})));
+  EXPECT_FALSE(choices.tags_of(painting({{false, {1, 1}, colour}})));
+  EXPECT_FALSE(choices.spans_of(std::vector{0, 3, 2, 0}));
+}
+
+std::vector<RawReading> raw_readings_of(const Engine& engine, std::span<const std::string> texts) {
+  std::vector<RawReading> readings;
+  for (const auto& outcome : engine.raw_readings(requests_for(texts))) {
+    readings.push_back(std::get<RawReading>(outcome));
+  }
+  return readings;
+}
+
+TEST(Drafts, WithRandomWeightsAreValidAndWithinTheLimitsAndTheSameInAnyBatch) {
+  int drafted = 0;
+  for (unsigned seed = 1; seed <= 60; ++seed) {
+    RandomModel model(seed, "boundaries=true drafts=true boundary_width=8");
+    model.info.early_exit = {0};
+    const Validator validator(model.info.ontology);
+    const Engine engine(model.info, model.weights, {.max_steps = 12, .max_intents = 2});
+    for (auto text = model.texts.begin();
+         const RawReading& raw : raw_readings_of(engine, model.texts)) {
+      EXPECT_THAT(validator.check(raw.reading.frame, *text), testing::IsEmpty()) << *text;
+      EXPECT_LE(raw.reading.frame.intent_count(), 2);
+      EXPECT_EQ(raw_readings_of(engine, {&*text++, 1}).front().reading, raw.reading);
+      drafted += raw.drafted ? 1 : 0;
+    }
+  }
+  EXPECT_GT(drafted, 5);
+}
+
+bool is_drafted(const std::string& text, const ParserOptions& options = {}) {
+  return raw_readings_of(Engine::load(Parser::bundled_model(), options), {&text, 1})
+      .front()
+      .drafted;
+}
+
+TEST(Drafts, AnswerPlainRequestsAsTheSearchDoes) {
+  const std::string text = "set an alarm for 7 am and play some jazz";
+  EXPECT_TRUE(is_drafted(text));
+  EXPECT_FALSE(is_drafted(text, {.early_exit = false}));
+  EXPECT_EQ(
+      print_brackets(Parser().parse(text).frame),
+      print_brackets(Parser(Parser::bundled_model(), {.early_exit = false}).parse(text).frame));
+}
+
+TEST(Drafts, LeaveDoubtsAlternativesAndWhatIsRuledOutToTheSearch) {
+  ASSERT_TRUE(is_drafted("unlock the doors"));
+  EXPECT_FALSE(is_drafted("unlock the doors", {.n_best = 2}));
+  EXPECT_FALSE(is_drafted("unlock the doors", {.only = {"music"}}));
+  for (const char* text : {"unlock the doors grudgingly", "unlock the doors when I park",
+                           "do not unlock the doors", "who built the pyramids"}) {
+    EXPECT_FALSE(is_drafted(text)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace espalier::test
