@@ -80,7 +80,6 @@ endif()
 
 include(cmake/install.cmake)
 
-add_subdirectory(bench)
 if(ESPALIER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
@@ -88,3 +87,4 @@ elseif(CMAKE_CROSSCOMPILING_EMULATOR)
   enable_testing()
   add_subdirectory(tests/arm)
 endif()
+add_subdirectory(bench)

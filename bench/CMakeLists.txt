@@ -3,6 +3,11 @@ if(ESPALIER_WITH_TORCH)
   target_link_libraries(bench_states PRIVATE espalier_training espalier_torch torch)
 endif()
 
+if(TARGET espalier_fibres)
+  add_executable(bench_host_share EXCLUDE_FROM_ALL host_share.cpp)
+  target_link_libraries(bench_host_share PRIVATE espalier_fibres espalier_torch torch)
+endif()
+
 find_package(dnnl CONFIG QUIET)
 if(dnnl_FOUND)
   add_executable(bench_products EXCLUDE_FROM_ALL products.cpp)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -46,6 +47,12 @@ def start(work: Path) -> None:
     ]
     seconds = statistics.median(run.seconds for run in runs)
     print(f"{seconds:.3f} s, in {max(run.megabytes for run in runs):.0f} MB")
+
+
+def host(work: Path) -> None:
+    """What is left for the host to do beside a GPU, on 4,096 rows of TOPv2 test."""
+    texts = random.Random(1).sample(texts_in(topv2_test(work)), 4096)
+    subprocess.run([BUILD / "bin/bench_host_share"], input="\n".join(texts).encode(), check=True)
 
 
 def threads(work: Path) -> None:

@@ -45,7 +45,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
     each.__name__: each
     for each in (
         *(costs.start, costs.threads, costs.memory, costs.growth, costs.profile, costs.peak),
-        *(costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
+        *(costs.host, costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
         *(serve, serve_busy, serve_memory, options, worst_cases, encoders),
         *(ontology, values, lists, behaviour, blind, few, taught, base, home, hassil),
         *(orders, massive, forty, invariance),

@@ -42,7 +42,11 @@ std::string answer_line(const InputRow& row, const ResolveFlags& flags, Report& 
   json.object([&] {
     json.key("input").string(row.request.text);
     json.key("resolved");
-    resolved ? write_resolved(*resolved, json) : json.value(nullptr);
+    if (resolved) {
+      write_resolved(*resolved, json);
+    } else {
+      json.value(nullptr);
+    }
   });
   return std::move(json).take();
 } catch (const InputError& error) {

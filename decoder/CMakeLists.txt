@@ -1,8 +1,8 @@
 espalier_add_folder(decoder UNIT parsing
   SOURCES beam.cpp first_choices.cpp gpu.cpp search.cpp cpu/native_decoder.cpp cpu/tuned_scorer.cpp
           labels/draft.cpp labels/label_search.cpp labels/label_set.cpp
-  TORCH_SOURCES cuda/accelerator.cpp cuda/beams.cpp cuda/device_search.cpp cuda/packed_tables.cpp
-                torch/network.cpp torch/tensor_scorer.cpp
+  TORCH_SOURCES cuda/accelerator.cpp cuda/beams.cpp cuda/device_memory.cpp cuda/device_search.cpp
+                cuda/packed_tables.cpp torch/network.cpp torch/tensor_scorer.cpp
   DEPENDS grammar layers plugins
   LIBRARIES hwy::hwy)
 

@@ -54,13 +54,6 @@ ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, con
   return {hypothesis.prefix.score + gain + penalty, stop, blocked > probability};
 }
 
-/// The score below which a step's candidate is not worth going on with. `best` are so many of
-/// them, in order. Each of the `n_best` places is contested as the first is.
-ESPALIER_HOST_DEVICE inline float pruning_floor(const Candidate* best, int count,
-                                                const SearchOptions& options) {
-  return count < options.n_best ? impossible : best[options.n_best - 1].score - options.margin;
-}
-
 struct Finished {
   Candidate walk;
   /// Of its frame.
@@ -87,6 +80,53 @@ struct NBestList {
       }
       places[at] = entry;
     }
+  }
+};
+
+/// An utterance's best candidates of one step, best first.
+struct Shortlist {
+  /// As many as the beam is wide.
+  Candidate* places = nullptr;
+  int size = 0;
+  int count = 0;
+
+  /// A candidate with a lower score has no chance of a place.
+  ESPALIER_HOST_DEVICE float least(const NBestList& finished) const {
+    return count < size ? finished.floor() : places[count - 1].score;
+  }
+
+  /// Gives `candidate` its place, if it has earned one.
+  ESPALIER_HOST_DEVICE void offer(const Candidate& candidate) {
+    if (count < size) {
+      ++count;
+    } else if (!candidate.beats(places[count - 1])) {
+      return;
+    }
+    int at = count - 1;
+    for (; at > 0 && candidate.beats(places[at - 1]); --at) {
+      places[at] = places[at - 1];
+    }
+    places[at] = candidate;
+  }
+
+  /// Ends the step. Those that stop go to `finished`, and have used a place in the beam, which is
+  /// what makes a beam of 1 greedy. `go_on` gets each other one that is within `margin`, as a
+  /// Hypothesis. `state_at` gives the state of the one that left a link at a place in the trail.
+  template <typename StateAt, typename GoOn>
+  ESPALIER_HOST_DEVICE void settle(const NBestList& finished, const Automaton& choice, float margin,
+                                   const StateAt& state_at, const GoOn& go_on) {
+    // Each of the n-best list's places is contested as the first is.
+    const float kept = count < finished.size ? impossible : places[finished.size - 1].score - margin;
+    for (int at = 0; at < count && places[at].score > finished.floor(); ++at) {
+      const Candidate& candidate = places[at];
+      const State& before = state_at(candidate.link.parent);
+      if (candidate.link.action == Action::stop) {
+        finished.add({candidate, before.hash});
+      } else if (candidate.score >= kept) {
+        go_on(Hypothesis{candidate, choice.advance(before, candidate.link.action)});
+      }
+    }
+    count = 0;
   }
 };
 

@@ -8,6 +8,12 @@ namespace espalier::cuda {
 
 class Accelerator;
 
+/// Less work at once might fit.
+class OutOfDeviceMemory : public Error {
+ public:
+  OutOfDeviceMemory() : Error("the GPU has too little free memory; free some, or use the CPU") {}
+};
+
 /// The first GPU that the process can see.
 struct Gpu {
   /// Null if there is none that can be used.

@@ -101,25 +101,6 @@ class BeamSearch {
     return narrowed_;
   }
 
-  /// Gives `candidate` its place among an utterance's best, if it has earned one.
-  void offer(const Candidate& candidate) {
-    if (std::ssize(best_) < options_.beam) {
-      best_.push_back(candidate);
-    } else if (!candidate.beats(best_.back())) {
-      return;
-    }
-    auto place = best_.end() - 1;
-    for (; place != best_.begin() && candidate.beats(place[-1]); --place) {
-      *place = place[-1];
-    }
-    *place = candidate;
-  }
-
-  /// A candidate with a lower score has no chance of a place.
-  float least_for_a_place(float floor) const {
-    return std::ssize(best_) < options_.beam ? floor : best_.back().score;
-  }
-
   /// Offers each of a live hypothesis's choices.
   void propose(int index) {
     const Live& hypothesis = live_[index];
@@ -127,10 +108,10 @@ class BeamSearch {
     const Automaton& choice = utterances_[hypothesis.utterance].choice;
     const RowRange legal = queries_[index].legal;
     const int parent = first_link_ + index;
-    const float floor = n_best_list(hypothesis.utterance).floor();
+    const NBestList finished = n_best_list(hypothesis.utterance);
 
     const bool all_fit = Automaton::all_fit(state, options_.max_steps);
-    float least = least_for_a_place(floor);
+    float least = best_.least(finished);
     int at = legal.first;
     float blocked = 0;
     for (const Action action : choices(index)) {
@@ -142,8 +123,8 @@ class BeamSearch {
       if (!all_fit && !choice.fits(state, action, options_.max_steps)) {
         blocked += std::exp(log_prob);
       } else if (score >= least && action != Action::stop) {
-        offer({score, {parent, action, log_prob}});
-        least = least_for_a_place(floor);
+        best_.offer({score, {parent, action, log_prob}});
+        least = best_.least(finished);
       }
     }
     if (legal_[legal.first] != Action::stop) {
@@ -159,28 +140,15 @@ class BeamSearch {
     }
     if (const Candidate ending = stopping(hypothesis, stop, blocked, options_);
         ending.score >= least) {
-      offer(ending);
+      best_.offer(ending);
     }
   }
 
-  /// Turns an utterance's best candidates into finished and live hypotheses. Those that finish
-  /// have used a place in the beam, which is what makes a beam of 1 greedy.
   void advance(int utterance) {
-    const NBestList finished = n_best_list(utterance);
-    const Automaton& choice = utterances_[utterance].choice;
-    const float least = pruning_floor(best_.data(), static_cast<int>(best_.size()), options_);
-    for (const Candidate& candidate : best_) {
-      if (candidate.score <= finished.floor()) {
-        break;
-      }
-      const State& before = live_[candidate.link.parent - first_link_].state;
-      if (candidate.link.action == Action::stop) {
-        finished.add({candidate, before.hash});
-      } else if (candidate.score >= least) {
-        next_.push_back({{candidate, choice.advance(before, candidate.link.action)}, utterance});
-      }
-    }
-    best_.clear();
+    best_.settle(
+        n_best_list(utterance), utterances_[utterance].choice, options_.margin,
+        [&](int link) -> const State& { return live_[link - first_link_].state; },
+        [&](const Hypothesis& next) { next_.push_back({next, utterance}); });
   }
 
   std::span<const Masks> utterances_;
@@ -198,7 +166,8 @@ class BeamSearch {
   std::vector<Clue> clues_;
   std::vector<Action> narrowed_;
   std::vector<float> log_probs_;
-  std::vector<Candidate> best_;
+  std::vector<Candidate> candidates_ = std::vector<Candidate>(options_.beam);
+  Shortlist best_{candidates_.data(), options_.beam};
 };
 
 }  // namespace

@@ -50,14 +50,16 @@ struct Walk {
   std::optional<int> placeholder = std::nullopt;
 };
 
+/// How much of a walk the first stage has drafted. The rest was searched.
+enum class Drafted { none, some, all };
+
 struct SearchResult {
   /// One to `n_best` walks, best first, whose frames differ in names or values.
   std::vector<Walk> walks;
   double empty_probability = 0;
   /// The device had no room even for this utterance alone, so there is no walk.
   bool out_of_memory = false;
-  /// Its walk was drafted by the first stage, and nothing was searched.
-  bool drafted = false;
+  Drafted drafted = Drafted::none;
 };
 
 /// A beam search for each utterance, all in lockstep. A beam of 1 is greedy. Ties go to the lower

@@ -1,9 +1,9 @@
 espalier_add_folder(engine UNIT parsing
   SOURCES boundaries/boundary_tagger.cpp boundaries/join_walks.cpp boundaries/segments.cpp
-          drafts/draft_layout.cpp drafts/drafter.cpp
+          drafts/draft.cpp drafts/drafter.cpp
           batch_search.cpp checked_encoder.cpp cpu_searcher.cpp devices.cpp encoder_input.cpp
-          engine.cpp first_stage.cpp parser.cpp readout.cpp request_settings.cpp scope.cpp
-          searcher.cpp word_account.cpp
+          engine.cpp first_stage.cpp first_stage_network.cpp parser.cpp readout.cpp
+          request_settings.cpp scope.cpp searcher.cpp word_account.cpp
           stream/c_api.cpp stream/input_rows.cpp stream/pipeline.cpp stream/record_parser.cpp
           stream/result_record.cpp
   DEPENDS decoder model

@@ -18,15 +18,17 @@ Placement Placement::of(const ParserOptions& options) {
   return placement;
 }
 
-Devices::Devices(const ModelInfo& info, const StoredTensors& weights, const ParserOptions& options,
+Devices::Devices(const ModelInfo& info, const StoredTensors& weights,
+                 const StoredTensors& first_stage, const ParserOptions& options,
                  Placement placement)
-    : home_(make_searcher({info, weights, options, placement.accelerator})),
+    : home_(make_searcher({info, weights, first_stage, options, placement.accelerator})),
       placement_(std::move(placement)) {
   if (placement_.find_gpu) {
     offload_ = Offload::untried;
-    model_ = std::make_unique<Model>(info, weights, options);
+    model_ = std::make_unique<Model>(info, weights, first_stage, options);
     if (placement_.patience < Seconds::zero()) {
-      try_gpu();
+      std::unique_lock lock(mutex_);
+      try_gpu(lock);
     }
   }
 }
@@ -43,31 +45,51 @@ const Searcher& Devices::choose(std::size_t utterances,
     lock.lock();
     placement_.patience -= estimate;
     if (offload_ == Offload::untried && placement_.patience <= Seconds::zero()) {
-      try_gpu();
+      try_gpu(lock);
     }
   }
-  return offload_ == Offload::running ? *gpu_ : *home_;
+  if (offload_ != Offload::running) {
+    return *home_;
+  }
+  // A GPU is slow only while it warms up or has a queue, so it is given another try before long.
+  pace_on_gpu_ *= 0.95;
+  return pace_on_gpu_ < pace_at_home_ ? *gpu_ : *home_;
 }
 
-void Devices::try_gpu() try {
-  if (model_->options.precision == Precision::int8) {
-    throw Error("int8 runs only on the CPU");
+void Devices::record(const Searcher& searcher, std::size_t utterances, Seconds taken) {
+  if (utterances >= fewest_to_offload) {
+    const std::scoped_lock lock(mutex_);
+    (&searcher == home_.get() ? pace_at_home_ : pace_on_gpu_) = taken / utterances;
   }
-  const auto [accelerator, description] = placement_.find_gpu();
-  if (accelerator == nullptr) {
-    throw Error(description);
+}
+
+void Devices::try_gpu(std::unique_lock<std::mutex>& lock) {
+  offload_ = Offload::starting;
+  lock.unlock();
+  std::unique_ptr<const Searcher> searcher;
+  std::string about;
+  try {
+    const auto& [info, weights, first_stage, options] = *model_;
+    if (options.precision == Precision::int8) {
+      throw Error("int8 runs only on the CPU");
+    }
+    const auto [accelerator, description] = placement_.find_gpu();
+    if (accelerator != nullptr) {
+      searcher = make_searcher({info, weights, first_stage, options, accelerator});
+    }
+    about = description;
+  } catch (const std::exception& error) {
+    about = error.what();
   }
-  gpu_ = make_searcher({model_->info, model_->weights, model_->options, accelerator});
-  about_gpu_ = description;
-  offload_ = Offload::running;
-} catch (const std::exception& error) {
-  about_gpu_ = error.what();
-  offload_ = Offload::failed;
+  lock.lock();
+  offload_ = searcher ? Offload::running : Offload::failed;
+  gpu_ = std::move(searcher);
+  about_gpu_ = std::move(about);
 }
 
 Device Devices::device() const {
   const std::scoped_lock lock(mutex_);
-  if (offload_ == Offload::untried || offload_ == Offload::running) {
+  if (offload_ != Offload::none && offload_ != Offload::failed) {
     return Device::automatic;
   }
   return home_->is_on_gpu() ? Device::cuda : Device::cpu;
@@ -77,6 +99,7 @@ std::string Devices::describe() const {
   const std::scoped_lock lock(mutex_);
   switch (offload_) {
     case Offload::untried:
+    case Offload::starting:
       return "the CPU, until there is enough work to repay starting the GPU; "
              "--device cuda takes the GPU at once";
     case Offload::running:

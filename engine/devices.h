@@ -33,9 +33,9 @@ class Devices {
   /// A smaller batch is done sooner on the CPU.
   static constexpr std::size_t fewest_to_offload = 256;
 
-  /// `weights` are without the boundary tagger's. Throws as Parser's constructor does.
-  Devices(const ModelInfo& info, const StoredTensors& weights, const ParserOptions& options,
-          Placement placement);
+  /// The weights are as in SearcherSetup. Throws as Parser's constructor does.
+  Devices(const ModelInfo& info, const StoredTensors& weights, const StoredTensors& first_stage,
+          const ParserOptions& options, Placement placement);
 
   /// The one that takes whatever is not offloaded.
   const Searcher& home() const { return *home_; }
@@ -44,6 +44,9 @@ class Devices {
   /// and is called only until the GPU has been tried.
   const Searcher& choose(std::size_t utterances, const std::function<Seconds()>& time_at_home);
 
+  /// Notes what a batch took, so that later ones go where they are done sooner.
+  void record(const Searcher& searcher, std::size_t utterances, Seconds taken);
+
   /// `automatic` for as long as large batches may be offloaded.
   Device device() const;
 
@@ -51,17 +54,18 @@ class Devices {
   std::string describe() const;
 
  private:
-  enum class Offload { none, untried, running, failed };
+  enum class Offload { none, untried, starting, running, failed };
 
   /// What the GPU's searcher will be made from.
   struct Model {
     ModelInfo info;
     StoredTensors weights;
+    StoredTensors first_stage;
     ParserOptions options;
   };
 
-  /// Needs the lock.
-  void try_gpu();
+  /// It lets go of `lock` meanwhile, so that other threads go on parsing.
+  void try_gpu(std::unique_lock<std::mutex>& lock);
 
   std::unique_ptr<const Searcher> home_;
   mutable std::mutex mutex_;
@@ -70,6 +74,9 @@ class Devices {
   Offload offload_ = Offload::none;
   std::unique_ptr<const Model> model_;
   std::unique_ptr<const Searcher> gpu_;
+  /// What an utterance of a large batch has lately taken on each.
+  Seconds pace_at_home_ = Seconds::max();
+  Seconds pace_on_gpu_ = Seconds::zero();
   /// The name of that GPU, or why it failed.
   std::string about_gpu_;
 };

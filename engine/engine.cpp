@@ -108,14 +108,15 @@ Engine::Engine(const ModelInfo& info, const StoredTensors& weights, const Parser
       accountant_(std::make_shared<WordAccountant>(info)),
       readout_(std::make_shared<Readout>(info, accountant_)) {
   StoredTensors rest = weights;
+  const StoredTensors own =
+      info.has_boundary_tagger() ? take_boundary_weights(rest) : StoredTensors();
   if (info.has_boundary_tagger()) {
-    const StoredTensors own = take_boundary_weights(rest);
-    const bool tuned = options.backend == Backend::tuned;
+    const bool rounds = options.backend == Backend::tuned && placement.accelerator == nullptr;
     first_stage_ =
-        std::make_shared<FirstStage>(info, own, tuned ? cpu_precision(options) : Precision::fp32,
+        std::make_shared<FirstStage>(info, own, rounds ? cpu_precision(options) : Precision::fp32,
                                      options.early_exit, accountant_);
   }
-  devices_ = std::make_shared<Devices>(info, rest, options, std::move(placement));
+  devices_ = std::make_shared<Devices>(info, rest, own, options, std::move(placement));
 }
 
 Engine Engine::load(const std::filesystem::path& model, const ParserOptions& options) {
@@ -181,7 +182,9 @@ std::vector<std::variant<Answer, InputError>> Engine::answer(std::span<const Req
   const Searcher& home = devices_->home();
   const Searcher& chosen = devices_->choose(
       prepared.size(), [&] { return estimate_time(prepared, home, threads, answer_batch); });
+  const auto began = std::chrono::steady_clock::now();
   for_each_batch(prepared, chosen, threads, answer_batch);
+  devices_->record(chosen, prepared.size(), std::chrono::steady_clock::now() - began);
   if (&chosen != &home) {
     // The CPU takes what the GPU had no room for.
     std::erase_if(prepared, [&](const PreparedRequest* request) {

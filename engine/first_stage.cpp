@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "decoder/gpu.h"
+
 namespace espalier {
 namespace {
 
@@ -40,24 +42,15 @@ SegmentedBatch SegmentedBatch::uncut(std::span<const Piece> wholes) {
 
 FirstStage::FirstStage(const ModelInfo& info, const StoredTensors& weights, Precision precision,
                        bool early_exit, std::shared_ptr<const WordAccountant> accountant)
-    : FirstStage(info, view_weights(weights, precision), weights) {
-  if (early_exit && drafter_ && info.early_exit) {
+    : layout_(info),
+      on_cpu_(make_cpu_first_stage(info, layout_, weights, precision)),
+      accountant_(std::move(accountant)) {
+  if (early_exit && info.has_drafts() && info.early_exit) {
     exit_threshold_ = info.early_exit->threshold;
   }
-  accountant_ = std::move(accountant);
 }
 
-FirstStage::FirstStage(const ModelInfo& info, const native::Weights& weights,
-                       const StoredTensors& stored)
-    : tagger_(info, weights, stored) {
-  if (info.has_drafts()) {
-    drafter_.emplace(Inventory(info.ontology, info.values), weights / std::string(Drafter::prefix),
-                     tagger_.state_width());
-  }
-  weights.check_all_read();
-}
-
-bool FirstStage::explains(const Draft& draft, const Piece& segment) const {
+bool FirstStage::explains(const DraftedFrame& draft, const Piece& segment) const {
   const Doubts doubts =
       accountant_
           ->account(draft.clauses, segment.scope->choice, *segment.utterance, *segment.allowed)
@@ -68,15 +61,23 @@ bool FirstStage::explains(const Draft& draft, const Piece& segment) const {
 }
 
 SegmentedBatch FirstStage::run(std::span<const Piece> wholes, const SearchOptions& options,
-                               PieceStore& store) const {
-  std::vector<BoundaryTagger::Text> texts;
+                               PieceStore& store, const FirstStageNetwork* on_gpu) const try {
+  const bool repays = on_gpu != nullptr && wholes.size() >= fewest_for_a_gpu;
+  return run_on(repays ? *on_gpu : *on_cpu_, wholes, options, store);
+} catch (const cuda::OutOfDeviceMemory&) {
+  return run_on(*on_cpu_, wholes, options, store);
+}
+
+SegmentedBatch FirstStage::run_on(const FirstStageNetwork& network, std::span<const Piece> wholes,
+                                  const SearchOptions& options, PieceStore& store) const {
+  TaggerInput input;
   for (const Piece& whole : wholes) {
-    texts.emplace_back(whole.utterance, whole.supported);
+    layout_.append(*whole.utterance, *whole.supported, input);
   }
-  const TaggedTokens tagged = tagger_.score(texts);
+  const TaggedTokens tagged = network.tag(input);
 
   SegmentedBatch batch;
-  std::vector<DraftInput> inputs;
+  DraftInputs inputs;
   std::vector<std::size_t> drafted;
   for (int first = 0; const Piece& whole : wholes) {
     const Cuts& cuts = batch.cuts.emplace_back(find_cuts(whole, tagged, first, store));
@@ -86,8 +87,8 @@ SegmentedBatch FirstStage::run(std::span<const Piece> wholes, const SearchOption
       const Piece segment = store.part(cuts.undressed, span);
       if (may_exit) {
         drafted.push_back(batch.segments.size());
-        inputs.push_back(
-            {{first + cuts.shift + span.first, segment.utterance->size()}, segment.masks()});
+        inputs.rows.push_back({first + cuts.shift + span.first, segment.utterance->size()});
+        inputs.masks.push_back(segment.masks());
       }
       batch.segments.push_back(segment);
     }
@@ -95,14 +96,14 @@ SegmentedBatch FirstStage::run(std::span<const Piece> wholes, const SearchOption
   }
 
   batch.results.resize(batch.segments.size());
-  if (drafter_ && exit_threshold_ && !inputs.empty()) {
-    for (auto place = drafted.begin();
-         std::optional<Draft>& draft :
-         drafter_->draft(tagged.states, inputs, *exit_threshold_, options.max_steps)) {
-      if (draft && explains(*draft, batch.segments[*place])) {
-        batch.results[*place] = std::move(draft->result);
+  if (exit_threshold_ && !drafted.empty()) {
+    const DraftScores scores = network.draft(tagged, inputs, static_cast<float>(*exit_threshold_));
+    for (std::size_t at = 0; at < drafted.size(); ++at) {
+      std::optional<DraftedFrame> draft =
+          read_draft(scores, at, inputs.masks[at], *exit_threshold_, options.max_steps);
+      if (draft && explains(*draft, batch.segments[drafted[at]])) {
+        batch.results[drafted[at]] = std::move(draft->result);
       }
-      ++place;
     }
   }
   return batch;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/boundaries/segments.h"
-#include "engine/drafts/drafter.h"
+#include "engine/first_stage_network.h"
 #include "engine/pieces.h"
 #include "engine/word_account.h"
 
@@ -42,17 +42,23 @@ class FirstStage {
   FirstStage(const ModelInfo& info, const StoredTensors& weights, Precision precision,
              bool early_exit, std::shared_ptr<const WordAccountant> accountant);
 
-  SegmentedBatch run(std::span<const Piece> wholes, const SearchOptions& options,
-                     PieceStore& store) const;
+  /// `on_gpu` may be null. The CPU takes a few utterances all the same, and any that a GPU has no
+  /// room for.
+  SegmentedBatch run(std::span<const Piece> wholes, const SearchOptions& options, PieceStore& store,
+                     const FirstStageNetwork* on_gpu) const;
+
+  /// A smaller batch is done sooner on the CPU.
+  static constexpr std::size_t fewest_for_a_gpu = 16;
 
  private:
-  FirstStage(const ModelInfo& info, const native::Weights& weights, const StoredTensors& stored);
+  SegmentedBatch run_on(const FirstStageNetwork& network, std::span<const Piece> wholes,
+                        const SearchOptions& options, PieceStore& store) const;
 
   /// Whether `draft` accounts for every word of `segment`.
-  bool explains(const Draft& draft, const Piece& segment) const;
+  bool explains(const DraftedFrame& draft, const Piece& segment) const;
 
-  BoundaryTagger tagger_;
-  std::optional<Drafter> drafter_;
+  BoundaryLayout layout_;
+  std::unique_ptr<const FirstStageNetwork> on_cpu_;
   /// The least probability of a draft that is taken, if any is.
   std::optional<double> exit_threshold_;
   std::shared_ptr<const WordAccountant> accountant_;

@@ -71,18 +71,25 @@ RawReading Readout::read(const Walk& walk, const PreparedRequest& request, const
 
 Reading Readout::calibrated(RawReading raw, double most) const {
   Reading& reading = raw.reading;
-  const Calibrations& calibrations = raw.drafted ? of_drafts_ : of_searches_;
-  const Calibration& of_frame =
-      reading.frame.empty() ? of_searches_.empty_frames : calibrations.frames;
-  reading.confidence = std::min(of_frame(reading.confidence, raw.doubts), most);
+  // Where some was drafted and some searched, the less sure of the two calibrations holds.
+  const auto confidence = [&](Calibration Calibrations::* kind, double probability) {
+    const auto under = [&](const Calibrations& own, Drafted unless) {
+      return raw.drafted == unless ? 1 : (own.*kind)(probability, raw.doubts);
+    };
+    return std::min(under(of_searches_, Drafted::all), under(of_drafts_, Drafted::none));
+  };
+  reading.confidence =
+      std::min(reading.frame.empty() ? of_searches_.empty_frames(reading.confidence, raw.doubts)
+                                     : confidence(&Calibrations::frames, reading.confidence),
+               most);
   // An intent is right whenever its frame is, and a slot whenever its intent is.
   for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
     const double of_intent = std::max(
-        calibrations.intents(intent.confidence.value_or(0), raw.doubts), reading.confidence);
+        confidence(&Calibrations::intents, intent.confidence.value_or(0)), reading.confidence);
     intent.confidence = of_intent;
     for (Slot& slot : intent.slots) {
       slot.confidence =
-          std::max(calibrations.slots(slot.confidence.value_or(0), raw.doubts), of_intent);
+          std::max(confidence(&Calibrations::slots, slot.confidence.value_or(0)), of_intent);
     }
   });
   return std::move(reading);

@@ -22,7 +22,7 @@ struct RawReading {
   Reading reading;
   Doubts doubts = {};
   /// As its SearchResult was.
-  bool drafted = false;
+  Drafted drafted = Drafted::none;
 };
 
 /// Reads out frames, accounts for their words, and calibrates their confidences.

@@ -11,12 +11,17 @@
 
 namespace espalier {
 
+class FirstStageNetwork;
+
 /// The neural half of parsing: from utterances to their best walks. Threads may share one.
 class Searcher {
  public:
   virtual ~Searcher() = default;
 
   virtual bool is_on_gpu() const { return false; }
+
+  /// That of its GPU, if it has one there.
+  virtual const FirstStageNetwork* first_stage() const { return nullptr; }
 
   /// Whether `count` utterances of at most `tokens` make a batch of a good size. One always does.
   virtual bool fits(int count, int tokens, int beam) const = 0;
@@ -28,7 +33,9 @@ class Searcher {
 /// All that a Searcher is made from. It need not outlive the call that it is given to.
 struct SearcherSetup {
   const ModelInfo& info;
+  /// All but those of the `first_stage`, which are as `take_boundary_weights` gives them.
   const StoredTensors& weights;
+  const StoredTensors& first_stage;
   const ParserOptions& options;
   /// Null stands for the CPU.
   const cuda::Accelerator* accelerator = nullptr;

@@ -51,7 +51,7 @@ enum class Libraries { native, both };
 Plugin load_plugin(const PluginFiles& files, Libraries libraries);
 
 /// `plugin_abi`, for code that cannot include libtorch's headers.
-inline constexpr std::uint32_t torch_plugin_abi = 2;
+inline constexpr std::uint32_t torch_plugin_abi = 3;
 
 /// What a plugin must be built with, in words.
 std::string plugin_requirements();

@@ -54,9 +54,9 @@ torch::Tensor walk_loss(const Model& model, TokenBatch tokens, Examples examples
   const EncodedBatch encoded = model.read(std::move(tokens), model.prepare());
   const auto step_inputs = step_input_tensor(gold.step_inputs, std::ssize(examples), device);
   const auto log_probs = network.log_probs(encoded, network.forward(encoded, step_inputs),
-                                           step_inputs, torch::tensor(gold.steps, device),
+                                           step_inputs, layers::send(gold.steps, device),
                                            action_tensor(gold.legal, device), gold.clues);
-  return -log_probs.index_select(0, torch::tensor(gold.gold, device)).sum();
+  return -log_probs.index_select(0, layers::send(gold.gold, device)).sum();
 }
 
 Marks marks_of(const Example& example, const LabelSet& labels, const Grammar& grammar) {

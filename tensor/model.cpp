@@ -43,14 +43,18 @@ void check_output(const std::string& plugin, const char* what, const torch::Tens
   if (output.device() != device) {
     throw fault(what, " on ", output.device(), ", not on ", device);
   }
-  if (!std::isfinite(output.detach().sum().item<float>())) {
+  // A step of training waits for a GPU only once, for its loss, which such numbers spoil too.
+  const bool may_wait = device.is_cpu() || !output.requires_grad();
+  if (may_wait && !std::isfinite(output.detach().sum().item<float>())) {
     throw fault(what, " that hold NaN or infinity");
   }
 }
 
 void move_to(torch::Device device, TokenBatch& batch) {
-  batch.ids = batch.ids.to(device);
-  batch.lengths = batch.lengths.to(device);
+  if (batch.ids.device() != device) {
+    batch.ids = layers::send(batch.ids, device);
+    batch.lengths = layers::send(batch.lengths, device);
+  }
 }
 
 }  // namespace
@@ -161,6 +165,10 @@ Memory Model::encode_sample(const Preparation& preparation) const {
   return encode(batch, preparation);
 }
 
+std::optional<Transformer> Model::as_transformer(const Preparation& preparation) const {
+  return guarded(plugin_name_, [&] { return memory_encoder_->as_transformer(preparation.encoder); });
+}
+
 void Model::backward(const torch::Tensor& loss) const {
   guarded(plugin_name_, [&] { loss.backward(); });
 }
@@ -184,7 +192,7 @@ Labelling Model::label(TokenBatch batch, const Preparation& preparation) const {
 torch::Tensor Model::label_loss(TokenBatch batch, const Preparation& preparation,
                                 const GoldLabels& gold) const {
   make_ready(batch);
-  const GoldLabels moved{gold.tags.to(device_), gold.utterance.to(device_)};
+  const GoldLabels moved{layers::send(gold.tags, device_), layers::send(gold.utterance, device_)};
   torch::Tensor loss =
       guarded(plugin_name_, [&] { return tagger_->loss(batch, preparation.encoder, moved); });
   if (!loss.defined() || loss.dim() != 0 || !loss.requires_grad()) {

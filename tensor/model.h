@@ -30,6 +30,8 @@ class Model : public torch::nn::Module {
 
   torch::Device device() const { return device_; }
 
+  const EncoderInputs& inputs() const { return inputs_; }
+
   /// On the host, whatever the model's device.
   TokenBatch tokenize(Utterances utterances) const { return pad(inputs_.batch(utterances)); }
 
@@ -65,6 +67,7 @@ class Model : public torch::nn::Module {
   EncodedBatch read(TokenBatch batch, const Preparation& preparation) const;
   /// Of a text of one word, which shows whether the items depend on the utterance.
   Memory encode_sample(const Preparation& preparation) const;
+  std::optional<Transformer> as_transformer(const Preparation& preparation) const;
   const NetworkImpl& network() const { return *network_; }
 
  private:

@@ -52,7 +52,7 @@ std::vector<SearchResult> TensorSearcher::search(Utterances batch, std::span<con
 std::vector<SearchResult> TensorSearcher::search(TokenBatch batch, std::span<const Masks> masks,
                                                  const SearchOptions& options) const {
   if (!model_.is_tagger()) {
-    const EncodedBatch encoded = read(std::move(batch));
+    const EncodedBatch encoded = model_.read(std::move(batch), preparation_);
     return espalier::search(masks, *make_tensor_scorer(model_.network(), encoded), options);
   }
   std::vector<native::Segment> texts;

@@ -26,7 +26,7 @@ class TensorSearcher final : public Searcher {
   /// Then each utterance has its own vectors for the whole ontology, and takes far more memory.
   bool items_vary() const { return !model_.is_tagger() && !preparation_.fixed; }
 
-  EncodedBatch read(TokenBatch batch) const { return model_.read(std::move(batch), preparation_); }
+  const Preparation& preparation() const { return preparation_; }
 
  private:
   Model model_;

@@ -35,6 +35,12 @@ StoredTensors store(const NamedTensors& tensors, bool half) {
   return saved;
 }
 
+torch::Tensor as_floats(const StoredTensor& stored) {
+  return torch::from_blob(const_cast<char*>(stored.bytes.view().data()), stored.shape,
+                          stored.half ? torch::kHalf : torch::kFloat)
+      .to(torch::kFloat, /*non_blocking=*/false, /*copy=*/true);
+}
+
 void restore(const StoredTensors& saved, const NamedTensors& tensors) {
   const torch::NoGradGuard no_gradients;
   for (const auto& [name, tensor] : tensors) {
@@ -43,10 +49,7 @@ void restore(const StoredTensors& saved, const NamedTensors& tensors) {
       throw ModelError(c10::str("the weights do not fit the model's options: there is no ",
                                 quote(name), " of shape ", tensor.sizes()));
     }
-    const StoredTensor& entry = found->second;
-    const auto stored = torch::from_blob(const_cast<char*>(entry.bytes.view().data()), entry.shape,
-                                         entry.half ? torch::kHalf : torch::kFloat)
-                            .to(torch::kFloat);
+    const auto stored = as_floats(found->second);
     // The tuned kernels would hide it.
     if (stored.numel() > 0 && std::isnan(stored.max().item<float>())) {
       throw ModelError(fmt::format("the weights {} hold NaN", quote(name)));

@@ -16,6 +16,9 @@ NamedTensors state_of(const torch::nn::Module& module);
 
 StoredTensors store(const NamedTensors& tensors, bool half = false);
 
+/// A copy, on the host.
+torch::Tensor as_floats(const StoredTensor& stored);
+
 /// Overwrites `tensors`. Throws ModelError unless `saved` has exactly their names and
 /// shapes.
 void restore(const StoredTensors& saved, const NamedTensors& tensors);

@@ -25,8 +25,7 @@ struct DraftTargets {
   DraftTargets(std::span<const GoldDraft> all, const DraftLayout& layout) {
     for (const auto& [first, automaton, clauses] : all) {
       for (const Clause& clause : clauses) {
-        const RowRange fields = automaton.grammar.intents[number(clause.intent)].fields;
-        widest = std::max<std::int64_t>(widest, 1 + (2 * (fields.past - fields.first)));
+        widest = std::max<std::int64_t>(widest, DraftChoices(automaton, clause.intent).tag_count());
       }
     }
     for (const GoldDraft& request : all) {
@@ -39,12 +38,12 @@ struct DraftTargets {
     std::vector<std::pair<DraftChoices, std::vector<int>>> drafted;
     for (const Clause& clause : request.clauses) {
       DraftChoices choices(request.automaton, clause.intent);
-      std::optional<std::vector<int>> own = choices.tags_of(clause);
+      std::optional<std::vector<int>> own = tags_of(choices, clause);
       if (!own || drafted.size() == most_drafted_intents) {
         drafted.clear();
         break;
       }
-      drafted.emplace_back(std::move(choices), std::move(*own));
+      drafted.emplace_back(choices, std::move(*own));
     }
     for (std::size_t place = 0; place <= drafted.size(); ++place) {
       const bool is_intent = place < drafted.size();
@@ -69,27 +68,29 @@ struct DraftTargets {
       tag_steps.push_back(std::ssize(next));
       tag_tokens.push_back(std::ssize(tokens) + token);
       tags.push_back(right[token]);
-      std::ranges::copy(choices.tag_rows(), std::back_inserter(tag_rows));
-      std::ranges::transform(choices.clues(token), std::back_inserter(clues), number<Clue>);
+      for (int tag = 0; tag < choices.tag_count(); ++tag) {
+        tag_rows.push_back(choices.row_of(tag));
+        clues.push_back(number(choices.clue(token, tag)));
+      }
       tag_rows.resize(tags.size() * widest);
       clues.resize(tags.size() * widest, number(DraftChoices::barred));
     }
   }
 
   void add_values(const DraftChoices& choices, const Clause& clause, const DraftLayout& layout) {
-    for (const Filling& value : choices.implied()) {
+    choices.for_each_implied([&](SlotId slot, ValueId value) {
       value_steps.push_back(std::ssize(next));
-      slot_rows.push_back(DraftLayout::row_of(value.slot));
-      value_rows.push_back(layout.row_of(value.value));
-      implied.push_back(std::ranges::count(clause.fillings, value) > 0 ? 1 : 0);
-    }
+      slot_rows.push_back(DraftLayout::row_of(slot));
+      value_rows.push_back(layout.row_of(value));
+      implied.push_back(std::ranges::count(clause.fillings, Filling{true, {}, slot, value}));
+    });
   }
 };
 
 }  // namespace
 
 DraftNetworkImpl::DraftNetworkImpl(const Inventory& inventory, int width)
-    : layout_(inventory),
+    : layout_{inventory.actions()},
       request_(register_module("request", layers::Linear(width, width))),
       token_(register_module("token", layers::Linear(width, width))),
       places_(register_module("places", torch::nn::Embedding(most_drafted_intents + 1, width))),
@@ -108,14 +109,14 @@ torch::Tensor DraftNetworkImpl::summed_loss(const torch::Tensor& states,
                                             std::span<const GoldDraft> requests) {
   const DraftTargets gold(requests, layout_);
   const auto on_device = [&](const Numbers& numbers) {
-    return torch::tensor(numbers, torch::dtype(torch::kLong)).to(states.device());
+    return layers::send(numbers, states.device());
   };
   const auto cross_entropy = [&](const torch::Tensor& logits, const Numbers& right) {
     return torch::cross_entropy_loss(logits, on_device(right), {}, at::Reduction::Sum);
   };
   const torch::Tensor tokens =
       torch::dropout(states.index_select(0, on_device(gold.tokens)), 0.1, /*train=*/true);
-  const torch::Tensor pooled = torch::segment_reduce(tokens, "max", on_device(gold.lengths));
+  const torch::Tensor pooled = torch::segment_reduce(tokens, "max", on_device(gold.lengths), {}, {}, 0, /*unsafe=*/true);
   const torch::Tensor contexts = request_(pooled).index_select(0, on_device(gold.requests)) +
                                  places_(on_device(gold.places)) +
                                  previous_(on_device(gold.previous));

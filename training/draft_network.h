@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/drafts/draft_layout.h"
+#include "engine/drafts/draft.h"
 #include "espalier/layers.h"
 
 namespace espalier {

@@ -26,7 +26,7 @@ std::vector<JudgedRow> judge(const Engine& engine, const std::vector<Record>& ro
                         with_doubts(intent_claims(gold, frame)),
                         with_doubts(slot_claims(gold, frame)),
                         frame.empty(),
-                        raw->drafted});
+                        raw->drafted == Drafted::all});
     }
   }
   return judged;

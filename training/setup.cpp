@@ -55,11 +55,12 @@ std::optional<EarlierModel> base_if_it_suits(const DataProfile& data, const Plug
   return std::nullopt;
 }
 
-/// A base lends only its sizes, since it had far more rows than it will be fine-tuned on.
+/// A base lends only its sizes, since it had far more rows than it will be fine-tuned on. No
+/// model lends the rate at which it was fine-tuned itself.
 void inherit_settings(const EarlierModel& earlier, const Plugin& plugin, TrainingConfig& config) {
   for (const auto& [name, value] : earlier.info.options.values) {
     try {
-      if (!earlier.is_base() || is_size(name, plugin)) {
+      if (earlier.is_base() ? is_size(name, plugin) : name != "init_rate") {
         config.apply({{{name, value}}});
       }
     } catch (const Error&) {

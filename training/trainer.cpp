@@ -317,10 +317,12 @@ std::optional<Checkpoint> find_checkpoint(TrainingOptions& options, TrainingObse
   }
   if (options.began_in_format < 5) {
     options.uses_recipe = checkpoint.used_recipe;
-    // The steps that are left may be too few for a new one.
-    if (StoredTensors weights = checkpoint.weights; take_boundary_weights(weights).empty()) {
-      options.settings.emplace_back("boundaries=false");
-    }
+    // It keeps the boundary tagger that it has. The steps that are left may be too few for another.
+    const auto table = checkpoint.weights.find(std::string(BoundaryLayout::prefix) + "embedding.weight");
+    options.settings.push_back(table == checkpoint.weights.end()
+                                   ? "boundaries=false"
+                                   : fmt::format("boundary_width={}", table->second.shape.at(1)));
+    options.settings.emplace_back("drafts=false");
   }
   return checkpoint;
 }

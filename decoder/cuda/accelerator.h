@@ -8,17 +8,10 @@
 #include <memory>
 #include <mutex>
 
-#include "decoder/cuda/decoder_kernel.h"
-#include "decoder/cuda/search_kernel.h"
-#include "espalier/error.h"
+#include "decoder/cuda/parsing_kernel.h"
+#include "decoder/gpu.h"
 
 namespace espalier::cuda {
-
-/// Less work at once might fit.
-class OutOfDeviceMemory : public Error {
- public:
-  OutOfDeviceMemory() : Error("the GPU has too little free memory; free some, or use the CPU") {}
-};
 
 /// Of a device.
 bool is_out_of_memory(const c10::Error& error);
@@ -27,7 +20,7 @@ bool is_out_of_host_memory(const c10::Error& error);
 /// Throws OutOfDeviceMemory or std::bad_alloc, or else an Error with the message of `error`.
 [[noreturn]] void rethrow(const c10::Error& error);
 
-/// What the search needs of a GPU beyond libtorch's operations. The tests have stand-ins.
+/// What parsing needs of a GPU beyond libtorch's operations. The tests have stand-ins.
 class Accelerator {
  public:
   /// How many batches can be on the device at once. Each lane has a stream and a thread.
@@ -43,7 +36,10 @@ class Accelerator {
   void in_lane(const std::function<void()>& work) const;
 
   /// Queues it on the current stream.
-  virtual void launch(const SearchKernel<DeviceDecoder>& kernel) const = 0;
+  virtual void launch(const ParsingKernel& kernel) const = 0;
+
+  /// Whether kernels may be given weights in bf16.
+  virtual bool multiplies_bf16() const { return true; }
 
   /// Waits for the current stream. A copy to the host waits too, but holds up other lanes
   /// meanwhile.
@@ -51,6 +47,9 @@ class Accelerator {
 
   /// Gives back the memory that libtorch holds in reserve, which others cannot allocate.
   virtual void empty_cache() const {}
+
+  /// The same, but only once that has grown large.
+  virtual void trim_cache() const {}
 
  private:
   class Lane;

@@ -2,45 +2,45 @@
 
 namespace espalier::cuda {
 
-Beams::Beams(std::span<const Masks> masks, const SearchOptions& options, const ClueBonuses& bonuses,
-             int actions, int room, torch::Device device)
-    : packed_(masks),
-      space_(masks.front().choice.grammar.actions),
-      tables_(packed_.bytes(), device),
-      masks_(packed_.masks_at(tables_.data()), device),
-      beams_(std::ssize(masks) * options.beam, device),
-      branches_(std::ssize(masks) * options.beam * actions, device),
-      trails_(std::ssize(masks) * room, device),
-      finished_(std::ssize(masks) * options.n_best, device),
-      endings_(std::ssize(masks), device),
-      arguments_{.options = options,
-                 .bonuses = bonuses,
-                 .utterances = static_cast<int>(masks.size()),
-                 .actions = actions,
-                 .room = room,
-                 .masks = masks_.data(),
-                 .beams = beams_.data(),
-                 .branches = branches_.data(),
-                 .trails = trails_.data(),
-                 .finished = finished_.data(),
-                 .endings = endings_.data()} {}
-
-std::vector<std::optional<SearchResult>> Beams::results() const {
-  const std::vector<Ending> endings = endings_.read();
-  const std::vector<Link> trails = trails_.read();
-  const std::vector<Finished> finished = finished_.read();
-  std::vector<std::optional<SearchResult>> results(endings.size());
-  for (std::size_t row = 0; row < results.size(); ++row) {
-    const auto own = [row](const auto& all, std::size_t each) {
-      return std::span(all).subspan(row * each, each);
+std::vector<std::optional<SearchResult>> Trails::results(const ActionSpace& actions) const {
+  std::vector<std::optional<SearchResult>> all(endings.size());
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    const auto own = [&](const auto& parts) {
+      const std::size_t each = parts.size() / all.size();
+      return std::span(parts).subspan(row * each, each);
     };
     if (!endings[row].out_of_room) {
-      results[row] = {
-          trace(own(finished, arguments_.options.n_best), own(trails, arguments_.room), space_),
-          endings[row].empty_probability};
+      all[row] = {trace(own(finished), own(links), actions), endings[row].empty_probability};
     }
   }
-  return results;
+  return all;
+}
+
+Beams::Beams(const PackedTables& tables, const SearchOptions& options, const ClueBonuses& bonuses,
+             Groups groups, int room, torch::Device device)
+    : memory_(device),
+      trails_(std::int64_t{groups.count} * room, device),
+      finished_(std::int64_t{groups.count} * options.n_best, device),
+      endings_(groups.count, device) {
+  int actions = 0;
+  for (const auto& [support, choice] : tables.masks()) {
+    actions = std::max(actions, number(support.grammar.actions.start(support.spans.tokens)));
+  }
+  const int tile = std::min(tile_rows, groups.size * options.beam);
+  const std::int64_t places = std::int64_t{groups.count} * options.beam;
+  arguments_ = {.options = options,
+                .bonuses = bonuses,
+                .groups = groups,
+                .tile = tile,
+                .actions = actions,
+                .room = room,
+                .masks = tables.send(memory_),
+                .beams = memory_.scratch<Hypothesis>(2 * places),
+                .candidates = memory_.scratch<Candidate>(places),
+                .branches = memory_.scratch<Branch>(std::int64_t{groups.blocks()} * tile * actions),
+                .trails = trails_.data(),
+                .finished = finished_.data(),
+                .endings = endings_.data()};
 }
 
 }  // namespace espalier::cuda

@@ -20,11 +20,29 @@ void queue(const Kernel& kernel) {
 
 class CudaAccelerator final : public Accelerator {
  public:
-  CudaAccelerator() : Accelerator({c10::kCUDA, 0}) { lstm_launcher(c10::kCUDA) = queue; }
+  explicit CudaAccelerator(bool multiplies_bf16)
+      : Accelerator({c10::kCUDA, 0}), multiplies_bf16_(multiplies_bf16) {
+    lstm_launcher(c10::kCUDA) = queue;
+  }
 
-  void launch(const SearchKernel<DeviceDecoder>& kernel) const override { queue(kernel); }
+  void launch(const ParsingKernel& kernel) const override { queue(kernel); }
+
+  bool multiplies_bf16() const override { return multiplies_bf16_; }
 
   void empty_cache() const override { c10::cuda::CUDACachingAllocator::emptyCache(); }
+
+  /// Each stream keeps its own blocks, and batches differ in size, so the reserve would only grow.
+  void trim_cache() const override {
+    constexpr std::int64_t most_reserved = std::int64_t{1792} << 20;
+    const auto stats = c10::cuda::CUDACachingAllocator::getDeviceStats(device().index());
+    const std::int64_t reserved = stats.reserved_bytes.front().current;
+    if (reserved > most_reserved && reserved > 2 * stats.allocated_bytes.front().current) {
+      empty_cache();
+    }
+  }
+
+ private:
+  bool multiplies_bf16_;
 };
 
 Gpu find_gpu() try {
@@ -49,7 +67,7 @@ Gpu find_gpu() try {
   }
   at::globalContext().lazyInitDevice(c10::kCUDA);
   // Never destroyed: by then the runtime that its threads use may have gone.
-  return {new CudaAccelerator, name};
+  return {new CudaAccelerator(properties.major >= 8), name};
 } catch (const c10::Error& error) {
   return {nullptr, fmt::format("CUDA did not start: {}", error.what_without_backtrace())};
 }

@@ -1,263 +1,54 @@
 #pragma once
 
-#include <cmath>
-#include <cstring>
-
 #include "decoder/cuda/search_arguments.h"
-#include "layers/cuda/block.h"
 
-// The decoder of torch/network.h, as a model for search_kernel.h. Shapes name E encoded utterances
-// of n tokens, the B of them that are searched, H heads, a width d, and the F actions that depend
-// on no utterance. Every address is on the device.
+// The decoder of torch/network.h, as a model for search_kernel.h. Shapes name E encoded utterances,
+// their N tokens together, the B of them that are searched, I items, H heads, a width d, and the F
+// actions that depend on no utterance. Every address is on the device.
 namespace espalier::cuda {
-
-/// The upper half of a float.
-struct Bf16 {
-  std::uint16_t bits;
-
-  ESPALIER_DEVICE explicit operator float() const {
-    const std::uint32_t all = std::uint32_t{bits} << 16;
-    float value = 0;
-    memcpy(&value, &all, sizeof value);
-    return value;
-  }
-};
-
-struct LinearView {
-  /// [inputs, outputs], of floats or of Bf16.
-  const void* weight = nullptr;
-  const float* bias = nullptr;
-  int inputs = 0;
-  int outputs = 0;
-};
-
-struct NormView {
-  const float* weight = nullptr;
-  const float* bias = nullptr;
-};
 
 /// The weights. Each query is scaled already.
 struct DecoderView {
   int width = 0;
   int heads = 0;
-  /// F
-  int fixed_actions = 0;
-  bool bf16 = false;
+  ActionSpace actions;
 
   NormView self_norm, cross_norm, feed_norm, state_norm;
-  LinearView self_query, self_key_value, self_output, cross_query, cross_output;
-  LinearView expand, contract, gate;
-  const float* self_bias = nullptr;   ///< [max_distance + 1, H]
-  const float* cross_bias = nullptr;  ///< [2 max_distance + 1, H]
-  const float* copy_bias = nullptr;   ///< [2 max_distance + 1, 2]
+  /// To a query, a key and a value.
+  LinearView self_input;
+  LinearView self_output, cross_query, cross_output, expand, contract;
+  /// To the gates, and then to the intents if all utterances have the same keys for those.
+  LinearView choices;
+  Rows copy_marks;  ///< [2, d]
+  Rows self_bias;   ///< [max_distance + 1, H]
+  Rows cross_bias;  ///< [2 max_distance + 1, H]
+  Rows copy_bias;   ///< [2 max_distance + 1, 2]
 };
 
-/// A tensor with one part for each utterance, or with a stride of 0 one for all.
-template <typename Number>
-struct Parts {
-  Number* first = nullptr;
-  std::int64_t stride = 0;
-
-  ESPALIER_DEVICE Number* operator[](int utterance) const { return first + (utterance * stride); }
-};
-
-/// What an EncodedBatch holds, with the keys of actions transposed.
+/// All that the decoder reads of a batch.
 struct EncodedView {
-  int tokens = 0;
+  const Segment* texts = nullptr;  ///< [E]
+  int longest = 0;
+  Rows tokens;  ///< [N, d]
+  /// [N, 4d]: a token's key and value, and then the keys of its START and its END.
+  Rows projected;
+  /// I if each utterance attends to items of its own, and else 0.
   int attended_items = 0;
-  Parts<const float> fixed_inputs;    ///< [F, d]
-  Parts<const float> fixed_contexts;  ///< [F, d]
-  Parts<const float> fixed_keys;      ///< [d, F]
-  Parts<const float> copy_inputs;     ///< [2n, d]
-  Parts<const float> copy_keys;       ///< [d, 2n]
-  Parts<const float> memory_keys;     ///< [H, d / H, attended_items + n]
-  Parts<const float> memory_values;   ///< [H, attended_items + n, d / H]
-  const std::int64_t* memory_lengths = nullptr;
+  Rows items;  ///< [E I, 2d]: a key and a value.
+  /// F if each utterance has its own rows of the next three, and else 0.
+  int own_fixed = 0;
+  Rows fixed_inputs, fixed_contexts, fixed_keys;  ///< [F, d] or [E F, d]
 };
 
-/// Each searched utterance's own memory, which starts uninitialised.
+/// Memory to work in. All but the cache have a row for each hypothesis of each block's tile.
 struct ScratchView {
-  Parts<float> cache;             ///< [room, 2d]: a key and a value for each link of the trail.
-  Parts<std::int32_t> ancestors;  ///< [room]
-  Parts<float> vectors;           ///< [2d + the feed-forward block's width]
-  Parts<float> scores;            ///< [H, room or attended_items + n, whichever is more]
-};
-
-template <typename Block>
-class BlockDecoder {
- public:
-  /// `row` is the block's utterance among the E.
-  ESPALIER_DEVICE BlockDecoder(Block& block, const DecoderView& weights, const EncodedView& encoded,
-                               const ScratchView& scratch, int row)
-      : block_(block), weights_(weights), encoded_(encoded), scratch_(scratch), row_(row) {}
-
-  ESPALIER_DEVICE void score(const Question& question) const {
-    embed(question);
-    attend_to_steps(question);
-    attend_to_utterance(question.step_input.cursor);
-
-    normalise(weights_.feed_norm);
-    apply(weights_.expand, narrow(), [&](int at, float sum) { wide()[at] = sum < 0 ? 0 : sum; });
-    add_to_state(weights_.contract, wide());
-
-    normalise(weights_.state_norm);
-    apply(weights_.gate, narrow(), [&](int at, float sum) { question.gates[at] = sum; });
-    share_out(block_, question.branch_count, [&](int at) {
-      Branch& branch = question.branches[at];
-      branch.logit += logit_of(number(branch.action), question.step_input.cursor);
-    });
-  }
-
- private:
-  ESPALIER_DEVICE int width() const { return weights_.width; }
-  ESPALIER_DEVICE int head_width() const { return weights_.width / weights_.heads; }
-
-  /// The vector that each part adds to, and two for what a part works on.
-  ESPALIER_DEVICE float* state() const { return scratch_.vectors[block_.index()]; }
-  ESPALIER_DEVICE float* narrow() const { return state() + width(); }
-  ESPALIER_DEVICE float* wide() const { return narrow() + width(); }
-
-  /// A row of a table of biases by distance from the cursor.
-  ESPALIER_DEVICE static int distance_row(int token, int cursor) {
-    const int shifted = token - cursor + max_distance;
-    const int above = shifted < 0 ? 0 : shifted;
-    return above < 2 * max_distance ? above : 2 * max_distance;
-  }
-
-  /// Gives `keep` each output's number and value.
-  template <typename Keep>
-  ESPALIER_DEVICE void apply(const LinearView& layer, const float* x, const Keep& keep) const {
-    share_out(block_, layer.outputs, [&](int at) {
-      const auto product = [&](const auto* weight) {
-        return dot(x, weight + at, layer.inputs, layer.outputs);
-      };
-      keep(at, layer.bias[at] + (weights_.bf16 ? product(static_cast<const Bf16*>(layer.weight))
-                                               : product(static_cast<const float*>(layer.weight))));
-    });
-  }
-
-  ESPALIER_DEVICE void add_to_state(const LinearView& layer, const float* x) const {
-    apply(layer, x, [&](int at, float sum) { state()[at] += sum; });
-  }
-
-  /// From `state` to `narrow`. Every warp works out the moments for itself.
-  ESPALIER_DEVICE void normalise(const NormView& norm) const {
-    constexpr float epsilon = 1e-5F;
-    const float* const x = state();
-    const auto mean_of = [&](const auto& term) {
-      return warp_sum(block_, 0, width(), term) / static_cast<float>(width());
-    };
-    const float mean = mean_of([&](int at) { return x[at]; });
-    const float variance = mean_of([&](int at) { return (x[at] - mean) * (x[at] - mean); });
-    const float scale = 1 / std::sqrt(variance + epsilon);
-    share_out(block_, width(), [&](int at) {
-      narrow()[at] = ((x[at] - mean) * scale * norm.weight[at]) + norm.bias[at];
-    });
-  }
-
-  ESPALIER_DEVICE void embed(const Question& question) const {
-    const StepInput& input = question.step_input;
-    const auto row_of = [&](const Parts<const float>& table, int row) {
-      return table[row_] + (std::int64_t{row} * width());
-    };
-    const int copied = number(input.previous) - weights_.fixed_actions;
-    const float* const previous = copied < 0 ? row_of(encoded_.fixed_inputs, number(input.previous))
-                                             : row_of(encoded_.copy_inputs, copied);
-    share_out(block_, width(), [&](int at) {
-      state()[at] = previous[at] + row_of(encoded_.fixed_contexts, number(input.intent))[at] +
-                    row_of(encoded_.fixed_contexts, number(input.slot))[at];
-    });
-  }
-
-  /// From the query in `wide` to `narrow`. `score` takes a head's query, the head and one of
-  /// `count` places, and `value` a head, a place and a column of that head.
-  template <typename Score, typename Value>
-  ESPALIER_DEVICE void attend(int count, const Score& score, const Value& value) const {
-    float* const scores = scratch_.scores[block_.index()];
-    share_out(block_, weights_.heads * count, [&](int at) {
-      const int head = at / count;
-      scores[at] = score(wide() + (head * head_width()), head, at % count);
-    });
-    share_out(block_, width(), [&](int at) {
-      const int head = at / head_width();
-      const float* const own = scores + (head * count);
-      float peak = impossible;
-      for (int place = 0; place < count; ++place) {
-        peak = std::fmax(peak, own[place]);
-      }
-      float total = 0;
-      float mixed = 0;
-      for (int place = 0; place < count; ++place) {
-        const float weight = std::exp(own[place] - peak);
-        total += weight;
-        mixed += weight * value(head, place, at % head_width());
-      }
-      narrow()[at] = mixed / total;
-    });
-  }
-
-  /// Keys and values never move. A hypothesis finds its own along the trail.
-  ESPALIER_DEVICE void attend_to_steps(const Question& question) const {
-    std::int32_t* const ancestors = scratch_.ancestors[block_.index()];
-    if (block_.thread() == 0) {
-      ancestors[0] = question.link;
-      for (int back = 1, link = question.parent; link >= 0; link = question.trail[link].parent) {
-        ancestors[back++] = link;
-      }
-    }
-    const auto entry = [&](int back) {
-      return scratch_.cache[block_.index()] + (std::int64_t{ancestors[back]} * 2 * width());
-    };
-    normalise(weights_.self_norm);
-    apply(weights_.self_key_value, narrow(), [&](int at, float sum) { entry(0)[at] = sum; });
-    apply(weights_.self_query, narrow(), [&](int at, float sum) { wide()[at] = sum; });
-    attend(
-        question.steps + 1,
-        [&](const float* query, int head, int back) {
-          const int row = back < max_distance ? back : max_distance;
-          return dot(query, entry(back) + (head * head_width()), head_width(), 1) +
-                 weights_.self_bias[(row * weights_.heads) + head];
-        },
-        [&](int head, int back, int at) {
-          return entry(back)[width() + (head * head_width()) + at];
-        });
-    add_to_state(weights_.self_output, narrow());
-  }
-
-  ESPALIER_DEVICE void attend_to_utterance(int cursor) const {
-    const int places = encoded_.attended_items + encoded_.tokens;
-    normalise(weights_.cross_norm);
-    apply(weights_.cross_query, narrow(), [&](int at, float sum) { wide()[at] = sum; });
-    attend(
-        static_cast<int>(encoded_.memory_lengths[row_]),
-        [&](const float* query, int head, int place) {
-          const float* const keys = encoded_.memory_keys[row_] + (head * head_width() * places);
-          const int token = place - encoded_.attended_items;
-          const int row = distance_row(token, cursor);
-          return dot(query, keys + place, head_width(), places) +
-                 (token < 0 ? 0 : weights_.cross_bias[(row * weights_.heads) + head]);
-        },
-        [&](int head, int place, int at) {
-          return encoded_.memory_values[row_][(((head * places) + place) * head_width()) + at];
-        });
-    add_to_state(weights_.cross_output, narrow());
-  }
-
-  /// For the last state, which is in `narrow`.
-  ESPALIER_DEVICE float logit_of(int action, int cursor) const {
-    const int copied = action - weights_.fixed_actions;
-    if (copied < 0) {
-      return dot(narrow(), encoded_.fixed_keys[row_] + action, width(), weights_.fixed_actions);
-    }
-    return dot(narrow(), encoded_.copy_keys[row_] + copied, width(), 2 * encoded_.tokens) +
-           weights_.copy_bias[(2 * distance_row(copied / 2, cursor)) + (copied % 2)];
-  }
-
-  Block& block_;
-  const DecoderView& weights_;
-  const EncodedView& encoded_;
-  const ScratchView& scratch_;
-  int row_;
+  int room = 0;
+  Rows cache;  ///< [B room, 2d]: a key and a value for each link of each trail.
+  int most_steps = 0;
+  std::int32_t* ancestors = nullptr;  ///< [most_steps]
+  /// What each part adds to, and two for what a part works on.
+  Rows state, narrow, wide;
+  Rows scores;  ///< [H times `most_steps` or `attended_items + longest`, whichever is more]
 };
 
 struct DeviceDecoder {
@@ -265,11 +56,138 @@ struct DeviceDecoder {
   EncodedView encoded;
   ScratchView scratch;
   /// [B]: each searched utterance's place among the E.
-  const std::int32_t* rows = nullptr;
+  const std::int32_t* places = nullptr;
 
   template <typename Block>
-  ESPALIER_DEVICE void score(Block& block, const Question& question) const {
-    BlockDecoder(block, weights, encoded, scratch, rows[block.index()]).score(question);
+  ESPALIER_DEVICE void score(Block& block, const Questions& asked) const {
+    const Rows state = scratch.state.from(asked.first_row);
+    const Rows narrow = scratch.narrow.from(asked.first_row);
+    const Rows wide = scratch.wide.from(asked.first_row);
+    const auto enter = [&](const NormView& norm, const LinearView& layer, Finish finish) {
+      normalise(block, norm, state, asked.count, narrow);
+      multiply(block, layer, narrow, asked.count, wide, finish);
+    };
+
+    share_out(block, asked.count, weights.width,
+              [&](int row, int column) { state[row][column] = input(asked.each[row], column); });
+    enter(weights.self_norm, weights.self_input, Finish::store);
+    attend_to_steps(block, asked, wide, narrow);
+    multiply(block, weights.self_output, narrow, asked.count, state, Finish::add);
+
+    enter(weights.cross_norm, weights.cross_query, Finish::store);
+    attend_to_utterances(block, asked, wide, narrow);
+    multiply(block, weights.cross_output, narrow, asked.count, state, Finish::add);
+
+    enter(weights.feed_norm, weights.expand, Finish::relu);
+    multiply(block, weights.contract, wide, asked.count, state, Finish::add);
+
+    enter(weights.state_norm, weights.choices, Finish::store);
+    share_among_warps(block, asked.count, [&](int row, int lane) {
+      Question& question = asked.each[row];
+      if (lane < gate_count) {
+        question.gates[lane] = wide[row][lane];
+      }
+      for (int at = lane; at < question.branch_count(); at += warp_size) {
+        Branch& branch = question.branches[at];
+        branch.score += logit(question, number(branch.action), narrow[row], wide[row]);
+      }
+    });
+  }
+
+ private:
+  ESPALIER_DEVICE Segment text_of(const Question& question) const {
+    return encoded.texts[places[question.utterance]];
+  }
+
+  ESPALIER_DEVICE const float* fixed(Rows table, const Question& question, int action) const {
+    return table[(places[question.utterance] * encoded.own_fixed) + action];
+  }
+
+  /// A row of a table of biases by distance from the cursor.
+  ESPALIER_DEVICE static int distance_row(int token, const Question& question) {
+    return max_distance + clamped(token - question.step_input.cursor, -max_distance, max_distance);
+  }
+
+  ESPALIER_DEVICE float input(const Question& question, int column) const {
+    const auto& [previous, intent, slot, cursor] = question.step_input;
+    const int copied = number(previous) - weights.actions.first_copy;
+    const float own = copied < 0 ? fixed(encoded.fixed_inputs, question, number(previous))[column]
+                                 : encoded.tokens[text_of(question).first + (copied / 2)][column] +
+                                       weights.copy_marks[copied % 2][column];
+    return own + fixed(encoded.fixed_contexts, question, number(intent))[column] +
+           fixed(encoded.fixed_contexts, question, number(slot))[column];
+  }
+
+  ESPALIER_DEVICE Attending attending(const Questions& asked, int most_places) const {
+    return {asked.count, weights.heads, weights.width / weights.heads, most_places,
+            scratch.scores.from(asked.first_row)};
+  }
+
+  /// Keys and values never move. A hypothesis finds its own along the trail.
+  template <typename Block>
+  ESPALIER_DEVICE void attend_to_steps(Block& block, const Questions& asked, Rows projected,
+                                       Rows mixed) const {
+    const auto ancestors = [&](int row) {
+      return scratch.ancestors + (std::int64_t{asked.first_row + row} * scratch.most_steps);
+    };
+    const auto entry = [&](int row, int back) {
+      return scratch.cache[(asked.each[row].utterance * scratch.room) + ancestors(row)[back]];
+    };
+    share_out(block, asked.count, [&](int row) {
+      const Question& question = asked.each[row];
+      for (int back = 0, link = question.link; link >= 0; link = question.trail[link].parent) {
+        ancestors(row)[back++] = link;
+      }
+    });
+    share_out(block, asked.count, 2 * weights.width, [&](int row, int column) {
+      entry(row, 0)[column] = projected[row][weights.width + column];
+    });
+    const Attending attend = attending(asked, asked.steps + 1);
+    attend(
+        block, [&](int /*row*/) { return attend.places; },
+        [&](int row, int back, int head) {
+          return attend.dot(projected[row], entry(row, back), head) +
+                 weights.self_bias[clamped(back, 0, max_distance)][head];
+        },
+        [&](int row, int back, int column) { return entry(row, back)[weights.width + column]; },
+        mixed);
+  }
+
+  template <typename Block>
+  ESPALIER_DEVICE void attend_to_utterances(Block& block, const Questions& asked, Rows queries,
+                                            Rows mixed) const {
+    const int items = encoded.attended_items;
+    const auto entry = [&](int row, int place) {
+      const Question& question = asked.each[row];
+      return place < items ? encoded.items[(places[question.utterance] * items) + place]
+                           : encoded.projected[text_of(question).first + place - items];
+    };
+    const Attending attend = attending(asked, items + encoded.longest);
+    attend(
+        block, [&](int row) { return items + text_of(asked.each[row]).count; },
+        [&](int row, int place, int head) {
+          const int distance = distance_row(place - items, asked.each[row]);
+          return attend.dot(queries[row], entry(row, place), head) +
+                 (place < items ? 0 : weights.cross_bias[distance][head]);
+        },
+        [&](int row, int place, int column) { return entry(row, place)[weights.width + column]; },
+        mixed);
+  }
+
+  /// `state` is the last, and `choices` what that layer made of it.
+  ESPALIER_DEVICE float logit(const Question& question, int action, const float* state,
+                              const float* choices) const {
+    const int choice = gate_count + action - weights.actions.first_intent;
+    if (choice >= gate_count && choice < weights.choices.outputs) {
+      return choices[choice];
+    }
+    const int copied = action - weights.actions.first_copy;
+    if (copied < 0) {
+      return dot(state, fixed(encoded.fixed_keys, question, action), weights.width);
+    }
+    const float* const token = encoded.projected[text_of(question).first + (copied / 2)];
+    return dot(state, token + ((2 + (copied % 2)) * weights.width), weights.width) +
+           weights.copy_bias[distance_row(copied / 2, question)][copied % 2];
   }
 };
 

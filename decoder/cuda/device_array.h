@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "espalier/layers.h"
+
 namespace espalier::cuda {
 
 /// Plain structs in a device's memory. libtorch allocates and copies them, as rows of bytes.
@@ -18,12 +20,12 @@ class DeviceArray {
       : bytes_(torch::empty({size, sizeof(T)}, torch::dtype(torch::kByte).device(device))) {}
 
   DeviceArray(std::span<const T> values, torch::Device device)
-      : DeviceArray(std::ssize(values), device) {
-    bytes_.copy_(bytes_of(values));
-  }
+      : bytes_(device.is_cpu() ? bytes_of(values).clone() : layers::send(bytes_of(values), device)) {}
 
   /// An address on the device.
   T* data() const { return static_cast<T*>(bytes_.data_ptr()); }
+
+  const torch::Tensor& tensor() const { return bytes_; }
 
   /// It waits for the device.
   std::vector<T> read() const {

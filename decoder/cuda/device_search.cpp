@@ -3,121 +3,139 @@
 #include <cmath>
 #include <numeric>
 
-#include "decoder/cuda/beams.h"
-
 namespace espalier::cuda {
 namespace {
 
-/// The address of a contiguous `tensor`, which stays good for as long as `held` lives.
-template <typename Number = float>
-Number* hold(const torch::Tensor& tensor, std::vector<torch::Tensor>& held) {
-  return static_cast<Number*>(held.emplace_back(tensor.detach().contiguous()).data_ptr());
-}
-
-template <typename Number = const float>
-Parts<Number> parts_of(const torch::Tensor& tensor, std::vector<torch::Tensor>& held) {
-  return {hold<Number>(tensor, held), tensor.size(0) == 1 ? 0 : tensor.numel() / tensor.size(0)};
-}
-
-DecoderView view_of(const NetworkImpl& network, bool bf16, std::vector<torch::Tensor>& held) {
+DecoderView view_of(const NetworkImpl& network, const std::optional<FixedVectors>& shared,
+                    DeviceMemory& memory) {
   const auto norm = [&](const torch::nn::LayerNorm& layer) {
-    return NormView{hold(layer->weight, held), hold(layer->bias, held)};
+    return memory.norm(layer->weight, layer->bias, layer->options.eps());
   };
-  const auto linear = [&](const layers::Linear& layer, double scale = 1) {
-    const auto weight = (layer->weight.t() * scale).to(bf16 ? torch::kBFloat16 : torch::kFloat);
-    return LinearView{hold<void>(weight, held), hold(layer->bias * scale, held),
-                      static_cast<int>(weight.size(0)), static_cast<int>(weight.size(1))};
-  };
-  const auto width = static_cast<int>(network.gate->weight.size(1));
-  const auto heads = static_cast<int>(network.self->heads);
-  const double query_scale = std::sqrt(static_cast<double>(heads) / width);
-  return {.width = width,
-          .heads = heads,
-          .fixed_actions = network.space.first_copy,
-          .bf16 = bf16,
+  std::vector<DeviceMemory::LinearPart> choices = {{network.gate->weight, network.gate->bias}};
+  if (shared) {
+    const auto keys = shared->keys[0].slice(0, network.space.first_intent, network.space.first_slot);
+    choices.push_back({keys, keys.new_zeros({keys.size(0)})});
+  }
+  return {.width = static_cast<int>(network.gate->weight.size(1)),
+          .heads = static_cast<int>(network.self->heads),
+          .actions = network.space,
           .self_norm = norm(network.self_norm),
           .cross_norm = norm(network.cross_norm),
           .feed_norm = norm(network.feed_norm),
           .state_norm = norm(network.state_norm),
-          .self_query = linear(network.self->query, query_scale),
-          .self_key_value = linear(network.self->key_value),
-          .self_output = linear(network.self->output),
-          .cross_query = linear(network.cross->query, query_scale),
-          .cross_output = linear(network.cross->output),
-          .expand = linear(network.expand),
-          .contract = linear(network.contract),
-          .gate = linear(network.gate),
-          .self_bias = hold(network.self_bias->weight, held),
-          .cross_bias = hold(network.cross_bias->weight, held),
-          .copy_bias = hold(network.copy_bias->weight, held)};
-}
-
-EncodedView view_of(const EncodedBatch& encoded, std::vector<torch::Tensor>& held) {
-  return {.tokens = static_cast<int>(encoded.copy_keys.size(1) / 2),
-          .attended_items = static_cast<int>(encoded.attended_items),
-          .fixed_inputs = parts_of(encoded.fixed.inputs, held),
-          .fixed_contexts = parts_of(encoded.fixed.contexts, held),
-          .fixed_keys = parts_of(encoded.fixed.keys.mT(), held),
-          .copy_inputs = parts_of(encoded.copy_inputs, held),
-          .copy_keys = parts_of(encoded.copy_keys.mT(), held),
-          .memory_keys = parts_of(encoded.memory.keys, held),
-          .memory_values = parts_of(encoded.memory.values, held),
-          .memory_lengths = hold<std::int64_t>(encoded.memory.lengths, held)};
+          .self_input = memory.queries(network.self, /*keys_values=*/true),
+          .self_output = memory.linear(network.self->output),
+          .cross_query = memory.queries(network.cross, /*keys_values=*/false),
+          .cross_output = memory.linear(network.cross->output),
+          .expand = memory.linear(network.expand),
+          .contract = memory.linear(network.contract),
+          .choices = memory.linear(choices),
+          .copy_marks = memory.rows(network.copy_marks->weight),
+          .self_bias = memory.rows(network.self_bias->weight),
+          .cross_bias = memory.rows(network.cross_bias->weight),
+          .copy_bias = memory.rows(network.copy_bias->weight)};
 }
 
 }  // namespace
 
-DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network, bool bf16)
+DeviceSearch::DeviceSearch(const Accelerator& accelerator, const NetworkImpl& network,
+                           std::optional<FixedVectors> shared, bool bf16)
     : accelerator_(accelerator),
+      network_(network),
+      shared_(std::move(shared)),
       bonuses_(network.clue_bonuses()),
-      weights_(view_of(network, bf16, held_)) {}
+      memory_(accelerator.device(), bf16),
+      weights_(view_of(network, shared_, memory_)),
+      of_tokens_(memory_.linear(
+          {{network.cross->key_value->weight, network.cross->key_value->bias},
+           {network.copy_key->weight, network.copy_key->bias, 1 / std::sqrt(weights_.width)}})),
+      of_items_(memory_.linear(network.cross->key_value)) {}
 
-std::vector<std::optional<SearchResult>> DeviceSearch::search(std::span<const Masks> masks,
-                                                              const EncodedView& encoded,
-                                                              std::span<const std::int32_t> rows,
-                                                              const SearchOptions& options,
-                                                              int room) const {
-  const torch::Device device = accelerator_.device();
-  std::vector<Masks> own;
-  std::ranges::transform(rows, std::back_inserter(own), [&](int row) { return masks[row]; });
-  const Beams beams(own, options, bonuses_, weights_.fixed_actions + (2 * encoded.tokens), room,
-                    device);
-  const DeviceArray<std::int32_t> rows_there(rows, device);
-
-  std::vector<torch::Tensor> held;
-  const auto words = [&](std::int64_t each) {
-    return torch::empty({std::ssize(rows), each}, device);
+EncodedView DeviceSearch::project(const EncodedRows& rows, DeviceMemory& memory) const {
+  const auto product = [&](const LinearView& layer, Rows x, std::int64_t count) {
+    const Rows out = memory.scratch(count, layer.outputs);
+    accelerator_.launch(ProductKernel{layer, x, static_cast<int>(count), out});
+    return out;
   };
-  const std::int64_t attended = std::max(room, encoded.attended_items + encoded.tokens);
+  const FixedVectors fixed = shared_ ? *shared_ : network_.fixed_vectors(rows.items);
+  const Rows tokens = memory.rows(rows.tokens);
+  const auto items = static_cast<int>(shared_ ? 0 : rows.items.size(1));
+  return {.texts = memory.send(rows.texts),
+          .longest = std::ranges::max(rows.texts, {}, &Segment::count).count,
+          .tokens = tokens,
+          .projected = product(of_tokens_, tokens, rows.tokens.size(0)),
+          .attended_items = items,
+          .items = shared_ ? Rows()
+                           : product(of_items_, memory.rows(rows.items), rows.items.size(0) * items),
+          .own_fixed = fixed.keys.size(0) == 1 ? 0 : weights_.actions.first_copy,
+          .fixed_inputs = memory.rows(fixed.inputs),
+          .fixed_contexts = memory.rows(fixed.contexts),
+          .fixed_keys = memory.rows(fixed.keys)};
+}
+
+Trails DeviceSearch::search(const PackedTables& tables, const EncodedView& encoded,
+                            std::span<const std::int32_t> places, const SearchOptions& options,
+                            int room) const {
+  const Groups groups{static_cast<int>(places.size())};
+  const Beams beams(tables, options, bonuses_, groups, room, accelerator_.device());
+  DeviceMemory memory(accelerator_.device());
+  const std::int64_t rows = std::int64_t{groups.blocks()} * beams.arguments().tile;
+  const int steps = std::min(room, options.max_steps + 1);
+  const int widest =
+      std::max({weights_.self_input.outputs, weights_.expand.outputs, weights_.choices.outputs});
+  const int attended = std::max(steps, encoded.attended_items + encoded.longest);
   const ScratchView scratch{
-      .cache = parts_of<float>(words(std::int64_t{2} * weights_.width * room), held),
-      .ancestors = parts_of<std::int32_t>(words(room), held),
-      .vectors = parts_of<float>(words((2 * weights_.width) + weights_.expand.outputs), held),
-      .scores = parts_of<float>(words(weights_.heads * attended), held)};
-  accelerator_.launch({beams.arguments(), {weights_, encoded, scratch, rows_there.data()}});
+      .room = room,
+      .cache = memory.scratch(std::int64_t{groups.count} * room, 2 * weights_.width),
+      .most_steps = steps,
+      .ancestors = memory.scratch<std::int32_t>(rows * steps),
+      .state = memory.scratch(rows, weights_.width),
+      .narrow = memory.scratch(rows, weights_.width),
+      .wide = memory.scratch(rows, widest),
+      .scores = memory.scratch(rows, weights_.heads * attended)};
+  accelerator_.launch(SearchKernel<DeviceDecoder>{
+      beams.arguments(), {weights_, encoded, scratch, memory.send(places)}});
   accelerator_.wait();
-  return beams.results();
+  return beams.read();
 }
 
 std::vector<SearchResult> DeviceSearch::run(std::span<const Masks> masks,
-                                            const EncodedBatch& encoded,
+                                            const std::function<EncodedRows()>& encode,
                                             const SearchOptions& options) const {
-  std::vector<torch::Tensor> held;
-  const EncodedView view = view_of(encoded, held);
+  DeviceMemory memory(accelerator_.device());
+  std::optional<EncodedView> encoded;
   std::vector<SearchResult> results(masks.size());
-  std::vector<std::int32_t> rows(masks.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  for (int steps = first_steps; !rows.empty(); steps *= growth) {
-    const int room = options.beam * std::min(steps, options.max_steps);
-    std::vector<std::int32_t> unfinished;
-    for (auto row = rows.begin(); auto& found : search(masks, view, rows, options, room)) {
+  std::vector<std::int32_t> unfinished(masks.size());
+  std::iota(unfinished.begin(), unfinished.end(), 0);
+  const auto search_some = [&](std::span<const std::int32_t> places, int room) {
+    std::vector<Masks> own;
+    std::ranges::transform(places, std::back_inserter(own), [&](int at) { return masks[at]; });
+    const PackedTables tables(own);
+    Trails trails;
+    accelerator_.in_lane([&] {
+      const c10::InferenceMode no_gradients;
+      if (!encoded) {
+        encoded = project(encode(), memory);
+      }
+      trails = search(tables, *encoded, places, options, room);
+    });
+    for (auto place = places.begin(); auto& found : trails.results(weights_.actions)) {
       if (found) {
-        results[*row++] = std::move(*found);
+        results[*place++] = std::move(*found);
       } else {
-        unfinished.push_back(*row++);
+        unfinished.push_back(*place++);
       }
     }
-    rows = std::move(unfinished);
+  };
+  // With more room, fewer are searched at once, so that they take no more memory.
+  for (std::size_t steps = first_steps, most = masks.size(); !unfinished.empty();
+       steps *= growth, most = (most + growth - 1) / growth) {
+    const auto room = options.beam * std::min<std::int64_t>(steps, options.max_steps);
+    const std::vector<std::int32_t> places = std::exchange(unfinished, {});
+    for (std::size_t first = 0; first < places.size(); first += most) {
+      search_some(std::span(places).subspan(first, std::min(most, places.size() - first)),
+                  static_cast<int>(room));
+    }
   }
   return results;
 }

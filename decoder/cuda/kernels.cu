@@ -9,8 +9,8 @@ cudaError_t probe_kernels() {
   return cudaFuncGetAttributes(&attributes, run_kernel<LstmKernel>);
 }
 
-cudaError_t launch_kernel(const SearchKernel<DeviceDecoder>& kernel, cudaStream_t stream) {
-  return launch_on_gpu(kernel, stream);
+cudaError_t launch_kernel(const ParsingKernel& kernel, cudaStream_t stream) {
+  return std::visit([&](const auto& any) { return launch_on_gpu(any, stream); }, kernel);
 }
 
 cudaError_t launch_kernel(const LstmKernel& kernel, cudaStream_t stream) {

@@ -1,5 +1,7 @@
 #include "decoder/cuda/packed_tables.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 namespace espalier::cuda {
 namespace {
 
@@ -21,22 +23,27 @@ void for_each_table(std::span<Masks> batch, const auto& visit) {
 }  // namespace
 
 PackedTables::PackedTables(std::span<const Masks> masks) : masks_(masks.begin(), masks.end()) {
+  boost::unordered_flat_map<const void*, std::size_t> packed(3 * masks.size());
   for_each_table(masks_, [&]<typename Row>(const Row* table, std::size_t rows) {
-    const std::size_t offset = (bytes_.size() + alignof(Row) - 1) / alignof(Row) * alignof(Row);
-    if (offsets_.try_emplace(table, offset).second) {
+    const std::size_t end = (bytes_.size() + alignof(Row) - 1) / alignof(Row) * alignof(Row);
+    const auto [entry, is_new] = packed.try_emplace(table, end);
+    offsets_.push_back(entry->second);
+    if (is_new) {
       const auto bytes = std::as_bytes(std::span(table, rows));
-      bytes_.resize(offset);
+      bytes_.resize(end);
       bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
     }
   });
 }
 
-std::vector<Masks> PackedTables::masks_at(const std::byte* address) const {
+const Masks* PackedTables::send(DeviceMemory& memory) const {
+  const std::byte* const there = memory.send(bytes_);
   std::vector<Masks> moved = masks_;
+  auto offset = offsets_.begin();
   for_each_table(moved, [&]<typename Row>(const Row*& table, std::size_t /*rows*/) {
-    table = reinterpret_cast<const Row*>(address + offsets_.at(table));
+    table = reinterpret_cast<const Row*>(there + *offset++);
   });
-  return moved;
+  return memory.send(moved);
 }
 
 }  // namespace espalier::cuda

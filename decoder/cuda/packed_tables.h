@@ -2,27 +2,29 @@
 
 #include <cstddef>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "decoder/cuda/device_memory.h"
 #include "decoder/search.h"
 
 namespace espalier::cuda {
 
-/// Every table that a batch's masks refer to, once each, packed for one copy to a device.
+/// Every table that a batch's masks refer to, packed for one copy to a device.
 class PackedTables {
  public:
   explicit PackedTables(std::span<const Masks> masks);
 
-  std::span<const std::byte> bytes() const { return bytes_; }
+  /// Over the host's tables.
+  std::span<const Masks> masks() const { return masks_; }
 
-  /// The masks, over a copy of `bytes` at `address`.
-  std::vector<Masks> masks_at(const std::byte* address) const;
+  /// Returns the masks, over the tables on the device.
+  const Masks* send(DeviceMemory& memory) const;
 
  private:
   std::vector<Masks> masks_;
   std::vector<std::byte> bytes_;
-  std::unordered_map<const void*, std::size_t> offsets_;
+  /// Of each table of each of the masks in turn.
+  std::vector<std::size_t> offsets_;
 };
 
 }  // namespace espalier::cuda

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "decoder/beam.h"
+#include "layers/cuda/row_layers.h"
 
 namespace espalier::cuda {
 
@@ -16,9 +17,8 @@ struct Branch {
 
   Action action;
   Fate fate;
-  /// At first only what its clue adds.
-  float logit;
-  float log_prob;
+  /// At first what its clue adds to its logit, then all of that, and then its log-probability.
+  float score;
 };
 
 /// How an utterance's search ended.
@@ -33,32 +33,47 @@ struct Ending {
 struct SearchArguments {
   SearchOptions options;
   ClueBonuses bonuses;
-  int utterances = 0;
+  Groups groups;
+  /// So many hypotheses of a block are scored at once.
+  int tile = 0;
   int actions = 0;
   /// The links in each utterance's trail. A hypothesis takes one at each step.
   int room = 0;
 
-  const Masks* masks = nullptr;  ///< [B]
-  Hypothesis* beams = nullptr;   ///< [B, K], best first.
-  Branch* branches = nullptr;    ///< [B, K, A], of no meaning between steps.
-  Link* trails = nullptr;        ///< [B, room]
-  Finished* finished = nullptr;  ///< [B, n_best]
-  Ending* endings = nullptr;     ///< [B]
+  const Masks* masks = nullptr;     ///< [B]
+  Hypothesis* beams = nullptr;      ///< [B, 2, K], for even steps and for odd ones, best first.
+  Candidate* candidates = nullptr;  ///< [B, K]
+  Branch* branches = nullptr;       ///< [blocks tile, A]
+  Link* trails = nullptr;           ///< [B, room]
+  Finished* finished = nullptr;     ///< [B, n_best]
+  Ending* endings = nullptr;        ///< [B]
 };
 
 /// One hypothesis, asking a model for the logits of its branches and gates.
 struct Question {
+  /// Among the B.
+  int utterance;
   StepInput step_input;
-  /// How many steps it has taken, the place in `trail` that it will take, and its parent's or -1.
-  int steps;
+  /// Its place in its utterance's `trail`.
   int link;
-  int parent;
-  const Link* trail;
+  Link* trail;
 
-  /// The model adds to each one's logit.
+  /// The model adds to each one's score.
   Branch* branches;
-  int branch_count;
-  float* gates;  ///< [gate_count]
+  /// Where the branches behind each gate begin, and then where they all end.
+  std::int32_t bounds[gate_count + 1];
+  float gates[gate_count];
+
+  ESPALIER_DEVICE int branch_count() const { return bounds[gate_count]; }
+};
+
+/// Some hypotheses of one block, which have all taken so many `steps`.
+struct Questions {
+  Question* each;
+  int count;
+  int steps;
+  /// Of the block's `tile` rows, among those of all blocks.
+  int first_row;
 };
 
 }  // namespace espalier::cuda

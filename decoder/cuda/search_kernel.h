@@ -1,287 +1,237 @@
 #pragma once
 
 #include "decoder/cuda/search_arguments.h"
-#include "layers/cuda/block.h"
 
 namespace espalier::cuda {
 
-/// One utterance's whole beam search, by one block. All its threads call `Model::score` together,
-/// with the block and a Question, and the answer must be there for all of them when it returns.
+/// The whole beam search of a group of utterances, in step, by one block. A thread serves a
+/// hypothesis or an utterance as the CPU would. All threads call `Model::score` together, with the
+/// block and Questions, and the answers must be there for all of them when it returns.
 template <typename Block, typename Model>
 class BlockSearch {
  public:
   ESPALIER_DEVICE BlockSearch(Block& block, const SearchArguments& arguments, const Model& model)
-      : block_(block), in_(arguments), model_(model), shared_(block.template shared<Shared>()) {}
+      : block_(block),
+        in_(arguments),
+        model_(model),
+        shared_(block.template shared<Shared>()),
+        group_(arguments.groups[block.index()]) {}
 
   ESPALIER_DEVICE void run() {
-    share_out(block_, in_.options.n_best, [&](int at) {
-      n_best_list().places[at] = {};
-      if (at == 0) {
-        hypothesis(0) = {};
+    share_out(block_, group_.count, [&](int member) { begin(member); });
+    for (int rows = count_rows(); rows > 0; rows = count_rows()) {
+      for (int first = 0; first < rows; first += in_.tile) {
+        const Segment tile{first, clamped(rows - first, 0, in_.tile)};
+        share_out(block_, tile.count, [&](int at) { ask(first + at, at); });
+        model_.score(block_, {&shared_.questions[0], tile.count, steps_, first_tile_row()});
+        share_out(block_, tile.count, [&](int at) { normalise(shared_.questions[at]); });
+        share_out(block_, group_.count, [&](int member) { propose(member, tile); });
       }
-    });
-    while (live_ > 0 && first_link_ + live_ <= in_.room) {
-      step();
-      first_link_ += live_;
-      live_ = shared_.survivors;
-    }
-    if (block_.thread() == 0) {
-      in_.endings[block_.index()].out_of_room = live_ > 0;
+      share_out(block_, group_.count, [&](int member) { advance(member); });
+      ++steps_;
     }
   }
 
  private:
-  static constexpr int warp_count = block_size / warp_size;
-  static_assert(Limits::beam <= block_size, "each hypothesis takes a thread");
+  /// One utterance's.
+  struct Beam {
+    Shortlist best;
+    /// Its hypotheses, among those of the group.
+    Segment rows;
+    /// Where in its trail the first of them leaves its link.
+    int first_link;
+  };
 
   struct Shared {
-    /// Where each hypothesis's branches behind each gate begin, and then where they all end.
-    std::int32_t bounds[Limits::beam][gate_count + 1];
-    float gates[Limits::beam][gate_count];
-    /// Each hypothesis's STOP, which is ranked by a rule of its own.
-    Candidate stops[Limits::beam];
-    /// Each warp's best. Rounds take the two rows in turn, which saves each a barrier.
-    Candidate leaders[2][warp_count];
-    Candidate chosen[Limits::beam];
-    std::int32_t survivors;
+    Beam beams[largest_group];
+    Question questions[tile_rows];
+    int rows;
   };
 
-  /// The probability of what a limit rules out, and of going on with a SLOT.
-  struct Shares {
-    float blocked = 0;
-    float slots = 0;
-  };
+  ESPALIER_DEVICE std::int64_t utterance(int member) const { return group_.first + member; }
+  ESPALIER_DEVICE int first_tile_row() const { return block_.index() * in_.tile; }
 
-  ESPALIER_DEVICE int lane() const { return block_.thread() % warp_size; }
-  ESPALIER_DEVICE int warp() const { return block_.thread() / warp_size; }
-  ESPALIER_DEVICE const Masks& masks() const { return in_.masks[block_.index()]; }
-  ESPALIER_DEVICE Link* trail() const {
-    return in_.trails + (std::int64_t{block_.index()} * in_.room);
+  ESPALIER_DEVICE Hypothesis* hypotheses(int member, int steps) const {
+    return in_.beams + (((2 * utterance(member)) + (steps % 2)) * in_.options.beam);
   }
 
-  /// Among the B K.
-  ESPALIER_DEVICE std::int64_t row_of(int place) const {
-    return (std::int64_t{block_.index()} * in_.options.beam) + place;
-  }
-  ESPALIER_DEVICE Hypothesis& hypothesis(int place) const { return in_.beams[row_of(place)]; }
-  ESPALIER_DEVICE Branch* branches_of(int place) const {
-    return in_.branches + (row_of(place) * in_.actions);
+  ESPALIER_DEVICE NBestList n_best_list(int member) const {
+    return {in_.finished + (utterance(member) * in_.options.n_best), in_.options.n_best};
   }
 
-  ESPALIER_DEVICE NBestList n_best_list() const {
-    return {in_.finished + (block_.index() * in_.options.n_best), in_.options.n_best};
-  }
-
-  ESPALIER_DEVICE void step() const {
-    share_out(block_, live_, [&](int place) { mask(place); });
-    for (int place = 0; place < live_; ++place) {
-      const auto& [prefix, state] = hypothesis(place);
-      model_.score(block_, {.step_input = step_input_of(masks().support, state, prefix.link.action),
-                            .steps = state.steps,
-                            .link = first_link_ + place,
-                            .parent = prefix.link.parent,
-                            .trail = trail(),
-                            .branches = branches_of(place),
-                            .branch_count = shared_.bounds[place][gate_count],
-                            .gates = shared_.gates[place]});
+  ESPALIER_DEVICE void begin(int member) const {
+    const int width = in_.options.beam;
+    shared_.beams[member] = {{in_.candidates + (utterance(member) * width), width}, {0, 1}, 0};
+    hypotheses(member, 0)[0] = {};
+    in_.endings[utterance(member)] = {};
+    for (int at = 0; at < in_.options.n_best; ++at) {
+      n_best_list(member).places[at] = {};
     }
-    for (int place = warp(); place < live_; place += warp_count) {
-      normalise(place);
-    }
-    block_.sync();
-    const int chosen = choose();
-    share_out(block_, 1, [&](int /*only*/) { retire(chosen); });
-    advance();
   }
 
-  /// One thread lists a hypothesis's branches.
-  ESPALIER_DEVICE void mask(int place) const {
-    const Masks both = masks();
-    const State& state = hypothesis(place).state;
-    Branch* const branches = branches_of(place);
-    std::int32_t* const bounds = shared_.bounds[place];
+  /// Numbers the group's hypotheses, and returns how many there are.
+  ESPALIER_DEVICE int count_rows() const {
+    share_out(block_, 1, [&](int /*only*/) {
+      int rows = 0;
+      for (int member = 0; member < group_.count; ++member) {
+        shared_.beams[member].rows.first = rows;
+        rows += shared_.beams[member].rows.count;
+      }
+      shared_.rows = rows;
+    });
+    return shared_.rows;
+  }
 
+  /// Leaves the link of the hypothesis `row`, and makes it the question `at`.
+  ESPALIER_DEVICE void ask(int row, int at) const {
+    int member = 0;
+    while (row >= shared_.beams[member].rows.first + shared_.beams[member].rows.count) {
+      ++member;
+    }
+    const int place = row - shared_.beams[member].rows.first;
+    const auto& [prefix, state] = hypotheses(member, steps_)[place];
+    const Masks& masks = in_.masks[utterance(member)];
+    Question& question = shared_.questions[at];
+    question.utterance = group_.first + member;
+    question.step_input = step_input_of(masks.support, state, prefix.link.action);
+    question.link = shared_.beams[member].first_link + place;
+    question.trail = in_.trails + (utterance(member) * in_.room);
+    question.trail[question.link] = prefix.link;
+    question.branches = in_.branches + (std::int64_t{first_tile_row() + at} * in_.actions);
+    list_branches(masks, state, question);
+  }
+
+  ESPALIER_DEVICE void list_branches(const Masks& masks, const State& state,
+                                     Question& question) const {
     int count = 0;
     int gate = 0;
-    both.support.legal(state, [&](Action action) {
-      for (; gate <= number(both.support.grammar.actions.gate(action)); ++gate) {
-        bounds[gate] = count;
+    masks.support.legal(state, [&](Action action) {
+      for (; gate <= number(masks.support.grammar.actions.gate(action)); ++gate) {
+        question.bounds[gate] = count;
       }
-      branches[count++] = {action, Branch::Fate::unwanted,
-                           in_.bonuses[both.support.clue(state, action)]};
+      question.branches[count++] = {action, Branch::Fate::unwanted,
+                                    in_.bonuses[masks.support.clue(state, action)]};
     });
     for (; gate <= gate_count; ++gate) {
-      bounds[gate] = count;
+      question.bounds[gate] = count;
     }
 
-    Branch* branch = branches;
-    both.choice.legal(state, [&](Action action) {
+    Branch* branch = question.branches;
+    masks.choice.legal(state, [&](Action action) {
       while (branch->action != action) {
         ++branch;
       }
-      const bool fits = both.choice.fits(state, action, in_.options.max_steps);
+      const bool fits = masks.choice.fits(state, action, in_.options.max_steps);
       branch->fate = fits ? Branch::Fate::open : Branch::Fate::blocked;
     });
   }
 
-  /// One warp gives a hypothesis's branches their log-probabilities, as NetworkImpl::log_probs
-  /// does.
-  ESPALIER_DEVICE void normalise(int place) const {
-    const std::int32_t* const bounds = shared_.bounds[place];
-    const float* const gates = shared_.gates[place];
-    Branch* const branches = branches_of(place);
-    const ActionSpace actions = masks().choice.grammar.actions;
-
-    const auto is_open = [&](int gate) { return bounds[gate] < bounds[gate + 1]; };
-    const float all_gates = log_sum_exp(
-        0, gate_count, [&](int gate) { return is_open(gate) ? gates[gate] : float{impossible}; });
-    Shares shares;
-    for (int gate = 0; gate < gate_count; ++gate) {
-      if (!is_open(gate)) {
-        continue;
-      }
-      const auto logit = [&](int at) { return branches[at].logit; };
-      const float all_actions = log_sum_exp(bounds[gate], bounds[gate + 1], logit);
-      for (int at = bounds[gate] + lane(); at < bounds[gate + 1]; at += warp_size) {
-        Branch& branch = branches[at];
-        branch.log_prob = (logit(at) - all_actions) + (gates[gate] - all_gates);
-        const float probability = std::exp(branch.log_prob);
-        shares.blocked += branch.fate == Branch::Fate::blocked ? probability : 0;
-        shares.slots += actions.kind(branch.action) == ActionKind::slot ? probability : 0;
-      }
-    }
-    shares = across_warp(block_, shares, [](Shares a, Shares b) {
-      return Shares{a.blocked + b.blocked, a.slots + b.slots};
-    });
-    if (lane() == 0) {
-      conclude(place, branches[0], shares);
-    }
-  }
-
-  /// Of `term(first)` to `term(past - 1)`, by the whole warp.
+  /// Of `term(first)` to `term(past - 1)`.
   template <typename Term>
-  ESPALIER_DEVICE float log_sum_exp(int first, int past, const Term& term) const {
+  ESPALIER_DEVICE static float log_sum_exp(int first, int past, const Term& term) {
     float peak = impossible;
-    for (int at = first + lane(); at < past; at += warp_size) {
+    for (int at = first; at < past; ++at) {
       peak = std::fmax(peak, term(at));
     }
-    peak = across_warp(block_, peak, [](float a, float b) { return std::fmax(a, b); });
-    const auto power = [&](int at) { return std::exp(term(at) - peak); };
-    return peak + std::log(warp_sum(block_, first, past, power));
+    float total = 0;
+    for (int at = first; at < past; ++at) {
+      total += std::exp(term(at) - peak);
+    }
+    return peak + std::log(total);
   }
 
-  /// Leaves a hypothesis's link in the trail, and ranks its first branch if that is STOP.
-  ESPALIER_DEVICE void conclude(int place, const Branch& first, Shares shares) const {
-    const Hypothesis& own = hypothesis(place);
-    Link link = own.prefix.link;
-    link.closing -= shares.slots;
-    trail()[first_link_ + place] = link;
-    if (first.action == Action::stop) {
-      const Link stop{first_link_ + place, Action::stop, first.log_prob};
-      shared_.stops[place] = stopping(own, stop, shares.blocked, in_.options);
-    }
-    if (own.state.steps == 0) {
-      in_.endings[block_.index()].empty_probability = std::exp(first.log_prob);
-    }
-  }
-
-  /// The best of this thread's share of all branches, among those that `ceiling` beats.
-  ESPALIER_DEVICE Candidate best_below(const Candidate& ceiling) const {
-    Candidate best;
-    for (int place = 0; place < live_; ++place) {
-      const Branch* const branches = branches_of(place);
-      for (int at = block_.thread(); at < shared_.bounds[place][gate_count]; at += block_size) {
-        const Branch branch = branches[at];
-        Candidate candidate{hypothesis(place).prefix.score + branch.log_prob,
-                            {first_link_ + place, branch.action, branch.log_prob}};
-        if (branch.action == Action::stop) {
-          candidate = shared_.stops[place];
-        }
-        if (branch.fate == Branch::Fate::open && ceiling.beats(candidate) &&
-            candidate.beats(best)) {
-          best = candidate;
+  /// Turns logits into log-probabilities, as NetworkImpl::log_probs does.
+  ESPALIER_DEVICE void normalise(const Question& question) const {
+    const ActionSpace actions = in_.masks[question.utterance].choice.grammar.actions;
+    const std::int32_t* const bounds = &question.bounds[0];
+    const float all_gates = log_sum_exp(0, gate_count, [&](int gate) {
+      return bounds[gate] < bounds[gate + 1] ? question.gates[gate] : float{impossible};
+    });
+    float slots = 0;
+    for (int gate = 0; gate < gate_count; ++gate) {
+      const float all_actions = log_sum_exp(bounds[gate], bounds[gate + 1],
+                                            [&](int at) { return question.branches[at].score; });
+      for (int at = bounds[gate]; at < bounds[gate + 1]; ++at) {
+        Branch& branch = question.branches[at];
+        branch.score = (branch.score - all_actions) + (question.gates[gate] - all_gates);
+        if (actions.kind(branch.action) == ActionKind::slot) {
+          slots += std::exp(branch.score);
         }
       }
     }
-    return best;
+    question.trail[question.link].closing -= slots;
   }
 
-  /// The block finds the best candidates, one in each round, and returns how many there are.
-  ESPALIER_DEVICE int choose() const {
-    const auto better = [](const Candidate& a, const Candidate& b) { return b.beats(a) ? b : a; };
-    const float floor = n_best_list().floor();
-    Candidate own = best_below({.score = -impossible});
-    for (int round = 0; round < in_.options.beam; ++round) {
-      Candidate* const leaders = shared_.leaders[round % 2];
-      Candidate winner = across_warp(block_, own, better);
-      if (lane() == 0) {
-        leaders[warp()] = winner;
-      }
-      block_.sync();
-      for (int other = 0; other < warp_count; ++other) {
-        winner = better(winner, leaders[other]);
-      }
-      if (winner.score <= floor) {
-        return round;
-      }
-      if (block_.thread() == 0) {
-        shared_.chosen[round] = winner;
-      }
-      // Only the thread that had the winner needs to look again.
-      if (!winner.beats(own) && round + 1 < in_.options.beam) {
-        own = best_below(winner);
+  /// Offers the branches of each of an utterance's hypotheses that is in `tile`.
+  ESPALIER_DEVICE void propose(int member, Segment tile) const {
+    const Segment rows = shared_.beams[member].rows;
+    for (int place = 0; place < rows.count; ++place) {
+      if (const int at = rows.first + place - tile.first; at >= 0 && at < tile.count) {
+        offer_branches(member, hypotheses(member, steps_)[place], shared_.questions[at]);
       }
     }
-    return in_.options.beam;
   }
 
-  /// One thread moves the chosen that have stopped to the n-best list, and closes up the rest.
-  ESPALIER_DEVICE void retire(int chosen) const {
-    const NBestList finished = n_best_list();
-    const float least = pruning_floor(&shared_.chosen[0], chosen, in_.options);
-    int survivors = 0;
-    for (int at = 0; at < chosen && shared_.chosen[at].score > finished.floor(); ++at) {
-      const Candidate candidate = shared_.chosen[at];
-      if (candidate.link.action == Action::stop) {
-        finished.add({candidate, hypothesis(candidate.link.parent - first_link_).state.hash});
-      } else if (candidate.score >= least) {
-        shared_.chosen[survivors++] = candidate;
+  ESPALIER_DEVICE void offer_branches(int member, const Hypothesis& hypothesis,
+                                      const Question& question) const {
+    Shortlist& best = shared_.beams[member].best;
+    const NBestList finished = n_best_list(member);
+    float least = best.least(finished);
+    float blocked = 0;
+    for (int at = 0; at < question.branch_count(); ++at) {
+      const auto [action, fate, log_prob] = question.branches[at];
+      const float score = hypothesis.prefix.score + log_prob;
+      if (fate == Branch::Fate::blocked) {
+        blocked += std::exp(log_prob);
+      } else if (fate == Branch::Fate::open && score >= least && action != Action::stop) {
+        best.offer({score, {question.link, action, log_prob}});
+        least = best.least(finished);
       }
     }
-    shared_.survivors = survivors;
+    if (const Branch first = question.branches[0]; first.action == Action::stop) {
+      if (steps_ == 0) {
+        in_.endings[utterance(member)].empty_probability = std::exp(first.score);
+      }
+      const Link stop{question.link, Action::stop, first.score};
+      if (const Candidate ending = stopping(hypothesis, stop, blocked, in_.options);
+          ending.score >= least) {
+        best.offer(ending);
+      }
+    }
   }
 
-  /// Each survivor takes a thread, and its place in the beam once all have read their parents.
-  ESPALIER_DEVICE void advance() const {
-    const int place = block_.thread();
-    const bool survives = place < shared_.survivors;
-    const Candidate prefix = survives ? shared_.chosen[place] : Candidate{};
-    const int parent = survives ? prefix.link.parent - first_link_ : 0;
-    const State before = hypothesis(parent).state;
-    block_.sync();
-    if (survives) {
-      hypothesis(place) = {prefix, masks().choice.advance(before, prefix.link.action)};
+  ESPALIER_DEVICE void advance(int member) const {
+    Beam& beam = shared_.beams[member];
+    int live = 0;
+    beam.best.settle(
+        n_best_list(member), in_.masks[utterance(member)].choice, in_.options.margin,
+        [&](int link) -> const State& {
+          return hypotheses(member, steps_)[link - beam.first_link].state;
+        },
+        [&](const Hypothesis& next) { hypotheses(member, steps_ + 1)[live++] = next; });
+    beam.first_link += beam.rows.count;
+    if (beam.first_link + live > in_.room) {
+      in_.endings[utterance(member)].out_of_room = true;
+      live = 0;
     }
-    block_.sync();
+    beam.rows.count = live;
   }
 
   Block& block_;
   const SearchArguments& in_;
   const Model& model_;
   Shared& shared_;
-  /// How many of the beam's places are in use, and where in the trail the first leaves its link.
-  int live_ = 1;
-  int first_link_ = 0;
+  Segment group_;
+  int steps_ = 0;
 };
 
-/// The search of a batch, with a block for each utterance. One that has finished frees its block
-/// for another, and the host is not needed between steps.
+/// The search of a batch. The host is not needed between steps.
 template <typename Model>
 struct SearchKernel {
   SearchArguments arguments;
   Model model;
 
-  int blocks() const { return arguments.utterances; }
+  int blocks() const { return arguments.groups.blocks(); }
 
   template <typename Block>
   ESPALIER_DEVICE void run(Block& block) const {

@@ -36,7 +36,7 @@ torch::Tensor normed(const torch::nn::LayerNorm& norm, const torch::Tensor& x) {
 }
 
 torch::Tensor copy_as_longs(const void* numbers, torch::IntArrayRef shape, torch::Device device) {
-  return torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(device, torch::kLong);
+  return layers::send(torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(torch::kLong), device);
 }
 
 /// Any match starts with a bonus, so that a few rows are enough. The longest entry or pattern gets
@@ -69,10 +69,10 @@ NetworkImpl::NetworkImpl(const Inventory& inventory, const DecoderConfig& config
   };
   generated_inputs_ = table("generated_inputs", space.first_intent, width, 1);
   generated_keys_ = table("generated_keys", space.first_intent, width, 0.3);
-  copy_marks_ = table("copy_marks", 2, width, 0.5);
+  copy_marks = table("copy_marks", 2, width, 0.5);
   item_context_ = register_module("item_context", layers::Linear(width, width));
   item_key_ = register_module("item_key", layers::Linear(width, width));
-  copy_key_ = register_module("copy_key", layers::Linear(width, 2 * width));
+  copy_key = register_module("copy_key", layers::Linear(width, 2 * width));
 
   self_norm = norm("self_norm");
   self = register_module("self", layers::Attention(width, config.heads));
@@ -118,8 +118,8 @@ EncodedBatch NetworkImpl::read(FixedVectors fixed, const torch::Tensor& tokens,
                                const torch::Tensor& lengths, const torch::Tensor& items) const {
   const std::int64_t attended = items.dim() == 3 ? items.size(1) : 0;
   return {.fixed = std::move(fixed),
-          .copy_inputs = (tokens.unsqueeze(2) + copy_marks_->weight).flatten(1, 2).contiguous(),
-          .copy_keys = copy_key_->forward(tokens, {.scale = key_scale_})
+          .copy_inputs = (tokens.unsqueeze(2) + copy_marks->weight).flatten(1, 2).contiguous(),
+          .copy_keys = copy_key->forward(tokens, {.scale = key_scale_})
                            .view({tokens.size(0), -1, tokens.size(2)}),
           .memory = cross->project_keys_values(
               attended == 0 ? tokens : torch::cat({items, tokens}, 1), lengths + attended),
@@ -179,7 +179,7 @@ torch::Tensor NetworkImpl::log_probs(const EncodedBatch& encoded, const torch::T
     const auto rows =
         torch::from_blob(const_cast<Clue*>(clues.data()), {std::ssize(clues)}, torch::kByte);
     const auto bonuses = torch::constant_pad_nd(clue_bonuses_->weight.flatten(), {1, 0});
-    legal = legal + bonuses.index_select(0, rows.to(legal.device(), torch::kLong));
+    legal = legal + bonuses.index_select(0, layers::send(rows.to(torch::kLong), legal.device()));
   }
 
   // One softmax for each group, which is the legal actions of one step behind one gate.

@@ -70,6 +70,9 @@ class NetworkImpl : public torch::nn::Module {
 
   const ActionSpace space;
 
+  torch::nn::Embedding copy_marks = nullptr;  ///< [2, d], for START and END.
+  layers::Linear copy_key = nullptr;
+
   torch::nn::LayerNorm self_norm = nullptr;
   layers::Attention self = nullptr;
   torch::nn::Embedding self_bias = nullptr;  ///< [max_distance + 1, H], by steps back.
@@ -102,12 +105,10 @@ class NetworkImpl : public torch::nn::Module {
   torch::Tensor domain_items_;
   torch::nn::Embedding generated_inputs_ = nullptr;
   torch::nn::Embedding generated_keys_ = nullptr;
-  torch::nn::Embedding copy_marks_ = nullptr;
   /// Null with `copy_items`.
   torch::nn::Embedding own_items_ = nullptr;
   layers::Linear item_context_ = nullptr;
   layers::Linear item_key_ = nullptr;
-  layers::Linear copy_key_ = nullptr;
   /// A row for each clue but `none`. Null without `rule_evidence`.
   torch::nn::Embedding clue_bonuses_ = nullptr;
 };

@@ -7,6 +7,20 @@
 
 namespace espalier {
 
+TaggedTokens::TaggedTokens(std::any of_lstm, native::ConstMatrix logits, native::ConstMatrix odds)
+    : states(std::move(of_lstm)), boundaries(logits.rows), dressing(odds.rows) {
+  if (!cpu::all_finite(logits)) {
+    throw ModelError("the boundary tagger's scores are not finite numbers");
+  }
+  for (int token = 0; token < logits.rows; ++token) {
+    std::ranges::copy(logits[token], boundaries[token].begin());
+    cpu::log_softmax(boundaries[token]);
+  }
+  for (int token = 0; token < odds.rows; ++token) {
+    dressing[token] = odds[token][0];
+  }
+}
+
 BoundaryLayout::BoundaryLayout(const ModelInfo& info)
     : vocabulary(info.words),
       affixes(static_cast<int>(info.options.integer("boundary_affixes", 1, 1 << 20))),
@@ -33,6 +47,17 @@ void BoundaryLayout::write_evidence(const SpanTable& spans, std::span<int> rows)
   }
 }
 
+void BoundaryLayout::append(const Utterance& utterance, const SpanTable& spans,
+                            TaggerInput& input) const {
+  const auto first = static_cast<int>(input.evidence.size());
+  input.texts.push_back({first, utterance.size()});
+  for (int token = 0; token < utterance.size(); ++token) {
+    std::ranges::copy(features(utterance, token), std::back_inserter(input.ids));
+  }
+  input.evidence.resize(first + utterance.size());
+  write_evidence(spans, std::span(input.evidence).subspan(first));
+}
+
 StoredTensors take_boundary_weights(StoredTensors& weights) {
   StoredTensors taken;
   std::erase_if(weights, [&](const auto& entry) {
@@ -45,57 +70,26 @@ StoredTensors take_boundary_weights(StoredTensors& weights) {
   return taken;
 }
 
-BoundaryTagger::BoundaryTagger(const ModelInfo& info, const native::Weights& weights,
+BoundaryTagger::BoundaryTagger(const BoundaryLayout& layout, const native::Weights& weights,
                                const StoredTensors& stored)
-    : layout_(info),
-      embedding_(weights / "embedding", layout_.rows(), layout_.width),
-      lstm_(weights / "lstm", layout_.width, 2 * layout_.width),
-      output_(weights / "output", 2 * layout_.width, boundary_tag_count) {
+    : embedding_(weights / "embedding", layout.rows(), layout.width),
+      lstm_(weights / "lstm", layout.width, 2 * layout.width),
+      output_(weights / "output", 2 * layout.width, boundary_tag_count) {
   if (stored.contains("dressing.weight")) {
-    dressing_.emplace(weights / "dressing", 2 * layout_.width, 1);
+    dressing_.emplace(weights / "dressing", 2 * layout.width, 1);
   }
   if (stored.contains("evidence.weight")) {
-    evidence_.emplace(weights / "evidence", BoundaryLayout::evidence_rows, layout_.width);
+    evidence_.emplace(weights / "evidence", BoundaryLayout::evidence_rows, layout.width);
   }
 }
 
-TaggedTokens BoundaryTagger::score(std::span<const Text> texts) const {
-  constexpr int bag_size = BoundaryLayout::features_per_token;
-  std::vector<native::Segment> segments;
-  int tokens = 0;
-  for (const auto& [utterance, spans] : texts) {
-    tokens += segments.emplace_back(tokens, utterance->size()).count;
-  }
-  std::vector<int> ids;
-  ids.reserve(static_cast<std::size_t>(tokens) * bag_size);
-  std::vector<int> evidence(tokens);
-  for (auto rows = segments.begin(); const auto& [utterance, spans] : texts) {
-    for (int token = 0; token < utterance->size(); ++token) {
-      std::ranges::copy(layout_.features(*utterance, token), std::back_inserter(ids));
-    }
-    layout_.write_evidence(*spans, std::span(evidence).subspan(rows++->first));
-  }
-  const native::Tensor inputs = embedding_(ids, bag_size);
+TaggedTokens BoundaryTagger::score(const TaggerInput& input) const {
+  const native::Tensor inputs = embedding_(input.ids, BoundaryLayout::features_per_token);
   if (evidence_) {
-    add((*evidence_)(evidence), inputs);
+    add((*evidence_)(input.evidence), inputs);
   }
-  const native::Tensor states = lstm_(inputs, segments);
-  const native::Tensor logits = output_(states);
-  if (!cpu::all_finite(logits)) {
-    throw ModelError("the boundary tagger's scores are not finite numbers");
-  }
-  TaggedTokens tagged{states, std::vector<BoundaryScores>(logits.rows)};
-  for (int token = 0; token < logits.rows; ++token) {
-    std::ranges::copy(logits[token], tagged.boundaries[token].begin());
-    cpu::log_softmax(tagged.boundaries[token]);
-  }
-  if (dressing_) {
-    const native::Tensor odds = (*dressing_)(states);
-    for (int token = 0; token < odds.rows; ++token) {
-      tagged.dressing.push_back(odds[token][0]);
-    }
-  }
-  return tagged;
+  const native::Tensor states = lstm_(inputs, input.texts);
+  return {states, output_(states), dressing_ ? (*dressing_)(states) : native::Tensor()};
 }
 
 }  // namespace espalier

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <array>
 #include <optional>
 #include <span>
@@ -20,13 +21,25 @@ inline constexpr int boundary_tag_count = 3;
 /// One token's log-probability for each BoundaryTag.
 using BoundaryScores = std::array<float, boundary_tag_count>;
 
-/// What the boundary tagger makes of each token of some utterances, in turn.
+/// What the boundary tagger reads of some utterances, whose N tokens come in turn.
+struct TaggerInput {
+  std::vector<native::Segment> texts;
+  /// [N, features_per_token]
+  std::vector<int> ids = {};
+  /// [N]
+  std::vector<int> evidence = {};
+};
+
+/// What it makes of each of those tokens.
 struct TaggedTokens {
-  /// The BiLSTM's.
-  native::Tensor states;
+  /// `odds` may have no rows. Throws ModelError unless `logits` are finite.
+  TaggedTokens(std::any of_lstm, native::ConstMatrix logits, native::ConstMatrix odds);
+
+  /// The BiLSTM's, as the device that has them keeps them.
+  std::any states;
   std::vector<BoundaryScores> boundaries;
   /// The log-odds that it is dressing. Empty if the tagger has not learnt that.
-  std::vector<float> dressing = {};
+  std::vector<float> dressing;
 };
 
 /// The boundary tagger's input and sizes, which training and parsing share. Stored models depend on
@@ -56,6 +69,9 @@ struct BoundaryLayout {
   /// Writes that row for each token of `spans` over `rows`, which are zeros.
   void write_evidence(const SpanTable& spans, std::span<int> rows) const;
 
+  /// Adds an utterance, and what the rules match in it.
+  void append(const Utterance& utterance, const SpanTable& spans, TaggerInput& input) const;
+
   Vocabulary vocabulary;
   int affixes;
   /// Of an embedding, and of each direction of the BiLSTM.
@@ -67,23 +83,18 @@ struct BoundaryLayout {
 StoredTensors take_boundary_weights(StoredTensors& weights);
 
 /// A small BiLSTM that finds where one request ends and the next begins, and the dressing around
-/// them. It serves every encoder and back end, and always runs on the CPU. Threads may share one.
+/// them. It serves every encoder and back end. Threads may share one.
 class BoundaryTagger {
  public:
-  /// Throws ModelError if `weights` lack those of a tagger for the words of `info`.
-  /// `stored` are the same, and tell whether it has learnt dressing and the rules' evidence.
-  BoundaryTagger(const ModelInfo& info, const native::Weights& weights,
+  /// Throws ModelError if `weights` lack those of such a tagger. `stored` are the same, and tell
+  /// whether it has learnt dressing and the rules' evidence.
+  BoundaryTagger(const BoundaryLayout& layout, const native::Weights& weights,
                  const StoredTensors& stored);
 
-  /// An utterance, and what the rules match in it.
-  using Text = std::pair<const Utterance*, const SpanTable*>;
-
-  TaggedTokens score(std::span<const Text> texts) const;
-
-  int state_width() const { return 2 * layout_.width; }
+  /// The states are a `native::Tensor`.
+  TaggedTokens score(const TaggerInput& input) const;
 
  private:
-  BoundaryLayout layout_;
   native::Embedding embedding_;
   native::BiLstm lstm_;
   native::Linear output_;

@@ -1,5 +1,6 @@
 #include "engine/boundaries/segments.h"
 
+#include <unicode/uchar.h>
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -7,6 +8,7 @@
 #include <set>
 
 #include "grammar/actions.h"
+#include "io/unicode.h"
 
 namespace espalier {
 namespace {
@@ -127,7 +129,25 @@ TokenSpan without_dressing(const Utterance& utterance, std::span<const float> dr
   while (rest.first <= rest.last && is_dressing(rest.last)) {
     --rest.last;
   }
-  return rest.first <= rest.last && utterance.can_span(rest) ? rest : whole;
+  if (rest.first > rest.last) {
+    return whole;
+  }
+  // In a script without spaces, what looks like a particle may be the end of a name.
+  const auto is_apart = [&](int token) {
+    const auto is_mark = [&](int at) {
+      std::size_t byte = 0;
+      return u_ispunct(next_code_point(utterance.folded({at, at}), byte)) != 0;
+    };
+    return token == 0 || token == utterance.size() || utterance.tokens()[token].after_space ||
+           is_mark(token - 1) || is_mark(token);
+  };
+  while (!is_apart(rest.first)) {
+    --rest.first;
+  }
+  while (!is_apart(rest.last + 1)) {
+    ++rest.last;
+  }
+  return utterance.can_span(rest) ? rest : whole;
 }
 
 SegmentLattice uncut(const Utterance& utterance) {

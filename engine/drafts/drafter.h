@@ -1,28 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <vector>
 
-#include "decoder/search.h"
-#include "engine/drafts/draft_layout.h"
+#include "engine/drafts/draft.h"
 #include "espalier/native/layers.h"
 
 namespace espalier {
-
-/// One request to draft a frame for.
-struct DraftInput {
-  /// Its tokens, among the boundary tagger's states.
-  native::Segment rows;
-  Masks masks;
-};
-
-/// A frame that was read off the boundary tagger's states, with no search.
-struct Draft {
-  std::vector<Clause> clauses;
-  /// Its one walk is legal.
-  SearchResult result;
-};
 
 /// Drafts each intent of a request in one pass. DraftNetwork trains it. Threads may share one.
 class Drafter {
@@ -33,11 +16,9 @@ class Drafter {
   /// `width` is that of the states.
   Drafter(const Inventory& inventory, const native::Weights& weights, int width);
 
-  /// For each of `inputs`, its likeliest draft, if that has an intent, is legal within `max_steps`,
-  /// and has at least the probability `least`.
-  std::vector<std::optional<Draft>> draft(native::ConstMatrix states,
-                                          std::span<const DraftInput> inputs, double least,
-                                          int max_steps) const;
+  /// The likeliest choices for each of `inputs`. It gives up on one whose intents have less than
+  /// the probability `least`.
+  DraftScores score(native::ConstMatrix states, const DraftInputs& inputs, float least) const;
 
  private:
   /// The logits of a few rows of a linear layer.
@@ -49,10 +30,11 @@ class Drafter {
     native::Tensor bias;
   };
 
-  /// Adds a clause of `intent` to `draft`, and its probabilities. `context` stands for that intent
-  /// in that request. Returns false if its tags spell no spans.
-  bool add_clause(IntentId intent, double probability, std::span<const float> context,
-                  native::ConstMatrix tokens, const Automaton& support, Draft& draft) const;
+  /// Appends the tags and the implied values of `intent` to `scores`. `context` stands for that
+  /// intent in that request.
+  void score_clause(DraftedIntents::Intent& intent, std::span<const float> context,
+                    native::ConstMatrix tokens, const Automaton& support,
+                    DraftScores& scores) const;
 
   DraftLayout layout_;
   native::Linear request_;

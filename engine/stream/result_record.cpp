@@ -58,7 +58,11 @@ void write_row(const InputRow& row, bool failed, JsonWriter& json) {
       name += fmt::format(" ({})", number);
     }
     has_input = has_input || name == "input";
-    name == "input" ? json.key(name).string(input) : json.key(name).value(value);
+    if (name == "input") {
+      json.key(name).string(input);
+    } else {
+      json.key(name).value(value);
+    }
   }
   if (!has_input) {
     json.key("input").string(input);

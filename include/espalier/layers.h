@@ -1,8 +1,11 @@
 #pragma once
 
 #include <torch/nn.h>
+#include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "espalier/error.h"
 #include "espalier/precision.h"
@@ -28,6 +31,19 @@ ESPALIER_API torch::Tensor matmul(const torch::Tensor& a, const torch::Tensor& b
 
 /// `torch::dropout`, from the same generator. For floats on the CPU it is several times faster.
 ESPALIER_API torch::Tensor dropout(const torch::Tensor& x, double share, bool training);
+
+/// `x`, which is on the host, on `device`. Unlike `x.to(device)`, it does not wait for a GPU.
+inline torch::Tensor send(const torch::Tensor& x, torch::Device device) {
+  return (device.is_cuda() ? x.pin_memory() : x).to(device, /*non_blocking=*/true);
+}
+
+/// The same for whole `numbers`, as longs.
+template <std::integral Number>
+torch::Tensor send(const std::vector<Number>& numbers, torch::Device device) {
+  const auto longs = torch::empty({std::ssize(numbers)}, torch::kLong);
+  std::ranges::copy(numbers, longs.template data_ptr<std::int64_t>());
+  return send(longs, device);
+}
 
 /// What a linear layer can do to its output on the way, in this order.
 struct Finish {
@@ -62,6 +78,8 @@ class ESPALIER_API NormImpl : public torch::nn::Module {
 
   /// Of `x`, or of `x + update`.
   torch::Tensor forward(const torch::Tensor& x, const torch::Tensor& update = {}) const;
+
+  double epsilon() const { return epsilon_; }
 
   torch::Tensor weight;
   torch::Tensor bias;

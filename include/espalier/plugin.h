@@ -5,6 +5,7 @@
 #include <any>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "espalier/graph.h"
 #include "espalier/label.h"
 #include "espalier/options.h"
+#include "espalier/transformer.h"
 
 /// What an encoder library implements. Shapes name B utterances, n tokens, I items and a width d.
 namespace espalier {
@@ -30,6 +32,8 @@ struct TokenBatch {
   torch::Tensor vectors = {};
   /// Each text's matches. Empty for the ontology's texts, and unless `rule_evidence` is true.
   std::vector<std::vector<RuleMatch>> matches = {};
+  /// `ids` again, on the host, where reading them never waits for a GPU.
+  torch::Tensor host_ids = ids;
 };
 
 /// The model's ontology as a graph. An item's place in `items` is its row wherever there are I.
@@ -94,6 +98,12 @@ class ESPALIER_API MemoryEncoder : public Encoder {
 
   /// Every text of `batch` has a token. `prepared` is what `prepare` gave.
   virtual Memory encode(const TokenBatch& batch, const std::any& prepared) const = 0;
+
+  /// The same encoder, if it has that shape and its items never depend on the utterance. A GPU then
+  /// parses without calling `encode`.
+  virtual std::optional<Transformer> as_transformer(const std::any& /*prepared*/) const {
+    return std::nullopt;
+  }
 };
 
 /// Logits for T span labels and U utterance labels.
@@ -153,7 +163,7 @@ struct EncoderSetup {
 };
 
 /// Changes whenever a plugin must be rebuilt.
-inline constexpr std::uint32_t plugin_abi = 2;
+inline constexpr std::uint32_t plugin_abi = 3;
 
 /// What a plugin says of itself. The first three members keep their place in every ABI.
 struct PluginDescriptor {

@@ -4,9 +4,11 @@
 
 #ifdef __CUDACC__
 #define ESPALIER_DEVICE __device__
+#define ESPALIER_NOT_INLINED __noinline__
 #define ESPALIER_UNROLL _Pragma("unroll 16")
 #else
 #define ESPALIER_DEVICE
+#define ESPALIER_NOT_INLINED
 #define ESPALIER_UNROLL
 #endif
 
@@ -18,10 +20,32 @@
 //     void sync()                  a barrier for the whole block, which orders its memory
 //     T shuffle_xor(T, int mask)   swaps with lane ^ mask of the warp, and orders no memory
 //     T& shared<T>()               the block's shared memory, uninitialised
+//     T load(const T*)             a Quad or a Bf16Quad of weights, which no kernel writes
+//     void multiply_add(Quad& sums, Quad upper, Quad lower, Bf16Quad weights)
+//
+// In `multiply_add` a whole warp rounds 16 rows of 16 inputs to bf16, and multiplies them by the
+// weights of 8 outputs. Lane 4 g + m gives the inputs from 4 m on: of row g, of row g + 8, and of
+// output g. Its sums are outputs 2 m and 2 m + 1 of row g, and then of row g + 8.
 namespace espalier::cuda {
 
 inline constexpr int warp_size = 32;
-inline constexpr int block_size = 4 * warp_size;
+inline constexpr int warp_count = 4;
+inline constexpr int block_size = warp_count * warp_size;
+
+/// Four neighbouring numbers, which take one instruction to load.
+struct alignas(16) Quad {
+  float at[4];
+};
+
+/// The same as the upper halves of floats, the earlier of each pair in the lower bits.
+struct alignas(8) Bf16Quad {
+  std::uint32_t pairs[2];
+};
+
+ESPALIER_DEVICE inline int clamped(int value, int least, int most) {
+  const int above = value < least ? least : value;
+  return above < most ? above : most;
+}
 
 /// Shares the numbers below `count` among the block's threads, and waits for them all.
 template <typename Block, typename Work>
@@ -32,33 +56,30 @@ ESPALIER_DEVICE void share_out(Block& block, int count, const Work& work) {
   block.sync();
 }
 
-/// Gives every lane of the warp the combination of all their values.
-template <typename Block, typename T, typename Combine>
-ESPALIER_DEVICE T across_warp(Block& block, T value, const Combine& combine) {
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    value = combine(value, block.shuffle_xor(value, distance));
-  }
-  return value;
+/// The same for each row and column of a table.
+template <typename Block, typename Work>
+ESPALIER_DEVICE void share_out(Block& block, int rows, int columns, const Work& work) {
+  share_out(block, rows * columns, [&](int at) { work(at / columns, at % columns); });
 }
 
-/// Gives every lane of the warp the sum of `term(first)` to `term(past - 1)`.
+/// The same among its warps. `work` also gets the thread's lane.
+template <typename Block, typename Work>
+ESPALIER_DEVICE void share_among_warps(Block& block, int count, const Work& work) {
+  for (int at = block.thread() / warp_size; at < count; at += warp_count) {
+    work(at, block.thread() % warp_size);
+  }
+  block.sync();
+}
+
+/// Gives every lane of the warp the sum of `term(0)` to `term(count - 1)`.
 template <typename Block, typename Term>
-ESPALIER_DEVICE float warp_sum(Block& block, int first, int past, const Term& term) {
+ESPALIER_DEVICE float warp_sum(Block& block, int count, const Term& term) {
   float sum = 0;
-  for (int at = first + (block.thread() % warp_size); at < past; at += warp_size) {
+  for (int at = block.thread() % warp_size; at < count; at += warp_size) {
     sum += term(at);
   }
-  return across_warp(block, sum, [](float a, float b) { return a + b; });
-}
-
-/// Of `x` [size] and a column of a matrix whose rows are `stride` apart. Threads that take
-/// neighbouring columns read neighbouring memory.
-template <typename Number>
-ESPALIER_DEVICE float dot(const float* x, const Number* column, int size, int stride) {
-  float sum = 0;
-  ESPALIER_UNROLL
-  for (int at = 0; at < size; ++at, column += stride) {
-    sum += x[at] * static_cast<float>(*column);
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    sum += block.shuffle_xor(sum, distance);
   }
   return sum;
 }

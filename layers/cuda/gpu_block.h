@@ -32,10 +32,42 @@ struct GpuBlock {
     alignas(T) __shared__ unsigned char bytes[sizeof(T)];
     return *reinterpret_cast<T*>(bytes);
   }
+
+  __device__ Quad load(const Quad* weights) const {
+    const float4 all = __ldg(reinterpret_cast<const float4*>(weights));
+    return {{all.x, all.y, all.z, all.w}};
+  }
+
+  __device__ Bf16Quad load(const Bf16Quad* weights) const {
+    const uint2 all = __ldg(reinterpret_cast<const uint2*>(weights));
+    return {{all.x, all.y}};
+  }
+
+  /// The instruction gives a lane the inputs 2 m, 2 m + 1, 2 m + 8 and 2 m + 9 of both factors. A
+  /// sum does not depend on which inputs those are, so they may as well be neighbours.
+  __device__ void multiply_add(Quad& sums, Quad upper, Quad lower, Bf16Quad weights) const {
+#if __CUDA_ARCH__ >= 800
+    const auto pair = [](const Quad& quad, int first) {
+      unsigned both = 0;
+      asm("cvt.rn.bf16x2.f32 %0, %1, %2;"
+          : "=r"(both)
+          : "f"(quad.at[first + 1]), "f"(quad.at[first]));
+      return both;
+    };
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums.at[0]), "+f"(sums.at[1]), "+f"(sums.at[2]), "+f"(sums.at[3])
+        : "r"(pair(upper, 0)), "r"(pair(lower, 0)), "r"(pair(upper, 2)), "r"(pair(lower, 2)),
+          "r"(weights.pairs[0]), "r"(weights.pairs[1]));
+#else
+    __trap();  // Such a card is never given weights in bf16.
+#endif
+  }
 };
 
-/// With so many blocks on a multiprocessor, a thread may have 80 registers, and none spills.
-inline constexpr int resident_blocks = 6;
+/// With so many blocks on a multiprocessor, a thread may have 255 registers, and none spills.
+inline constexpr int resident_blocks = 2;
 
 template <typename Kernel>
 __global__ void __launch_bounds__(block_size, resident_blocks)

@@ -50,6 +50,17 @@ struct LstmKernel {
   }
 
  private:
+  /// Of `x` [size] and a column of a matrix whose rows are `stride` apart. Threads that take
+  /// neighbouring columns read neighbouring memory.
+  ESPALIER_DEVICE static float dot(const float* x, const float* column, int size, int stride) {
+    float sum = 0;
+    ESPALIER_UNROLL
+    for (int at = 0; at < size; ++at, column += stride) {
+      sum += x[at] * *column;
+    }
+    return sum;
+  }
+
   /// Among the B n 2, or -1 at an end of the text.
   struct Rows {
     std::int64_t before;

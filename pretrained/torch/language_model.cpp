@@ -1,14 +1,11 @@
 #include "pretrained/torch/language_model.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 namespace espalier::pretrained {
 namespace {
-
-torch::Tensor as_longs(const std::vector<int>& numbers, torch::Device device) {
-  return torch::tensor(numbers, torch::kLong).to(device);
-}
 
 layers::Padding padding_of(native::Segments windows, torch::Device device) {
   const int longest = std::ranges::max(windows, {}, &native::Segment::count).count;
@@ -23,8 +20,8 @@ layers::Padding padding_of(native::Segments windows, torch::Device device) {
     lengths.push_back(count);
     rows.resize(lengths.size() * longest, first);
   }
-  return {as_longs(rows, device).view({-1, longest}), as_longs(places, device),
-          as_longs(lengths, device)};
+  return {layers::send(rows, device).view({-1, longest}), layers::send(places, device),
+          layers::send(lengths, device)};
 }
 
 }  // namespace
@@ -69,13 +66,22 @@ torch::Tensor LanguageModelImpl::states(const std::vector<int>& ids,
   const auto places = layers_.empty()
                           ? torch::Tensor()
                           : torch::embedding(positions_, padding.places % padding.rows.size(1));
-  auto x = norm_->forward(torch::embedding(subwords_, as_longs(ids, device)), places);
+  auto x = norm_->forward(torch::embedding(subwords_, layers::send(ids, device)), places);
   x = layers::dropout(x, dropout_, is_training());
   x = widen_ ? widen_->forward(x) : x;
   for (const TransformerLayer& layer : layers_) {
     x = layer->forward(x, padding);
   }
   return x;
+}
+
+std::optional<torch::Tensor> LanguageModelImpl::static_states() const {
+  if (!layers_.empty()) {
+    return std::nullopt;
+  }
+  std::vector<int> all(subwords_.size(0));
+  std::iota(all.begin(), all.end(), 0);
+  return states(all, {});
 }
 
 torch::Tensor LanguageModelImpl::forward(const TokenBatch& batch) const {
@@ -90,8 +96,8 @@ torch::Tensor LanguageModelImpl::forward(const TokenBatch& batch) const {
   std::ranges::transform(subwords.tokens, std::back_inserter(bags), &native::Segment::first);
   const torch::Device device = subwords_.device();
   const auto means = torch::nn::functional::embedding_bag(
-      as_longs(subwords.members, device), states(subwords.ids, subwords.windows),
-      torch::nn::functional::EmbeddingBagFuncOptions().offsets(as_longs(bags, device)));
+      layers::send(subwords.members, device), states(subwords.ids, subwords.windows),
+      torch::nn::functional::EmbeddingBagFuncOptions().offsets(layers::send(bags, device)));
   return means.unflatten(0, batch.ids.sizes());
 }
 

@@ -32,6 +32,10 @@ class LanguageModelImpl : public torch::nn::Module {
   LanguageModelImpl(const Spec& spec, double dropout);
 
   std::int64_t width() const { return width_; }
+  const SubwordCutter& cutter() const { return cutter_; }
+
+  /// [every subword, D], if it has no layers, and a subword so has the same state in any text.
+  std::optional<torch::Tensor> static_states() const;
 
   /// [M, D]: the last layer's states. `windows`, of which there is at least one, divide `ids`.
   torch::Tensor states(const std::vector<int>& ids, native::Segments windows) const;

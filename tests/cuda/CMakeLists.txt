@@ -2,11 +2,12 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
 add_library(espalier_kernel_tests OBJECT)
 espalier_use_torch(espalier_kernel_tests
-  accelerators.cpp kernel_test.cpp lstm_test.cpp mock_device.cpp mock_memory.cpp parsing_test.cpp)
+  accelerators.cpp kernel_test.cpp lstm_test.cpp mock_addresses.cpp mock_device.cpp mock_memory.cpp
+  parsing_test.cpp product_test.cpp)
 target_link_libraries(espalier_kernel_tests PRIVATE espalier_test_support)
 
 add_library(espalier_fibres OBJECT fibres.cpp)
-target_link_libraries(espalier_fibres PUBLIC espalier_test_support Boost::context)
+target_link_libraries(espalier_fibres PUBLIC espalier_test_support Boost::context torch)
 
 # These are a program of their own, so that they can go to a GPU host without the rest.
 espalier_add_tests(espalier_device_tests mock_test.cpp training_test.cpp)

@@ -30,7 +30,7 @@ void run_block(const AnyKernel& kernel, int index) {
         progressed |= moved;
         scheduler = std::move(scheduler).resume();
       });
-      std::visit([&](const auto& any) { any.run(block); }, kernel);
+      kernel.visit([&](const auto& any) { any.run(block); });
       progressed = true;
       return std::move(scheduler);
     });
@@ -53,7 +53,7 @@ void run_block(const AnyKernel& kernel, int index) {
 }  // namespace
 
 void run_on_host(const AnyKernel& kernel) {
-  for (int index = 0; index < blocks_of(kernel); ++index) {
+  for (int index = 0; index < kernel.blocks(); ++index) {
     run_block(kernel, index);
   }
 }

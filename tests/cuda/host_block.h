@@ -1,5 +1,7 @@
 #pragma once
 
+#include <c10/util/BFloat16.h>
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -25,7 +27,18 @@ struct BlockMemory {
   std::atomic<int> arrivals = 0;
   /// By sender and by the bit that it flips. A sender can be one exchange ahead, so there are two.
   std::array<std::array<std::array<Message, 2>, 5>, cuda::block_size> mail = {};
+
+  /// What a lane gives to a warp's product, as bf16.
+  struct Factors {
+    std::array<c10::BFloat16, 4> upper, lower, weights;
+  };
+  /// By warp. A lane can be one product ahead here too.
+  std::array<std::array<std::array<Factors, cuda::warp_size>, 2>, cuda::warp_count> factors = {};
+  std::array<std::atomic<int>, cuda::warp_count> givers = {};
 };
+
+/// What kernels have read of weights in bf16, on this thread.
+inline thread_local std::int64_t weight_bytes_read = 0;
 
 /// One thread's view of its block.
 class HostBlock {
@@ -64,6 +77,33 @@ class HostBlock {
     return std::bit_cast<T>(words);
   }
 
+  static cuda::Quad load(const cuda::Quad* weights) { return *weights; }
+
+  static cuda::Bf16Quad load(const cuda::Bf16Quad* weights) {
+    weight_bytes_read += sizeof *weights;
+    return *weights;
+  }
+
+  void multiply_add(cuda::Quad& sums, cuda::Quad upper, cuda::Quad lower, cuda::Bf16Quad weights) {
+    const int lane = thread_ % cuda::warp_size;
+    auto& all = memory_.factors[thread_ / cuda::warp_size][products_ % 2];
+    std::atomic<int>& givers = memory_.givers[thread_ / cuda::warp_size];
+    std::ranges::copy(upper.at, all[lane].upper.begin());
+    std::ranges::copy(lower.at, all[lane].lower.begin());
+    all[lane].weights = std::bit_cast<std::array<c10::BFloat16, 4>>(weights);
+    givers.fetch_add(1);
+    const int due = ++products_ * cuda::warp_size;
+    wait_until([&] { return givers >= due; });
+    for (int member = 0; member < 4; ++member) {
+      const BlockMemory::Factors& rows = all[(lane / 4 * 4) + member];
+      for (int at = 0; at < 2; ++at) {
+        const auto& output = all[(4 * ((2 * (lane % 4)) + at)) + member].weights;
+        sums.at[at] += dot(rows.upper, output);
+        sums.at[2 + at] += dot(rows.lower, output);
+      }
+    }
+  }
+
   template <typename T>
   T& shared() const {
     static_assert(sizeof(T) <= sizeof memory_.shared);
@@ -71,6 +111,14 @@ class HostBlock {
   }
 
  private:
+  static float dot(const std::array<c10::BFloat16, 4>& a, const std::array<c10::BFloat16, 4>& b) {
+    float sum = 0;
+    for (int at = 0; at < 4; ++at) {
+      sum += static_cast<float>(a[at]) * static_cast<float>(b[at]);
+    }
+    return sum;
+  }
+
   void wait_until(const auto& ready) const {
     for (bool progressed = true; !ready(); progressed = false) {
       yield_(progressed);
@@ -81,6 +129,7 @@ class HostBlock {
   int thread_;
   std::function<void(bool)> yield_;
   int barriers_ = 0;
+  int products_ = 0;
   std::array<std::uint64_t, 5> exchanges_ = {};
 };
 

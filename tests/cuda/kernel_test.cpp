@@ -101,7 +101,9 @@ class Kernel : public OnAccelerator {
     const auto logits = batch.scorer->logits.to(accelerator->device());
     const auto gates = batch.scorer->gates.to(accelerator->device());
     const auto actions = static_cast<int>(logits.size(1));
-    const cuda::Beams beams(batch.masks, options, {}, actions, room, accelerator->device());
+    const cuda::Beams beams(cuda::PackedTables(batch.masks), options, {},
+                            {static_cast<int>(batch.masks.size()), group_size}, room,
+                            accelerator->device());
     const cuda::SearchKernel<LadderModel> kernel{
         beams.arguments(), {actions, logits.data_ptr<float>(), gates.data_ptr<float>()}};
     if (GetParam() == "gpu") {
@@ -109,7 +111,7 @@ class Kernel : public OnAccelerator {
     } else {
       run_on_host(kernel);
     }
-    return beams.results();
+    return beams.read().results(batch.inventory.actions());
   }
 
   /// Counts what the results hold that makes them worth comparing.
@@ -139,6 +141,7 @@ class Kernel : public OnAccelerator {
     forced_steps += batch.scorer->forced_steps;
   }
 
+  int group_size = 3;
   int ties = 0;
   int truncated = 0;
   int forced_steps = 0;
@@ -168,6 +171,14 @@ TEST_P(Kernel, TakesABeamWiderThanAllThatIsLegal) {
     EXPECT_LT(batch.scorer->most_legal, Limits::beam);
   }
   EXPECT_GT(ties, 100);
+}
+
+TEST_P(Kernel, TakesFullGroupsWhoseBeamsStraddleTiles) {
+  group_size = cuda::largest_group;
+  for (unsigned seed = 350; seed < 360; ++seed) {
+    SCOPED_TRACE(seed);
+    compare(Batch(seed, 70, 6), {.beam = 7, .n_best = 7, .max_steps = 12, .stop_penalty = -1000});
+  }
 }
 
 TEST_P(Kernel, TakesMoreLegalActionsThanItHasThreads) {

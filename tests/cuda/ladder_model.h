@@ -11,13 +11,16 @@ struct LadderModel {
   const float* gates = nullptr;   ///< [actions, gate_count]
 
   template <typename Block>
-  ESPALIER_DEVICE void score(Block& block, const cuda::Question& question) const {
-    const int row = number(question.step_input.previous);
-    cuda::share_out(block, gate_count,
-                    [&](int gate) { question.gates[gate] = gates[(row * gate_count) + gate]; });
-    cuda::share_out(block, question.branch_count, [&](int at) {
-      cuda::Branch& branch = question.branches[at];
-      branch.logit += logits[(row * actions) + number(branch.action)];
+  ESPALIER_DEVICE void score(Block& block, const cuda::Questions& asked) const {
+    cuda::share_out(block, asked.count, actions + gate_count, [&](int asker, int at) {
+      cuda::Question& question = asked.each[asker];
+      const int row = number(question.step_input.previous);
+      if (at < question.branch_count()) {
+        cuda::Branch& branch = question.branches[at];
+        branch.score += logits[(row * actions) + number(branch.action)];
+      } else if (const int gate = at - actions; gate >= 0) {
+        question.gates[gate] = gates[(row * gate_count) + gate];
+      }
     });
   }
 };

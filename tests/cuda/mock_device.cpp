@@ -7,8 +7,9 @@
 #include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
+#include "cuda/host_block.h"
 #include "cuda/host_run.h"
-#include "cuda/mock_memory.h"
+#include "cuda/mock_addresses.h"
 #include "layers/cuda/device_lstm.h"
 
 namespace espalier::test {
@@ -33,9 +34,9 @@ void count(int MockMeters::* meter) {
   }
 }
 
-at::Tensor transfer(const at::Tensor& from, const at::Tensor& to, bool /*non_blocking*/) {
-  if (to.is_cpu()) {
-    count(&MockMeters::reads);
+at::Tensor transfer(const at::Tensor& from, const at::Tensor& to, bool non_blocking) {
+  if (to.is_cpu() || (from.is_cpu() && !non_blocking)) {
+    count(&MockMeters::waits);
   }
   perform([&] {
     MockAccess access;
@@ -98,7 +99,7 @@ void check_devices(const c10::OperatorHandle& op, c10::ArrayRef<c10::IValue> arg
 void compute(const c10::OperatorHandle& op, c10::Stack* stack) {
   check_devices(op, torch::jit::last(stack, op.schema().arguments().size()));
   if (op.hasTag(at::Tag::data_dependent_output) || op.hasTag(at::Tag::dynamic_output_shape)) {
-    count(&MockMeters::reads);
+    count(&MockMeters::waits);
   }
   count(&MockMeters::operations);
   perform([&] { at::native::cpu_fallback(op, stack); });
@@ -156,50 +157,9 @@ class Registration {
   torch::Library with_gradients_ = library("aten", c10::DispatchKey::AutogradPrivateUse1);
 };
 
-void open_all(std::initializer_list<const void*> addresses, MockAccess& access) {
-  for (const void* address : addresses) {
-    if (address != nullptr) {
-      access.open(address);
-    }
-  }
-}
-
-void open_all(const cuda::SearchArguments& in, MockAccess& access) {
-  open_all({in.masks, in.beams, in.branches, in.trails, in.finished, in.endings}, access);
-  // All tables are in one allocation. One on the host would be readable, so each is looked up.
-  for (const Masks& masks : std::span(in.masks, in.utterances)) {
-    for (const auto& [grammar, spans] : {masks.support, masks.choice}) {
-      open_all({grammar.intents, grammar.fields, grammar.implied, spans.token_rows, spans.rules,
-                spans.matches},
-               access);
-    }
-  }
-}
-
-void open_all(const cuda::DeviceDecoder& decoder, MockAccess& access) {
-  const auto& [weights, encoded, scratch, rows] = decoder;
-  for (const cuda::NormView& norm :
-       {weights.self_norm, weights.cross_norm, weights.feed_norm, weights.state_norm}) {
-    open_all({norm.weight, norm.bias}, access);
-  }
-  for (const cuda::LinearView& layer :
-       {weights.self_query, weights.self_key_value, weights.self_output, weights.cross_query,
-        weights.cross_output, weights.expand, weights.contract, weights.gate}) {
-    open_all({layer.weight, layer.bias}, access);
-  }
-  open_all({weights.self_bias, weights.cross_bias, weights.copy_bias, encoded.fixed_inputs[0],
-            encoded.fixed_contexts[0], encoded.fixed_keys[0], encoded.copy_inputs[0],
-            encoded.copy_keys[0], encoded.memory_keys[0], encoded.memory_values[0],
-            encoded.memory_lengths, scratch.cache[0], scratch.ancestors[0], scratch.vectors[0],
-            scratch.scores[0], rows},
-           access);
-}
-
 void launch_lstm(const cuda::LstmKernel& kernel) {
   MockAccess access;
-  open_all({kernel.lengths, kernel.recurrent, kernel.gates, kernel.cells, kernel.states,
-            kernel.gate_gradients, kernel.cell_gradients},
-           access);
+  open_addresses(kernel, access);
   ++mock_meters().launches;
   run_on_host(kernel);
 }
@@ -208,13 +168,17 @@ class MockAccelerator final : public cuda::Accelerator {
  public:
   MockAccelerator() : Accelerator(mock) { cuda::lstm_launcher(mock.type()) = launch_lstm; }
 
-  void launch(const cuda::SearchKernel<cuda::DeviceDecoder>& kernel) const override {
+  void launch(const cuda::ParsingKernel& kernel) const override {
     MockAccess access;
-    open_all(kernel.arguments, access);
-    open_all(kernel.model, access);
-    ++mock_meters().launches;
-    mock_meters().last_searched = kernel.blocks();
+    open_addresses(kernel, access);
+    MockMeters& meters = mock_meters();
+    ++meters.launches;
+    weight_bytes_read = 0;
     run_on_host(kernel);
+    if (const auto* search = std::get_if<cuda::SearchKernel<cuda::DeviceDecoder>>(&kernel)) {
+      meters.searched += meters.last_searched = search->arguments.groups.count;
+      meters.weight_bytes += weight_bytes_read;
+    }
   }
 };
 

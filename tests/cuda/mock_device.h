@@ -22,13 +22,16 @@ struct MockMeters {
   std::size_t in_use = 0;
   std::size_t peak = 0;
   int refusals = 0;
-  /// How often the host has read from the device.
-  int reads = 0;
+  /// How often the host would have waited for a GPU: to read, or in a copy that blocks.
+  int waits = 0;
   /// Of libtorch's, and of our own kernels.
   int operations = 0;
   int launches = 0;
   /// The utterances in the latest search.
   int last_searched = 0;
+  /// Those of all searches, and what those have read of weights in bf16.
+  int searched = 0;
+  std::int64_t weight_bytes = 0;
 };
 
 MockMeters& mock_meters();

@@ -1,10 +1,14 @@
 // What only the mock device can show: how often the host waits, and what a full device does.
 
+#include <iostream>
+#include <nlohmann/json.hpp>
+
 #include "corpus/induce.h"
 #include "cuda/mock_device.h"
 #include "decoder/cuda/device_search.h"
 #include "engine/engine.h"
 #include "grammar/brackets.h"
+#include "io/lines.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/random_model.h"
@@ -54,27 +58,51 @@ TEST_F(MockDevice, LaunchesAndWaitsDoNotGrowWithStepsOrTokens) {
     const Engine engine = load({.n_best = 5, .max_steps = max_steps});
     reset_meters();
     engine.parse(requests_for(std::vector(3, text)));
-    return std::tuple(meters.launches, meters.reads, meters.operations);
+    return std::tuple(meters.launches, meters.waits, meters.operations);
   };
-  const auto [launches, reads, operations] = costs(4, "on red");
-  // The BiLSTM and the search.
-  EXPECT_EQ(launches, 2);
-  // The tokens' ids, the checks of two encoded tensors, and three arrays of results.
-  EXPECT_EQ(reads, 6);
+  const auto [launches, waits, operations] = costs(4, "on red");
+  // The encoder, the decoder's keys, and the search.
+  EXPECT_EQ(launches, 3);
+  // For three arrays of results.
+  EXPECT_EQ(waits, 3);
   EXPECT_EQ(costs(cuda::DeviceSearch::first_steps, "on red on red on red on red on red"),
-            std::tuple(launches, reads, operations));
+            std::tuple(launches, waits, operations));
 }
 
 TEST_F(MockDevice, ALongWalkIsSearchedAgainWithoutItsBatch) {
   const TensorFile file = TensorFile::load(Parser::bundled_model());
-  const Engine engine(ModelInfo::read(file), file.tensors, {.beam = 1}, {&mock_accelerator()});
+  const Engine engine(ModelInfo::read(file), file.tensors, {.beam = 1, .early_exit = false}, {&mock_accelerator()});
   std::vector<std::string> texts(3, "play some jazz");
   texts[1] =
       "remind me to call Sam at noon and every Friday to buy milk from the shop near my office";
   reset_meters();
   engine.parse(requests_for(texts));
-  EXPECT_EQ(meters.launches, 3);
+  EXPECT_EQ(meters.launches, 4);
   EXPECT_EQ(meters.last_searched, 1);
+}
+
+// $ESPALIER_SAMPLE may name a file of utterances, one a line, to take the place of the car's.
+TEST_F(MockDevice, AGroupOfUtterancesSharesEachPassOverTheWeights) {
+  const char* const sample = std::getenv("ESPALIER_SAMPLE");
+  std::vector<std::string> texts;
+  for (LineReader lines(sample != nullptr ? sample : source_file("examples/car/dev.jsonl"),
+                        Limits::line_bytes);
+       const auto line = lines.next();) {
+    texts.push_back(sample != nullptr ? line->text
+                                      : nlohmann::json::parse(line->text).value("input", ""));
+  }
+  const TensorFile file = TensorFile::load(Parser::bundled_model());
+  const Engine engine(ModelInfo::read(file), file.tensors,
+                      {.precision = Precision::bf16, .early_exit = sample != nullptr},
+                      {&mock_accelerator()});
+  reset_meters();
+  const std::size_t held = meters.in_use;
+  engine.parse(requests_for(texts));
+  std::cout << meters.weight_bytes / std::ssize(texts) << " bytes of weights for each utterance, "
+            << meters.weight_bytes / meters.searched << " for each request that was searched; "
+            << meters.peak - held << " bytes of memory beside the model's " << held << '\n';
+  EXPECT_LT(meters.weight_bytes / meters.searched, 350'000);
+  EXPECT_LT(meters.peak - held, 200'000'000);
 }
 
 TEST_F(MockDevice, AnEngineSaysWhereItRuns) {
@@ -87,7 +115,9 @@ TEST_F(MockDevice, AFullDeviceHalvesTheBatchAndLosesNoLine) {
   std::vector<std::string> expected;
   leave_room(0.2, [&] { expected = frames_of(engine.parse(requests_for(model.texts))); });
   EXPECT_EQ(frames_of(engine.parse(requests_for(model.texts))), expected);
-  EXPECT_GE(meters.refusals, 3);
+  EXPECT_GE(std::exchange(meters.refusals, 0), 2);
+  EXPECT_EQ(frames_of(engine.parse(requests_for(model.texts))), expected);
+  EXPECT_EQ(meters.refusals, 0) << "it has not remembered what fitted";
 }
 
 TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
@@ -125,6 +155,25 @@ TEST_F(MockDevice, AModelThatDoesNotFitIsRefused) {
   TrainingObserver nobody;
   EXPECT_THAT([&] { train(small_corpus(), {}, options, nobody); },
               refuses<Error>("too little free memory"));
+}
+
+TEST_F(MockDevice, AStepOfTrainingWaitsOnlyForItsLoss) {
+  struct Waits final : TrainingObserver {
+    void on_step(const Progress& /*progress*/) override {
+      each.push_back(std::exchange(mock_meters().waits, 0));
+    }
+
+    std::vector<int> each;
+  } waits;
+  const Folder folder;
+  TrainingOptions options = tiny_training(folder / "model", 2);
+  options.pretrained = source_file("tests/pretrained/bert");
+  options.settings.insert(options.settings.end(), {"compose=0.3", "drafts=true", "average=0.5"});
+  options.accelerator = &mock_accelerator();
+  train(small_corpus(), {}, options, waits);
+  // Ten times in a run, the weights are read back too.
+  ASSERT_GT(waits.each.size(), 20);
+  EXPECT_GE(std::ranges::count(waits.each, 1), std::ssize(waits.each) - 10);
 }
 
 TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {

@@ -14,6 +14,7 @@
 #include "io/lines.h"
 #include "records/each_slot.h"
 #include "support/errors.h"
+#include "support/random_cases.h"
 #include "support/random_model.h"
 
 namespace espalier::test {
@@ -110,7 +111,7 @@ TEST_P(Parsing, TheGpuIsStartedOnceLargeBatchesHaveTakenTheCpuLongEnough) {
   using std::chrono_literals::operator""s;
   const RandomModel model(2, "cross=one-way");
   const auto find = [&] { return cuda::Gpu{accelerator, "test card"}; };
-  Devices devices(model.info, model.weights, {}, {.find_gpu = find, .patience = 10s});
+  Devices devices(model.info, model.weights, {}, {}, {.find_gpu = find, .patience = 10s});
   int estimates = 0;
   const auto goes_to_gpu = [&](std::size_t texts, Seconds on_cpu) {
     const auto estimate = [&] {
@@ -124,6 +125,24 @@ TEST_P(Parsing, TheGpuIsStartedOnceLargeBatchesHaveTakenTheCpuLongEnough) {
   EXPECT_TRUE(goes_to_gpu(256, 6s));
   EXPECT_TRUE(goes_to_gpu(256, 0s));
   EXPECT_EQ(estimates, 2);
+}
+
+TEST_P(Parsing, GoesWhereBatchesHaveLatelyBeenDoneSoonerAndTriesTheGpuAgain) {
+  using std::chrono_literals::operator""s;
+  const RandomModel model(2, "cross=one-way");
+  const auto find = [&] { return cuda::Gpu{accelerator, "test card"}; };
+  Devices devices(model.info, model.weights, {}, {}, {.find_gpu = find, .patience = {}});
+  const auto next = [&]() -> const Searcher& { return devices.choose(1000, [] { return 1s; }); };
+  const Searcher& gpu = next();
+  devices.record(devices.home(), 1000, 2s);
+  devices.record(gpu, 4000, 4s);
+  EXPECT_TRUE(next().is_on_gpu());
+  devices.record(gpu, 1000, 4s);
+  int at_home = 0;
+  while (at_home < 100 && !next().is_on_gpu()) {
+    ++at_home;
+  }
+  EXPECT_EQ(at_home, 13);
 }
 
 TEST_P(Parsing, StaysOnTheCpuByItselfForInt8OrWithoutAUsableGpu) {
@@ -157,6 +176,46 @@ TEST_P(Parsing, RandomModelsGiveTheCpusFrames) {
     }
     compare(model, options);
   }
+}
+
+/// So many that a block takes several, and that the first stage goes along.
+void add_texts(RandomModel& model, std::size_t count) {
+  for (RandomCases cases(count); model.texts.size() < count;) {
+    model.texts.push_back(cases.utterance(7));
+  }
+}
+
+TEST_P(Parsing, GroupsOfUtterancesGiveTheCpusFrames) {
+  for (unsigned seed = 0; const std::string& variant : birgat_variants) {
+    SCOPED_TRACE(variant);
+    ++seed;
+    RandomModel model(seed, variant + (seed % 2 == 0 ? " width=18" : ""));
+    add_texts(model, 40);
+    compare(model, {.beam = 3, .n_best = 2, .max_steps = 10});
+  }
+}
+
+TEST_P(Parsing, TheFirstStageCutsAndDraftsAsOnTheCpu) {
+  int drafted = 0;
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomModel model(seed, "layers=1 boundaries=true drafts=true boundary_width=7");
+    model.info.early_exit = {0};
+    add_texts(model, 36);
+    compare(model, {.beam = 1, .max_steps = 16});
+    for (const auto& raw : on_cpu(model.info, model.weights, {.max_steps = 16})
+                               .raw_readings(requests_for(model.texts))) {
+      drafted += std::get<RawReading>(raw).drafted == Drafted::all ? 1 : 0;
+    }
+  }
+  EXPECT_GT(drafted, 5);
+}
+
+TEST_P(Parsing, TheEncoderAndTheFirstStageServeEveryWarpWithoutARace) {
+  RandomModel model(4, "layers=1 boundaries=true drafts=true boundary_width=8");
+  model.info.early_exit = {0};
+  model.texts.assign(FirstStage::fewest_for_a_gpu + 2, "on red");
+  compare(model, {.beam = 1, .max_steps = 2});
 }
 
 TEST_P(Parsing, TheTensorBackEndGivesTheCpusFrames) {
@@ -229,7 +288,10 @@ TEST_P(Parsing, MoreThreadsThanLanesShareOneParser) {
 
 // $ESPALIER_SAMPLE may name a file of utterances, one a line, to take the place of these few.
 TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
-  std::vector<std::string> texts = requests;
+  std::vector<std::string> texts;
+  while (texts.size() < FirstStage::fewest_for_a_gpu) {
+    texts.insert(texts.end(), requests.begin(), requests.end());
+  }
   if (const char* sample = std::getenv("ESPALIER_SAMPLE")) {
     texts.clear();
     for (LineReader lines(sample, Limits::line_bytes); const auto line = lines.next();) {
@@ -238,15 +300,18 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
   }
   const std::vector<Outcome> expected =
       on_cpu(bundled_info, bundled.tensors).parse(requests_for(texts));
-  const std::vector<Outcome> found =
-      Engine(bundled_info, bundled.tensors, {}, {accelerator}).parse(requests_for(texts));
-  Tally same;
-  for (std::size_t row = 0; row < texts.size(); ++row) {
-    same.add(print_brackets(std::get<Parse>(found[row]).frame) ==
-             print_brackets(std::get<Parse>(expected[row]).frame));
+  for (const auto& [name, precision] : {std::pair{"fp32", Precision::fp32}, {"bf16", Precision::bf16}}) {
+    const std::vector<Outcome> found =
+        Engine(bundled_info, bundled.tensors, {.precision = precision}, {accelerator})
+            .parse(requests_for(texts));
+    Tally same;
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      same.add(print_brackets(std::get<Parse>(found[row]).frame) ==
+               print_brackets(std::get<Parse>(expected[row]).frame));
+    }
+    std::cout << name << ": the same frame on " << same.right << " of " << same.total << " rows\n";
+    EXPECT_GE(same.percent(), 99.5);
   }
-  std::cout << "the same frame on " << same.right << " of " << same.total << " rows\n";
-  EXPECT_GE(same.percent(), 99.5);
 }
 
 TEST_P(Parsing, Int8IsRefused) {
@@ -258,6 +323,9 @@ TEST_P(Parsing, Int8IsRefused) {
 }
 
 TEST_P(Parsing, Bf16GivesTheSameFramesWithSlightlyOtherConfidences) {
+  if (!accelerator->multiplies_bf16()) {
+    GTEST_SKIP() << "this card computes in 32 bits all the same";
+  }
   const std::vector<Outcome> expected =
       on_cpu(bundled_info, bundled.tensors).parse(requests_for(requests));
   const std::vector<Outcome> found =
@@ -301,8 +369,8 @@ TEST_P(Parsing, ANearlyFullDeviceLosesNoLine) {
     texts.push_back(requests[texts.size() % 4]);
   }
   const std::vector<Outcome> expected =
-      on_cpu(bundled_info, bundled.tensors).parse(requests_for(texts));
-  const Engine there(bundled_info, bundled.tensors, {}, {accelerator});
+      on_cpu(bundled_info, bundled.tensors, {.early_exit = false}).parse(requests_for(texts));
+  const Engine there(bundled_info, bundled.tensors, {.early_exit = false}, {accelerator});
   mock_meters().capacity = mock_meters().in_use + 10'000'000;
   std::vector<torch::Tensor> held = occupy(accelerator->device(), spare);
   const std::vector<Outcome> found = there.parse(requests_for(texts));

@@ -13,12 +13,12 @@ namespace espalier::test {
 void run_on_host(const AnyKernel& kernel) {
   std::deque<BlockMemory> blocks;
   std::vector<std::jthread> threads;
-  for (int index = 0; index < blocks_of(kernel); ++index) {
+  for (int index = 0; index < kernel.blocks(); ++index) {
     BlockMemory& memory = blocks.emplace_back(index);
     for (int thread = 0; thread < cuda::block_size; ++thread) {
       threads.emplace_back([&kernel, &memory, thread] {
         HostBlock block(memory, thread, [](bool /*progressed*/) { std::this_thread::yield(); });
-        std::visit([&](const auto& any) { any.run(block); }, kernel);
+        kernel.visit([&](const auto& any) { any.run(block); });
       });
     }
   }

@@ -45,17 +45,15 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
       EXPECT_NEAR(found[step] / expected[step], 1, 1e-3) << "step " << step;
     }
 
-    const auto confidence = [&](const std::string& name) {
-      return Parser(folder / name, {.device = Device::cpu, .precision = Precision::fp32})
-          .parse(rows[0].input)
-          .confidence;
+    // Before calibration, which the CPU fits in int8.
+    const auto probability = [&](const std::string& name, const cuda::Accelerator* where) {
+      const TensorFile file = TensorFile::load(folder / name);
+      const Engine engine(ModelInfo::read(file), file.tensors, {.precision = Precision::fp32}, {where});
+      return std::get<RawReading>(engine.raw_readings(requests_for({&rows[0].input, 1}))[0])
+          .reading.confidence;
     };
-    EXPECT_NEAR(confidence("there") / confidence("cpu"), 1, 0.02);
-
-    const TensorFile file = TensorFile::load(folder / "cpu");
-    const Engine there(ModelInfo::read(file), file.tensors, {}, {accelerator});
-    const auto parse = std::get<Parse>(there.parse(requests_for({&rows[0].input, 1}))[0]);
-    EXPECT_NEAR(parse.confidence / confidence("cpu"), 1, 1e-3);
+    EXPECT_NEAR(probability("there", nullptr) / probability("cpu", nullptr), 1, 0.02);
+    EXPECT_NEAR(probability("cpu", accelerator) / probability("cpu", nullptr), 1, 1e-3);
   }
 }
 

@@ -74,6 +74,7 @@ TEST(Dressing, IsSetAsideOnlyAtTheEndsAndNeverWhereARuleMatches) {
   EXPECT_EQ(rest_of("hey ring um bob please", {5, -5, 5, 1, 5}), "ring um bob");
   EXPECT_EQ(rest_of("ring ann please", {-5, 5, 5}), "ring ann");
   EXPECT_EQ(rest_of("hey there", {5, 5}), "hey there");
+  EXPECT_EQ(rest_of("喂，去酒吧？", {5, 5, -5, -5, 5, 5}), "去酒吧");
 }
 
 class JoinedWalks : public testing::Test {

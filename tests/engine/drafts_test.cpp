@@ -19,6 +19,12 @@ class DraftTags : public testing::Test {
     return {IntentId{0}, std::move(fillings)};
   }
 
+  std::optional<std::vector<Filling>> spans_marked_by(const std::vector<int>& tags) const {
+    std::vector<DraftChoice> chosen(tags.size());
+    std::ranges::transform(tags, chosen.begin(), [](int tag) { return DraftChoice{tag}; });
+    return spans_of(choices, chosen);
+  }
+
   Ontology ontology = Ontology::parse(
       R"(values colour { "dark red" } domain d { intent paint { colour: colour  thing: span } })");
   Grammar grammar{Inventory(ontology, {}), ontology};
@@ -30,14 +36,14 @@ class DraftTags : public testing::Test {
 TEST_F(DraftTags, AreBeginAndInsideForEachField) {
   const std::vector<Filling> fillings = {{false, {1, 1}, thing}, {false, {2, 3}, colour}};
   const std::vector<int> tags = {0, 3, 1, 2};
-  EXPECT_EQ(choices.tags_of(painting(fillings)), tags);
-  EXPECT_EQ(choices.spans_of(tags), fillings);
+  EXPECT_EQ(tags_of(choices, painting(fillings)), tags);
+  EXPECT_EQ(spans_marked_by(tags), fillings);
 }
 
 TEST_F(DraftTags, CannotOverlapNorBreakARuleNorBeginInside) {
-  EXPECT_FALSE(choices.tags_of(painting({{false, {1, 2}, thing}, {false, {2, 3}, colour}})));
-  EXPECT_FALSE(choices.tags_of(painting({{false, {1, 1}, colour}})));
-  EXPECT_FALSE(choices.spans_of(std::vector{0, 3, 2, 0}));
+  EXPECT_FALSE(tags_of(choices, painting({{false, {1, 2}, thing}, {false, {2, 3}, colour}})));
+  EXPECT_FALSE(tags_of(choices, painting({{false, {1, 1}, colour}})));
+  EXPECT_FALSE(spans_marked_by(std::vector{0, 3, 2, 0}));
 }
 
 std::vector<RawReading> raw_readings_of(const Engine& engine, std::span<const std::string> texts) {
@@ -60,7 +66,7 @@ TEST(Drafts, WithRandomWeightsAreValidAndWithinTheLimitsAndTheSameInAnyBatch) {
       EXPECT_THAT(validator.check(raw.reading.frame, *text), testing::IsEmpty()) << *text;
       EXPECT_LE(raw.reading.frame.intent_count(), 2);
       EXPECT_EQ(raw_readings_of(engine, {&*text++, 1}).front().reading, raw.reading);
-      drafted += raw.drafted ? 1 : 0;
+      drafted += raw.drafted == Drafted::all ? 1 : 0;
     }
   }
   EXPECT_GT(drafted, 5);
@@ -69,7 +75,7 @@ TEST(Drafts, WithRandomWeightsAreValidAndWithinTheLimitsAndTheSameInAnyBatch) {
 bool is_drafted(const std::string& text, const ParserOptions& options = {}) {
   return raw_readings_of(Engine::load(Parser::bundled_model(), options), {&text, 1})
       .front()
-      .drafted;
+      .drafted == Drafted::all;
 }
 
 TEST(Drafts, AnswerPlainRequestsAsTheSearchDoes) {

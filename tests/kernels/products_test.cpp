@@ -104,6 +104,19 @@ TEST_P(Products, InInt8HaveTwiceTheLevelsWithVnniOrNeon) {
   EXPECT_NEAR(out.values[0], has_vnni || GetParam().starts_with("neon") ? 1 : 0, 1e-5);
 }
 
+/// Sums in 16 bits would wrap around without a sign.
+TEST_P(Products, InInt8HoldTheLargestSums) {
+  for (const float sign : {1.0F, -1.0F}) {
+    const Numbers x(1, 512);
+    const Numbers weight(1, 512);
+    std::ranges::fill(x.matrix[0].subspan(1), 1);
+    std::ranges::fill(weight.matrix[0], sign);
+    const Numbers out(1, 1);
+    cpu::PackedLinear(weight.matrix, {}, int8).apply(x.matrix, out.matrix);
+    EXPECT_NEAR(out.values[0], sign * 511, 25);
+  }
+}
+
 /// A lone query's heads are multiplied side by side, and many queries' a head at a time.
 TEST_P(Products, InAttentionGiveAQueryTheSameBitsAloneAndAmongOthers) {
   constexpr int count = 7;

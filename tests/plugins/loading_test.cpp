@@ -65,7 +65,7 @@ TEST_F(Plugins, EachFailureToLoadHasItsOwnMessage) {
   EXPECT_THAT(loading(library_folder() / "libespalier.so"), refuses<PluginError>("no entry point"));
   break_mock("abi");
   EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>(mock_encoder(), "it has plugin ABI 43",
-                                                            "built with plugin ABI 2"));
+                                                            "built with plugin ABI 3"));
   break_mock("size");
   EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>("its descriptor has"));
   break_mock("entry");

@@ -92,15 +92,26 @@ TEST_F(Training, DraftsAreLearntWithTheRestAndDroppedWhereFewRowsFineTune) {
   const std::vector<Request> requests = {{"shut the gate then blast some folk"}};
   const auto raw =
       std::get<RawReading>(Engine::load(folder / "model").raw_readings(requests).at(0));
-  EXPECT_TRUE(raw.drafted);
+  EXPECT_EQ(raw.drafted, Drafted::all);
   EXPECT_EQ(
       print_brackets(raw.reading.frame),
       "{ home [ shut ( thing = gate ) ] } { music [ play ( genre = folk ) ( volume = loud ) ] }");
 
   train(rows, dev, {.out = folder / "tuned", .init = folder / "model", .epochs = 1}, listener);
   EXPECT_THAT(listener.news, HasSubstr("loses its early exit"));
-  EXPECT_FALSE(
-      std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted);
+  EXPECT_EQ(std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted,
+            Drafted::none);
+}
+
+TEST_F(Training, AModelThatWasFineTunedAtNoRateStillLearnsWhenItIsFineTunedAgain) {
+  const auto gate_after = [&](const char* from, const char* to, std::vector<std::string> settings) {
+    train(rows, {}, {.out = folder / to, .init = folder / from, .settings = std::move(settings), .epochs = 1},
+          listener);
+    return std::string(TensorFile::load(folder / to).tensors.at("decoder.gate.weight").bytes.view());
+  };
+  train(rows, {}, tiny_training(folder / "first", 1), listener);
+  const std::string frozen = gate_after("first", "second", {"init_rate=0"});
+  EXPECT_NE(gate_after("second", "third", {}), frozen);
 }
 
 TEST_F(Training, ConfidenceFollowsHowOftenTheModelIsRightOnDev) {

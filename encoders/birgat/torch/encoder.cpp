@@ -44,6 +44,21 @@ Memory Birgat::encode(const TokenBatch& batch, const std::any& prepared) const {
                       : encode_tokens(tokens, batch.lengths, ontology);
 }
 
+std::optional<Transformer> Birgat::as_transformer(const std::any& prepared) const {
+  if (config_.dual) {
+    return std::nullopt;
+  }
+  Transformer whole = embedding_->as_transformer();
+  whole.reader = reader_;
+  whole.distances = relations_->between_tokens(1).relation_vectors;
+  const auto& memories = std::any_cast<const Prepared&>(prepared).item_memories;
+  for (std::size_t index = 0; index < layers_.size(); ++index) {
+    whole.stack.push_back(layers_[index]->as_transformer_layer(
+        config_.crosses ? memories[index] : layers::AttentionMemory()));
+  }
+  return whole;
+}
+
 std::vector<RowKeys> Birgat::row_keys(const OntologyGraph& ontology) const {
   std::vector<RowKeys> all = items_->row_keys(ontology);
   std::ranges::move(embedding_->row_keys(ontology), std::back_inserter(all));

@@ -25,6 +25,7 @@ class Birgat final : public MemoryEncoder {
   /// It holds a Prepared.
   std::any prepare(const OntologyGraph& ontology) const override;
   Memory encode(const TokenBatch& batch, const std::any& prepared) const override;
+  std::optional<Transformer> as_transformer(const std::any& prepared) const override;
   std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const override;
 
  private:

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "birgat/config.h"
-#include "espalier/layers.h"
+#include "espalier/transformer.h"
 
 namespace espalier::birgat {
 
@@ -24,6 +24,10 @@ class LayerImpl : public torch::nn::Module {
   torch::Tensor cross_attend(const torch::Tensor& x, const layers::AttentionMemory& other) const;
 
   torch::Tensor feed_forward(const torch::Tensor& x) const;
+
+  Transformer::Layer as_transformer_layer(const layers::AttentionMemory& items) const {
+    return {self_, self_norm_, cross, items, cross_norm_, expand_, contract_, feed_norm_};
+  }
 
   /// Null unless tokens attend to items.
   layers::Attention cross = nullptr;

@@ -6,13 +6,21 @@ namespace {
 /// [I, d]: the mean word of each description, or zero. Few items have one, so only those are read.
 torch::Tensor pool_descriptions(const TokenBatch& all, const TokenEmbedding& embedding,
                                 const torch::Tensor& like) {
-  const auto described = all.lengths.nonzero().squeeze(1);
-  TokenBatch some{all.ids.index_select(0, described), all.lengths.index_select(0, described)};
-  std::ranges::copy_if(all.tokens, std::back_inserter(some.tokens),
-                       [](const auto& text) { return !text.empty(); });
-  if (some.tokens.empty()) {
+  std::vector<std::int64_t> places;
+  TokenBatch some;
+  for (std::int64_t item = 0; item < std::ssize(all.tokens); ++item) {
+    if (!all.tokens[item].empty()) {
+      places.push_back(item);
+      some.tokens.push_back(all.tokens[item]);
+    }
+  }
+  if (places.empty()) {
     return torch::zeros_like(like);
   }
+  const auto described = layers::send(places, like.device());
+  some.ids = all.ids.index_select(0, described);
+  some.host_ids = all.host_ids.index_select(0, layers::send(places, all.host_ids.device()));
+  some.lengths = all.lengths.index_select(0, described);
   if (all.vectors.defined()) {
     some.vectors = all.vectors.index_select(0, described);
   }
@@ -46,7 +54,7 @@ torch::Tensor OntologyEncodingImpl::read_names(const OntologyGraph& ontology,
     kinds.push_back(static_cast<std::int64_t>(item.kind));
   }
   // The first word says what kind of item this is, and carries its description.
-  auto first_words = kinds_->weight.index_select(0, torch::tensor(kinds, kinds_->weight.device()));
+  auto first_words = kinds_->weight.index_select(0, layers::send(kinds, kinds_->weight.device()));
   first_words = first_words + pool_descriptions(ontology.descriptions, embedding, first_words);
   const auto words = torch::cat({first_words.unsqueeze(1), embedding->forward(ontology.names)}, 1);
   const auto lengths = ontology.names.lengths + 1;
@@ -61,7 +69,7 @@ torch::Tensor OntologyEncodingImpl::forward(const OntologyGraph& ontology,
   const auto read = read_names(ontology, embedding);
   if (own_ && is_training() && dropout_ > 0) {
     const auto kept = torch::rand({read.size(0), 1}) >= dropout_;
-    return norm_(read + (own_->weight * kept.to(read.device())));
+    return norm_(read + (own_->weight * layers::send(kept, read.device())));
   }
   return norm_(own_ ? read + own_->weight : read);
 }

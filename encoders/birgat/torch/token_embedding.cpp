@@ -5,6 +5,30 @@
 #include "birgat/match_features.h"
 
 namespace espalier::birgat {
+namespace {
+
+/// The rows of the matches follow those of `features`.
+Bags bags_of(const TokenFeatures& features, const native::TokenBatch& batch) {
+  Bags bags;
+  for (std::size_t text = 0; const auto [first, count] : batch.texts) {
+    const std::vector<MatchFeature> marks =
+        batch.matches.empty() ? std::vector<MatchFeature>() : match_features(batch.matches[text++]);
+    auto mark = marks.begin();
+    for (int at = first; at < first + count; ++at) {
+      const auto start = static_cast<int>(bags.rows.size());
+      const int previous = at == first ? TokenFeatures::no_word : batch.ids[at - 1];
+      const auto own = features(batch.tokens[at], batch.ids[at], previous);
+      bags.rows.insert(bags.rows.end(), own.begin(), own.end());
+      for (; mark != marks.end() && mark->token == at - first; ++mark) {
+        bags.rows.push_back(features.rows() + mark->row);
+      }
+      bags.runs.push_back({start, static_cast<int>(bags.rows.size()) - start});
+    }
+  }
+  return bags;
+}
+
+}  // namespace
 
 TokenEmbeddingImpl::TokenEmbeddingImpl(const EncoderSetup& setup, std::int64_t width)
     : features_(setup.options, static_cast<int>(setup.vocabulary_size)) {
@@ -25,6 +49,13 @@ TokenEmbeddingImpl::TokenEmbeddingImpl(const EncoderSetup& setup, std::int64_t w
     pretrained_ = register_module("pretrained", layers::Linear(setup.pretrained_width, width));
   }
   norm_ = register_module("norm", layers::Norm(width));
+}
+
+Transformer TokenEmbeddingImpl::as_transformer() const {
+  return {.rows_of = std::bind_front(bags_of, features_),
+          .table = matches_ ? torch::cat({table_->weight, matches_->weight}) : table_->weight,
+          .pretrained = pretrained_,
+          .norm = norm_};
 }
 
 std::vector<RowKeys> TokenEmbeddingImpl::row_keys(const OntologyGraph& ontology) const {
@@ -58,12 +89,12 @@ torch::Tensor TokenEmbeddingImpl::with_matches(const TokenBatch& batch,
   if (rows.empty()) {
     return sums;
   }
-  return sums.index_add(0, torch::tensor(tokens, sums.device()),
-                        matches_->weight.index_select(0, torch::tensor(rows, sums.device())));
+  return sums.index_add(0, layers::send(tokens, sums.device()),
+                        matches_->weight.index_select(0, layers::send(rows, sums.device())));
 }
 
 torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
-  const auto host_ids = batch.ids.cpu();
+  const auto host_ids = batch.host_ids.cpu();
   const auto ids = host_ids.accessor<std::int64_t, 2>();
   const auto features =
       torch::zeros({ids.size(0), ids.size(1), TokenFeatures::count}, torch::kLong);
@@ -77,7 +108,7 @@ torch::Tensor TokenEmbeddingImpl::forward(const TokenBatch& batch) const {
     }
   }
   const auto sum = torch::nn::functional::embedding_bag(
-      features.flatten(0, 1).to(batch.ids.device()), table_->weight,
+      layers::send(features.flatten(0, 1), batch.ids.device()), table_->weight,
       torch::nn::functional::EmbeddingBagFuncOptions().mode(torch::kSum));
   return norm_->forward(
       with_matches(batch, sum).unflatten(0, batch.ids.sizes()),

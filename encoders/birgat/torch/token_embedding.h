@@ -16,6 +16,9 @@ class TokenEmbeddingImpl : public torch::nn::Module {
   /// [B, n, d]
   torch::Tensor forward(const TokenBatch& batch) const;
 
+  /// With no reader or layers yet.
+  Transformer as_transformer() const;
+
   std::vector<RowKeys> row_keys(const OntologyGraph& ontology) const;
 
  private:

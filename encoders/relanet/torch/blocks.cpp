@@ -16,7 +16,7 @@ HlgtImpl::HlgtImpl(std::int64_t width, std::int64_t depth) : layers_(depth) {
 
 torch::Tensor HlgtImpl::forward(const torch::Tensor& labels, const Subgraphs& graph) const {
   const auto places = [&](const std::vector<std::int64_t>& numbers) {
-    return torch::tensor(numbers, torch::dtype(torch::kLong).device(labels.device()));
+    return layers::send(numbers, labels.device());
   };
   const auto sources = places(graph.sources);
   const auto offsets = places(graph.offsets);

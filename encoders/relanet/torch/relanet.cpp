@@ -181,7 +181,7 @@ class Relanet final : public LabelEncoder {
     const auto rows = (torch::tensor(graph.owners) * nodes_.size()) + torch::tensor(graph.nodes);
     const auto updates = dm_hlgt_->forward(prepared.labels, graph);
     return shared.flatten(0, 1)
-        .index_add(0, rows.to(chosen.device()), updates)
+        .index_add(0, layers::send(rows, chosen.device()), updates)
         .view(shared.sizes());
   }
 
