@@ -77,7 +77,8 @@ double microseconds(const Engine& engine, std::span<const std::string> texts) {
     }
     rest = rest.subspan(rows.size());
     std::string printed;
-    for (auto row = rows.begin(); const Outcome& outcome : parse_rows(engine, rows, Workers::caller)) {
+    for (auto row = rows.begin();
+         const Outcome& outcome : parse_rows(engine, rows, Workers::caller)) {
       printed += result_record(*row++, outcome);
     }
   }

@@ -116,7 +116,8 @@ struct Shortlist {
   ESPALIER_HOST_DEVICE void settle(const NBestList& finished, const Automaton& choice, float margin,
                                    const StateAt& state_at, const GoOn& go_on) {
     // Each of the n-best list's places is contested as the first is.
-    const float kept = count < finished.size ? impossible : places[finished.size - 1].score - margin;
+    const float kept =
+        count < finished.size ? impossible : places[finished.size - 1].score - margin;
     for (int at = 0; at < count && places[at].score > finished.floor(); ++at) {
       const Candidate& candidate = places[at];
       const State& before = state_at(candidate.link.parent);

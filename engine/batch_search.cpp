@@ -83,8 +83,9 @@ std::vector<Found> search_batch(PreparedRequests batch, const FirstStage* first_
     wholes.push_back(store.whole(request->settings->scope(), request->utterance, request->overlay,
                                  own++->spans));
   }
-  SegmentedBatch segmented = first_stage != nullptr ? first_stage->run(wholes, options, store, searcher.first_stage())
-                                                    : SegmentedBatch::uncut(wholes);
+  SegmentedBatch segmented = first_stage != nullptr
+                                 ? first_stage->run(wholes, options, store, searcher.first_stage())
+                                 : SegmentedBatch::uncut(wholes);
   search_segments(segmented, searcher, options);
   for (std::size_t row = 0, first = 0; const auto& [undressed, shift, lattice] : segmented.cuts) {
     const std::span own = std::span(segmented.results).subspan(first, lattice.segments.size());

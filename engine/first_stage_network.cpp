@@ -9,8 +9,9 @@ class CpuFirstStage final : public FirstStageNetwork {
                 const StoredTensors& stored)
       : tagger_(layout, weights, stored) {
     if (info.has_drafts()) {
-      drafter_ = std::make_unique<Drafter>(Inventory(info.ontology, info.values),
-                                           weights / std::string(Drafter::prefix), 2 * layout.width);
+      drafter_ =
+          std::make_unique<Drafter>(Inventory(info.ontology, info.values),
+                                    weights / std::string(Drafter::prefix), 2 * layout.width);
     }
     weights.check_all_read();
   }

@@ -166,7 +166,8 @@ Memory Model::encode_sample(const Preparation& preparation) const {
 }
 
 std::optional<Transformer> Model::as_transformer(const Preparation& preparation) const {
-  return guarded(plugin_name_, [&] { return memory_encoder_->as_transformer(preparation.encoder); });
+  return guarded(plugin_name_,
+                 [&] { return memory_encoder_->as_transformer(preparation.encoder); });
 }
 
 void Model::backward(const torch::Tensor& loss) const {

@@ -99,9 +99,13 @@ torch::Tensor BoundaryLearner::summed_loss(std::span<const BoundaryExample> exam
     lengths.push_back(utterance.size());
   }
   const torch::Tensor states =
-      network_.forward(layers::send(rows, device_), layers::send(matched, device_), layers::send(lengths, device_))
+      network_
+          .forward(layers::send(rows, device_), layers::send(matched, device_),
+                   layers::send(lengths, device_))
           .flatten(0, 1);
-  const auto flat = [&](const torch::Tensor& each) { return layers::send(each.flatten(), device_); };
+  const auto flat = [&](const torch::Tensor& each) {
+    return layers::send(each.flatten(), device_);
+  };
   const torch::Tensor loss =
       torch::cross_entropy_loss(network_.output(states), flat(tags), {}, at::Reduction::Sum) +
       torch::binary_cross_entropy_with_logits(network_.dressing(states).flatten(), flat(dressing),

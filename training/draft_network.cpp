@@ -116,7 +116,8 @@ torch::Tensor DraftNetworkImpl::summed_loss(const torch::Tensor& states,
   };
   const torch::Tensor tokens =
       torch::dropout(states.index_select(0, on_device(gold.tokens)), 0.1, /*train=*/true);
-  const torch::Tensor pooled = torch::segment_reduce(tokens, "max", on_device(gold.lengths), {}, {}, 0, /*unsafe=*/true);
+  const torch::Tensor pooled =
+      torch::segment_reduce(tokens, "max", on_device(gold.lengths), {}, {}, 0, /*unsafe=*/true);
   const torch::Tensor contexts = request_(pooled).index_select(0, on_device(gold.requests)) +
                                  places_(on_device(gold.places)) +
                                  previous_(on_device(gold.previous));

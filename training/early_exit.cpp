@@ -6,7 +6,7 @@ namespace espalier {
 namespace {
 
 /// The share of the rows by which each kind of mistake may grow.
-constexpr double tolerance = 0.0008;
+constexpr double tolerance = 0.001;
 
 /// The wrong frames, and the wrong actions at a confidence of 0.5 and of 0.9.
 using MistakeCounts = std::array<double, 3>;
@@ -42,10 +42,15 @@ std::optional<ChosenExit> choose_early_exit(
     const std::vector<JudgedRow> rows = judge_at(threshold);
     std::vector<JudgedRow> drafted;
     std::ranges::copy_if(rows, std::back_inserter(drafted), &JudgedRow::is_drafted);
-    const Calibrations of_drafts = fit_calibrations(drafted);
-    if (!drafted.empty() &&
-        std::ranges::equal(count_mistakes(rows, of_searches, of_drafts), without, is_no_worse)) {
-      return ChosenExit{{threshold, of_drafts}, drafted.size()};
+    const Calibrations fitted = fit_calibrations(drafted);
+    // Drafts may be made a little less sure than they deserve, in log-odds.
+    for (const double caution : {0.0, 0.1, 0.2, 0.3, 0.4, 0.5}) {
+      Calibrations of_drafts = fitted;
+      of_drafts.frames.shift -= caution;
+      if (!drafted.empty() &&
+          std::ranges::equal(count_mistakes(rows, of_searches, of_drafts), without, is_no_worse)) {
+        return ChosenExit{{threshold, of_drafts}, drafted.size()};
+      }
     }
   }
   return std::nullopt;

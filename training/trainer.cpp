@@ -318,7 +318,8 @@ std::optional<Checkpoint> find_checkpoint(TrainingOptions& options, TrainingObse
   if (options.began_in_format < 5) {
     options.uses_recipe = checkpoint.used_recipe;
     // It keeps the boundary tagger that it has. The steps that are left may be too few for another.
-    const auto table = checkpoint.weights.find(std::string(BoundaryLayout::prefix) + "embedding.weight");
+    const auto table =
+        checkpoint.weights.find(std::string(BoundaryLayout::prefix) + "embedding.weight");
     options.settings.push_back(table == checkpoint.weights.end()
                                    ? "boundaries=false"
                                    : fmt::format("boundary_width={}", table->second.shape.at(1)));

@@ -20,7 +20,8 @@ class DeviceArray {
       : bytes_(torch::empty({size, sizeof(T)}, torch::dtype(torch::kByte).device(device))) {}
 
   DeviceArray(std::span<const T> values, torch::Device device)
-      : bytes_(device.is_cpu() ? bytes_of(values).clone() : layers::send(bytes_of(values), device)) {}
+      : bytes_(device.is_cpu() ? bytes_of(values).clone()
+                               : layers::send(bytes_of(values), device)) {}
 
   /// An address on the device.
   T* data() const { return static_cast<T*>(bytes_.data_ptr()); }

@@ -13,7 +13,8 @@ DecoderView view_of(const NetworkImpl& network, const std::optional<FixedVectors
   };
   std::vector<DeviceMemory::LinearPart> choices = {{network.gate->weight, network.gate->bias}};
   if (shared) {
-    const auto keys = shared->keys[0].slice(0, network.space.first_intent, network.space.first_slot);
+    const auto keys =
+        shared->keys[0].slice(0, network.space.first_intent, network.space.first_slot);
     choices.push_back({keys, keys.new_zeros({keys.size(0)})});
   }
   return {.width = static_cast<int>(network.gate->weight.size(1)),
@@ -65,8 +66,9 @@ EncodedView DeviceSearch::project(const EncodedRows& rows, DeviceMemory& memory)
           .tokens = tokens,
           .projected = product(of_tokens_, tokens, rows.tokens.size(0)),
           .attended_items = items,
-          .items = shared_ ? Rows()
-                           : product(of_items_, memory.rows(rows.items), rows.items.size(0) * items),
+          .items = shared_
+                       ? Rows()
+                       : product(of_items_, memory.rows(rows.items), rows.items.size(0) * items),
           .own_fixed = fixed.keys.size(0) == 1 ? 0 : weights_.actions.first_copy,
           .fixed_inputs = memory.rows(fixed.inputs),
           .fixed_contexts = memory.rows(fixed.contexts),

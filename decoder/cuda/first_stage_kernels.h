@@ -163,7 +163,8 @@ struct DraftKernel {
     if (draft.is_open) {
       const int place = draft.count - 1;
       draft.intents[place].first_tag = (place * token_count) + requests[request].first;
-      draft.intents[place].first_implied = ((request * most_drafted_intents) + place) * most_implied;
+      draft.intents[place].first_implied =
+          ((request * most_drafted_intents) + place) * most_implied;
     }
   }
 

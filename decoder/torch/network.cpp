@@ -36,7 +36,8 @@ torch::Tensor normed(const torch::nn::LayerNorm& norm, const torch::Tensor& x) {
 }
 
 torch::Tensor copy_as_longs(const void* numbers, torch::IntArrayRef shape, torch::Device device) {
-  return layers::send(torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(torch::kLong), device);
+  return layers::send(
+      torch::from_blob(const_cast<void*>(numbers), shape, torch::kInt).to(torch::kLong), device);
 }
 
 /// Any match starts with a bonus, so that a few rows are enough. The longest entry or pattern gets

@@ -179,7 +179,8 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
   Junction& last = junctions.rbegin()->second;
   keep_best(last.readings, options.n_best);
   const Drafted first = results.front().drafted;
-  const bool alike = std::ranges::count(results, first, &SearchResult::drafted) == std::ssize(results);
+  const bool alike =
+      std::ranges::count(results, first, &SearchResult::drafted) == std::ssize(results);
   SearchResult joined{.empty_probability = last.nothing / last.cuts,
                       .drafted = alike ? first : Drafted::some};
   for (PartialFrame& reading : last.readings) {

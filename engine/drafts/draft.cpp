@@ -100,8 +100,8 @@ std::optional<std::vector<Filling>> spans_of(const DraftChoices& choices,
   return spans;
 }
 
-std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t request, const Masks& masks,
-                                double least, int max_steps) {
+std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t request,
+                                       const Masks& masks, double least, int max_steps) {
   const DraftedIntents& chosen = scores.requests[request];
   if (chosen.count == 0) {
     return std::nullopt;

@@ -42,7 +42,7 @@ std::optional<std::vector<Filling>> spans_of(const DraftChoices& choices,
 
 /// That of `request`, if it has an intent, is legal within `max_steps`, and has at least the
 /// probability `least`.
-std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t request, const Masks& masks,
-                                double least, int max_steps);
+std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t request,
+                                       const Masks& masks, double least, int max_steps);
 
 }  // namespace espalier

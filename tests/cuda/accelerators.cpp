@@ -10,9 +10,7 @@ class HostAccelerator final : public cuda::Accelerator {
  public:
   HostAccelerator() : Accelerator(c10::kCPU) {}
 
-  void launch(const cuda::ParsingKernel& kernel) const override {
-    run_on_host(kernel);
-  }
+  void launch(const cuda::ParsingKernel& kernel) const override { run_on_host(kernel); }
 };
 
 }  // namespace

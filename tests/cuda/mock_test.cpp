@@ -71,7 +71,8 @@ TEST_F(MockDevice, LaunchesAndWaitsDoNotGrowWithStepsOrTokens) {
 
 TEST_F(MockDevice, ALongWalkIsSearchedAgainWithoutItsBatch) {
   const TensorFile file = TensorFile::load(Parser::bundled_model());
-  const Engine engine(ModelInfo::read(file), file.tensors, {.beam = 1, .early_exit = false}, {&mock_accelerator()});
+  const Engine engine(ModelInfo::read(file), file.tensors, {.beam = 1, .early_exit = false},
+                      {&mock_accelerator()});
   std::vector<std::string> texts(3, "play some jazz");
   texts[1] =
       "remind me to call Sam at noon and every Friday to buy milk from the shop near my office";

@@ -300,7 +300,8 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
   }
   const std::vector<Outcome> expected =
       on_cpu(bundled_info, bundled.tensors).parse(requests_for(texts));
-  for (const auto& [name, precision] : {std::pair{"fp32", Precision::fp32}, {"bf16", Precision::bf16}}) {
+  for (const auto& [name, precision] :
+       {std::pair{"fp32", Precision::fp32}, {"bf16", Precision::bf16}}) {
     const std::vector<Outcome> found =
         Engine(bundled_info, bundled.tensors, {.precision = precision}, {accelerator})
             .parse(requests_for(texts));

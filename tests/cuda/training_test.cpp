@@ -48,7 +48,8 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
     // Before calibration, which the CPU fits in int8.
     const auto probability = [&](const std::string& name, const cuda::Accelerator* where) {
       const TensorFile file = TensorFile::load(folder / name);
-      const Engine engine(ModelInfo::read(file), file.tensors, {.precision = Precision::fp32}, {where});
+      const Engine engine(ModelInfo::read(file), file.tensors, {.precision = Precision::fp32},
+                          {where});
       return std::get<RawReading>(engine.raw_readings(requests_for({&rows[0].input, 1}))[0])
           .reading.confidence;
     };

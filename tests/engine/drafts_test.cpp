@@ -74,8 +74,8 @@ TEST(Drafts, WithRandomWeightsAreValidAndWithinTheLimitsAndTheSameInAnyBatch) {
 
 bool is_drafted(const std::string& text, const ParserOptions& options = {}) {
   return raw_readings_of(Engine::load(Parser::bundled_model(), options), {&text, 1})
-      .front()
-      .drafted == Drafted::all;
+             .front()
+             .drafted == Drafted::all;
 }
 
 TEST(Drafts, AnswerPlainRequestsAsTheSearchDoes) {

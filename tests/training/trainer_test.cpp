@@ -99,15 +99,18 @@ TEST_F(Training, DraftsAreLearntWithTheRestAndDroppedWhereFewRowsFineTune) {
 
   train(rows, dev, {.out = folder / "tuned", .init = folder / "model", .epochs = 1}, listener);
   EXPECT_THAT(listener.news, HasSubstr("loses its early exit"));
-  EXPECT_EQ(std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted,
-            Drafted::none);
+  EXPECT_EQ(
+      std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted,
+      Drafted::none);
 }
 
 TEST_F(Training, AModelThatWasFineTunedAtNoRateStillLearnsWhenItIsFineTunedAgain) {
   const auto gate_after = [&](const char* from, const char* to, std::vector<std::string> settings) {
-    train(rows, {}, {.out = folder / to, .init = folder / from, .settings = std::move(settings), .epochs = 1},
+    train(rows, {},
+          {.out = folder / to, .settings = std::move(settings), .init = folder / from, .epochs = 1},
           listener);
-    return std::string(TensorFile::load(folder / to).tensors.at("decoder.gate.weight").bytes.view());
+    return std::string(
+        TensorFile::load(folder / to).tensors.at("decoder.gate.weight").bytes.view());
   };
   train(rows, {}, tiny_training(folder / "first", 1), listener);
   const std::string frozen = gate_after("first", "second", {"init_rate=0"});
