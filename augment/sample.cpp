@@ -26,7 +26,8 @@ double draw_number(const TypeRule& range, std::mt19937_64& random) {
   }
   const auto count = static_cast<std::uint64_t>(std::min(most - least, 1e9)) + 1;
   const double whole = std::ceil(least) + static_cast<double>(random() % count);
-  return std::min(whole + (chance(0.08, random) ? 0.5 : 0), most);
+  const double drawn = std::min(whole + (chance(0.08, random) ? 0.5 : 0), most);
+  return range.type == ValueType::integer ? std::floor(drawn) : drawn;
 }
 
 std::vector<Record> spread_sample(const std::vector<Record>& records, std::size_t count) {

@@ -211,7 +211,25 @@ std::string TemplateSampler::entry_of(const std::string& list, std::mt19937_64& 
   return form == 0 ? value : synonyms[form - 1];
 }
 
+std::string TemplateSampler::some_digits(std::mt19937_64& random) const {
+  const bool in_words = !speller_->styles().empty() && chance(0.3, random);
+  const char* const gap = pick(std::vector{"", "", " ", "-"}, random);
+  const std::size_t group = 1 + (random() % 4);
+  std::string said;
+  for (std::size_t place = 0, count = 3 + (random() % 9); place < count; ++place) {
+    const auto digit = static_cast<int>(random() % 10);
+    if (place > 0) {
+      said += in_words ? " " : place % group == 0 ? gap : "";
+    }
+    said += in_words ? speller_->spell(digit) : std::to_string(digit);
+  }
+  return said;
+}
+
 std::string TemplateSampler::value_of(const TypeRule& type, std::mt19937_64& random) const {
+  if (type.type == ValueType::digits) {
+    return some_digits(random);
+  }
   const double number = draw_number(type, random);
   if (type.type == ValueType::ordinal) {
     const auto style = std::ranges::find(speller_->styles(), true, &Speller::Style::ordinal);
@@ -222,7 +240,7 @@ std::string TemplateSampler::value_of(const TypeRule& type, std::mt19937_64& ran
   Expansion expansion(phrases_.rules(), random, [&](const Template&, Expansion& own) {
     own.out.add_verbatim(fmt::format("{}", number));
   });
-  const Template* wording = phrases_.find(name_of(type.type));
+  const Template* wording = phrases_.find(name_of(read_as(type.type)));
   expansion.expand(wording != nullptr ? *wording : Template{Template::Kind::slot});
   return expansion.out.text();
 }

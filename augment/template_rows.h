@@ -58,6 +58,7 @@ class TemplateSampler {
   void say_slot(const std::string& name, const SlotSpec* spec, bool nested, Expansion& expansion,
                 std::mt19937_64& random) const;
   std::string entry_of(const std::string& list, std::mt19937_64& random) const;
+  std::string some_digits(std::mt19937_64& random) const;
   std::string value_of(const TypeRule& type, std::mt19937_64& random) const;
 
   Ontology ontology_;

@@ -44,7 +44,7 @@ void SpeechStyle::redraw_numbers(Record& record, std::mt19937_64& random) const 
           span ? reader_.type_of(rules_.of(domain, intent, slot).types, text, numbers, *span)
                : nullptr;
       if (type != nullptr &&
-          (type->type == ValueType::number || type->type == ValueType::percent)) {
+          (read_as(type->type) == ValueType::number || type->type == ValueType::percent)) {
         edits[offsets] = fmt::format("{}", draw_number(*type, random));
       }
     }

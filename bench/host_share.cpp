@@ -1,5 +1,6 @@
 // The host's time for each utterance on standard input when a GPU parses it, beside the CPU's for
 // the whole parse. The kernels run once, on the host, and from then on their results are replayed.
+// So it leaves out what CUDA itself takes to pin, copy, launch and wait.
 
 #include <algorithm>
 #include <ctime>
@@ -94,6 +95,9 @@ int main() try {
   std::vector<std::string> texts;
   for (std::string text; std::getline(std::cin, text);) {
     texts.push_back(text);
+  }
+  if (texts.empty()) {
+    throw Error("give some utterances on standard input");
   }
   const TensorFile file = TensorFile::load(Parser::bundled_model());
   Replayer replayer;

@@ -113,7 +113,7 @@ def write_records(records: Iterable[Record], path: Path) -> Path:
 
 
 def scores_of(gold: Path, *flags: Word) -> Record:
-    scores: Record = json.loads(output_of("eval", gold, *flags, "--json"))
+    scores: Record = json.loads(output_of("eval", gold, *flags, "--exact", "--json"))
     return scores
 
 

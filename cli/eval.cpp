@@ -27,6 +27,7 @@ struct EvalFlags {
   bool json = false;
   bool unconstrained = false;
   bool invariance = false;
+  Measure measure = Measure::resolved;
   std::string nested = "keep";
 };
 
@@ -87,6 +88,9 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
                   "Whether to score the intents that only describe another's value, as TOPv2 has")
       ->check(CLI::IsMember({"keep", "drop"}))
       ->capture_default_str();
+  command.add_flag_callback(
+      "--exact", [&flags] { flags.measure = Measure::exact; },
+      "Count a typed value as right only in the gold's own words, as the papers do");
   command.add_option("--errors", flags.errors, "Write each wrong row here, with the prediction")
       ->type_name("FILE");
   command
@@ -101,8 +105,12 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
 Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path& model,
                            const std::filesystem::path& predictions, const EvalFlags& flags,
                            Invocation& invocation) {
-  const ModelRun run{flags.parser.all_options(invocation), flags.parser.threads,
-                     flags.unconstrained, flags.nested == "drop", flags.invariance};
+  const ModelRun run{flags.parser.all_options(invocation),
+                     flags.parser.threads,
+                     flags.unconstrained,
+                     flags.nested == "drop",
+                     flags.invariance,
+                     flags.measure};
   if (run.drops_nested) {
     for (Record& row : gold) {
       row.frame = without_nested_intents(row.frame);
@@ -130,7 +138,7 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
       prediction.frame = without_nested_intents(*prediction.frame);
     }
   }
-  Evaluation evaluation = evaluate_predictions(gold, read, ontology, problems);
+  Evaluation evaluation = evaluate_predictions(gold, read, ontology, problems, flags.measure);
   invocation.report.add(problems);
   return evaluation;
 }
@@ -162,7 +170,9 @@ class FoldLog final : public FoldObserver {
 
 Evaluation evaluate_folds(const Corpus& corpus, const EvalFlags& flags, Invocation& invocation) {
   keep_freed_memory();
-  ModelRun run{flags.parser.all_options(invocation), flags.parser.threads};
+  ModelRun run{.options = flags.parser.all_options(invocation),
+               .threads = flags.parser.threads,
+               .measure = flags.measure};
   TrainingOptions training = flags.training;
   training.ontology = std::exchange(run.options.ontology, std::nullopt);
   training.plugins = invocation.plugins;

@@ -14,7 +14,9 @@ double rounded(double percent) {
 }
 
 Json entry(const Tally& tally) {
-  return {{"n", tally.total}, {"exact", rounded(tally.percent())}};
+  return {{"n", tally.total},
+          {"right", rounded(tally.percent())},
+          {"exact", rounded(tally.exact().percent())}};
 }
 
 Json entry(const Retrieval& counts) {
@@ -48,7 +50,8 @@ Json entry(const LabelReport& report) {
 }
 
 Json entry(const Comparison& comparison) {
-  return {{"exact", rounded(comparison.other.percent())},
+  return {{"right", rounded(comparison.other.percent())},
+          {"exact", rounded(comparison.other.exact().percent())},
           {"gained", comparison.gained.size()},
           {"lost", comparison.lost.size()},
           {"difference", rounded(comparison.difference())},

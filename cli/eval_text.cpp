@@ -37,7 +37,7 @@ std::string label_tables(const LabelReport& report, const std::string& kind) {
 }
 
 std::string group_table(const std::map<std::string, Tally>& groups, const char* heading) {
-  std::string text = fmt::format("{:>8}{:>14}  {}\n", "rows", "exact frames", heading);
+  std::string text = fmt::format("{:>8}{:>14}  {}\n", "rows", "right frames", heading);
   for (const auto& [name, tally] : groups) {
     text += fmt::format("{:>8}{:>13.2f}%  {}\n", tally.total, tally.percent(), printable(name));
   }
@@ -66,7 +66,7 @@ std::string frame_table(const Accuracy& accuracy) {
   const auto row = [](const std::string& name, const Tally& tally) {
     return fmt::format("{:<8}{:>8}{:>13.2f}%\n", name, tally.total, tally.percent());
   };
-  std::string text = fmt::format("{:<8}{:>8}{:>14}\n", "intents", "rows", "exact frames");
+  std::string text = fmt::format("{:<8}{:>8}{:>14}\n", "intents", "rows", "right frames");
   for (const auto& [intents, tally] : accuracy.by_intents) {
     text += row(intent_count_name(intents), tally);
   }
@@ -76,6 +76,10 @@ std::string frame_table(const Accuracy& accuracy) {
 std::string remarks(const Evaluation& all) {
   std::string text =
       fmt::format("sampling error: ± {:.1f} points, at 95%\n", all.accuracy.all.margin());
+  if (all.accuracy.all.reworded > 0) {
+    text += fmt::format("exact frames, whose typed values are also in the gold's words: {:.2f}%\n",
+                        all.accuracy.all.exact().percent());
+  }
   if (!all.folds.empty()) {
     const auto [worst, best] = std::ranges::minmax(all.folds, {}, &Tally::percent);
     text += fmt::format("{} folds, each with its own seed: from {:.2f}% to {:.2f}%\n",

@@ -86,7 +86,7 @@ std::optional<InputError> error_of(const Outcome& outcome, OutputFormat format) 
 }
 
 std::string print(const InputRow& row, const Outcome& outcome, OutputFormat format, int n_best,
-                  const std::optional<ToolCallWriter>& calls) {
+                  const Ontology* of_calls) {
   const bool is_json = format == OutputFormat::jsonl || format == OutputFormat::tools;
   if (const std::optional<InputError> error = error_of(outcome, format)) {
     return is_json
@@ -95,8 +95,8 @@ std::string print(const InputRow& row, const Outcome& outcome, OutputFormat form
   }
   const auto& parse = std::get<Parse>(outcome);
   if (is_json) {
-    return (calls ? print_json(calls->write(parse.frame, row.request.options.lists))
-                  : result_record(row, outcome, n_best)) +
+    return (of_calls != nullptr ? print_json(write_tool_calls(parse.frame, *of_calls))
+                                : result_record(row, outcome, n_best)) +
            '\n';
   }
   return format == OutputFormat::tree ? draw_tree(row.request.text, parse)
@@ -134,9 +134,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
     spdlog::info("type one utterance a line, and Ctrl-D to end");
   }
 
-  const auto calls = format == OutputFormat::tools
-                         ? std::make_optional<ToolCallWriter>(engine.ontology())
-                         : std::nullopt;
+  const Ontology* const of_calls = format == OutputFormat::tools ? &engine.ontology() : nullptr;
   std::vector<InputRow> given = rows_for(flags.texts);
   const std::size_t chunk_size = chunk_lines(engine);
   const Stages stages{
@@ -146,7 +144,7 @@ void run_parse(const ParseFlags& flags, Invocation& invocation) {
           },
       .print =
           [&](const InputRow& row, const Outcome& outcome) {
-            return print(row, outcome, format, flags.parser.options.n_best, calls);
+            return print(row, outcome, format, flags.parser.options.n_best, of_calls);
           },
       .write =
           [&](const Chunk& chunk) {

@@ -4,6 +4,7 @@
 
 #include "cli/formats.h"
 #include "io/quoting.h"
+#include "ontology/value_types.h"
 #include "records/record_json.h"
 
 namespace espalier::cli {
@@ -19,11 +20,21 @@ std::string with_confidence(const std::string& label, double confidence) {
 }
 
 std::string describe(const Resolved& resolved) {
+  const auto and_then = [](std::string_view more) {
+    return more.empty() ? "" : fmt::format(" {}", more);
+  };
+  const std::string_view relation = resolved.relation ? name_of(*resolved.relation) : "";
+  if (resolved.type == ValueType::digits) {
+    return resolved.digits;
+  }
   if (resolved.type != ValueType::time) {
     constexpr std::array units = {"", " (ordinal)", "%", " s"};
-    return fmt::format("{}{}", resolved.value, units.at(static_cast<int>(resolved.type)));
+    return fmt::format("{}{}{}{}", resolved.value, units.at(static_cast<int>(resolved.type)),
+                       and_then(resolved.unit), and_then(relation));
   }
-  std::string text = fmt::format("{} to {}", resolved.time.start, resolved.time.end);
+  std::string text =
+      fmt::format("{}{}{} to {}{}", relation, relation.empty() ? "" : " ", resolved.time.start,
+                  resolved.time.end, and_then(resolved.recurrence));
   for (const TimeRange& other : resolved.others) {
     text += fmt::format("  (or {})", other.start);
   }

@@ -38,7 +38,11 @@ std::vector<TokenSpan> mentions_of(ValueType type, const Utterance& text,
     }
     // "100" could be one o'clock, but seldom is.
     const bool is_number = std::ranges::count(numbers.all, span, &values::SpokenNumber::span) > 0;
-    if (type != ValueType::time || !is_number) {
+    // Nor is a short number a phone's.
+    constexpr std::size_t shortest_code = 7;
+    const bool is_short =
+        type == ValueType::digits && whole && whole->digits.size() < shortest_code;
+    if ((type != ValueType::time || !is_number) && !is_short) {
       mentions.push_back(span);
     }
   }
@@ -76,15 +80,17 @@ bool is_builtin_entity(const std::string& name) {
 
 std::optional<ValueType> type_of_builtin_entity(const std::string& name) {
   // In the order of ValueType.
-  static const std::array<RE2, 5> names = {
+  static const std::array<RE2, 7> names = {
       R"(snips/(number|amountOfMoney|temperature)|builtin\.(number|age|dimension|money|temperature))"
-      R"(|sys\.(number|number-integer|cardinal|age|temperature|unit-(currency|length|speed|volume|weight|area|information)))"
-      R"(|AMAZON\.(FOUR_DIGIT_)?NUMBER)",
+      R"(|sys\.(number|cardinal|age|temperature|unit-(currency|length|speed|volume|weight|area|information)))"
+      R"(|AMAZON\.NUMBER)",
       R"(snips/ordinal|(builtin|sys)\.ordinal(V2)?|AMAZON\.Ordinal)",
       R"(snips/percentage|(builtin|sys)\.percentage)",
       R"(snips/duration|sys\.duration|AMAZON\.DURATION)",
       R"(snips/(datetime|date|time|datePeriod|timePeriod)|builtin\.datetime(V2)?)"
-      R"(|sys\.(date|time|date-time|date-period|time-period)|AMAZON\.(DATE|TIME))"};
+      R"(|sys\.(date|time|date-time|date-period|time-period)|AMAZON\.(DATE|TIME))",
+      R"(sys\.number-integer)",
+      R"(sys\.(number-sequence|phone-number)|builtin\.phonenumber|AMAZON\.(FOUR_DIGIT_NUMBER|PhoneNumber))"};
   const auto found =
       std::ranges::find_if(names, [&](const RE2& each) { return RE2::FullMatch(name, each); });
   return found == names.end() ? std::nullopt
@@ -94,9 +100,10 @@ std::optional<ValueType> type_of_builtin_entity(const std::string& name) {
 std::optional<ValueType> type_of_dimension(const std::string& name) {
   using enum ValueType;
   static const std::map<std::string, ValueType> types = {
-      {"number", number},   {"amount-of-money", number}, {"distance", number},
-      {"quantity", number}, {"temperature", number},     {"volume", number},
-      {"ordinal", ordinal}, {"duration", duration},      {"time", time}};
+      {"number", number},       {"amount-of-money", number},   {"distance", number},
+      {"quantity", number},     {"temperature", number},       {"volume", number},
+      {"ordinal", ordinal},     {"duration", duration},        {"time", time},
+      {"phone-number", digits}, {"credit-card-number", digits}};
   const auto found = types.find(name);
   return found == types.end() ? std::nullopt : std::optional(found->second);
 }

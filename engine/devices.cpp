@@ -44,6 +44,9 @@ const Searcher& Devices::choose(std::size_t utterances,
     const Seconds estimate = time_at_home();
     lock.lock();
     placement_.patience -= estimate;
+    if (pace_at_home_ == Seconds::max()) {
+      pace_at_home_ = estimate / utterances;
+    }
     if (offload_ == Offload::untried && placement_.patience <= Seconds::zero()) {
       try_gpu(lock);
     }
@@ -52,7 +55,9 @@ const Searcher& Devices::choose(std::size_t utterances,
     return *home_;
   }
   // A GPU is slow only while it warms up or has a queue, so it is given another try before long.
+  // A slow batch on the CPU is forgotten too, but trying that again may cost far more.
   pace_on_gpu_ *= 0.95;
+  pace_at_home_ *= 0.999;
   return pace_on_gpu_ < pace_at_home_ ? *gpu_ : *home_;
 }
 

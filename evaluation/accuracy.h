@@ -43,11 +43,17 @@ std::vector<Claim> slot_claims(const Record& gold, const Frame& predicted);
 struct Tally {
   std::size_t right = 0;
   std::size_t total = 0;
+  /// Of those that are right, the ones whose typed values are in other words than the gold's.
+  std::size_t reworded = 0;
 
-  void add(bool hit) {
+  void add(bool hit, bool exact = true) {
     right += hit ? 1 : 0;
+    reworded += hit && !exact ? 1 : 0;
     ++total;
   }
+
+  /// The papers' measure.
+  Tally exact() const { return {right - reworded, total}; }
 
   double percent() const {
     return total == 0 ? 0 : 100.0 * static_cast<double>(right) / static_cast<double>(total);
@@ -60,7 +66,7 @@ struct Tally {
 /// Of the gold slots that have `resolved`, those whose value a predicted slot of their name has.
 Tally right_resolutions(const Frame& gold, const Frame& predicted);
 
-/// Exact-frame accuracy, overall and by the number of gold intents.
+/// The frames that are right, overall and by the number of gold intents.
 struct Accuracy {
   /// Frames with more intents are counted with those that have this many.
   static constexpr std::size_t most_intents = 5;
@@ -68,9 +74,9 @@ struct Accuracy {
   Tally all;
   std::map<std::size_t, Tally> by_intents;
 
-  void add(const Frame& gold, bool right) {
-    all.add(right);
-    by_intents[std::min(gold.intent_count(), most_intents)].add(right);
+  void add(const Frame& gold, bool right, bool exact = true) {
+    all.add(right, exact);
+    by_intents[std::min(gold.intent_count(), most_intents)].add(right, exact);
   }
 };
 

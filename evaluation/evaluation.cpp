@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "evaluation/alike_values.h"
 #include "io/unicode.h"
 #include "records/each_slot.h"
 
@@ -83,16 +84,17 @@ void score(std::vector<Item> wanted, std::vector<Item> offered, LabelReport& rep
   }
 }
 
-void add_frames(const Record& gold, const Prediction& prediction, bool right, Evaluation& all) {
-  all.accuracy.add(gold.frame, right);
+void add_frames(const Record& gold, const Prediction& prediction, bool right, bool exact,
+                Evaluation& all) {
+  all.accuracy.add(gold.frame, right, exact);
   std::set<std::string> domains;
   for (const Domain& domain : gold.frame.domains) {
     if (domains.insert(domain.name).second) {
-      all.by_domain[domain.name].add(right);
+      all.by_domain[domain.name].add(right, exact);
     }
   }
   if (!gold.kind.empty()) {
-    all.by_kind[gold.kind].add(right);
+    all.by_kind[gold.kind].add(right, exact);
   }
   const bool offers_nothing =
       prediction.frame && prediction.frame->empty() && !prediction.malformed;
@@ -168,7 +170,9 @@ std::vector<Confusion> LabelReport::most_confused(std::size_t count) const {
 }
 
 Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
-                    const Obstacles* obstacles) {
+                    const Obstacles* obstacles, const Ontology* types) {
+  const Predictions alike =
+      types != nullptr ? with_gold_words(gold, predictions, *types) : predictions;
   Evaluation all;
   all.predictions = predictions;
   if (obstacles != nullptr) {
@@ -177,20 +181,21 @@ Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predicti
   std::vector<Claim> claims;
   for (std::size_t row = 0; row < gold.size(); ++row) {
     const Record& record = gold[row];
-    const Prediction& prediction = predictions[row];
+    const Prediction& prediction = alike[row];
     const bool right =
         prediction.frame && !prediction.malformed && is_right(record, *prediction.frame);
     if (prediction.confidence) {
       claims.push_back({*prediction.confidence, right});
     }
-    add_frames(record, prediction, right, all);
+    add_frames(record, prediction, right,
+               is_right(record, predictions[row].frame.value_or(Frame())), all);
     add_parts(record, prediction.frame.value_or(Frame{}), right, all);
     const std::optional<Violation> fault = obstacles != nullptr ? (*obstacles)[row] : std::nullopt;
     if (fault && all.inexpressible) {
       ++(*all.inexpressible)[fault->code];
     }
     if (!right) {
-      all.mistakes.push_back({record, prediction, fault, row});
+      all.mistakes.push_back({record, predictions[row], fault, row});
     }
   }
   if (!claims.empty()) {

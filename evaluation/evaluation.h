@@ -114,8 +114,9 @@ struct Evaluation {
 /// For each gold row, why no parser could get it right, if none could.
 using Obstacles = std::vector<std::optional<Violation>>;
 
-/// `predictions` has one for each of `gold`. `obstacles` is null if there is no ontology.
+/// `predictions` has one for each of `gold`. `obstacles` is null if there is no ontology. Unless
+/// `types` is null, a typed value is also right if it resolves as the gold does.
 Evaluation evaluate(const std::vector<Record>& gold, const Predictions& predictions,
-                    const Obstacles* obstacles);
+                    const Obstacles* obstacles, const Ontology* types = nullptr);
 
 }  // namespace espalier

@@ -86,8 +86,9 @@ class GoldRows {
     }
   }
 
-  Evaluation score(const Predictions& predictions) const {
-    return evaluate(rows_, predictions, &obstacles_);
+  Evaluation score(const Predictions& predictions, Measure measure) const {
+    return evaluate(rows_, predictions, &obstacles_,
+                    measure == Measure::exact ? nullptr : &validator_.ontology());
   }
 
  private:
@@ -126,7 +127,7 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
     }
     rows.check_spans(row, engine.tokenize(requests[row]), validator);
   });
-  Evaluation evaluation = rows.score(predictions);
+  Evaluation evaluation = rows.score(predictions, run.measure);
   evaluation.invalid = invalid;
   if (run.checks_invariance) {
     evaluation.invariance = check_invariance(
@@ -138,11 +139,11 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
 
 Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
                                 const std::optional<Ontology>& ontology,
-                                std::vector<Problem>& problems) {
+                                std::vector<Problem>& problems, Measure measure) {
   if (ontology) {
     GoldRows rows(std::move(gold), *ontology, {});
     rows.for_each(problems, [&](std::size_t row) { rows.prepare(row); });
-    return rows.score(predictions);
+    return rows.score(predictions, measure);
   }
   Ontology predicted;
   for (const Prediction& prediction : predictions) {
@@ -153,7 +154,7 @@ Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& pre
   }
   place_in_domains(predicted, gold);
   keep_labels_within({}, gold);
-  return evaluate(gold, predictions, nullptr);
+  return evaluate(gold, predictions, nullptr, measure == Measure::exact ? nullptr : &predicted);
 }
 
 }  // namespace espalier

@@ -9,6 +9,12 @@
 // Scoring a model, or a file of its parses, against gold rows.
 namespace espalier {
 
+/// When a typed value is right.
+enum class Measure {
+  resolved,  ///< If it resolves as the gold does.
+  exact,     ///< Only in the gold's own words, as the papers count.
+};
+
 /// How a model is run.
 struct ModelRun {
   ParserOptions options;
@@ -19,6 +25,7 @@ struct ModelRun {
   bool drops_nested = false;
   /// Whether to parse the rows again in dressings that must not matter.
   bool checks_invariance = false;
+  Measure measure = Measure::resolved;
 };
 
 /// Each row is parsed and scored under its own options. A row that cannot be adds to `problems`.
@@ -28,6 +35,7 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
 /// `predictions` has one for each of `gold`.
 Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
                                 const std::optional<Ontology>& ontology,
-                                std::vector<Problem>& problems);
+                                std::vector<Problem>& problems,
+                                Measure measure = Measure::resolved);
 
 }  // namespace espalier

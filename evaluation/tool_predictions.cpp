@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "evaluation/alike_values.h"
 #include "grammar/export/tool_names.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
@@ -16,9 +17,12 @@ namespace {
 
 bool is_argument_for(const Json& value, const Resolved& meant) {
   Resolved given = meant;
-  if (meant.type == ValueType::time && value.is_string()) {
+  if (meant.type == ValueType::time && value.is_string() && is_told_by_its_start(meant)) {
     given.time.start = value;
-  } else if (meant.type != ValueType::time && value.is_number()) {
+  } else if (meant.type == ValueType::digits && value.is_string()) {
+    given.digits = value;
+  } else if (meant.type != ValueType::time && meant.type != ValueType::digits &&
+             value.is_number()) {
     given.value = value;
   } else {
     return false;
@@ -27,14 +31,15 @@ bool is_argument_for(const Json& value, const Resolved& meant) {
 }
 
 /// Whether `given` is no array where `slot` has one value, and no words where it has only types.
-bool fits(const Json& given, const SlotSpec& slot) {
+bool fits(const Json& given, const SlotSpec& slot, const std::string& language) {
   if (given.is_array()) {
     return slot.repeated &&
-           std::ranges::all_of(given, [&](const Json& each) { return fits(each, slot); });
+           std::ranges::all_of(given, [&](const Json& each) { return fits(each, slot, language); });
   }
   const ValueRule& rule = slot.rule;
   return given.is_null() || rule != ValueRule{.types = rule.types} ||
-         type_of_argument(given, rule.types) != nullptr;
+         type_of_argument(given, rule.types) != nullptr ||
+         are_words_for_a_time(given, rule.types, language);
 }
 
 class CallReader {
@@ -48,7 +53,7 @@ class CallReader {
     for (const auto& [argument, given] : call.arguments.items()) {
       const SlotSpec* spec =
           find_slot(context_.ontology, name.domain, name.intent, slot_of(argument, name));
-      if (spec != nullptr && !fits(given, *spec)) {
+      if (spec != nullptr && !fits(given, *spec, context_.ontology.language)) {
         refuse_record("the argument has the wrong shape");
       }
       for (const Json& value : given.is_array() ? given : Json::array({given})) {
@@ -77,19 +82,34 @@ class CallReader {
     return slot != nullptr ? slot->name : plain_slot_of(argument).value_or(argument);
   }
 
-  /// Whether `value` is what a type makes of the words of `gold`.
-  bool resolves_to(const Slot& gold, const SlotSpec* spec, const Json& value) const {
+  /// Whether `value` is what a type makes of the words of `gold`, which is a slot of `intent`.
+  bool resolves_to(const Domain& domain, const Intent& intent, const Slot& gold,
+                   const SlotSpec* spec, const Json& value) const {
     if (gold.resolved) {
       return is_argument_for(value, *gold.resolved);
     }
-    const std::string& language = context_.ontology.language;
-    const std::optional<std::string> own_now = now_of(gold_);
+    const std::optional<std::string> now = now_of(gold_) ? now_of(gold_) : context_.now;
     return spec != nullptr && std::ranges::any_of(spec->rule.types, [&](const TypeRule& rule) {
-             if (type_of_argument(value, {rule}) == nullptr || !has_type(language, rule.type)) {
+             if (type_of_argument(value, {rule}) == nullptr ||
+                 !has_type(context_.ontology.language, rule.type)) {
                return false;
              }
-             const auto meant = resolve(gold.raw.value_or(gold.value), rule.type, language,
-                                        own_now ? own_now : context_.now);
+             // Its other slots may name the day.
+             Ontology own{.domains = {{.name = domain.name}},
+                          .language = context_.ontology.language};
+             IntentSpec& typed = find_or_add(own.domains.front().intents, intent.name);
+             for (const Slot& slot : intent.slots) {
+               const SlotSpec* other =
+                   find_slot(context_.ontology, domain.name, intent.name, slot.name);
+               if (slot.name == gold.name ||
+                   (other != nullptr &&
+                    std::ranges::count(other->rule.types, rule.type, &TypeRule::type) > 0)) {
+                 find_or_add(typed.slots, slot.name).rule.types = {rule};
+               }
+             }
+             const auto meant = resolve_slots(
+                 domain.name, intent, own,
+                 now ? Now::parse(*now) : Now::from_clock())[&gold - intent.slots.data()];
              return meant && is_argument_for(value, *meant);
            });
   }
@@ -99,11 +119,12 @@ class CallReader {
     const std::string text = value.is_string() ? value.get<std::string>() : print_json(value);
     const Slot* same = nullptr;
     std::pair<bool, bool> best;
-    for_each_slot(gold_.frame, [&](const Domain&, const Intent& intent, const Slot& gold) {
+    for_each_slot(gold_.frame, [&](const Domain& domain, const Intent& intent, const Slot& gold) {
       // Two calls may share a slot, and flat gold does not say whose a slot is.
       const std::pair fit(intent.name == name.intent, !claimed_.contains(&gold));
       if (gold.name == slot && (same == nullptr || fit > best) &&
-          (squeeze(gold.value) == squeeze(text) || resolves_to(gold, spec, value))) {
+          (squeeze(gold.value) == squeeze(text) ||
+           resolves_to(domain, intent, gold, spec, value))) {
         same = &gold;
         best = fit;
       }

@@ -92,6 +92,10 @@ bool counts(std::string_view text, std::size_t at) {
   }
 }
 
+bool ends_in_digit(std::string_view key) {
+  return !key.empty() && key.back() >= '0' && key.back() <= '9';
+}
+
 /// Plain digits stay as they are, so that 007 is not 7, and 5.0 is not 5.
 bool needs_digits(std::string_view number) {
   const bool has_words = number.find_first_not_of("0123456789+-.,/ ") != std::string_view::npos;
@@ -117,19 +121,38 @@ LooseKeys::LooseKeys(const Utterance& utterance, const SpokenNumbers& numbers,
       append_plain(token, key);
     } else if (std::isalnum(token.front()) != 0 ||
                counts(utterance.folded(), utterance.tokens()[at].folded.start)) {
+      if (std::isdigit(token.front()) != 0 && ends_in_digit(key)) {
+        key += gap;
+      }
       key += token;
     }
   }
   starts.push_back(static_cast<int>(key.size()));
-  write_in_digits(utterance, numbers);
+  if (Key joined = in_digits(utterance, numbers, /*with_gaps=*/false); !joined.starts.empty()) {
+    in_digits_.push_back(std::move(joined));
+    if (numbers.all.size() > 1) {
+      if (Key apart = in_digits(utterance, numbers, /*with_gaps=*/true);
+          apart.text != in_digits_.front().text) {
+        in_digits_.push_back(std::move(apart));
+      }
+    }
+  }
 }
 
-void LooseKeys::write_in_digits(const Utterance& utterance, const SpokenNumbers& numbers) {
-  auto& [key, starts] = in_digits_;
+LooseKeys::Key LooseKeys::in_digits(const Utterance& utterance, const SpokenNumbers& numbers,
+                                    bool with_gaps) const {
+  Key made;
+  auto& [key, starts] = made;
+  const auto add = [&](std::string_view part, bool keeps_gap) {
+    made.starts.push_back(static_cast<int>(made.text.size()));
+    if (keeps_gap && ends_in_digit(made.text) && ends_in_digit(part.substr(0, 1))) {
+      made.text += gap;
+    }
+    made.text += part;
+  };
   const auto copy_up_to = [&](int past) {
-    for (int token = static_cast<int>(starts.size()); token < past; ++token) {
-      in_digits_.starts.push_back(static_cast<int>(in_digits_.text.size()));
-      in_digits_.text += as_said_.of({token, token});
+    for (int token = static_cast<int>(made.starts.size()); token < past; ++token) {
+      add(as_said_.of({token, token}), true);
     }
   };
   for (const auto& [span, value, ordinal] : numbers.all) {
@@ -140,8 +163,7 @@ void LooseKeys::write_in_digits(const Utterance& utterance, const SpokenNumbers&
     if (needs_digits(utterance.folded(span)) && span.first >= std::ssize(starts) &&
         !(ordinal && std::ranges::any_of(numbers.all, overlaps))) {
       copy_up_to(span.first);
-      starts.push_back(static_cast<int>(key.size()));
-      key += fmt::format("{:.15g}{}", value, ordinal ? "#th" : "");
+      add(fmt::format("{:.15g}{}", value, ordinal ? "#th" : ""), with_gaps);
       starts.resize(span.last + 1, static_cast<int>(key.size()));
     }
   }
@@ -149,6 +171,7 @@ void LooseKeys::write_in_digits(const Utterance& utterance, const SpokenNumbers&
     copy_up_to(utterance.size());
     starts.push_back(static_cast<int>(key.size()));
   }
+  return made;
 }
 
 std::string LooseKeys::first_letters(std::string_view folded) {

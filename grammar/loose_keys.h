@@ -12,17 +12,18 @@ namespace espalier {
 /// exactly what was said. Two texts match loosely if they share a key.
 ///
 /// A key has no accents, spaces, punctuation or emoji, and has the word for "&". It keeps signs,
-/// whatever stands between two digits, #, + and %. A text that has a number in words gets a second
-/// key, with that number in digits.
+/// #, + and %, and whatever stands between two digits, though any gap there is as good as another.
+/// A text that has a number in words gets a second key, with that number in digits. Two such
+/// numbers in a row are said without their gap, so it then gets a third that has it.
 class LooseKeys {
  public:
   LooseKeys(const Utterance& utterance, const SpokenNumbers& numbers, const ValueReader& reader);
 
-  /// One or two. Each is good only for spans that cut no number.
-  int count() const { return in_digits_.starts.empty() ? 1 : 2; }
+  /// One to three. Each is good only for spans that cut no number.
+  int count() const { return 1 + static_cast<int>(in_digits_.size()); }
 
   std::string_view key(int which, TokenSpan span) const {
-    return (which == 0 ? as_said_ : in_digits_).of(span);
+    return (which == 0 ? as_said_ : in_digits_[which - 1]).of(span);
   }
 
   /// Whether `token` leaves nothing in a key, and so cannot be at the edge of a loose match.
@@ -41,21 +42,26 @@ class LooseKeys {
   }
 
  private:
+  /// It stands for one between two digits, and goes with the second.
+  static constexpr char gap = ' ';
+
   struct Key {
     std::string text;
     /// The byte at which each token's part starts, and then the size.
     std::vector<int> starts;
 
     std::string_view of(TokenSpan span) const {
-      return std::string_view(text).substr(starts[span.first],
-                                           starts[span.last + 1] - starts[span.first]);
+      const std::string_view all = std::string_view(text).substr(
+          starts[span.first], starts[span.last + 1] - starts[span.first]);
+      return all.substr(all.starts_with(gap) ? 1 : 0);
     }
   };
 
-  void write_in_digits(const Utterance& utterance, const SpokenNumbers& numbers);
+  /// It has no `starts` if no number is in words.
+  Key in_digits(const Utterance& utterance, const SpokenNumbers& numbers, bool with_gaps) const;
 
   Key as_said_;
-  Key in_digits_;
+  std::vector<Key> in_digits_;
 };
 
 }  // namespace espalier

@@ -210,6 +210,19 @@ const IntentSpec* Validator::find_intent(const std::string& name, const DomainSp
 /// Without `spec`, only offsets can be checked.
 void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const Utterance* input,
                             Findings& found) const {
+  SharedDay day;
+  const auto is_time = [](const Slot& slot) {
+    return slot.resolved && slot.resolved->type == ValueType::time;
+  };
+  if (spec != nullptr && std::ranges::count_if(intent.slots, is_time) > 1) {
+    for (const Slot& slot : intent.slots) {
+      if (const SlotSpec* own = find_named(spec->slots, slot.name);
+          own != nullptr && is_time(slot)) {
+        values_.add_day(slot, values_.rule_of(*own), input,
+                        slot.offsets && !check_offsets(slot, input), day);
+      }
+    }
+  }
   std::vector<const SlotSpec*> given;
   found.within("slots", intent.slots, [&](const Slot& slot) {
     const SlotSpec* slot_spec = spec == nullptr ? nullptr : find_named(spec->slots, slot.name);
@@ -225,8 +238,8 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
     if (slot_spec == nullptr) {
       return;
     }
-    if (auto refused =
-            values_.check(slot, values_.rule_of(*slot_spec), input, slot.offsets && !misplaced)) {
+    if (auto refused = values_.check(slot, values_.rule_of(*slot_spec), input,
+                                     slot.offsets && !misplaced, day)) {
       found.add(std::move(*refused));
     }
     if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {

@@ -37,9 +37,24 @@ std::string refusal_of(const std::string& value, const ValueRule& rule) {
 }
 
 /// How `given` differs from what the words mean, if it does.
-std::optional<std::string> difference(const Resolved& given, const Resolved& meant) {
+std::optional<std::string> difference(const Resolved& given, const Resolved& meant, bool located) {
   if (given.type != meant.type) {
     return fmt::format("has the type {}, not {}", name_of(meant.type), name_of(given.type));
+  }
+  if (given.relation != meant.relation) {
+    return meant.relation ? fmt::format("has the relation {}", quote(name_of(*meant.relation)))
+                          : "has no relation";
+  }
+  for (const auto& [name, member] : {std::pair{"recurrence", &Resolved::recurrence},
+                                     {"digits", &Resolved::digits},
+                                     {"unit", &Resolved::unit}}) {
+    // A unit may have been said beside words whose neighbours are not known.
+    const bool may_differ =
+        member == &Resolved::unit && (given.unit.empty() || (meant.unit.empty() && !located));
+    if (given.*member != meant.*member && !may_differ) {
+      return (meant.*member).empty() ? fmt::format("has no {}", name)
+                                     : fmt::format("has the {} {}", name, quote(meant.*member));
+    }
   }
   if (!is_same_value(given, meant)) {
     return given.type == ValueType::time
@@ -77,9 +92,15 @@ class ValueChecker::Words {
     return ValueReader::of(language_).type_of(types, utterance, numbers, span) != nullptr;
   }
 
-  std::optional<Resolved> resolve(const std::vector<TypeRule>& types, const Now& now) const {
+  std::optional<Resolved> resolve(const std::vector<TypeRule>& types, const Now& now,
+                                  const SharedDay& day) const {
     const auto& [utterance, span, numbers] = place();
-    return ValueReader::of(language_).resolve(types, utterance, numbers, span, now);
+    return ValueReader::of(language_).resolve(types, utterance, numbers, span, now, day);
+  }
+
+  void add_day(const std::vector<TypeRule>& types, SharedDay& day) const {
+    const auto& [utterance, span, numbers] = place();
+    ValueReader::of(language_).add_day(types, utterance, numbers, span, day);
   }
 
  private:
@@ -242,8 +263,16 @@ bool ValueChecker::matches_pattern(const std::string& words, const ValueRule& ru
   });
 }
 
+void ValueChecker::add_day(const Slot& slot, const ValueRule& rule, const Utterance* input,
+                           bool located, SharedDay& day) const {
+  if (const Words words(slot, located ? input : nullptr, language_); !fold(words.text()).empty()) {
+    words.add_day(rule.types, day);
+  }
+}
+
 std::optional<Violation> ValueChecker::check(const Slot& slot, const ValueRule& rule,
-                                             const Utterance* input, bool located) const {
+                                             const Utterance* input, bool located,
+                                             const SharedDay& day) const {
   const Words words(slot, located ? input : nullptr, language_);
   const std::string folded = fold(words.text());
   if (folded.empty()) {
@@ -270,9 +299,9 @@ std::optional<Violation> ValueChecker::check(const Slot& slot, const ValueRule& 
       std::ranges::count(rule.types, ValueType::time, &TypeRule::type) > 0) {
     return std::nullopt;
   }
-  const std::optional<Resolved> meant = words.resolve(rule.types, now.value_or(Now::from_clock()));
+  const std::optional<Resolved> meant = words.resolve(rule.types, now.value_or(Now()), day);
   const std::optional<std::string> fault =
-      meant ? difference(given, *meant) : "is read by none of the slot's types";
+      meant ? difference(given, *meant, located) : "is read by none of the slot's types";
   return fault ? std::optional(Violation{"wrong_resolved", about(slot, *fault)}) : std::nullopt;
 }
 

@@ -11,7 +11,7 @@
 #include "ontology/pattern.h"
 #include "text/utterance.h"
 #include "text/vocabulary.h"
-#include "values/now.h"
+#include "values/reader.h"
 
 namespace espalier {
 
@@ -39,7 +39,13 @@ class ValueChecker {
   /// What is wrong with the value, `candidates` or `resolved` of `slot`, if anything is. `input`
   /// may be null. `located` says that the slot's offsets are right, and so that it was said.
   std::optional<Violation> check(const Slot& slot, const ValueRule& rule, const Utterance* input,
-                                 bool located) const;
+                                 bool located, const SharedDay& day = {}) const;
+
+  /// Adds the day that `slot` names to `day`, if it names only one. The arguments are as above.
+  void add_day(const Slot& slot, const ValueRule& rule, const Utterance* input, bool located,
+               SharedDay& day) const;
+
+  const std::string& language() const { return language_; }
 
   /// The entries of the rule's lists that `words` are, or else those that they match loosely.
   struct Entries {

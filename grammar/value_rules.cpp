@@ -5,11 +5,15 @@
 #include <ranges>
 #include <tuple>
 
+#include "ontology/value_types.h"
+
 namespace espalier {
 namespace {
 
 MatchKind kind_of(ValueType type) {
-  return static_cast<MatchKind>(number(MatchKind::number) + number(type));
+  return type == ValueType::digits
+             ? MatchKind::number
+             : static_cast<MatchKind>(number(MatchKind::number) + number(type));
 }
 
 /// `matches` are one rule's, in order of (first, last).
@@ -104,7 +108,7 @@ int ValueRules::add(const LinkedRule& rule, const Patterns& compiled) {
     patterns_.try_emplace(source, compiled.at(source)).first->second.rules.push_back(index);
   }
   for (int place = 0; const TypeRule& type : rule.types) {
-    types_[type.type].push_back({index, place++});
+    types_[read_as(type.type)].push_back({index, place++});
   }
   return index;
 }

@@ -54,6 +54,36 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
   return slot;
 }
 
+/// Puts each time of day of `intent` on the day that another of its slots names.
+void share_day(const Clause& clause, const Grammar& grammar, const Utterance& utterance,
+               const SpanTable& spans, const Now& now, Intent& intent) {
+  const auto is_time = [](const Slot& slot) {
+    return slot.resolved && slot.resolved->type == ValueType::time;
+  };
+  if (std::ranges::count_if(intent.slots, is_time) < 2) {
+    return;
+  }
+  const auto for_each_time = [&](const auto& visit) {
+    for (auto slot = intent.slots.begin(); const Filling& filling : clause.fillings) {
+      if (is_time(*slot)) {
+        const Field& field = *grammar.automaton(spans).find_field(clause.intent, filling.slot);
+        visit(grammar.rules().types_of(field.rule), filling.span, *slot);
+      }
+      ++slot;
+    }
+  };
+  const ValueReader& reader = grammar.rules().reader();
+  SharedDay day;
+  for_each_time([&](const auto& types, TokenSpan span, const Slot& /*slot*/) {
+    reader.add_day(types, utterance, spans.numbers, span, day);
+  });
+  if (day.get() != nullptr) {
+    for_each_time([&](const auto& types, TokenSpan span, Slot& slot) {
+      slot.resolved = reader.resolve(types, utterance, spans.numbers, span, now, day);
+    });
+  }
+}
+
 [[noreturn]] void refuse(const std::string& what) {
   throw InputError("inexpressible", "the grammar cannot express " + what);
 }
@@ -131,13 +161,15 @@ Frame frame_of(std::span<const Clause> clauses, const Grammar& grammar, const Ut
                const SpanTable& spans, const Now& now) {
   const Inventory& inventory = grammar.inventory();
   Frame frame;
-  for (const auto& [id, fillings] : clauses) {
+  for (const Clause& clause : clauses) {
+    const auto& [id, fillings] = clause;
     Intent intent{.name = inventory[id].name, .missing = grammar.required(id)};
     intent.slots.reserve(fillings.size());
     for (const Filling& filling : fillings) {
       intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans, now));
       std::erase(intent.missing, intent.slots.back().name);
     }
+    share_day(clause, grammar, utterance, spans, now, intent);
     frame.append(inventory.domains()[inventory[id].domain].name, std::move(intent));
   }
   return frame;

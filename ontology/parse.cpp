@@ -60,14 +60,20 @@ struct Declared {
 };
 
 TypeRule read_type(const Word& word, const std::string& language) {
-  const auto [name, least, most] = syntax::parse_type(word);
+  const auto [name, least, most, leaning] = syntax::parse_type(word);
   const std::optional<ValueType> type = type_named(name);
   if (!type) {
     throw Fault{word.at, fmt::format("there is no type @{}; there are @{}", name,
                                      join({type_names.begin(), type_names.end()}, ", @"))};
   }
+  const auto* named = std::ranges::find(leaning_names, leaning);
+  if (named == leaning_names.end()) {
+    throw Fault{word.at, *type == ValueType::time ? "expected @time(morning) or @time(past)"
+                                                  : "expected a range such as (10..32)"};
+  }
   const TypeRule rule{*type, least.value_or(-TypeRule::unbounded),
-                      most.value_or(TypeRule::unbounded)};
+                      most.value_or(TypeRule::unbounded),
+                      static_cast<Leaning>(named - leaning_names.begin())};
   check_at(word, [&] { check_type(rule, language); });
   return rule;
 }

@@ -195,9 +195,13 @@ Type parse_type(const Word& word) {
                                      x3::double_, place.emplace());
     })];
   };
-  const auto add_letter = [&](auto& context) { parts.name += x3::_attr(context); };
-  const auto whole = '@' >> *x3::standard::alpha[add_letter] >>
-                     -('(' >> bound(parts.least) >> ".." >> bound(parts.most) >> ')') >> x3::eoi;
+  const auto letters = [](std::string& place) {
+    return x3::lexeme[+x3::standard::alpha[(
+        [&place](auto& context) { place += x3::_attr(context); })]];
+  };
+  const auto range = bound(parts.least) >> ".." >> bound(parts.most);
+  const auto whole =
+      '@' >> -letters(parts.name) >> -('(' >> (range | letters(parts.leaning)) >> ')') >> x3::eoi;
   if (!x3::phrase_parse(word.text.begin(), word.text.end(), whole, x3::standard::blank)) {
     throw Fault{word.at, "expected a range such as (10..32), (0..) or (..-0.5)"};
   }

@@ -77,6 +77,7 @@ struct Type {
   std::string name;
   std::optional<double> least;
   std::optional<double> most;
+  std::string leaning;
 };
 
 /// Throws Fault.

@@ -20,6 +20,10 @@ std::optional<ValueType> type_named(std::string_view name) {
 }
 
 std::string print_type(const TypeRule& rule) {
+  if (rule.leaning != Leaning::none) {
+    return fmt::format("@{}({})", name_of(rule.type),
+                       leaning_names[static_cast<int>(rule.leaning)]);
+  }
   const auto bound = [](double value) { return std::isinf(value) ? "" : fmt::format("{}", value); };
   const std::string range =
       rule.has_range() ? fmt::format("({}..{})", bound(rule.least), bound(rule.most)) : "";
@@ -40,7 +44,7 @@ std::string base_language(const std::string& tag) {
 
 bool has_type(const std::string& tag, ValueType type) {
   const std::string language = base_language(tag);
-  return is_numeric(type) || language == "en" || language == "zh";
+  return is_numeric(type) || type == ValueType::digits || language == "en" || language == "zh";
 }
 
 void check_type(const TypeRule& rule, const std::string& tag) {
@@ -52,7 +56,11 @@ void check_type(const TypeRule& rule, const std::string& tag) {
   if (rule.has_range() && !is_numeric(rule.type)) {
     throw OntologyError(fmt::format("@{} cannot have a range", name_of(rule.type)));
   }
-  if (!rule.contains(rule.least)) {
+  if (rule.leaning != Leaning::none && rule.type != ValueType::time) {
+    throw OntologyError(
+        fmt::format("there is no {}; only @time has readings to choose among", print_type(rule)));
+  }
+  if (!rule.contains(rule.least) && !rule.contains(std::ceil(rule.least))) {
     throw OntologyError(fmt::format("the range of {} is empty", print_type(rule)));
   }
 }

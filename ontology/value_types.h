@@ -11,8 +11,12 @@
 namespace espalier {
 
 /// In the order of ValueType.
-inline constexpr std::array<std::string_view, 5> type_names = {"number", "ordinal", "percent",
-                                                               "duration", "time"};
+inline constexpr std::array<std::string_view, 7> type_names = {
+    "number", "ordinal", "percent", "duration", "time", "integer", "digits"};
+/// In the order of Leaning.
+inline constexpr std::array<std::string_view, 3> leaning_names = {"", "morning", "past"};
+/// In the order of Relation.
+inline constexpr std::array<std::string_view, 2> relation_names = {"before", "after"};
 /// In the order of Grain.
 inline constexpr std::array<std::string_view, 7> grain_names = {"second", "minute", "hour", "day",
                                                                 "week",   "month",  "year"};
@@ -27,9 +31,18 @@ inline std::string_view name_of(Grain grain) {
 
 std::optional<ValueType> type_named(std::string_view name);
 
+inline std::string_view name_of(Relation relation) {
+  return relation_names[static_cast<int>(relation)];
+}
+
+/// The type whose words a `type` takes, and that it resolves as.
+inline ValueType read_as(ValueType type) {
+  return type == ValueType::integer ? ValueType::number : type;
+}
+
 /// Whether `type` is a number, an ordinal or a percentage, and so may have a range.
 inline bool is_numeric(ValueType type) {
-  return type != ValueType::duration && type != ValueType::time;
+  return read_as(type) <= ValueType::percent;
 }
 
 /// As an ontology has it, such as `@number(10..32)`.

@@ -8,14 +8,26 @@
 #include "io/quoting.h"
 #include "io/unicode.h"
 #include "records/value_json.h"
-#include "values/now.h"
+#include "values/reader.h"
+#include "values/resolved.h"
 
 namespace espalier {
 namespace {
 
-Json typed_argument(const Resolved& resolved) {
-  return resolved.type == ValueType::time ? Json(resolved.time.start)
-                                          : write_amount(resolved.value);
+Json argument_for(const Slot& slot) {
+  if (!slot.resolved) {
+    return slot.value;
+  }
+  if (slot.resolved->type == ValueType::time) {
+    return is_told_by_its_start(*slot.resolved) ? slot.resolved->time.start : slot.value;
+  }
+  return slot.resolved->type == ValueType::digits ? Json(slot.resolved->digits)
+                                                  : write_amount(slot.resolved->value);
+}
+
+bool is_digits(std::string_view text) {
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 /// APIs send them as text, and some send none for a function that takes none.
@@ -131,6 +143,9 @@ const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>&
     if (rule.type == ValueType::time) {
       return value.is_string() && Now::read(value.get_ref<const std::string&>());
     }
+    if (rule.type == ValueType::digits) {
+      return value.is_string() && is_digits(value.get_ref<const std::string&>());
+    }
     if (!value.is_number() || !rule.contains(value)) {
       return false;
     }
@@ -141,36 +156,37 @@ const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>&
   return found == types.end() ? nullptr : &*found;
 }
 
-ToolCallWriter::ToolCallWriter(const Ontology& ontology) : ontology_(ontology) {
-  for (const ValueList& list : ontology.lists) {
-    for (TextMap<bool>& values = listed_[list.name]; const ListEntry& entry : list.entries) {
-      values[entry.value] = true;
-    }
+bool are_words_for_a_time(const Json& value, const std::vector<TypeRule>& types,
+                          const std::string& language) {
+  const auto time = std::ranges::find(types, ValueType::time, &TypeRule::type);
+  if (time == types.end() || !value.is_string()) {
+    return false;
   }
+  check_length(value.get_ref<const std::string&>());
+  const Utterance words(value.get<std::string>());
+  if (words.size() == 0) {
+    return false;
+  }
+  const ValueReader& reader = ValueReader::of(language);
+  const SpokenNumbers numbers = reader.numbers(words);
+  const TokenSpan all{0, words.size() - 1};
+  // Without the call's `now`, only a time of day or a day is sure to have been written in full.
+  return reader.type_of({&*time, 1}, words, numbers, all) != nullptr &&
+         !is_told_by_its_start(
+             reader.resolve({&*time, 1}, words, numbers, all, Now()).value_or(Resolved()));
 }
 
-bool ToolCallWriter::is_listed(const Slot& slot, const SlotSpec& spec,
-                               const std::vector<ValueList>& own_lists) const {
-  return std::ranges::any_of(spec.rule.lists, [&](const std::string& name) {
-    const ValueList* own = find_named(own_lists, name);
-    return own != nullptr ? std::ranges::count(own->entries, slot.value, &ListEntry::value) > 0
-                          : listed_.at(name).contains(slot.value);
-  });
-}
-
-Json ToolCallWriter::write(const Frame& frame, const std::vector<ValueList>& own_lists) const {
+Json write_tool_calls(const Frame& frame, const Ontology& ontology) {
   Json calls = Json::array();
   for (const Domain& domain : frame.domains) {
     for (const Intent& intent : domain.intents) {
-      const auto& intents = find_named(ontology_.domains, domain.name)->intents;
+      const auto& intents = find_named(ontology.domains, domain.name)->intents;
       Json arguments = Json::object();
       for (const SlotSpec& spec : find_named(intents, intent.name)->slots) {
         Json values;
         for (const Slot& slot : intent.slots) {
           if (slot.name == spec.name) {
-            values.push_back(slot.resolved && !is_listed(slot, spec, own_lists)
-                                 ? typed_argument(*slot.resolved)
-                                 : Json(slot.value));
+            values.push_back(argument_for(slot));
           }
         }
         arguments[argument_name(spec.name)] =

@@ -7,7 +7,6 @@
 #include "espalier/frame.h"
 #include "espalier/ontology.h"
 #include "io/json.h"
-#include "text/vocabulary.h"
 
 // Frames as a language model's tool calls. docs/tool-calls.md has the format.
 namespace espalier {
@@ -42,21 +41,11 @@ const SlotSpec* find_argument(const IntentSpec& intent, const std::string& argum
 /// The first of `types` that `value` is an argument of, or null.
 const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>& types);
 
-/// Writes the frames of one ontology, which must outlive it. Threads may share it.
-class ToolCallWriter {
- public:
-  explicit ToolCallWriter(const Ontology& ontology);
+/// Whether `value` is words that one of `types` reads as a time which its start would misstate.
+bool are_words_for_a_time(const Json& value, const std::vector<TypeRule>& types,
+                          const std::string& language);
 
-  /// An array, with a call for each intent. `own_lists` are those of the frame's request.
-  Json write(const Frame& frame, const std::vector<ValueList>& own_lists = {}) const;
-
- private:
-  bool is_listed(const Slot& slot, const SlotSpec& spec,
-                 const std::vector<ValueList>& own_lists) const;
-
-  const Ontology& ontology_;
-  /// By the name of a list, and then by value.
-  TextMap<TextMap<bool>> listed_;
-};
+/// An array, with a call for each intent of `frame`, which is within `ontology`.
+Json write_tool_calls(const Frame& frame, const Ontology& ontology);
 
 }  // namespace espalier

@@ -101,8 +101,10 @@ class CallChecker {
     if (type_of_argument(value, rule.types) != nullptr) {
       return;
     }
+    const bool is_time = are_words_for_a_time(value, rule.types, validator_.values().language());
     ValueRule words = rule;
     words.types.clear();
+    words.span |= is_time;
     if (value.is_string() && words != ValueRule()) {
       check_length(value.get_ref<const std::string&>());
       if (auto fault = validator_.values().check({slot.name, value}, words, input_, false)) {
@@ -112,7 +114,9 @@ class CallChecker {
     }
     std::vector<std::string> forms;
     for (const TypeRule& type : rule.types) {
-      const char* as_number = value.is_number() ? "" : " as a JSON number";
+      const char* as_number = type.type == ValueType::digits ? " as a string"
+                              : value.is_number()            ? ""
+                                                             : " as a JSON number";
       forms.push_back(print_type(type) +
                       (type.type == ValueType::time ? " in ISO 8601" : as_number));
     }

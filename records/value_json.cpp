@@ -32,10 +32,7 @@ Now moment_at(const Json& object, const char* key) {
 }
 
 TimeRange read_range(const Json& json) {
-  const auto in_utc = [](const Now& moment) {
-    return moment.time - moment.offset.value_or(std::chrono::minutes(0));
-  };
-  if (in_utc(moment_at(json, "start")) >= in_utc(moment_at(json, "end"))) {
+  if (moment_at(json, "start").instant() >= moment_at(json, "end").instant()) {
     refuse_record(R"("end" must be after "start")");
   }
   return {json["start"], json["end"], static_cast<Grain>(index_among(grain_names, json, "grain"))};
@@ -68,7 +65,16 @@ ListEntry read_entry(const Json& json) {
 }  // namespace
 
 Resolved read_resolved(const Json& json) try {
-  Resolved resolved{static_cast<ValueType>(index_among(type_names, json, "type"))};
+  Resolved resolved{read_as(static_cast<ValueType>(index_among(type_names, json, "type")))};
+  if (has(json, "relation")) {
+    resolved.relation = static_cast<Relation>(index_among(relation_names, json, "relation"));
+  }
+  resolved.unit = has(json, "unit") ? text_member(json, "unit") : "";
+  resolved.recurrence = has(json, "recurrence") ? text_member(json, "recurrence") : "";
+  if (resolved.type == ValueType::digits) {
+    resolved.digits = text_member(json, "value");
+    return resolved;
+  }
   if (resolved.type != ValueType::time) {
     const char* key = amount_key(resolved.type);
     if (!has(json, key) || !json[key].is_number()) {
@@ -98,13 +104,24 @@ Json write_amount(double amount) {
 void write_resolved(const Resolved& resolved, JsonWriter& json) {
   json.object([&] {
     json.key("type").string(name_of(resolved.type));
-    if (resolved.type != ValueType::time) {
-      json.key(amount_key(resolved.type));
-      is_whole(resolved.value) ? json.integer(static_cast<std::int64_t>(resolved.value))
-                               : json.value(resolved.value);
-      return;
+    if (resolved.type == ValueType::time) {
+      write_range(resolved.time, json);
+    } else if (resolved.type == ValueType::digits) {
+      json.key("value").string(resolved.digits);
+    } else if (is_whole(resolved.value)) {
+      json.key(amount_key(resolved.type)).integer(static_cast<std::int64_t>(resolved.value));
+    } else {
+      json.key(amount_key(resolved.type)).value(resolved.value);
     }
-    write_range(resolved.time, json);
+    if (!resolved.unit.empty()) {
+      json.key("unit").string(resolved.unit);
+    }
+    if (resolved.relation) {
+      json.key("relation").string(name_of(*resolved.relation));
+    }
+    if (!resolved.recurrence.empty()) {
+      json.key("recurrence").string(resolved.recurrence);
+    }
     if (!resolved.others.empty()) {
       json.key("others").objects(resolved.others, write_range);
     }

@@ -69,11 +69,18 @@ int most_implied(std::span<const Masks> all) {
   return most;
 }
 
+/// The tagger's, which hold their turn at the device's memory for as long as they are there.
+struct StatesOnDevice {
+  std::shared_lock<std::shared_mutex> turn;
+  torch::Tensor states = {};
+};
+
 class DeviceFirstStage final : public FirstStageNetwork {
  public:
-  DeviceFirstStage(const cuda::Accelerator& accelerator, const ModelInfo& info,
+  DeviceFirstStage(const cuda::Accelerator& accelerator, MemoryGate& gate, const ModelInfo& info,
                    const StoredTensors& weights, bool bf16)
       : accelerator_(accelerator),
+        gate_(gate),
         device_(accelerator.device()),
         memory_(device_, bf16),
         tagger_(tagger_view(weights, memory_)),
@@ -83,7 +90,8 @@ class DeviceFirstStage final : public FirstStageNetwork {
   TaggedTokens tag(const TaggerInput& input) const override {
     const auto tokens = static_cast<int>(input.evidence.size());
     const int outputs = tagger_.output.outputs;
-    torch::Tensor states;
+    const auto kept = std::make_shared<StatesOnDevice>(gate_.beside_others());
+    torch::Tensor& states = kept->states;
     std::vector<float> logits;
     accelerator_.in_lane([&] {
       DeviceMemory memory(device_);
@@ -103,14 +111,15 @@ class DeviceFirstStage final : public FirstStageNetwork {
       logits = found.read();
     });
     const native::ConstMatrix all{logits.data(), tokens, outputs};
-    return {states, all.column_block(0, boundary_tag_count),
+    return {kept, all.column_block(0, boundary_tag_count),
             outputs > boundary_tag_count ? all.column_block(boundary_tag_count, 1)
                                          : native::ConstMatrix()};
   }
 
   DraftScores draft(const TaggedTokens& tagged, const DraftInputs& inputs,
                     float least) const override {
-    const auto& states = std::any_cast<const torch::Tensor&>(tagged.states);
+    const torch::Tensor& states =
+        std::any_cast<const std::shared_ptr<StatesOnDevice>&>(tagged.states)->states;
     const std::int64_t count = std::ssize(inputs.rows);
     const std::int64_t tokens = states.size(0);
     const cuda::PackedTables tables(inputs.masks);
@@ -146,6 +155,7 @@ class DeviceFirstStage final : public FirstStageNetwork {
 
  private:
   const cuda::Accelerator& accelerator_;
+  MemoryGate& gate_;
   torch::Device device_;
   DeviceMemory memory_;
   cuda::TaggerView tagger_;
@@ -155,9 +165,9 @@ class DeviceFirstStage final : public FirstStageNetwork {
 }  // namespace
 
 std::unique_ptr<const FirstStageNetwork> make_device_first_stage(
-    const cuda::Accelerator& accelerator, const ModelInfo& info, const StoredTensors& weights,
-    bool bf16) {
-  return std::make_unique<DeviceFirstStage>(accelerator, info, weights, bf16);
+    const cuda::Accelerator& accelerator, MemoryGate& gate, const ModelInfo& info,
+    const StoredTensors& weights, bool bf16) {
+  return std::make_unique<DeviceFirstStage>(accelerator, gate, info, weights, bf16);
 }
 
 }  // namespace espalier

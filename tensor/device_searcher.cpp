@@ -1,6 +1,5 @@
 #include <torch/utils.h>
 #include <atomic>
-#include <shared_mutex>
 
 #include "layers/one_thread.h"
 #include "tensor/device_encoder.h"
@@ -15,19 +14,26 @@ class DeviceSearcher final : public Searcher {
   explicit DeviceSearcher(const SearcherSetup& setup)
       : accelerator_(*setup.accelerator), tensors_(setup) {
     const Model& model = tensors_.model();
-    const std::int64_t width = model.is_tagger() ? 256 : model.network().gate->weight.size(1);
+    // A token passes through about 16 vectors of floats. A tagger does not tell their width.
+    constexpr std::int64_t bytes_per_column = 16 * sizeof(float);
+    constexpr std::int64_t usual_width = 256;
+    const std::int64_t width =
+        model.is_tagger() ? usual_width : model.network().gate->weight.size(1);
     const auto& pretrained = setup.info.pretrained;
-    row_bytes_ = 64 * width;
-    token_bytes_ = row_bytes_ + (pretrained && pretrained->layers > 0 ? 64 * pretrained->width : 0);
+    row_bytes_ = bytes_per_column * width;
+    token_bytes_ =
+        row_bytes_ +
+        (pretrained && pretrained->layers > 0 ? bytes_per_column * pretrained->width : 0);
     item_bytes_ = Inventory(setup.info.ontology, setup.info.values).item_count() *
-                  (tensors_.items_vary() ? row_bytes_ : 64);
+                  (tensors_.items_vary() ? row_bytes_ : bytes_per_column);
     if (setup.options.backend != Backend::tuned) {
       return;
     }
     const torch::InferenceMode no_gradients;
     const bool bf16 = setup.options.precision == Precision::bf16 && accelerator_.multiplies_bf16();
     if (setup.info.has_boundary_tagger()) {
-      first_stage_ = make_device_first_stage(accelerator_, setup.info, setup.first_stage, bf16);
+      first_stage_ =
+          make_device_first_stage(accelerator_, gate_, setup.info, setup.first_stage, bf16);
     }
     if (model.is_tagger()) {
       return;
@@ -97,14 +103,12 @@ class DeviceSearcher final : public Searcher {
   /// A piece that found the device full tries again `alone`, with no other on it.
   std::vector<SearchResult> take_turn(Utterances batch, std::span<const Masks> masks,
                                       const SearchOptions& options, bool alone) const {
-    std::unique_lock no_new_piece(turnstile_);
     if (alone) {
-      const std::scoped_lock no_other_piece(memory_);
+      const auto turn = gate_.alone();
       accelerator_.empty_cache();
       return attempt(batch, masks, options);
     }
-    const std::shared_lock beside_others(memory_);
-    no_new_piece.unlock();
+    const auto turn = gate_.beside_others();
     return attempt(batch, masks, options);
   }
 
@@ -137,6 +141,7 @@ class DeviceSearcher final : public Searcher {
   }
 
   const cuda::Accelerator& accelerator_;
+  mutable MemoryGate gate_;
   TensorSearcher tensors_;
   // The tensor back end has none of these three, and a tagger only the first.
   std::unique_ptr<const FirstStageNetwork> first_stage_;
@@ -148,9 +153,6 @@ class DeviceSearcher final : public Searcher {
   std::int64_t token_bytes_ = 0;
   std::int64_t item_bytes_ = 0;
   mutable std::atomic<std::int64_t> budget_ = most_bytes;
-  mutable std::shared_mutex memory_;
-  /// Without it, new pieces could keep one that must be alone waiting for ever.
-  mutable std::mutex turnstile_;
 };
 
 }  // namespace

@@ -166,8 +166,14 @@ Memory Model::encode_sample(const Preparation& preparation) const {
 }
 
 std::optional<Transformer> Model::as_transformer(const Preparation& preparation) const {
-  return guarded(plugin_name_,
-                 [&] { return memory_encoder_->as_transformer(preparation.encoder); });
+  auto whole =
+      guarded(plugin_name_, [&] { return memory_encoder_->as_transformer(preparation.encoder); });
+  if (whole && whole->rows_of) {
+    whole->rows_of = [name = plugin_name_, own = whole->rows_of](const native::TokenBatch& batch) {
+      return guarded(name, [&] { return own(batch); });
+    };
+  }
+  return whole;
 }
 
 void Model::backward(const torch::Tensor& loss) const {

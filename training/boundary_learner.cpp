@@ -49,14 +49,15 @@ BoundaryLearner::BoundaryLearner(const ModelInfo& info, const OptimizerConfig& c
       network_(info, layout_, device),
       optimizer_(network_, {}, config) {}
 
-void BoundaryLearner::inherit(const ModelInfo& earlier, StoredTensors weights) {
+void BoundaryLearner::inherit(const ModelInfo& earlier, StoredTensors weights, bool with_drafts) {
   const torch::NoGradGuard no_gradients;
   NamedTensors targets = state_of(network_);
   torch::Tensor& table = targets.at("embedding.weight");
   table = table.narrow(0, 0, BoundaryLayout(earlier).rows());
-  // Its drafter names the items of another ontology, and it may lack the later parts.
+  // Its drafter may name other items, and it may lack the later parts.
   std::erase_if(weights, [&](const auto& entry) {
-    return entry.first.starts_with(Drafter::prefix) || !targets.contains(entry.first);
+    return (!with_drafts && entry.first.starts_with(Drafter::prefix)) ||
+           !targets.contains(entry.first);
   });
   std::erase_if(targets, [&](const auto& entry) { return !weights.contains(entry.first); });
   restore(weights, targets);

@@ -17,7 +17,7 @@ class BoundaryLearner {
 
   /// Starts from an earlier tagger's weights, as `take_boundary_weights` gives them. Its words must
   /// be the first of this one's. What it lacks stays random.
-  void inherit(const ModelInfo& earlier, StoredTensors weights);
+  void inherit(const ModelInfo& earlier, StoredTensors weights, bool with_drafts);
 
   /// One update, at `share` of the peak rates. `step` counts from 1.
   void learn(std::vector<BoundaryExample> examples, const Grammar& grammar,

@@ -71,7 +71,8 @@ Evaluation cross_validate(const Corpus& corpus, int folds, TrainingOptions train
     place_in_domains(last, placed);
     whole = grow(last, induce(placed, corpus.entities));
   }
-  Evaluation all = evaluate_predictions(rows, predictions, without_templates(*whole), problems);
+  Evaluation all =
+      evaluate_predictions(rows, predictions, without_templates(*whole), problems, run.measure);
   observer.on_problems(problems);
   all.folds = std::move(scores);
   return all;

@@ -78,13 +78,14 @@ void Learner::show_labels(const TrainingData& data) {
   espalier::show_labels(*model_, data.examples(), data.grammar());
 }
 
-void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry) {
+void Learner::inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry,
+                      bool with_drafts) {
   const StoredTensors of_boundaries = take_boundary_weights(weights);
   const Model model(earlier, registry);
   try {
     restore(weights, state_of(model));
     if (boundaries_ && !of_boundaries.empty()) {
-      boundaries_->inherit(earlier, of_boundaries);
+      boundaries_->inherit(earlier, of_boundaries, with_drafts);
     }
   } catch (const ModelError& error) {
     throw ModelError(std::string("--set cannot change the sizes of the model that --init names; ") +

@@ -27,7 +27,8 @@ class Learner {
   // Before the first update, and in this order. They throw as in initial_weights.h and
   // pretrained_source.h.
   void show_labels(const TrainingData& data);
-  void inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry);
+  void inherit(const ModelInfo& earlier, StoredTensors weights, const Registry& registry,
+               bool with_drafts);
   void load_pretrained(const std::filesystem::path& source, const pretrained::Spec& spec);
 
   /// One update, at `share` of the peak rates. Its randomness follows from the seed and `step`,

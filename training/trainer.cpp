@@ -42,6 +42,12 @@ std::string fingerprint_of(const TrainingPlan& plan, const TrainingOptions& opti
   return digest(identity.dump());
 }
 
+/// Whether the drafter of `earlier` chooses among just what that of `next` does.
+bool has_same_drafts(const ModelInfo& earlier, const ModelInfo& next) {
+  return earlier.has_drafts() && earlier.values == next.values &&
+         Inventory(earlier.ontology, {}).item_keys() == Inventory(next.ontology, {}).item_keys();
+}
+
 class Trainer {
  public:
   Trainer(TrainingPlan plan, DevSet dev, const TrainingOptions& options, const Registry& registry,
@@ -59,13 +65,15 @@ class Trainer {
         observer_(observer),
         learner_(info_, config_, registry, options.seed, options.accelerator),
         peak_(plan.earlier ? config_.init_rate : 1),
-        boundary_peak_(
-            plan.earlier && plan.earlier->info.has_boundary_tagger() && !info_.has_drafts() ? peak_
-                                                                                            : 1),
+        boundary_peak_(plan.earlier && plan.earlier->info.has_boundary_tagger() &&
+                               (!info_.has_drafts() || has_same_drafts(plan.earlier->info, info_))
+                           ? peak_
+                           : 1),
         checkpoint_path_(checkpoint_of(options.out)) {
     learner_.show_labels(data_);
     if (plan.earlier) {
-      learner_.inherit(plan.earlier->info, plan.earlier->weights, registry);
+      learner_.inherit(plan.earlier->info, plan.earlier->weights, registry,
+                       has_same_drafts(plan.earlier->info, info_));
     } else if (info_.pretrained) {
       learner_.load_pretrained(options.pretrained, *info_.pretrained);
     }

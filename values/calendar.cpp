@@ -1,308 +1,343 @@
 #include "values/calendar.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
+#include <ranges>
 #include <utility>
 
 namespace espalier::values {
 namespace {
 
 namespace chrono = std::chrono;
-using Day = chrono::local_days;
-using Intervals = std::vector<Interval>;
 
-/// Until this hour, "tonight" may be the night that is ending.
-constexpr int night_ends = 5;
-
-Day day_of(LocalTime moment) {
-  return floor<chrono::days>(moment);
-}
-
-Day monday_of(Day day) {
-  return day - (chrono::weekday(day) - chrono::Monday);
-}
-
-/// Whole months go by the calendar, and stop at the end of one that is shorter.
-LocalTime after(LocalTime moment, const Duration& length) {
-  double whole_months = 0;
-  const double spare_months = std::modf((12 * length.years) + length.months, &whole_months);
-  chrono::year_month_day date =
-      chrono::year_month_day(day_of(moment)) + chrono::months(std::lround(whole_months));
-  if (!date.ok()) {
-    date = date.year() / date.month() / chrono::last;
-  }
-  const double seconds = length.seconds + (30 * spare_months * Duration::day);
-  return Day(date) + (moment - day_of(moment)) + chrono::seconds(std::llround(seconds));
-}
-
-Interval one(Grain unit, LocalTime start) {
-  return {start, after(start, Duration::of(unit)), unit};
-}
-
-Interval weekend_after(Day monday) {
-  return {monday + chrono::days(5), monday + chrono::days(7)};
-}
-
-/// The days that some parts could mean around one day, in order.
-class Dates {
+/// Chooses among what some parts could mean.
+class Chooser {
  public:
-  Dates(const TimeParts& parts, Day today) : parts_(parts), today_(today) {}
+  Chooser(LocalTime now, Leaning leaning) : now_(now), leaning_(leaning) {}
 
-  Intervals all() && {
-    if (const std::optional<int> count = steps(Grain::day)) {
-      add(today_ + chrono::days(*count));
-    } else if (parts_.holiday || parts_.month || parts_.year || steps(Grain::year)) {
-      // The 29th of February can be eight years off.
-      around(Grain::year, parts_.day == 29 ? 8 : 2, &Dates::add_in_year);
-    } else if (parts_.day || steps(Grain::month)) {
-      // So can a Friday the 31st be nearly two.
-      around(Grain::month, parts_.weekday ? 21 : 3, &Dates::add_in_month);
-    } else if (parts_.weekday || parts_.weekend || steps(Grain::week)) {
-      around(Grain::week, 2, &Dates::add_in_week);
-    } else {
-      around(Grain::day, 2, &Dates::add_day);
+  Intervals readings(const TimeParts& parts) const {
+    if (parts.looks_back && leaning_ != Leaning::past) {
+      return Chooser(now_, Leaning::past).readings(parts);
     }
-    return std::move(found_);
+    if (parts.stretch) {
+      const bool by_days = parts.stretch->grain >= Grain::day;
+      const LocalTime near = by_days ? day_of(now_) : now_;
+      const LocalTime far = after(near, *parts.stretch);
+      return {{std::min(near, far), std::max(near, far), by_days ? Grain::day : Grain::second,
+               !by_days}};
+    }
+    if (parts.from_now && parts.from_now->grain < Grain::day) {
+      const LocalTime start = after(now_, *parts.from_now);
+      return {{start, start + chrono::seconds(1), Grain::second, true}};
+    }
+    Intervals all = of_any_week(with_time_of_day(parts));
+    for (Interval& reading : all) {
+      reading = parts.offset ? moved(reading, *parts.offset, parts.clock.has_value())
+                             : cut_at_now(reading, parts.portion);
+    }
+    return all;
   }
 
  private:
-  std::optional<int> steps(Grain unit) const {
-    if (unit == Grain::year && parts_.year) {
-      return *parts_.year - int{chrono::year_month_day(today_).year()};
+  bool looks_back() const { return leaning_ == Leaning::past; }
+
+  /// Whether `reading` is on the side of now that is looked at. One that is under way is on both.
+  bool is_in_view(const Interval& reading, bool is_clock) const {
+    if (looks_back()) {
+      return reading.start <= now_;
     }
-    return parts_.step && parts_.step->unit == unit ? std::optional(parts_.step->count)
-                                                    : std::nullopt;
+    return is_clock ? reading.start >= now_ : reading.end > now_;
   }
 
-  /// Looks in the one `unit` that the parts name, or else in all within `reach` of the present one.
-  void around(Grain unit, int reach, void (Dates::*look_in)(int)) {
-    for (int count = steps(unit).value_or(-reach); count <= steps(unit).value_or(reach); ++count) {
-      (this->*look_in)(count);
+  /// Puts "this time", "late" and "the end of" a day into the clock or the part of the day.
+  TimeParts with_time_of_day(TimeParts parts) const {
+    if (parts.same_time) {
+      const chrono::hh_mm_ss clock(now_ - day_of(now_));
+      parts.clock = {static_cast<int>(clock.hours().count()),
+                     static_cast<int>(clock.minutes().count()), 0, Grain::minute};
+      if (parts.step && parts.step->unit > Grain::day && !parts.day && parts.weekdays.none()) {
+        parts.from_now = Duration::of(parts.step->unit).times(parts.step->count);
+      }
+    }
+    if (!parts.portion || parts.portion > Portion::late) {
+      return parts;
+    }
+    TimeParts whole = parts;
+    whole.portion.reset();
+    const Intervals dates = dates_around(whole, day_of(now_));
+    if (dates.empty() || dates.front().end - dates.front().start > chrono::days(1)) {
+      return parts;
+    }
+    if (!whole.day_part && parts.portion == Portion::end) {
+      whole.clock = {23, 59, 59, Grain::second};
+    } else if (!whole.day_part) {
+      whole.day_part = std::array{morning, midday, evening}[static_cast<int>(*parts.portion) % 3];
+    } else if (!whole.clock) {
+      const int third = (whole.day_part->to - whole.day_part->from) / 3;
+      const int from = whole.day_part->from + (third * (static_cast<int>(*parts.portion) % 3));
+      whole.day_part = {from, from + std::max(third, 1)};
+    }
+    return whole;
+  }
+
+  static Interval moved(const Interval& reading, const Duration& offset, bool is_clock) {
+    const LocalTime start = after(reading.start, offset);
+    return is_clock ? one(std::min({reading.grain, offset.grain, Grain::day}), start)
+                    : Interval{start, start + (reading.end - reading.start), reading.grain};
+  }
+
+  Interval cut_at_now(Interval reading, std::optional<Portion> portion) const {
+    if (portion >= Portion::rest && reading.start < now_ && now_ < reading.end) {
+      const bool by_days = reading.end - reading.start > chrono::days(1);
+      reading.grain = by_days ? Grain::day : Grain::second;
+      if (portion == Portion::rest) {
+        reading.start = by_days ? day_of(now_) : now_;
+      } else {
+        reading.end = by_days ? day_of(now_) + chrono::days(1) : now_;
+      }
+    }
+    return reading;
+  }
+
+  /// "Next Friday" is next week's, but to some it is the first to come. "Last Friday" is alike.
+  Intervals of_any_week(const TimeParts& parts) const {
+    const bool weekly = (parts.weekdays.any() || parts.weekend) && !parts.day && !parts.holiday;
+    if (!weekly || parts.nth || (parts.which != Which::next && parts.which != Which::last)) {
+      return of_dates(parts);
+    }
+    TimeParts by_week = parts;
+    by_week.step = Step{Grain::week, parts.which == Which::next ? 1 : -1};
+    by_week.which.reset();
+    Intervals all = of_dates(by_week);
+    for (const Interval& other : of_dates(parts)) {
+      if (std::ranges::count(all, other) == 0) {
+        all.push_back(other);
+      }
+    }
+    return all;
+  }
+
+  Intervals of_dates(TimeParts parts) const {
+    Day today = day_of(now_);
+    if (parts.from_now) {
+      today = day_of(after(now_, *parts.from_now));
+      parts.step = Step{parts.weekdays.any() ? Grain::week : Grain::day, 0};
+    }
+    Intervals dates = dates_around(parts, today);
+    pick(parts.which.value_or(Which::current), dates);
+    if (looks_back()) {
+      std::ranges::reverse(dates);
+    }
+    return parts.has_time_of_day() ? nearest_time(dates, parts)
+                                   : nearest_date(dates, parts.which.has_value());
+  }
+
+  /// Keeps the one of `dates` that `which` picks, or all if it leaves the choice open.
+  void pick(Which which, Intervals& dates) const {
+    if (which == Which::next || which == Which::coming) {
+      std::erase_if(dates, [&](const Interval& date) { return date.start <= now_; });
+      dates.resize(std::min<std::size_t>(dates.size(), 1));
+    } else if (which != Which::current) {
+      std::erase_if(dates, [&](const Interval& date) { return date.end > now_; });
+      dates.erase(dates.begin(), dates.end() - std::min<std::ptrdiff_t>(std::ssize(dates), 1));
     }
   }
 
-  void add(Day day) { found_.push_back(one(Grain::day, day)); }
-  void add_day(int count) { add(today_ + chrono::days(count)); }
+  /// The first of `dates` in view, and the likeliest other: mostly the one before it, but not if
+  /// the phrase `looks_ahead`, as "this weekend" does.
+  Intervals nearest_date(const Intervals& dates, bool looks_ahead) const {
+    const auto nearest =
+        std::ranges::find_if(dates, [&](const Interval& date) { return is_in_view(date, false); });
+    if (dates.size() < 2 || nearest == dates.end()) {
+      return dates;
+    }
+    const bool is_under_way = nearest->start <= now_ && now_ < nearest->end;
+    const auto other =
+        looks_ahead || is_under_way || nearest == dates.begin() ? nearest + 1 : nearest - 1;
+    return other == dates.end() ? Intervals{*nearest} : Intervals{*nearest, *other};
+  }
 
-  void add_in_week(int count) {
-    const Day monday = monday_of(today_) + chrono::weeks(count);
-    if (parts_.weekday) {
-      add(monday + chrono::days(*parts_.weekday - 1));
-    } else {
-      found_.push_back(parts_.weekend ? weekend_after(monday) : one(Grain::week, monday));
+  Intervals times_of(Day day, const TimeParts& parts) const {
+    Intervals times = times_on(day, parts);
+    for (Interval& time : times) {
+      const bool this_night = parts.step && day == day_of(now_) && now_ < day + night_ends;
+      if (this_night && parts.clock && time.start - chrono::days(1) > now_) {
+        time = one(time.grain, time.start - chrono::days(1));
+      }
+    }
+    return times;
+  }
+
+  /// The nearest time of day on any of `dates`, and the others that the words allow beside it.
+  Intervals nearest_time(const Intervals& dates, const TimeParts& parts) const {
+    const auto in_view = [&](const Interval& time) {
+      return is_in_view(time, parts.clock.has_value());
+    };
+    Intervals times;
+    std::size_t halves = 1;
+    for (const Interval& date : dates) {
+      for (Day day = day_of(date.start); day < date.end; day += chrono::days(1)) {
+        if (parts.has_date() && std::ranges::any_of(times, in_view)) {
+          break;
+        }
+        // With no date, the other half of the day may be tomorrow's.
+        std::erase_if(times, std::not_fn(in_view));
+        const Intervals more = times_of(day, parts);
+        halves = more.size();
+        times.insert(times.end(), more.begin(), more.end());
+      }
+    }
+    std::ranges::stable_sort(times, {}, [&](const Interval& time) {
+      return std::pair(!in_view(time), chrono::abs(time.start - now_));
+    });
+    times.resize(std::min(times.size(), halves));
+    if (times.size() == 2 && in_view(times[0]) == in_view(times[1]) &&
+        is_passed_over(times[0], parts.has_date())) {
+      std::swap(times[0], times[1]);
+    }
+    add_this_morning(parts, times);
+    return times;
+  }
+
+  /// Whether the `nearer` of two halves of the day is the less likely.
+  bool is_passed_over(const Interval& nearer, bool has_date) const {
+    // An alarm for the next hour is meant for then, whatever the hour.
+    const bool leans = leaning_ == Leaning::morning && nearer.start - now_ > chrono::hours(1);
+    return (has_date || leans) && !is_likely_hour(nearer.start, leaning_);
+  }
+
+  /// To someone who has not yet slept, "tomorrow" may be the day that has just begun.
+  void add_this_morning(const TimeParts& parts, Intervals& times) const {
+    const bool is_tomorrow = parts.step && parts.step->unit == Grain::day && parts.step->count == 1;
+    if (is_tomorrow && !times.empty() && now_ < day_of(now_) + night_ends) {
+      const auto [start, end, grain, is_elapsed] = times.front();
+      if (const Interval today{start - chrono::days(1), end - chrono::days(1), grain};
+          today.start > now_) {
+        times.insert(times.begin() + 1, today);
+      }
     }
   }
 
-  void add_in(chrono::year_month month) {
-    if (!parts_.day) {
-      found_.push_back(one(Grain::month, Day(month / 1)));
-    } else if ((month / *parts_.day).ok()) {
-      add(Day(month / *parts_.day));
-    }
-  }
-
-  void add_in_month(int count) {
-    const chrono::year_month_day date(today_);
-    const chrono::year_month month = (date.year() / date.month()) + chrono::months(count);
-    if (!parts_.weekday || parts_.step ||
-        chrono::weekday(Day(month / parts_.day.value_or(1))) == chrono::weekday(*parts_.weekday)) {
-      add_in(month);
-    }
-  }
-
-  void add_in_year(int count) {
-    const chrono::year year = chrono::year_month_day(today_).year() + chrono::years(count);
-    if (parts_.holiday && parts_.weekend) {
-      // A holiday up to Tuesday goes with the weekend before it.
-      found_.push_back(weekend_after(monday_of(parts_.holiday->in(year)-chrono::days(2))));
-    } else if (parts_.holiday) {
-      add(parts_.holiday->in(year));
-    } else if (parts_.month) {
-      add_in(year / *parts_.month);
-    } else {
-      found_.push_back(one(Grain::year, Day(year / 1 / 1)));
-    }
-  }
-
-  const TimeParts& parts_;
-  Day today_;
-  Intervals found_;
+  LocalTime now_;
+  Leaning leaning_;
 };
 
-/// The hours after the start of its day that `clock` could mean. One in the night may be over 24.
-std::vector<int> hours_of(const Clock& clock, const std::optional<DayPart>& part) {
-  const int hour = clock.hour;
-  if (!part) {
-    // So "tomorrow at 12" is noon, and else the midnight after it.
-    return clock.either_half ? std::vector{hour, hour + 12} : std::vector{hour};
+/// How much of the calendar some parts settle by themselves.
+enum class Anchoring { none, in_week_or_month, in_year, whole };
+
+Anchoring anchoring_of(const TimeParts& parts) {
+  if (parts.year || parts.step || parts.from_now || parts.which) {
+    return Anchoring::whole;
   }
-  if (*part == evening && hour % 12 <= night_ends && (clock.either_half || hour < 12)) {
-    const bool after_midnight = !clock.either_half || hour % 12 < 4;
-    return {(hour % 12) + (after_midnight ? 24 : 12)};
+  if (parts.month || parts.holiday || parts.season) {
+    return Anchoring::in_year;
   }
-  if (!clock.either_half || *part == forenoon) {
-    return {hour};
-  }
-  const bool before_noon = part->to <= 12 || (*part == midday && hour >= 10 && hour < 12);
-  return {(hour % 12) + (before_noon ? 0 : 12)};
+  return parts.has_date() ? Anchoring::in_week_or_month : Anchoring::none;
 }
 
-/// The clock times or the parts of the day that `parts` mean on each day of `dates`.
-Intervals times_within(const Interval& dates, const TimeParts& parts, LocalTime now) {
-  Intervals times;
-  for (LocalTime day = dates.start; day < dates.end; day += chrono::days(1)) {
-    if (!parts.clock) {
-      const DayPart part = parts.day_part.value_or(DayPart{});
-      times.push_back({day + chrono::hours(part.from), day + chrono::hours(part.to), Grain::hour});
-      continue;
-    }
-    const Clock& clock = *parts.clock;
-    for (const int hour : hours_of(clock, parts.day_part)) {
-      LocalTime start = day + chrono::hours(hour) + chrono::minutes(clock.minute - clock.early) +
-                        chrono::seconds(clock.second);
-      const bool this_night =
-          hour >= 24 && parts.step && day == day_of(now) && now < day + chrono::hours(night_ends);
-      if (this_night && start - chrono::days(1) > now) {
-        start -= chrono::days(1);
+/// The stretch between two times, each of which takes from the other what it does not say.
+class Range {
+ public:
+  Range(const TimeParts& from, const TimeParts& until, LocalTime now)
+      : from_(from), until_(until), now_(now) {}
+
+  Intervals readings(Leaning leaning) const {
+    const Anchoring start = anchoring_of(from_);
+    const Anchoring end = anchoring_of(until_);
+    const bool leads_to_a_date = from_.weekday() && !from_.day && until_.weekdays.none();
+    const bool by_its_end = end > start && !leads_to_a_date;
+    Intervals all;
+    for (const Interval& anchor : anchors(by_its_end ? until_ : from_, leaning)) {
+      const Intervals others = by_its_end ? starts_before(anchor) : ends_after(anchor);
+      if (!others.empty()) {
+        add(by_its_end ? others.front() : anchor, by_its_end ? anchor : others.front(), all);
       }
-      times.push_back(one(clock.grain, start));
+    }
+    if (from_.clock && std::min(start, end) == Anchoring::none && !all.empty()) {
+      // The 3 of "from 3 to 5 pm" is the nearer one.
+      const auto length = [](const Interval& reading) { return reading.end - reading.start; };
+      const auto shortest = length(std::ranges::min(all, {}, length));
+      std::erase_if(all, [&](const Interval& reading) { return length(reading) > shortest; });
+      put_likeliest_first(all, std::max(start, end) > Anchoring::none, leaning);
+    }
+    return all;
+  }
+
+ private:
+  /// With no date, a stretch that is under way counts too.
+  Intervals anchors(const TimeParts& parts, Leaning leaning) const {
+    if (!parts.clock || parts.has_date()) {
+      return Chooser(now_, leaning).readings(parts);
+    }
+    Intervals all;
+    for (const int count : {-1, 0, 1}) {
+      std::ranges::copy(times_on(day_of(now_) + chrono::days(count), parts),
+                        std::back_inserter(all));
+    }
+    return all;
+  }
+
+  Intervals starts_before(const Interval& end) const {
+    return Chooser(end.start - chrono::seconds(1), Leaning::past).readings(from_);
+  }
+
+  Intervals ends_after(const Interval& start) const {
+    const bool is_own = until_.step || until_.from_now || until_.which;
+    const LocalTime past_start = from_.clock ? start.start + chrono::seconds(1) : start.end;
+    return Chooser(is_own ? now_ : past_start, Leaning::none).readings(until_);
+  }
+
+  void add(const Interval& start, const Interval& end, Intervals& all) const {
+    const Interval whole{start.start, until_.clock || end.is_elapsed ? end.start : end.end,
+                         std::min(start.grain, end.grain)};
+    if (end.start >= start.start && whole.end > whole.start &&
+        std::ranges::count(all, whole) == 0) {
+      all.push_back(whole);
     }
   }
-  return times;
-}
 
-/// Keeps the one of `dates` that `which` picks, or all if it leaves the choice open.
-void pick(Which which, LocalTime now, Intervals& dates) {
-  if (which == Which::next || which == Which::coming) {
-    std::erase_if(dates, [&](const Interval& date) { return date.start <= now; });
-    dates.resize(std::min<std::size_t>(dates.size(), 1));
-  } else if (which != Which::current) {
-    std::erase_if(dates, [&](const Interval& date) { return date.end > now; });
-    dates.erase(dates.begin(), dates.end() - std::min<std::ptrdiff_t>(std::ssize(dates), 1));
-  }
-}
-
-/// The next of `dates`, and the likeliest other: mostly the one before, but not if the
-/// phrase `looks_ahead`, as "this weekend" does.
-Intervals next_date(const Intervals& dates, bool looks_ahead, LocalTime now) {
-  auto next = std::ranges::find_if(dates, [&](const Interval& date) { return date.end > now; });
-  if (dates.size() < 2 || next == dates.end()) {
-    return dates;
-  }
-  const auto other =
-      looks_ahead || next->start <= now || next == dates.begin() ? next + 1 : next - 1;
-  return other == dates.end() ? Intervals{*next} : Intervals{*next, *other};
-}
-
-/// The next time of day on any of `dates`, and the others that the words allow beside it.
-Intervals next_time(const Intervals& dates, const TimeParts& parts, LocalTime now) {
-  const auto is_to_come = [&](const Interval& time) {
-    return parts.clock ? time.start >= now : time.end > now;
-  };
-  Intervals times;
-  for (const Interval& date : dates) {
-    if (parts.has_date() && std::ranges::any_of(times, is_to_come)) {
-      break;
+  void put_likeliest_first(Intervals& all, bool has_date, Leaning leaning) const {
+    const auto is_out_of_view = [&](const Interval& reading) {
+      return leaning == Leaning::past ? reading.start > now_ : reading.end <= now_;
+    };
+    if (!has_date) {
+      std::erase_if(all, is_out_of_view);
     }
-    // With no date, the other half of the day may be tomorrow's.
-    std::erase_if(times, std::not_fn(is_to_come));
-    std::ranges::copy(times_within(date, parts, now), std::back_inserter(times));
-  }
-  const auto next = std::ranges::find_if(times, is_to_come);
-  std::ranges::rotate(times, next == times.end() && !times.empty() ? next - 1 : next);
-  if (!parts.has_date()) {
-    times.resize(parts.clock ? hours_of(*parts.clock, parts.day_part).size() : 1);
-  }
-  return times;
-}
-
-Intervals readings_of_date(TimeParts parts, LocalTime now) {
-  Day today = day_of(now);
-  if (parts.from_now) {
-    today = day_of(after(now, *parts.from_now));
-    parts.step = Step{parts.weekday ? Grain::week : Grain::day, 0};
-  }
-  Intervals dates = Dates(parts, today).all();
-  pick(parts.which.value_or(Which::current), now, dates);
-  return parts.clock || parts.day_part ? next_time(dates, parts, now)
-                                       : next_date(dates, parts.which.has_value(), now);
-}
-
-/// "Next Friday" is next week's, but to some it is the first to come. "Last Friday" is alike.
-Intervals readings_of_weekday(const TimeParts& parts, LocalTime now) {
-  TimeParts by_week = parts;
-  by_week.step = Step{Grain::week, parts.which == Which::next ? 1 : -1};
-  by_week.which.reset();
-  Intervals readings = readings_of_date(by_week, now);
-  for (const Interval& other : readings_of_date(parts, now)) {
-    if (std::ranges::count(readings, other) == 0) {
-      readings.push_back(other);
+    const auto is_overnight = [](const Interval& reading) {
+      return reading.end > day_of(reading.start) + chrono::days(1);
+    };
+    std::ranges::stable_sort(all, {}, [&](const Interval& reading) {
+      return std::tuple(is_out_of_view(reading), is_overnight(reading),
+                        has_date && !is_likely_hour(reading.start, leaning),
+                        has_date ? chrono::seconds(0) : chrono::abs(reading.start - now_));
+    });
+    // A later day's is no other reading.
+    for (std::size_t at = all.size(); !has_date && at-- > 1;) {
+      const auto is_same_hour = [&](const Interval& other) {
+        return (all[at].start - other.start) % chrono::days(1) == chrono::seconds(0);
+      };
+      if (std::ranges::any_of(all | std::views::take(at), is_same_hour)) {
+        all.erase(all.begin() + static_cast<std::ptrdiff_t>(at));
+      }
     }
   }
-  return readings;
-}
 
-Intervals readings_of(const TimeParts& parts, LocalTime now) {
-  if (parts.stretch) {
-    const bool by_days = parts.stretch->grain >= Grain::day;
-    const LocalTime near = by_days ? day_of(now) : now;
-    const LocalTime far = after(near, *parts.stretch);
-    return {{std::min(near, far), std::max(near, far), by_days ? Grain::day : Grain::second}};
-  }
-  if (parts.from_now && parts.from_now->grain < Grain::day) {
-    return {one(Grain::second, after(now, *parts.from_now))};
-  }
-  const bool weekly = (parts.weekday || parts.weekend) && !parts.day && !parts.holiday;
-  Intervals readings = weekly && (parts.which == Which::next || parts.which == Which::last)
-                           ? readings_of_weekday(parts, now)
-                           : readings_of_date(parts, now);
-  for (Interval& reading : readings) {
-    if (parts.offset) {
-      const Grain grain = std::min(reading.grain, std::min(parts.offset->grain, Grain::day));
-      const LocalTime start = after(reading.start, *parts.offset);
-      reading = parts.clock ? one(grain, start)
-                            : Interval{start, start + (reading.end - reading.start), reading.grain};
-    } else if (parts.rest && reading.start < now && now < reading.end) {
-      reading.grain = reading.end - reading.start > chrono::days(1) ? Grain::day : Grain::second;
-      reading.start = reading.grain == Grain::day ? day_of(now) : now;
-    }
-  }
-  return readings;
-}
-
-/// What is said of only one end may hold for both: "from 3 to 5 tomorrow".
-Intervals readings_between(TimeParts from, TimeParts until, LocalTime now) {
-  if (!from.has_date() && until.has_date()) {
-    const std::optional<Clock> clock = from.clock;
-    const std::optional<DayPart> part = from.day_part;
-    from = std::exchange(until, {.clock = until.clock, .day_part = until.day_part});
-    from.clock = clock;
-    from.day_part = part;
-  }
-  const bool follows_start = !until.step && !until.from_now && !until.which;
-  Intervals readings;
-  for (const Interval& start : readings_of(from, now)) {
-    const Intervals ends = readings_of(until, follows_start ? start.end : now);
-    if (!ends.empty() && ends.front().start > start.start) {
-      readings.push_back({start.start, until.clock ? ends.front().start : ends.front().end,
-                          std::min(start.grain, ends.front().grain)});
-    }
-  }
-  // The 3 of "from 3 to 5 pm" is the nearer one.
-  if (from.clock && !readings.empty()) {
-    const auto length = [](const Interval& reading) { return reading.end - reading.start; };
-    const auto shortest = length(std::ranges::min(readings, {}, length));
-    std::erase_if(readings, [&](const Interval& reading) { return length(reading) > shortest; });
-  }
-  return readings;
-}
+  const TimeParts& from_;
+  const TimeParts& until_;
+  LocalTime now_;
+};
 
 }  // namespace
 
-std::vector<Interval> readings_of(const TimePhrase& phrase, LocalTime now) {
-  return phrase.until ? readings_between(phrase.from, *phrase.until, now)
-                      : readings_of(phrase.from, now);
+bool is_likely_hour(LocalTime start, Leaning leaning) {
+  const chrono::hours hour = floor<chrono::hours>(start - day_of(start));
+  const chrono::hours first(leaning == Leaning::morning ? 1 : 7);
+  return hour >= first && hour < first + chrono::hours(12);
+}
+
+Intervals readings_of(const TimePhrase& phrase, LocalTime now, Leaning leaning) {
+  return phrase.until ? Range(phrase.from, *phrase.until, now).readings(leaning)
+                      : Chooser(now, leaning).readings(phrase.from);
 }
 
 }  // namespace espalier::values

@@ -1,23 +1,17 @@
 #pragma once
 
-#include <vector>
-
-#include "values/now.h"
-#include "values/time_parts.h"
+#include "espalier/ontology.h"
+#include "values/dates.h"
 
 namespace espalier::values {
 
-/// `end` is exclusive.
-struct Interval {
-  LocalTime start;
-  LocalTime end;
-  Grain grain = Grain::day;
+/// What `phrase`, which does not recur, means at `now`: the likeliest reading, and then the other
+/// likely ones. It is empty for a day that the calendar lacks, such as the 31st of next month in
+/// May, or one that is not on its weekday.
+Intervals readings_of(const TimePhrase& phrase, LocalTime now, Leaning leaning);
 
-  bool operator==(const Interval&) const = default;
-};
-
-/// What `phrase` means at `now`: the next reading, and then the other likely ones. It is empty only
-/// for a day that the calendar lacks, such as the 31st of next month in May. Weeks begin on Monday.
-std::vector<Interval> readings_of(const TimePhrase& phrase, LocalTime now);
+/// Whether `start` is the likelier of the two halves of the day that a clock could mean, on a day
+/// that is named.
+bool is_likely_hour(LocalTime start, Leaning leaning);
 
 }  // namespace espalier::values

@@ -74,6 +74,32 @@ void take_thousands(std::string_view mark, std::string_view& text, std::string& 
   }
 }
 
+/// Whether two groups of three digits follow, each after a space, and no longer one.
+bool has_millions(std::string_view text) {
+  int groups = 0;
+  for (std::string group; !(group = take_after(" ", text)).empty(); ++groups) {
+    if (group.size() != 3) {
+      return false;
+    }
+  }
+  return groups >= 2;
+}
+
+/// As in 2.5^-1 and 6.02x10^23.
+void take_power(std::string_view& text, double& value) {
+  for (const std::string_view mark : {"x10^", "×10^", "^"}) {
+    for (const int sign : {1, -1}) {
+      const std::string power =
+          text.starts_with(mark) ? take_after(std::string(mark) + (sign < 0 ? "-" : ""), text) : "";
+      if (!power.empty()) {
+        const double exponent = sign * value_of(power);
+        value = mark == "^" ? std::pow(value, exponent) : value * std::pow(10, exponent);
+        return;
+      }
+    }
+  }
+}
+
 bool read_digits(char decimal_mark, std::string_view& text, double& value) {
   std::string_view rest = text.substr(text.starts_with(' ') ? 1 : 0);
   std::string whole = take_digits(rest);
@@ -87,16 +113,19 @@ bool read_digits(char decimal_mark, std::string_view& text, double& value) {
   } else if (const std::string under = take_after("/", rest); !under.empty()) {
     value = value_of(whole) / value_of(under);
   } else {
-    if (whole.size() <= 3 && whole.front() != '0') {
+    if (whole.front() != '0') {
       take_thousands(decimal_mark == '.' ? "," : ".", rest, whole);
+      take_thousands("'", rest, whole);
       // English seldom groups with spaces, so in "room 2 100 percent" it has two numbers.
-      if (whole.size() <= 3 && (decimal_mark == ',' || rest.starts_with(" 0"))) {
+      if (whole.size() <= 3 &&
+          (decimal_mark == ',' || rest.starts_with(" 0") || has_millions(rest))) {
         take_thousands(" ", rest, whole);
       }
     }
     std::string places = take_after(".", rest);
     places = places.empty() ? take_after(",", rest) : places;
     value = value_of(whole + '.' + places + (places.empty() ? "" : take_exponent(rest)));
+    take_power(rest, value);
   }
   // Dates, versions and lists, such as 5/3/18, 1.2.3 and 1,2,3, go on.
   std::string_view after = rest;
@@ -130,9 +159,10 @@ double decimals_of(const std::string& places) {
 Rule<double> with_sign(const Rule<double>& number, const std::string& minus) {
   const auto negate = with([](double& value, double read) { value = -read; });
   const auto sign = [](const char* mark) {
-    return x3::lexeme[mark >> &x3::standard::char_("0-9.")];
+    return x3::lexeme[mark >> -x3::lit(' ') >> &(-x3::lit('.') >> x3::standard::digit)];
   };
-  return ((sign("-") | sign("−") | words(minus)) >> number[negate]) | (-sign("+") >> number[keep]);
+  return ((sign("-") | sign("−") | sign("–") | words(minus)) >> number[negate]) |
+         (-sign("+") >> number[keep]);
 }
 
 }  // namespace espalier::values

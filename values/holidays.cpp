@@ -23,24 +23,34 @@ chrono::local_days easter_in(chrono::year when) {
   return day_after + (chrono::Sunday - chrono::weekday(day_after));
 }
 
-chrono::local_days chinese_date_in(chrono::year year, int month, int day) {
+/// The first such date of another calendar from the start of `year` on.
+chrono::local_days date_in(const char* calendar_name, chrono::year year, int month, int day) {
   using Milliseconds = chrono::duration<UDate, std::milli>;
   IcuStatus status;
-  const std::unique_ptr<icu::Calendar> calendar(icu::Calendar::createInstance(
-      *icu::TimeZone::getGMT(), icu::Locale("zh@calendar=chinese"), status));
+  icu::Locale locale = icu::Locale::getRoot();
+  locale.setKeywordValue("calendar", calendar_name, status);
+  const std::unique_ptr<icu::Calendar> calendar(
+      icu::Calendar::createInstance(*icu::TimeZone::getGMT(), locale, status));
   status.assertSuccess();
-  // Midsummer is always in the Chinese year that begins in `year`.
-  const chrono::sys_days midsummer = year / chrono::July / 1;
-  calendar->setTime(Milliseconds(midsummer.time_since_epoch()).count(), status);
-  calendar->set(UCAL_MONTH, month - 1);
-  calendar->set(UCAL_IS_LEAP_MONTH, 0);
-  calendar->set(UCAL_DATE, day);
-  const Milliseconds since_epoch(calendar->getTime(status));
-  status.assertSuccess();
+  const Milliseconds new_year = chrono::sys_days(year / 1 / 1).time_since_epoch();
+  calendar->setTime(new_year.count(), status);
+  Milliseconds found = Milliseconds::min();
+  for (int own_year = calendar->get(UCAL_EXTENDED_YEAR, status); found < new_year; ++own_year) {
+    calendar->clear();
+    calendar->set(UCAL_EXTENDED_YEAR, own_year);
+    calendar->set(UCAL_MONTH, month - 1);
+    calendar->set(UCAL_DATE, day);
+    found = Milliseconds(calendar->getTime(status));
+    status.assertSuccess();
+  }
+  return chrono::local_days(floor<chrono::days>(found));
+}
+
+chrono::local_days chinese_date_in(chrono::year year, int month, int day) {
   // In these years the new moon is minutes from midnight in Beijing, and ICU has it on the wrong
   // side.
   const int error = month != 1 ? 0 : (year == chrono::year(2027)) - (year == chrono::year(2030));
-  return chrono::local_days(floor<chrono::days>(since_epoch)) - chrono::days(error);
+  return date_in("chinese", year, month, day) - chrono::days(error);
 }
 
 }  // namespace
@@ -58,6 +68,12 @@ chrono::local_days Holiday::in(chrono::year year) const {
       break;
     case Rule::chinese_date:
       date = chinese_date_in(year, month, day);
+      break;
+    case Rule::hebrew_date:
+      date = date_in("hebrew", year, month, day);
+      break;
+    case Rule::islamic_date:
+      date = date_in("islamic-umalqura", year, month, day);
       break;
   }
   return date + chrono::days(offset);

@@ -4,13 +4,15 @@
 
 namespace espalier::values {
 
-/// A day that comes once a year, by one of four rules.
+/// A day that comes once a year, by one of a few rules.
 struct Holiday {
   enum class Rule {
     date,          ///< On `day` of `month`.
     weekday,       ///< On the first `weekday` from that day on.
     easter,        ///< On Western Easter Sunday.
     chinese_date,  ///< On `day` of `month` in the Chinese calendar.
+    hebrew_date,   ///< The same in ICU's Hebrew calendar, whose months count from Tishri.
+    islamic_date,  ///< The same in that of Umm al-Qura.
   };
 
   Rule rule = Rule::date;

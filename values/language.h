@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/strings.h"
 #include "values/first_words.h"
 #include "values/time_parts.h"
 
@@ -22,7 +23,19 @@ using WordSet = boost::unordered_flat_set<std::string, WordHash, std::equal_to<>
 /// The words in `list`, which has a | between them.
 WordSet word_set(std::string_view list);
 
-/// Words that may go with a value and do not change it, such as "for" and "degrees".
+/// For each of some lists of words, what they all mean.
+template <typename Meaning>
+WordMap<Meaning> word_map(const std::vector<std::pair<std::string, Meaning>>& table) {
+  WordMap<Meaning> all;
+  for (const auto& [list, meaning] : table) {
+    for (const std::string_view word : split(list, '|')) {
+      all.emplace(word, meaning);
+    }
+  }
+  return all;
+}
+
+/// Words that may go with a value, such as "for" and "degrees".
 struct Margins {
   WordSet before;
   WordSet after;
@@ -36,9 +49,20 @@ struct Language {
   PrefixReader<Duration> duration;
   /// One phrase of a time, such as "next friday" or "half past seven".
   PrefixReader<TimeParts> time_part;
+  /// The zone that may follow one.
+  PrefixReader<const TimeZone*> zone;
+  /// Some digits of a code in words, such as "double oh". Without it, any whole number is such.
+  PrefixReader<std::string> spelled_digits;
 
-  /// In the order of ValueType.
-  std::array<Margins, 5> margins;
+  /// In the order of ValueType. Integers have those of numbers.
+  std::array<Margins, 7> margins;
+  /// The name of each unit, by the words that follow a number and by those that go before one.
+  WordMap<std::string> units_after;
+  WordMap<std::string> units_before;
+  /// The margins that give a duration a direction.
+  WordMap<Relation> directions;
+  /// The words before the time for which something recurs, as in "every day for a week".
+  WordSet lasting;
   /// What may stand between two phrases of one time, and between the two ends of a stretch.
   WordSet time_joints;
   WordSet until;
@@ -54,10 +78,13 @@ struct Language {
 /// `language`, with its `openers`. Each word that its readers can begin with must be in a table.
 Language with_openers(Language language);
 
-/// If `day_first`, 3/4 is the third of April.
-Language english(bool day_first);
+/// `language`, whose numbers may also have each of their units as a margin.
+Language with_unit_margins(Language language);
+
+/// `region` is such as "GB", and settles dates in digits, holidays, seasons and dollars.
+Language english(const std::string& region);
 Language chinese();
-/// Only numbers, ordinals and percentages. `tag` is a BCP 47 tag.
+/// No durations or times. `tag` is a BCP 47 tag.
 Language other_language(const std::string& tag);
 
 }  // namespace espalier::values

@@ -7,15 +7,25 @@
 #include "io/quoting.h"
 
 namespace espalier {
+namespace {
 
-Now Now::from_clock() {
-  const std::time_t utc = std::time(nullptr);
-  std::tm local{};
-  localtime_r(&utc, &local);
-  return {LocalTime(std::chrono::seconds(utc + local.tm_gmtoff))};
+Now at_instant(std::chrono::sys_seconds instant, const TimeZone& zone) {
+  const std::chrono::minutes offset = zone.offset_at(instant);
+  return {LocalTime(instant.time_since_epoch()) + offset, offset, &zone};
 }
 
-std::optional<Now> Now::read(std::string_view text) {
+/// Takes the `[Europe/Berlin]` off the end of `text`, if it has one.
+std::optional<std::string_view> take_zone(std::string_view& text) {
+  const std::size_t open = text.find('[');
+  if (open == std::string_view::npos || !text.ends_with(']')) {
+    return std::nullopt;
+  }
+  const std::string_view name = text.substr(open + 1, text.size() - open - 2);
+  text = text.substr(0, open);
+  return name.substr(name.starts_with('!') ? 1 : 0);
+}
+
+std::optional<Now> read_iso_8601(std::string_view text) {
   namespace x3 = boost::spirit::x3;
   namespace chrono = std::chrono;
   const auto field = [](int& place, int most) {
@@ -54,28 +64,71 @@ std::optional<Now> Now::read(std::string_view text) {
   return now;
 }
 
-Now Now::parse(std::string_view text) {
-  const std::optional<Now> now = read(text);
-  if (!now) {
-    throw Error(quote(text) +
-                " is not a moment in ISO 8601, such as 2026-12-27T09:30:00 or "
-                "2026-12-27T09:30:00+01:00");
-  }
-  return *now;
+}  // namespace
+
+Now Now::from_clock() {
+  const std::time_t utc = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&utc, &local);
+  const Now plain{LocalTime(std::chrono::seconds(utc + local.tm_gmtoff)),
+                  round<std::chrono::minutes>(std::chrono::seconds(local.tm_gmtoff))};
+  // $TZ may hold rules of its own, under a name that means something else to ICU.
+  const TimeZone* const own = TimeZone::of_this_machine();
+  return own != nullptr && plain.in(*own).offset == plain.offset ? plain.in(*own) : plain;
 }
 
-std::string Now::print(LocalTime moment) const {
-  const auto midnight = floor<std::chrono::days>(moment);
+std::optional<Now> Now::read(std::string_view text) {
+  const std::optional<std::string_view> name = take_zone(text);
+  const std::optional<Now> plain = read_iso_8601(text);
+  if (!name || !plain) {
+    return plain;
+  }
+  const TimeZone* const own = TimeZone::named(*name);
+  return own != nullptr ? std::optional(plain->in(*own)) : std::nullopt;
+}
+
+Now Now::parse(std::string_view text) {
+  if (const std::optional<Now> now = read(text)) {
+    return *now;
+  }
+  if (std::string_view rest = text; const auto name = take_zone(rest)) {
+    if (TimeZone::named(*name) == nullptr) {
+      throw Error("there is no time zone " + quote(*name) + "; give one such as Europe/Berlin");
+    }
+  }
+  throw Error(quote(text) +
+              " is not a moment in ISO 8601, such as 2026-12-27T09:30:00, "
+              "2026-12-27T09:30:00+01:00 or 2026-12-27T09:30:00[Europe/Berlin]");
+}
+
+Now Now::at(LocalTime other) const {
+  return zone != nullptr ? at_instant(zone->instant_of(other), *zone) : Now{other, offset};
+}
+
+Now Now::after(std::chrono::seconds elapsed) const {
+  return zone != nullptr ? at_instant(instant() + elapsed, *zone) : Now{time + elapsed, offset};
+}
+
+Now Now::in(const TimeZone& other) const {
+  return at_instant(offset ? instant() : other.instant_of(time), other);
+}
+
+std::string Now::print_with_zone() const {
+  return zone != nullptr ? fmt::format(FMT_COMPILE("{}[{}]"), print(), zone->name()) : print();
+}
+
+std::string Now::print() const {
+  const auto midnight = floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(midnight);
-  const std::chrono::hh_mm_ss clock(moment - midnight);
+  const std::chrono::hh_mm_ss clock(time - midnight);
   std::string text =
       fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), int{date.year()},
                   unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
                   clock.minutes().count(), clock.seconds().count());
   if (offset) {
     const std::chrono::hh_mm_ss ahead(*offset);
-    text += fmt::format("{}{:02}:{:02}", ahead.is_negative() ? '-' : '+', ahead.hours().count(),
-                        ahead.minutes().count());
+    text += fmt::format(FMT_COMPILE("{}{:02}:{:02}"), ahead.is_negative() ? '-' : '+',
+                        ahead.hours().count(), ahead.minutes().count());
   }
   return text;
 }

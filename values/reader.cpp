@@ -9,7 +9,7 @@
 
 #include "ontology/value_types.h"
 #include "text/tokenizer.h"
-#include "values/calendar.h"
+#include "values/resolve_time.h"
 
 namespace espalier {
 namespace {
@@ -18,7 +18,7 @@ values::Language language_of(const std::string& tag) {
   const std::string base = base_language(tag);
   if (base == "en") {
     const std::string region = icu::Locale::createCanonical(tag.c_str()).getCountry();
-    return values::english(/*day_first=*/!region.empty() && region != "US");
+    return values::english(region.empty() ? "US" : region);
   }
   return base == "zh" ? values::chinese() : values::other_language(tag);
 }
@@ -32,27 +32,11 @@ double rounded(double value) {
   return value + 0.0;  // There is no minus nought.
 }
 
-std::optional<Resolved> resolve_time(const values::TimePhrase& phrase, const Now& now) {
-  constexpr std::chrono::local_days first_day{std::chrono::year(0) / 1 / 1};
-  constexpr std::chrono::local_days last_day{std::chrono::year(9999) / 12 / 31};
-  std::vector<TimeRange> all;
-  for (const auto& [start, end, grain] : readings_of(phrase, now.time)) {
-    if (start >= first_day && start < end && end <= last_day) {
-      all.push_back({now.print(start), now.print(end), grain});
-    }
-  }
-  if (all.empty()) {
-    return std::nullopt;
-  }
-  return Resolved{.type = ValueType::time,
-                  .time = all.front(),
-                  .others = {all.begin() + 1, all.end()},
-                  .now = now.print(now.time)};
-}
-
-std::optional<Resolved> resolve_said(ValueType type, const values::Said& said, const Now& now) {
-  return said.time != nullptr ? resolve_time(*said.time, now)
-                              : Resolved{.type = type, .value = rounded(said.value)};
+/// Whether `rule` takes `said`. Where a duration may be meant, "ten minutes later" is one.
+bool takes(const TypeRule& rule, const values::Said& said, std::span<const TypeRule> types) {
+  return rule.contains(said.value) &&
+         !(said.time != nullptr && said.time->from.is_shift &&
+           std::ranges::count(types, ValueType::duration, &TypeRule::type) > 0);
 }
 
 /// Whether nothing follows `span` that a rule could look at.
@@ -87,7 +71,7 @@ bool ValueReader::may_begin_with_number(std::string_view folded) const {
 void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,
                        const std::function<void(TokenSpan, double)>& visit) const {
   values::Scan(language_, utterance, {0, utterance.size() - 1})
-      .find(type, numbers,
+      .find(read_as(type), numbers,
             [&](TokenSpan span, const values::Said& said) { visit(span, said.value); });
 }
 
@@ -103,19 +87,21 @@ void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenN
       });
 }
 
-const TypeRule* ValueReader::read(
-    std::span<const TypeRule> types, const Utterance& utterance, const SpokenNumbers& numbers,
-    TokenSpan span, const std::function<void(ValueType, const values::Said&)>& use) const {
+const TypeRule* ValueReader::read(std::span<const TypeRule> types, const Utterance& utterance,
+                                  const SpokenNumbers& numbers, TokenSpan span,
+                                  const Use& use) const {
   // The words alone come first. `find` also sees what follows, which may settle where a phrase
-  // ends.
+  // ends. A code is never a part of a longer one, so it is always read among its neighbours.
   for (const int last : {span.last, utterance.size() - 1}) {
-    const values::Scan scan(language_, utterance, {span.first, last});
     for (const TypeRule& rule : types) {
+      const values::Scan scan(language_, utterance,
+                              rule.type == ValueType::digits ? TokenSpan{0, utterance.size() - 1}
+                                                             : TokenSpan{span.first, last});
       bool found = false;
-      scan.find(rule.type, numbers, [&](TokenSpan other, const values::Said& said) {
-        if (!found && other == span && rule.contains(said.value)) {
+      scan.find(read_as(rule.type), numbers, [&](TokenSpan other, const values::Said& said) {
+        if (!found && other == span && takes(rule, said, types)) {
           found = true;
-          use(rule.type, said);
+          use(rule, said);
         }
       });
       if (found) {
@@ -128,16 +114,37 @@ const TypeRule* ValueReader::read(
 
 const TypeRule* ValueReader::type_of(std::span<const TypeRule> types, const Utterance& utterance,
                                      const SpokenNumbers& numbers, TokenSpan span) const {
-  return read(types, utterance, numbers, span, [](ValueType, const values::Said&) {});
+  return read(types, utterance, numbers, span, [](const TypeRule&, const values::Said&) {});
+}
+
+std::optional<Resolved> ValueReader::resolve_said(const TypeRule& rule, const values::Said& said,
+                                                  const Utterance& utterance,
+                                                  const SpokenNumbers& numbers, TokenSpan span,
+                                                  const Now& now) const {
+  if (said.time != nullptr) {
+    return resolve_time(*said.time, now, rule.leaning);
+  }
+  Resolved resolved{
+      .type = read_as(rule.type), .value = rounded(said.value), .digits = std::string(said.digits)};
+  const values::Scan whole(language_, utterance, {0, utterance.size() - 1});
+  if (resolved.type == ValueType::number) {
+    resolved.unit = whole.unit_of(span, numbers);
+  } else if (resolved.type == ValueType::duration) {
+    resolved.relation = whole.direction_of(span);
+  }
+  return resolved;
 }
 
 std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
                                              const Utterance& utterance,
                                              const SpokenNumbers& numbers, TokenSpan span,
-                                             const Now& now) const {
+                                             const Now& now, const SharedDay& day) const {
   std::optional<Resolved> resolved;
-  read(types, utterance, numbers, span,
-       [&](ValueType type, const values::Said& said) { resolved = resolve_said(type, said, now); });
+  read(types, utterance, numbers, span, [&](const TypeRule& rule, const values::Said& said) {
+    resolved = said.time != nullptr && day.get() != nullptr
+                   ? resolve_time(said.time->on(*day.get()), now, rule.leaning)
+                   : resolve_said(rule, said, utterance, numbers, span, now);
+  });
   return resolved;
 }
 
@@ -145,17 +152,27 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
                                              const Utterance& utterance,
                                              const SpokenNumbers& numbers, const TypedSpans& found,
                                              TokenSpan span, const Now& now) const {
-  if (!ends(utterance, span)) {
+  if (!ends(utterance, span) || std::ranges::count(types, ValueType::digits, &TypeRule::type) > 0) {
     return resolve(types, utterance, numbers, span, now);
   }
   for (const TypeRule& rule : types) {
     for (const auto& [type, own, value, time] : found.all) {
-      if (type == rule.type && own == span && rule.contains(value)) {
-        return resolve_said(type, {value, time < 0 ? nullptr : &found.times[time]}, now);
+      const values::Said said{value, time < 0 ? nullptr : &found.times[time]};
+      if (type == read_as(rule.type) && own == span && takes(rule, said, types)) {
+        return resolve_said(rule, said, utterance, numbers, span, now);
       }
     }
   }
   return std::nullopt;
+}
+
+void ValueReader::add_day(std::span<const TypeRule> types, const Utterance& utterance,
+                          const SpokenNumbers& numbers, TokenSpan span, SharedDay& day) const {
+  read(types, utterance, numbers, span, [&](const TypeRule&, const values::Said& said) {
+    if (said.time != nullptr && !said.time->until && said.time->from.is_only_day()) {
+      day.named.push_back(said.time->from);
+    }
+  });
 }
 
 std::optional<Resolved> resolve(const std::string& text, ValueType type,

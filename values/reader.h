@@ -28,6 +28,14 @@ struct TypedSpans {
   std::vector<values::TimePhrase> times;
 };
 
+/// The day that the slots of one intent name, which its times of day are then on.
+struct SharedDay {
+  /// Null unless just one slot names one.
+  const values::TimeParts* get() const { return named.size() == 1 ? &named.front() : nullptr; }
+
+  std::vector<values::TimeParts> named;
+};
+
 /// Finds and resolves one language's numbers, durations and times. Threads may share it.
 class ValueReader {
  public:
@@ -54,24 +62,33 @@ class ValueReader {
   const TypeRule* type_of(std::span<const TypeRule> types, const Utterance& utterance,
                           const SpokenNumbers& numbers, TokenSpan span) const;
 
-  /// What `span` means by the first of `types` that takes it.
+  /// What `span` means by the first of `types` that takes it. A time of day is on any `day`.
   std::optional<Resolved> resolve(std::span<const TypeRule> types, const Utterance& utterance,
-                                  const SpokenNumbers& numbers, TokenSpan span,
-                                  const Now& now) const;
+                                  const SpokenNumbers& numbers, TokenSpan span, const Now& now,
+                                  const SharedDay& day = {}) const;
 
   /// The same, but if nothing follows `span`, that is among what was `found` for each of `types`.
   std::optional<Resolved> resolve(std::span<const TypeRule> types, const Utterance& utterance,
                                   const SpokenNumbers& numbers, const TypedSpans& found,
                                   TokenSpan span, const Now& now) const;
 
+  /// Adds what `span` says to `day`, if it names only a day.
+  void add_day(std::span<const TypeRule> types, const Utterance& utterance,
+               const SpokenNumbers& numbers, TokenSpan span, SharedDay& day) const;
+
   /// What "&" stands for.
   const std::string& conjunction() const { return language_.conjunction; }
 
  private:
+  using Use = std::function<void(const TypeRule&, const values::Said&)>;
+
   /// Calls `use` with the first reading of `span` that one of `types` takes, and returns that type.
   const TypeRule* read(std::span<const TypeRule> types, const Utterance& utterance,
-                       const SpokenNumbers& numbers, TokenSpan span,
-                       const std::function<void(ValueType, const values::Said&)>& use) const;
+                       const SpokenNumbers& numbers, TokenSpan span, const Use& use) const;
+
+  std::optional<Resolved> resolve_said(const TypeRule& rule, const values::Said& said,
+                                       const Utterance& utterance, const SpokenNumbers& numbers,
+                                       TokenSpan span, const Now& now) const;
 
   values::Language language_;
 };

@@ -1,9 +1,11 @@
 #include "values/scan.h"
 
+#include <unicode/uchar.h>
 #include <algorithm>
 #include <cmath>
 
 #include "io/strings.h"
+#include "io/unicode.h"
 
 namespace espalier::values {
 namespace {
@@ -33,6 +35,17 @@ WordSet word_set(std::string_view list) {
     all.emplace(word);
   }
   return all;
+}
+
+Language with_unit_margins(Language language) {
+  Margins& margins = language.margins[static_cast<int>(ValueType::number)];
+  for (const auto& [word, unit] : language.units_after) {
+    margins.after.insert(word);
+  }
+  for (const auto& [word, unit] : language.units_before) {
+    margins.before.insert(word);
+  }
+  return language;
 }
 
 Language with_openers(Language language) {
@@ -102,10 +115,18 @@ bool Scan::is_attached(int token) const {
   const std::string_view before =
       std::string_view(utterance_.folded()).substr(0, utterance_.tokens()[token].folded.start);
   const char first = utterance_.folded()[before.size()];
-  if (before.empty() || before.back() == ' ') {
+  if (before.empty()) {
     return false;
   }
-  if (first == '-' || first == '+' || first == '.') {
+  // A dash that stands apart is a sign only after such a word as "to".
+  if (const std::string_view rest = std::string_view(utterance_.folded()).substr(before.size());
+      rest.starts_with("- ") || rest.starts_with("– ") || rest.starts_with("− ")) {
+    return !language_.margins.front().before.contains(utterance_.folded({token - 1, token - 1}));
+  }
+  if (before.back() == ' ') {
+    return false;
+  }
+  if (first == '-' || first == '+' || first == '.' || utterance_.folded({token, token}) == "–") {
     const char previous = before.back();
     return is_ascii_digit(previous) || previous == '.' || (previous >= 'a' && previous <= 'z');
   }
@@ -174,7 +195,7 @@ Numbers Scan::numbers() const {
   return found;
 }
 
-int Scan::word_at(const WordSet& words, int token, int direction) const {
+int Scan::word_at(const auto& words, int token, int direction) const {
   int longest = 0;
   for (int count = 1; count <= most_word_tokens; ++count) {
     const int other = token + (direction * (count - 1));
@@ -219,15 +240,51 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
   std::optional<TimeParts> parts;
   while (token <= within_.last) {
     const auto& phrase = phrases[token];
-    if (!phrase || (parts && !parts->merge(phrase->value))) {
+    if (!phrase ||
+        (parts ? !parts->merge(phrase->value) : phrase->value.binding == Binding::to_previous)) {
       return;
     }
-    const TimeParts& so_far = parts ? *parts : parts.emplace(phrase->value);
+    TimeParts& so_far = parts ? *parts : parts.emplace(phrase->value);
     visit(so_far, phrase->last);
     token = phrase->last + 1;
+    if (so_far.clock && so_far.zone == nullptr) {
+      if (const auto zone = read(language_.zone, token)) {
+        so_far.zone = zone->value;
+        visit(so_far, zone->last);
+        token = zone->last + 1;
+      }
+    }
     for (int joints = 0; joints < most_margin_words && token <= within_.last && !phrases[token];
          ++joints) {
       token += word_at(language_.time_joints, token, 1);
+    }
+  }
+}
+
+void Scan::extend(const TimeTable& phrases, const TimeParts& from, int last, int until_words,
+                  const auto& offer) const {
+  const auto up_to = [&](const TimeParts& end, int end_last) {
+    offer(TimePhrase::between(from, end), end_last);
+  };
+  const int next = last + 1 + until_words;
+  if (until_words > 0) {
+    const int article =
+        next <= within_.last && !phrases[next] ? word_at(language_.time_joints, next, 1) : 0;
+    chain(phrases, next + article, up_to);
+    // In "July 13-15", the 15 is a day.
+    const auto day = from.day && !from.clock ? read(language_.number, next) : std::nullopt;
+    if (day && day->value > *from.day && day->value <= 31 && day->value == std::floor(day->value)) {
+      up_to({.day = static_cast<int>(day->value)}, day->last);
+    }
+  } else if (from.recurs() && next <= within_.last) {
+    if (phrases[next] && phrases[next]->value.relation) {
+      chain(phrases, next, up_to);
+    }
+    const int lasting = word_at(language_.lasting, next, 1);
+    if (const auto length = lasting > 0 ? read(language_.duration, next + lasting) : std::nullopt) {
+      if (TimeParts bounded = from; bounded.merge({.stretch = length->value})) {
+        offer({bounded}, length->last);
+      }
     }
   }
 }
@@ -247,26 +304,128 @@ void Scan::find_times(const Numbers& numbers, const Visit& visit) const {
         widen({first, last}, ValueType::time, {.time = &time}, numbers, visit);
       }
     };
-    const bool between = utterance_.folded({first, first}) == language_.between;
-    chain(phrases, between ? first + 1 : first, [&](const TimeParts& from, int last) {
-      int until = word_at(language_.until, last + 1, 1);
-      if (!between) {
-        offer({from}, last);
-      } else if (last < within_.last &&
-                 utterance_.folded({last + 1, last + 1}) == language_.conjunction) {
-        until = 1;
+    // A day may stand before the "between" of its hours.
+    const auto go_on = [&](const TimeParts& from, int last, bool is_between) {
+      const bool is_joined = is_between && last < within_.last &&
+                             utterance_.folded({last + 1, last + 1}) == language_.conjunction;
+      extend(phrases, from, last, is_joined ? 1 : word_at(language_.until, last + 1, 1), offer);
+    };
+    const auto after_between = [&](const std::optional<TimeParts>& before, int token) {
+      if (token < within_.last && utterance_.folded({token, token}) == language_.between) {
+        chain(phrases, token + 1, [&](const TimeParts& from, int last) {
+          if (TimeParts both = before.value_or(from); !before || both.merge(from)) {
+            go_on(both, last, true);
+          }
+        });
       }
-      if (until > 0) {
-        chain(phrases, last + 1 + until,
-              [&](const TimeParts& end, int end_last) { offer({from, end}, end_last); });
+    };
+    after_between(std::nullopt, first);
+    chain(phrases, first, [&](const TimeParts& from, int last) {
+      if (from.binding == Binding::free) {
+        offer({from}, last);
+        go_on(from, last, false);
+        after_between(from, last + 1);
       }
     });
   }
 }
 
+auto Scan::digits_at(int token) const -> std::optional<Phrase<std::string>> {
+  if (token > within_.last) {
+    return std::nullopt;
+  }
+  const std::string_view text = utterance_.folded({token, token});
+  std::string digits;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::int32_t digit = u_charDigitValue(next_code_point(text, at));
+    if (digit < 0) {
+      digits.clear();
+      break;
+    }
+    digits += static_cast<char>('0' + digit);
+  }
+  if (!digits.empty()) {
+    return Phrase<std::string>{digits, token};
+  }
+  if (language_.spelled_digits) {
+    return read(language_.spelled_digits, token);
+  }
+  std::size_t start = 0;
+  const auto number =
+      u_isalpha(next_code_point(text, start)) ? read(language_.number, token) : std::nullopt;
+  if (!number || number->value < 0 || number->value >= 1e4 ||
+      number->value != std::floor(number->value)) {
+    return std::nullopt;
+  }
+  return Phrase<std::string>{std::to_string(static_cast<int>(number->value)), number->last};
+}
+
+void Scan::find_digits(const Numbers& numbers, const Visit& visit) const {
+  const auto text_at = [&](int token) {
+    return token < within_.first || token > within_.last ? "" : utterance_.folded({token, token});
+  };
+  for (int first = within_.first; first <= within_.last; ++first) {
+    std::string digits;
+    int last = first - 1;
+    int open_brackets = 0;
+    for (int next = first; const auto group = digits_at(next);) {
+      digits += group->value;
+      last = group->last;
+      next = last + 1;
+      // A dot after one digit is a decimal point.
+      const bool dot_parts = group->value.size() > 1 && text_at(next + 1).size() > 1;
+      for (int marks = 0;
+           marks < 2 && (text_at(next) == "-" || text_at(next) == "(" || text_at(next) == ")" ||
+                         (dot_parts && text_at(next) == "."));
+           ++marks, ++next) {
+        open_brackets += (text_at(next) == "(") - (text_at(next) == ")");
+      }
+    }
+    const int start =
+        first -
+        (open_brackets < 0 && text_at(first - 1) == "(" && !text_at(last + 1).starts_with(')') ? 1
+                                                                                               : 0);
+    if (const bool has_plus = text_at(start - 1) == "+"; !digits.empty()) {
+      digits.insert(0, has_plus ? "+" : "");
+      widen({start - (has_plus ? 1 : 0), last}, ValueType::digits, {.digits = digits}, numbers,
+            visit);
+      first = last;
+    }
+  }
+}
+
+std::string_view Scan::unit_of(TokenSpan span, const Numbers& numbers) const {
+  const auto number = std::ranges::find_if(numbers.all, [&](const SpokenNumber& each) {
+    return !each.ordinal && each.span.first >= span.first;
+  });
+  if (number == numbers.all.end()) {
+    return {};
+  }
+  int next = number->span.last + 1;
+  next += next < within_.last && utterance_.folded({next, next}) == "-" ? 1 : 0;
+  if (const int count = word_at(language_.units_after, next, 1); count > 0) {
+    return language_.units_after.find(utterance_.folded({next, next + count - 1}))->second;
+  }
+  const int before = number->span.first - 1;
+  const int count = word_at(language_.units_before, before, -1);
+  return count > 0
+             ? language_.units_before.find(utterance_.folded({before - count + 1, before}))->second
+             : std::string_view();
+}
+
+std::optional<Relation> Scan::direction_of(TokenSpan span) const {
+  const int count = word_at(language_.directions, span.last, -1);
+  if (count == 0 || span.last - count < span.first) {
+    return std::nullopt;
+  }
+  return language_.directions.find(utterance_.folded({span.last - count + 1, span.last}))->second;
+}
+
 void Scan::find(ValueType type, const Numbers& numbers, const Visit& visit) const {
   if (type == ValueType::time) {
     find_times(numbers, visit);
+  } else if (type == ValueType::digits) {
+    find_digits(numbers, visit);
   } else if (type == ValueType::duration) {
     for (int token = within_.first; token <= within_.last; ++token) {
       if (const auto length =

@@ -39,6 +39,8 @@ struct Numbers {
 struct Said {
   double value = 0;
   const TimePhrase* time = nullptr;
+  /// Only digits have these.
+  std::string_view digits = {};
 };
 
 /// Looks for one language's values among some of an utterance's tokens, as if no others followed.
@@ -55,6 +57,12 @@ class Scan {
   /// Calls `visit` for each span that is a `type` and cuts none of the utterance's `numbers`. A
   /// span may come twice, and its first reading is then the better.
   void find(ValueType type, const Numbers& numbers, const Visit& visit) const;
+
+  /// The unit that is said beside the number within `span`, whether or not that takes it in.
+  std::string_view unit_of(TokenSpan span, const Numbers& numbers) const;
+
+  /// The direction that the last words of the duration `span` give it, if they give one.
+  std::optional<Relation> direction_of(TokenSpan span) const;
 
  private:
   /// What `reader` reads from `token` on, and its last token.
@@ -75,7 +83,7 @@ class Scan {
   bool run_together(const SpokenNumber& first, const SpokenNumber& second) const;
 
   /// How many tokens from `token` on, going in `direction`, make one of `words`. The most, or 0.
-  int word_at(const WordSet& words, int token, int direction) const;
+  int word_at(const auto& words, int token, int direction) const;
 
   /// Visits `core`, and each span that adds margins to it.
   void widen(TokenSpan core, ValueType type, const Said& said, const Numbers& numbers,
@@ -86,6 +94,14 @@ class Scan {
   /// Calls `visit` with the parts of ever more phrases from `token` on, and their last token.
   void chain(const TimeTable& phrases, int token, const auto& visit) const;
   void find_times(const Numbers& numbers, const Visit& visit) const;
+  /// Calls `offer` with each phrase that goes on from `from`, which ends at `last`, and with its
+  /// end.
+  void extend(const TimeTable& phrases, const TimeParts& from, int last, int until_words,
+              const auto& offer) const;
+
+  /// One group of a code's digits.
+  std::optional<Phrase<std::string>> digits_at(int token) const;
+  void find_digits(const Numbers& numbers, const Visit& visit) const;
 
   const Language& language_;
   const Utterance& utterance_;

@@ -1,5 +1,6 @@
 #include "values/speller.h"
 
+#include <unicode/currunit.h>
 #include <unicode/dcfmtsym.h>
 #include <unicode/listformatter.h>
 #include <unicode/numberformatter.h>
@@ -67,6 +68,21 @@ NumberSigns::Unit signs_of(std::initializer_list<icu::MeasureUnit> units,
   return signs;
 }
 
+std::vector<std::pair<std::string, NumberSigns::Unit>> named_units_of(const icu::Locale& locale) {
+  std::vector<std::pair<std::string, NumberSigns::Unit>> all;
+  IcuStatus status;
+  for (const char* name : {"percent", "celsius", "fahrenheit", "millimeter", "centimeter", "meter",
+                           "kilometer", "mile", "kilometer-per-hour", "gram", "kilogram",
+                           "milliliter", "liter", "watt", "kilowatt"}) {
+    all.emplace_back(name, signs_of({icu::MeasureUnit::forIdentifier(name, status)}, locale));
+  }
+  for (const char* code : {"EUR", "USD", "GBP", "CHF"}) {
+    all.emplace_back(code, signs_of({icu::CurrencyUnit(code, status)}, locale));
+  }
+  status.assertSuccess();
+  return all;
+}
+
 }  // namespace
 
 struct Speller::Format : icu::RuleBasedNumberFormat {
@@ -122,10 +138,13 @@ NumberSigns NumberSigns::of(const std::string& language) {
   const bool comma = symbols.getSymbol(icu::DecimalFormatSymbols::kDecimalSeparatorSymbol) == u",";
   using icu::MeasureUnit;
   return {
-      fold(bytes_of(lists->format(pair, 2, between, status))), comma ? ',' : '.', endings.after,
+      fold(bytes_of(lists->format(pair, 2, between, status))),
+      comma ? ',' : '.',
+      endings.after,
       signs_of({MeasureUnit::getPercent()}, locale),
       signs_of({MeasureUnit::getDegree(), MeasureUnit::getCelsius(), MeasureUnit::getFahrenheit()},
-               locale)};
+               locale),
+      named_units_of(locale)};
 }
 
 }  // namespace espalier

@@ -47,6 +47,8 @@ struct NumberSigns {
     std::vector<std::string> before;
     std::vector<std::string> after;
   } percent, degrees;
+  /// By CLDR's name, or a currency's ISO code.
+  std::vector<std::pair<std::string, Unit>> named_units;
 
   static NumberSigns of(const std::string& language);
 };

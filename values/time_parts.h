@@ -1,9 +1,11 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 
 #include "values/duration.h"
 #include "values/holidays.h"
+#include "values/time_zone.h"
 
 // What words say of a time, in any language, before a calendar is looked at.
 namespace espalier::values {
@@ -25,6 +27,7 @@ struct DayPart {
   int from = 0;
   int to = 24;
 
+  bool is_at_night() const { return from >= 18; }
   bool operator==(const DayPart&) const = default;
 };
 
@@ -40,6 +43,10 @@ inline constexpr DayPart evening{18, 24};
 struct Step {
   Grain unit = Grain::day;
   int count = 0;
+  /// It counts quarters, and `unit` is a month.
+  bool by_quarters = false;
+  /// "The month" is the next one, if the part of this one that is named is over.
+  bool may_go_on = false;
 };
 
 /// Which of a date's many occurrences is meant.
@@ -51,17 +58,53 @@ enum class Which {
   past,     ///< The latest that is over.
 };
 
+/// A part of what the rest names.
+enum class Portion {
+  start,  ///< These three are each a day of a longer time.
+  middle,
+  end,
+  early,  ///< These three are each about a third.
+  mid,
+  late,
+  rest,    ///< What is not over.
+  so_far,  ///< What is.
+};
+
+/// Every so many of `unit`. Without one, the other parts show how often.
+struct Repeat {
+  std::optional<Grain> unit = std::nullopt;
+  int interval = 1;
+};
+
+/// A bit for each, from Monday on.
+using Weekdays = std::bitset<7>;
+inline constexpr Weekdays working_days{0b0011111};
+
+/// How a phrase stands to its neighbours.
+enum class Binding {
+  free,
+  to_next,      ///< As "the end of" does. It cannot be the last.
+  to_previous,  ///< As "onwards" does. It cannot be the first.
+};
+
 /// One phrase gives a few of these, and `merge` puts phrases together: "next friday", "at 7".
 struct TimeParts {
   std::optional<int> year;
   std::optional<int> month;
+  /// The first of three months, such as a quarter or a season.
+  std::optional<int> season;
   std::optional<int> day;
-  /// From 1 for Monday to 7.
-  std::optional<int> weekday;
+  /// Of the weekday, the weekend or else the week, within its month. The last is -1.
+  std::optional<int> nth;
+  Weekdays weekdays;
+  Weekdays except;
   std::optional<Holiday> holiday;
   std::optional<Step> step;
   std::optional<Which> which;
+  std::optional<Portion> portion;
   std::optional<Clock> clock;
+  /// The 8 of "at 7 and 8".
+  std::optional<Clock> second_clock;
   std::optional<DayPart> day_part;
   /// "in two hours", "3 days ago", and with no length, "now".
   std::optional<Duration> from_now;
@@ -69,11 +112,26 @@ struct TimeParts {
   std::optional<Duration> offset;
   /// "the next three days". It runs from now, and backwards if it is negative.
   std::optional<Duration> stretch;
+  std::optional<Repeat> repeat;
+  std::optional<Relation> relation;
+  const TimeZone* zone = nullptr;
   bool weekend = false;
-  /// "the rest of", which drops what is over.
-  bool rest = false;
+  /// "the week of", which takes in the whole week of a day.
+  bool whole_week = false;
+  /// "Mondays" or "mornings", which recur unless one is picked out.
+  bool plural = false;
+  /// "since", which reads the past.
+  bool looks_back = false;
+  /// "this time", which takes its clock from now.
+  bool same_time = false;
+  /// "two hours later", which may as well move another time.
+  bool is_shift = false;
+  /// After a merge, that of the last phrase.
+  Binding binding = Binding::free;
+  /// The last phrase was a weekday, so a list of them may go on.
+  bool ends_in_weekday = false;
 
-  /// Adds the phrase that comes next, unless both say the same kind of thing.
+  /// Adds the phrase that comes next, unless the two cannot be parts of one time.
   bool merge(const TimeParts& next);
 
   /// Whether they name a time, and could be true together.
@@ -81,14 +139,31 @@ struct TimeParts {
 
   /// Whether they say anything of the day.
   bool has_date() const;
+  bool has_time_of_day() const { return clock || day_part || same_time; }
+
+  /// Whether it comes again and again.
+  bool recurs() const;
+
+  /// The one that is named, from 1 for Monday to 7.
+  std::optional<int> weekday() const;
+
+  /// Whether they pick out a day, or some days that recur, but no clock time.
+  bool is_only_day() const;
 };
 
 /// A time, or the stretch from one to another.
 struct TimePhrase {
   TimeParts from;
+  /// If `from` recurs, this may be where it stops, or with Relation::after where it starts.
   std::optional<TimeParts> until = std::nullopt;
 
+  /// The two ends of "six am, Monday to Friday" are not those of a stretch.
+  static TimePhrase between(const TimeParts& from, const TimeParts& until);
+
   bool is_time() const;
+
+  /// If it says only the time of day, it takes the day from `day`.
+  TimePhrase on(const TimeParts& day) const;
 };
 
 }  // namespace espalier::values

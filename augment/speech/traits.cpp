@@ -53,6 +53,7 @@ bool is_in_noun_phrase(const Sentence& row, const Slot& slot, const IntentSpec& 
   }
   return row.words[first].key.find_first_of("0123456789") == 0 ||
          has_type(*find_named(spec.slots, slot.name), ValueType::number) ||
+         has_type(*find_named(spec.slots, slot.name), ValueType::integer) ||
          lexicon.article.at_end_of(row[{0, first}]) > 0;
 }
 

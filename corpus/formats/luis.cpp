@@ -172,7 +172,8 @@ class LuisApp {
       note_labels(name, label_mentions(name, corpus_.entities.by_name.at(name), rows), rows, place);
     }
     // The longer kinds of value go first, so that the 5 of "5 pm" is no number.
-    for (const char* name : {"datetimeV2", "percentage", "ordinalV2", "ordinal", "number"}) {
+    for (const char* name :
+         {"datetimeV2", "phonenumber", "percentage", "ordinalV2", "ordinal", "number"}) {
       const ValueType type =
           type_of_builtin_entity(std::string("builtin.") + name).value_or(ValueType::number);
       if (prebuilt_.contains(name) && has_type(corpus_.entities.language, type)) {

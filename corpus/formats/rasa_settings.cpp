@@ -98,8 +98,8 @@ void RasaSettings::apply(std::span<Record* const> rows, Corpus& corpus) const {
     declared.insert(entities_.begin(), entities_.end());
   }
   // The longer kinds of value go first, so that the 5 of "5 pm" is no number.
-  for (const ValueType type :
-       {ValueType::time, ValueType::duration, ValueType::ordinal, ValueType::number}) {
+  for (const ValueType type : {ValueType::time, ValueType::duration, ValueType::digits,
+                               ValueType::ordinal, ValueType::number}) {
     for (const auto& [name, place] : declared) {
       const bool has_examples = corpus.entities.by_name.contains(name);
       if (type_of_dimension(name) != type || !give_type(name, type, language, place, corpus)) {

@@ -5,6 +5,8 @@
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <fmt/format.h>
+#include <atomic>
+#include <chrono>
 
 #include "decoder/cuda/accelerator.h"
 #include "decoder/cuda/kernels.h"
@@ -36,13 +38,20 @@ class CudaAccelerator final : public Accelerator {
     constexpr std::int64_t most_reserved = std::int64_t{1792} << 20;
     const auto stats = c10::cuda::CUDACachingAllocator::getDeviceStats(device().index());
     const std::int64_t reserved = stats.reserved_bytes.front().current;
-    if (reserved > most_reserved && reserved > 2 * stats.allocated_bytes.front().current) {
+    if (reserved <= most_reserved || reserved <= 2 * stats.allocated_bytes.front().current) {
+      return;
+    }
+    // It stalls every lane, and the program's other use of libtorch may fill the cache again.
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_trim_.load() > std::chrono::seconds(1)) {
+      last_trim_ = now;
       empty_cache();
     }
   }
 
  private:
   bool multiplies_bf16_;
+  mutable std::atomic<std::chrono::steady_clock::time_point> last_trim_;
 };
 
 Gpu find_gpu() try {

@@ -28,7 +28,9 @@ LinearView DeviceMemory::linear(const std::vector<LinearPart>& parts) {
     biases.push_back(bias.detach().to(torch::kFloat) * scale);
   }
   const auto all = torch::cat(weights);
-  const auto lacking = [&](int dimension) { return -all.size(dimension) & (tile_side - 1); };
+  const auto lacking = [&](int dimension) {
+    return (tile_side - (all.size(dimension) % tile_side)) % tile_side;
+  };
   const auto padded = torch::constant_pad_nd(all, {0, lacking(1), 0, lacking(0)});
   held_.push_back(padded.to(bf16_ ? torch::kBFloat16 : torch::kFloat).contiguous().to(device_));
   const void* const weight = held_.back().data_ptr();

@@ -41,11 +41,14 @@ RADIO_SWITCH = re.compile(
 # The types of TOPv2's slots. A timer's "for 10" is no time of day.
 TYPES = {
     "date time( arrival| departure| new)?": "@time | @duration",
+    "date time recurring|recurring date time( new)?": "@time",
     "duration": "@duration",
     "amount": "@number",
     "ordinal": "@ordinal",
 }
 TIMER_TYPES = {**TYPES, "date time( arrival| departure| new)?": "@duration"}
+ALARM_TYPES = {name: types.replace("@time", "@time(morning)") for name, types in TYPES.items()}
+TYPES_BY_DOMAIN = {"timer": TIMER_TYPES, "alarm": ALARM_TYPES}
 
 ENDINGS = ("", "", ".", "?")
 
@@ -106,7 +109,8 @@ def with_types(ontology: str) -> str:
     """Adds a type to each slot of an induced ontology that holds numbers, times or durations."""
     domains = re.split(r"(?m)^(?=domain )", ontology)
     for index, domain in enumerate(domains):
-        for name, types in (TIMER_TYPES if domain.startswith("domain timer") else TYPES).items():
+        called = domain.removeprefix("domain ").partition(" ")[0]
+        for name, types in TYPES_BY_DOMAIN.get(called, TYPES).items():
             slot = re.compile(rf'(?m)^    "?({name})"?: span')
             domains[index] = slot.sub(rf"\g<0> | {types}", domains[index])
     return "".join(domains)

@@ -52,18 +52,25 @@ Schema schema_of(const Values& values) {
 
 /// Of a slot's `resolved`.
 Schema schema_of(const TypeRule& rule) {
-  Schema properties = {{"type", {{"const", name_of(rule.type)}}}};
+  Schema properties = {{"type", {{"const", name_of(read_as(rule.type))}}}};
+  const Schema text = {{"type", "string"}};
+  if (rule.type == ValueType::time || rule.type == ValueType::duration) {
+    properties["relation"] = {{"enum", relation_names}};
+  } else if (read_as(rule.type) == ValueType::number) {
+    properties["unit"] = text;
+  }
   if (rule.type == ValueType::time) {
     const Schema moment = schema::moment();
     const Schema range = {{"start", moment}, {"end", moment}, {"grain", {{"enum", grain_names}}}};
     properties.update(range);
     properties["others"] =
         array_of(Schema::array({closed_object(range, {"start", "end", "grain"})}));
-    properties["now"] = moment;
+    properties["now"] = text;
+    properties["recurrence"] = text;
     return closed_object(properties, {"type", "start", "end", "grain"});
   }
   const char* key = rule.type == ValueType::duration ? "seconds" : "value";
-  properties[key] = schema::amount(rule);
+  properties[key] = rule.type == ValueType::digits ? schema::digits() : schema::amount(rule);
   return closed_object(properties, {"type", key});
 }
 

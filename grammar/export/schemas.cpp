@@ -43,8 +43,12 @@ Schema moment() {
           {"pattern", R"(^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+(Z|[+-][0-9:]+)?)?$)"}};
 }
 
+Schema digits() {
+  return {{"type", "string"}, {"pattern", R"(^\+?[0-9]+$)"}};
+}
+
 Schema amount(const TypeRule& rule) {
-  const bool whole = rule.type == ValueType::ordinal;
+  const bool whole = rule.type == ValueType::ordinal || rule.type == ValueType::integer;
   Schema number = {{"type", whole ? "integer" : "number"}};
   if (rule.type == ValueType::duration) {
     number["minimum"] = 0;

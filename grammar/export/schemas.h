@@ -22,6 +22,7 @@ Schema matching(const PatternTree& tree);
 
 /// A moment in ISO 8601.
 Schema moment();
+Schema digits();
 
 /// A number within the range of `rule`.
 Schema amount(const TypeRule& rule);

@@ -13,21 +13,31 @@ namespace {
 using schema::Schema;
 
 /// In the order of ValueType.
-constexpr std::array how_to_write = {"a number", "an ordinal, as a number", "a percentage",
-                                     "a duration, in seconds", "a time's start, in ISO 8601"};
+constexpr std::array how_to_write = {
+    "a number",
+    "an ordinal, as a number",
+    "a percentage",
+    "a duration, in seconds",
+    "a time in ISO 8601, but the words for a range, a limit or a time that recurs",
+    "a whole number",
+    "digits, as a string"};
 
 /// The schemas of one value, of which there may be none.
 Schema choices_for(const SlotSpec& slot, const Values& words) {
   Schema choices = Schema::array();
+  bool any_text = words.any_text;
   for (const TypeRule& type : slot.rule.types) {
-    if (type.type != ValueType::time) {
+    if (type.type == ValueType::time) {
+      any_text = true;
+    } else if (type.type != ValueType::digits) {
       choices.push_back(schema::amount(type));
     } else if (!words.any_text) {
-      choices.push_back(schema::moment());
+      choices.push_back(schema::digits());
     }
   }
-  if (words.any_text) {
+  if (any_text) {
     choices.push_back({{"type", "string"}});
+    return choices;
   }
   if (!words.listed.empty()) {
     choices.push_back({{"type", "string"}, {"enum", words.listed}});

@@ -13,7 +13,8 @@ struct TokenText {
   bool after_space = false;
 };
 
-/// The kind of value rule that takes a span: a list, a pattern, or one of the five types.
+/// The kind of value rule that takes a span: a list, a pattern, or a type. Integers and digits
+/// count as numbers.
 enum class MatchKind { list, pattern, number, ordinal, percent, duration, time };
 inline constexpr int match_kind_count = 7;
 

@@ -32,9 +32,12 @@ ESPALIER_API torch::Tensor matmul(const torch::Tensor& a, const torch::Tensor& b
 /// `torch::dropout`, from the same generator. For floats on the CPU it is several times faster.
 ESPALIER_API torch::Tensor dropout(const torch::Tensor& x, double share, bool training);
 
-/// `x`, which is on the host, on `device`. Unlike `x.to(device)`, it does not wait for a GPU.
+/// `x` on `device`. Unlike `x.to(device)`, it does not wait for a GPU, so if `x` is in pinned
+/// memory it must not be changed afterwards.
 inline torch::Tensor send(const torch::Tensor& x, torch::Device device) {
-  return (device.is_cuda() ? x.pin_memory() : x).to(device, /*non_blocking=*/true);
+  const bool goes_up = x.is_cpu() && !device.is_cpu();
+  return (goes_up && device.is_cuda() ? x.contiguous().pin_memory() : x)
+      .to(device, /*non_blocking=*/goes_up);
 }
 
 /// The same for whole `numbers`, as longs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <compare>
 #include <filesystem>
 #include <limits>
@@ -28,6 +29,9 @@ struct ValueList {
   bool operator==(const ValueList&) const = default;
 };
 
+/// Which reading of a time comes first, where the words allow several.
+enum class Leaning { none, morning, past };
+
 /// A type, with the inclusive range that a number, an ordinal or a percentage must be in.
 struct TypeRule {
   static constexpr double unbounded = std::numeric_limits<double>::infinity();
@@ -35,14 +39,22 @@ struct TypeRule {
   ValueType type = ValueType::number;
   double least = -unbounded;
   double most = unbounded;
+  /// Only for a time.
+  Leaning leaning = Leaning::none;
 
-  bool contains(double value) const { return value >= least && value <= most; }
+  bool contains(double value) const {
+    return value >= least && value <= most &&
+           (type != ValueType::integer || value == std::floor(value));
+  }
   bool has_range() const { return least != -unbounded || most != unbounded; }
 
   bool operator==(const TypeRule&) const = default;
   std::strong_ordering operator<=>(const TypeRule& other) const {
     if (type != other.type) {
       return type <=> other.type;
+    }
+    if (leaning != other.leaning) {
+      return leaning <=> other.leaning;
     }
     if (least != other.least) {
       return std::strong_order(least, other.least);

@@ -43,8 +43,8 @@ struct Transformer {
   layers::Norm norm = nullptr;
   /// It may be null.
   layers::BiLstm reader = nullptr;
-  /// [2 far + 1, d / H]: the relation vectors of `self`, for a key from `far` or more tokens before
-  /// its query to as many after.
+  /// Required. [2 far + 1, d / H]: the relation vectors of `self`, for a key from `far` or more
+  /// tokens before its query to as many after.
   torch::Tensor distances = {};
   /// At least one.
   std::vector<Layer> stack = {};

@@ -8,8 +8,11 @@
 
 namespace espalier {
 
-/// `@number`, `@ordinal`, `@percent`, `@duration` and `@time` in an ontology.
-enum class ValueType { number, ordinal, percent, duration, time };
+/// The types of an ontology, such as `@number`. An `integer` resolves as a `number`.
+enum class ValueType { number, ordinal, percent, duration, time, integer, digits };
+
+/// On which side of a time, or in which direction, something is meant.
+enum class Relation { before, after };
 
 /// The unit in which a time was given.
 enum class Grain { second, minute, hour, day, week, month, year };
@@ -26,7 +29,7 @@ struct TimeRange {
 /// What some words mean as a value of a type.
 struct Resolved {
   ValueType type = ValueType::number;
-  /// The number, or a duration's seconds. A time has none.
+  /// The number, or a duration's seconds. A time and digits have none.
   double value = 0;
 
   // Only for a time.
@@ -36,13 +39,22 @@ struct Resolved {
   std::vector<TimeRange> others = {};
   /// The moment that the words were read at. Gold data may leave it empty.
   std::string now = {};
+  /// An RFC 5545 rule, if it comes again. `time` is then its next occurrence.
+  std::string recurrence = {};
+
+  /// Of a time or a duration, as in "by six" and "ten minutes later".
+  std::optional<Relation> relation = std::nullopt;
+  /// Of a number: the CLDR name of a unit that was said, or a currency's ISO code.
+  std::string unit = {};
+  /// Only for digits.
+  std::string digits = {};
 
   bool operator==(const Resolved&) const = default;
 };
 
-/// What the whole of `text` means as a `type`, if it is one. `now` is ISO 8601, and by default the
-/// clock. Throws Error if `now` is malformed or `language` lacks the type, and InputError if `text`
-/// is not UTF-8 or is too long.
+/// What the whole of `text` means as a `type`, if it is one. `now` is ISO 8601, perhaps with a
+/// zone as in RFC 9557, and by default the clock. Throws Error if `now` is malformed or `language`
+/// lacks the type, and InputError if `text` is not UTF-8 or is too long.
 ESPALIER_API std::optional<Resolved> resolve(const std::string& text, ValueType type,
                                              const std::string& language = "en",
                                              const std::optional<std::string>& now = std::nullopt);

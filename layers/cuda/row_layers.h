@@ -113,7 +113,8 @@ struct Attending {
     }
     float total = 0;
     for (int at = 0; at < count; ++at) {
-      total += scores[at] = std::exp(scores[at] - peak);
+      scores[at] = std::exp(scores[at] - peak);
+      total += scores[at];
     }
     for (int at = 0; at < count; ++at) {
       scores[at] /= total;
@@ -128,9 +129,13 @@ struct BiLstmView {
   LinearView recurrent[2];
   int units = 0;
 
+  /// What a direction carries from step to step, in runs of h columns: its state, its cell, and
+  /// what the state adds to each gate.
+  enum Carried { state, cell, sums, carried_runs = sums + 4 };
+
   /// The columns of `gates` for each token, and of `carried` for each text.
   int gate_columns() const { return 8 * units; }
-  int carried_columns() const { return 12 * units; }
+  int carried_columns() const { return 2 * carried_runs * units; }
 };
 
 /// Takes a `group` of `texts` through it in step. `keep` gets each token's row, a column and that
@@ -141,14 +146,14 @@ ESPALIER_DEVICE void run_bilstm(Block& block, const BiLstmView& lstm, const Segm
   const int units = lstm.units;
   const Segment rows = rows_of(texts, group);
   multiply(block, lstm.input, x.from(rows.first), rows.count, gates.from(rows.first));
-  // A direction's state, its cell, and what the state adds to the gates.
+  using Carried = BiLstmView::Carried;
   const auto part = [&](int direction, int which) {
-    return carried.from(group.first, ((6 * direction) + which) * units);
+    return carried.from(group.first, ((Carried::carried_runs * direction) + which) * units);
   };
   for (int step = 0, steps = longest_of(texts, group); step < steps; ++step) {
     for (int direction = 0; step > 0 && direction < 2; ++direction) {
-      multiply(block, lstm.recurrent[direction], part(direction, 0), group.count,
-               part(direction, 2));
+      multiply(block, lstm.recurrent[direction], part(direction, Carried::state), group.count,
+               part(direction, Carried::sums));
     }
     share_out(block, group.count, 2 * units, [&](int text, int column) {
       const Segment own = texts[group.first + text];
@@ -162,13 +167,13 @@ ESPALIER_DEVICE void run_bilstm(Block& block, const BiLstmView& lstm, const Segm
         return step > 0 ? part(direction, which)[text][unit] : 0;
       };
       const auto sum = [&](int gate) {
-        return gates[row][(((4 * direction) + gate) * units) + unit] + before(2 + gate);
+        return gates[row][(((4 * direction) + gate) * units) + unit] + before(Carried::sums + gate);
       };
       const auto opening = [&](int gate) { return 1 / (1 + std::exp(-sum(gate))); };
-      const float cell = (opening(1) * before(1)) + (opening(0) * std::tanh(sum(2)));
+      const float cell = (opening(1) * before(Carried::cell)) + (opening(0) * std::tanh(sum(2)));
       const float state = opening(3) * std::tanh(cell);
-      part(direction, 0)[text][unit] = state;
-      part(direction, 1)[text][unit] = cell;
+      part(direction, Carried::state)[text][unit] = state;
+      part(direction, Carried::cell)[text][unit] = cell;
       keep(row, column, state);
     });
   }

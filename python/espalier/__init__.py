@@ -34,7 +34,10 @@ def _plain(value: object) -> object:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, date):
-        return value.isoformat()
+        # `key` is the name in zoneinfo, and `zone` in pytz.
+        clock = getattr(value, "tzinfo", None)
+        zone = getattr(clock, "key", None) or getattr(clock, "zone", None)
+        return value.isoformat() + (f"[{zone}]" if zone else "")
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Iterable) and not isinstance(value, bytes):

@@ -5,16 +5,24 @@ from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
 Grain = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+Relation = Literal["before", "after"]
 
 
 class Number(TypedDict):
     type: Literal["number", "ordinal", "percent"]
     value: float
+    unit: NotRequired[str]
+
+
+class Digits(TypedDict):
+    type: Literal["digits"]
+    value: str
 
 
 class Duration(TypedDict):
     type: Literal["duration"]
     seconds: float
+    relation: NotRequired[Relation]
 
 
 class TimeRange(TypedDict):
@@ -25,6 +33,8 @@ class TimeRange(TypedDict):
 
 class Time(TimeRange):
     type: Literal["time"]
+    relation: NotRequired[Relation]
+    recurrence: NotRequired[str]
     others: NotRequired[list[TimeRange]]
     now: str
 
@@ -35,7 +45,7 @@ class Slot(TypedDict):
     raw: NotRequired[str]
     start: NotRequired[int]
     end: NotRequired[int]
-    resolved: NotRequired[Number | Duration | Time]
+    resolved: NotRequired[Number | Digits | Duration | Time]
     candidates: NotRequired[list[str]]
     match: NotRequired[Literal["list", "pattern", "type", "span"]]
     confidence: float

@@ -86,7 +86,7 @@ TEST_F(ToolCalls, AnArgumentIsTheEntryOrElseWhatWasResolvedOrElseTheWords) {
          {"set heat", {{"degrees", "0", "zero", {}, Resolved{.value = 0}}}},
          {"timer", {{"at what", "at seven", {}, {}, time}}},
          {"timer", {{"at what", "soon"}}}}}}};
-  EXPECT_EQ(ToolCallWriter(home).write(frame), Json::parse(R"([
+  EXPECT_EQ(write_tool_calls(frame, home), Json::parse(R"([
     {"name": "home__set-heat", "arguments": {"degrees": 20, "room": ["kitchen"]}},
     {"name": "home__set-heat", "arguments": {"degrees": "0", "room": null}},
     {"name": "home__timer", "arguments": {"length": null, "at-what": "2027-01-01T07:00:00"}},

@@ -102,7 +102,9 @@ TEST_F(MockDevice, AGroupOfUtterancesSharesEachPassOverTheWeights) {
   std::cout << meters.weight_bytes / std::ssize(texts) << " bytes of weights for each utterance, "
             << meters.weight_bytes / meters.searched << " for each request that was searched; "
             << meters.peak - held << " bytes of memory beside the model's " << held << '\n';
-  EXPECT_LT(meters.weight_bytes / meters.searched, 350'000);
+  // A pass for each hypothesis would be ten times as much. The car's few rows make small groups.
+  EXPECT_THAT(meters.weight_bytes / meters.searched,
+              testing::AllOf(testing::Gt(100'000), testing::Lt(350'000)));
   EXPECT_LT(meters.peak - held, 200'000'000);
 }
 
@@ -145,6 +147,16 @@ TEST_F(MockDevice, UnlessTheDeviceWasAskedForTheCpuTakesWhatDoesNotFit) {
   EXPECT_TRUE(
       std::holds_alternative<FirstChoice>(automatic.first_choices(requests_for(texts)).front()));
   EXPECT_GE(meters.refusals, 2);
+}
+
+TEST_F(MockDevice, TheCpuRunsAFirstStageThatDoesNotFit) {
+  const TensorFile file = TensorFile::load(Parser::bundled_model());
+  const Engine engine(ModelInfo::read(file), file.tensors, {}, {&mock_accelerator()});
+  const std::vector<std::string> texts(FirstStage::fewest_for_a_gpu, "unlock the doors");
+  const std::vector<std::string> expected = frames_of(engine.parse(requests_for(texts)));
+  meters.capacity = meters.in_use;
+  EXPECT_EQ(frames_of(engine.parse(requests_for(texts))), expected);
+  EXPECT_EQ(meters.refusals, 1);
 }
 
 TEST_F(MockDevice, AModelThatDoesNotFitIsRefused) {

@@ -195,6 +195,15 @@ TEST_P(Parsing, GroupsOfUtterancesGiveTheCpusFrames) {
   }
 }
 
+TEST_P(Parsing, FullGroupsAndLongTextsTakeSeveralTiles) {
+  RandomModel model(4, "layers=1 cross=one-way");
+  add_texts(model, 16 * cuda::largest_group);
+  for (int word = 0; word < cuda::tile_rows; ++word) {
+    model.texts.back() += " red";
+  }
+  compare(model, {.beam = 3, .n_best = 2, .max_steps = 6});
+}
+
 TEST_P(Parsing, TheFirstStageCutsAndDraftsAsOnTheCpu) {
   int drafted = 0;
   for (unsigned seed = 1; seed <= 20; ++seed) {
@@ -311,7 +320,7 @@ TEST_P(Parsing, TheBundledModelGivesTheCpusFrames) {
                print_brackets(std::get<Parse>(expected[row]).frame));
     }
     std::cout << name << ": the same frame on " << same.right << " of " << same.total << " rows\n";
-    EXPECT_GE(same.percent(), 99.5);
+    EXPECT_GE(same.percent(), precision == Precision::fp32 ? 99.99 : 99.9);
   }
 }
 

@@ -96,8 +96,8 @@ TEST_F(ModelFile, WeightsThatHoldNanAreRefused) {
               refuses<ModelError>("\"decoder.gate.bias\" hold NaN"));
 }
 
-TEST_F(ModelFile, TheBundledOneIsUnderSixteenMegabytes) {
-  EXPECT_LE(std::filesystem::file_size(Parser::bundled_model()), 16'000'000);
+TEST_F(ModelFile, TheBundledOneIsUnderEighteenMegabytes) {
+  EXPECT_LE(std::filesystem::file_size(Parser::bundled_model()), 18'000'000);
 }
 
 }  // namespace

@@ -82,9 +82,9 @@ TEST_P(StoredModels, GiveTheirExpectedParsesInInt8) {
     GTEST_SKIP() << "this CPU has no AVX2";
   }
   const ForcedInstructionSet avx2("avx2");
-  // A float's last bit, which differs between CPUs, can change its level. The release that wrote
-  // these is itself up to 0.007 from them on another CPU.
-  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.01);
+  // The releases that wrote these gave weights about twice as many levels there. And a float's last
+  // bit, which differs between CPUs, can change its level.
+  expect_parses(".int8.jsonl", {.precision = Precision::int8}, 0.025);
 }
 
 /// The fuzzer does not reach the plugins.

@@ -64,7 +64,7 @@ TEST_F(Plugins, EachFailureToLoadHasItsOwnMessage) {
               refuses<PluginError>("text.so", "ELF", "must be built with"));
   EXPECT_THAT(loading(library_folder() / "libespalier.so"), refuses<PluginError>("no entry point"));
   break_mock("abi");
-  EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>(mock_encoder(), "it has plugin ABI 43",
+  EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>(mock_encoder(), "it has plugin ABI 44",
                                                             "built with plugin ABI 3"));
   break_mock("size");
   EXPECT_THAT(loading(mock_encoder()), refuses<PluginError>("its descriptor has"));

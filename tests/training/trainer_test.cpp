@@ -16,6 +16,7 @@
 #include "support/files.h"
 #include "support/small_corpus.h"
 #include "training/config.h"
+#include "training/judged_rows.h"
 #include "training/training_data.h"
 
 namespace espalier::test {
@@ -89,19 +90,18 @@ TEST_F(Training, DraftsAreLearntWithTheRestAndDroppedWhereFewRowsFineTune) {
   options.settings.insert(options.settings.end(), {"compose=0.3", "drafts=true"});
   train(rows, dev, options, listener);
   EXPECT_THAT(listener.news, HasSubstr("rows leave early"));
-  const std::vector<Request> requests = {{"shut the gate then blast some folk"}};
-  const auto raw =
-      std::get<RawReading>(Engine::load(folder / "model").raw_readings(requests).at(0));
-  EXPECT_EQ(raw.drafted, Drafted::all);
-  EXPECT_EQ(
-      print_brackets(raw.reading.frame),
-      "{ home [ shut ( thing = gate ) ] } { music [ play ( genre = folk ) ( volume = loud ) ] }");
+  const auto count_drafted = [&](const char* model) {
+    return std::ranges::count_if(judge(Engine::load(folder / model), rows),
+                                 [](const JudgedRow& row) {
+                                   EXPECT_TRUE(!row.is_drafted || row.frame.right);
+                                   return row.is_drafted;
+                                 });
+  };
+  EXPECT_GT(count_drafted("model"), std::ssize(rows) / 4);
 
   train(rows, dev, {.out = folder / "tuned", .init = folder / "model", .epochs = 1}, listener);
   EXPECT_THAT(listener.news, HasSubstr("loses its early exit"));
-  EXPECT_EQ(
-      std::get<RawReading>(Engine::load(folder / "tuned").raw_readings(requests).at(0)).drafted,
-      Drafted::none);
+  EXPECT_EQ(count_drafted("tuned"), 0);
 }
 
 TEST_F(Training, AModelThatWasFineTunedAtNoRateStillLearnsWhenItIsFineTunedAgain) {

@@ -79,9 +79,11 @@ NumberRules chinese_numbers() {
     return defined;
   });
   const Rule<double> fraction = whole[keep] >> words("分之") >> whole[over];
+  const Rule<double> more = words<double>({{"k", 1e3}});
   const Rule<double> amount = first_of<double>({
       fraction,
-      decimal[keep] >> -((words("又") >> fraction[add]) | fraction_in_digits()[add]),
+      decimal[keep] >>
+          -((words("又") >> fraction[add]) | fraction_in_digits()[add] | more[multiply]),
   });
   const Rule<double> number = with_sign(amount, "负|負|零下");
 
@@ -90,7 +92,7 @@ NumberRules chinese_numbers() {
   const auto times_ten = with([](double& value, double tenths) { value = 10 * tenths; });
   const Rule<double> percent = first_of<double>({
       words<double>({{"百分之百|百分百", 100}, {"对折|對折", 50}}),
-      with_sign(parts_in[keep] >> words("分之") >> decimal[multiply], "负|負"),
+      with_sign(parts_in[keep] >> words("分之") >> decimal[multiply] >> -more[multiply], "负|負"),
       number[keep] >> words("%|个百分点|個百分點"),
       digit[times_ten] >> digit[add] >> words("折"),
       decimal[with([](double& value, double tenths) {

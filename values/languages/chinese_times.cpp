@@ -73,6 +73,37 @@ WordTable<TimeParts> chinese_holidays() {
   };
 }
 
+/// The words that bear on a time beside them, or make it recur.
+WordTable<TimeParts> chinese_modifiers() {
+  constexpr Binding back = Binding::to_previous;
+  const auto edge = [](Grain unit, Portion portion) {
+    return TimeParts{.step = Step{.unit = unit, .may_go_on = true}, .portion = portion};
+  };
+  const auto each = [](DayPart part) { return TimeParts{.day_part = part, .plural = true}; };
+  return {
+      {"前|之前|以前|为止|為止", related(Relation::before, back)},
+      {"后|後|之后|之後|以后|以後", related(Relation::after, back)},
+      {"月初", edge(Grain::month, Portion::start)},
+      {"月中", edge(Grain::month, Portion::middle)},
+      {"月底|月末", edge(Grain::month, Portion::end)},
+      {"年初", edge(Grain::year, Portion::start)},
+      {"年底|年末", edge(Grain::year, Portion::end)},
+      {"初", {.portion = Portion::start, .binding = back}},
+      {"底", {.portion = Portion::end, .binding = back}},
+      {"上旬", {.portion = Portion::early, .binding = back}},
+      {"中旬", {.portion = Portion::mid, .binding = back}},
+      {"下旬", {.portion = Portion::late, .binding = back}},
+      {"每天|每日|天天", every(Grain::day)},
+      {"每小时|每个小时|每小時", every(Grain::hour)},
+      {"每月|每个月|每個月", every(Grain::month)},
+      {"每年", every(Grain::year)},
+      {"每|每个|每個|每逢", every(std::nullopt)},
+      {"每早", each(morning)},
+      {"每晚", each(evening)},
+      {"工作日", {.weekdays = working_days, .plural = true}},
+  };
+}
+
 /// The phrases that need no grammar.
 Rule<TimeParts> chinese_named_time() {
   const auto years_on = [](int count) { return TimeParts{.step = Step{Grain::year, count}}; };
@@ -103,6 +134,7 @@ Rule<TimeParts> chinese_named_time() {
       {"去年", years_on(-1)},
       {"前年", years_on(-2)},
   };
+  std::ranges::copy(chinese_modifiers(), std::back_inserter(table));
   std::ranges::copy(chinese_holidays(), std::back_inserter(table));
   return words(table);
 }
@@ -112,13 +144,17 @@ Rule<TimeParts> chinese_calendar_date(const NumberRules& numbers) {
   const Rule<bool> week = words("周|週|星期|礼拜|禮拜");
   const Rule<int> weekday = words<int>(
       {{"一|1", 1}, {"二|2", 2}, {"三|3", 3}, {"四|4", 4}, {"五|5", 5}, {"六|6", 6}, {"日|天", 7}});
-  const auto in_week = weekday[set(&TimeParts::weekday)] | words("末")[set(&TimeParts::weekend)];
+  const auto in_week = weekday[set_weekday] | words("末")[set(&TimeParts::weekend)];
   const Rule<int> count =
       words<int>({{"这|這|本", 0}, {"下", 1}, {"下下", 2}, {"上", -1}, {"上上", -2}})[keep] >>
       -words("个|個|一个|一個");
   const auto step_by = [](Grain unit) {
     return with([unit](TimeParts& parts, int steps) { parts.step = Step{unit, steps}; });
   };
+  const auto by_quarters =
+      with([](TimeParts& parts, int steps) { parts.step = {Grain::month, steps, true}; });
+  const auto of_quarter =
+      with([](TimeParts& parts, int quarter) { parts.season = (3 * quarter) - 2; });
   // A year is said digit by digit.
   const Rule<int> digit = words<int>({{"零|〇", 0},
                                       {"一", 1},
@@ -136,11 +172,48 @@ Rule<TimeParts> chinese_calendar_date(const NumberRules& numbers) {
   return first_of<TimeParts>({
       count[step_by(Grain::week)] >> week >> -in_week,
       count[step_by(Grain::month)] >> words("月"),
+      count[by_quarters] >> words("季度"),
+      -words("第") >> between(numbers.whole, 1, 4)[of_quarter] >> words("季度"),
       week >> in_week,
       year_first_date(),
       year[set(&TimeParts::year)] >> words("年"),
       between(numbers.whole, 1, 12)[set(&TimeParts::month)] >> words("月|月份"),
       between(numbers.whole, 1, 31)[set(&TimeParts::day)] >> words("日|号|號"),
+  });
+}
+
+/// A code is said digit by digit.
+Rule<std::string> chinese_digit() {
+  return words<std::string>({{"零|〇", "0"},
+                             {"一|幺", "1"},
+                             {"二|两|兩", "2"},
+                             {"三", "3"},
+                             {"四", "4"},
+                             {"五", "5"},
+                             {"六", "6"},
+                             {"七", "7"},
+                             {"八", "8"},
+                             {"九", "9"}});
+}
+
+WordMap<std::string> chinese_units() {
+  return word_map<std::string>({
+      {"摄氏度|攝氏度|c|°c", "celsius"},
+      {"华氏度|華氏度", "fahrenheit"},
+      {"%", "percent"},
+      {"毫米", "millimeter"},
+      {"厘米|公分", "centimeter"},
+      {"米", "meter"},
+      {"公里|千米|km", "kilometer"},
+      {"英里", "mile"},
+      {"克", "gram"},
+      {"公斤|千克|kg", "kilogram"},
+      {"毫升|ml", "milliliter"},
+      {"升", "liter"},
+      {"元|块|塊|块钱", "CNY"},
+      {"美元", "USD"},
+      {"欧元|歐元", "EUR"},
+      {"日元", "JPY"},
   });
 }
 
@@ -151,6 +224,7 @@ Language chinese() {
   const Rule<Duration> duration = chinese_duration(numbers);
   const Rule<bool> later = words("后|後|以后|以後|之后|之後");
   const Rule<TimeParts> time_part = first_of<TimeParts>({
+      words("每|每隔") >> duration[set_repeat],
       chinese_named_time(),
       chinese_calendar_date(numbers),
       chinese_clock(numbers)[set(&TimeParts::clock)],
@@ -164,23 +238,24 @@ Language chinese() {
   WordSet before_times = before;
   before_times.merge(word_set("从|從"));
   const WordSet roughly = word_set("左右");
-  return {
+  return with_unit_margins({
       .number = numbers.number.reader(),
       .ordinal = numbers.ordinal.reader(),
       .percent = numbers.percent.reader(),
       .duration = duration.reader(),
       .time_part = time_part.reader(),
-      .margins = {Margins{before,
-                          word_set("度|摄氏度|攝氏度|°|c|%|档|檔|挡|级|級|格|个|個|次|元|块|"
-                                   "塊|块钱|人|位|米|公里|左右")},
+      .spelled_digits = chinese_digit().reader(),
+      .margins = {Margins{before, word_set("度|°|档|檔|挡|级|級|格|个|個|次|人|位|左右")},
                   {before, word_set("个|個|首|条|條|排|名|次|页|頁|集")},
                   {before, roughly},
                   {before, word_set("左右|后|後|以后|之后|内|內")},
-                  {before_times, word_set("左右|前|之前|以前|的时候|的時候")}},
+                  {before_times, word_set("左右|的时候|的時候")}},
+      .units_after = chinese_units(),
+      .directions = word_map<Relation>({{"后|後|以后|之后", Relation::after}}),
       .time_joints = word_set("的|,"),
       .until = word_set("到|至|-|~"),
       .conjunction = "和",
-  };
+  });
 }
 
 }  // namespace espalier::values

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "values/rule.h"
 
 // What the languages' durations, clocks and dates have in common.
@@ -47,6 +49,25 @@ inline const auto set_half = with([](Clock& clock, int first_hour) {
   return true;
 });
 
+/// An action for a weekday, from 1 for Monday.
+inline const auto set_weekday = with([](TimeParts& parts, int weekday) {
+  parts.weekdays.set(weekday - 1);
+  parts.ends_in_weekday = true;
+});
+
+/// An action that makes a duration the time between occurrences, unless no rule could say it.
+inline const auto set_repeat = with([](TimeParts& parts, const Duration& gap) {
+  constexpr double most_units = 1e6;
+  for (int unit = static_cast<int>(gap.grain); unit >= 0; --unit) {
+    const double count = gap.total_seconds() / Duration::of(Grain{unit}).total_seconds();
+    if (count >= 1 && count <= most_units && count == std::floor(count)) {
+      parts.repeat = {Grain{unit}, static_cast<int>(count)};
+      return true;
+    }
+  }
+  return false;
+});
+
 /// An action that stores a duration in a member of TimeParts, times `sign`.
 inline auto set_length(std::optional<Duration> TimeParts::* member, int sign) {
   return with(
@@ -80,6 +101,15 @@ inline Rule<TimeParts> year_first_date() {
 /// "now", in which no time has passed.
 inline TimeParts this_moment() {
   return {.from_now = Duration{.grain = Grain::second}};
+}
+
+/// Such words as "before", which stand before their time unless the `binding` says otherwise.
+inline TimeParts related(Relation relation, Binding binding = Binding::to_next) {
+  return {.relation = relation, .binding = binding};
+}
+
+inline TimeParts every(std::optional<Grain> unit, int interval = 1) {
+  return {.repeat = Repeat{unit, interval}, .binding = unit ? Binding::free : Binding::to_next};
 }
 
 inline TimeParts days_on(int count, std::optional<DayPart> part = std::nullopt) {

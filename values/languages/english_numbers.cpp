@@ -42,7 +42,7 @@ Rule<double> scaled(const Rule<double>& first, const Rule<double>& scale, const 
   const Rule<double> smaller = -words("and") >> rest[with([size](double& value, double read) {
     value = read;
     return read > 0 && read < size;
-  })] >> !scale;
+  })] >> !scale >> !words("quarters|thirds|halves");
   return first[keep] >> -(-x3::lit('-') >> scale[multiply] >> -(-x3::lit('-') >> smaller[add]));
 }
 
@@ -73,11 +73,17 @@ Rule<double> english_fraction(const EnglishWords& spelt, const Rule<double>& who
     word += 's';
   }
   const auto divide = with([](double& value, double read) { value /= read; });
+  const auto into_less_than_one =
+      with([](double& value, double read) { return (value /= read) < 1; });
+  const Rule<double> any_whole = first_of<double>({digit_run<1, 2>(), whole});
   const auto one = x3::attr(1.0)[keep];
   const Rule<double> after_a =
       words(a_for_one ? singular : WordTable<double>{{"half", 2}, {"quarter", 4}});
   return first_of<double>({
       words("a|an") >> one >> after_a[divide],
+      // "One twenty over eighty" is two numbers.
+      between(any_whole, 1, 9)[keep] >> words("over") >>
+          between(any_whole, 2, 99)[into_less_than_one],
       !words("one hundredth|one thousandth") >> words("one") >> one >> -x3::lit('-') >>
           words(singular)[divide],
       between(whole, 2, 99)[keep] >> -x3::lit('-') >> words(plural)[divide],
@@ -95,6 +101,7 @@ Rule<double> english_decimals(const EnglishWords& spelt, const Rule<double>& who
 
 Rule<double> english_ordinal(const EnglishWords& spelt, const Rule<double>& whole) {
   WordTable<double> table = joined(spelt.table(1, 19, 1, true), spelt.table(20, 90, 10, true));
+  table.insert(table.end(), {{"nineth", 9}, {"twelveth", 12}});
   const Rule<double> last_word = words(table);
   WordTable<double> scales;
   for (const double size : english_scales) {
@@ -120,7 +127,7 @@ Rule<double> english_ordinal(const EnglishWords& spelt, const Rule<double>& whol
 
 NumberRules english_numbers() {
   const EnglishWords spelt;
-  WordTable<double> scales = {{"dozen|dozens", 12}};
+  WordTable<double> scales = {{"dozen|dozens", 12}, {"lakh|lakhs", 1e5}, {"crore|crores", 1e7}};
   for (const double size : english_scales) {
     scales.emplace_back(spelt.word_for(size), size);
   }
@@ -133,7 +140,8 @@ NumberRules english_numbers() {
       first_of<double>({decimals, fraction_in_digits(),
                         words("and") >> (english_fraction(spelt, whole, true)[keep] |
                                          words<double>({{"half", 0.5}})[keep])});
-  const Rule<double> thousands = x3::no_skip[&x3::lit('k')] >> words<double>({{"k", 1e3}})[keep];
+  const Rule<double> thousands = x3::no_skip[&x3::standard::alpha] >>
+                                 words<double>({{"k", 1e3}, {"mil|mn", 1e6}, {"bn", 1e9}})[keep];
   // "Five and a half million", but not "a billion and a quarter million".
   const auto scale_up = with([](double& value, double size) {
     const bool fits = value < 1000;
@@ -141,8 +149,8 @@ NumberRules english_numbers() {
     return fits;
   });
   const Rule<double> amount = first_of<double>({
-      written[keep] >> -part[add] >> -(scale[multiply] | thousands[multiply]),
       english_fraction(spelt, whole, false),
+      written[keep] >> -part[add] >> -(scale[multiply] | thousands[multiply]),
       whole[keep] >> -part[add] >> (scale[scale_up] | !scale),
       decimals,
   });

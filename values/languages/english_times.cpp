@@ -1,286 +1,179 @@
-// English durations and times, and the language as a whole.
+// The phrases of English times, other than clocks and dates.
 
-#include "values/languages/clocks.h"
-#include "values/languages/numbers.h"
+#include "values/languages/english.h"
 
 namespace espalier::values {
 namespace {
 
-using x3::lit;
-
-Rule<Duration> english_unit() {
-  using enum Grain;
-  return words<Duration>({{"second|seconds|sec|secs", Duration::of(second)},
-                          {"minute|minutes|min|mins", Duration::of(minute)},
-                          {"hour|hours|hr|hrs", Duration::of(hour)},
-                          {"day|days|night|nights", Duration::of(day)},
-                          {"week|weeks|wk|wks", Duration::of(week)},
-                          {"fortnight|fortnights", Duration::of(week).times(2)},
-                          {"month|months", Duration::of(month)},
-                          {"year|years|yr|yrs", Duration::of(year)},
-                          {"decade|decades", Duration::of(year).times(10)}});
-}
-
-/// "an hour and a half", "2 hours 10 minutes", "one hour thirty".
-Rule<Duration> english_duration(const NumberRules& numbers) {
-  const Rule<Duration> unit = english_unit();
-  const Rule<Duration> letter = words<Duration>({{"s", Duration::of(Grain::second)},
-                                                 {"m", Duration::of(Grain::minute)},
-                                                 {"h", Duration::of(Grain::hour)}});
-  const Rule<double> count = first_of<double>({
-      words<double>({{"half a|half an|half of a|half of an|half|half-an", 0.5},
-                     {"quarter of an|quarter", 0.25}}),
-      numbers.amount[keep] >> -words("of a|of an"),
-      words<double>({{"a|an|another", 1}}),
-  });
-  const Rule<double> and_a_bit =
-      words<double>({{"and a half|and half", 0.5}, {"and a quarter", 0.25}});
-  const auto add_count = with([](Term& term, double more) { term.count += more; });
-  const Rule<Term> term = first_of<Term>({
-      count[set(&Term::count)] >> -words("more|extra|additional|whole|full|-") >>
-          unit[set(&Term::unit)] >> -(and_a_bit[add_count] >> !unit),
-      digits('.')[set(&Term::count)] >> x3::no_skip[&x3::standard::alpha] >>
-          letter[set(&Term::unit)],
-      unit[set(&Term::unit)] >> and_a_bit[add_count],
-      words("all|the whole") >> unit[set(&Term::unit)],
-  });
-  const Rule<Duration> length = term[as_length];
-
-  const Rule<int> round_rest = between(numbers.amount, 10, 55)[keep] >>
-                               !(unit | am_or_pm() | words(":|o'clock|times|%|percent|degrees"));
-  const auto add_rest = with([](Duration& value, int rest) {
-    const Grain next_down = value.grain == Grain::hour ? Grain::minute : Grain::second;
-    return value.grain <= Grain::hour && rest % 5 == 0 &&
-           value.append(Duration::of(next_down).times(rest));
-  });
-  return length[keep] >> *(-lit(',') >> -words("and") >> length[append_smaller]) >>
-         -round_rest[add_rest];
-}
-
-/// The hour and the minutes in that order: "7:30", "seven oh five", "730", "seven o'clock".
-Rule<Clock> english_plain_clock(const NumberRules& numbers, bool surely_clock) {
-  const Rule<double> in_words_or_digits = first_of<double>({digit_run<1, 2>(), numbers.whole});
-  const Rule<int> hour = between(in_words_or_digits, 0, 24);
-  const Rule<int> minute = first_of<int>({
-      between(digit_run<2>(), 0, 59),
-      words("oh|o|zero") >> -lit('-') >> between(in_words_or_digits, 1, 9)[keep],
-      between(numbers.whole, 10, 59),
-  });
-  const auto not_a_count = !(-lit('-') >> (english_unit() | words("st|nd|rd|th|%|percent|/")));
-  const Rule<bool> oclock = words("o'clock|oclock|o clock|o' clock|o 'clock");
-  const Rule<int> half = am_or_pm();
-  // Out of context, 19 is a number and 1930 a year.
-  const auto is_likely = (x3::eps(surely_clock) | &half | &oclock);
-  const auto split_digits = with([](Clock& clock, int both) {
-    clock = {both / 100, both % 100, 0, Grain::minute, both >= 100 && both < 1300};
-    return clock.minute < 60;
-  });
-  const auto military = with([](Clock& clock, const auto&) { clock.either_half = false; });
-  const auto not_decimal = !(x3::lexeme[x3::standard::char_(".,:") >> x3::standard::digit]);
-  return first_of<Clock>({
-      digital_clock(),
-      hour[set_hour] >> x3::no_skip[lit('.') >> &x3::standard::digit] >>
-          between(digit_run<2>(), 0, 59)[set_minute] >> not_decimal >> not_a_count,
-      &lit('0') >> between(digit_run<4>(), 0, 959)[split_digits][military] >> -words("hours"),
-      between(digit_run<3, 4>(), 100, 1259)[split_digits] >> not_decimal >> not_a_count,
-      between(digit_run<4>(), 1300, 2359)[split_digits] >> (words("hours") | is_likely),
-      hour[set_hour] >> -lit('-') >> minute[set_minute] >> not_decimal >> not_a_count,
-      between(in_words_or_digits, 1, 12)[set_hour] >> not_decimal >> not_a_count,
-      hour[set_hour] >> not_decimal >> not_a_count >> is_likely,
-  });
-}
-
-/// With `surely_clock`, the words before it say that a time follows.
-Rule<Clock> english_clock(const NumberRules& numbers, bool surely_clock) {
-  const Rule<Clock> named = words<Clock>(
-      {{"noon|12 noon|twelve noon|12noon|midday|mid day|mid-day|noontime", {.hour = 12}},
-       {"midnight|12 midnight|twelve midnight", {.hour = 24}}});
-  const Rule<bool> oclock = words("o'clock|oclock|o clock|o' clock|o 'clock");
-  const Rule<int> half =
-      first_of<int>({-lit('.') >> am_or_pm()[keep],
-                     x3::no_skip[&x3::standard::alpha] >> words<int>({{"a", 0}, {"p", 12}})[keep]});
-  const Rule<Clock> plain =
-      english_plain_clock(numbers, surely_clock)[keep] >> -oclock >> -half[set_half];
-
-  const auto take_hour = with([](Clock& clock, const Clock& read) {
-    clock.hour = read.hour;
-    clock.either_half = read.either_half;
-    return read.grain == Grain::hour;
-  });
-  const Rule<int> any_minutes = between(numbers.amount, 1, 59);
-  const Rule<int> minutes = first_of<int>({
-      words<int>({{"quarter|a quarter", 15}, {"half", 30}}),
-      any_minutes[keep] >> words("minute|minutes|min|mins"),
-      any_minutes[with([](int& value, int read) { return (value = read) % 5 == 0; })],
-  });
-  const auto of_hour = (named[take_hour] | plain[take_hour]);
-  // "5 to 7" is more often a stretch, or a change, but "10 to 7" could not be much else.
-  const auto counts_down =
-      with([](Clock& clock, const auto&) { return clock.early > clock.hour % 12; });
-  const auto not_a_stretch = !(digit_run<1, 2>() >> words("to|till|til"));
-  return first_of<Clock>({
-      named,
-      minutes[set_minute] >> words("past|after") >> of_hour,
-      not_a_stretch >> !words("half") >> minutes[set_early] >> words("to|till|til") >> of_hour,
-      !words("half") >> minutes[set_early] >> words("to|till|til") >> of_hour >>
-          x3::eps[counts_down],
-      plain,
-  });
-}
-
-Rule<int> english_weekday() {
-  return words<int>({{"monday|mon", 1},
-                     {"tuesday|tues|tue", 2},
-                     {"wednesday|weds|wed", 3},
-                     {"thursday|thurs|thur|thu", 4},
-                     {"friday|fri", 5},
-                     {"saturday|sat", 6},
-                     {"sunday|sun", 7}});
-}
-
-Rule<int> english_month() {
-  return words<int>({{"january|jan|jan.", 1},
-                     {"february|feb|feb.", 2},
-                     {"march|mar", 3},
-                     {"april|apr", 4},
-                     {"may", 5},
-                     {"june|jun", 6},
-                     {"july|jul", 7},
-                     {"august|aug|aug.", 8},
-                     {"september|sept|sept.|sep", 9},
-                     {"october|oct|oct.", 10},
-                     {"november|nov|nov.", 11},
-                     {"december|dec|dec.", 12}});
-}
-
-/// "1986", "two thousand and five", "twenty twenty six".
-Rule<int> english_year(const NumberRules& numbers) {
-  const auto add_years = with([](int& year, int within) { year = (100 * year) + within; });
-  const Rule<int> within_century =
-      between(numbers.whole, 10, 99)[keep] | (words("oh") >> between(numbers.whole, 1, 9)[keep]);
-  const Rule<int> year =
-      first_of<int>({year_in_digits(), between(numbers.whole, 1900, 2199),
-                     between(numbers.whole, 19, 20)[keep] >> within_century[add_years]});
-  return year[keep] >> !(am_or_pm() | english_unit());
-}
-
-/// A date that has a number in it, or a month or a year alone.
-Rule<TimeParts> english_date(const NumberRules& numbers, bool day_first) {
-  const auto month = english_month()[set(&TimeParts::month)];
-  const auto year = english_year(numbers)[set(&TimeParts::year)];
-  const Rule<int> nth = between(numbers.ordinal, 1, 31);
-  const Rule<int> cardinal =
-      between(first_of<double>({digit_run<1, 2>(), numbers.whole}), 1, 31)[keep] >>
-      !(am_or_pm() | english_unit() | x3::lexeme[x3::standard::char_(":.") >> x3::standard::digit] |
-        words("o'clock|oclock"));
-  const auto day = first_of<int>({nth, cardinal})[set(&TimeParts::day)];
-  // In "friday 7", the number is an hour.
-  const Rule<int> late_day =
-      cardinal[with([](int& value, int read) { return (value = read) > 12; })] >>
-      !(english_month() | numbers.amount);
-  const Rule<int> weekday = english_weekday();
-  const auto mark = -x3::standard::char_("-/,");
-  const auto in_year = -(mark >> -words("of") >> year);
-
-  const Rule<int> twelve = between(digit_run<1, 2>(), 1, 12);
-  const Rule<int> thirty_one = between(digit_run<1, 2>(), 1, 31);
-  const Rule<int> short_year =
-      between(digit_run<2>(), 0,
-              99)[with([](int& value, int read) { value = read + (read < 40 ? 2000 : 1900); })];
-  const auto any_year = first_of<int>({year_in_digits(), short_year})[set(&TimeParts::year)];
-  const auto numeric = [&](const auto& first, const auto& second) {
-    const auto dash_or_dot = x3::standard::char_("-.");
-    return first_of<TimeParts>({first >> '/' >> second >> -('/' >> any_year),
-                                first >> dash_or_dot >> second >> dash_or_dot >> any_year});
-  };
-  const Rule<TimeParts> month_day =
-      numeric(twelve[set(&TimeParts::month)], thirty_one[set(&TimeParts::day)]);
-  const Rule<TimeParts> day_month =
-      numeric(thirty_one[set(&TimeParts::day)], twelve[set(&TimeParts::month)]);
-  const Rule<TimeParts> in_digits = first_of<TimeParts>(
-      {year_first_date(), day_first ? day_month : month_day, day_first ? month_day : day_month});
-
-  return first_of<TimeParts>({
-      !words("may i|may we|may you|may be|may have|may not") >> month >>
-          -(mark >> -words("the") >> day) >> in_year,
-      day >> -words("day") >> -words("of|-|/") >> month >> in_year,
-      &x3::standard::digit >> in_digits[keep],
-      year_in_digits()[set(&TimeParts::year)] >> x3::standard::char_("-/") >> month >> mark >> day,
-      // Alone, "second" is no date.
-      (words("the") | &x3::standard::digit) >> nth[set(&TimeParts::day)] >>
-          (words("day of") | !(english_unit() | weekday)),
-      weekday[set(&TimeParts::weekday)] >> late_day[set(&TimeParts::day)],
-      weekday[set(&TimeParts::weekday)],
-      (words("in|the year") >> year) | (year_in_digits()[set(&TimeParts::year)] >> !am_or_pm()),
-  });
-}
-
-/// Where countries differ, these are the days of the United States.
-WordTable<TimeParts> english_holidays() {
-  using enum Holiday::Rule;
-  using std::chrono::Monday, std::chrono::Sunday, std::chrono::Thursday;
-  const auto on = [](const Holiday& holiday) { return TimeParts{.holiday = holiday}; };
-  return {
-      {"new year|new years|new year's|new years day|new year's day|new year day", on({date, 1, 1})},
-      {"valentine's|valentines|valentine's day|valentines day", on({date, 2, 14})},
-      {"st patrick's day|st. patrick's day|st patricks day|saint patrick's day", on({date, 3, 17})},
-      {"good friday", on({.rule = easter, .offset = -2})},
-      {"easter|easter day|easter sunday", on({easter})},
-      {"easter monday", on({.rule = easter, .offset = 1})},
-      {"mother's day|mothers day", on({weekday, 5, 8, Sunday})},
-      {"memorial day", on({weekday, 5, 25, Monday})},
-      {"father's day|fathers day", on({weekday, 6, 15, Sunday})},
-      {"independence day", on({date, 7, 4})},
-      {"labor day", on({weekday, 9, 1, Monday})},
-      {"halloween", on({date, 10, 31})},
-      {"veterans day|veteran's day", on({date, 11, 11})},
-      {"thanksgiving|thanksgiving day", on({weekday, 11, 22, Thursday})},
-      {"black friday", on({weekday, 11, 22, Thursday, 1})},
-      {"christmas eve|xmas eve", on({date, 12, 24})},
-      {"christmas|christmas day|xmas|xmas day", on({date, 12, 25})},
-      {"boxing day", on({date, 12, 26})},
-      {"new year's eve|new years eve|new year eve|nye", on({date, 12, 31})},
-  };
+TimeParts portion(Portion which) {
+  return {.portion = which, .binding = Binding::to_next};
 }
 
 /// The phrases that need no grammar.
-Rule<TimeParts> english_named_time() {
+Rule<TimeParts> english_named_time(const std::string& region) {
+  constexpr DayPart overnight{22, 30};
+  constexpr DayPart lunchtime{12, 14};
+  TimeParts end_of_day = days_on(0);
+  end_of_day.portion = Portion::end;
+  const auto end_of = [](Grain unit) {
+    return TimeParts{.step = Step{.unit = unit, .may_go_on = true}, .portion = Portion::end};
+  };
   WordTable<TimeParts> table = {
-      {"now|right now|just now|currently|at the moment|at present|at this time|at this moment|"
-       "immediately|right away",
+      {"now|right now|just now|currently|at the moment|at the minute|at present|at this time|"
+       "at this moment|immediately|right away",
        this_moment()},
-      {"today|todays|this day|all day today", days_on(0)},
-      {"tomorrow|tomorrows|next day|following day|tmrw|tommorow|tomorow|tommorrow", days_on(1)},
-      {"day after tomorrow", days_on(2)},
+      {"today|todays|this day|all day today|this date", days_on(0)},
+      {"tomorrow|tomorrows|next day|following "
+       "day|tmrw|tmr|tomoz|tommorow|tomorow|tommorrow|tomrrow|tomarrow",
+       days_on(1)},
+      {"day after tomorrow|the day after tomorrow", days_on(2)},
       {"yesterday|yesterdays", days_on(-1)},
-      {"day before yesterday", days_on(-2)},
+      {"day before yesterday|the day before yesterday", days_on(-2)},
       {"this morning|this mornings", days_on(0, morning)},
       {"this afternoon|this afternoons|this arvo", days_on(0, afternoon)},
       {"tonight|tonights|tonite|this evening|this evenings|this night", days_on(0, evening)},
-      {"last night|last nights|last evening", days_on(-1, evening)},
-      {"morning|early morning|late morning|the am", {.day_part = morning}},
-      {"afternoon|early afternoon|late afternoon|arvo", {.day_part = afternoon}},
-      {"evening|early evening|late evening|night|nighttime|night time", {.day_part = evening}},
+      {"overnight tonight", days_on(0, overnight)},
+      {"last night|last nights|lastnight|last evening", days_on(-1, evening)},
+      {"morning|the am", {.day_part = morning}},
+      {"afternoon|arvo|the pm", {.day_part = afternoon}},
+      {"evening|night|nite|nighttime|night time", {.day_part = evening}},
+      {"overnight", {.day_part = overnight}},
+      {"lunchtime|lunch time", {.day_part = lunchtime}},
+      {"daytime|day time", {.day_part = DayPart{8, 18}}},
       {"weekend|week end|long weekend", {.weekend = true}},
-      {"rest of|remainder of", {.rest = true}},
+      {"eod|end of day", end_of_day},
+      {"end of week", end_of(Grain::week)},
+      {"eom|end of month|month end|month-end", end_of(Grain::month)},
+      {"end of year|year end|year-end", end_of(Grain::year)},
   };
-  std::ranges::copy(english_holidays(), std::back_inserter(table));
+  std::ranges::copy(english_holidays(region), std::back_inserter(table));
   return words(table);
+}
+
+/// The words that bear on a time beside them.
+Rule<TimeParts> english_modifier() {
+  using enum Portion;
+  using enum Relation;
+  constexpr Binding back = Binding::to_previous;
+  TimeParts since = related(after);
+  since.looks_back = true;
+  const Rule<TimeParts> fixed = words<TimeParts>({
+      {"start of|beginning of|first day of|the first day of|the 1st day of", portion(start)},
+      {"middle of", portion(middle)},
+      {"end of|last day of|final day of|close of", portion(end)},
+      {"early|early in|early on", portion(early)},
+      {"mid|mid-", portion(mid)},
+      {"late|late in|late on", portion(late)},
+      {"rest of|remainder of|later|later in|later on", portion(rest)},
+      {"earlier|earlier in|earlier on", portion(so_far)},
+      {"before|by|until|till|til|through|thru|'til|'till|up until|up to|up till|no later than|not "
+       "later than|"
+       "prior to|on or before|no later then",
+       related(before)},
+      {"after|starting|starting from|beginning|as of|no earlier than|not before|on or after",
+       related(after)},
+      {"since|ever since", since},
+      {"at the latest|or earlier|or before", related(before, back)},
+      {"onward|onwards|at the earliest|or later|or after", related(after, back)},
+      {"just gone|gone", {.which = Which::past, .binding = back}},
+      {"coming up", {.which = Which::coming, .binding = back}},
+      {"after next", {.step = Step{Grain::week, 2}, .binding = back}},
+      {"before last", {.step = Step{Grain::week, -2}, .binding = back}},
+      {"week of|the week of", {.whole_week = true, .binding = Binding::to_next}},
+      {"same time|this time", {.same_time = true}},
+  });
+  // "From Monday on", but not "from 3 on Monday".
+  const Rule<TimeParts> on = words<TimeParts>({{"on", related(after, back)}})[keep] >>
+                             &(x3::eoi | x3::standard::char_(".,?!"));
+  return first_of<TimeParts>({fixed, on});
+}
+
+/// "every other", "daily", "Mondays", "and Friday", "except Sunday".
+Rule<TimeParts> english_recurring(const Rule<Duration>& duration) {
+  using enum Grain;
+  const auto days = [](Weekdays some) { return TimeParts{.weekdays = some, .plural = true}; };
+  const auto each = [](DayPart part) { return TimeParts{.day_part = part, .plural = true}; };
+  TimeParts nightly = every(day);
+  nightly.day_part = evening;
+  TimeParts weeknights = days(working_days);
+  weeknights.day_part = evening;
+  WordTable<TimeParts> table = {
+      {"weekday|weekdays|week day|week days|weekday's|workday|workdays|work day|work days|"
+       "working day|working days|business day|business days|weekdaily",
+       days(working_days)},
+      {"weeknight|weeknights|week night|week nights", weeknights},
+      {"weekends|weekend day|weekend days", {.weekend = true, .plural = true}},
+      {"mornings", each(morning)},
+      {"afternoons", each(afternoon)},
+      {"evenings|nights", each(evening)},
+      {"daily|everyday|once a day|every day of the week|everyday of the week|seven days a week",
+       every(day)},
+      {"nightly", nightly},
+      {"hourly|once an hour", every(hour)},
+      {"weekly|once a week", every(week)},
+      {"fortnightly|biweekly|bi-weekly", every(week, 2)},
+      {"monthly|once a month", every(month)},
+      {"quarterly|every quarter", every(month, 3)},
+      {"yearly|annually|once a year", every(year)},
+  };
+  const Rule<int> plural = english_weekday("s");
+  const auto make_plural = with([](TimeParts& parts, const auto&) { parts.plural = true; });
+  const Rule<TimeParts> weekday =
+      first_of<TimeParts>({plural[set_weekday][make_plural], english_weekday()[set_weekday]});
+  const auto follow =
+      with([](TimeParts& parts, const auto&) { parts.binding = Binding::to_previous; });
+  const auto leave_out =
+      with([](TimeParts& parts, const TimeParts& read) { parts.except |= read.weekdays; });
+  const Rule<TimeParts> left_out = first_of<TimeParts>(
+      {weekday, words<TimeParts>({{"weekends|the weekend", days(~working_days)}})});
+  const Rule<bool> whole_days = words("night|weekend|week day|week end|week night");
+  const Rule<Duration> gap = first_of<Duration>({duration, english_unit()});
+  const auto twice = with([](TimeParts& parts, const auto&) {
+    parts.repeat = Repeat{parts.repeat.value_or(Repeat{}).unit, 2};
+  });
+  const Rule<bool> other = words("every other|every second|each second|alternate|alternating");
+  return first_of<TimeParts>({
+      words(table),
+      plural[set_weekday][make_plural],
+      -x3::lit(',') >> words("and|&") >> weekday[keep][follow],
+      words("except|except for|except on|but|but not|excluding|apart from")[follow] >>
+          left_out[leave_out] >> *(-x3::lit(',') >> -words("and|or") >> left_out[leave_out]),
+      other >> !whole_days >> english_unit()[set_repeat][twice],
+      words<TimeParts>({{"every other|alternate|alternating", every(std::nullopt, 2)}}),
+      words("every|each|once every") >> !whole_days >> !(words("second") >> english_weekday()) >>
+          gap[set_repeat],
+      -words("at|in") >> words("intervals of") >> duration[set_repeat],
+      duration[set_repeat] >> words("intervals|interval|increments|apart"),
+      words<TimeParts>({{"every|each|every single|each and every", every(std::nullopt)}}),
+  });
+}
+
+/// "next week", "the month after next", "the quarter".
+Rule<Step> english_step() {
+  const Rule<Step> unit = words<Step>({{"week|weeks", {Grain::week}},
+                                       {"month|months", {Grain::month}},
+                                       {"quarter", {.unit = Grain::month, .by_quarters = true}},
+                                       {"year|years", {Grain::year}}});
+  const auto take_unit = with([](Step& step, const Step& read) {
+    step.unit = read.unit;
+    step.by_quarters = read.by_quarters;
+  });
+  const Rule<Step> which = words<Step>({
+      {"this|current|all|the whole|the entire|all this", {}},
+      {"the", {.may_go_on = true}},
+      {"next|following|coming|upcoming|this coming|this upcoming|this next", {.count = 1}},
+      {"last|previous|this last|this past", {.count = -1}},
+  });
+  return first_of<Step>({
+      which[keep] >> !words("week end|week day|week days") >> unit[take_unit] >>
+          !words("after next|before last|of|to|past"),
+      unit[keep] >> words<int>({{"after next", 2}, {"before last", -2}})[set(&Step::count)],
+      words<Step>({{"the day|all day", {Grain::day, 0}}})[keep] >> !words("after|before|of"),
+  });
 }
 
 /// Times that count from now or from another: "next week", "in ten minutes", "two days before".
 Rule<TimeParts> english_relative_time(const Rule<Duration>& duration) {
-  const Rule<Grain> unit = words<Grain>(
-      {{"week|weeks", Grain::week}, {"month|months", Grain::month}, {"year|years", Grain::year}});
-  const Rule<Step> step = first_of<Step>({
-      words<int>({{"this|the|current|all", 0},
-                  {"next|following|coming|upcoming|this coming|this upcoming|this next", 1},
-                  {"last|previous|this last|this past", -1}})[set(&Step::count)] >>
-          unit[set(&Step::unit)] >> !words("after next|before last|of"),
-      unit[set(&Step::unit)] >>
-          words<int>({{"after next", 2}, {"before last", -2}})[set(&Step::count)],
-      words<Step>({{"the day|all day", {Grain::day, 0}}})[keep] >> !words("after|before|of"),
-  });
   const Rule<Which> which =
       words<Which>({{"this", Which::current},
                     {"coming|upcoming|this coming|this upcoming", Which::coming},
@@ -294,71 +187,61 @@ Rule<TimeParts> english_relative_time(const Rule<Duration>& duration) {
     const auto scaled = [&](const std::optional<Duration>& sign) {
       return sign ? std::optional(length.times(sign->seconds)) : std::nullopt;
     };
-    parts = {.from_now = scaled(where.from_now), .offset = scaled(where.offset)};
+    parts = {.from_now = scaled(where.from_now),
+             .offset = scaled(where.offset),
+             .is_shift = where.is_shift};
   });
   const Duration forwards{.seconds = 1};
   const Duration backwards{.seconds = -1};
-  const Rule<TimeParts> direction =
-      words<TimeParts>({{"from now|later|hence|from right now", {.from_now = forwards}},
-                        {"ago", {.from_now = backwards}},
-                        {"after|from", {.offset = forwards}},
-                        {"before|prior to|ahead of", {.offset = backwards}}});
+  const Rule<TimeParts> direction = words<TimeParts>(
+      {{"from now|hence|from right now|from current time|out", {.from_now = forwards}},
+       {"later", {.from_now = forwards, .is_shift = true}},
+       {"ago|back", {.from_now = backwards}},
+       {"after|from", {.offset = forwards}},
+       {"before|prior to|ahead of", {.offset = backwards}}});
+  const auto set_weeks = with([](TimeParts& parts, const Duration& length) {
+    parts.offset = length;
+    return length.grain == Grain::week;
+  });
+  const Rule<bool> near_day = words("today|tomorrow|yesterday") | x3::omit[english_weekday()];
   return first_of<TimeParts>({
-      step[set(&TimeParts::step)],
-      words("in") >> -words("about|another|exactly") >>
+      english_step()[set(&TimeParts::step)],
+      words("in") >> -words("about|another|exactly|like|around|approximately") >>
           duration[set_length(&TimeParts::from_now, 1)] >> -words("time|' time|'s time|from now"),
-      words("next|coming|upcoming|following|within|within the next") >>
+      words("next|coming|upcoming|following|within|within the next") >> !words("week end") >>
           one_or_more[set_length(&TimeParts::stretch, 1)],
       words("last|past|previous") >> one_or_more[set_length(&TimeParts::stretch, -1)],
       which[set(&TimeParts::which)],
       one_or_more[set(&TimeParts::from_now)] >> direction[place_length],
+      // To the British, "a week on Friday" and "Friday week" are seven days after it.
+      duration[set_weeks] >> -words("on") >> &near_day,
+      words<TimeParts>(
+          {{"week", {.offset = Duration::of(Grain::week), .binding = Binding::to_previous}}}),
   });
 }
 
 }  // namespace
 
-Language english(bool day_first) {
-  const NumberRules numbers = english_numbers();
-  const Rule<Duration> duration = english_duration(numbers);
-  const Rule<TimeParts> time_part = first_of<TimeParts>({
-      english_named_time(),
-      english_relative_time(duration),
-      english_date(numbers, day_first),
-      words("at|@") >> english_clock(numbers, true)[set(&TimeParts::clock)],
-      // "From ten to five" is a stretch.
-      words("from") >> english_plain_clock(numbers, true)[set(&TimeParts::clock)] >>
-          &words("to|till|til"),
-      english_clock(numbers, false)[set(&TimeParts::clock)],
+Rule<TimeParts> english_time_part(const NumberRules& numbers, const Rule<Duration>& duration,
+                                  const std::string& region) {
+  const Rule<TimeParts> date = english_date(numbers, region);
+  const Rule<TimeParts> modifier = english_modifier();
+  const auto is_nth = with([](TimeParts& parts, const TimeParts& read) {
+    parts = read;
+    return read.nth || read.season;
   });
-  const std::string roughly = "about|around|approximately|exactly|roughly|just|";
-  const Margins of_numbers = {
-      word_set(roughly + "to|by|at|for|of|on|up|down|level|number|no.|#|$|£|€"),
-      word_set("degree|degrees|°|celsius|centigrade|fahrenheit|c|f|%|percent|per cent|dollar|"
-               "dollars|bucks|$|euro|euros|€|pound|pounds|times|step|steps|notch|notches|"
-               "level|levels|points|people|more|mile|miles|km|kilometers|kilometres|meters|metres|"
-               "feet|inches|kg|kilos|grams|liters|litres|mph")};
-  return with_openers({
-      .number = numbers.number.reader(),
-      .ordinal = numbers.ordinal.reader(),
-      .percent = numbers.percent.reader(),
-      .duration = duration.reader(),
-      .time_part = time_part.reader(),
-      .margins = {of_numbers,
-                  {word_set("the|my|to|on|for"), word_set("one")},
-                  {word_set(roughly + "to|by|at|for|of|up|down"), {}},
-                  {word_set(roughly + "for|to|by|of|in|at|on|from|with|after|within|over|the|a|an|"
-                                      "another|extra|additional|next"),
-                   word_set("more|long|longer|before|prior|early|earlier|later|after|ahead|"
-                            "beforehand|in advance|from now")},
-                  {word_set(roughly +
-                            "for|at|on|to|by|of|from|until|till|before|after|"
-                            "during|over|through|throughout|since|starting|the|a|later|"
-                            "early|earlier|late|sometime|in the|in|month of|all|all day|all of"),
-                   word_set("'s|sharp|ish")}},
-      .time_joints = word_set(",|on|at|of|in|for|the|around|about|by|before|after|'s|early|late"),
-      .until = word_set("to|until|till|til|through|thru|-|–"),
-      .between = "between",
-      .conjunction = "and",
+  const Rule<TimeParts> named = english_named_time(region);
+  return first_of<TimeParts>({
+      words("at") >> &words("this time|the same time") >> -words("the") >> modifier[keep] >>
+          &(named | words("next|last|on")),
+      named,
+      english_recurring(duration),
+      modifier,
+      // "The last Friday of May" is not last Friday.
+      &words("last|the last|second|next") >> date[is_nth],
+      english_relative_time(duration),
+      date,
+      english_time_on_clock(numbers),
   });
 }
 

@@ -53,11 +53,20 @@ Language other_language(const std::string& tag) {
     units.before.insert(unit.before.begin(), unit.before.end());
     units.after.insert(unit.after.begin(), unit.after.end());
   }
-  return {.number = number.reader(),
-          .ordinal = ordinal.reader(),
-          .percent = percent.reader(),
-          .margins = {units},
-          .conjunction = signs.conjunction};
+  Language language{.number = number.reader(),
+                    .ordinal = ordinal.reader(),
+                    .percent = percent.reader(),
+                    .margins = {units},
+                    .conjunction = signs.conjunction};
+  for (const auto& [name, unit] : signs.named_units) {
+    for (const std::string& word : unit.before) {
+      language.units_before.emplace(word, name);
+    }
+    for (const std::string& word : unit.after) {
+      language.units_after.emplace(word, name);
+    }
+  }
+  return with_unit_margins(std::move(language));
 }
 
 }  // namespace espalier::values

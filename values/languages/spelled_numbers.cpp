@@ -1,9 +1,12 @@
 #include "values/languages/spelled_numbers.h"
 
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 #include <algorithm>
 #include <numeric>
 #include <ranges>
 
+#include "io/icu_status.h"
 #include "io/unicode.h"
 #include "text/utterance.h"
 
@@ -21,6 +24,25 @@ bool is_gap(char byte) {
 /// Where a style has no word, ICU writes digits.
 bool is_in_words(const std::string& key) {
   return !key.empty() && key.find_first_of("0123456789") == std::string::npos;
+}
+
+/// As people type it: "dieciseis". A shorter word may be another without its accents.
+std::string without_accents(const std::string& key) {
+  constexpr int shortest = 6;
+  if (count_code_points(key) < shortest) {
+    return key;
+  }
+  IcuStatus status;
+  icu::UnicodeString parts = icu::Normalizer2::getNFDInstance(status)->normalize(
+      icu::UnicodeString::fromUTF8(key), status);
+  status.assertSuccess();
+  for (std::int32_t at = parts.length() - 1; at > 0; --at) {
+    if (ublock_getCode(parts[at]) == UBLOCK_COMBINING_DIACRITICAL_MARKS && parts[at - 1] < 0x80) {
+      parts.remove(at, 1);
+    }
+  }
+  std::string plain;
+  return fold(parts.toUTF8String(plain));
 }
 
 /// The ways to cut a key are few, unless it is the same word over and over.
@@ -46,9 +68,12 @@ SpelledNumbers::SpelledNumbers(std::shared_ptr<const Speller> speller, bool ordi
       if (!is_in_words(key)) {
         continue;
       }
-      pieces_[key].insert({static_cast<double>(number), number == largest_small});
-      if (std::ranges::count(styles_, style) > 0) {
-        small_.try_emplace(key, number);
+      for (const std::string& form :
+           {key, without_accents(key), as_within_a_number(number, style)}) {
+        pieces_[form].insert({static_cast<double>(number), number == largest_small});
+        if (std::ranges::count(styles_, style) > 0) {
+          small_.try_emplace(form, number);
+        }
       }
     }
   }
@@ -69,6 +94,17 @@ SpelledNumbers::SpelledNumbers(std::shared_ptr<const Speller> speller, bool ordi
 std::string SpelledNumbers::key_of(double number, const std::string& style) const {
   std::string key = fold(speller_->spell(number, style));
   std::erase_if(key, is_gap);
+  return key;
+}
+
+/// People leave off the s of "quatre-vingts", as "quatre-vingt-un" does.
+std::string SpelledNumbers::as_within_a_number(double number, const std::string& style) const {
+  std::string key = key_of(number, style);
+  if (key.ends_with('s') && number > 20) {
+    const std::string next = key_of(number + 1, style);
+    key.resize(key.size() -
+               (next.starts_with(key.substr(0, key.size() - 1)) && !next.starts_with(key) ? 1 : 0));
+  }
   return key;
 }
 
@@ -156,6 +192,9 @@ bool SpelledNumbers::spells(double number, std::string_view key) const {
              [&](const std::string& style) {
                // Speakers leave out the "one" of "one hundred".
                const std::string spelt = key_of(number, style);
+               if (key == without_accents(spelt) || key == as_within_a_number(number, style)) {
+                 return true;
+               }
                return spelt.ends_with(key) &&
                       (spelt == key ||
                        sums_of(std::string_view(spelt).substr(0, spelt.size() - key.size()))

@@ -32,6 +32,7 @@ class SpelledNumbers {
 
   // A key is a spelling without spaces and hyphens.
   std::string key_of(double number, const std::string& style) const;
+  std::string as_within_a_number(double number, const std::string& style) const;
   void learn(double count, double scale, double rest, const std::string& style);
   /// What `key` adds up to, for each way of cutting it into pieces.
   std::set<double> sums_of(std::string_view key) const;
