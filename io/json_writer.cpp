@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "io/quoting.h"
 
@@ -50,9 +51,12 @@ void JsonWriter::integer(std::int64_t number) {
 void JsonWriter::probability(double number) {
   separate();
   std::array<char, 16> room{};
-  const std::string_view digits(
-      room.data(),
-      std::to_chars(room.begin(), room.end(), number, std::chars_format::general, 4).ptr);
+  // Four digits. The shortest form of a rounded number is much quicker to find.
+  const std::to_chars_result end =
+      number >= 0.1 && number <= 1
+          ? std::to_chars(room.begin(), room.end(), std::round(number * 1e4) / 1e4)
+          : std::to_chars(room.begin(), room.end(), number, std::chars_format::general, 4);
+  const std::string_view digits(room.data(), end.ptr);
   text_ += digits;
   if (digits.size() == 1) {
     text_ += ".0";

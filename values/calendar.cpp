@@ -1,6 +1,7 @@
 #include "values/calendar.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <ranges>
 #include <utility>
@@ -17,7 +18,9 @@ class Chooser {
 
   Intervals readings(const TimeParts& parts) const {
     if (parts.looks_back && leaning_ != Leaning::past) {
-      return Chooser(now_, Leaning::past).readings(parts);
+      Intervals all = Chooser(now_, Leaning::past).readings(parts);
+      std::erase_if(all, [&](const Interval& reading) { return reading.start > now_; });
+      return all;
     }
     if (parts.stretch) {
       const bool by_days = parts.stretch->grain >= Grain::day;
@@ -82,7 +85,9 @@ class Chooser {
 
   static Interval moved(const Interval& reading, const Duration& offset, bool is_clock) {
     const LocalTime start = after(reading.start, offset);
-    return is_clock ? one(std::min({reading.grain, offset.grain, Grain::day}), start)
+    const bool is_off_the_hour = std::fmod(offset.seconds, Duration::hour) != 0;
+    const Grain finest = is_off_the_hour ? Grain::minute : Grain::day;
+    return is_clock ? one(std::min({reading.grain, offset.grain, finest}), start)
                     : Interval{start, start + (reading.end - reading.start), reading.grain};
   }
 

@@ -102,11 +102,16 @@ void take_power(std::string_view& text, double& value) {
 
 bool read_digits(char decimal_mark, std::string_view& text, double& value) {
   std::string_view rest = text.substr(text.starts_with(' ') ? 1 : 0);
+  if (!first_word(rest).empty()) {
+    return false;
+  }
   std::string whole = take_digits(rest);
   if (std::string_view after = rest; whole.empty() && take_after(".", after).empty()) {
     return false;
   }
-  whole = whole.empty() ? "0" : whole;
+  if (whole.empty()) {
+    whole = "0";
+  }
   if (const std::string below = take_after(fraction_slash, rest); !below.empty()) {
     value = value_of('0' + whole.substr(0, whole.size() - 1)) +
             ((whole.back() - '0') / value_of(below));

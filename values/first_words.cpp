@@ -1,50 +1,44 @@
 #include "values/first_words.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace espalier::values {
 namespace {
 
-std::uint64_t length_bit(std::string_view word) {
-  return std::uint64_t{1} << (word.size() % 64);
-}
+/// So that few words of an utterance share a slot with one that begins a rule.
+constexpr std::size_t slots_per_word = 8;
+
+thread_local std::vector<const std::vector<std::string>*> consulted;
 
 }  // namespace
 
 const std::string_view FirstWords::probe = "zzz";
 
-std::vector<const std::vector<std::string>*>& FirstWords::consulted() {
-  thread_local std::vector<const std::vector<std::string>*> tables;
-  return tables;
+void FirstWords::report(const std::vector<std::string>& first_words) {
+  if (std::ranges::count(consulted, &first_words) == 0) {
+    consulted.push_back(&first_words);
+  }
 }
 
-void FirstWords::add(const std::function<void(std::string_view)>& try_rule) {
-  auto& tables = consulted();
-  tables.clear();
-  try_rule(probe);
-  std::ranges::sort(tables);
-  tables.erase(std::ranges::unique(tables).begin(), tables.end());
-  for (const std::vector<std::string>* words : tables) {
-    for (const std::string& word : *words) {
-      if (!word.empty()) {
-        rules_[word] |= 1U << count_;
-        lengths_[word.front() - 'a'] |= length_bit(word);
+FirstWords::FirstWords(std::span<const Trial> rules) {
+  std::vector<std::pair<std::string_view, std::uint32_t>> openings;
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    consulted.clear();
+    rules[index](probe);
+    for (const std::vector<std::string>* words : consulted) {
+      for (const std::string& word : *words) {
+        if (!word.empty()) {
+          openings.emplace_back(word, 1U << index);
+        }
       }
     }
   }
-  ++count_;
-}
-
-std::uint32_t FirstWords::rules_for(std::string_view text) const {
-  const std::string_view word = first_word(text);
-  if (word.empty() || text.data() == probe.data()) {
-    return ~0U;
+  rules_.resize(std::bit_ceil(slots_per_word * (openings.size() + 1)));
+  shift_ = 32 - std::countr_zero(rules_.size());
+  for (const auto& [word, rule] : openings) {
+    rules_[slot_of(word)] |= rule;
   }
-  if ((lengths_[word.front() - 'a'] & length_bit(word)) == 0) {
-    return 0;
-  }
-  const auto found = rules_.find(word);
-  return found == rules_.end() ? 0 : found->second;
 }
 
 }  // namespace espalier::values

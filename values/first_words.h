@@ -1,13 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "text/word_map.h"
 
 namespace espalier::values {
 
@@ -28,27 +26,34 @@ inline std::string_view first_word(std::string_view text) {
 /// every table that it consults on the way reports its first words.
 class FirstWords {
  public:
-  /// Adds a rule, which `try_rule` runs on the text that it is given. There may be up to 32.
-  void add(const std::function<void(std::string_view)>& try_rule);
+  /// Runs a rule on the text that it is given.
+  using Trial = std::function<void(std::string_view)>;
 
-  /// A bit for each rule that may match at the start of `text`.
-  std::uint32_t rules_for(std::string_view text) const;
+  /// There may be up to 32 `rules`.
+  explicit FirstWords(std::span<const Trial> rules);
 
-  /// To be called by a table of words each time that it is consulted.
-  static void report(std::string_view text, const std::vector<std::string>& first_words) {
-    if (text.data() == probe.data()) {
-      consulted().push_back(&first_words);
-    }
+  /// A bit for each rule that may match at the start of `text`. Words may share their bits.
+  std::uint32_t rules_for(std::string_view text) const {
+    const std::string_view word = first_word(text);
+    return word.empty() || is_probe(text) ? ~0U : rules_[slot_of(word)];
   }
+
+  static bool is_probe(std::string_view text) { return text.data() == probe.data(); }
+
+  /// To be called by a table of words that is consulted on the probe.
+  static void report(const std::vector<std::string>& first_words);
 
  private:
   static const std::string_view probe;
-  static std::vector<const std::vector<std::string>*>& consulted();
 
-  WordMap<std::uint32_t> rules_;
-  /// For each first letter, a bit for each length that a word of `rules_` has.
-  std::array<std::uint64_t, 26> lengths_ = {};
-  int count_ = 0;
+  std::size_t slot_of(std::string_view word) const {
+    const auto letters = static_cast<std::uint32_t>(word.front() | (word[word.size() / 2] << 7) |
+                                                    (word.back() << 14) | (word.size() << 21));
+    return (letters * 0x9E3779B1U) >> shift_;
+  }
+
+  std::vector<std::uint32_t> rules_;
+  int shift_ = 0;
 };
 
 }  // namespace espalier::values

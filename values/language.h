@@ -8,15 +8,25 @@
 #include <string_view>
 
 #include "io/strings.h"
+#include "text/word_map.h"
 #include "values/first_words.h"
 #include "values/time_parts.h"
 
 namespace espalier::values {
 
 /// Reads a T from the start of some folded text, and drops what it read from the text. If there is
-/// none, it leaves the text as it is. It may be empty, if a language has no such reader.
+/// none, it leaves the text as it is. `value` must be a T{}. A reader may be empty, if a language
+/// has none.
 template <typename T>
 using PrefixReader = std::function<bool(std::string_view& text, T& value)>;
+
+template <typename T>
+FirstWords::Trial trial_of(const PrefixReader<T>& reader) {
+  return [&reader](std::string_view text) {
+    T unused{};
+    reader(text, unused);
+  };
+}
 
 using WordSet = boost::unordered_flat_set<std::string, WordHash, std::equal_to<>>;
 

@@ -64,8 +64,9 @@ SpokenNumbers ValueReader::numbers(const Utterance& utterance) const {
 }
 
 bool ValueReader::may_begin_with_number(std::string_view folded) const {
-  double value = 0;
-  return language_.number(folded, value) || language_.ordinal(folded, value);
+  double cardinal = 0;
+  double ordinal = 0;
+  return language_.number(folded, cardinal) || language_.ordinal(folded, ordinal);
 }
 
 void ValueReader::find(ValueType type, const Utterance& utterance, const SpokenNumbers& numbers,

@@ -229,7 +229,8 @@ class Scheduler {
       if (is_limit) {
         end_at(first.start);
       } else if (first.start >= now_) {
-        next = one(when.clock ? when.clock->grain : Grain::second, first.start);
+        next = one(when.clock ? std::min(when.clock->grain, rule.frequency) : Grain::second,
+                   first.start);
       }
       if (!is_limit && (is_range || !when.clock)) {
         end_at(first.end - chrono::seconds(is_range ? 0 : 1));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <bitset>
 #include <boost/spirit/home/x3.hpp>
 #include <memory>
 #include <vector>
@@ -13,6 +15,9 @@ namespace espalier::values {
 
 namespace x3 = boost::spirit::x3;
 
+/// A bit for each byte, by its last six bits.
+using FirstBytes = std::bitset<64>;
+
 /// A Spirit parser that yields a T, which the actions in its expression build. It hides the type of
 /// that expression, so a grammar of many rules compiles as quickly as its rules do alone.
 template <typename T>
@@ -20,7 +25,9 @@ class Rule : public x3::parser<Rule<T>> {
  public:
   using attribute_type = T;
 
-  explicit Rule(PrefixReader<T> read) : read_(std::make_shared<PrefixReader<T>>(std::move(read))) {}
+  /// Only a table of words has `first_bytes`. It leaves the value alone where it fails.
+  explicit Rule(PrefixReader<T> read, std::optional<FirstBytes> first_bytes = std::nullopt)
+      : read_(std::make_shared<PrefixReader<T>>(std::move(read))), first_bytes_(first_bytes) {}
 
   template <typename Expression>
     requires(x3::traits::is_parser<Expression>::value && !std::is_same_v<Expression, Rule>)
@@ -39,9 +46,29 @@ class Rule : public x3::parser<Rule<T>> {
 
   const PrefixReader<T>& reader() const { return *read_; }
 
+  /// Reads into `value`, which must be a T{}, and is one again if the rule fails.
+  bool try_on(std::string_view& text, T& value) const {
+    if (!may_match(text)) {
+      return false;
+    }
+    if (reader()(text, value)) {
+      return true;
+    }
+    if (!first_bytes_) {
+      value = T{};
+    }
+    return false;
+  }
+
+  /// Runs it, and throws away what it reads.
+  FirstWords::Trial trial() const { return trial_of(reader()); }
+
   bool parse(const char*& first, const char* last, const auto& /*context*/, auto& /*outer*/,
              auto& attribute) const {
     std::string_view text(first, last);
+    if (!may_match(text)) {
+      return false;
+    }
     T value{};
     if (!reader()(text, value)) {
       return false;
@@ -54,33 +81,66 @@ class Rule : public x3::parser<Rule<T>> {
   }
 
  private:
+  bool may_match(std::string_view text) const {
+    const std::size_t start = text.starts_with(' ') ? 1 : 0;
+    return !first_bytes_ || FirstWords::is_probe(text) ||
+           (start < text.size() && (*first_bytes_)[text[start] & 63]);
+  }
+
   std::shared_ptr<const PrefixReader<T>> read_;
+  std::optional<FirstBytes> first_bytes_;
 };
 
-/// The first of `choices` that matches. What a failed one has built is thrown away.
+/// The first of `choices` that matches.
 template <typename T>
 Rule<T> first_of(std::vector<Rule<T>> choices) {
-  FirstWords openers;
-  for (const Rule<T>& rule : choices) {
-    openers.add([&](std::string_view text) {
-      T unused{};
-      rule.reader()(text, unused);
-    });
-  }
+  std::vector<FirstWords::Trial> trials;
+  std::ranges::transform(choices, std::back_inserter(trials), &Rule<T>::trial);
+  FirstWords openers(trials);
   return Rule<T>(
       [all = std::move(choices), openers = std::move(openers)](std::string_view& text, T& value) {
-        const std::uint32_t possible = openers.rules_for(text);
-        for (std::size_t index = 0; possible != 0 && index < all.size(); ++index) {
-          if (((possible >> index) & 1) == 0) {
-            continue;
-          }
-          value = T{};
-          if (all[index].reader()(text, value)) {
+        for (std::uint32_t possible = openers.rules_for(text) & ((1ULL << all.size()) - 1);
+             possible != 0; possible &= possible - 1) {
+          if (all[std::countr_zero(possible)].try_on(text, value)) {
             return true;
           }
         }
         return false;
       });
+}
+
+/// `rule`, which is not run again on the text that it last read, as a packrat parser's rules are
+/// not. Many phrases begin with a number or a duration, and differ only in what follows.
+template <typename T>
+Rule<T> memoized(const Rule<T>& rule) {
+  struct Memo {
+    std::optional<Rule<T>> rule;
+    std::string text;
+    /// How much of the text was left, if it matched.
+    std::optional<std::size_t> left;
+    T value{};
+  };
+  return Rule<T>([rule](std::string_view& text, T& value) {
+    if (FirstWords::is_probe(text)) {
+      return rule.reader()(text, value);
+    }
+    thread_local Memo memo;
+    if (memo.text != text || !memo.rule || &memo.rule->reader() != &rule.reader()) {
+      std::string_view rest = text;
+      T read{};
+      memo.left = rule.reader()(rest, read) ? std::optional(rest.size()) : std::nullopt;
+      memo.value = read;
+      memo.text = text;
+      if (!memo.rule || &memo.rule->reader() != &rule.reader()) {
+        memo.rule = rule;
+      }
+    }
+    if (memo.left) {
+      text.remove_prefix(text.size() - *memo.left);
+      value = memo.value;
+    }
+    return memo.left.has_value();
+  });
 }
 
 /// Words or phrases, with a | between them, and what each of them yields.
@@ -92,14 +152,18 @@ template <typename T>
 Rule<T> words(const WordTable<T>& table) {
   x3::symbols<T> symbols;
   std::vector<std::string> first_words;
+  FirstBytes first_bytes;
   for (const auto& [list, meaning] : table) {
     for (const std::string_view word : split(list, '|')) {
       symbols.add(word, meaning);
       first_words.emplace_back(first_word(word));
+      first_bytes.set(word.front() & 63);
     }
   }
-  return Rule<T>([symbols, first_words = std::move(first_words)](std::string_view& text, T& value) {
-    FirstWords::report(text, first_words);
+  auto read = [symbols, first_words = std::move(first_words)](std::string_view& text, T& value) {
+    if (FirstWords::is_probe(text)) {
+      FirstWords::report(first_words);
+    }
     const auto is_letter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
     const auto* at = text.begin() + (text.starts_with(' ') ? 1 : 0);
     const T* found = symbols.prefix_find(at, text.end());
@@ -109,7 +173,8 @@ Rule<T> words(const WordTable<T>& table) {
     text = {at, text.end()};
     value = *found;
     return true;
-  });
+  };
+  return Rule<T>(std::move(read), first_bytes);
 }
 
 inline Rule<bool> words(const std::string& list) {

@@ -49,18 +49,9 @@ Language with_unit_margins(Language language) {
 }
 
 Language with_openers(Language language) {
-  FirstWords& openers = language.openers.emplace();
-  const auto learn = [&]<typename T>(const PrefixReader<T>& reader) {
-    openers.add([&](std::string_view text) {
-      T unused{};
-      reader(text, unused);
-    });
-  };
-  learn(language.number);
-  learn(language.ordinal);
-  learn(language.percent);
-  learn(language.duration);
-  learn(language.time_part);
+  language.openers.emplace(std::array{trial_of(language.number), trial_of(language.ordinal),
+                                      trial_of(language.percent), trial_of(language.duration),
+                                      trial_of(language.time_part)});
   return language;
 }
 
@@ -385,7 +376,8 @@ void Scan::find_digits(const Numbers& numbers, const Visit& visit) const {
         first -
         (open_brackets < 0 && text_at(first - 1) == "(" && !text_at(last + 1).starts_with(')') ? 1
                                                                                                : 0);
-    if (const bool has_plus = text_at(start - 1) == "+"; !digits.empty()) {
+    const bool is_a_cry = first == last && (text_at(first) == "oh" || text_at(first) == "o");
+    if (const bool has_plus = text_at(start - 1) == "+"; !digits.empty() && !is_a_cry) {
       digits.insert(0, has_plus ? "+" : "");
       widen({start - (has_plus ? 1 : 0), last}, ValueType::digits, {.digits = digits}, numbers,
             visit);

@@ -102,6 +102,10 @@ bool can_recur(const TimeParts& parts) {
   if (parts.day && of_week) {
     return false;
   }
+  if (parts.repeat && parts.repeat->interval > 1 && of_week &&
+      (parts.repeat->unit ? parts.repeat->unit == Grain::day : parts.weekdays == working_days)) {
+    return false;  // No rule skips every other one of some days.
+  }
   if (!parts.repeat || !parts.repeat->unit) {
     return (of_week || parts.day || (parts.has_time_of_day() && !parts.nth)) &&
            !steps_by(parts, Grain::day);

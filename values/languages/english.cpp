@@ -81,7 +81,7 @@ Rule<std::string> english_spelled_digits(const NumberRules& numbers) {
 
 Language english(const std::string& region) {
   const NumberRules numbers = english_numbers();
-  const Rule<Duration> duration = english_duration(numbers);
+  const Rule<Duration> duration = memoized(english_duration(numbers));
   const std::string roughly = "about|around|approximately|exactly|roughly|just|";
   const Margins of_numbers = {
       word_set(roughly + "to|by|at|for|of|on|up|down|level|number|no.|#"),

@@ -148,12 +148,12 @@ NumberRules english_numbers() {
     value *= fits ? size : 1;
     return fits;
   });
-  const Rule<double> amount = first_of<double>({
+  const Rule<double> amount = memoized(first_of<double>({
       english_fraction(spelt, whole, false),
       written[keep] >> -part[add] >> -(scale[multiply] | thousands[multiply]),
       whole[keep] >> -part[add] >> (scale[scale_up] | !scale),
       decimals,
-  });
+  }));
   const Rule<double> below_zero =
       words<double>({{"below zero|degrees below zero|degree below zero", -1}});
   const Rule<double> number =

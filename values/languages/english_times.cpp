@@ -42,6 +42,8 @@ Rule<TimeParts> english_named_time(const std::string& region) {
       {"daytime|day time", {.day_part = DayPart{8, 18}}},
       {"weekend|week end|long weekend", {.weekend = true}},
       {"eod|end of day", end_of_day},
+      {"midweek|mid week|mid-week",
+       {.step = Step{.unit = Grain::week, .may_go_on = true}, .portion = Portion::mid}},
       {"end of week", end_of(Grain::week)},
       {"eom|end of month|month end|month-end", end_of(Grain::month)},
       {"end of year|year end|year-end", end_of(Grain::year)},
