@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from program import (
+    ROOT,
     Record,
     Word,
     corpus_folder,
@@ -29,6 +30,16 @@ COMMANDS = {
     "the fan speed should be {} from here on": ("adjust_fan", "level"),
     "please get the sunroof {} percent open": ("control_opening", "extent"),
 }
+
+BEHAVIOUR = ROOT / "examples" / "behaviour"
+DAY = re.compile(r"day\b|tomorrow|\d(st|nd|rd|th)\b", re.I)
+HOURS = "|".join(f"{hour}|{in_words(hour)}" for hour in range(1, 13))
+HOUR = re.compile(
+    rf"(?:^|\b(?:at|for|by|to|around|before|after|until|\w*day|tomorrow) )({HOURS})\b"
+    r"(?! ?(?:/|day|week|hour|min|month))",
+    re.I,
+)
+HALF_OF_THE_DAY = re.compile(r"(\b|\d)[ap]\.? ?m?\b|morning|noon|evening|night|\b0\d ?:", re.I)
 
 
 def parsed(texts: list[str], work: Path, *flags: Word) -> list[Record]:
@@ -82,17 +93,71 @@ def report_cases(work: Path) -> None:
     print(f"values/cases.jsonl: {dict(outcomes)}")
 
 
+def spans_of(row: Record, name: str) -> list[str]:
+    slots = (slot for intent in intents_in(row) for slot in intent["slots"])
+    return [slot["value"] for slot in slots if slot["name"] == name]
+
+
 def report_spans(gold: list[Record], work: Path) -> None:
-    spans = [
-        slot["value"]
+    for name, kinds in (("date time", ["time", "duration"]), ("date time recurring", ["time"])):
+        spans = [span for row in gold for span in spans_of(row, name)]
+        answers = zip(*(resolved(spans, work, "--type", kind) for kind in kinds), strict=True)
+        read = sum(map(any, answers))
+        print(f"of {len(spans)} {name} spans, {100 * read / len(spans):.2f}% resolve")
+
+
+def rule_parts(time: Record) -> set[frozenset[str]]:
+    """A rule may leave its hour and its minute to its start."""
+    parts = time.get("recurrence", "").split(";")
+    kept = (part for part in parts if not part.startswith(("BYHOUR", "BYMINUTE")))
+    return {frozenset(re.split("[=,]", part)) for part in kept}
+
+
+def report_spoken_times(work: Path) -> None:
+    outcomes: Counter[str] = Counter()
+    for case in records_in(BEHAVIOUR / "times.test.jsonl"):
+        flags = ("--type", "time", "--language", case["language"], "--now", case["now"])
+        [time] = resolved([case["text"]], work, *flags)
+        right = (
+            time is not None
+            and (time["start"], time["end"]) == (case["start"], case.get("end", time["end"]))
+            and time.get("relation") == case.get("relation")
+            and rule_parts(time) == rule_parts(case)
+        )
+        outcomes["right" if right else "wrong" if time else "not read"] += 1
+    print(f"spoken times, written blind: {dict(outcomes)}")
+
+
+def open_hours(gold: list[Record]) -> list[tuple[str, str]]:
+    """Each utterance, with its span, that has a day and an hour but no half of the day."""
+    found = {
+        row["input"]: span
         for row in gold
-        for intent in intents_in(row)
-        for slot in intent["slots"]
-        if slot["name"] == "date time"
-    ]
-    times, durations = (resolved(spans, work, "--type", kind) for kind in ("time", "duration"))
-    read = sum(bool(time or length) for time, length in zip(times, durations, strict=True))
-    print(f"of {len(spans)} date time spans, {100 * read / len(spans):.2f}% resolve")
+        for name in ("date time", "date time new", "date time recurring")
+        for span in spans_of(row, name)
+        if DAY.search(span) and HOUR.search(span) and not HALF_OF_THE_DAY.search(span)
+    }
+    return sorted(found.items())
+
+
+def report_open_hours(gold: list[Record], work: Path) -> None:
+    cases = open_hours(gold)
+    records = parsed([text for text, _ in cases], work, "--now", "2027-01-06T06:00")
+    meant = (BEHAVIOUR / "meant_halves.txt").read_text().split()
+    outcomes: Counter[str] = Counter()
+    for (_, span), record, half in zip(cases, records, meant, strict=True):
+        hour = HOUR.findall(span)[0]
+        starts = [
+            slot["resolved"]["start"]
+            for intent in intents_in(record)
+            for slot in intent["slots"]
+            if hour in slot["value"] and "start" in slot.get("resolved", {})
+        ]
+        if half == "either" or not starts:
+            outcomes["either could be meant" if starts else "not resolved"] += 1
+        else:
+            outcomes["right" if (starts[0][11:13] < "12") == (half == "am") else "wrong"] += 1
+    print(f"hours on a day, without am or pm: {dict(outcomes)}")
 
 
 def as_transcribed(row: Record) -> Record:
@@ -112,9 +177,11 @@ def report_speech(gold: list[Record], work: Path, *model: Word) -> None:
 
 
 def values(work: Path) -> None:
-    """Numbers in car commands, the Recognizers-Text cases, and TOPv2 test's times and digits."""
+    """Numbers in car commands, Recognizers-Text's cases, spoken times, and those of TOPv2 test."""
     gold = records_in(topv2_test(work))
     report_numbers(COMMANDS, work)
     report_cases(work)
+    report_spoken_times(work)
     report_spans(gold, work)
+    report_open_hours(gold, work)
     report_speech(gold, work)

@@ -36,6 +36,8 @@ espalier_add_tests(espalier_tests
   text/tokenizer_test.cpp
   text/utterance_test.cpp
   values/numbers_test.cpp
+  values/recurrence_test.cpp
+  values/time_properties_test.cpp
   values/times_test.cpp
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp

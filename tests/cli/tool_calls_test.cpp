@@ -77,20 +77,30 @@ TEST_F(ToolCalls, TheExportRequiresEveryArgumentAndLetsEachBeNull) {
   EXPECT_EQ(tools[2]["function"]["description"], "开窗 (in 车)");
 }
 
-TEST_F(ToolCalls, AnArgumentIsTheEntryOrElseWhatWasResolvedOrElseTheWords) {
+TEST_F(ToolCalls, AnArgumentIsWhatWasResolvedOrElseTheEntryOrTheWords) {
   const Ontology home = Ontology::parse(home_with_types);
-  const Resolved time{.type = ValueType::time, .time = {"2027-01-01T07:00:00", "later"}};
   const Frame frame{
       {{"home",
         {{"set heat", {{"degrees", "twenty", {}, {}, Resolved{.value = 20}}, {"room", "kitchen"}}},
          {"set heat", {{"degrees", "0", "zero", {}, Resolved{.value = 0}}}},
-         {"timer", {{"at what", "at seven", {}, {}, time}}},
-         {"timer", {{"at what", "soon"}}}}}}};
+         {"set heat", {{"degrees", "max", "full"}}}}}}};
   EXPECT_EQ(write_tool_calls(frame, home), Json::parse(R"([
     {"name": "home__set-heat", "arguments": {"degrees": 20, "room": ["kitchen"]}},
-    {"name": "home__set-heat", "arguments": {"degrees": "0", "room": null}},
-    {"name": "home__timer", "arguments": {"length": null, "at-what": "2027-01-01T07:00:00"}},
-    {"name": "home__timer", "arguments": {"length": null, "at-what": "soon"}}])"));
+    {"name": "home__set-heat", "arguments": {"degrees": 0, "room": null}},
+    {"name": "home__set-heat", "arguments": {"degrees": "max", "room": null}}])"));
+}
+
+TEST_F(ToolCalls, ATimeStaysWordsIfItsStartAloneWouldMisstateIt) {
+  const auto argument_for = [](const std::string& words) {
+    const Slot slot{"at what", words, {}, {}, resolve(words, ValueType::time, "en", "2027-01-01")};
+    return write_tool_calls({{{"home", {{"timer", {slot}}}}}},
+                            Ontology::parse(home_with_types))[0]["arguments"]["at-what"];
+  };
+  EXPECT_EQ(argument_for("at 7 am"), "2027-01-01T07:00:00");
+  EXPECT_EQ(argument_for("tomorrow"), "2027-01-02T00:00:00");
+  for (const char* words : {"soon", "by six", "every monday", "from 3 to 5 pm", "next week"}) {
+    EXPECT_EQ(argument_for(words), words);
+  }
 }
 
 TEST_F(ToolCalls, ValidateReadsThemAsEachApiWritesThemWhicheverComesFirst) {

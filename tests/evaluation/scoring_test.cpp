@@ -75,6 +75,21 @@ class Scoring : public testing::Test {
   Predictions predictions;
 };
 
+TEST_F(Scoring, TakesATypedValueThatResolvesAsTheGoldDoesButNotAsExact) {
+  const Ontology types =
+      Ontology::parse("domain a { intent i { n: @number  t: @time | span  s: span } }");
+  add("on Sunday", "{ a [ i ( t = on Sunday ) ] }", "{ a [ i ( t = Sunday ) ] }");
+  add("two", "{ a [ i ( n = 2 ) ] }", "{ a [ i ( n = two ) ] }");
+  add("two", "{ a [ i ( n = two ) ] }", "{ a [ i ( n = two ) ] }");
+  add("two", "{ a [ i ( s = 2 ) ] }", "{ a [ i ( s = two ) ] }");
+  add("by Sunday", "{ a [ i ( t = by Sunday ) ] }", "{ a [ i ( t = Sunday ) ] }");
+  add("2 km, 2 miles", "{ a [ i ( n = 2 km ) ] }", "{ a [ i ( n = 2 miles ) ] }");
+  const Evaluation all = evaluate(gold, predictions, nullptr, &types);
+  EXPECT_EQ(all.accuracy.all.right, 3);
+  EXPECT_EQ(all.accuracy.all.exact().right, 1);
+  EXPECT_EQ(evaluate(gold, predictions, nullptr).accuracy.all.right, 1);
+}
+
 TEST_F(Scoring, CountsEachLabelAndPairsWhatWasMistakenForWhat) {
   add("x y", "{ a [ i ( s = x ) ] [ i ( t = y ) ] }", "{ a [ i ( s = x ) ] [ j ( s = y ) ] }");
   add("x", "{ a [ i ( s = x ) ] } { b [ k ] }", "{ b [ k ] } { a [ i ( s = X ) ] }");
@@ -82,7 +97,8 @@ TEST_F(Scoring, CountsEachLabelAndPairsWhatWasMistakenForWhat) {
   add("x", "{ }", "{ }");
   const Evaluation all = evaluate(gold, predictions, nullptr);
 
-  EXPECT_THAT(all.by_domain, ElementsAre(Pair("a", FieldsAre(1, 2)), Pair("b", FieldsAre(1, 2))));
+  EXPECT_THAT(all.by_domain,
+              ElementsAre(Pair("a", FieldsAre(1, 2, 0)), Pair("b", FieldsAre(1, 2, 0))));
   EXPECT_THAT(all.intents.by_label,
               ElementsAre(Pair("a.i", FieldsAre(3, 2, 2)), Pair("a.j", FieldsAre(0, 1, 0)),
                           Pair("b.k", FieldsAre(2, 1, 1))));

@@ -85,6 +85,44 @@ TEST(Types, TakeOnlyWholeValuesWithinTheirRange) {
   }
 }
 
+TEST(Types, OfIntegersAndDigitsTakeNothingElse) {
+  const OneSlot count("@integer(1..20)");
+  EXPECT_EQ(amount_of(count.takes("[a dozen] scones")), 12);
+  const OneSlot code("@digits");
+  EXPECT_TRUE(code.takes("code [00 42] please"));
+  for (const auto& [slot, marked] : {std::pair{&count, "[two and a half] scones"},
+                                     {&count, "[two] and a half scones"},
+                                     {&count, "[21] scones"},
+                                     {&code, "code [00] 42"},
+                                     {&code, "code [2.5]"}}) {
+    EXPECT_FALSE(slot->takes(marked)) << marked;
+    EXPECT_EQ(slot->faults(marked).size(), 1) << marked;
+  }
+}
+
+TEST(Types, FindAUnitBesideTheSpanOrJoinedToIt) {
+  for (const char* marked : {"pour [250ml] of milk", "pour [250]ml of milk", "pour [250] ml"}) {
+    EXPECT_EQ(OneSlot("@number").takes(marked).value_or(Slot()).resolved,
+              (Resolved{.value = 250, .unit = "milliliter"}))
+        << marked;
+  }
+}
+
+TEST(Types, PutAClockOnTheDayThatAnotherSlotNames) {
+  const Ontology ontology = Ontology::parse("domain d { intent i { day: @time  at: @time } }");
+  const Grammar grammar(Inventory(ontology, {}), ontology);
+  const std::string text = "on Friday set an alarm for 6 pm";
+  const Utterance utterance(text);
+  const SpanTable spans = grammar.rules().match(utterance);
+  const Intent said{"i",
+                    {{"day", "Friday", {}, Offsets{3, 9}}, {"at", "6 pm", {}, Offsets{27, 31}}}};
+  const Frame frame = frame_of(walk_of({{{"d", {said}}}}, grammar, utterance, spans), grammar,
+                               utterance, spans, Now::parse("2026-12-23T10:00"));
+  EXPECT_EQ(frame.domains[0].intents[0].slots[1].resolved.value_or(Resolved()).time.start,
+            "2026-12-25T18:00:00");
+  EXPECT_THAT(Validator(ontology).check(frame, text), testing::IsEmpty());
+}
+
 TEST(Types, ResolveASpanWhicheverRuleTookIt) {
   const OneSlot level(R"(count | /\d+/ | @number | span)", R"(values count { "5" = "five" })");
   EXPECT_EQ(level.value_of("to [five]"), "5");
@@ -118,7 +156,13 @@ TEST(Types, HaveAWrongResolvedFoundOut) {
               is_wrong);
   EXPECT_THAT(number.faults("[5]", [](Slot& slot) { slot.resolved.reset(); }), ElementsAre());
 
+  EXPECT_THAT(number.faults("[2 km]", changed([](Resolved& it) { it.unit = "mile"; })), is_wrong);
+
   const OneSlot time("@time");
+  EXPECT_THAT(time.faults("[by six]", changed([](Resolved& it) { it.relation.reset(); })),
+              is_wrong);
+  EXPECT_THAT(time.faults("[mondays]", changed([](Resolved& it) { it.recurrence = "FREQ=DAILY"; })),
+              is_wrong);
   const auto a_day_late = [](Resolved& it) { it.now = "2026-12-24T10:00"; };
   EXPECT_THAT(time.faults("[tomorrow]", changed(a_day_late)), is_wrong);
   EXPECT_THAT(time.faults("[at 7]", changed([](Resolved& it) { it.others = {it.time}; })),
@@ -129,11 +173,14 @@ TEST(Types, HaveAWrongResolvedFoundOut) {
 
 TEST(Types, AreWrittenAndPrintedWithTheirLanguage) {
   const Ontology ontology = Ontology::parse(
-      R"(language de domain d { intent i { a: @number (-1.5 .. 32) required  b: @percent(..100) | @ordinal } })");
+      R"(language de domain d { intent i { a: @number (-1.5 .. 32) required  b: @percent(..100) | @ordinal  c: @integer(1..) | @digits } })");
   EXPECT_EQ(ontology.language, "de");
   EXPECT_THAT(ontology.domains[0].intents[0].slots[0].rule.types,
               ElementsAre(TypeRule{ValueType::number, -1.5, 32}));
   EXPECT_EQ(Ontology::parse(ontology.print()), ontology);
+  const Ontology alarm = Ontology::parse("domain d { intent i { a: @time(morning) } }");
+  EXPECT_EQ(alarm.domains[0].intents[0].slots[0].rule.types.at(0).leaning, Leaning::morning);
+  EXPECT_EQ(Ontology::parse(alarm.print()), alarm);
 }
 
 TEST(Types, ThatCannotBeEnforcedAreRefusedWithTheCause) {
@@ -192,6 +239,13 @@ TEST(Lists, NeverPassOverWhatChangesTheMeaning) {
   }
   EXPECT_THAT(OneSlot("v", R"(values v { "five" })").faults("twenty [five]"),
               ElementsAre("value_cuts_number"));
+}
+
+TEST(Lists, KeepTheGapsBetweenDigits) {
+  const OneSlot room("rooms", R"(values rooms { "Room 1-2" })");
+  EXPECT_EQ(room.value_of("book [room 1 2]"), "Room 1-2");
+  EXPECT_FALSE(room.takes("book [room 12]"));
+  EXPECT_FALSE(room.takes("book [room twelve]"));
 }
 
 TEST(Lists, KeepWhatAnExactMatchGave) {

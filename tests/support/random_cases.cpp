@@ -26,8 +26,10 @@ constexpr std::array spoken_values = {
     "point",  "-7",       "7:30",       "first", "second",  "%",       "minutes", "hour",
     "at",     "in",       "to",         "pm",    "may",     "next",    "friday",  "ago",
     "on7",    "New-York", "turnon",     "ete",   "南 京",   "tomorrow"};
-constexpr std::array<TypeRule, 6> type_rules = {{{ValueType::number},
+constexpr std::array<TypeRule, 8> type_rules = {{{ValueType::number},
                                                  {ValueType::number, 5, 21},
+                                                 {ValueType::integer, 0, 100},
+                                                 {ValueType::digits},
                                                  {ValueType::ordinal},
                                                  {ValueType::percent},
                                                  {ValueType::duration},

@@ -20,6 +20,40 @@ void expect_amounts(ValueType type, const std::string& language, const Amounts& 
   }
 }
 
+TEST(Numbers, KeepTheUnitThatWasSaid) {
+  for (const auto& [text, unit] : {std::pair{"2 km", "kilometer"},
+                                   {"2 miles", "mile"},
+                                   {"250ml", "milliliter"},
+                                   {"70 degrees fahrenheit", "fahrenheit"},
+                                   {"$5", "USD"},
+                                   {"22 degrees", ""}}) {
+    EXPECT_EQ(resolve(text, ValueType::number).value_or(Resolved{.unit = "?"}).unit, unit) << text;
+  }
+}
+
+TEST(Numbers, AreReadWithTheirSignsAndAsEachLanguageWritesThem) {
+  expect_amounts(ValueType::number, "en", {{"to - 5", -5}});
+  expect_amounts(ValueType::number, "nl", {{"1000.000", 1e6}});
+  expect_amounts(ValueType::number, "es", {{"dieciseis", 16}});
+  expect_amounts(ValueType::number, "fr", {{"quatre-vingt", 80}});
+  expect_amounts(ValueType::number, "de-CH", {{"10'000", 1e4}});
+  expect_amounts(ValueType::integer, "en", {{"a dozen", 12}, {"two and a half", unread}});
+}
+
+TEST(Digits, AreACodeInAnyGrouping) {
+  for (const auto& [text, digits] : {std::pair{"0042", "0042"},
+                                     {"oh oh four two", "0042"},
+                                     {"double oh seven", "007"},
+                                     {"forty two seventeen", "4217"},
+                                     {"(555) 123-4567", "5551234567"},
+                                     {"+44 20 7946 0958", "+442079460958"},
+                                     {"4111 1111 1111 1111", "4111111111111111"},
+                                     {"5.5", ""},
+                                     {"oh", ""}}) {
+    EXPECT_EQ(resolve(text, ValueType::digits).value_or(Resolved()).digits, digits) << text;
+  }
+}
+
 TEST(Numbers, AreReadAsEnglishSpeakersSayThem) {
   expect_amounts(ValueType::number, "en",
                  {{"twenty five", 25},

@@ -1,24 +1,10 @@
 #include <gmock/gmock.h>
-#include <cstring>
 
-#include "espalier/values.h"
-#include "ontology/value_types.h"
 #include "support/errors.h"
-#include "values/reader.h"
+#include "support/times.h"
 
 namespace espalier::test {
 namespace {
-
-/// A Wednesday.
-constexpr const char* wednesday = "2026-12-23T10:20:30";
-
-/// Without the year 2026, and without noughts at the end.
-std::string brief(std::string moment) {
-  for (const char* noughts : {":00", "T00:00"}) {
-    moment.resize(moment.size() - (moment.ends_with(noughts) ? std::strlen(noughts) : 0));
-  }
-  return moment.starts_with("2026-") ? moment.substr(5) : moment;
-}
 
 TEST(Times, MeanTheSameWhetherKeptFromTheScanOrReadAlone) {
   const ValueReader& reader = ValueReader::of("en");
@@ -45,8 +31,8 @@ TEST(Times, MeanTheSameWhetherKeptFromTheScanOrReadAlone) {
 }
 
 /// Each text, and "START END GRAIN" with the starts of any other readings, or nothing.
-void expect_times(const std::vector<std::pair<std::string, std::string>>& times,
-                  const std::string& language = "en", const std::string& now = wednesday) {
+void expect_times(const Meanings& times, const std::string& language = "en",
+                  const std::string& now = wednesday) {
   for (const auto& [text, expected] : times) {
     std::string found;
     if (const auto resolved = resolve(text, ValueType::time, language, now)) {
@@ -87,7 +73,7 @@ TEST(Times, JoinADateAndAClock) {
                 {"in two days at 5 pm", "12-25T17:00 12-25T18:00 hour"}});
 }
 
-TEST(Times, ThatRecurGiveTheNextAndAnother) {
+TEST(Times, ThatComeRoundGiveTheNextAndAnother) {
   expect_times({{"Friday", "12-25 12-26 day or 12-18"},
                 {"wednesday", "12-23 12-24 day or 12-30"},
                 {"next friday", "2027-01-01 2027-01-02 day or 12-25"},
@@ -120,12 +106,69 @@ TEST(Times, CountFromNowOrFromAnother) {
 }
 
 TEST(Times, AreNotGuessed) {
-  for (const char* text :
-       {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "9am and 9pm", "mondays",
-        "friday after next", "second", "the first monday of the month", "tomorrow to 7 am",
-        "in 9999999 years", "this summer"}) {
+  for (const char* text : {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "second", "9A",
+                           "tomorrow to 7 am", "in 9999999 years", "monday january 8", "the end of",
+                           "friday in march"}) {
     expect_times({{text, ""}});
   }
+}
+
+TEST(Times, OnADayTakeTheLikelyHour) {
+  expect_starts({{"friday at four", "12-25T16:00"},
+                 {"friday at nine", "12-25T09:00"},
+                 {"tomorrow at 2:30", "12-24T14:30"},
+                 {"tomorrow at 6:59", "12-24T18:59"},
+                 {"today at 8", "12-23T20:00"}});
+  expect_starts({{"明天三点", "12-24T15:00"}}, {.language = "zh"});
+  expect_starts({{"at 5 on friday", "12-25T05:00"}, {"at 6", "12-24T06:00"}},
+                {.leaning = Leaning::morning});
+  expect_starts({{"at 5", "12-23T17:00"}},
+                {.now = "2026-12-23T16:30", .leaning = Leaning::morning});
+  expect_starts({{"friday", "12-18"}, {"at 9", "12-23T09:00"}, {"in march", "03-01"}},
+                {.leaning = Leaning::past});
+  expect_times({{"tomorrow at 7 am", "12-24T07:00 12-24T08:00 hour or 12-23T07:00"}}, "en",
+               "2026-12-23T00:30");
+}
+
+TEST(Times, ShareWhatOnlyOneEndOfARangeSays) {
+  expect_times({{"from 10pm to 7am tomorrow", "12-23T22:00 12-24T07:00 hour"},
+                {"from the 13th to the 15th of July 2027", "2027-07-13 2027-07-16 day"},
+                {"July 13-15", "2027-07-13 2027-07-16 day or 07-13"},
+                {"Thursday 9-11am", "12-24T09:00 12-24T11:00 hour"},
+                {"tomorrow 9 to 5", "12-24T09:00 12-24T17:00 hour or 12-24T21:00"}});
+  expect_times({{"晚上十点到明天早上七点", "12-23T22:00 12-24T07:00 hour"}}, "zh");
+}
+
+TEST(Times, SayOnWhichSideOfThemSomethingIs) {
+  expect_starts({{"before noon", "before 12-23T12:00"},
+                 {"after 4 pm", "after 12-23T16:00"},
+                 {"by six", "before 12-23T18:00"},
+                 {"until friday", "before 12-25"},
+                 {"tomorrow after 5", "after 12-24T17:00"},
+                 {"since monday", "after 12-21"},
+                 {"later today", "12-23T10:20:30"}});
+  expect_times({{"since monday", "12-21 12-22 day"}});
+  for (const auto& [text, relation] :
+       {std::pair{"10 minutes earlier", Relation::before}, {"10 minutes later", Relation::after}}) {
+    EXPECT_EQ(resolve(text, ValueType::duration),
+              (Resolved{.type = ValueType::duration, .value = 600, .relation = relation}));
+  }
+}
+
+TEST(Times, AreReadInTheFormsThatPeopleSay) {
+  expect_starts({{"half seven", "12-23T19:30"},
+                 {"15h30", "12-23T15:30"},
+                 {"in a couple of hours", "12-23T12:20:30"},
+                 {"the end of the month", "12-31"},
+                 {"the start of next year", "2027-01-01"},
+                 {"the second friday of june", "2027-06-11"},
+                 {"the last monday of january", "2027-01-25"},
+                 {"a week on friday", "2027-01-01"},
+                 {"this time tomorrow", "12-24T10:20"}});
+  expect_times({{"next quarter", "2027-01-01 2027-04-01 month"},
+                {"half an hour before noon", "12-23T11:30 12-23T11:31 minute"}});
+  expect_starts({{"mother's day", "2027-05-09"}});
+  expect_starts({{"mother's day", "2027-03-07"}}, {.language = "en-GB"});
 }
 
 TEST(Times, InDigitsFollowTheRegionsOrder) {
@@ -161,6 +204,22 @@ TEST(Times, KeepTheOffsetOfNowAndCarryIt) {
     EXPECT_THAT([&] { resolve("noon", ValueType::time, "en", malformed); },
                 refuses<Error>("ISO 8601"));
   }
+}
+
+TEST(Times, FollowTheirZonesClocksAcrossSummerTime) {
+  const Occasion eve{.now = "2027-03-27T21:00[Europe/Berlin]"};
+  const auto start_of = [&](const char* text) {
+    return eve.resolve(text).value_or(Resolved()).time.start;
+  };
+  EXPECT_EQ(start_of("at 11 pm"), "2027-03-27T23:00:00+01:00");
+  EXPECT_EQ(start_of("tomorrow at 7 am"), "2027-03-28T07:00:00+02:00");
+  EXPECT_EQ(start_of("in 12 hours"), "2027-03-28T10:00:00+02:00");
+  EXPECT_EQ(start_of("tomorrow at 2:30 am"), "2027-03-28T03:30:00+02:00");
+  EXPECT_EQ(start_of("5 pm EST"), "2027-03-27T17:00:00-04:00");
+  EXPECT_EQ(start_of("monday at 9 am Tokyo time"), "2027-03-29T09:00:00+09:00");
+  EXPECT_EQ(eve.resolve("noon").value_or(Resolved()).now,
+            "2027-03-27T21:00:00+01:00[Europe/Berlin]");
+  EXPECT_THAT([] { Now::parse("2027-03-27T21:00[Europe/Berln]"); }, refuses<Error>("no time zone"));
 }
 
 }  // namespace
