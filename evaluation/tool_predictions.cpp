@@ -23,7 +23,7 @@ bool is_argument_for(const Json& value, const Resolved& meant) {
     given.digits = value;
   } else if (meant.type != ValueType::time && meant.type != ValueType::digits &&
              value.is_number()) {
-    given.value = value;
+    given.value = value.get<double>() * (meant.relation == Relation::before ? -1 : 1);
   } else {
     return false;
   }

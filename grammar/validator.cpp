@@ -214,10 +214,10 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
   const auto is_time = [](const Slot& slot) {
     return slot.resolved && slot.resolved->type == ValueType::time;
   };
-  if (spec != nullptr && std::ranges::count_if(intent.slots, is_time) > 1) {
+  if (spec != nullptr && intent.slots.size() > 1 && std::ranges::any_of(intent.slots, is_time)) {
     for (const Slot& slot : intent.slots) {
       if (const SlotSpec* own = find_named(spec->slots, slot.name);
-          own != nullptr && is_time(slot)) {
+          own != nullptr && !own->rule.types.empty()) {
         values_.add_day(slot, values_.rule_of(*own), input,
                         slot.offsets && !check_offsets(slot, input), day);
       }

@@ -60,12 +60,16 @@ void share_day(const Clause& clause, const Grammar& grammar, const Utterance& ut
   const auto is_time = [](const Slot& slot) {
     return slot.resolved && slot.resolved->type == ValueType::time;
   };
-  if (std::ranges::count_if(intent.slots, is_time) < 2) {
+  // A day that the calendar lacks is typed, though not resolved.
+  const auto may_be_time = [&](const Slot& slot) {
+    return is_time(slot) || (slot.match == SlotMatch::type && !slot.resolved);
+  };
+  if (std::ranges::count_if(intent.slots, may_be_time) < 2) {
     return;
   }
   const auto for_each_time = [&](const auto& visit) {
     for (auto slot = intent.slots.begin(); const Filling& filling : clause.fillings) {
-      if (is_time(*slot)) {
+      if (may_be_time(*slot)) {
         const Field& field = *grammar.automaton(spans).find_field(clause.intent, filling.slot);
         visit(grammar.rules().types_of(field.rule), filling.span, *slot);
       }
@@ -77,7 +81,7 @@ void share_day(const Clause& clause, const Grammar& grammar, const Utterance& ut
   for_each_time([&](const auto& types, TokenSpan span, const Slot& /*slot*/) {
     reader.add_day(types, utterance, spans.numbers, span, day);
   });
-  if (day.get() != nullptr) {
+  if (!day.empty()) {
     for_each_time([&](const auto& types, TokenSpan span, Slot& slot) {
       slot.resolved = reader.resolve(types, utterance, spans.numbers, span, now, day);
     });

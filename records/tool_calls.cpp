@@ -21,8 +21,9 @@ Json argument_for(const Slot& slot) {
   if (slot.resolved->type == ValueType::time) {
     return is_told_by_its_start(*slot.resolved) ? slot.resolved->time.start : slot.value;
   }
+  const int sign = slot.resolved->relation == Relation::before ? -1 : 1;
   return slot.resolved->type == ValueType::digits ? Json(slot.resolved->digits)
-                                                  : write_amount(slot.resolved->value);
+                                                  : write_amount(sign * slot.resolved->value);
 }
 
 bool is_digits(std::string_view text) {
@@ -150,8 +151,7 @@ const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>&
       return false;
     }
     const double amount = value;
-    return (rule.type != ValueType::duration || amount >= 0) &&
-           (rule.type != ValueType::ordinal || amount == std::floor(amount));
+    return rule.type != ValueType::ordinal || amount == std::floor(amount);
   });
   return found == types.end() ? nullptr : &*found;
 }

@@ -22,6 +22,15 @@ class Chooser {
       std::erase_if(all, [&](const Interval& reading) { return reading.start > now_; });
       return all;
     }
+    const bool is_bare = !parts.has_date() && !parts.offset && !looks_back();
+    if (is_bare && parts.relation == Relation::after && parts.clock) {
+      // At twenty past, "after ten" is under way.
+      return Chooser(now_ - chrono::minutes(59), leaning_).of_dates(parts);
+    }
+    if (is_bare && parts.portion == Portion::rest && parts.day_part == evening &&
+        now_ < day_of(now_) + night_ends) {
+      return {{now_, day_of(now_) + chrono::hours(morning.from), Grain::second}};
+    }
     if (parts.stretch) {
       const bool by_days = parts.stretch->grain >= Grain::day;
       const LocalTime near = by_days ? day_of(now_) : now_;
@@ -264,6 +273,10 @@ class Range {
       const auto shortest = length(std::ranges::min(all, {}, length));
       std::erase_if(all, [&](const Interval& reading) { return length(reading) > shortest; });
       put_likeliest_first(all, std::max(start, end) > Anchoring::none, leaning);
+    } else if (from_.day || from_.month || from_.holiday) {
+      std::ranges::stable_partition(all, [&](const Interval& reading) {
+        return reading.start <= now_ && now_ < reading.end;
+      });
     }
     return all;
   }

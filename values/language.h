@@ -69,6 +69,8 @@ struct Language {
   /// The name of each unit, by the words that follow a number and by those that go before one.
   WordMap<std::string> units_after;
   WordMap<std::string> units_before;
+  /// What a letter multiplies an amount of money by, as in "$2m".
+  WordMap<double> scales_of_money;
   /// The margins that give a duration a direction.
   WordMap<Relation> directions;
   /// The words before the time for which something recurs, as in "every day for a week".
@@ -76,6 +78,9 @@ struct Language {
   /// What may stand between two phrases of one time, and between the two ends of a stretch.
   WordSet time_joints;
   WordSet until;
+  /// Those of `until` that set a limit, and the joints before the day on which a recurrence starts.
+  WordSet limits;
+  WordSet starting;
   /// The word before a stretch whose ends the conjunction joins, if there is one.
   std::string between;
   /// What "&" stands for.

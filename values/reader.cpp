@@ -48,6 +48,13 @@ bool ends(const Utterance& utterance, TokenSpan span) {
 
 }  // namespace
 
+std::optional<values::TimePhrase> SharedDay::place(const values::TimePhrase& time) const {
+  if (empty() || !time.is_only_time_of_day()) {
+    return time;
+  }
+  return alone.size() > 1 ? std::nullopt : time.on((alone.empty() ? beside_clocks : alone).front());
+}
+
 const ValueReader& ValueReader::of(std::string_view language) {
   // Never destroyed, since threads may still be parsing while the program exits.
   static auto& readers = *new std::map<std::string, ValueReader, std::less<>>;
@@ -142,9 +149,11 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
                                              const Now& now, const SharedDay& day) const {
   std::optional<Resolved> resolved;
   read(types, utterance, numbers, span, [&](const TypeRule& rule, const values::Said& said) {
-    resolved = said.time != nullptr && day.get() != nullptr
-                   ? resolve_time(said.time->on(*day.get()), now, rule.leaning)
-                   : resolve_said(rule, said, utterance, numbers, span, now);
+    if (said.time == nullptr || day.empty()) {
+      resolved = resolve_said(rule, said, utterance, numbers, span, now);
+    } else if (const std::optional<values::TimePhrase> placed = day.place(*said.time)) {
+      resolved = resolve_time(*placed, now, rule.leaning);
+    }
   });
   return resolved;
 }
@@ -170,8 +179,23 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
 void ValueReader::add_day(std::span<const TypeRule> types, const Utterance& utterance,
                           const SpokenNumbers& numbers, TokenSpan span, SharedDay& day) const {
   read(types, utterance, numbers, span, [&](const TypeRule&, const values::Said& said) {
-    if (said.time != nullptr && !said.time->until && said.time->from.is_only_day()) {
-      day.named.push_back(said.time->from);
+    if (said.time == nullptr) {
+      return;
+    }
+    values::TimeParts from = said.time->from;
+    const bool is_by_hours = (from.from_now && from.from_now->grain < Grain::day) ||
+                             (from.stretch && from.stretch->grain < Grain::day) ||
+                             (from.repeat && from.repeat->unit && from.repeat->unit < Grain::day);
+    if (is_by_hours || (!from.has_date() && !from.recurs())) {
+      return;
+    }
+    if (!from.clock && !from.same_time) {
+      day.alone.push_back(*said.time);
+    } else if (!said.time->until && !from.relation && !from.offset && !from.same_time) {
+      from.clock = from.second_clock = std::nullopt;
+      from.day_part.reset();
+      from.zone = nullptr;
+      day.beside_clocks.push_back({from});
     }
   });
 }

@@ -28,12 +28,16 @@ struct TypedSpans {
   std::vector<values::TimePhrase> times;
 };
 
-/// The day that the slots of one intent name, which its times of day are then on.
+/// The days that the slots of one intent name, which its times of day are then on.
 struct SharedDay {
-  /// Null unless just one slot names one.
-  const values::TimeParts* get() const { return named.size() == 1 ? &named.front() : nullptr; }
+  /// By slots that have no clock time, and by those that have one, less that.
+  std::vector<values::TimePhrase> alone;
+  std::vector<values::TimePhrase> beside_clocks;
 
-  std::vector<values::TimeParts> named;
+  bool empty() const { return alone.empty() && beside_clocks.size() != 1; }
+
+  /// Nothing if `time` needs a day, and it is not clear which it is on.
+  std::optional<values::TimePhrase> place(const values::TimePhrase& time) const;
 };
 
 /// Finds and resolves one language's numbers, durations and times. Threads may share it.
@@ -72,7 +76,7 @@ class ValueReader {
                                   const SpokenNumbers& numbers, const TypedSpans& found,
                                   TokenSpan span, const Now& now) const;
 
-  /// Adds what `span` says to `day`, if it names only a day.
+  /// Adds any day that `span` names to `day`.
   void add_day(std::span<const TypeRule> types, const Utterance& utterance,
                const SpokenNumbers& numbers, TokenSpan span, SharedDay& day) const;
 

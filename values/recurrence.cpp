@@ -111,9 +111,9 @@ class Scheduler {
     const bool is_bound = until_ && until_->has_date() && !until_->clock;
     if (const auto bound = is_bound ? first_reading(*until_, earliest) : std::nullopt) {
       if (until_->relation == Relation::after) {
-        earliest = std::max(earliest, bound->start);
+        earliest = std::max(earliest, until_->is_strict ? bound->end : bound->start);
       } else {
-        end_at(bound->end - chrono::seconds(1));
+        end_at((until_->is_strict ? bound->start : bound->end) - chrono::seconds(1));
       }
     }
     return earliest;
@@ -142,40 +142,63 @@ class Scheduler {
     }
     const bool is_moment = parts_.clock && !(until_ && until_->clock);
     const std::size_t halves = times_of(day_of(earliest)).size();
+    // Last night's may still be to come.
+    const Day first = day_of(earliest) - chrono::days(earliest == now_ && is_moment ? 1 : 0);
+    bool is_past_midnight = false;
     for (std::size_t half = 0; half < halves; ++half) {
-      for (Day day = day_of(earliest); day < earliest + furthest_occurrence;
-           day += chrono::days(1)) {
+      for (Day day = first; day < earliest + furthest_occurrence; day += chrono::days(1)) {
         const Intervals times = rule.falls_on(day) ? times_of(day) : Intervals();
         if (half < times.size() &&
             (is_moment ? times[half].start >= earliest : times[half].end > earliest)) {
+          is_past_midnight |= found_.next.empty() && day_of(times[half].start) > day;
           found_.next.push_back(times[half]);
           break;
         }
       }
     }
-    if (!found_.next.empty() && !rule.falls_on(day_of(found_.next.front().start))) {
+    // "At nine for three days" begins tomorrow, if nine is over.
+    if (parts_.stretch && rule.until && !found_.next.empty() && rule.falls_on(day_of(now_)) &&
+        day_of(found_.next.front().start) > day_of(now_)) {
+      *rule.until += chrono::days(1);
+    }
+    if (is_past_midnight && (rule.weekdays.any() || rule.month_day)) {
       move_past_midnight();
     }
   }
 
-  /// A clock that does not say its half of the day has that of the other.
-  void schedule_twice_a_day(Clock one, Clock other) {
-    const auto settle = [&](Clock& clock, const Clock& beside) {
+  /// Settles the half of the day of each. Two times are said in their order.
+  void settle(Clock& one, Clock& other) {
+    const auto likely_hour = [&](const Clock& clock) {
       parts_.clock = clock;
       const LocalTime likely = times_of(Day()).front().start;
-      const int hour = static_cast<int>(floor<chrono::hours>(likely - day_of(likely)).count());
-      const bool borrows = clock.either_half && !beside.either_half && !parts_.day_part;
-      clock.hour = borrows ? (clock.hour % 12) + (beside.hour / 12 * 12) : hour;
-      clock.either_half = false;
+      return static_cast<int>(floor<chrono::hours>(likely - day_of(likely)).count());
     };
+    const auto is_close = [&] {
+      constexpr int day = 24 * 60;
+      return (day + (60 * (other.hour - one.hour)) + other.minute - one.minute) % day <= day / 2;
+    };
+    Clock& open = other.either_half ? other : one;
+    const bool follows = open.either_half && !parts_.day_part;
+    one.hour = likely_hour(one);
+    other.hour = likely_hour(other);
+    if (follows && !is_close()) {
+      open.hour = (open.hour + 12) % 24;
+    }
+    one.either_half = other.either_half = false;
+  }
+
+  void schedule_twice_a_day(Clock one, Clock other) {
     settle(one, other);
-    settle(other, one);
+    if (one.hour != other.hour && one.minute != other.minute) {
+      return;
+    }
     parts_.day_part.reset();
     parts_.second_clock.reset();
     const bool is_once = !parts_.recurs() && parts_.weekdays.count() < 2;
     Intervals firsts;
     for (const Clock& clock : {one, other}) {
       parts_.clock = clock;
+      found_.rule = rule_of(parts_);
       if (is_once) {
         found_.next = readings_of({parts_}, now_, leaning_);
       } else {
@@ -231,6 +254,11 @@ class Scheduler {
       } else if (first.start >= now_) {
         next = one(when.clock ? std::min(when.clock->grain, rule.frequency) : Grain::second,
                    first.start);
+      } else if (when.clock) {
+        const chrono::seconds step = after(now_, gap) - now_;
+        next =
+            one(std::min(when.clock->grain, rule.frequency),
+                first.start + (step * ((now_ - first.start + step - chrono::seconds(1)) / step)));
       }
       if (!is_limit && (is_range || !when.clock)) {
         end_at(first.end - chrono::seconds(is_range ? 0 : 1));

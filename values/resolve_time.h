@@ -7,6 +7,6 @@
 namespace espalier::values {
 
 /// Nothing if the calendar has no such time.
-std::optional<Resolved> resolve_time(const TimePhrase& phrase, const Now& now, Leaning leaning);
+std::optional<Resolved> resolve_time(TimePhrase phrase, const Now& now, Leaning leaning);
 
 }  // namespace espalier::values

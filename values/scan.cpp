@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "io/strings.h"
 #include "io/unicode.h"
@@ -159,7 +160,15 @@ Numbers Scan::numbers() const {
     if (!found.may_begin(ValueType::number, token) && !found.may_begin(ValueType::ordinal, token)) {
       continue;
     }
-    const auto cardinal = read(language_.number, token);
+    auto cardinal = read(language_.number, token);
+    if (cardinal && token > 0 && cardinal->last < within_.last &&
+        language_.units_before.contains(utterance_.folded({token - 1, token - 1}))) {
+      const int next = cardinal->last + 1;
+      if (const auto scale = language_.scales_of_money.find(utterance_.folded({next, next}));
+          scale != language_.scales_of_money.end()) {
+        cardinal = {cardinal->value * scale->second, next};
+      }
+    }
     const auto ordinal = read(language_.ordinal, token);
     // The dot of a German "3." may as well end the sentence.
     const bool either = ordinal && utterance_.folded({ordinal->last, ordinal->last}) == ".";
@@ -245,9 +254,19 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
         token = zone->last + 1;
       }
     }
+    const bool may_start = token < within_.last && so_far.repeat && so_far.repeat->unit &&
+                           language_.starting.contains(utterance_.folded({token, token}));
+    const int next = token;
     for (int joints = 0; joints < most_margin_words && token <= within_.last && !phrases[token];
          ++joints) {
       token += word_at(language_.time_joints, token, 1);
+    }
+    if (token > next && token <= within_.last && phrases[token]) {
+      const TimeParts& more = phrases[token]->value;
+      if (more.offset && more.binding == Binding::to_previous) {
+        return;  // "Friday week" is a day, but "Friday for a week" is not.
+      }
+      so_far.starts_then |= may_start && more.has_date();
     }
   }
 }
@@ -255,7 +274,18 @@ void Scan::chain(const TimeTable& phrases, int token, const auto& visit) const {
 void Scan::extend(const TimeTable& phrases, const TimeParts& from, int last, int until_words,
                   const auto& offer) const {
   const auto up_to = [&](const TimeParts& end, int end_last) {
-    offer(TimePhrase::between(from, end), end_last);
+    const bool is_limit =
+        until_words == 1 && language_.limits.contains(utterance_.folded({last + 1, last + 1}));
+    offer(TimePhrase::between(from, end, is_limit), end_last);
+  };
+  // The clock of "every day from Monday at nine" is every day's.
+  const auto starting = [&](TimeParts start, int start_last) {
+    TimeParts each = from;
+    start.relation = Relation::after;
+    if (start.has_date() && each.merge({.clock = std::exchange(start.clock, {}),
+                                        .day_part = std::exchange(start.day_part, {})})) {
+      offer({each, start}, start_last);
+    }
   };
   const int next = last + 1 + until_words;
   if (until_words > 0) {
@@ -268,8 +298,15 @@ void Scan::extend(const TimeTable& phrases, const TimeParts& from, int last, int
       up_to({.day = static_cast<int>(day->value)}, day->last);
     }
   } else if (from.recurs() && next <= within_.last) {
-    if (phrases[next] && phrases[next]->value.relation) {
+    const std::optional<Relation> relation =
+        phrases[next] ? phrases[next]->value.relation : std::nullopt;
+    if (relation) {
       chain(phrases, next, up_to);
+    }
+    if (relation == Relation::after) {
+      chain(phrases, next, starting);
+    } else if (language_.starting.contains(utterance_.folded({next, next}))) {
+      chain(phrases, next + 1, starting);
     }
     const int lasting = word_at(language_.lasting, next, 1);
     if (const auto length = lasting > 0 ? read(language_.duration, next + lasting) : std::nullopt) {
@@ -336,6 +373,14 @@ auto Scan::digits_at(int token) const -> std::optional<Phrase<std::string>> {
     digits += static_cast<char>('0' + digit);
   }
   if (!digits.empty()) {
+    // "12 hundred".
+    const bool has_word =
+        token < within_.last && !first_word(utterance_.folded({token + 1, token + 1})).empty();
+    const auto longer =
+        has_word && digits.size() < 3 ? read(language_.number, token) : std::nullopt;
+    if (longer && longer->last == token + 1 && longer->value >= 100 && longer->value < 1e5) {
+      return Phrase<std::string>{std::to_string(std::lround(longer->value)), longer->last};
+    }
     return Phrase<std::string>{digits, token};
   }
   if (language_.spelled_digits) {
@@ -360,7 +405,9 @@ void Scan::find_digits(const Numbers& numbers, const Visit& visit) const {
     int last = first - 1;
     int open_brackets = 0;
     for (int next = first; const auto group = digits_at(next);) {
-      digits += group->value;
+      // The nought of +44 (0)20 is not dialled.
+      const bool is_trunk = group->value == "0" && open_brackets > 0 && text_at(first - 1) == "+";
+      digits += is_trunk ? "" : group->value;
       last = group->last;
       next = last + 1;
       // A dot after one digit is a decimal point.

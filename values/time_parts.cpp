@@ -111,6 +111,9 @@ bool can_recur(const TimeParts& parts) {
            !steps_by(parts, Grain::day);
   }
   const Grain unit = *parts.repeat->unit;
+  if (unit == Grain::day && parts.weekday() && !parts.plural) {
+    return false;
+  }
   if (unit < Grain::day) {
     return !parts.nth && !parts.plural && !parts.weekend && parts.weekdays.count() < 2;
   }
@@ -172,6 +175,8 @@ bool TimeParts::merge(const TimeParts& next) {
     clash |= clock.has_value();
   } else if (relation && binding == Binding::to_next && (names_some || repeat)) {
     clash |= !next.has_time_of_day() || next.has_date();
+  } else if (relation && repeat && repeat->unit && repeat->unit <= Grain::day) {
+    clash |= next.has_date();  // In "every day until 5 pm Friday", Friday is of the limit.
   }
   const auto take = [&]<typename Part>(std::optional<Part> TimeParts::* part) {
     if (next.*part) {
@@ -190,7 +195,7 @@ bool TimeParts::merge(const TimeParts& next) {
   take(&TimeParts::step);
   take(&TimeParts::which);
   take(&TimeParts::portion);
-  clash |= next.second_clock && !clock;
+  clash |= next.second_clock && !clock && !next.clock;
   take(&TimeParts::clock);
   take(&TimeParts::second_clock);
   // These may be said twice: "tonight at 8 in the evening", "by six at the latest".
@@ -210,8 +215,9 @@ bool TimeParts::merge(const TimeParts& next) {
   weekdays |= next.weekdays;
   except |= next.except;
   zone = next.zone != nullptr ? next.zone : zone;
-  for (const auto flag : {&TimeParts::weekend, &TimeParts::whole_week, &TimeParts::plural,
-                          &TimeParts::looks_back, &TimeParts::same_time, &TimeParts::is_shift}) {
+  for (const auto flag :
+       {&TimeParts::weekend, &TimeParts::whole_week, &TimeParts::plural, &TimeParts::looks_back,
+        &TimeParts::same_time, &TimeParts::is_shift, &TimeParts::is_strict}) {
     this->*flag |= next.*flag;
   }
   binding = next.binding == Binding::to_next ? Binding::to_next : Binding::free;
@@ -235,14 +241,10 @@ std::optional<int> TimeParts::weekday() const {
                                : std::nullopt;
 }
 
-bool TimeParts::is_only_day() const {
-  return !clock && !same_time && !relation && (recurs() || (names_a_day(*this) && !whole_week));
-}
-
 bool TimeParts::is_time() const {
-  if (binding != Binding::free || !is_near(from_now) || !is_near(offset) || !is_near(stretch) ||
-      (clock && day_part && !agrees(*clock, *day_part)) || (zone != nullptr && !clock) ||
-      !has_whole(*this) || !is_date(*this)) {
+  if (binding != Binding::free || starts_then || !is_near(from_now) || !is_near(offset) ||
+      !is_near(stretch) || (clock && day_part && !agrees(*clock, *day_part)) ||
+      (zone != nullptr && !clock) || !has_whole(*this) || !is_date(*this)) {
     return false;
   }
   if (second_clock && !has_two_clocks_of_one_rule(*this)) {
@@ -253,7 +255,7 @@ bool TimeParts::is_time() const {
   }
   const bool of_day = has_time_of_day();
   const bool named_date = year || month || season || day || holiday || step || weekend;
-  if (except.any() ||
+  if (except.any() || (which && weekdays == working_days) ||
       (weekdays.count() > 1 && (day || holiday || offset || from_now || relation || portion ||
                                 which > Which::next || steps_by(*this, Grain::day)))) {
     return false;
@@ -278,13 +280,18 @@ bool TimeParts::is_time() const {
   return (has_date() || of_day) && (!(of_day || offset) || names_days(*this));
 }
 
-TimePhrase TimePhrase::between(const TimeParts& from, const TimeParts& until) {
+TimePhrase TimePhrase::between(const TimeParts& from, const TimeParts& until, bool is_limit) {
   const std::optional<int> first = from.weekday();
   const std::optional<int> last = until.weekday();
-  const bool one_clock = from.has_time_of_day() != until.has_time_of_day();
-  if (first && last && (one_clock || from.recurs() || until.recurs())) {
+  // "At six, Monday to Friday" and "Monday to Friday at six", but not "Friday at six to Sunday".
+  const bool is_led_by_time =
+      from.has_time_of_day() && from.ends_in_weekday && !until.has_time_of_day();
+  const bool is_working_week =
+      first == 1 && last >= 4 && !is_limit && until.has_time_of_day() && !from.has_time_of_day();
+  if (first && last && (is_led_by_time || is_working_week || from.recurs() || until.recurs())) {
     TimeParts days = from;
     days.ends_in_weekday = days.plural = true;
+    days.starts_then = false;
     for (int day = *first; day != *last; day = (day % 7) + 1) {
       days.weekdays.set(day - 1);
     }
@@ -301,6 +308,9 @@ bool TimePhrase::is_time() const {
   }
   if (!from.is_time() || !until->is_time() || from.relation || until->stretch ||
       from.second_clock || until->second_clock ||
+      (from.zone != nullptr && until->zone != nullptr && from.zone != until->zone) ||
+      (from.month && from.month == until->month && from.year == until->year && until->day &&
+       until->day < from.day) ||
       from.weekdays.count() + until->weekdays.count() > (from.recurs() ? 8U : 2U)) {
     return false;
   }
@@ -309,22 +319,34 @@ bool TimePhrase::is_time() const {
   if (from.recurs() || until->recurs()) {
     const bool is_bound = from.recurs() && !until->recurs() && until->has_date() && !until->clock;
     const bool is_often = from.repeat && from.repeat->unit && from.repeat->unit < Grain::day;
-    return is_bound || is_often ||
-           (alike && from.clock && (!from.has_date() || !until->has_date()));
+    if (is_often) {
+      return !until->recurs() && until->weekdays.count() < 2;
+    }
+    return is_bound ||
+           (alike && from.clock &&
+            (until->recurs() ? !from.has_date() || !until->has_date() : !until->has_date()));
   }
   const bool only_a_year = from.year && !from.month && !from.holiday && !from.season;
   return alike && (!only_a_year || until->year) && !from.stretch && !until->relation;
 }
 
-TimePhrase TimePhrase::on(const TimeParts& day) const {
-  const auto is_only_clock = [](const TimeParts& parts) {
+bool TimePhrase::is_only_time_of_day() const {
+  const auto is_so = [](const TimeParts& parts) {
     return parts.has_time_of_day() && !parts.has_date() && !parts.recurs();
   };
-  TimePhrase placed{day, until};
-  placed.from.ends_in_weekday = false;
-  const bool fits = is_only_clock(from) && (!until || is_only_clock(*until)) &&
-                    placed.from.merge(from) && placed.is_time();
-  return fits ? placed : *this;
+  return is_so(from) && (!until || is_so(*until));
+}
+
+std::optional<TimePhrase> TimePhrase::on(const TimePhrase& days) const {
+  TimePhrase placed{days.from, until};
+  if (days.from.relation || (until && days.until) || !placed.from.merge(from)) {
+    return std::nullopt;
+  }
+  if (days.until) {
+    placed.from.ends_in_weekday = true;
+    placed = between(placed.from, *days.until);
+  }
+  return placed.is_time() ? std::optional(placed) : std::nullopt;
 }
 
 }  // namespace espalier::values

@@ -122,6 +122,10 @@ struct TimeParts {
   bool plural = false;
   /// "since", which reads the past.
   bool looks_back = false;
+  /// Its relation leaves out the time that is named, as "before" does and "until" does not.
+  bool is_strict = false;
+  /// Its date is where it starts to recur, as in "every day from Monday". It is no time alone.
+  bool starts_then = false;
   /// "this time", which takes its clock from now.
   bool same_time = false;
   /// "two hours later", which may as well move another time.
@@ -146,9 +150,6 @@ struct TimeParts {
 
   /// The one that is named, from 1 for Monday to 7.
   std::optional<int> weekday() const;
-
-  /// Whether they pick out a day, or some days that recur, but no clock time.
-  bool is_only_day() const;
 };
 
 /// A time, or the stretch from one to another.
@@ -157,13 +158,16 @@ struct TimePhrase {
   /// If `from` recurs, this may be where it stops, or with Relation::after where it starts.
   std::optional<TimeParts> until = std::nullopt;
 
-  /// The two ends of "six am, Monday to Friday" are not those of a stretch.
-  static TimePhrase between(const TimeParts& from, const TimeParts& until);
+  /// The two ends of "six am, Monday to Friday" are not those of a stretch. They are if the word
+  /// between them `is_limit`, as "until" is.
+  static TimePhrase between(const TimeParts& from, const TimeParts& until, bool is_limit = false);
 
   bool is_time() const;
 
-  /// If it says only the time of day, it takes the day from `day`.
-  TimePhrase on(const TimeParts& day) const;
+  bool is_only_time_of_day() const;
+
+  /// That time of day on `days`, if the two make one time.
+  std::optional<TimePhrase> on(const TimePhrase& days) const;
 };
 
 }  // namespace espalier::values

@@ -27,6 +27,12 @@ std::map<std::string, std::string, std::less<>> zones_by_city() {
   std::map<std::string, std::string, std::less<>> zones;
   while (const char* name = all->next(nullptr, status)) {
     std::string city = name;
+    // Islands and villages have such names as Wake, Christmas and Center.
+    const bool is_remote = std::ranges::count(city, '/') > 1 || city.starts_with("Antarctica/") ||
+                           city.starts_with("Indian/") || city.starts_with("Pacific/");
+    if (is_remote && !city.ends_with("Auckland") && !city.ends_with("Honolulu")) {
+      continue;
+    }
     std::ranges::replace(city, '_', ' ');
     zones.emplace(fold(city.substr(city.rfind('/') + 1)), name);
   }

@@ -41,7 +41,7 @@ RADIO_SWITCH = re.compile(
 # The types of TOPv2's slots. A timer's "for 10" is no time of day.
 TYPES = {
     "date time( arrival| departure| new)?": "@time | @duration",
-    "date time recurring|recurring date time( new)?": "@time",
+    "date time recurring|recurring date time( new)?|period": "@time",
     "duration": "@duration",
     "amount": "@number",
     "ordinal": "@ordinal",

@@ -71,6 +71,9 @@ Schema schema_of(const TypeRule& rule) {
   }
   const char* key = rule.type == ValueType::duration ? "seconds" : "value";
   properties[key] = rule.type == ValueType::digits ? schema::digits() : schema::amount(rule);
+  if (rule.type == ValueType::duration) {
+    properties[key]["minimum"] = 0;
+  }
   return closed_object(properties, {"type", key});
 }
 

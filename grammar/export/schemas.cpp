@@ -50,9 +50,6 @@ Schema digits() {
 Schema amount(const TypeRule& rule) {
   const bool whole = rule.type == ValueType::ordinal || rule.type == ValueType::integer;
   Schema number = {{"type", whole ? "integer" : "number"}};
-  if (rule.type == ValueType::duration) {
-    number["minimum"] = 0;
-  }
   if (rule.least != -TypeRule::unbounded) {
     number["minimum"] = whole ? std::ceil(rule.least) : rule.least;
   }

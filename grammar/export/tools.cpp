@@ -17,7 +17,7 @@ constexpr std::array how_to_write = {
     "a number",
     "an ordinal, as a number",
     "a percentage",
-    "a duration, in seconds",
+    "a duration in seconds, negative for before or earlier",
     "a time in ISO 8601, but the words for a range, a limit or a time that recurs",
     "a whole number",
     "digits, as a string"};

@@ -90,6 +90,17 @@ TEST_F(ToolCalls, AnArgumentIsWhatWasResolvedOrElseTheEntryOrTheWords) {
     {"name": "home__set-heat", "arguments": {"degrees": "max", "room": null}}])"));
 }
 
+TEST_F(ToolCalls, ADurationKeepsItsDirection) {
+  for (const auto& [words, seconds] :
+       {std::pair{"10 minutes earlier", -600}, {"10 minutes later", 600}}) {
+    const Slot slot{"length", words, {}, {}, resolve(words, ValueType::duration)};
+    const Json calls =
+        write_tool_calls({{{"home", {{"timer", {slot}}}}}}, Ontology::parse(home_with_types));
+    EXPECT_EQ(calls[0]["arguments"]["length"], seconds);
+    faults_of(calls.dump(), 1);
+  }
+}
+
 TEST_F(ToolCalls, ATimeStaysWordsIfItsStartAloneWouldMisstateIt) {
   const auto argument_for = [](const std::string& words) {
     const Slot slot{"at what", words, {}, {}, resolve(words, ValueType::time, "en", "2027-01-01")};

@@ -108,19 +108,31 @@ TEST(Types, FindAUnitBesideTheSpanOrJoinedToIt) {
   }
 }
 
-TEST(Types, PutAClockOnTheDayThatAnotherSlotNames) {
+TEST(Types, PutAClockOnTheDayThatAnotherSlotNamesOrElseDoNotResolveIt) {
   const Ontology ontology = Ontology::parse("domain d { intent i { day: @time  at: @time } }");
   const Grammar grammar(Inventory(ontology, {}), ontology);
-  const std::string text = "on Friday set an alarm for 6 pm";
-  const Utterance utterance(text);
-  const SpanTable spans = grammar.rules().match(utterance);
-  const Intent said{"i",
-                    {{"day", "Friday", {}, Offsets{3, 9}}, {"at", "6 pm", {}, Offsets{27, 31}}}};
-  const Frame frame = frame_of(walk_of({{{"d", {said}}}}, grammar, utterance, spans), grammar,
-                               utterance, spans, Now::parse("2026-12-23T10:00"));
-  EXPECT_EQ(frame.domains[0].intents[0].slots[1].resolved.value_or(Resolved()).time.start,
-            "2026-12-25T18:00:00");
-  EXPECT_THAT(Validator(ontology).check(frame, text), testing::IsEmpty());
+  const auto clock_beside = [&](const std::string& day) {
+    const std::string text = day + " set an alarm for 6 pm";
+    const Utterance utterance(text);
+    const SpanTable spans = grammar.rules().match(utterance);
+    const int end = count_code_points(text);
+    const Intent said{"i",
+                      {{"day", day, {}, Offsets{0, count_code_points(day)}},
+                       {"at", "6 pm", {}, Offsets{end - 4, end}}}};
+    const Frame frame = frame_of(walk_of({{{"d", {said}}}}, grammar, utterance, spans), grammar,
+                                 utterance, spans, Now::parse("2026-12-23T10:00"));
+    EXPECT_THAT(Validator(ontology).check(frame, text), testing::IsEmpty()) << day;
+    const Resolved clock = frame.domains[0].intents[0].slots[1].resolved.value_or(Resolved());
+    return clock.time.start + clock.recurrence;
+  };
+  EXPECT_EQ(clock_beside("on Friday"), "2026-12-25T18:00:00");
+  EXPECT_EQ(clock_beside("this weekend"), "2026-12-26T18:00:00");
+  EXPECT_EQ(clock_beside("Friday at 7 am"), "2026-12-25T18:00:00");
+  EXPECT_EQ(clock_beside("Thursday through Friday"), "2026-12-24T18:00:00FREQ=WEEKLY;BYDAY=TH,FR");
+  EXPECT_EQ(clock_beside("in ten minutes"), "2026-12-23T18:00:00");
+  for (const char* doubtful : {"in March", "after Friday", "Monday January 8"}) {
+    EXPECT_EQ(clock_beside(doubtful), "") << doubtful;
+  }
 }
 
 TEST(Types, ResolveASpanWhicheverRuleTookIt) {

@@ -32,7 +32,9 @@ TEST(Numbers, KeepTheUnitThatWasSaid) {
 }
 
 TEST(Numbers, AreReadWithTheirSignsAndAsEachLanguageWritesThem) {
-  expect_amounts(ValueType::number, "en", {{"to - 5", -5}});
+  expect_amounts(
+      ValueType::number, "en",
+      {{"to - 5", -5}, {"minus 5 below zero", -5}, {"$2m", 2e6}, {"5m dollars", 5e6}, {"2m", 2}});
   expect_amounts(ValueType::number, "nl", {{"1000.000", 1e6}});
   expect_amounts(ValueType::number, "es", {{"dieciseis", 16}});
   expect_amounts(ValueType::number, "fr", {{"quatre-vingt", 80}});
@@ -48,6 +50,9 @@ TEST(Digits, AreACodeInAnyGrouping) {
                                      {"(555) 123-4567", "5551234567"},
                                      {"+44 20 7946 0958", "+442079460958"},
                                      {"4111 1111 1111 1111", "4111111111111111"},
+                                     {"one eight hundred five five five", "1800555"},
+                                     {"12 hundred", "1200"},
+                                     {"+44 (0)20 7946 0958", "+442079460958"},
                                      {"5.5", ""},
                                      {"oh", ""}}) {
     EXPECT_EQ(resolve(text, ValueType::digits).value_or(Resolved()).digits, digits) << text;

@@ -108,7 +108,8 @@ TEST(Times, CountFromNowOrFromAnother) {
 TEST(Times, AreNotGuessed) {
   for (const char* text : {"february 30", "13 am", "7:60", "in 5", "for 10 minutes", "second", "9A",
                            "tomorrow to 7 am", "in 9999999 years", "monday january 8", "the end of",
-                           "friday in march"}) {
+                           "the week before christmas", "from july 15 to july 13",
+                           "from 9am EST to 5pm PST", "7am wake time", "friday in march"}) {
     expect_times({{text, ""}});
   }
 }
@@ -136,12 +137,17 @@ TEST(Times, ShareWhatOnlyOneEndOfARangeSays) {
                 {"July 13-15", "2027-07-13 2027-07-16 day or 07-13"},
                 {"Thursday 9-11am", "12-24T09:00 12-24T11:00 hour"},
                 {"tomorrow 9 to 5", "12-24T09:00 12-24T17:00 hour or 12-24T21:00"}});
+  expect_starts({{"december 21-28", "12-21"},
+                 {"13-15 July", "2027-07-13"},
+                 {"tomorrow 10 to 2", "12-24T10:00"}});
+  expect_starts({{"七月十三到十五号", "2027-07-13"}}, {.language = "zh"});
   expect_times({{"晚上十点到明天早上七点", "12-23T22:00 12-24T07:00 hour"}}, "zh");
 }
 
 TEST(Times, SayOnWhichSideOfThemSomethingIs) {
   expect_starts({{"before noon", "before 12-23T12:00"},
                  {"after 4 pm", "after 12-23T16:00"},
+                 {"after 10", "after 12-23T10:00"},
                  {"by six", "before 12-23T18:00"},
                  {"until friday", "before 12-25"},
                  {"tomorrow after 5", "after 12-24T17:00"},
@@ -216,6 +222,10 @@ TEST(Times, FollowTheirZonesClocksAcrossSummerTime) {
   EXPECT_EQ(start_of("in 12 hours"), "2027-03-28T10:00:00+02:00");
   EXPECT_EQ(start_of("tomorrow at 2:30 am"), "2027-03-28T03:30:00+02:00");
   EXPECT_EQ(start_of("5 pm EST"), "2027-03-27T17:00:00-04:00");
+  EXPECT_EQ(start_of("tomorrow 9 am Tokyo time"), "2027-03-28T09:00:00+09:00");
+  const Occasion repeated{.now = "2027-10-31T02:30+01:00[Europe/Berlin]"};
+  EXPECT_EQ(repeated.resolve("2:45 am").value_or(Resolved()).time.start,
+            "2027-10-31T02:45:00+01:00");
   EXPECT_EQ(start_of("monday at 9 am Tokyo time"), "2027-03-29T09:00:00+09:00");
   EXPECT_EQ(eve.resolve("noon").value_or(Resolved()).now,
             "2027-03-27T21:00:00+01:00[Europe/Berlin]");

@@ -83,6 +83,9 @@ WordTable<TimeParts> chinese_modifiers() {
   return {
       {"前|之前|以前|为止|為止", related(Relation::before, back)},
       {"后|後|之后|之後|以后|以後", related(Relation::after, back)},
+      {"以来|以來", {.relation = Relation::after, .looks_back = true, .binding = back}},
+      {"开始|開始|起", related(Relation::after, back)},
+      {"晚些时候|晚些時候", {.portion = Portion::rest, .binding = back}},
       {"月初", edge(Grain::month, Portion::start)},
       {"月中", edge(Grain::month, Portion::middle)},
       {"月底|月末", edge(Grain::month, Portion::end)},
@@ -96,6 +99,8 @@ WordTable<TimeParts> chinese_modifiers() {
       {"每天|每日|天天", every(Grain::day)},
       {"每小时|每个小时|每小時", every(Grain::hour)},
       {"每月|每个月|每個月", every(Grain::month)},
+      {"每隔一天|每隔1天|每隔一日", every(Grain::day, 2)},
+      {"每隔一周|每隔一週|隔周", every(Grain::week, 2)},
       {"每年", every(Grain::year)},
       {"每|每个|每個|每逢", every(std::nullopt)},
       {"每早", each(morning)},
@@ -126,7 +131,8 @@ Rule<TimeParts> chinese_named_time() {
       {"上午", {.day_part = forenoon}},
       {"中午|正午", {.day_part = midday}},
       {"下午|午后|午後", {.day_part = afternoon}},
-      {"晚上|傍晚|夜里|夜裡|夜间|夜晚|深夜|半夜", {.day_part = evening}},
+      {"晚上|傍晚|夜里|夜裡|夜间|夜晚", {.day_part = evening}},
+      {"深夜|半夜", {.day_part = DayPart{23, 27}}},
       {"午夜", {.clock = Clock{.hour = 24}}},
       {"今年", years_on(0)},
       {"明年", years_on(1)},
@@ -155,6 +161,8 @@ Rule<TimeParts> chinese_calendar_date(const NumberRules& numbers) {
       with([](TimeParts& parts, int steps) { parts.step = {Grain::month, steps, true}; });
   const auto of_quarter =
       with([](TimeParts& parts, int quarter) { parts.season = (3 * quarter) - 2; });
+  const auto follow =
+      with([](TimeParts& parts, const auto&) { parts.binding = Binding::to_previous; });
   // A year is said digit by digit.
   const Rule<int> digit = words<int>({{"零|〇", 0},
                                       {"一", 1},
@@ -175,10 +183,12 @@ Rule<TimeParts> chinese_calendar_date(const NumberRules& numbers) {
       count[by_quarters] >> words("季度"),
       -words("第") >> between(numbers.whole, 1, 4)[of_quarter] >> words("季度"),
       week >> in_week,
+      words("和|、") >> week >> weekday[set_weekday][follow],
       year_first_date(),
       year[set(&TimeParts::year)] >> words("年"),
       between(numbers.whole, 1, 12)[set(&TimeParts::month)] >> words("月|月份"),
-      between(numbers.whole, 1, 31)[set(&TimeParts::day)] >> words("日|号|號"),
+      between(numbers.whole, 1, 31)[set(&TimeParts::day)] >>
+          (words("日|号|號") | &(words("到|至|-|~") >> numbers.whole >> words("日|号|號"))),
   });
 }
 
@@ -223,8 +233,13 @@ Language chinese() {
   const NumberRules numbers = chinese_numbers();
   const Rule<Duration> duration = chinese_duration(numbers);
   const Rule<bool> later = words("后|後|以后|以後|之后|之後");
+  const auto is_within_days = with([](const TimeParts& parts, const auto&) {
+    return parts.repeat && parts.repeat->unit < Grain::day;
+  });
   const Rule<TimeParts> time_part = first_of<TimeParts>({
-      words("每|每隔") >> duration[set_repeat],
+      words("每") >> duration[set_repeat],
+      // Of days, 每隔两天 is every second one to some, and every third to others.
+      words("每隔") >> duration[set_repeat] >> x3::eps[is_within_days],
       chinese_named_time(),
       chinese_calendar_date(numbers),
       chinese_clock(numbers)[set(&TimeParts::clock)],
@@ -232,6 +247,7 @@ Language chinese() {
       duration[set_length(&TimeParts::from_now, -1)] >> words("前|以前|之前"),
       words("过|過|再过|再過") >> duration[set_length(&TimeParts::from_now, 1)] >> -later,
       words("未来|未來|接下来|接下來|今后") >> duration[set_length(&TimeParts::stretch, 1)],
+      duration[set_length(&TimeParts::stretch, 1)] >> words("内|內|之内|以内"),
       words("过去|過去") >> duration[set_length(&TimeParts::stretch, -1)],
   });
   const WordSet before = word_set("到|至|为|為|成|在|于|大约|大約|大概|约|約");

@@ -67,6 +67,17 @@ Rule<std::string> english_spelled_digits(const NumberRules& numbers) {
   const Rule<int> group =
       first_of<int>({words<int>({{"oh|o", 0}}), between(numbers.whole, 0, 9999)});
   const Rule<int> digit = first_of<int>({between(digit_run<1>(), 0, 9), group});
+  const Rule<double> single = words<double>({{"oh|zero", 0},
+                                             {"one", 1},
+                                             {"two", 2},
+                                             {"three", 3},
+                                             {"four", 4},
+                                             {"five", 5},
+                                             {"six", 6},
+                                             {"seven", 7},
+                                             {"eight", 8},
+                                             {"nine", 9}});
+  const auto add_noughts = with([](std::string& digits, bool) { digits += "00"; });
   const auto make_room = with([](std::string& digits, int times) { digits.resize(times); });
   const auto fill = with([](std::string& digits, int read) {
     std::ranges::fill(digits, static_cast<char>('0' + read));
@@ -74,6 +85,8 @@ Rule<std::string> english_spelled_digits(const NumberRules& numbers) {
   });
   return first_of<std::string>(
       {words<int>({{"double", 2}, {"triple|treble", 3}})[make_room] >> digit[fill],
+       // "Eight hundred five five five" has no 805.
+       between(single, 1, 9)[append_places] >> words("hundred")[add_noughts] >> &(single >> single),
        group[append_places]});
 }
 
@@ -113,12 +126,15 @@ Language english(const std::string& region) {
       .units_after = english_units(dollars_of(region), region),
       .units_before =
           word_map<std::string>({{"$", dollars_of(region)}, {"€", "EUR"}, {"£", "GBP"}}),
+      .scales_of_money = word_map<double>({{"m", 1e6}, {"b", 1e9}}),
       .directions = word_map<Relation>(
           {{"before|prior|early|earlier|sooner|beforehand|in advance", Relation::before},
            {"later|after", Relation::after}}),
       .lasting = word_set("for"),
       .time_joints = word_set(",|on|at|of|in|for|the|a|from|only|all|during|around|about|'s"),
       .until = word_set("to|until|till|til|through|thru|-|–"),
+      .limits = word_set("until|till|til"),
+      .starting = word_set("from"),
       .between = "between",
       .conjunction = "and",
   }));

@@ -99,7 +99,10 @@ Rule<Clock> english_plain_clock(const NumberRules& numbers, bool surely_clock) {
       // Between digits, a dash makes a stretch.
       hour[set_hour] >> -(lit('-') >> !x3::standard::digit) >> minute[set_minute] >> not_decimal >>
           not_a_count,
-      between(in_words_or_digits, 1, 12)[set_hour] >> not_decimal >> not_a_count,
+      between(in_words_or_digits, 1, 12)[set_hour] >> not_decimal >> not_a_count >>
+          (x3::eps(surely_clock) |
+           !(english_weekday("s") |
+             words("weekends|weekdays|weeknights|mornings|afternoons|evenings"))),
       hour[set_hour] >> not_decimal >> not_a_count >> is_likely,
   });
 }
@@ -134,9 +137,11 @@ Rule<Clock> english_clock(const NumberRules& numbers, bool surely_clock) {
       any_minutes[with([](int& value, int read) { return (value = read) % 5 == 0; })],
   });
   const auto of_hour = (named[take_hour] | plain[take_hour]);
-  // "5 to 7" is more often a stretch, or a change, but "10 to 7" could not be much else.
-  const auto counts_down =
-      with([](Clock& clock, const auto&) { return clock.early > clock.hour % 12; });
+  // "5 to 7" and "10 to 4" are more often stretches, but "10 to 7" could not be much else.
+  const auto counts_down = with([surely_clock](Clock& clock, const auto&) {
+    const bool is_working_day = !surely_clock && clock.early == 10 && clock.hour % 12 < 7;
+    return clock.early > clock.hour % 12 && !is_working_day;
+  });
   const auto not_a_stretch = !(digit_run<1, 2>() >> words("to|till|til"));
   return first_of<Clock>({
       named,
@@ -161,6 +166,9 @@ Rule<const char*> english_zone_name() {
       {"pacific", "America/Los_Angeles"},
       {"uk|british|british summer", "Europe/London"},
       {"central european|central european summer", "Europe/Berlin"},
+      {"india|indian", "Asia/Kolkata"},
+      {"china|beijing", "Asia/Shanghai"},
+      {"japan", "Asia/Tokyo"},
       {"greenwich mean", "UTC"},
   });
   // People say "EST" all year, and mean what the clocks there show.

@@ -130,6 +130,8 @@ Rule<TimeParts> english_date(const NumberRules& numbers, const std::string& regi
       !words("may i|may we|may you|may be|may have|may not") >> month >>
           -(mark >> -words("the") >> day) >> in_year,
       -words("the") >> day >> -words("day") >> -words("of|-|/") >> month >> in_year,
+      cardinal[set(&TimeParts::day)] >>
+          &(words("-|–|to") >> first_of<int>({nth, cardinal}) >> -words("of") >> english_month()),
       &x3::standard::digit >> english_date_in_digits(region != "US")[keep],
       year_in_digits()[set(&TimeParts::year)] >> x3::standard::char_("-/") >> month >> mark >> day,
       // Alone, "second" is no date.

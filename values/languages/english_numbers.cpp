@@ -142,6 +142,8 @@ NumberRules english_numbers() {
                                          words<double>({{"half", 0.5}})[keep])});
   const Rule<double> thousands = x3::no_skip[&x3::standard::alpha] >>
                                  words<double>({{"k", 1e3}, {"mil|mn", 1e6}, {"bn", 1e9}})[keep];
+  const Rule<double> millions = words<double>({{"m", 1e6}})[keep] >>
+                                &words("dollars|euros|pounds|people|users|views|followers");
   // "Five and a half million", but not "a billion and a quarter million".
   const auto scale_up = with([](double& value, double size) {
     const bool fits = value < 1000;
@@ -150,14 +152,14 @@ NumberRules english_numbers() {
   });
   const Rule<double> amount = memoized(first_of<double>({
       english_fraction(spelt, whole, false),
-      written[keep] >> -part[add] >> -(scale[multiply] | thousands[multiply]),
+      written[keep] >> -part[add] >> -(scale[multiply] | thousands[multiply] | millions[multiply]),
       whole[keep] >> -part[add] >> (scale[scale_up] | !scale),
       decimals,
   }));
-  const Rule<double> below_zero =
-      words<double>({{"below zero|degrees below zero|degree below zero", -1}});
+  const auto below_zero = words("below zero|degrees below zero|degree below zero")[with(
+      [](double& value, bool) { value = -std::abs(value); })];
   const Rule<double> number =
-      first_of<double>({with_sign(amount, "minus|negative")[keep] >> -below_zero[multiply]});
+      first_of<double>({with_sign(amount, "minus|negative")[keep] >> -below_zero});
   return {whole, amount, number, english_ordinal(spelt, whole),
           number[keep] >> -x3::lit('-') >> words("%|percent|per cent|percents|pct")};
 }

@@ -59,6 +59,11 @@ Rule<TimeParts> english_modifier() {
   constexpr Binding back = Binding::to_previous;
   TimeParts since = related(after);
   since.looks_back = true;
+  const auto strictly = [](Relation relation) {
+    TimeParts parts = related(relation);
+    parts.is_strict = true;
+    return parts;
+  };
   const Rule<TimeParts> fixed = words<TimeParts>({
       {"start of|beginning of|first day of|the first day of|the 1st day of", portion(start)},
       {"middle of", portion(middle)},
@@ -68,11 +73,12 @@ Rule<TimeParts> english_modifier() {
       {"late|late in|late on", portion(late)},
       {"rest of|remainder of|later|later in|later on", portion(rest)},
       {"earlier|earlier in|earlier on", portion(so_far)},
-      {"before|by|until|till|til|through|thru|'til|'till|up until|up to|up till|no later than|not "
-       "later than|"
-       "prior to|on or before|no later then",
+      {"before|prior to", strictly(before)},
+      {"by|until|till|til|through|thru|'til|'till|up until|up to|up till|no later than|"
+       "not later than|on or before|no later then",
        related(before)},
-      {"after|starting|starting from|beginning|as of|no earlier than|not before|on or after",
+      {"after", strictly(after)},
+      {"starting|starting from|beginning|as of|no earlier than|not before|on or after",
        related(after)},
       {"since|ever since", since},
       {"at the latest|or earlier|or before", related(before, back)},
@@ -141,9 +147,10 @@ Rule<TimeParts> english_recurring(const Rule<Duration>& duration) {
       words("except|except for|except on|but|but not|excluding|apart from")[follow] >>
           left_out[leave_out] >> *(-x3::lit(',') >> -words("and|or") >> left_out[leave_out]),
       other >> !whole_days >> english_unit()[set_repeat][twice],
+      words<TimeParts>({{"every third day", every(day, 3)}, {"every fourth day", every(day, 4)}}),
       words<TimeParts>({{"every other|alternate|alternating", every(std::nullopt, 2)}}),
-      words("every|each|once every") >> !whole_days >> !(words("second") >> english_weekday()) >>
-          gap[set_repeat],
+      words("every|each|once every") >> !whole_days >>
+          !(words("second") >> (english_weekday() | words("of"))) >> gap[set_repeat],
       -words("at|in") >> words("intervals of") >> duration[set_repeat],
       duration[set_repeat] >> words("intervals|interval|increments|apart"),
       words<TimeParts>({{"every|each|every single|each and every", every(std::nullopt)}}),
@@ -214,7 +221,9 @@ Rule<TimeParts> english_relative_time(const Rule<Duration>& duration) {
           one_or_more[set_length(&TimeParts::stretch, 1)],
       words("last|past|previous") >> one_or_more[set_length(&TimeParts::stretch, -1)],
       which[set(&TimeParts::which)],
-      one_or_more[set(&TimeParts::from_now)] >> direction[place_length],
+      // "The week before Christmas" is no one day.
+      !(words("week|month|year") >> words("before|after|prior to")) >>
+          one_or_more[set(&TimeParts::from_now)] >> direction[place_length],
       // To the British, "a week on Friday" and "Friday week" are seven days after it.
       duration[set_weeks] >> -words("on") >> &near_day,
       words<TimeParts>(
