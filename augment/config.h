@@ -15,6 +15,7 @@ struct AugmentConfig {
   double synthetic_lists = 0.25;
   double listed_values = 0.9;
   double spoken_rows = 0.3;
+  double slips = 0.2;
 
   int template_rows = 30;
   double real_words = 0.6;

@@ -55,8 +55,11 @@ bool starts_with_letter(std::string_view text) {
 
 }  // namespace
 
-ListGenerator::ListGenerator(const std::vector<Record>& located, const Ontology& ontology)
-    : rules_(ontology), conjunction_(ValueReader::of(ontology.language).conjunction()) {
+ListGenerator::ListGenerator(const std::vector<Record>& located, const Ontology& ontology,
+                             std::optional<Slips> slips)
+    : rules_(ontology),
+      slips_(std::move(slips)),
+      conjunction_(ValueReader::of(ontology.language).conjunction()) {
   std::set<std::string> words;
   std::set<std::string> values;
   const std::size_t stride = 1 + (10 * located.size() / most_common_words);
@@ -174,7 +177,9 @@ void ListGenerator::add_list(Record& record, const std::string& slot, bool has_g
     if (mention.name == slot) {
       gold.push_back(mention.offsets);
       if (has_gold) {
-        list.entries.push_back({text_at(record.input, mention.offsets)});
+        const std::string said = text_at(record.input, mention.offsets);
+        list.entries.push_back(
+            {slips_ && chance(0.3, random) ? slips_->misheard(said, random) : said});
       }
     }
   }
@@ -194,6 +199,9 @@ void ListGenerator::add_list(Record& record, const std::string& slot, bool has_g
           starts_with_letter(text.folded({first, last})) &&
           chance((likely ? 0.25 : 0.02) / (1 + last - first), random)) {
         list.entries.push_back({std::string(text.text({first, last}))});
+      } else if (slips_ && !crosses_gold && starts_with_letter(text.folded({first, last})) &&
+                 chance(0.15 / (1 + (4 * (last - first))), random)) {
+        list.entries.push_back({slips_->misheard(std::string(text.text({first, last})), random)});
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "augment/rule_index.h"
+#include "augment/slips.h"
 #include "records/record.h"
 #include "text/utterance.h"
 
@@ -19,8 +20,9 @@ namespace espalier {
 /// has, or if it takes any span, words that they lack.
 class ListGenerator {
  public:
-  /// `located` is as `locate` leaves it.
-  ListGenerator(const std::vector<Record>& located, const Ontology& ontology);
+  /// `located` is as `locate` leaves it. With `slips`, some entries are only like the words.
+  ListGenerator(const std::vector<Record>& located, const Ontology& ontology,
+                std::optional<Slips> slips = std::nullopt);
 
   /// Changes one slot of one of those rows, and may add to the row's lists.
   void vary(Record& record, std::mt19937_64& random) const;
@@ -46,6 +48,7 @@ class ListGenerator {
                         std::mt19937_64& random) const;
 
   RuleIndex rules_;
+  std::optional<Slips> slips_;
   std::string conjunction_;
   /// The rows' words in the order said, and the same with each only once.
   std::vector<std::string> common_words_;

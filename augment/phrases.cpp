@@ -47,6 +47,7 @@ void check_placeholders(const Template& sentence, std::size_t at) {
 
 /// The rules that training asks for.
 constexpr std::string_view entry_rules =
+    "easily_lost misheard_as "
     "any_connective article aside call cancellation chatter closing_mark condition condition_word "
     "conjunction connective contrast courtesy denial dictation disfluency duration exception "
     "exception_to_all exclusion if_clause lead_in message_word negation neutral now_and_later "
@@ -54,8 +55,8 @@ constexpr std::string_view entry_rules =
     "request_correction salutation shared_object shared_verb shared_verb_of_three sign_off "
     "small_talk statement_start time time_word universal value_correction verb_correction without";
 
-constexpr std::array open_classes = {"adjective", "noun",   "verb",      "verb_ed",
-                                     "verb_ing",  "verb_s", "first_name"};
+constexpr std::array open_classes = {"easily_lost", "misheard_as", "adjective", "noun",      "verb",
+                                     "verb_ed",     "verb_ing",    "verb_s",    "first_name"};
 
 /// A rule that nothing uses is most likely a misspelt one. Those that are `known` need no use.
 void check_all_used(const std::vector<syntax::Rule>& written, const TemplateRules& rules,

@@ -17,6 +17,7 @@ from embedded import python
 from encoders import encoders
 from few_shot import base, few, taught
 from gpu import compare_back_ends
+from heard import heard, slurp
 from home import hassil, home
 from joins import report_joins
 from large_ontology import ontology
@@ -48,7 +49,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(costs.host, costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
         *(serve, serve_busy, serve_memory, options, worst_cases, encoders),
         *(ontology, values, lists, behaviour, blind, few, taught, base, home, hassil),
-        *(orders, massive, forty, invariance),
+        *(orders, massive, forty, invariance, heard, slurp),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),
         *(mix_tables.mixatis_minilm, mix_tables.mixsnips_minilm),

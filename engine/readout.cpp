@@ -63,6 +63,9 @@ RawReading Readout::read(const Walk& walk, const PreparedRequest& request, const
   for_each_intent(raw.reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
     intent.confidence = *of_intent++;
     for (Slot& slot : intent.slots) {
+      if (slot.match == SlotMatch::similar) {
+        raw.of_similar_entries.push_back(slot.confidence.value_or(1));
+      }
       slot.confidence = *of_slot++;
     }
   });
@@ -82,6 +85,8 @@ Reading Readout::calibrated(RawReading raw, double most) const {
       std::min(reading.frame.empty() ? of_searches_.empty_frames(reading.confidence, raw.doubts)
                                      : confidence(&Calibrations::frames, reading.confidence),
                most);
+  auto of_entry = raw.of_similar_entries.begin();
+  double of_all_entries = 1;
   // An intent is right whenever its frame is, and a slot whenever its intent is.
   for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
     const double of_intent = std::max(
@@ -90,8 +95,15 @@ Reading Readout::calibrated(RawReading raw, double most) const {
     for (Slot& slot : intent.slots) {
       slot.confidence =
           std::max(confidence(&Calibrations::slots, slot.confidence.value_or(0)), of_intent);
+      // The model chose the words, and not the entry that they are taken for.
+      if (slot.match == SlotMatch::similar) {
+        slot.confidence = slot.confidence.value_or(0) * *of_entry;
+        intent.confidence = intent.confidence.value_or(0) * *of_entry;
+        of_all_entries *= *of_entry++;
+      }
     }
   });
+  reading.confidence *= of_all_entries;
   return std::move(reading);
 }
 

@@ -23,6 +23,8 @@ struct RawReading {
   Doubts doubts = {};
   /// As its SearchResult was.
   Drafted drafted = Drafted::none;
+  /// For each slot that has a similar entry, in order, the probability that it was meant.
+  std::vector<double> of_similar_entries = {};
 };
 
 /// Reads out frames, accounts for their words, and calibrates their confidences.

@@ -18,7 +18,7 @@ Number within(const char* name, Number value, Number least, Number most) {
 }  // namespace
 
 RequestSettings::RequestSettings(const ModelInfo& info, const ParserOptions& options)
-    : scopes_(std::make_shared<Scopes>(info.ontology, info.values, options)),
+    : scopes_(std::make_shared<Scopes>(info.ontology, info.values, info.common_words, options)),
       scope_(scopes_->scope({})),
       now_(options.now ? std::optional(Now::parse(*options.now)) : std::nullopt),
       beam_(options.beam),

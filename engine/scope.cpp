@@ -33,16 +33,18 @@ Ontology narrow_further(const Ontology& allowed, const std::vector<std::string>&
 
 }  // namespace
 
-Scopes::Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options)
+Scopes::Scopes(Ontology own, const std::vector<std::string>& learnt,
+               const std::optional<CommonWords>& common, const ParserOptions& options)
     : inventory_(std::make_shared<Inventory>(own, learnt)),
       own_(std::move(own)),
       allowed_(allowed_by(options, own_)),
       names_(allowed_, own_),
       scopes_(std::max(16, cached_items / (inventory_->item_count() + 100))) {
   // The model's lists are matched in the language that is wanted, too.
-  auto compiled = std::make_shared<CompiledLists>(learnt, allowed_.language);
+  auto compiled = std::make_shared<CompiledLists>(learnt, allowed_.language, common);
   own_lists_ = take_lists(own_, *compiled);
   allowed_lists_ = take_lists(allowed_, *compiled);
+  compiled->index_similar(entries_);
   lists_ = std::move(compiled);
   compile_patterns(own_, patterns_);
   compile_patterns(allowed_, patterns_);
@@ -51,7 +53,7 @@ Scopes::Scopes(Ontology own, const std::vector<std::string>& learnt, const Parse
 ListRefs Scopes::take_lists(Ontology& ontology, CompiledLists& compiled) {
   ListRefs refs;
   for (ValueList& named : ontology.lists) {
-    ValueList list{named.name, std::exchange(named.entries, {})};
+    ValueList list{named.name, std::exchange(named.entries, {}), named.exact};
     if (const ListRef* own = find_own(list)) {
       refs.emplace(list.name, *own);
     } else {
@@ -70,7 +72,7 @@ const ListRef* Scopes::find_own(const ValueList& list) const {
 Ontology Scopes::without_entries(const OntologyChanges& changes) const {
   std::vector<ValueList> names;
   for (const auto& list : changes.lists) {
-    names.push_back({list->name});
+    names.push_back({list->name, {}, list->exact});
   }
   Ontology allowed = with_lists(allowed_, names);
   for (const std::vector<std::string>& only : changes.filters) {
@@ -117,8 +119,9 @@ Ontology Scopes::ontology(const OntologyChanges& changes) const {
   for (ValueList& list : whole.lists) {
     const auto brought =
         std::ranges::find(changes.lists, list.name, [](const auto& each) { return each->name; });
-    list = brought != changes.lists.end() ? without_blanks(**brought)
-                                          : entries_[allowed_lists_.at(list.name).number];
+    list.entries = brought != changes.lists.end()
+                       ? without_blanks(**brought).entries
+                       : entries_[allowed_lists_.at(list.name).number].entries;
   }
   return whole;
 }

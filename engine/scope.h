@@ -37,7 +37,8 @@ struct OntologyChanges {
 class Scopes {
  public:
   /// Throws OntologyError if `options` allow what the model cannot parse.
-  Scopes(Ontology own, const std::vector<std::string>& learnt, const ParserOptions& options);
+  Scopes(Ontology own, const std::vector<std::string>& learnt,
+         const std::optional<CommonWords>& common, const ParserOptions& options);
 
   std::shared_ptr<const RequestLists> overlay(RequestLists::Lists lists) const {
     return std::make_shared<RequestLists>(*lists_, std::move(lists), recent_lists_);

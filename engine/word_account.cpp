@@ -17,6 +17,11 @@ bool is_punctuation(std::string_view token) {
   return u_ispunct(next_code_point(token, at));
 }
 
+bool is_capital(std::string_view text) {
+  std::size_t at = 0;
+  return u_isupper(next_code_point(text, at));
+}
+
 /// How many values of `clause` could belong to the repeated slot that ends just before them.
 int open_scopes(const Clause& clause, const Automaton& automaton) {
   const auto could_go_on = [&](const Filling& before, const Filling& value) {
@@ -26,7 +31,7 @@ int open_scopes(const Clause& clause, const Automaton& automaton) {
     }
     const Field& field = *automaton.find_field(clause.intent, before.slot);
     const Match* match = automaton.find_match(field, value.span.first, value.span.last);
-    return field.repeated && match != nullptr && match->kind == MatchKind::list;
+    return field.repeated && match != nullptr && match->kind == MatchKind::list && !match->similar;
   };
   return static_cast<int>(std::ranges::count_if(clause.fillings, [&](const Filling& value) {
     return std::ranges::any_of(clause.fillings,
@@ -142,6 +147,30 @@ void WordAccountant::account_for_values(std::span<const Clause> clauses, const G
   }
 }
 
+int WordAccountant::count_cut_names(std::span<const Clause> clauses, const Grammar& grammar,
+                                    const Utterance& utterance, const SpanTable& spans,
+                                    const std::vector<Role>& roles) const {
+  const auto goes_on = [&](int next) {
+    const Entry* entry = find(utterance.folded({next, next}));
+    const bool is_strange = entry == nullptr || (entry->intents.empty() && !entry->is_general);
+    return !spans.has_match_at(next) &&
+           (roles[next] == Role::open || (is_strange && is_capital(utterance.text({next, next}))));
+  };
+  const Automaton automaton = grammar.automaton(spans);
+  int count = 0;
+  for (const Clause& clause : clauses) {
+    for (const auto& [implied, span, slot, value] : clause.fillings) {
+      const Match* match = implied || span.last + 1 == utterance.size()
+                               ? nullptr
+                               : automaton.find_match(*automaton.find_field(clause.intent, slot),
+                                                      span.first, span.last);
+      count += match != nullptr && match->value != ValueId::none &&
+               is_capital(grammar.rules().text_of(match->value, spans)) && goes_on(span.last + 1);
+    }
+  }
+  return count;
+}
+
 Doubts WordAccountant::doubts_about_nothing(const Utterance& utterance,
                                             const SpanTable& spans) const {
   Doubts doubts = {};
@@ -221,11 +250,11 @@ WordAccount WordAccountant::account(std::span<const Clause> clauses, const Gramm
     }
   }
   doubts[number(Doubt::repeated_word)] = is_any_repeated(asking, clauses);
-  if (!any_open) {
-    return {{}, doubts};
+  if (any_open) {
+    account_for_the_rest(utterance, spans, roles, doubts);
   }
-  account_for_the_rest(utterance, spans, roles, doubts);
-  return {runs_of(roles, utterance), doubts};
+  doubts[number(Doubt::cut_name)] = count_cut_names(clauses, grammar, utterance, spans, roles);
+  return {any_open ? runs_of(roles, utterance) : std::vector<UnexplainedWords>(), doubts};
 }
 
 void WordAccountant::account_for_the_rest(const Utterance& utterance, const SpanTable& spans,

@@ -60,6 +60,9 @@ class WordAccountant {
   /// others stay open.
   void account_for_the_rest(const Utterance& utterance, const SpanTable& spans,
                             std::vector<Role>& roles, Doubts& doubts) const;
+  int count_cut_names(std::span<const Clause> clauses, const Grammar& grammar,
+                      const Utterance& utterance, const SpanTable& spans,
+                      const std::vector<Role>& roles) const;
   Doubts doubts_about_nothing(const Utterance& utterance, const SpanTable& spans) const;
   static std::vector<UnexplainedWords> runs_of(const std::vector<Role>& roles,
                                                const Utterance& utterance);

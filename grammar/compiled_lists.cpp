@@ -1,9 +1,13 @@
 #include "grammar/compiled_lists.h"
 
+#include <algorithm>
+
 namespace espalier {
 
-CompiledLists::CompiledLists(const std::vector<std::string>& learnt, std::string language)
-    : language_(std::move(language)) {
+CompiledLists::CompiledLists(const std::vector<std::string>& learnt, std::string language,
+                             const std::optional<CommonWords>& common)
+    : language_(std::move(language)),
+      likeness_(common ? std::make_shared<Likeness>(language_, *common) : nullptr) {
   for (const std::string& value : learnt) {
     learnt_.emplace(value, intern(value));
   }
@@ -12,11 +16,15 @@ CompiledLists::CompiledLists(const std::vector<std::string>& learnt, std::string
 CompiledLists::CompiledLists(const CompiledLists* below)
     : below_(below),
       language_(below->language_),
-      first_value_(static_cast<int>(below->values_.size())) {}
+      first_value_(static_cast<int>(below->values_.size())),
+      likeness_(below->likeness_) {}
 
 ListRef CompiledLists::add(const ValueList& list, const EntryFilter& is_needed) {
   const int number = static_cast<int>(names_.size());
   names_.push_back(list.name);
+  if (list.exact) {
+    exact_.push_back(list.name);
+  }
   for (const ListEntry& entry : list.entries) {
     if (is_needed && !is_needed(entry)) {
       continue;
@@ -29,6 +37,27 @@ ListRef CompiledLists::add(const ValueList& list, const EntryFilter& is_needed) 
     }
   }
   return {.number = number, .learnt = learnt_values(list)};
+}
+
+void CompiledLists::index_similar(std::span<const ValueList* const> lists) {
+  if (!likeness_ || lists.empty()) {
+    return;
+  }
+  std::vector<const ValueList*> inexact;
+  for (const ValueList* list : lists) {
+    const bool is_exact =
+        list->exact || (below_ != nullptr && std::ranges::count(below_->exact_, list->name) > 0);
+    inexact.push_back(is_exact ? nullptr : list);
+  }
+  similar_ = std::make_shared<SimilarEntries>(
+      likeness_, below_ != nullptr ? Likeness::Owner::request : Likeness::Owner::ontology, inexact);
+}
+
+void CompiledLists::index_similar(const std::vector<ValueList>& lists) {
+  std::vector<const ValueList*> each;
+  std::ranges::transform(lists, std::back_inserter(each),
+                         [](const ValueList& list) { return &list; });
+  index_similar(each);
 }
 
 std::vector<ValueId> CompiledLists::learnt_values(const ValueList& list) const {
@@ -59,7 +88,12 @@ ValueId CompiledLists::intern(const std::string& value) {
 }
 
 const std::string& CompiledLists::operator[](ValueId value) const {
-  return number(value) < first_value_ ? (*below_)[value] : values_[number(value) - first_value_];
+  const int id = number(value);
+  if (id >= first_similar()) {
+    return similar_->value_of(id - first_similar());
+  }
+  const bool is_own = id >= first_value_ && id < first_value_ + std::ssize(values_);
+  return is_own ? values_[id - first_value_] : (*below_)[value];
 }
 
 }  // namespace espalier

@@ -8,6 +8,7 @@
 
 #include "espalier/ontology.h"
 #include "grammar/entry_index.h"
+#include "grammar/similar_entries.h"
 
 namespace espalier {
 
@@ -35,13 +36,26 @@ class CompiledLists {
   using Shared = std::shared_ptr<const CompiledLists>;
   using EntryFilter = std::function<bool(const ListEntry&)>;
 
-  /// `learnt[i]` gets the ValueId `i`.
-  CompiledLists(const std::vector<std::string>& learnt, std::string language);
+  /// `learnt[i]` gets the ValueId `i`. Without `common` words, no entry is ever similar.
+  CompiledLists(const std::vector<std::string>& learnt, std::string language,
+                const std::optional<CommonWords>& common = std::nullopt);
   /// An overlay, whose values are numbered on from those of `below`. That must outlive it.
   explicit CompiledLists(const CompiledLists* below);
 
   /// Adds a list, less its blank entries and any that `is_needed` refuses.
   ListRef add(const ValueList& list, const EntryFilter& is_needed = {});
+
+  /// Indexes the whole of the `lists` that were added, in their order, for similar words.
+  void index_similar(std::span<const ValueList* const> lists);
+  void index_similar(const std::vector<ValueList>& lists);
+  /// Takes that index from `other`, which has the same lists.
+  void share_similar(const CompiledLists& other) { similar_ = other.similar_; }
+
+  /// Null if nothing matches so.
+  const SimilarEntries* similar() const { return similar_.get(); }
+  ValueId value_of(const SimilarSpan& found) const {
+    return ValueId{first_similar() + found.entry};
+  }
 
   /// The values of `list` that the model has learnt to imply. It need not be one of these.
   std::vector<ValueId> learnt_values(const ValueList& list) const;
@@ -53,6 +67,8 @@ class CompiledLists {
 
  private:
   ValueId intern(const std::string& value);
+  /// A similar entry need not have been compiled, so it is numbered apart.
+  int first_similar() const { return below_ != nullptr ? 2 << 28 : 1 << 28; }
 
   const CompiledLists* below_ = nullptr;
   std::string language_;
@@ -63,6 +79,10 @@ class CompiledLists {
   std::vector<std::string> values_;
   WordMap<ValueId> value_ids_;
   EntryIndex index_;
+  std::shared_ptr<const Likeness> likeness_;
+  std::shared_ptr<const SimilarEntries> similar_;
+  /// The names of the lists that are `exact`. A request's list of such a name is so too.
+  std::vector<std::string> exact_;
 };
 
 }  // namespace espalier

@@ -55,14 +55,16 @@ std::vector<std::string> required_slots(const IntentSpec& intent) {
 
 }  // namespace
 
-Grammar::Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists)
+Grammar::Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists,
+                 const std::optional<CommonWords>& common)
     : inventory_(std::make_shared<Inventory>(inventory)), rules_(nullptr) {
-  auto lists = std::make_shared<CompiledLists>(inventory.values(), ontology.language);
+  auto lists = std::make_shared<CompiledLists>(inventory.values(), ontology.language, common);
   ListRefs refs;
   for (const ValueList& list : ontology.lists) {
     ListRef& ref = refs[list.name] = lists->add(list);
     ref.overlay_name = row_lists == RowLists::yes ? std::optional(list.name) : std::nullopt;
   }
+  lists->index_similar(ontology.lists);
   rules_ = ValueRules(std::move(lists));
   Patterns patterns;
   compile_patterns(ontology, patterns);
@@ -124,6 +126,7 @@ CompiledLists::Shared Grammar::overlay(const std::vector<ValueList>& lists) cons
   for (const ValueList& list : lists) {
     compiled->add(list);
   }
+  compiled->index_similar(lists);
   return compiled;
 }
 
@@ -138,7 +141,8 @@ std::vector<RuleMatch> Grammar::evidence(const SpanTable& spans) const {
   for (std::size_t rule = 0; rule < spans.rules.size(); ++rule) {
     for (RowRange rest = spans.rules[rule]; rest.first < rest.past; ++rest.first) {
       const Match& match = spans.matches[rest.first];
-      all.push_back({match.first, match.last, match.kind, match.longest, slots_by_rule_[rule]});
+      all.push_back({match.first, match.last, match.kind, match.longest, slots_by_rule_[rule],
+                     match.similar});
     }
   }
   return all;

@@ -29,7 +29,9 @@ class Grammar {
   };
 
   /// Allows what both `inventory` and `ontology` have. The lists that `ontology` names must exist.
-  Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists = RowLists::no);
+  /// With a model's `common` words, entries also match words that are similar.
+  Grammar(const Inventory& inventory, const Ontology& ontology, RowLists row_lists = RowLists::no,
+          const std::optional<CommonWords>& common = std::nullopt);
 
   /// Allows what `inventory` and any of `sources` have. It compiles no list and no pattern.
   Grammar(std::shared_ptr<const Inventory> inventory, CompiledLists::Shared lists,

@@ -174,6 +174,12 @@ LooseKeys::Key LooseKeys::in_digits(const Utterance& utterance, const SpokenNumb
   return made;
 }
 
+std::string LooseKeys::without_accents(std::string_view folded) {
+  std::string key;
+  append_plain(folded, key);
+  return key;
+}
+
 std::string LooseKeys::first_letters(std::string_view folded) {
   std::string letters(values::first_word(folded));
   if (!letters.empty()) {

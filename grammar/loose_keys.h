@@ -36,6 +36,9 @@ class LooseKeys {
   /// none.
   static std::string first_letters(std::string_view folded);
 
+  /// The letters of `folded` as a key has them.
+  static std::string without_accents(std::string_view folded);
+
   /// Whether the first key of the whole utterance has `letters` anywhere.
   bool contain(std::string_view letters) const {
     return as_said_.text.find(letters) != std::string::npos;

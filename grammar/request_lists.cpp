@@ -16,7 +16,7 @@ RequestLists::RequestLists(const CompiledLists& below, Lists lists, Recent& rece
     : below_(below), lists_(std::move(lists)) {
   std::string key;
   for (const auto& list : lists_) {
-    add_to_key('L', list->name, key);
+    add_to_key(list->exact ? 'E' : 'L', list->name, key);
     for (const ListEntry& entry : list->entries) {
       add_to_key('V', entry.value, key);
       for (const std::string& synonym : entry.synonyms) {
@@ -31,6 +31,15 @@ CompiledLists::Shared RequestLists::compile(const CompiledLists::EntryFilter& is
   auto overlay = std::make_shared<CompiledLists>(&below_);
   for (const auto& list : lists_) {
     overlay->add(*list, is_needed);
+  }
+  std::call_once(shared_->indexed, [&] {
+    std::vector<const ValueList*> all;
+    std::ranges::transform(lists_, std::back_inserter(all),
+                           [](const auto& list) { return list.get(); });
+    shared_->similar.emplace(&below_).index_similar(all);
+  });
+  if (shared_->similar) {
+    overlay->share_similar(*shared_->similar);
   }
   return overlay;
 }

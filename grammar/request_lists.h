@@ -21,6 +21,9 @@ class RequestLists {
     std::atomic<std::size_t> uses = 0;
     std::mutex mutex;
     CompiledLists::Shared whole;
+    /// It has no entries, but only the index of similar ones.
+    std::once_flag indexed;
+    std::optional<CompiledLists> similar;
   };
   using Recent = Cache<std::shared_ptr<Shared>>;
 

@@ -52,6 +52,10 @@ struct Match {
   bool longest = false;
   /// Whether it is a list's entry only once accents, punctuation and the like are set aside.
   bool loose = false;
+  /// Whether the words are only like an entry. Such a match is never `longest`.
+  bool similar = false;
+  /// That its entry, or one of its candidates, was meant.
+  float probability = 1;
 };
 
 struct TokenRow {

@@ -147,6 +147,8 @@ class ValueChecker::List {
 
   explicit List(std::shared_ptr<const ValueList> written) : written_(std::move(written)) {}
 
+  bool is_exact() const { return written_->exact; }
+
   const Index& index(const std::string& language) const {
     std::call_once(indexed_, [&] { index_ = index_of(*written_, ValueReader::of(language)); });
     return index_;
@@ -255,6 +257,24 @@ ValueChecker::Entries ValueChecker::entries_for(const std::string& words,
   return found;
 }
 
+ValueChecker::Entries ValueChecker::similar_entries(const Slot& slot, ValueRule rule) const {
+  std::erase_if(rule.lists, [&](const std::string& name) {
+    const auto is_exact = [&](const Lists& lists) {
+      return lists.contains(name) && lists.at(name)->is_exact();
+    };
+    return is_exact(*lists_) || is_exact(overlay_);
+  });
+  Entries found{.loose = true};
+  std::vector<std::string> claimed = slot.candidates;
+  claimed.push_back(slot.value);
+  for (const std::string& value : claimed) {
+    if (std::ranges::count(entries_for(value, rule).values, value) > 0) {
+      found.values.push_back(value);
+    }
+  }
+  return found;
+}
+
 bool ValueChecker::matches_pattern(const std::string& words, const ValueRule& rule) const {
   return std::ranges::any_of(rule.patterns, [&](const std::string& source) {
     return std::ranges::any_of(foldings(words), [&](const std::string& folded) {
@@ -280,7 +300,9 @@ std::optional<Violation> ValueChecker::check(const Slot& slot, const ValueRule& 
   }
   const bool said =
       input == nullptr || located || input->folded().find(folded) != std::string::npos;
-  const Entries entries = entries_for(words.text(), rule);
+  const Entries entries = slot.match == SlotMatch::similar && slot.raw && located
+                              ? similar_entries(slot, rule)
+                              : entries_for(words.text(), rule);
   if (auto refused = check_value(slot, rule, words, entries, said)) {
     return refused;
   }

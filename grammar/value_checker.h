@@ -41,7 +41,7 @@ class ValueChecker {
   std::optional<Violation> check(const Slot& slot, const ValueRule& rule, const Utterance* input,
                                  bool located, const SharedDay& day = {}) const;
 
-  /// Adds the day that `slot` names to `day`, if it names only one. The arguments are as above.
+  /// Adds any day that `slot` names to `day`. The arguments are as above.
   void add_day(const Slot& slot, const ValueRule& rule, const Utterance* input, bool located,
                SharedDay& day) const;
 
@@ -61,6 +61,9 @@ class ValueChecker {
   using Lists = TextMap<std::shared_ptr<const List>>;
 
   std::vector<const List*> lists_of(const ValueRule& rule) const;
+  /// Those of the value and the candidates of `slot` that are in a list that is not `exact`. How
+  /// alike the words must be is a model's to judge.
+  Entries similar_entries(const Slot& slot, ValueRule rule) const;
   bool matches_pattern(const std::string& words, const ValueRule& rule) const;
   std::optional<Violation> check_value(const Slot& slot, const ValueRule& rule, const Words& words,
                                        const Entries& entries, bool said) const;

@@ -22,7 +22,7 @@ void mark_longest(std::span<Match> matches) {
   std::array<Match*, match_kind_count> leaders{};
   for (Match& match : matches) {
     Match*& leader = leaders[number(match.kind)];
-    if (leader == nullptr || match.last > leader->last) {
+    if (!match.similar && (leader == nullptr || match.last > leader->last)) {
       if (leader != nullptr && leader->first == match.first) {
         leader->longest = false;
       }
@@ -34,7 +34,7 @@ void mark_longest(std::span<Match> matches) {
 
 }  // namespace
 
-enum class ValueRules::Rank { exact_entry, pattern, loose_entry, type };
+enum class ValueRules::Rank { exact_entry, pattern, loose_entry, type, similar_entry };
 
 struct ValueRules::Found {
   int rule;
@@ -44,6 +44,7 @@ struct ValueRules::Found {
   std::pair<int, int> order = {};
   MatchKind kind = MatchKind::list;
   ValueId value = ValueId::none;
+  float probability = 1;
 };
 
 std::vector<ValueId> SpanTable::entries_of(const Match& match) const {
@@ -57,12 +58,14 @@ std::vector<ValueId> SpanTable::entries_of(const Match& match) const {
 }
 
 bool SpanTable::has_match_at(int token) const {
-  return std::ranges::any_of(
-      matches, [&](const Match& match) { return match.first <= token && token <= match.last; });
+  return std::ranges::any_of(matches, [&](const Match& match) {
+    return !match.similar && match.first <= token && token <= match.last;
+  });
 }
 
 SpanTable SpanTable::part(TokenSpan span) const {
   SpanTable part{{tokens.begin() + span.first, tokens.begin() + span.last + 1}, {}, {}};
+  part.overlay = overlay;
   part.rules.reserve(rules.size());
   for (const auto [first, past] : rules) {
     const int before = static_cast<int>(part.matches.size());
@@ -163,6 +166,36 @@ void ValueRules::find_entries(const Utterance& utterance, const SpokenNumbers& n
   });
 }
 
+void ValueRules::find_similar(const Utterance& utterance, const SpanTable& table,
+                              const CompiledLists& layer, std::vector<Found>& found) const {
+  if (layer.similar() == nullptr) {
+    return;
+  }
+  for (int order = 0; const SimilarSpan& similar : layer.similar()->find(utterance)) {
+    const TokenSpan span = similar.span;
+    const ValueId value = layer.value_of(similar);
+    for (const auto [rule, place] : uses_of(layer, similar.list)) {
+      // "John Smyth" may be John Smith, though John is an entry too.
+      const auto rules_it_out = [&](const Found& entry) {
+        const bool is_part =
+            span.first <= entry.span.first && entry.span.last <= span.last && span != entry.span;
+        return entry.rule == rule && entry.rank != Rank::similar_entry &&
+               entry.span.first <= span.last && span.first <= entry.span.last &&
+               (!is_part || text_of(entry.value, table) == layer[value]);
+      };
+      if (!table.numbers.is_cut_by(span) && std::ranges::none_of(found, rules_it_out)) {
+        found.push_back({rule,
+                         span,
+                         Rank::similar_entry,
+                         {place, order++},
+                         MatchKind::list,
+                         value,
+                         static_cast<float>(similar.probability)});
+      }
+    }
+  }
+}
+
 void ValueRules::find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                                std::vector<Found>& found) const {
   std::vector<std::size_t> lengths;
@@ -224,7 +257,8 @@ void ValueRules::tabulate(std::vector<Found> found, SpanTable& table) const {
       if (best == nullptr || next->span != best->span) {
         best = &*next;
         table.matches.push_back({best->span.first, best->span.last, best->value, best->kind, false,
-                                 best->rank == Rank::loose_entry});
+                                 best->rank == Rank::loose_entry, best->rank == Rank::similar_entry,
+                                 best->probability});
       } else if (next->rank == best->rank && next->value != best->value) {
         table.other_entries.emplace_back(std::ssize(table.matches) - 1, next->value);
       }
@@ -251,7 +285,9 @@ SpanTable ValueRules::match(const Utterance& utterance, CompiledLists::Shared ov
     find_entries(utterance, table.numbers, *lists_, found);
     if (table.overlay) {
       find_entries(utterance, table.numbers, *table.overlay, found);
+      find_similar(utterance, table, *table.overlay, found);
     }
+    find_similar(utterance, table, *lists_, found);
     find_types(table.typed, found);
   }
   find_patterns(utterance, table.numbers, found);

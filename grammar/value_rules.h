@@ -35,7 +35,7 @@ struct SpanTable {
             static_cast<int>(matches.size())};
   }
 
-  /// Whether any rule's match has that token.
+  /// Whether any rule's match has that token, other than a similar one.
   bool has_match_at(int token) const;
 
   /// What a search needs of the tokens of `span`, as if they were the whole utterance.
@@ -65,8 +65,9 @@ class ValueRules {
 
   // In these three, `overlay` may be null.
 
-  /// Where several take a span, an exact entry comes first, then a pattern, a loose entry and a
-  /// type. `wider` may be what rules that include these have matched, to save reading values again.
+  /// Where several take a span, an exact entry comes first, then a pattern, a loose entry, a
+  /// type and a similar entry. `wider` may be what rules that include these have matched, to save
+  /// reading values again.
   SpanTable match(const Utterance& utterance, CompiledLists::Shared overlay = nullptr,
                   const SpanTable* wider = nullptr) const;
 
@@ -118,6 +119,9 @@ class ValueRules {
 
   void find_entries(const Utterance& utterance, const SpokenNumbers& numbers,
                     const CompiledLists& layer, std::vector<Found>& found) const;
+  /// `found` has the exact and loose entries already.
+  void find_similar(const Utterance& utterance, const SpanTable& table, const CompiledLists& layer,
+                    std::vector<Found>& found) const;
   void find_patterns(const Utterance& utterance, const SpokenNumbers& numbers,
                      std::vector<Found>& found) const;
   TypedSpans read_types(const Utterance& utterance, const SpokenNumbers& numbers) const;

@@ -17,7 +17,8 @@ void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, 
   } else if (match.value == ValueId::none) {
     slot.match = SlotMatch::type;
   } else {
-    slot.match = SlotMatch::list;
+    slot.match = match.similar ? SlotMatch::similar : SlotMatch::list;
+    slot.confidence = match.similar ? std::optional(match.probability) : std::nullopt;
     slot.value = rules.text_of(match.value, spans);
     if (const std::vector<ValueId> entries = spans.entries_of(match); entries.size() > 1) {
       std::ranges::transform(entries, std::back_inserter(slot.candidates),
@@ -40,7 +41,9 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
   const Field* field = automaton.find_field(intent, filling.slot);
   const auto [first, last] = filling.span;
   if (field != nullptr) {
-    if (const Match* match = automaton.find_match(*field, first, last)) {
+    // Where any words will do, they become an entry only if that is the likelier.
+    if (const Match* match = automaton.find_match(*field, first, last);
+        match != nullptr && (!field->any_span || match->probability >= 0.5)) {
       apply(*match, spans, rules, slot);
     }
     if (const std::vector<TypeRule>& types = rules.types_of(field->rule); !types.empty()) {

@@ -22,6 +22,7 @@ void from_json(const nlohmann::json& json, Calibration& calibration) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibrations, frames, empty_frames, intents, slots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommonWords, ordinary, frequent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlyExit, threshold, calibrations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KnownWords, of_intents, of_values, general, similar,
                                                 neutral, repairs, denials)
@@ -127,7 +128,10 @@ ModelInfo ModelInfo::read(const TensorFile& file) {
               : std::nullopt,
           entry(file, "kept_rows"),
           Tokenizer::parse(entry(file, "tokenizer")),
-          read_early_exit(file)};
+          read_early_exit(file),
+          file.metadata.contains("common_words")
+              ? std::optional(json_entry<CommonWords>(file, "common_words"))
+              : std::nullopt};
 }
 
 TensorFile ModelInfo::with(StoredTensors weights) const {
@@ -149,6 +153,9 @@ TensorFile ModelInfo::with(StoredTensors weights) const {
   }
   if (early_exit) {
     file.metadata["early_exit"] = Json(*early_exit).dump();
+  }
+  if (common_words) {
+    file.metadata["common_words"] = Json(*common_words).dump();
   }
   return file;
 }

@@ -8,6 +8,7 @@
 #include "espalier/label.h"
 #include "espalier/ontology.h"
 #include "espalier/options.h"
+#include "grammar/common_words.h"
 #include "model/known_words.h"
 #include "model/tensor_file.h"
 #include "plugins/plugin.h"
@@ -46,6 +47,8 @@ struct ModelInfo {
   /// Without its known words, which `make_tokenizer` adds.
   Tokenizer tokenizer = {};
   std::optional<EarlyExit> early_exit = std::nullopt;
+  /// A model without them matches no similar entry.
+  std::optional<CommonWords> common_words = std::nullopt;
 
   Tokenizer make_tokenizer() const;
 

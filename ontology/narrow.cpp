@@ -197,7 +197,8 @@ Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists) {
     if (find_named(ontology.lists, list.name) == nullptr) {
       close_slots(list, ontology);
     }
-    find_or_add(ontology.lists, list.name) = list;
+    ValueList& own = find_or_add(ontology.lists, list.name);
+    own = {list.name, list.entries, own.exact || list.exact};
   }
   return ontology;
 }

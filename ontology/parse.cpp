@@ -40,6 +40,7 @@ Item& declare(std::vector<Item>& items, Names& taken, const Word& name, std::str
 
 void add_list(const syntax::List& written, Names& lists, Ontology& ontology) {
   ValueList& list = declare(ontology.lists, lists, written.name, "list");
+  list.exact = written.exact;
   for (const syntax::Entry& entry : written.entries) {
     ListEntry& added = list.entries.emplace_back(ListEntry{entry.value.text});
     std::ranges::transform(entry.synonyms, std::back_inserter(added.synonyms), &Word::text);

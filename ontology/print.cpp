@@ -38,7 +38,7 @@ std::string spell_pattern(const std::string& pattern) {
 }
 
 std::string print_list(const ValueList& list) {
-  std::string text = fmt::format("values {} {{\n", spell(list.name));
+  std::string text = fmt::format("values {}{} {{\n", spell(list.name), list.exact ? " exact" : "");
   for (const ListEntry& entry : list.entries) {
     text += "  " + quote(entry.value);
     std::string_view separator = " = ";

@@ -9,7 +9,7 @@
 #include "io/unicode.h"
 
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Entry, value, synonyms)
-BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::List, name, entries)
+BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::List, name, exact, entries)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Slot, name, alternatives, modifiers, description)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Rule, name, adds, templates)
 BOOST_FUSION_ADAPT_STRUCT(espalier::syntax::Domain, name, description, intents)
@@ -130,8 +130,8 @@ const auto domain = named<Domain>("", keyword("domain") > name > description > o
 const auto synonyms = named<std::vector<Word>>("a quoted synonym", (text >> !x3::lit('=')) % ',');
 const auto entry =
     named<Entry>("", text >> named<std::vector<Word>>("", -('=' > synonyms)) >> -x3::lit(','));
-const auto list = named<List>(
-    "", keyword("values") > name > open > *entry > named("a quoted value or }", x3::lit('}')));
+const auto list = named<List>("", keyword("values") > name > x3::matches[keyword("exact")] > open >
+                                      *entry > named("a quoted value or }", x3::lit('}')));
 
 const auto language = named<Word>("", keyword("language") > name);
 

@@ -31,6 +31,7 @@ struct Entry {
 
 struct List {
   Word name;
+  bool exact = false;
   std::vector<Entry> entries;
 };
 

@@ -17,6 +17,9 @@ constexpr double least_slope = 0.1;
 
 /// Rows like those of training cannot show what these doubts cost in other wording.
 double least_cost(Doubt doubt) {
+  if (doubt == Doubt::cut_name) {
+    return 0.7;
+  }
   if (doubt == Doubt::unexplained_word) {
     return 0.25;
   }
@@ -95,7 +98,7 @@ void improve_costs(std::span<const Claim> claims, const Calibration& prior, Cali
 }  // namespace
 
 Calibration Calibration::usual() {
-  return {.costs = {0.5, 0.2, 0.2, 0.3, 0.1, 0.05, 0, 0.2, 0.2}};
+  return {.costs = {0.5, 0.2, 0.2, 0.3, 0.1, 0.05, 0, 0.2, 0.2, 0.7}};
 }
 
 Calibration Calibration::usual_for_empty() {

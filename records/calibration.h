@@ -29,8 +29,10 @@ enum class Doubt {
   open_scope,
   /// A word that asks for an intent, and is said more often than the frame has that intent.
   repeated_word,
+  /// A listed name that goes on with what may be the rest of an unlisted one, as "Ann Kowalski".
+  cut_name,
 };
-inline constexpr int doubt_count = 9;
+inline constexpr int doubt_count = 10;
 
 /// How often each Doubt arises in one reading.
 using Doubts = std::array<int, doubt_count>;
@@ -57,8 +59,8 @@ struct Calibration {
   static Calibration usual_for_empty();
 
   /// The one under which `claims` are likeliest. With few claims it stays near to `prior`. If they
-  /// cost anything there, an unexplained word still keeps a claim under 0.8, and an open scope or a
-  /// repeated word under 0.9.
+  /// cost anything there, a cut name still keeps a claim under 0.5, an unexplained word under 0.8,
+  /// and an open scope or a repeated word under 0.9.
   static Calibration fit(std::span<const Claim> claims, const Calibration& prior);
 
   double operator()(double probability, const Doubts& doubts = {}) const;

@@ -19,6 +19,7 @@ enum class RowSource {
   data,
   from_template,
   spoken,
+  slip,
   blended,
   joined,
   disfluency,
@@ -41,10 +42,10 @@ enum class RowSource {
 /// The `kind` under which a preview shows such a row.
 constexpr const char* name_of(RowSource source) {
   return std::array{
-      "",           "template",  "spoken",      "blended",       "joined",
-      "disfluency", "aside",     "shared_verb", "shared_object", "negation",
-      "contrast",   "exception", "correction",  "cancellation",  "reported",
-      "question",   "condition", "quotation",   "small_talk"}[static_cast<int>(source)];
+      "",         "template",   "spoken",    "slip",        "blended",
+      "joined",   "disfluency", "aside",     "shared_verb", "shared_object",
+      "negation", "contrast",   "exception", "correction",  "cancellation",
+      "reported", "question",   "condition", "quotation",   "small_talk"}[static_cast<int>(source)];
 }
 
 /// Whether SpeechGenerator has settled what such a row means.

@@ -41,6 +41,9 @@ void read_meanings(const Json& json, ForeignKeys foreign, Slot& slot) {
   if (has(json, "resolved") && (all || names_a_type(json["resolved"]))) {
     slot.resolved = read_resolved(member(json, "resolved", Type::object));
   }
+  if (has(json, "match") && json["match"] == name_of(SlotMatch::similar)) {
+    slot.match = SlotMatch::similar;
+  }
   if (has(json, "candidates")) {
     const Json& given = json["candidates"];
     if (given.is_array() && std::ranges::all_of(given, &Json::is_string)) {
@@ -272,7 +275,7 @@ Json write_confidence(double confidence) {
 }
 
 const char* name_of(SlotMatch match) {
-  return std::array{"list", "pattern", "type", "span"}[static_cast<int>(match)];
+  return std::array{"list", "pattern", "type", "span", "similar"}[static_cast<int>(match)];
 }
 
 const char* name_of(Split split) {

@@ -42,6 +42,7 @@ espalier_add_tests(espalier_tests
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
   grammar/exports_test.cpp
+  grammar/similar_entries_test.cpp
   grammar/typed_and_listed_test.cpp
   grammar/validator_test.cpp
   grammar/value_rules_test.cpp
@@ -74,6 +75,7 @@ espalier_add_tests(espalier_tests
   engine/parser_test.cpp
   engine/word_account_test.cpp
   engine/stream/input_rows_test.cpp
+  augment/slips_test.cpp
   augment/speech_test.cpp
   augment/template_rows_test.cpp
   training/distinct_test.cpp
@@ -89,6 +91,7 @@ espalier_add_tests(espalier_tests
   cli/parse_test.cpp
   cli/report_test.cpp
   cli/row_options_test.cpp
+  cli/heard_test.cpp
   cli/speech_test.cpp
   cli/tool_calls_test.cpp
   cli/tutorial_test.cpp

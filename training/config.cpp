@@ -131,6 +131,8 @@ std::vector<Setting> data_settings(TrainingConfig& config) {
        "how often training puts a value in a list that requests will fill"},
       {"spoken_rows", Number{augment.spoken_rows, 0, 1},
        "the share of rows that lose their punctuation and get numbers in words"},
+      {"made_slips", Number{augment.slips, 0, 1},
+       "the share of rows that get a recogniser's or a typist's slip, if made_speech is on"},
       {"real_words", Number{augment.real_words, 0, 1},
        "of the words that templates make up for a span, the share that exist"},
       {"tricky_names", Number{augment.tricky_names, 0, 1},

@@ -28,7 +28,8 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
       config_(config.augment),
       has_boundaries_(config.network.boundaries),
       has_drafts_(info.has_drafts()),
-      grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes),
+      grammar_(Inventory(ontology_, info.values), ontology_, Grammar::RowLists::yes,
+               info.common_words),
       tokenizer_(info.make_tokenizer()),
       phrases_(std::move(sources.phrases)),
       templates_(std::move(sources.templates)),
@@ -40,8 +41,9 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
   if (config_.blend > 0) {
     blender_.emplace(located);
   }
+  slips_.emplace(located, phrases_);
   if (config.network.rule_evidence) {
-    list_generator_.emplace(located, ontology_);
+    list_generator_.emplace(located, ontology_, slips_);
   }
   const bool makes_speech = config_.speech > 0;
   if (makes_speech || has_types(ontology_)) {
@@ -153,6 +155,17 @@ Record TrainingData::dressed(Record record, std::mt19937_64& random) const {
   return record;
 }
 
+Record TrainingData::with_slips(Record record, std::mt19937_64& random) const {
+  // A row that was misheard once often is so again.
+  for (double share = config_.slips; speech_ && slips_ && chance(share, random);) {
+    if (slips_->make_one(record, random) && record.source <= RowSource::spoken) {
+      record.source = RowSource::slip;
+    }
+    share = std::min(share, 0.5);
+  }
+  return record;
+}
+
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
   record = swapper_.swap(std::move(record), config_.swap, random);
   if (blender_ && chance(config_.blend, random)) {
@@ -163,7 +176,7 @@ Record TrainingData::varied(Record record, std::mt19937_64& random) const {
     list_generator_->vary(record, random);
   }
   list_filler_.fill(record, random);
-  return record;
+  return with_slips(std::move(record), random);
 }
 
 bool TrainingData::add(Record record, Epoch& epoch) const try {
@@ -199,7 +212,7 @@ Epoch TrainingData::draw_epoch(std::mt19937_64& random) {
   }
   for (const Record& row :
        speech_ ? speech_->generator.make(config_, size(), random) : std::vector<Record>()) {
-    if (!add(dressed(row, random), epoch)) {
+    if (!add(with_slips(dressed(row, random), random), epoch)) {
       add(row, epoch);
     }
   }

@@ -115,6 +115,7 @@ class TrainingData {
   Record varied(Record record, std::mt19937_64& random) const;
   /// As it might be said and written down, whatever it means.
   Record dressed(Record record, std::mt19937_64& random) const;
+  Record with_slips(Record record, std::mt19937_64& random) const;
   /// All but its batches.
   Epoch draw_epoch(std::mt19937_64& random);
 
@@ -138,6 +139,7 @@ class TrainingData {
   ValueSwapper swapper_ = ValueSwapper(std::vector<Record>());
   /// Each of these is there only if the options call for it.
   std::optional<RowBlender> blender_;
+  std::optional<Slips> slips_;
   std::optional<ListGenerator> list_generator_;
   std::optional<SpeechStyle> speech_style_;
   std::unique_ptr<Speech> speech_;

@@ -1,12 +1,61 @@
 #include "training/vocabulary.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
+#include "augment/edit.h"
+#include "io/strings.h"
 #include "ontology/value_types.h"
 #include "training/rows.h"
 
 namespace espalier {
+namespace {
+
+/// Those of `located`, and any that `info` has from an earlier model.
+CommonWords common_words_of(const std::vector<Record>& located, const Phrases& phrases,
+                            const ModelInfo& info) {
+  constexpr int often = 20;
+  constexpr std::size_t commonest_of_the_language = 1500;
+  struct Count {
+    int all = 0;
+    int outside_values = 0;
+  };
+  TextMap<Count> counts;
+  for (const Record& row : located) {
+    const Utterance words(row.input);
+    for (int at = 0; at < words.size(); ++at) {
+      Count& count = counts[std::string(words.folded({at, at}))];
+      ++count.all;
+      count.outside_values += has_slot_at(row.frame, words.offsets({at, at})) ? 0 : 1;
+    }
+  }
+  std::set<std::string> ordinary = phrases.words();
+  const std::vector<std::string> dictionary = dictionary_of(info);
+  const auto commonest = dictionary | std::views::take(commonest_of_the_language);
+  std::set<std::string> frequent(commonest.begin(), commonest.end());
+  const CommonWords earlier = info.common_words.value_or(CommonWords());
+  for (const auto& [words, all] :
+       {std::pair{&earlier.ordinary, &ordinary}, {&earlier.frequent, &frequent}}) {
+    for (const std::string_view word : split(*words, ' ')) {
+      all->emplace(word);
+    }
+  }
+  // A word that is too rare for the vocabulary may be private.
+  for (const std::string& word : info.words) {
+    const auto [all, outside_values] = counts[word];
+    if (outside_values > 1 && 4 * outside_values >= all) {
+      ordinary.insert(word);
+    } else if (all >= often) {
+      frequent.insert(word);
+    }
+  }
+  std::erase_if(frequent, [&](const std::string& word) { return ordinary.contains(word); });
+  return {join({ordinary.begin(), ordinary.end()}, " "),
+          join({frequent.begin(), frequent.end()}, " ")};
+}
+
+}  // namespace
 
 void learn_terms(const std::vector<Record>& located, const SyntheticSources& sources,
                  const TrainingConfig& config, ModelInfo& info, bool with_phrases) {
@@ -37,6 +86,7 @@ void learn_terms(const std::vector<Record>& located, const SyntheticSources& sou
       info.words.push_back(std::move(word));
     }
   }
+  info.common_words = common_words_of(located, sources.phrases, info);
 }
 
 std::vector<Record> locate_and_learn_edges(const std::vector<Record>& rows,

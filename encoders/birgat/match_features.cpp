@@ -14,8 +14,11 @@ std::vector<MatchFeature> match_features(const std::vector<RuleMatch>& matches) 
     features.push_back({match.last, marks + (match.longest ? last_of_longest : last_of_other)});
     // Which slots have a type is the same in every utterance, so that would tell nothing.
     const bool names_slots = match.kind == MatchKind::list || match.kind == MatchKind::pattern;
-    for (int token = match.first; match.longest && token <= match.last; ++token) {
-      features.push_back({token, marks + within_longest});
+    for (int token = match.first; (match.longest || match.similar) && token <= match.last;
+         ++token) {
+      if (match.longest) {
+        features.push_back({token, marks + within_longest});
+      }
       for (const int slot : names_slots ? match.slots : std::span<const int>()) {
         features.push_back({token, match_mark_count + slot});
       }

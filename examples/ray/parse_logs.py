@@ -21,7 +21,11 @@ RESOLVED = pa.struct(
         "type": TEXT,
         "value": pa.float64(),
         "seconds": pa.float64(),
+        "digits": TEXT,
+        "unit": TEXT,
         **PERIOD,
+        "relation": TEXT,
+        "recurrence": TEXT,
         "now": TEXT,
         "others": pa.list_(pa.struct(PERIOD)),
     }
@@ -66,6 +70,17 @@ FILE_CORES = 0.25
 BLOCK_ROWS = 4096
 
 
+def set_digits_apart(node: object) -> None:
+    """A column has one type, so the `value` of `@digits` goes under `digits`."""
+    if isinstance(node, dict):
+        if node.get("type") == "digits":
+            node["digits"] = node.pop("value")
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            set_digits_apart(child)
+
+
 class ParseRows:
     """An actor. There is one for each core, so its parser has one thread."""
 
@@ -80,6 +95,8 @@ class ParseRows:
         present = (text for text in texts if text is not None)
         parsed = iter(self.parser.parse(present, now=self.now))
         records = [NO_TEXT if text is None else next(parsed) for text in texts]
+        for record in records:
+            set_digits_apart(record)
         return rows.append_column(self.into, pa.array(records, RESULT))
 
 

@@ -150,7 +150,7 @@ Schema schema_of(const DomainSpec& domain, const ExportedValues& values) {
 Export to_json_schema(const Ontology& ontology) {
   const ExportedValues values(ontology);
   Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}},
-                        {"match", {{"enum", {"list", "pattern", "type", "span"}}}}};
+                        {"match", {{"enum", {"list", "pattern", "type", "span", "similar"}}}}};
   definitions["words"] = closed_object({{"text", {{"type", "string"}}},
                                         {"start", reference("offset")},
                                         {"end", reference("offset")}},

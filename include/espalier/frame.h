@@ -19,7 +19,7 @@ struct Offsets {
 };
 
 /// The kind of rule that took a value's words.
-enum class SlotMatch { list, pattern, type, span };
+enum class SlotMatch { list, pattern, type, span, similar };
 
 struct Slot {
   std::string name;

@@ -29,6 +29,8 @@ struct RuleMatch {
   bool longest = false;
   /// The items of the slots that it could fill. The view lasts as long as the batch.
   std::span<const int> slots = {};
+  /// Whether the words only sound or look like a list's entry. Such a match is never `longest`.
+  bool similar = false;
 };
 
 enum class ItemKind { domain, intent, slot };

@@ -25,6 +25,8 @@ struct ListEntry {
 struct ValueList {
   std::string name;
   std::vector<ListEntry> entries = {};
+  /// Whether words that only sound or look like an entry never mean it.
+  bool exact = false;
 
   bool operator==(const ValueList&) const = default;
 };

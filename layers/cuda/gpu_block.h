@@ -45,7 +45,9 @@ struct GpuBlock {
 
   /// The instruction gives a lane the inputs 2 m, 2 m + 1, 2 m + 8 and 2 m + 9 of both factors. A
   /// sum does not depend on which inputs those are, so they may as well be neighbours.
-  __device__ void multiply_add(Quad& sums, Quad upper, Quad lower, Bf16Quad weights) const {
+  __device__ void multiply_add([[maybe_unused]] Quad& sums, [[maybe_unused]] Quad upper,
+                               [[maybe_unused]] Quad lower,
+                               [[maybe_unused]] Bf16Quad weights) const {
 #if __CUDA_ARCH__ >= 800
     const auto pair = [](const Quad& quad, int first) {
       unsigned both = 0;

@@ -45,7 +45,7 @@ TEST(Commands, GoFromDataToAModelAndItsScore) {
   EXPECT_THAT(espalier({"info", "--model", model}).out,
               AllOf(HasSubstr("width=32"), HasSubstr("home, music")));
   EXPECT_EQ(espalier({"eval", data, "--model", model, "--json"}).records().at(0)["all"],
-            (Json{{"n", 60}, {"exact", 100}}));
+            (Json{{"n", 60}, {"right", 100}, {"exact", 100}}));
   EXPECT_EQ(
       espalier({"parse", data, "--model", model, "--format", "brackets", "--backend", "tensor"})
           .out,
@@ -95,10 +95,10 @@ TEST(Commands, EvalScoresPredictionsAndWritesTheWrongOnes) {
       espalier({"eval", gold, "--predictions", "-", "--json", "--errors", folder / "wrong"},
                as_lines(rows) + failed);
   const Json scores = run.records().at(0);
-  EXPECT_EQ(scores["all"], (Json{{"n", 5}, {"exact", 60}}));
-  EXPECT_EQ(scores["intents=0"], (Json{{"n", 1}, {"exact", 0}}));
-  EXPECT_EQ(scores["intents=1"], (Json{{"n", 3}, {"exact", 66.67}}));
-  EXPECT_EQ(scores["intents=2"], (Json{{"n", 1}, {"exact", 100}}));
+  EXPECT_EQ(scores["all"], (Json{{"n", 5}, {"right", 60}, {"exact", 60}}));
+  EXPECT_EQ(scores["intents=0"], (Json{{"n", 1}, {"right", 0}, {"exact", 0}}));
+  EXPECT_EQ(scores["intents=1"], (Json{{"n", 3}, {"right", 66.67}, {"exact", 66.67}}));
+  EXPECT_EQ(scores["intents=2"], (Json{{"n", 1}, {"right", 100}, {"exact", 100}}));
   EXPECT_THAT(Finished{.out = read_file(folder / "wrong")}.lines(),
               ElementsAre(HasSubstr("gold.jsonl:1"), HasSubstr("gold.jsonl:5")));
 

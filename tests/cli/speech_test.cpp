@@ -109,8 +109,10 @@ TEST_F(SpeechCommands, EvalScoresByKindAndByConfidence) {
                              line(none, R"("confidence":0.6)") + line(on, R"("confidence":0.1)"));
   const Json scores =
       espalier({"eval", gold, "--predictions", predicted, "--json"}).records().at(0);
-  EXPECT_EQ(scores["kinds"],
-            Json::parse(R"({"negation":{"n":2,"exact":50},"plain":{"n":1,"exact":100}})"));
+  EXPECT_EQ(
+      scores["kinds"],
+      Json::parse(
+          R"({"negation":{"n":2,"right":50,"exact":50},"plain":{"n":1,"right":100,"exact":100}})"));
   EXPECT_EQ(scores["thresholds"][0], Json::parse(R"({"confidence":0.5,"kept":75,"wrong":33.33})"));
   EXPECT_EQ(scores["thresholds"][2], Json::parse(R"({"confidence":0.9,"kept":50,"wrong":50})"));
   EXPECT_THAT(espalier({"eval", gold, "--predictions", predicted}).out,

@@ -145,7 +145,7 @@ TEST_F(ToolCalls, ValidateNamesEveryFaultWhereItStands) {
 [{"name": "home__set_heat", "arguments": {"degres": 33, "room": ["lounge", 7]}}]
 [{"name": "home__set-heat", "arguments": {"degrees": "20", "room": "kitchen"}}]
 [{"name": "home__timer", "arguments": {"length": [1, 2], "at-what": 7}}, {"arguments": {}}]
-[{"name": "home__timer", "arguments": "{\"length\": "}, {"name": "home__timer", "arguments": {"length": -1}}]
+[{"name": "home__timer", "arguments": "{\"length\": "}, {"name": "home__timer", "arguments": {"length": "long"}}]
 {"input": "remind me soon", "tool_calls": [{"name": "home__timer", "arguments": {"at-what": "later"}}]}
 [{"name": "home__set-heat", "arguments": {"degrees": null, "room": null}}])",
                 1),

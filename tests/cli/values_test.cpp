@@ -75,7 +75,7 @@ TEST(BundledValues, AreScoredOnlyWhereTheGoldHasThem) {
   const auto scores = [](const std::string& rows) {
     return espalier({"eval", "-", "--json"}, rows).records().at(0);
   };
-  EXPECT_EQ(scores(gold)["resolved"].dump(), R"({"n":1,"exact":100.0})");
+  EXPECT_EQ(scores(gold)["resolved"].dump(), R"({"n":1,"right":100.0,"exact":100.0})");
   std::string wrong = gold;
   wrong.replace(wrong.find("2020-02-29"), 10, "2020-02-27");
   EXPECT_EQ(scores(wrong)["all"]["exact"], 0);

@@ -63,7 +63,7 @@ TEST_F(BuiltinEntities, OfDucklingAreLabelledWhereNoExampleDoes) {
   EXPECT_THAT(rasa("entities:\n- time\n- number:\n    roles: [a]\n- duration\n- distance\n",
                    "language: en\n"),
               AllOf(HasSubstr("time: span | @time\n"), HasSubstr("duration: span | @duration\n"),
-                    HasSubstr("( person = Ann ) ( number = 100 ) ( time = tomorrow at 5 pm ) ]"),
+                    HasSubstr("( person = Ann ) ( number = 100 ) ( time = by tomorrow at 5 pm ) ]"),
                     HasSubstr("[ pay ( duration = an hour ) ]"),
                     HasSubstr("no example has Duckling's entity \"distance\"")));
 }

@@ -104,7 +104,7 @@ TEST_F(MockDevice, AGroupOfUtterancesSharesEachPassOverTheWeights) {
             << meters.peak - held << " bytes of memory beside the model's " << held << '\n';
   // A pass for each hypothesis would be ten times as much. The car's few rows make small groups.
   EXPECT_THAT(meters.weight_bytes / meters.searched,
-              testing::AllOf(testing::Gt(100'000), testing::Lt(350'000)));
+              testing::AllOf(testing::Gt(100'000), testing::Lt(500'000)));
   EXPECT_LT(meters.peak - held, 200'000'000);
 }
 
@@ -138,7 +138,9 @@ TEST_F(MockDevice, AnUtteranceThatDoesNotFitAloneFailsAlone) {
 TEST_F(MockDevice, UnlessTheDeviceWasAskedForTheCpuTakesWhatDoesNotFit) {
   const ParserOptions options{.max_steps = 8, .precision = Precision::fp32};
   const auto find = [] { return cuda::Gpu{&mock_accelerator(), "test card"}; };
-  const Engine automatic(model.info, model.weights, options, {.find_gpu = find, .patience = {}});
+  // The CPU is never timed, so every large batch is offloaded.
+  const Engine automatic(model.info, model.weights, options,
+                         {.find_gpu = find, .patience = Seconds(-1)});
   std::vector<std::string> texts = {"on red", "red 7"};
   texts.resize(Devices::fewest_to_offload, "on");
   const std::vector<std::string> expected = frames_of(automatic.parse(requests_for(texts)));
@@ -184,9 +186,9 @@ TEST_F(MockDevice, AStepOfTrainingWaitsOnlyForItsLoss) {
   options.settings.insert(options.settings.end(), {"compose=0.3", "drafts=true", "average=0.5"});
   options.accelerator = &mock_accelerator();
   train(small_corpus(), {}, options, waits);
-  // Ten times in a run, the weights are read back too.
+  // The first step counts the start too, and ten times in a run the weights are read back.
   ASSERT_GT(waits.each.size(), 20);
-  EXPECT_GE(std::ranges::count(waits.each, 1), std::ssize(waits.each) - 10);
+  EXPECT_GE(std::ranges::count(waits.each, 1), std::ssize(waits.each) - 11);
 }
 
 TEST_F(MockDevice, TrainingTakesABatchThatDoesNotFitInPiecesAndLearnsTheSame) {

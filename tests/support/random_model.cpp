@@ -27,6 +27,7 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
           {"on", "red", "南"}};
   info.values = cases.learnt_values(info.ontology);
   info.stop_penalty = -8;
+  info.common_words = seed % 3 == 0 ? std::nullopt : std::optional(CommonWords{"on"});
   info.tokenizer.version = seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second;
 
   const torch::NoGradGuard no_gradients;

@@ -9,6 +9,7 @@ TEST(Recurrences, GiveARuleAndTheNextOccurrence) {
                  {"every day at 6 pm", "12-23T18:00 FREQ=DAILY"},
                  {"every other friday", "12-25 FREQ=WEEKLY;INTERVAL=2;BYDAY=FR"},
                  {"every 10 minutes", "12-23T10:30:30 FREQ=MINUTELY;INTERVAL=10"},
+                 {"every second of the month", "2027-01-02 FREQ=MONTHLY;BYMONTHDAY=2"},
                  {"the 1st of every month", "2027-01-01 FREQ=MONTHLY;BYMONTHDAY=1"},
                  {"the last friday of every month", "12-25 FREQ=MONTHLY;BYDAY=-1FR"},
                  {"every day except sunday", "12-23 FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA"},
@@ -77,7 +78,6 @@ TEST(Recurrences, ThatNoRuleStatesAreNotResolved) {
                  {"every day starting tomorrow for a week", ""},
                  {"every day until 5pm friday", ""},
                  {"every hour from 9am to 5pm every weekday", ""},
-                 {"every second of the month", ""},
                  {"every easter", ""},
                  {"every year on the 31st of february", ""}});
 }
