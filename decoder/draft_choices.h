@@ -108,7 +108,8 @@ struct DraftedIntents {
     std::int32_t first_implied = 0;
   };
 
-  Intent intents[most_drafted_intents];
+  Intent intents[most_drafted_intents] =
+      {};  // NOLINT(bugprone-invalid-enum-default-initialization)
   /// None if the request must be searched.
   std::int32_t count = 0;
   /// Of all the choices so far.

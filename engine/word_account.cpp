@@ -154,7 +154,17 @@ int WordAccountant::count_cut_names(std::span<const Clause> clauses, const Gramm
     const Entry* entry = find(utterance.folded({next, next}));
     const bool is_strange = entry == nullptr || (entry->intents.empty() && !entry->is_general);
     return !spans.has_match_at(next) &&
-           (roles[next] == Role::open || (is_strange && is_capital(utterance.text({next, next}))));
+           (roles[next] == Role::open || (is_strange && is_capital(utterance.text({next, next}))) ||
+            (entry == nullptr && !is_punctuation(utterance.folded({next, next}))));
+  };
+  // Where only Omar is listed, "Omar Novak" is most likely he.
+  const auto has_namesakes = [&](const Match& match) {
+    const std::string& name = grammar.rules().text_of(match.value, spans);
+    const auto is_in = [&](const CompiledLists* lists) {
+      return lists != nullptr && lists->similar() != nullptr &&
+             lists->similar()->has_longer(fold(name));
+    };
+    return is_in(spans.overlay.get()) || (is_capital(name) && is_in(&grammar.rules().lists()));
   };
   const Automaton automaton = grammar.automaton(spans);
   int count = 0;
@@ -164,8 +174,8 @@ int WordAccountant::count_cut_names(std::span<const Clause> clauses, const Gramm
                                ? nullptr
                                : automaton.find_match(*automaton.find_field(clause.intent, slot),
                                                       span.first, span.last);
-      count += match != nullptr && match->value != ValueId::none &&
-               is_capital(grammar.rules().text_of(match->value, spans)) && goes_on(span.last + 1);
+      count += match != nullptr && match->value != ValueId::none && goes_on(span.last + 1) &&
+               has_namesakes(*match);
     }
   }
   return count;

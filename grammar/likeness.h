@@ -22,11 +22,8 @@ class Likeness {
 
   const Phones& phones() const { return phones_; }
 
-  /// Whether the folded `word` is taken as it was said.
-  bool is_common(std::string_view word, Owner owner) const {
-    const auto found = common_.find(word);
-    return found != common_.end() && found->second <= owner;
-  }
+  /// Whether `token` is a word that may not be what was said.
+  bool is_rare(const Utterance& said, int token, Owner owner) const;
 
   /// Whether `word` may join those of an entry that is said in another order.
   bool is_link(std::string_view word) const { return links_.contains(word); }
@@ -49,6 +46,8 @@ class Likeness {
 
  private:
   double log_odds(std::size_t phones, bool shares_a_word, int distance, int entries) const;
+  bool is_real(std::string_view word) const;
+  bool are_opposites(std::string_view a, std::string_view b) const;
   /// The numbers, signs and lone letters of `text`, none of which may differ.
   std::string codes_in(const Utterance& text) const;
 
@@ -57,6 +56,8 @@ class Likeness {
   /// For each, the first Owner to whom it is common.
   WordMap<Owner> common_;
   values::WordSet links_;
+  /// Sorted, with a space on each side of every word. Few requests need it, so it has no index.
+  std::string real_;
 };
 
 }  // namespace espalier

@@ -26,20 +26,20 @@ struct Respelling {
 
 /// In order of their first bytes. Of those with the same, the first that fits is taken.
 constexpr auto english_respellings = std::to_array<Respelling>({
-    {"^dr$", "doktor"}, {"^mr$", "mister"}, {"^st$", "sent"}, {"^kn", "n"},   {"^wr", "r"},
-    {"^ps", "s"},       {"^x", "z"},        {"^sea", "xa"},   {"^sio", "xo"}, {"^y", "y"},
-    {"augh", "o"},      {"au", "o"},        {"aw", "o"},      {"ai", "e"},    {"ay", "e"},
-    {"ah$", "a"},       {"bh", "v"},        {"chr", "kr"},    {"chl", "kl"},  {"ch", "c"},
-    {"ck", "k"},        {"ce$", "s"},       {"ce", "se"},     {"ci", "si"},   {"cy", "si"},
-    {"cz", "c"},        {"c", "k"},         {"dge", "j"},     {"dh", "d"},    {"eigh", "e"},
-    {"eau", "o"},       {"ee", "i"},        {"ea", "i"},      {"ei", "e"},    {"ey", "i"},
-    {"ew", "u"},        {"e$", ""},         {"gh", "g"},      {"ge$", "j"},   {"ge", "je"},
-    {"igh", "i"},       {"ie", "i"},        {"kh", "k"},      {"mb$", "m"},   {"mh", "v"},
-    {"ough", "o"},      {"oo", "u"},        {"ou", "u"},      {"oa", "o"},    {"ow", "o"},
-    {"oh", "o"},        {"ph", "f"},        {"que$", "k"},    {"qu", "kw"},   {"q", "k"},
-    {"rh", "r"},        {"sch", "x"},       {"sh", "x"},      {"sz", "x"},    {"tch", "c"},
-    {"tion", "xon"},    {"th", "0"},        {"ue$", "u"},     {"wh", "w"},    {"x", "ks"},
-    {"y", "i"},         {"zh", "j"},
+    {"^dr$", "doktor"}, {"^mr$", "mister"}, {"^st$", "sent"},  {"^kn", "n"},   {"^wr", "r"},
+    {"^ps", "s"},       {"^x", "z"},        {"^sean$", "xon"}, {"^sea", "xa"}, {"^sio", "xo"},
+    {"^y", "y"},        {"augh", "o"},      {"au", "o"},       {"aw", "o"},    {"ai", "e"},
+    {"ay", "e"},        {"ah$", "a"},       {"bh", "v"},       {"chr", "kr"},  {"chl", "kl"},
+    {"ch", "c"},        {"ck", "k"},        {"ce$", "s"},      {"ce", "se"},   {"ci", "si"},
+    {"cy", "si"},       {"cz", "c"},        {"c", "k"},        {"dge", "j"},   {"dh", "d"},
+    {"eigh", "e"},      {"eau", "o"},       {"ee", "i"},       {"ea", "i"},    {"ei", "e"},
+    {"ey", "i"},        {"ew", "u"},        {"e$", ""},        {"gh", "g"},    {"ge$", "j"},
+    {"ge", "je"},       {"igh", "i"},       {"ie", "i"},       {"kh", "k"},    {"mb$", "m"},
+    {"mh", "v"},        {"ough", "o"},      {"oo", "u"},       {"ou", "u"},    {"oa", "ou"},
+    {"ow", "o"},        {"oh", "o"},        {"ph", "f"},       {"que$", "k"},  {"qu", "kw"},
+    {"q", "k"},         {"rh", "r"},        {"sch", "x"},      {"sh", "x"},    {"sz", "x"},
+    {"tch", "c"},       {"tion", "xon"},    {"th", "0"},       {"ue$", "u"},   {"wh", "w"},
+    {"x", "ks"},        {"y", "i"},         {"zh", "j"},
 });
 
 /// The sounds that many speakers of Mandarin do not keep apart.
@@ -149,6 +149,8 @@ std::string Phones::skeleton(std::string_view phones) {
 
 int Phones::distance(std::string_view a, std::string_view b, int limit) {
   constexpr int swap = 6;
+  a = a.substr(0, most);
+  b = b.substr(0, most);
   const auto gap = [](char phone) { return kin_of(phone) == vowel ? 5 : 9; };
   const auto change = [](char from, char to) {
     return from == to ? 0 : kin_of(from) != kin_of(to) ? 10 : kin_of(from) == vowel ? 4 : 5;

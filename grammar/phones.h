@@ -25,7 +25,7 @@ class Phones {
   /// costs less than any other change. It gives up once that is over `limit`.
   static int distance(std::string_view a, std::string_view b, int limit);
 
-  /// Of either text of a `distance`.
+  /// A `distance` looks at no more of either text.
   static constexpr std::size_t most = 48;
 
  private:

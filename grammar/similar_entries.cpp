@@ -16,7 +16,10 @@ constexpr double near_tie = 0.7;
 constexpr std::size_t most_compared = 6;
 /// Past so many forms, pairs of consonants would each have too many.
 constexpr std::size_t most_forms_for_pairs = 4096;
-constexpr std::size_t fewest_phones = 3;
+/// So few must all be the same.
+constexpr std::size_t fewest_phones = 2;
+/// In log-odds. By so much, an entry of another list is plainly what some words are.
+constexpr double clear_lead = 2;
 
 bool is_word(std::string_view token) {
   return static_cast<unsigned char>(token.front()) >= 'a';
@@ -53,13 +56,16 @@ void keep_likeliest(std::vector<SimilarSpan>& found) {
   found = std::move(kept);
 }
 
-/// Drops each span that is only a worse cut of the words of another.
+/// Drops each span that is only a worse cut, or a much worse reading, of the words of another.
 void drop_worse_cuts(std::vector<SimilarSpan>& found) {
   const std::vector<SimilarSpan> all = found;
   std::erase_if(found, [&](const SimilarSpan& own) {
     return std::ranges::any_of(all, [&](const SimilarSpan& other) {
       const bool holds_it = other.span.first <= own.span.first && own.span.last <= other.span.last;
-      return other.list == own.list && other.span != own.span && overlap(other.span, own.span) &&
+      if (other.span == own.span) {
+        return other.log_odds > own.log_odds + clear_lead;
+      }
+      return other.list == own.list && overlap(other.span, own.span) &&
              other.log_odds > own.log_odds && (other.entry == own.entry || holds_it);
     });
   });
@@ -75,12 +81,16 @@ SimilarEntries::SimilarEntries(std::shared_ptr<const Likeness> likeness, Likenes
       continue;
     }
     list_sizes_[place] = static_cast<int>(lists[place]->entries.size());
+    boost::unordered_flat_map<std::string_view, int> numbers;
     for (const ListEntry& entry : lists[place]->entries) {
       if (!fold(entry.value).empty()) {
-        values_.push_back(entry.value);
-        add_form(entry.value, place);
+        const auto [known, is_new] = numbers.emplace(entry.value, values_.size());
+        if (is_new) {
+          values_.push_back(entry.value);
+        }
+        add_form(entry.value, place, known->second);
         for (const std::string& synonym : entry.synonyms) {
-          add_form(synonym, place);
+          add_form(synonym, place, known->second);
         }
       }
     }
@@ -89,10 +99,10 @@ SimilarEntries::SimilarEntries(std::shared_ptr<const Likeness> likeness, Likenes
   index_grams();
 }
 
-void SimilarEntries::add_form(const std::string& text, int list) {
+void SimilarEntries::add_form(const std::string& text, int list, int entry) {
   const Utterance words(text);
   std::string phones = likeness_->phones().of(words.folded());
-  if (phones.size() + 1 < fewest_phones || phones.size() > Phones::most) {
+  if (phones.size() < fewest_phones || phones.size() > Phones::most) {
     return;
   }
   std::uint64_t bag = 0;
@@ -111,7 +121,10 @@ void SimilarEntries::add_form(const std::string& text, int list) {
   }
   most_tokens_ = std::max(most_tokens_, words.size());
   most_phones_ = std::max(most_phones_, phones.size());
-  forms_.push_back({words.folded(), std::move(phones), list, static_cast<int>(values_.size()) - 1});
+  forms_.push_back({words.folded(), std::move(phones), list, entry});
+  if (words.size() > 1) {
+    first_words_.insert(WordHash()(words.folded({0, 0})));
+  }
 }
 
 std::vector<std::uint32_t> SimilarEntries::grams_of(std::string_view phones) const {
@@ -192,8 +205,10 @@ void SimilarEntries::weigh(const Utterance& utterance, TokenSpan span,
   for (const int place : forms_like(phones, shared)) {
     const Form& form = forms_[place];
     const int entries = list_sizes_[form.list];
-    const int furthest =
-        likeness_->furthest(std::min(phones.size(), form.phones.size()), entries, least_log_odds);
+    const int furthest = phones.size() == fewest_phones
+                             ? 0
+                             : likeness_->furthest(std::min(phones.size(), form.phones.size()),
+                                                   entries, least_log_odds);
     if (Phones::distance(phones, form.phones, furthest) > furthest) {
       continue;
     }
@@ -270,8 +285,7 @@ std::vector<SimilarSpan> SimilarEntries::find(const Utterance& utterance) const 
   for (int token = 0; token < utterance.size(); ++token) {
     const std::string_view word = utterance.folded({token, token});
     const std::uint64_t stem = WordHash()(likeness_->stem(word));
-    words[token] = {stem, stems_.contains(stem),
-                    is_word(word) && !likeness_->is_common(word, owner_)};
+    words[token] = {stem, stems_.contains(stem), likeness_->is_rare(utterance, token, owner_)};
   }
   find_by_sound(utterance, words, found);
   find_by_words(utterance, words, found);

@@ -33,6 +33,9 @@ class SimilarEntries {
   /// For each span and list, the likeliest entry and then any that nearly tie with it.
   std::vector<SimilarSpan> find(const Utterance& utterance) const;
 
+  /// Whether an entry of several words begins with the folded `word`.
+  bool has_longer(std::string_view word) const { return first_words_.contains(WordHash()(word)); }
+
   const std::string& value_of(int entry) const { return values_[entry]; }
 
  private:
@@ -51,7 +54,7 @@ class SimilarEntries {
     bool is_rare;
   };
 
-  void add_form(const std::string& text, int list);
+  void add_form(const std::string& text, int list, int entry);
   void index_grams();
   /// The runs of consonants by which the forms that sound like `phones` are found.
   std::vector<std::uint32_t> grams_of(std::string_view phones) const;
@@ -80,6 +83,7 @@ class SimilarEntries {
   /// The hashes of the stems of the forms' words, and the forms by the sum of theirs.
   boost::unordered_flat_set<std::uint64_t> stems_;
   std::vector<std::pair<std::uint64_t, int>> bags_;
+  boost::unordered_flat_set<std::uint64_t> first_words_;
 };
 
 }  // namespace espalier

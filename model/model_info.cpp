@@ -22,7 +22,7 @@ void from_json(const nlohmann::json& json, Calibration& calibration) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Calibrations, frames, empty_frames, intents, slots)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommonWords, ordinary, frequent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommonWords, ordinary, frequent, real)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlyExit, threshold, calibrations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KnownWords, of_intents, of_values, general, similar,
                                                 neutral, repairs, denials)
@@ -74,7 +74,7 @@ std::string print_counts(const std::vector<LabelCount>& counts) {
 }
 
 /// `all` are stored under `key`.
-const Calibrations& checked(const Calibrations& all, std::string_view key) {
+Calibrations checked(const Calibrations& all, std::string_view key) {
   for (const Calibration& each : {all.frames, all.empty_frames, all.intents, all.slots}) {
     if (std::ranges::min(each.costs) < 0) {
       throw ModelError(fmt::format("the model's {} is malformed", quote(key)));

@@ -29,7 +29,7 @@ enum class Doubt {
   open_scope,
   /// A word that asks for an intent, and is said more often than the frame has that intent.
   repeated_word,
-  /// A listed name that goes on with what may be the rest of an unlisted one, as "Ann Kowalski".
+  /// A listed first name that other entries have too, and that goes on with what may be a surname.
   cut_name,
 };
 inline constexpr int doubt_count = 10;

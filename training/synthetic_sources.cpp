@@ -7,8 +7,7 @@
 
 namespace espalier {
 
-std::vector<std::string> dictionary_of(const ModelInfo& info) {
-  constexpr std::size_t most = 12'000;
+std::vector<std::string> dictionary_of(const ModelInfo& info, std::size_t most) {
   const auto is_letter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
   std::vector<std::string> words;
   if (!info.pretrained || base_language(info.ontology.language) != "en") {

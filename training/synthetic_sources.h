@@ -25,7 +25,7 @@ struct SyntheticSources {
 };
 
 /// The commonest whole words of an English WordPiece vocabulary, if the model has one.
-std::vector<std::string> dictionary_of(const ModelInfo& info);
+std::vector<std::string> dictionary_of(const ModelInfo& info, std::size_t most = 12'000);
 
 /// Leaves one of the problems that each template has.
 void keep_one_problem_per_template(std::vector<Problem>& problems);

@@ -1,7 +1,6 @@
 #include "training/vocabulary.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "augment/edit.h"
@@ -31,8 +30,7 @@ CommonWords common_words_of(const std::vector<Record>& located, const Phrases& p
     }
   }
   std::set<std::string> ordinary = phrases.words();
-  const std::vector<std::string> dictionary = dictionary_of(info);
-  const auto commonest = dictionary | std::views::take(commonest_of_the_language);
+  const std::vector<std::string> commonest = dictionary_of(info, commonest_of_the_language);
   std::set<std::string> frequent(commonest.begin(), commonest.end());
   const CommonWords earlier = info.common_words.value_or(CommonWords());
   for (const auto& [words, all] :
@@ -51,8 +49,15 @@ CommonWords common_words_of(const std::vector<Record>& located, const Phrases& p
     }
   }
   std::erase_if(frequent, [&](const std::string& word) { return ordinary.contains(word); });
-  return {join({ordinary.begin(), ordinary.end()}, " "),
-          join({frequent.begin(), frequent.end()}, " ")};
+  std::set<std::string> real(info.words.begin(), info.words.end());
+  std::ranges::move(dictionary_of(info, /*most=*/30'000), std::inserter(real, real.end()));
+  std::erase_if(real, [&](const std::string& word) {
+    return ordinary.contains(word) || frequent.contains(word);
+  });
+  const auto spaced = [](const std::set<std::string>& all) {
+    return join({all.begin(), all.end()}, " ");
+  };
+  return {spaced(ordinary), spaced(frequent), spaced(real)};
 }
 
 }  // namespace

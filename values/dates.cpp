@@ -88,9 +88,9 @@ class Dates {
     }
     const bool is_narrowed = parts_.day || parts_.nth || parts_.weekdays.any() || parts_.month ||
                              (parts_.portion && parts_.portion <= Portion::late);
-    return is_in(unit) && !(parts_.step->may_go_on && is_narrowed)
-               ? std::optional(parts_.step->count)
-               : std::nullopt;
+    const Step step = parts_.step.value_or(Step{});
+    const bool is_open = step.may_go_on && is_narrowed;
+    return is_in(unit) && !is_open ? std::optional(step.count) : std::nullopt;
   }
 
   /// Looks in the one `unit` that the parts name, or else in all within `reach` of the present one.
@@ -105,7 +105,7 @@ class Dates {
   void keep_those_on_the_weekday() {
     const auto next =
         std::ranges::find_if(found_, [&](const Interval& date) { return date.end > today_; });
-    if (next != found_.end() && !(is_friday_the_13th() && !parts_.month)) {
+    if (next != found_.end() && (!is_friday_the_13th() || parts_.month)) {
       const bool or_before =
           next != found_.begin() && today_ - next[-1].start < next->start - today_;
       found_ = Intervals(next - (or_before ? 1 : 0), next + 1);

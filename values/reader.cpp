@@ -34,9 +34,9 @@ double rounded(double value) {
 
 /// Whether `rule` takes `said`. Where a duration may be meant, "ten minutes later" is one.
 bool takes(const TypeRule& rule, const values::Said& said, std::span<const TypeRule> types) {
-  return rule.contains(said.value) &&
-         !(said.time != nullptr && said.time->from.is_shift &&
-           std::ranges::count(types, ValueType::duration, &TypeRule::type) > 0);
+  const bool is_a_duration = said.time != nullptr && said.time->from.is_shift &&
+                             std::ranges::count(types, ValueType::duration, &TypeRule::type) > 0;
+  return rule.contains(said.value) && !is_a_duration;
 }
 
 /// Whether nothing follows `span` that a rule could look at.

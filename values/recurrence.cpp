@@ -157,8 +157,9 @@ class Scheduler {
       }
     }
     // "At nine for three days" begins tomorrow, if nine is over.
-    if (parts_.stretch && rule.until && !found_.next.empty() && rule.falls_on(day_of(now_)) &&
-        day_of(found_.next.front().start) > day_of(now_)) {
+    const bool begins_later = !found_.next.empty() && rule.falls_on(day_of(now_)) &&
+                              day_of(found_.next.front().start) > day_of(now_);
+    if (parts_.stretch && begins_later && rule.until) {
       *rule.until += chrono::days(1);
     }
     if (is_past_midnight && (rule.weekdays.any() || rule.month_day)) {

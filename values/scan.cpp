@@ -298,8 +298,8 @@ void Scan::extend(const TimeTable& phrases, const TimeParts& from, int last, int
       up_to({.day = static_cast<int>(day->value)}, day->last);
     }
   } else if (from.recurs() && next <= within_.last) {
-    const std::optional<Relation> relation =
-        phrases[next] ? phrases[next]->value.relation : std::nullopt;
+    const auto& following = phrases[next];
+    const std::optional<Relation> relation = following ? following->value.relation : std::nullopt;
     if (relation) {
       chain(phrases, next, up_to);
     }

@@ -54,7 +54,7 @@ bool is_date(const TimeParts& parts) {
   if (parts.nth) {
     return !parts.day && !parts.holiday && parts.weekdays.count() < 2 &&
            (names_months(parts) || parts.recurs()) &&
-           !(parts.step && parts.step->unit < Grain::month);
+           (!parts.step || parts.step->unit >= Grain::month);
   }
   if (steps_by(parts, Grain::week)) {
     return !in_year && !parts.day;
@@ -63,7 +63,8 @@ bool is_date(const TimeParts& parts) {
     // A weekday or a date beside "tomorrow" only repeats it.
     return !parts.weekend && !parts.holiday && !parts.season && (parts.day || !parts.month);
   }
-  if (steps_by(parts, Grain::month) && (in_year || (parts.step->by_quarters && parts.day))) {
+  if (steps_by(parts, Grain::month) &&
+      (in_year || (parts.step.value_or(Step{}).by_quarters && parts.day))) {
     return false;
   }
   if (parts.day && !parts.month && (parts.year || steps_by(parts, Grain::year))) {
@@ -91,8 +92,9 @@ bool can_recur(const TimeParts& parts) {
       parts.season || (parts.stretch && parts.stretch->total_seconds() <= 0)) {
     return false;
   }
-  if (parts.portion && parts.portion != Portion::rest &&
-      !(parts.portion <= Portion::end && repeats_by(parts, Grain::month) && !parts.day)) {
+  const bool is_day_of_month =
+      parts.portion <= Portion::end && repeats_by(parts, Grain::month) && !parts.day;
+  if (parts.portion && parts.portion != Portion::rest && !is_day_of_month) {
     return false;
   }
   if (parts.holiday) {
@@ -206,7 +208,9 @@ bool TimeParts::merge(const TimeParts& next) {
     take(&TimeParts::relation);
   }
   if (!repeat || repeat->unit || repeat->interval > 1) {
-    if (!(repeat && next.repeat && !next.repeat->unit && next.repeat->interval == 1)) {
+    const bool only_echoes =
+        repeat && next.repeat && !next.repeat->unit && next.repeat->interval == 1;
+    if (!only_echoes) {
       take(&TimeParts::repeat);
     }
   } else if (next.repeat) {

@@ -100,6 +100,7 @@ struct DraftKernel {
     for_each_request(weights.width, [&](int request, int column) { pool(request, column); });
     multiply(block, weights.request, hidden.from(group.first), group.count,
              wholes.from(group.first));
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
     for_each_request(1, [&](int request, int /*only*/) { drafts[request] = {}; });
 
     for (int place = 0; place <= most_drafted_intents; ++place) {

@@ -39,8 +39,20 @@ TEST(Heard, AContactIsFoundLessSurelyThanWhenTyped) {
 TEST(Heard, AnUnlistedNameIsNoListedOneThatWouldBeActedOn) {
   EXPECT_THAT(recipients_in(parsed_with_contacts("text Zed that I am late", {"Mary", "Bob"})),
               testing::IsEmpty());
-  const Json cut = parsed_with_contacts("Tell Omar Kowalczyk I will be there soon", {"Omar"});
+  const Json cut =
+      parsed_with_contacts("Tell Omar Kowalczyk I will be there soon", {"Omar", "Omar Haddad"});
   EXPECT_TRUE(recipients_in(cut).empty() || cut["confidence"] < 0.5) << cut;
+  EXPECT_GT(parsed_with_contacts("text Omar Merry Christmas", {"Omar", "Bob"})["confidence"], 0.5);
+  for (const auto& [said, listed] : {std::pair{"Jane Smith", "John Smith"},
+                                     {"Tim Baker", "Tom Baker"},
+                                     {"Christina", "Christian"},
+                                     {"Joan", "John"},
+                                     {"Michelle", "Michael"},
+                                     {"Adams", "Adam"},
+                                     {"granddaughter", "Grandmother"}}) {
+    const Json other = parsed_with_contacts(std::format("text {} that I am late", said), {listed});
+    EXPECT_TRUE(recipients_in(other).empty() || other["confidence"] < 0.5) << other;
+  }
 }
 
 TEST(Heard, ATypoKeepsItsAction) {

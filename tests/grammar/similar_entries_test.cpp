@@ -14,7 +14,8 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-const CommonWords common{.ordinary = "the to text that in", .frequent = "gold"};
+const CommonWords common{
+    .ordinary = "the to text that in", .frequent = "gold", .real = "daniela jane tim zoe"};
 
 /// An ontology whose one slot takes the list `l`.
 class Listed {
@@ -79,8 +80,9 @@ TEST(SimilarEntries, AreFoundInPinyinAndInAnyAlphabet) {
 
 TEST(SimilarEntries, NeverDifferInWhatChangesTheMeaning) {
   const Listed all(R"("Mary" "Bob" "sweetened" "increase" "Conference Room 12" "vitamin c" "cold"
-                      "left to right" "Office Ten" "Peter Anderson")");
-  for (const char* words : {"Zed", "unsweetened", "decrease", "conferense room 13", "vitamine d",
+                      "left to right" "Office Ten" "Peter Anderson" "Outdoor Lights" "Henry II" "Heater >5" "Heater O")");
+  for (const char* words : {"Zed", "unsweetened", "unsweetend", "indoor lights", "Henry III",
+                            "heatr <5", "heatr A", "decrease", "conferense room 13", "vitamine d",
                             "gold", "right to left", "offise two", "Monica Anderson"}) {
     EXPECT_EQ(all.value_for(words), "") << words;
   }
@@ -93,6 +95,15 @@ TEST(SimilarEntries, AreLessLikelyTheFurtherTheyAreAndShareNearTies) {
   EXPECT_GT(one.slot_for("Yackleen").confidence, 0);
   EXPECT_THAT(Listed(R"("Catherine" "Katherine" "Bob")").slot_for("Kathrine").candidates,
               ElementsAre("Catherine", "Katherine"));
+}
+
+TEST(SimilarEntries, AreLessLikelyThanARealWordThatSoundsOtherwise) {
+  const Listed all(R"("Daniel" "Tom Baker" "Zoey" "Ann" "Ann")");
+  EXPECT_LT(all.slot_for("Daniela").confidence, 0.5);
+  EXPECT_LT(all.slot_for("Tim Baker").confidence, 0.5);
+  EXPECT_GT(all.slot_for("Tomm Baker").confidence, 0.9);
+  EXPECT_GT(all.slot_for("Anne").confidence, 0.5);
+  EXPECT_THAT(all.slot_for("Anne").candidates, IsEmpty());
 }
 
 TEST(SimilarEntries, LeaveAnOpenSlotItsWordsUnlessAnEntryIsTheLikelier) {
