@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "io/strings.h"
 #include "io/unicode.h"
@@ -108,8 +109,9 @@ bool Likeness::are_opposites(std::string_view a, std::string_view b) const {
     return word.starts_with(prefix) && word.size() >= prefix.size() + shortest_root;
   };
   for (const std::string_view one : prefixes) {
-    for (const std::string_view other : prefixes) {
-      if (one != other && has(a, one) && has(b, other) && !(has(b, one) && has(a, other))) {
+    for (const std::string_view other :
+         std::span(prefixes).first(has(a, one) ? prefixes.size() : 0)) {
+      if (one != other && has(b, other) && (!has(b, one) || !has(a, other))) {
         const int apart = distance(a.substr(one.size()), b.substr(other.size()));
         if (apart <= furthest_roots && apart + 5 <= distance(a, b)) {
           return true;
@@ -167,7 +169,8 @@ std::string Likeness::codes_in(const Utterance& text) const {
 }
 
 std::optional<double> Likeness::by_sound(const Utterance& said, TokenSpan span,
-                                         const std::string& form, int entries, Owner owner) const {
+                                         const std::string& form, int entries, Owner owner,
+                                         double least) const {
   // Unlisted names share words with listed ones too, so only the rest is weighed.
   const Utterance entry(form);
   TokenSpan own = span;
@@ -190,27 +193,27 @@ std::optional<double> Likeness::by_sound(const Utterance& said, TokenSpan span,
     return of_the_same_words;
   }
   int common_words = 0;
-  bool are_real = !phones_.is_pinyin();
   for (int token = own.first; token <= own.last; ++token) {
     common_words += is_rare(said, token, owner) ? 0 : 1;
-    are_real = are_real && is_real(said.folded({token, token}));
+  }
+  // A model has not met a request's entries, so there even a common word may be part of one.
+  if (owner == Owner::ontology && common_words > 0) {
+    return std::nullopt;
   }
   const std::string heard = phones_.of(own_words);
   const std::string meant = phones_.of(other_words);
-  // A model has not met a request's entries, so there even a common word may be part of one.
-  if (heard.empty() || meant.empty() || (owner == Owner::ontology && common_words > 0) ||
-      std::max(own_words.size(), other_words.size()) > Phones::most ||
-      std::max(heard.size(), meant.size()) > Phones::most ||
-      (phones_.is_english() && are_opposites(own_words, other_words)) ||
-      codes_in(said.part(span)) != codes_in(entry)) {
-    return std::nullopt;
-  }
   const int distance = Phones::distance(heard, meant, 10 * Phones::most);
   const double found =
       log_odds(std::min(heard.size(), meant.size()), own != span, distance, entries) -
       (per_common_word * common_words);
+  if (heard.empty() || meant.empty() || found < least ||
+      (phones_.is_english() && are_opposites(own_words, other_words)) ||
+      codes_in(said.part(span)) != codes_in(entry)) {
+    return std::nullopt;
+  }
   const bool is_other_word = is_real(other_words) || !may_be_one_name(heard, meant, distance);
-  const bool is_doubtful = are_real && own.first == own.last && distance > 0 && is_other_word;
+  const bool is_doubtful = !phones_.is_pinyin() && distance > 0 && is_other_word &&
+                           own.first == own.last && is_real(own_words);
   // The cap is soft, so that the nearer of two entries stays the likelier.
   return is_doubtful ? -std::log(std::exp(-found) + std::exp(-most_for_real_words)) : found;
 }

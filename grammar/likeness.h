@@ -35,10 +35,10 @@ class Likeness {
   /// many `entries`.
   int furthest(std::size_t phones, int entries, double log_odds) const;
 
-  /// For `span` of `said` and the folded `form` of one of so many `entries`. Nothing if they differ
-  /// in a way that changes the meaning.
+  /// For `span` of `said` and the folded `form` of one of so many `entries`. Nothing if that is
+  /// under `least`, or they differ in a way that changes the meaning.
   std::optional<double> by_sound(const Utterance& said, TokenSpan span, const std::string& form,
-                                 int entries, Owner owner) const;
+                                 int entries, Owner owner, double least) const;
 
   /// The same, where the two have the same stems.
   std::optional<double> by_words(const Utterance& said, TokenSpan span,

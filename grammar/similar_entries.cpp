@@ -124,6 +124,7 @@ void SimilarEntries::add_form(const std::string& text, int list, int entry) {
   forms_.push_back({words.folded(), std::move(phones), list, entry});
   if (words.size() > 1) {
     first_words_.insert(WordHash()(words.folded({0, 0})));
+    last_words_.insert(WordHash()(words.folded({words.size() - 1, words.size() - 1})));
   }
 }
 
@@ -212,7 +213,8 @@ void SimilarEntries::weigh(const Utterance& utterance, TokenSpan span,
     if (Phones::distance(phones, form.phones, furthest) > furthest) {
       continue;
     }
-    if (const auto log_odds = likeness_->by_sound(utterance, span, form.folded, entries, owner_)) {
+    if (const auto log_odds =
+            likeness_->by_sound(utterance, span, form.folded, entries, owner_, least_log_odds)) {
       found.push_back({span, form.list, form.entry, *log_odds});
     }
   }
@@ -222,10 +224,14 @@ void SimilarEntries::find_by_sound(const Utterance& utterance, std::span<const W
                                    std::vector<SimilarSpan>& found) const {
   // A recogniser may have made a short word of a syllable of a name that it does not know.
   const std::size_t longest_syllable = owner_ == Likeness::Owner::request ? 6 : 0;
-  const auto may_be_edge = [&](int token) {
+  const auto may_be_edge = [&](int token, const auto& edges_of_forms) {
     const std::string_view word = utterance.folded({token, token});
-    return words[token].is_rare || words[token].is_in_a_form ||
+    return words[token].is_rare ||
+           (words[token].is_in_a_form && edges_of_forms.contains(WordHash()(word))) ||
            (is_word(word) && word.size() <= longest_syllable);
+  };
+  const auto is_barrier = [&](int token) {
+    return !words[token].is_in_a_form && is_word(utterance.folded({token, token}));
   };
   std::vector<std::uint8_t> shared;
   const int most_tokens = most_tokens_ + (likeness_->phones().is_pinyin() ? 0 : 2);
@@ -235,13 +241,17 @@ void SimilarEntries::find_by_sound(const Utterance& utterance, std::span<const W
       continue;
     }
     shared.resize(forms_.size());
-    for (int first = rare; first >= earliest && may_be_edge(first); --first) {
-      for (int last = rare; last < std::min(utterance.size(), first + most_tokens); ++last) {
-        if (may_be_edge(last)) {
+    for (int first = rare; first >= std::max(earliest, rare - most_tokens + 1); --first) {
+      const int past = may_be_edge(first, first_words_) ? first + most_tokens : 0;
+      for (int last = rare; last < std::min(utterance.size(), past); ++last) {
+        if (may_be_edge(last, last_words_)) {
           weigh(utterance, {first, last}, shared, found);
-        } else if (is_word(utterance.folded({last, last}))) {
+        } else if (is_barrier(last)) {
           break;
         }
+      }
+      if (past == 0 && is_barrier(first)) {
+        break;
       }
     }
     earliest = rare + 1;

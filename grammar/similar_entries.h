@@ -83,7 +83,9 @@ class SimilarEntries {
   /// The hashes of the stems of the forms' words, and the forms by the sum of theirs.
   boost::unordered_flat_set<std::uint64_t> stems_;
   std::vector<std::pair<std::uint64_t, int>> bags_;
+  /// The hashes of the words at the edges of the forms that have several.
   boost::unordered_flat_set<std::uint64_t> first_words_;
+  boost::unordered_flat_set<std::uint64_t> last_words_;
 };
 
 }  // namespace espalier

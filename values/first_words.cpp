@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+
+#include "text/word_map.h"
 
 namespace espalier::values {
 namespace {
@@ -10,6 +13,7 @@ namespace {
 constexpr std::size_t slots_per_word = 8;
 
 thread_local std::vector<const std::vector<std::string>*> consulted;
+thread_local boost::unordered_flat_set<std::size_t> noted;
 
 }  // namespace
 
@@ -19,6 +23,18 @@ void FirstWords::report(const std::vector<std::string>& first_words) {
   if (std::ranges::count(consulted, &first_words) == 0) {
     consulted.push_back(&first_words);
   }
+}
+
+void FirstWords::note(std::string_view entry) {
+  while (!entry.empty()) {
+    const std::string_view word = first_word(entry);
+    noted.insert(WordHash()(word));
+    entry = word.empty() ? entry.substr(1) : std::string_view(word.end(), entry.end());
+  }
+}
+
+boost::unordered_flat_set<std::size_t> FirstWords::take_noted() {
+  return std::exchange(noted, {});
 }
 
 FirstWords::FirstWords(std::span<const Trial> rules) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -42,6 +43,11 @@ class FirstWords {
 
   /// To be called by a table of words that is consulted on the probe.
   static void report(const std::vector<std::string>& first_words);
+
+  /// To be called with each entry of a table that is made.
+  static void note(std::string_view entry);
+  /// The hashes of all the words that were noted on this thread since the last call.
+  static boost::unordered_flat_set<std::size_t> take_noted();
 
  private:
   static const std::string_view probe;

@@ -88,6 +88,8 @@ struct Language {
   /// Which of the five readers can begin with each word, with a bit for each ValueType. Without it,
   /// each is tried at every token.
   std::optional<FirstWords> openers = std::nullopt;
+  /// With those, the hashes of all the words of its tables.
+  boost::unordered_flat_set<std::size_t> words = {};
 };
 
 /// `language`, with its `openers`. Each word that its readers can begin with must be in a table.

@@ -157,6 +157,7 @@ Rule<T> words(const WordTable<T>& table) {
     for (const std::string_view word : split(list, '|')) {
       symbols.add(word, meaning);
       first_words.emplace_back(first_word(word));
+      FirstWords::note(word);
       first_bytes.set(word.front() & 63);
     }
   }

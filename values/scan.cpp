@@ -53,7 +53,19 @@ Language with_openers(Language language) {
   language.openers.emplace(std::array{trial_of(language.number), trial_of(language.ordinal),
                                       trial_of(language.percent), trial_of(language.duration),
                                       trial_of(language.time_part)});
+  language.words = FirstWords::take_noted();
   return language;
+}
+
+bool Scan::leads_nowhere(int token) const {
+  if (token == within_.last) {
+    return false;
+  }
+  const std::string_view own = utterance_.folded({token, token});
+  const std::string_view next = first_word(utterance_.folded({token + 1, within_.last}));
+  return !next.empty() && !language_.words.contains(WordHash()(next)) &&
+         (own == language_.conjunction ||
+          language_.margins[static_cast<int>(ValueType::time)].before.contains(own));
 }
 
 std::vector<std::uint8_t> Scan::openers() const {
@@ -65,6 +77,9 @@ std::vector<std::uint8_t> Scan::openers() const {
       // A scan of fewer tokens could end inside a word that was cut.
       const bool is_cut = first_word(rest).size() > utterance_.folded({token, token}).size();
       all[token] = is_cut ? 0xFF : language_.openers->rules_for(rest);
+      if (all[token] != 0 && !is_cut && leads_nowhere(token)) {
+        all[token] = 0;
+      }
     }
   }
   return all;

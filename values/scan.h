@@ -79,6 +79,8 @@ class Scan {
   bool is_attached(int token) const;
   /// Whether to try for a `type` at `token`.
   bool may_begin(ValueType type, int token, const Numbers& numbers) const;
+  /// Whether `token` is such a word as "the", before one that no value has.
+  bool leads_nowhere(int token) const;
   std::vector<std::uint8_t> openers() const;
   bool run_together(const SpokenNumber& first, const SpokenNumber& second) const;
 

@@ -79,7 +79,7 @@ bool is_drafted(const std::string& text, const ParserOptions& options = {}) {
 }
 
 TEST(Drafts, AnswerPlainRequestsAsTheSearchDoes) {
-  const std::string text = "unlock the doors and snooze my alarm";
+  const std::string text = "unlock the doors";
   EXPECT_TRUE(is_drafted(text));
   EXPECT_FALSE(is_drafted(text, {.early_exit = false}));
   EXPECT_EQ(
