@@ -21,7 +21,7 @@ constexpr std::size_t fewest_phones = 2;
 /// In log-odds. By so much, an entry of another list is plainly what some words are.
 constexpr double clear_lead = 2;
 
-bool is_word(std::string_view token) {
+bool begins_with_letter(std::string_view token) {
   return static_cast<unsigned char>(token.front()) >= 'a';
 }
 
@@ -113,7 +113,7 @@ void SimilarEntries::add_form(const std::string& text, int list, int entry) {
     stems_.insert(stem);
     bag += stem;
     // Order is the meaning of "left to right", and of Chinese characters.
-    is_bag &= is_word(word) && word.size() > 2 && words.tokens()[token].after_space &&
+    is_bag &= begins_with_letter(word) && word.size() > 2 && words.tokens()[token].after_space &&
               word != "from" && !likeness_->is_link(word);
   }
   if (is_bag) {
@@ -228,10 +228,10 @@ void SimilarEntries::find_by_sound(const Utterance& utterance, std::span<const W
     const std::string_view word = utterance.folded({token, token});
     return words[token].is_rare ||
            (words[token].is_in_a_form && edges_of_forms.contains(WordHash()(word))) ||
-           (is_word(word) && word.size() <= longest_syllable);
+           (begins_with_letter(word) && word.size() <= longest_syllable);
   };
   const auto is_barrier = [&](int token) {
-    return !words[token].is_in_a_form && is_word(utterance.folded({token, token}));
+    return !words[token].is_in_a_form && begins_with_letter(utterance.folded({token, token}));
   };
   std::vector<std::uint8_t> shared;
   const int most_tokens = most_tokens_ + (likeness_->phones().is_pinyin() ? 0 : 2);

@@ -63,22 +63,26 @@ void share_day(const Clause& clause, const Grammar& grammar, const Utterance& ut
   const auto is_time = [](const Slot& slot) {
     return slot.resolved && slot.resolved->type == ValueType::time;
   };
-  // A day that the calendar lacks is typed, though not resolved.
-  const auto may_be_time = [&](const Slot& slot) {
-    return is_time(slot) || (slot.match == SlotMatch::type && !slot.resolved);
-  };
-  if (std::ranges::count_if(intent.slots, may_be_time) < 2) {
+  if (intent.slots.size() < 2 || std::ranges::none_of(intent.slots, is_time)) {
     return;
   }
   const auto for_each_time = [&](const auto& visit) {
     for (auto slot = intent.slots.begin(); const Filling& filling : clause.fillings) {
-      if (may_be_time(*slot)) {
-        const Field& field = *grammar.automaton(spans).find_field(clause.intent, filling.slot);
-        visit(grammar.rules().types_of(field.rule), filling.span, *slot);
+      // A day that the calendar lacks is not resolved, and is no less named.
+      const Field* field = !filling.implied && (is_time(*slot) || !slot->resolved)
+                               ? grammar.automaton(spans).find_field(clause.intent, filling.slot)
+                               : nullptr;
+      if (field != nullptr && !grammar.rules().types_of(field->rule).empty()) {
+        visit(grammar.rules().types_of(field->rule), filling.span, *slot);
       }
       ++slot;
     }
   };
+  int times = 0;
+  for_each_time([&](const auto& /*types*/, TokenSpan /*span*/, const Slot& /*slot*/) { ++times; });
+  if (times < 2) {
+    return;
+  }
   const ValueReader& reader = grammar.rules().reader();
   SharedDay day;
   for_each_time([&](const auto& types, TokenSpan span, const Slot& /*slot*/) {

@@ -162,7 +162,11 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
                                              const Utterance& utterance,
                                              const SpokenNumbers& numbers, const TypedSpans& found,
                                              TokenSpan span, const Now& now) const {
-  if (!ends(utterance, span) || std::ranges::count(types, ValueType::digits, &TypeRule::type) > 0) {
+  const values::Scan whole(language_, utterance, {0, utterance.size() - 1});
+  const auto may_be_missed = [&](const TypeRule& rule) {
+    return rule.type == ValueType::digits || whole.ends_a_margin(read_as(rule.type), span.first);
+  };
+  if (!ends(utterance, span) || std::ranges::any_of(types, may_be_missed)) {
     return resolve(types, utterance, numbers, span, now);
   }
   for (const TypeRule& rule : types) {

@@ -475,6 +475,10 @@ std::optional<Relation> Scan::direction_of(TokenSpan span) const {
   return language_.directions.find(utterance_.folded({span.last - count + 1, span.last}))->second;
 }
 
+bool Scan::ends_a_margin(ValueType type, int token) const {
+  return word_at(language_.margins[static_cast<int>(type)].before, token, -1) > 1;
+}
+
 void Scan::find(ValueType type, const Numbers& numbers, const Visit& visit) const {
   if (type == ValueType::time) {
     find_times(numbers, visit);

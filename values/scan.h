@@ -64,6 +64,10 @@ class Scan {
   /// The direction that the last words of the duration `span` give it, if they give one.
   std::optional<Relation> direction_of(TokenSpan span) const;
 
+  /// Whether `token` ends a longer margin of `type`, as "the" ends "in the". No span of this scan
+  /// starts there, though one of a narrower scan may.
+  bool ends_a_margin(ValueType type, int token) const;
+
  private:
   /// What `reader` reads from `token` on, and its last token.
   template <typename T>

@@ -135,6 +135,20 @@ TEST(Types, PutAClockOnTheDayThatAnotherSlotNamesOrElseDoNotResolveIt) {
   }
 }
 
+TEST(Types, LeaveAClockUnresolvedBesideADayThatOnlyASpanTookAndTheCalendarLacks) {
+  const Ontology ontology = Ontology::parse("domain d { intent i { at: span | @time repeated } }");
+  const Grammar grammar(Inventory(ontology, {}), ontology);
+  const std::string text = "Friday 24th May from 12pm";
+  const Utterance utterance(text);
+  const SpanTable spans = grammar.rules().match(utterance);
+  const Intent said{
+      "i", {{"at", "Friday 24th", {}, Offsets{0, 11}}, {"at", "12pm", {}, Offsets{21, 25}}}};
+  const Frame frame = frame_of(walk_of({{{"d", {said}}}}, grammar, utterance, spans), grammar,
+                               utterance, spans, Now::parse("2027-01-04T10:00"));
+  EXPECT_EQ(frame.domains[0].intents[0].slots[1].resolved, std::nullopt);
+  EXPECT_THAT(Validator(ontology).check(frame, text), testing::IsEmpty());
+}
+
 TEST(Types, ResolveASpanWhicheverRuleTookIt) {
   const OneSlot level(R"(count | /\d+/ | @number | span)", R"(values count { "5" = "five" })");
   EXPECT_EQ(level.value_of("to [five]"), "5");

@@ -12,7 +12,8 @@ TEST(Times, MeanTheSameWhetherKeptFromTheScanOrReadAlone) {
   const Now now = Now::parse(wednesday);
   int resolved = 0;
   for (const char* words : {"wake me for tomorrow at 7?", "from 5 to 6 pm", "in 2 hours!",
-                            "at 5 minutes past 3 on the 4th", "for a day and a half."}) {
+                            "at 5 minutes past 3 on the 4th", "for a day and a half.",
+                            "events in Tulsa in the next two days", "in the month of May"}) {
     const Utterance text(words);
     const SpokenNumbers numbers = reader.numbers(text);
     TypedSpans found;
