@@ -14,18 +14,18 @@ namespace chrono = std::chrono;
 /// Chooses among what some parts could mean.
 class Chooser {
  public:
-  Chooser(LocalTime now, Leaning leaning) : now_(now), leaning_(leaning) {}
+  Chooser(LocalTime now, Preference preference) : now_(now), preference_(preference) {}
 
   Intervals readings(const TimeParts& parts) const {
-    if (parts.looks_back && leaning_ != Leaning::past) {
-      Intervals all = Chooser(now_, Leaning::past).readings(parts);
+    if (parts.looks_back && preference_.leaning != Leaning::past) {
+      Intervals all = Chooser(now_, {Leaning::past}).readings(parts);
       std::erase_if(all, [&](const Interval& reading) { return reading.start > now_; });
       return all;
     }
     const bool is_bare = !parts.has_date() && !parts.offset && !looks_back();
     if (is_bare && parts.relation == Relation::after && parts.clock) {
       // At twenty past, "after ten" is under way.
-      return Chooser(now_ - chrono::minutes(59), leaning_).of_dates(parts);
+      return Chooser(now_ - chrono::minutes(59), preference_).of_dates(parts);
     }
     if (is_bare && parts.portion == Portion::rest && parts.day_part == evening &&
         now_ < day_of(now_) + night_ends) {
@@ -51,7 +51,7 @@ class Chooser {
   }
 
  private:
-  bool looks_back() const { return leaning_ == Leaning::past; }
+  bool looks_back() const { return preference_.leaning == Leaning::past; }
 
   /// Whether `reading` is on the side of now that is looked at. One that is under way is on both.
   bool is_in_view(const Interval& reading, bool is_clock) const {
@@ -216,8 +216,9 @@ class Chooser {
   /// Whether the `nearer` of two halves of the day is the less likely.
   bool is_passed_over(const Interval& nearer, bool has_date) const {
     // An alarm for the next hour is meant for then, whatever the hour.
-    const bool leans = leaning_ == Leaning::morning && nearer.start - now_ > chrono::hours(1);
-    return (has_date || leans) && !is_likely_hour(nearer.start, leaning_);
+    const bool leans =
+        preference_.leaning == Leaning::morning && nearer.start - now_ > chrono::hours(1);
+    return (has_date || leans) && !is_likely_hour(nearer.start, preference_);
   }
 
   /// To someone who has not yet slept, "tomorrow" may be the day that has just begun.
@@ -233,7 +234,7 @@ class Chooser {
   }
 
   LocalTime now_;
-  Leaning leaning_;
+  Preference preference_;
 };
 
 /// How much of the calendar some parts settle by themselves.
@@ -255,13 +256,13 @@ class Range {
   Range(const TimeParts& from, const TimeParts& until, LocalTime now)
       : from_(from), until_(until), now_(now) {}
 
-  Intervals readings(Leaning leaning) const {
+  Intervals readings(Preference preference) const {
     const Anchoring start = anchoring_of(from_);
     const Anchoring end = anchoring_of(until_);
     const bool leads_to_a_date = from_.weekday() && !from_.day && until_.weekdays.none();
     const bool by_its_end = end > start && !leads_to_a_date;
     Intervals all;
-    for (const Interval& anchor : anchors(by_its_end ? until_ : from_, leaning)) {
+    for (const Interval& anchor : anchors(by_its_end ? until_ : from_, preference)) {
       const Intervals others = by_its_end ? starts_before(anchor) : ends_after(anchor);
       if (!others.empty()) {
         add(by_its_end ? others.front() : anchor, by_its_end ? anchor : others.front(), all);
@@ -272,7 +273,7 @@ class Range {
       const auto length = [](const Interval& reading) { return reading.end - reading.start; };
       const auto shortest = length(std::ranges::min(all, {}, length));
       std::erase_if(all, [&](const Interval& reading) { return length(reading) > shortest; });
-      put_likeliest_first(all, std::max(start, end) > Anchoring::none, leaning);
+      put_likeliest_first(all, std::max(start, end) > Anchoring::none, preference);
     } else if (from_.day || from_.month || from_.holiday) {
       std::ranges::stable_partition(all, [&](const Interval& reading) {
         return reading.start <= now_ && now_ < reading.end;
@@ -283,9 +284,9 @@ class Range {
 
  private:
   /// With no date, a stretch that is under way counts too.
-  Intervals anchors(const TimeParts& parts, Leaning leaning) const {
+  Intervals anchors(const TimeParts& parts, Preference preference) const {
     if (!parts.clock || parts.has_date()) {
-      return Chooser(now_, leaning).readings(parts);
+      return Chooser(now_, preference).readings(parts);
     }
     Intervals all;
     for (const int count : {-1, 0, 1}) {
@@ -296,13 +297,13 @@ class Range {
   }
 
   Intervals starts_before(const Interval& end) const {
-    return Chooser(end.start - chrono::seconds(1), Leaning::past).readings(from_);
+    return Chooser(end.start - chrono::seconds(1), {Leaning::past}).readings(from_);
   }
 
   Intervals ends_after(const Interval& start) const {
     const bool is_own = until_.step || until_.from_now || until_.which;
     const LocalTime past_start = from_.clock ? start.start + chrono::seconds(1) : start.end;
-    return Chooser(is_own ? now_ : past_start, Leaning::none).readings(until_);
+    return Chooser(is_own ? now_ : past_start, {Leaning::none}).readings(until_);
   }
 
   void add(const Interval& start, const Interval& end, Intervals& all) const {
@@ -314,9 +315,9 @@ class Range {
     }
   }
 
-  void put_likeliest_first(Intervals& all, bool has_date, Leaning leaning) const {
+  void put_likeliest_first(Intervals& all, bool has_date, Preference preference) const {
     const auto is_out_of_view = [&](const Interval& reading) {
-      return leaning == Leaning::past ? reading.start > now_ : reading.end <= now_;
+      return preference.leaning == Leaning::past ? reading.start > now_ : reading.end <= now_;
     };
     if (!has_date) {
       std::erase_if(all, is_out_of_view);
@@ -326,7 +327,7 @@ class Range {
     };
     std::ranges::stable_sort(all, {}, [&](const Interval& reading) {
       return std::tuple(is_out_of_view(reading), is_overnight(reading),
-                        has_date && !is_likely_hour(reading.start, leaning),
+                        has_date && !is_likely_hour(reading.start, preference),
                         has_date ? chrono::seconds(0) : chrono::abs(reading.start - now_));
     });
     // A later day's is no other reading.
@@ -347,15 +348,16 @@ class Range {
 
 }  // namespace
 
-bool is_likely_hour(LocalTime start, Leaning leaning) {
+bool is_likely_hour(LocalTime start, Preference preference) {
   const chrono::hours hour = floor<chrono::hours>(start - day_of(start));
-  const chrono::hours first(leaning == Leaning::morning ? 1 : 7);
+  const chrono::hours first =
+      preference.first_hour.value_or(chrono::hours(preference.leaning == Leaning::morning ? 4 : 7));
   return hour >= first && hour < first + chrono::hours(12);
 }
 
-Intervals readings_of(const TimePhrase& phrase, LocalTime now, Leaning leaning) {
-  return phrase.until ? Range(phrase.from, *phrase.until, now).readings(leaning)
-                      : Chooser(now, leaning).readings(phrase.from);
+Intervals readings_of(const TimePhrase& phrase, LocalTime now, Preference preference) {
+  return phrase.until ? Range(phrase.from, *phrase.until, now).readings(preference)
+                      : Chooser(now, preference).readings(phrase.from);
 }
 
 }  // namespace espalier::values

@@ -73,6 +73,10 @@ struct Language {
   WordMap<double> scales_of_money;
   /// The margins that give a duration a direction.
   WordMap<Relation> directions;
+  /// The first of the twelve hours that are likely in a clause with such a word as "dinner".
+  WordMap<int> hours_of_occasions;
+  /// What ends a clause.
+  WordSet clause_ends;
   /// The words before the time for which something recurs, as in "every day for a week".
   WordSet lasting;
   /// What may stand between two phrases of one time, and between the two ends of a stretch.

@@ -129,12 +129,15 @@ std::optional<Resolved> ValueReader::resolve_said(const TypeRule& rule, const va
                                                   const Utterance& utterance,
                                                   const SpokenNumbers& numbers, TokenSpan span,
                                                   const Now& now) const {
+  const values::Scan whole(language_, utterance, {0, utterance.size() - 1});
   if (said.time != nullptr) {
-    return resolve_time(*said.time, now, rule.leaning);
+    const std::optional<values::Clock>& clock = said.time->from.clock;
+    const bool is_open = clock && clock->either_half;
+    return resolve_time(*said.time, now,
+                        {rule.leaning, is_open ? whole.first_hour_for(span) : std::nullopt});
   }
   Resolved resolved{
       .type = read_as(rule.type), .value = rounded(said.value), .digits = std::string(said.digits)};
-  const values::Scan whole(language_, utterance, {0, utterance.size() - 1});
   if (resolved.type == ValueType::number) {
     resolved.unit = whole.unit_of(span, numbers);
   } else if (resolved.type == ValueType::duration) {
@@ -152,7 +155,7 @@ std::optional<Resolved> ValueReader::resolve(std::span<const TypeRule> types,
     if (said.time == nullptr || day.empty()) {
       resolved = resolve_said(rule, said, utterance, numbers, span, now);
     } else if (const std::optional<values::TimePhrase> placed = day.place(*said.time)) {
-      resolved = resolve_time(*placed, now, rule.leaning);
+      resolved = resolve_said(rule, {.time = &*placed}, utterance, numbers, span, now);
     }
   });
   return resolved;

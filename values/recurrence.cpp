@@ -62,11 +62,11 @@ TimeParts window_of(const TimeParts& parts, const Recurrence& rule) {
 
 class Scheduler {
  public:
-  Scheduler(const TimePhrase& phrase, LocalTime now, Leaning leaning)
-      : parts_(phrase.from),
-        until_(phrase.until),
-        now_(now),
-        leaning_(leaning == Leaning::past ? Leaning::none : leaning) {
+  Scheduler(const TimePhrase& phrase, LocalTime now, Preference preference)
+      : parts_(phrase.from), until_(phrase.until), now_(now), preference_(preference) {
+    if (preference.leaning == Leaning::past) {
+      preference_.leaning = Leaning::none;
+    }
     // "From 9 to 5 every day" has its days at the end.
     if (until_ && !parts_.recurs() && until_->recurs()) {
       const TimeParts start = std::exchange(parts_, *until_);
@@ -93,7 +93,7 @@ class Scheduler {
 
  private:
   std::optional<Interval> first_reading(const TimeParts& parts, LocalTime from) const {
-    const Intervals readings = readings_of({parts}, from, leaning_);
+    const Intervals readings = readings_of({parts}, from, preference_);
     return readings.empty() ? std::nullopt : std::optional(readings.front());
   }
 
@@ -126,11 +126,11 @@ class Scheduler {
     }
     if (until_ && until_->clock) {
       const TimeParts on_day{.step = Step{}, .clock = parts_.clock, .day_part = parts_.day_part};
-      return readings_of({on_day, until_}, day + night_ends, leaning_);
+      return readings_of({on_day, until_}, day + night_ends, preference_);
     }
     Intervals times = times_on(day, parts_);
     std::ranges::stable_partition(
-        times, [&](const Interval& time) { return is_likely_hour(time.start, leaning_); });
+        times, [&](const Interval& time) { return is_likely_hour(time.start, preference_); });
     return times;
   }
 
@@ -201,7 +201,7 @@ class Scheduler {
       parts_.clock = clock;
       found_.rule = rule_of(parts_);
       if (is_once) {
-        found_.next = readings_of({parts_}, now_, leaning_);
+        found_.next = readings_of({parts_}, now_, preference_);
       } else {
         schedule_by_days();
       }
@@ -245,7 +245,7 @@ class Scheduler {
     if (when.has_date() || when.has_time_of_day()) {
       const bool is_range = when.clock && until_ && until_->clock;
       const Intervals within =
-          readings_of({when, is_range ? until_ : std::nullopt}, now_, leaning_);
+          readings_of({when, is_range ? until_ : std::nullopt}, now_, preference_);
       if (within.empty()) {
         return;
       }
@@ -281,7 +281,7 @@ class Scheduler {
   TimeParts parts_;
   std::optional<TimeParts> until_;
   LocalTime now_;
-  Leaning leaning_;
+  Preference preference_;
   Occurrences found_;
 };
 
@@ -335,8 +335,8 @@ bool has_occurrences(const TimePhrase& phrase) {
          (phrase.until && phrase.until->recurs());
 }
 
-Occurrences occurrences_of(const TimePhrase& phrase, LocalTime now, Leaning leaning) {
-  return Scheduler(phrase, now, leaning).all();
+Occurrences occurrences_of(const TimePhrase& phrase, LocalTime now, Preference preference) {
+  return Scheduler(phrase, now, preference).all();
 }
 
 }  // namespace espalier::values

@@ -40,6 +40,6 @@ struct Occurrences {
 /// Whether `phrase` names more than one time.
 bool has_occurrences(const TimePhrase& phrase);
 
-Occurrences occurrences_of(const TimePhrase& phrase, LocalTime now, Leaning leaning);
+Occurrences occurrences_of(const TimePhrase& phrase, LocalTime now, Preference preference);
 
 }  // namespace espalier::values

@@ -28,7 +28,7 @@ std::optional<TimeRange> range_of(const Interval& reading, const Now& now) {
 
 }  // namespace
 
-std::optional<Resolved> resolve_time(TimePhrase phrase, const Now& now, Leaning leaning) {
+std::optional<Resolved> resolve_time(TimePhrase phrase, const Now& now, Preference preference) {
   const TimeZone* const spoken =
       phrase.until && phrase.until->zone != nullptr ? phrase.until->zone : phrase.from.zone;
   const Now there = spoken != nullptr ? now.in(*spoken) : now;
@@ -41,11 +41,11 @@ std::optional<Resolved> resolve_time(TimePhrase phrase, const Now& now, Leaning 
   Resolved resolved{.type = ValueType::time, .relation = phrase.from.relation};
   Intervals readings;
   if (has_occurrences(phrase)) {
-    auto [rule, next] = occurrences_of(phrase, there.time, leaning);
+    auto [rule, next] = occurrences_of(phrase, there.time, preference);
     // The start gives every occurrence its time of day, so it cannot be one that the clocks skip.
     if (!next.empty() && !next.front().is_elapsed && rule.frequency >= Grain::day && !rule.count &&
         there.at(next.front().start).time != next.front().start) {
-      next = occurrences_of(phrase, next.front().start + std::chrono::seconds(1), leaning).next;
+      next = occurrences_of(phrase, next.front().start + std::chrono::seconds(1), preference).next;
       std::erase_if(next,
                     [&](const Interval& time) { return rule.until && time.start > rule.until; });
     }
@@ -55,7 +55,7 @@ std::optional<Resolved> resolve_time(TimePhrase phrase, const Now& now, Leaning 
       resolved.relation.reset();  // The rule has taken it in.
     }
   } else {
-    readings = readings_of(phrase, there.time, leaning);
+    readings = readings_of(phrase, there.time, preference);
   }
   for (const Interval& reading : readings) {
     if (std::optional<TimeRange> range = range_of(reading, there)) {

@@ -64,6 +64,9 @@ class Scan {
   /// The direction that the last words of the duration `span` give it, if they give one.
   std::optional<Relation> direction_of(TokenSpan span) const;
 
+  /// The first of the twelve hours that the nearest such word of its clause suggests for `span`.
+  std::optional<std::chrono::hours> first_hour_for(TokenSpan span) const;
+
   /// Whether `token` ends a longer margin of `type`, as "the" ends "in the". No span of this scan
   /// starts there, though one of a narrower scan may.
   bool ends_a_margin(ValueType type, int token) const;

@@ -132,6 +132,31 @@ TEST(Times, OnADayTakeTheLikelyHour) {
                "2026-12-23T00:30");
 }
 
+TEST(Times, TakeTheHalfOfTheDayThatAnOccasionInTheirClauseSuggests) {
+  const auto start_of = [](const std::string& before, const std::string& time,
+                           const std::string& after, Leaning leaning = Leaning::none,
+                           const std::string& language = "en") {
+    const ValueReader& reader = ValueReader::of(language);
+    const Utterance words(before + time + after);
+    const int first = Utterance(before).size();
+    const TypeRule rule{.type = ValueType::time, .leaning = leaning};
+    const std::optional<Resolved> resolved =
+        reader.resolve({&rule, 1}, words, reader.numbers(words),
+                       {first, first + Utterance(time).size() - 1}, Now::parse(wednesday));
+    return brief(resolved.value_or(Resolved()).time.start);
+  };
+  EXPECT_EQ(start_of("an alarm for ", "friday at 3", "", Leaning::morning), "12-25T15:00");
+  EXPECT_EQ(start_of("wake me ", "friday at 3", "", Leaning::morning), "12-25T03:00");
+  EXPECT_EQ(start_of("wake me ", "every day at 3", "", Leaning::morning), "12-24T03:00");
+  EXPECT_EQ(start_of("remind me to get up ", "friday at 6", ""), "12-25T06:00");
+  EXPECT_EQ(start_of("dinner with Jo ", "on friday at 7", ""), "12-25T19:00");
+  EXPECT_EQ(start_of("remind me ", "friday at 11", " to go to bed"), "12-25T23:00");
+  EXPECT_EQ(start_of("remind me ", "friday at 11", " to book dinner"), "12-25T11:00");
+  EXPECT_EQ(start_of("a party at ", "7 am on friday", ""), "12-25T07:00");
+  EXPECT_EQ(start_of("an alarm for ", "friday at 7", " and book dinner"), "12-25T07:00");
+  EXPECT_EQ(start_of("", "明天五点", "起床", Leaning::none, "zh"), "12-24T05:00");
+}
+
 TEST(Times, ShareWhatOnlyOneEndOfARangeSays) {
   expect_times({{"from 10pm to 7am tomorrow", "12-23T22:00 12-24T07:00 hour"},
                 {"from the 13th to the 15th of July 2027", "2027-07-13 2027-07-16 day"},

@@ -130,6 +130,13 @@ Language english(const std::string& region) {
       .directions = word_map<Relation>(
           {{"before|prior|early|earlier|sooner|beforehand|in advance", Relation::before},
            {"later|after", Relation::after}}),
+      .hours_of_occasions = word_map<int>(
+          {{"wake|wakes|waking|woken|wakeup|awake|awaken|get up|get me up|breakfast|sunrise", 1},
+           {"dinner|supper|party|concert|recital|movie|movies|film|theater|theatre|game|watch|"
+            "drinks|homework|sunset",
+            10},
+           {"to bed|for bed|bedtime|bed time|to sleep", 15}}),
+      .clause_ends = word_set(",|;|.|?|!|and|then|but|also"),
       .lasting = word_set("for"),
       .time_joints = word_set(",|on|at|of|in|for|the|a|from|only|all|during|around|about|'s"),
       .until = word_set("to|until|till|til|through|thru|-|–"),
