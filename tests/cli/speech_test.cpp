@@ -37,7 +37,7 @@ class SpeechCommands : public testing::TestWithParam<std::string> {
 TEST_P(SpeechCommands, AModelFromTemplatesAloneDoesWhatWasMeant) {
   const std::string model = folder / "model";
   ASSERT_EQ(espalier({"train", "--ontology", ontology, "--out", model, "--encoder", GetParam(),
-                      "--threads", "1", "--epochs", "40", "--set", "width=48"})
+                      "--threads", "1", "--epochs", "60", "--set", "width=48"})
                 .status,
             0);
   const std::string said =

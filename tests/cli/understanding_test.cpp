@@ -42,7 +42,7 @@ class Understanding : public testing::TestWithParam<std::string> {
 
 TEST_P(Understanding, AModelFromTemplatesAccountsForEveryWord) {
   const Finished run = train({"--ontology", folder.write("kiosk.onto", kiosk), "--encoder",
-                              GetParam(), "--epochs", "40", "--set", "width=48"});
+                              GetParam(), "--epochs", "60", "--set", "width=48"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.err, testing::AllOf(HasSubstr("rows of held-out templates"),
                                       HasSubstr("on its own rows, a question mark changes")));

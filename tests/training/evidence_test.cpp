@@ -24,7 +24,7 @@ Record row_with(const std::string& wording, const std::string& name, const std::
 class RulesAsEvidence : public testing::TestWithParam<std::string> {
  protected:
   Parser trained(const std::vector<Record>& rows, const std::string& ontology) const {
-    TrainingOptions options = tiny_training(folder / "model", 120, GetParam());
+    TrainingOptions options = tiny_training(folder / "model", 200, GetParam());
     options.ontology = Ontology::parse(ontology);
     TrainingObserver silent;
     train(rows, {}, options, silent);
