@@ -241,7 +241,9 @@ std::vector<Record> TrainingData::synthetic_rows(const Epoch& epoch) const {
       Frame frame = frame_of(walk, grammar_, utterance, grammar_.rules().match(utterance));
       for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) {
         slot.resolved.reset();
-        slot.match.reset();
+        slot.confidence.reset();
+        // Without it, the words of a similar entry would not be valid.
+        slot.match = slot.match == SlotMatch::similar ? slot.match : std::nullopt;
       });
       rows.push_back({.input = row.input,
                       .frame = std::move(frame),
