@@ -82,8 +82,8 @@ def test_it_takes_lists_and_shows_what_values_come_to(browser, server):
 
 
 def test_it_underlines_the_words_that_are_unexplained(browser, server):
-    paste(browser, "open the trunk for Buster")
-    wait_until(lambda: texts_of(browser, "#said u") == ["Buster"])
+    paste(browser, "open the trunk halfway sideways")
+    wait_until(lambda: texts_of(browser, "#said u") == ["sideways"])
     assert {"list", "span", "unexplained"} <= set(texts_of(browser, "#tree small"))
 
 
