@@ -13,7 +13,8 @@ espalier_add_folder(augment UNIT templates
   SOURCES edit.cpp expand.cpp name_generator.cpp phrases.cpp sample.cpp template_rows.cpp
           text_builder.cpp
   TORCH_LIBRARY_SOURCES blend.cpp compose.cpp foreign_words.cpp list_filler.cpp list_generator.cpp
-                        slips.cpp swap.cpp transcript.cpp speech/conditions.cpp speech/dresser.cpp speech/partners.cpp speech/plan.cpp
+                        longer_lists.cpp slips.cpp swap.cpp transcript.cpp speech/conditions.cpp
+                        speech/dresser.cpp speech/partners.cpp speech/plan.cpp
                         speech/real_rows.cpp speech/sentence.cpp speech/small_talk.cpp
                         speech/speech_generator.cpp speech/traits.cpp
   DEPENDS corpus

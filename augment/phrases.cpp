@@ -47,7 +47,7 @@ void check_placeholders(const Template& sentence, std::size_t at) {
 
 /// The rules that training asks for.
 constexpr std::string_view entry_rules =
-    "easily_lost misheard_as "
+    "easily_lost last_list_gap list_gap misheard_as "
     "any_connective article aside call cancellation chatter closing_mark condition condition_word "
     "conjunction connective contrast courtesy denial dictation disfluency duration exception "
     "exception_to_all exclusion if_clause lead_in message_word negation neutral now_and_later "
@@ -149,6 +149,11 @@ std::string Phrases::say(const Template& sentence, std::mt19937_64& random,
   });
   expansion.expand(sentence);
   return expansion.out.text();
+}
+
+std::string Phrases::list_gap(bool is_last, bool is_closed, std::mt19937_64& random) const {
+  const std::string gap = say(is_last ? "last_list_gap" : "list_gap", random);
+  return gap.empty() && !is_closed ? "," : gap;
 }
 
 std::vector<std::string> Phrases::list(std::string_view rule) const try {

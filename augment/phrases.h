@@ -54,6 +54,9 @@ class Phrases {
   std::string say(const Template& sentence, std::mt19937_64& random,
                   const WordSource& any_word = {}) const;
 
+  /// What parts two values of a slot. It is empty only if the slot `is_closed` to unlisted words.
+  std::string list_gap(bool is_last, bool is_closed, std::mt19937_64& random) const;
+
   /// All that a list of words can say. Empty if there is no such rule. Throws Error if the rule is
   /// no plain list.
   std::vector<std::string> list(std::string_view rule) const;

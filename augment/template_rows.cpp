@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -55,13 +56,15 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
       phrases_(std::move(phrases)),
       speller_(std::make_shared<Speller>(ontology_.language)),
       names_(ontology_, dictionary, real_words, tricky),
-      nesting_(real_words / 4) {
+      nesting_(real_words / 4),
+      slot_names_(names_of(ontology_.lists)) {
   compile_rules(ontology_.rules, rules_);
   for (std::size_t domain = 0; domain < ontology_.domains.size(); ++domain) {
     for (std::size_t intent = 0; const IntentSpec& spec : ontology_.domains[domain].intents) {
       for (const std::string& text : spec.templates) {
         sources_.push_back({Template::parse(text), text, std::pair(domain, intent)});
       }
+      std::ranges::copy(names_of(spec.slots), std::back_inserter(slot_names_));
       ++intent;
     }
   }
@@ -110,24 +113,34 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
   const DomainSpec* domain = source.intent ? &ontology_.domains[source.intent->first] : nullptr;
   const IntentSpec* spec = source.intent ? &domain->intents[source.intent->second] : nullptr;
   std::vector<Slot> slots;
-  Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
+  const std::vector<std::string> names = spec == nullptr ? slot_names_ : names_of(spec->slots);
+  const auto spec_of = [&](const std::string& name) {
+    return spec == nullptr ? first_slot_named(ontology_, name) : find_named(spec->slots, name);
+  };
+  const auto say_value = [&](const Template& part, const std::string& name, Expansion& own) {
     const int before = own.out.size();
+    if (part.parts.empty()) {
+      say_slot(name, spec_of(name), nested, own, random);
+    } else {
+      own.expand(part.parts.front());
+    }
+    const std::string words(trim(text_at(own.out.text(), {before, own.out.size()})));
+    if (own.out.size() > before) {
+      const Offsets offsets{own.out.size() - count_code_points(words), own.out.size()};
+      slots.push_back({name, words, std::nullopt, offsets});
+    }
+  };
+  Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
     if (part.kind == Template::Kind::implied) {
       slots.push_back({part.name, part.value});
     } else if (part.kind == Template::Kind::list) {
       own.out.add_verbatim(entry_of(part.name, random));
-    } else if (part.parts.empty()) {
-      say_slot(part.name,
-               spec == nullptr ? first_slot_named(ontology_, part.name)
-                               : find_named(spec->slots, part.name),
-               nested, own, random);
+    } else if (const std::optional<std::string> listed = listed_slot(part.name, names)) {
+      const SlotSpec* slot = spec_of(*listed);
+      say_list([&] { say_value(part, *listed, own); }, slot == nullptr || !slot->rule.span, slots,
+               own.out, random);
     } else {
-      own.expand(part.parts.front());
-    }
-    if (part.kind == Template::Kind::slot && own.out.size() > before) {
-      const std::string words(trim(text_at(own.out.text(), {before, own.out.size()})));
-      const Offsets offsets{own.out.size() - count_code_points(words), own.out.size()};
-      slots.push_back({part.name, words, std::nullopt, offsets});
+      say_value(part, part.name, own);
     }
   });
   expansion.expand(source.sentence);
@@ -141,6 +154,31 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
     row.frame.append(domain->name, {spec->name, std::move(slots)});
   }
   return row;
+}
+
+void TemplateSampler::say_list(const std::function<void()>& say_value, bool is_closed,
+                               std::vector<Slot>& slots, TextBuilder& out,
+                               std::mt19937_64& random) const {
+  // An entry's frequency is its probability.
+  constexpr std::array counts = {1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
+  constexpr int most_draws = 20;
+  const std::size_t first = slots.size();
+  int left = pick(counts, random);
+  for (int draws = 0; left > 0 && draws < most_draws; ++draws) {
+    const TextBuilder before = out;
+    const std::size_t known = slots.size();
+    if (known > first) {
+      out.add(' ' + phrases_.list_gap(left == 1, is_closed, random) + ' ');
+    }
+    say_value();
+    const std::span said = std::span(slots).subspan(first);
+    if (slots.size() > known && std::ranges::count(said, said.back().value, &Slot::value) == 1) {
+      --left;
+    } else {
+      out = before;
+      slots.resize(known);
+    }
+  }
 }
 
 void TemplateSampler::list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,

@@ -49,6 +49,9 @@ class TemplateSampler {
   Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
   /// With draws of its own, so that the rows after it stay the same.
   void draw_again_if_overfilled(const Source& source, std::uint64_t seed, Record& row) const;
+  /// Writes one to five different values to `out`. Each call of `say_value` adds one to `slots`.
+  void say_list(const std::function<void()>& say_value, bool is_closed, std::vector<Slot>& slots,
+                TextBuilder& out, std::mt19937_64& random) const;
   /// Only a list can show that "Keller" is a value within "Kellerlicht". Where it is one that
   /// requests fill, `row` gets its own.
   void list_parts_of_words(const std::vector<Slot>& slots, const IntentSpec& spec,
@@ -67,6 +70,8 @@ class TemplateSampler {
   NameGenerator names_;
   /// How often a value that may be any words is itself a request, as in "in five minutes, …".
   double nesting_;
+  /// Of all slots and lists. A template that is out of scope may use any of them.
+  std::vector<std::string> slot_names_;
   TemplateRules rules_;
   std::vector<Source> sources_;
   /// By the slot's name, what the labelled rows say for it.

@@ -1,6 +1,7 @@
 #include "ontology/template.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <boost/spirit/home/x3.hpp>
 #include <utility>
 
@@ -198,6 +199,14 @@ void Template::for_each(const std::function<void(const Template&)>& visit) const
   for (const Template& part : parts) {
     part.for_each(visit);
   }
+}
+
+std::optional<std::string> listed_slot(const std::string& name,
+                                       const std::vector<std::string>& names) {
+  if (!name.ends_with('+') || std::ranges::count(names, name) > 0) {
+    return std::nullopt;
+  }
+  return std::string(trim(std::string_view(name).substr(0, name.size() - 1)));
 }
 
 void count_template_part(int& parts) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,11 @@ struct Template {
   /// Calls `visit` with it and with all that it holds. Rules are not followed.
   void for_each(const std::function<void(const Template&)>& visit) const;
 };
+
+/// The slot of which `{name}` gives several values, as `{toppings+}` does. Nothing if it gives one,
+/// which it also does if the plus is a part of one of `names`.
+std::optional<std::string> listed_slot(const std::string& name,
+                                       const std::vector<std::string>& names);
 
 /// For each rule's name, the choice among its templates.
 using TemplateRules = std::map<std::string, Template, std::less<>>;

@@ -95,8 +95,9 @@ void TemplateChecker::check_out_of_scope(const std::vector<syntax::Word>& templa
   for (const syntax::Word& word : templates) {
     Rule used;
     collect(read_template(word), word.at, 0, used);
-    for (const auto& [name, value] : used.slots) {
-      if (std::ranges::count(names, name) == 0) {
+    for (const auto& [written, value] : used.slots) {
+      if (const std::string name = listed_slot(written, names).value_or(written);
+          std::ranges::count(names, name) == 0) {
         throw syntax::Fault{word.at, fmt::format("there is no list or slot {}{}", quote(name),
                                                  suggestion(name, names))};
       }
@@ -106,11 +107,19 @@ void TemplateChecker::check_out_of_scope(const std::vector<syntax::Word>& templa
 
 void TemplateChecker::check_slots(const Rule& used, std::size_t at,
                                   const IntentSpec& intent) const {
-  for (const auto& [name, value] : used.slots) {
+  for (const auto& [written, value] : used.slots) {
+    const std::optional<std::string> listed =
+        value.empty() ? listed_slot(written, names_of(intent.slots)) : std::nullopt;
+    const std::string name = listed.value_or(written);
     const SlotSpec* slot = find_named(intent.slots, name);
     if (slot == nullptr) {
       throw syntax::Fault{at, fmt::format("intent {} has no slot {}{}", quote(intent.name),
                                           quote(name), suggestion(name, names_of(intent.slots)))};
+    }
+    if (listed && !slot->repeated) {
+      throw syntax::Fault{
+          at, fmt::format("{{{}}} gives several values, so slot {} of intent {} must be repeated",
+                          written, quote(name), quote(intent.name))};
     }
     const auto has_value = [&](const std::string& list) {
       return std::ranges::count(find_named(lists_, list)->entries, value, &ListEntry::value) > 0;

@@ -75,7 +75,7 @@ espalier_add_tests(espalier_tests
   engine/parser_test.cpp
   engine/word_account_test.cpp
   engine/stream/input_rows_test.cpp
-  augment/slips_test.cpp
+  augment/longer_lists_test.cpp augment/slips_test.cpp
   augment/speech_test.cpp
   augment/template_rows_test.cpp
   training/distinct_test.cpp

@@ -51,6 +51,7 @@ TrainingData::TrainingData(std::vector<Record> located, const ModelInfo& info,
                           has_types(ontology_) ? ontology_.language : phrases_.language());
   }
   if (makes_speech) {
+    lengthener_.emplace(located, ontology_, phrases_);
     std::vector<Record> listed = located;
     std::mt19937_64 random(listed.size());
     for (Record& row : listed) {
@@ -167,6 +168,9 @@ Record TrainingData::with_slips(Record record, std::mt19937_64& random) const {
 }
 
 Record TrainingData::varied(Record record, std::mt19937_64& random) const {
+  if (lengthener_) {
+    lengthener_->lengthen(record, random);
+  }
   record = swapper_.swap(std::move(record), config_.swap, random);
   if (blender_ && chance(config_.blend, random)) {
     record = blender_->blend(std::move(record), random);

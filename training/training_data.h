@@ -7,6 +7,7 @@
 #include "augment/blend.h"
 #include "augment/list_filler.h"
 #include "augment/list_generator.h"
+#include "augment/longer_lists.h"
 #include "augment/speech/dresser.h"
 #include "augment/speech/speech_generator.h"
 #include "augment/swap.h"
@@ -140,6 +141,7 @@ class TrainingData {
   /// Each of these is there only if the options call for it.
   std::optional<RowBlender> blender_;
   std::optional<Slips> slips_;
+  std::optional<ListLengthener> lengthener_;
   std::optional<ListGenerator> list_generator_;
   std::optional<SpeechStyle> speech_style_;
   std::unique_ptr<Speech> speech_;

@@ -41,6 +41,32 @@ TEST(TemplateRows, AreDrawnAgainWhereOneFillsASlotTwice) {
                                    testing::Key("tea in big")));
 }
 
+TEST(TemplateRows, GiveOneToFiveDifferentValuesForASlotWithAPlus) {
+  const auto frames = drawn_from(R"onto(
+    values topping { "ham" "egg" "corn" "olives" "onion" "tuna" }
+    domain d { intent i { with: topping repeated  says "add {with+} now" } }
+    out_of_scope "I like {topping+}")onto");
+  std::set<std::ptrdiff_t> counts;
+  for (const auto& [text, frame] : frames) {
+    counts.insert(std::ranges::count(frame, '='));
+    EXPECT_THAT(text, testing::MatchesRegex("(add|I like) [a-z]+(,? [a-z]+)*"));
+    EXPECT_EQ(text.find("ham"), text.rfind("ham")) << text;
+  }
+  EXPECT_THAT(counts, testing::ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_EQ(drawn_from(R"onto(
+              values topping { "ham" }
+              domain d { intent i { no: topping | span repeated  says "no {(a|b):no+}" } })onto")
+                .at("no b and a"),
+            "{ d [ i ( no = b ) ( no = a ) ] }");
+}
+
+TEST(TemplateRows, TakeAPlusAsAPartOfASlotsNameAndElseNeedItToBeRepeated) {
+  EXPECT_THAT(drawn_from(R"onto(domain d { intent i { "c+": span  says "{(a|b):c+}" } })onto"),
+              testing::ElementsAre(testing::Key("a"), testing::Key("b")));
+  EXPECT_THAT([] { Ontology::parse(R"(domain d { intent i { c: span  says "{c+}" } })"); },
+              testing::ThrowsMessage<OntologyError>(testing::HasSubstr("must be repeated")));
+}
+
 TEST(TemplateRows, AreEveryExpansionWithItsSlots) {
   const std::string on = "{ d [ i ( power = on ) ] }";
   const std::string lamp = "{ d [ i ( power = on ) ( thing = lamp ) ] }";
