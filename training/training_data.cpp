@@ -300,7 +300,7 @@ std::vector<BoundaryExample> TrainingData::boundary_examples(const Epoch& epoch,
   const BoundaryRows* rows = epoch.boundary_rows.get();
   for (int drawn = 0; rows != nullptr && !rows->empty() && drawn < (has_drafts_ ? 2 : 1) * count;
        ++drawn) {
-    const bool is_plain = has_drafts_ && drawn >= count;
+    const bool is_plain = has_drafts_ && 2 * drawn >= count;
     const JoinedRow row = is_plain ? rows->draw_any(random) : rows->draw(random);
     try {
       BoundaryExample& example = examples.emplace_back(boundary_example_of(row, random));
