@@ -111,6 +111,9 @@ void SimilarEntries::add_form(const std::string& text, int list, int entry) {
     const std::string_view word = words.folded({token, token});
     const std::uint64_t stem = WordHash()(likeness_->stem(word));
     stems_.insert(stem);
+    if (owner_ == Likeness::Owner::ontology && !likeness_->phones().is_pinyin()) {
+      own_words_.insert(WordHash()(word));
+    }
     bag += stem;
     // Order is the meaning of "left to right", and of Chinese characters.
     is_bag &= begins_with_letter(word) && word.size() > 2 && words.tokens()[token].after_space &&
@@ -237,7 +240,8 @@ void SimilarEntries::find_by_sound(const Utterance& utterance, std::span<const W
   const int most_tokens = most_tokens_ + (likeness_->phones().is_pinyin() ? 0 : 2);
   // Each span is taken at its first rare word.
   for (int rare = 0, earliest = 0; rare < utterance.size(); ++rare) {
-    if (!words[rare].is_rare) {
+    // The "sauce" of a menu's "hot sauce" was heard rightly, though it sounds like its "swiss".
+    if (!words[rare].is_rare || own_words_.contains(WordHash()(utterance.folded({rare, rare})))) {
       continue;
     }
     shared.resize(forms_.size());

@@ -82,6 +82,8 @@ class SimilarEntries {
   std::vector<std::uint8_t> gram_counts_;
   /// The hashes of the stems of the forms' words, and the forms by the sum of theirs.
   boost::unordered_flat_set<std::uint64_t> stems_;
+  /// Of the words of the forms, if those are the ontology's and have spaces between them.
+  boost::unordered_flat_set<std::uint64_t> own_words_;
   std::vector<std::pair<std::uint64_t, int>> bags_;
   /// The hashes of the words at the edges of the forms that have several.
   boost::unordered_flat_set<std::uint64_t> first_words_;

@@ -83,10 +83,11 @@ int rows_for_each(std::size_t templates) {
 
 DataProfile profile_of(const std::vector<Record>& rows, const TeacherLabels& taught,
                        const TrainingOptions& options, const Options& user) {
+  const Ontology& templated = options.ontology ? *options.ontology : options.entities.templates;
   DataProfile data{
       .has_teacher = !taught.rows.empty(),
       .language = options.ontology ? options.ontology->language : options.entities.language,
-      .sample = templates_in(options.ontology ? *options.ontology : options.entities.templates)};
+      .sample = templates_in(templated)};
   TrainingConfig asked;
   asked.teacher_confidence = least_teacher_confidence;
   asked.augment.template_rows = rows_for_each(data.sample.size());
@@ -96,6 +97,11 @@ DataProfile profile_of(const std::vector<Record>& rows, const TeacherLabels& tau
   data.rows_per_template = asked.augment.template_rows;
   data.sample.resize(data.rows_per_template > 0 ? data.sample.size() : 0);
   data.templates = data.sample.size();
+  for (const ValueList& list : templated.lists) {
+    for (const ListEntry& entry : list.entries) {
+      data.list_forms += data.templates > 0 ? 1 + entry.synonyms.size() : 0;
+    }
+  }
 
   const bool joins = asked.augment.compose > 0;
   const std::size_t distinct = distinct_requests(rows).size();
@@ -143,7 +149,8 @@ TrainingConfig follow_recipe(TrainingConfig config, const DataProfile& data, boo
   }
   if (data.epoch_size < few_rows || from_base) {
     config.average = 0.3;
-    config.min_steps = 500;
+    // Each of a long menu's names has to be met often enough.
+    config.min_steps = static_cast<int>(std::clamp<std::size_t>(6 * data.list_forms, 500, 1500));
   }
   if (from_base) {
     config.init_rate = 0.3;

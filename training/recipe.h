@@ -20,6 +20,8 @@ struct DataProfile {
   std::size_t rows = 0;
   std::size_t templates = 0;
   int rows_per_template = 0;
+  /// The entries and synonyms of the lists that templates may draw from.
+  std::size_t list_forms = 0;
   /// The rows of an epoch, other than synthetic and joined ones.
   std::size_t epoch_size = 0;
   /// Whether rows are to be cut into requests, and each of those kept once.

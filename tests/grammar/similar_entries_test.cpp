@@ -106,6 +106,11 @@ TEST(SimilarEntries, AreLessLikelyThanARealWordThatSoundsOtherwise) {
   EXPECT_THAT(all.slot_for("Anne").candidates, IsEmpty());
 }
 
+TEST(SimilarEntries, AreNotTakenForAWordThatAnotherOfTheOntologysEntriesHas) {
+  EXPECT_EQ(Listed(R"("coffee")").value_for("koffee"), "coffee");
+  EXPECT_NE(Listed(R"("coffee" "koffee krunch bar")").value_for("koffee"), "coffee");
+}
+
 TEST(SimilarEntries, LeaveAnOpenSlotItsWordsUnlessAnEntryIsTheLikelier) {
   const Listed open(R"("Ted" "Philippa")", "values l", "l | span");
   EXPECT_EQ(open.value_for("Filipa"), "Philippa");

@@ -79,6 +79,14 @@ TEST_F(Recipes, ComeAfterThePresetAndBeforeTheUser) {
   EXPECT_EQ(setup_for(rows, options).config.network.dropout, 0.2) << "the preset has 0.4";
 }
 
+TEST_F(Recipes, TrainForLongerOnTemplatesWithALongMenu) {
+  Ontology menu = Ontology::parse(
+      R"(values dish { "soup" } domain d { intent i { dish: dish  says "one {dish}" } })");
+  EXPECT_EQ(setup_for({}, {.ontology = menu}).config.min_steps, 500);
+  menu.lists[0].entries[0].synonyms.resize(199, "broth");
+  EXPECT_EQ(setup_for({}, {.ontology = menu}).config.min_steps, 1200);
+}
+
 TEST_F(Recipes, NamingADefaultChangesNothing) {
   const TrainingSetup plain = setup_for(rows, {});
   ASSERT_TRUE(plain.earlier);
