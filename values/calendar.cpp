@@ -218,7 +218,11 @@ class Chooser {
     // An alarm for the next hour is meant for then, whatever the hour.
     const bool leans =
         preference_.leaning == Leaning::morning && nearer.start - now_ > chrono::hours(1);
-    return (has_date || leans) && !is_likely_hour(nearer.start, preference_);
+    // With no day, an alarm for two is for whichever two is next.
+    const bool is_small_hour = !has_date &&
+                               nearer.start - day_of(nearer.start) >= chrono::hours(1) &&
+                               nearer.start - day_of(nearer.start) < chrono::hours(4);
+    return (has_date || leans) && !is_small_hour && !is_likely_hour(nearer.start, preference_);
   }
 
   /// To someone who has not yet slept, "tomorrow" may be the day that has just begun.
@@ -350,8 +354,11 @@ class Range {
 
 bool is_likely_hour(LocalTime start, Preference preference) {
   const chrono::hours hour = floor<chrono::hours>(start - day_of(start));
-  const chrono::hours first =
-      preference.first_hour.value_or(chrono::hours(preference.leaning == Leaning::morning ? 4 : 7));
+  chrono::hours first = preference.first_hour.value_or(chrono::hours(7));
+  if (preference.leaning == Leaning::morning) {
+    // An alarm "for the party" or "before bed" is still to wake someone.
+    first = std::min(first, chrono::hours(4));
+  }
   return hour >= first && hour < first + chrono::hours(12);
 }
 

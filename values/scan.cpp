@@ -477,19 +477,16 @@ std::optional<Relation> Scan::direction_of(TokenSpan span) const {
 
 std::optional<std::chrono::hours> Scan::first_hour_for(TokenSpan span) const {
   std::optional<std::chrono::hours> hour;
-  int nearest = utterance_.size();
   for (const auto& [edge, direction] : {std::pair(span.first, -1), {span.last, 1}}) {
-    for (int distance = 1; distance < nearest; ++distance) {
-      const int token = edge + direction * distance;
-      if (token < within_.first || token > within_.last ||
-          word_at(language_.clause_ends, token, direction) > 0) {
-        break;
-      }
+    for (int token = edge + direction; token >= within_.first && token <= within_.last &&
+                                       word_at(language_.clause_ends, token, direction) == 0;
+         token += direction) {
       if (const int count = word_at(language_.hours_of_occasions, token, direction); count > 0) {
-        const int other = token + direction * (count - 1);
+        const int other = token + (direction * (count - 1));
         const TokenSpan words{std::min(token, other), std::max(token, other)};
-        hour.emplace(language_.hours_of_occasions.find(utterance_.folded(words))->second);
-        nearest = distance;
+        const std::chrono::hours own(
+            language_.hours_of_occasions.find(utterance_.folded(words))->second);
+        hour = std::min(own, hour.value_or(own));
       }
     }
   }

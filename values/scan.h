@@ -64,7 +64,7 @@ class Scan {
   /// The direction that the last words of the duration `span` give it, if they give one.
   std::optional<Relation> direction_of(TokenSpan span) const;
 
-  /// The first of the twelve hours that the nearest such word of its clause suggests for `span`.
+  /// The first of the twelve hours that the earliest occasion in its clause suggests for `span`.
   std::optional<std::chrono::hours> first_hour_for(TokenSpan span) const;
 
   /// Whether `token` ends a longer margin of `type`, as "the" ends "in the". No span of this scan

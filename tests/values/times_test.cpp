@@ -124,6 +124,9 @@ TEST(Times, OnADayTakeTheLikelyHour) {
   expect_starts({{"明天三点", "12-24T15:00"}}, {.language = "zh"});
   expect_starts({{"at 5 on friday", "12-25T05:00"}, {"at 6", "12-24T06:00"}},
                 {.leaning = Leaning::morning});
+  expect_starts({{"at 3:30", "12-24T03:30"}},
+                {.now = "2026-12-23T23:00", .leaning = Leaning::morning});
+  expect_starts({{"at 3:30", "12-23T15:30"}}, {.leaning = Leaning::morning});
   expect_starts({{"at 5", "12-23T17:00"}},
                 {.now = "2026-12-23T16:30", .leaning = Leaning::morning});
   expect_starts({{"friday", "12-18"}, {"at 9", "12-23T09:00"}, {"in march", "03-01"}},
@@ -148,10 +151,14 @@ TEST(Times, TakeTheHalfOfTheDayThatAnOccasionInTheirClauseSuggests) {
   EXPECT_EQ(start_of("an alarm for ", "friday at 3", "", Leaning::morning), "12-25T15:00");
   EXPECT_EQ(start_of("wake me ", "friday at 3", "", Leaning::morning), "12-25T03:00");
   EXPECT_EQ(start_of("wake me ", "every day at 3", "", Leaning::morning), "12-24T03:00");
-  EXPECT_EQ(start_of("remind me to get up ", "friday at 6", ""), "12-25T06:00");
+  EXPECT_EQ(start_of("remind me to wake up ", "friday at 6", ""), "12-25T06:00");
   EXPECT_EQ(start_of("dinner with Jo ", "on friday at 7", ""), "12-25T19:00");
   EXPECT_EQ(start_of("remind me ", "friday at 11", " to go to bed"), "12-25T23:00");
   EXPECT_EQ(start_of("remind me ", "friday at 11", " to book dinner"), "12-25T11:00");
+  EXPECT_EQ(start_of("wake me for the party ", "friday at 6", ""), "12-25T06:00");
+  EXPECT_EQ(start_of("I go to bed set an alarm ", "for 7", "", Leaning::morning), "12-24T07:00");
+  EXPECT_EQ(start_of("", "friday at 4", " buy eggs for breakfast"), "12-25T16:00");
+  EXPECT_EQ(start_of("", "friday at 9", " buy concert tickets"), "12-25T09:00");
   EXPECT_EQ(start_of("a party at ", "7 am on friday", ""), "12-25T07:00");
   EXPECT_EQ(start_of("an alarm for ", "friday at 7", " and book dinner"), "12-25T07:00");
   EXPECT_EQ(start_of("", "明天五点", "起床", Leaning::none, "zh"), "12-24T05:00");

@@ -268,8 +268,8 @@ Language chinese() {
                   {before_times, word_set("左右|的时候|的時候")}},
       .units_after = chinese_units(),
       .directions = word_map<Relation>({{"后|後|以后|之后", Relation::after}}),
-      .hours_of_occasions =
-          word_map<int>({{"起床|叫醒|早饭|早餐|日出", 1}, {"晚饭|晚餐|晚会|电影|演唱会|日落", 10}}),
+      .hours_of_occasions = word_map<int>(
+          {{"起床|叫醒", 1}, {"早饭|早餐|日出", 5}, {"晚饭|晚餐|晚会|演唱会|日落", 9}}),
       .clause_ends = word_set(",|;|。|?|!|然后|再"),
       .time_joints = word_set("的|,"),
       .until = word_set("到|至|-|~"),

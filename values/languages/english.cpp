@@ -131,12 +131,11 @@ Language english(const std::string& region) {
           {{"before|prior|early|earlier|sooner|beforehand|in advance", Relation::before},
            {"later|after", Relation::after}}),
       .hours_of_occasions = word_map<int>(
-          {{"wake|wakes|waking|woken|wakeup|awake|awaken|get up|get me up|breakfast|sunrise", 1},
-           {"dinner|supper|party|concert|recital|movie|movies|film|theater|theatre|game|watch|"
-            "drinks|homework|sunset",
-            10},
-           {"to bed|for bed|bedtime|bed time|to sleep", 15}}),
-      .clause_ends = word_set(",|;|.|?|!|and|then|but|also"),
+          {{"wake me|wake us|wake up|wakes me|waking up|woken|wakeup|awake|get me up", 1},
+           {"breakfast|sunrise", 5},
+           {"dinner|supper|party|concert|recital|sunset", 9},
+           {"go to bed|bedtime|bed time", 15}}),
+      .clause_ends = word_set(",|;|.|?|!|and|then|but|also|so"),
       .lasting = word_set("for"),
       .time_joints = word_set(",|on|at|of|in|for|the|a|from|only|all|during|around|about|'s"),
       .until = word_set("to|until|till|til|through|thru|-|–"),
