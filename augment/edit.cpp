@@ -3,8 +3,8 @@
 #include <unicode/uchar.h>
 #include <algorithm>
 
+#include "grammar/each_slot.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -109,8 +109,27 @@ bool is_free(const Frame& frame, Offsets span) {
   });
 }
 
-void add_slot(Slot slot, Offsets offsets, Record& row) {
+Slot moved(Slot slot, Offsets offsets) {
+  const int shift = offsets.start - slot.offsets.value_or(offsets).start;
+  for_slot_and_parts(slot, [&](Slot& part) {
+    if (part.offsets) {
+      part.offsets = {part.offsets->start + shift, part.offsets->end + shift};
+    }
+  });
   slot.offsets = offsets;
+  return slot;
+}
+
+bool has_child_at(const Frame& frame, Offsets offsets) {
+  bool found = false;
+  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    found |= slot.child && slot.offsets == offsets;
+  });
+  return found;
+}
+
+void add_slot(Slot slot, Offsets offsets, Record& row) {
+  slot = moved(std::move(slot), offsets);
   (slot.raw ? *slot.raw : slot.value) = text_at(row.input, offsets);
   Intent& intent = row.frame.domains.back().intents.back();
   std::erase(intent.missing, slot.name);

@@ -40,6 +40,13 @@ int unclosed_length(const Record& record);
 /// Whether no slot has an edge inside `span`.
 bool is_free(const Frame& frame, Offsets span);
 
+/// `slot` with its words at `offsets`, which are as many as they were, and its child's too.
+Slot moved(Slot slot, Offsets offsets);
+
+/// Whether a slot that was said at just these `offsets` holds a child, which other words would not
+/// mean.
+bool has_child_at(const Frame& frame, Offsets offsets);
+
 /// Gives the last intent of `row` that slot, with the words at `offsets`.
 void add_slot(Slot slot, Offsets offsets, Record& row);
 

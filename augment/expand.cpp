@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <array>
+#include <utility>
 
 #include "augment/sample.h"
 
@@ -49,9 +50,15 @@ void Expansion::expand(const Template& sentence) {
     case Template::Kind::list:
     case Template::Kind::slot:
     case Template::Kind::implied:
-      fill_(sentence, *this);
+      (other_fill_ != nullptr ? *other_fill_ : fill_)(sentence, *this);
       break;
   }
+}
+
+void Expansion::expand(const Template& sentence, const Fill& fill) {
+  const Fill* const outer = std::exchange(other_fill_, &fill);
+  expand(sentence);
+  other_fill_ = outer;
 }
 
 std::string made_up_word(std::mt19937_64& random) {

@@ -21,11 +21,14 @@ class Expansion {
   using Fill = std::function<void(const Template&, Expansion&)>;
 
   /// The references must outlive it.
-  Expansion(const TemplateRules& rules, std::mt19937_64& random, Fill fill)
+  Expansion(const TemplateRules& rules, std::mt19937_64& random, Fill fill = {})
       : rules_(rules), random_(random), fill_(std::move(fill)) {}
 
   /// Adds it to `out`. Throws Error if it has thousands of parts.
   void expand(const Template& sentence);
+
+  /// The same, with another `fill` for as long as that takes.
+  void expand(const Template& sentence, const Fill& fill);
 
   TextBuilder out;
 
@@ -33,6 +36,7 @@ class Expansion {
   const TemplateRules& rules_;
   std::mt19937_64& random_;
   Fill fill_;
+  const Fill* other_fill_ = nullptr;
   int parts_ = 0;
 };
 

@@ -38,7 +38,7 @@ bool replace_open_value(Record& row, const std::string& word, const Ontology& on
   const SlotSpec* spec = find_slot(ontology, domain.name, intent.name, slot.name);
   slot.raw.reset();
   return slot.offsets && spec != nullptr && spec->rule.span && spec->rule.types.empty() &&
-         is_free(row.frame, *slot.offsets) && replace(row, *slot.offsets, word);
+         !slot.child && is_free(row.frame, *slot.offsets) && replace(row, *slot.offsets, word);
 }
 
 void add_clause(Record& row, const std::string& clause, std::mt19937_64& random) {

@@ -4,7 +4,7 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
-#include "records/each_slot.h"
+#include "grammar/each_slot.h"
 
 namespace espalier {
 

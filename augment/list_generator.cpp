@@ -8,8 +8,8 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
+#include "grammar/each_slot.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 #include "values/reader.h"
 
 namespace espalier {
@@ -25,27 +25,14 @@ constexpr std::array word_counts = {1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5};
 constexpr std::array word_gaps = {" ", " ", " ", " ",  " ",   " ",  " ", " ",   " ",  " ",
                                   " ", " ", "-", ", ", " & ", ". ", "'", "'s ", " 2 "};
 
-/// `frame` without the intents that only describe the words at `value`, as TOPv2's `get contact`
-/// does "my sister". They follow the intent that has that value, and say nothing outside it.
-Frame without_descriptions(const Frame& frame, const std::string& slot_name, Offsets value) {
-  const auto is_the_value = [&](const Slot& slot) {
-    return slot.name == slot_name && slot.offsets == value;
-  };
-  const auto is_within = [&](const Slot& slot) {
-    return slot.name != slot_name && slot.offsets && slot.offsets->start >= value.start &&
-           slot.offsets->end <= value.end;
-  };
-  Frame kept;
-  bool after_value = false;
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      if (!after_value || intent.slots.empty() || !std::ranges::all_of(intent.slots, is_within)) {
-        kept.append(domain.name, intent);
-      }
-      after_value |= std::ranges::any_of(intent.slots, is_the_value);
+/// Takes away what only describes the words of the slots called `name`, as TOPv2's `get contact`
+/// does "my sister". A slot that takes no words by themselves keeps its child.
+void drop_descriptions(Frame& frame, const std::string& name, const RuleIndex& rules) {
+  for_each_slot(frame, [&](const Domain& domain, const Intent& intent, Slot& slot) {
+    if (slot.name == name && rules.of(domain, intent, slot).span) {
+      slot.child = {};
     }
-  }
-  return kept;
+  });
 }
 
 bool starts_with_letter(std::string_view text) {
@@ -225,8 +212,10 @@ void ListGenerator::vary(Record& record, std::mt19937_64& random) const {
   }
   const Mention& mention = pick(mentions, random);
   const std::string text = text_at(record.input, mention.offsets);
-  if ((is_free(record.frame, mention.offsets) && chance(0.4, random) &&
-       give_unseen_entry(record, mention, random)) ||
+  const auto may_be_replaced = [&] {
+    return is_free(record.frame, mention.offsets) && !has_child_at(record.frame, mention.offsets);
+  };
+  if ((may_be_replaced() && chance(0.4, random) && give_unseen_entry(record, mention, random)) ||
       !mention.rule->span) {
     return;
   }
@@ -235,13 +224,9 @@ void ListGenerator::vary(Record& record, std::mt19937_64& random) const {
   const bool has_gold = chance(has_list ? 0.6 : 0.85, random);
   if (has_gold) {
     // The list says who or what is meant, so nothing is left to look up.
-    for (const Mention& each : mentions) {
-      if (each.name == mention.name) {
-        record.frame = without_descriptions(record.frame, each.name, each.offsets);
-      }
-    }
+    drop_descriptions(record.frame, mention.name, rules_);
   }
-  if (is_free(record.frame, mention.offsets) && chance(has_list ? 0.9 : 0.5, random)) {
+  if (may_be_replaced() && chance(has_list ? 0.9 : 0.5, random)) {
     replace(record, mention.offsets,
             has_gold ? odd_entry(mention.name, text, random) : scrambled(text, random));
   }

@@ -5,10 +5,10 @@
 #include "augment/edit.h"
 #include "augment/sample.h"
 #include "augment/text_builder.h"
+#include "grammar/each_slot.h"
 #include "io/strings.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -42,7 +42,7 @@ ListLengthener::ListLengthener(const std::vector<Record>& located, const Ontolog
       if (spec != nullptr && spec->repeated && spec->rule.types.empty() && slot.offsets &&
           row.lists.empty()) {
         Values& values = values_[key_of_slot(domain, intent, slot)];
-        values.is_closed = !spec->rule.span;
+        values.is_closed = !spec->rule.span && spec->rule.children.empty();
         values.said.emplace_back(slot).raw = text_at(row.input, *slot.offsets);
       }
     });
@@ -68,8 +68,10 @@ auto ListLengthener::places_in(Record& row) const -> std::vector<Place> {
     const auto overlaps = [&](Offsets said) {
       return said.start < own.end && own.start < said.end;
     };
+    std::ptrdiff_t parts = 0;
+    for_slot_and_parts(slot, [&](const Slot& part) { parts += part.offsets ? 1 : 0; });
     if (values != values_.end() && std::ranges::any_of(intent.slots, follows) &&
-        std::ranges::count_if(said_spans(row.frame), overlaps) == 1) {
+        std::ranges::count_if(said_spans(row.frame), overlaps) == parts) {
       places.push_back({&intent, &values->second, own.end});
     }
   });
@@ -90,8 +92,8 @@ void ListLengthener::lengthen(Record& row, std::mt19937_64& random) const {
     if (std::ranges::count(intent->slots, slot.value, &Slot::value) == 0 &&
         std::ranges::count(added, slot.value, &Slot::value) == 0) {
       text.add(' ' + phrases_.list_gap(/*is_last=*/false, values->is_closed, random) + ' ');
-      slot.offsets = text.add_verbatim(slot.raw.value_or(slot.value));
-      added.push_back(std::move(slot));
+      const Offsets said = text.add_verbatim(slot.raw.value_or(slot.value));
+      added.push_back(moved(std::move(slot), said));
     }
   }
   for_each_slot(row.frame, [&](const Domain&, const Intent&, Slot& slot) {

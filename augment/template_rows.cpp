@@ -8,11 +8,13 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
+#include "grammar/each_slot.h"
+#include "io/limits.h"
 #include "io/quoting.h"
+#include "io/strings.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "text/utterance.h"
 
 namespace espalier {
@@ -36,9 +38,12 @@ std::string place_of(const std::string& sentence) {
   return "template " + quote(sentence);
 }
 
-/// Whether a slot that takes one value has several.
+/// Whether a slot that takes one value has several, or a tree is too deep.
 bool overfills(const Record& row, const Ontology& ontology) {
   bool found = false;
+  for_each_request(row.frame, [&](const Domain&, const Intent& intent) {
+    found |= depth_of(intent) > Limits::tree_depth;
+  });
   for_each_slot(row.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
     found |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1 &&
              !find_slot(ontology, domain.name, intent.name, slot.name)->repeated;
@@ -62,7 +67,14 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
   for (std::size_t domain = 0; domain < ontology_.domains.size(); ++domain) {
     for (std::size_t intent = 0; const IntentSpec& spec : ontology_.domains[domain].intents) {
       for (const std::string& text : spec.templates) {
-        sources_.push_back({Template::parse(text), text, std::pair(domain, intent)});
+        Template sentence = Template::parse(text);
+        of_children_
+            .try_emplace({ontology_.domains[domain].name, spec.name},
+                         Template{Template::Kind::choice})
+            .first->second.parts.push_back(sentence);
+        if (!spec.group) {
+          sources_.push_back({std::move(sentence), text, std::pair(domain, intent)});
+        }
       }
       std::ranges::copy(names_of(spec.slots), std::back_inserter(slot_names_));
       ++intent;
@@ -73,7 +85,9 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
   }
   for (const Record& row : std::span(rows).first(sources_.empty() ? 0 : rows.size())) {
     for_each_slot(row.frame, [&](const Domain&, const Intent&, const Slot& slot) {
-      said_[slot.name].push_back(slot.raw.value_or(slot.value));
+      if (!slot.child) {
+        said_[slot.name].push_back(slot.raw.value_or(slot.value));
+      }
     });
   }
 }
@@ -112,6 +126,24 @@ void TemplateSampler::draw_again_if_overfilled(const Source& source, std::uint64
 Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64& random) const {
   const DomainSpec* domain = source.intent ? &ontology_.domains[source.intent->first] : nullptr;
   const IntentSpec* spec = source.intent ? &domain->intents[source.intent->second] : nullptr;
+  Expansion expansion(rules_, random);
+  std::vector<Slot> slots = say(source.sentence, {domain, spec, nested}, expansion, random);
+  Record row{.input = expansion.out.text(),
+             .place = place_of(source.text),
+             .defers_to_lists = true,
+             .source = RowSource::from_template};
+  if (spec != nullptr) {
+    row.frame.append(domain->name, {spec->name, std::move(slots)});
+    for_each_intent(row.frame, [&](const Domain&, const Intent& intent) {
+      list_parts_of_words(intent.slots, *find_named(domain->intents, intent.name), row);
+    });
+  }
+  return row;
+}
+
+std::vector<Slot> TemplateSampler::say(const Template& sentence, const Speaker& speaker,
+                                       Expansion& expansion, std::mt19937_64& random) const {
+  const IntentSpec* spec = speaker.intent;
   std::vector<Slot> slots;
   const std::vector<std::string> names = spec == nullptr ? slot_names_ : names_of(spec->slots);
   const auto spec_of = [&](const std::string& name) {
@@ -119,41 +151,66 @@ Record TemplateSampler::draw(const Source& source, bool nested, std::mt19937_64&
   };
   const auto say_value = [&](const Template& part, const std::string& name, Expansion& own) {
     const int before = own.out.size();
-    if (part.parts.empty()) {
-      say_slot(name, spec_of(name), nested, own, random);
-    } else {
+    const SlotSpec* slot = spec_of(name);
+    Child child =
+        part.parts.empty() && slot != nullptr ? say_child(*slot, speaker, own, random) : Child();
+    if (!part.parts.empty()) {
       own.expand(part.parts.front());
+    } else if (!child) {
+      say_slot(name, slot, speaker.is_quoted, own, random);
     }
     const std::string words(trim(text_at(own.out.text(), {before, own.out.size()})));
     if (own.out.size() > before) {
       const Offsets offsets{own.out.size() - count_code_points(words), own.out.size()};
-      slots.push_back({name, words, std::nullopt, offsets});
+      slots.push_back(
+          {.name = name, .value = words, .offsets = offsets, .child = std::move(child)});
     }
   };
-  Expansion expansion(rules_, random, [&](const Template& part, Expansion& own) {
+  expansion.expand(sentence, [&](const Template& part, Expansion& own) {
     if (part.kind == Template::Kind::implied) {
       slots.push_back({part.name, part.value});
     } else if (part.kind == Template::Kind::list) {
       own.out.add_verbatim(entry_of(part.name, random));
     } else if (const std::optional<std::string> listed = listed_slot(part.name, names)) {
       const SlotSpec* slot = spec_of(*listed);
-      say_list([&] { say_value(part, *listed, own); }, slot == nullptr || !slot->rule.span, slots,
-               own.out, random);
+      const bool is_closed = slot == nullptr || (!slot->rule.span && slot->rule.children.empty());
+      say_list([&] { say_value(part, *listed, own); }, is_closed, slots, own.out, random);
     } else {
       say_value(part, part.name, own);
     }
   });
-  expansion.expand(source.sentence);
-  Record row{.input = expansion.out.text(),
-             .place = place_of(source.text),
-             .defers_to_lists = true,
-             .source = RowSource::from_template};
   if (spec != nullptr) {
     drop_needless_defaults(*spec, slots);
-    list_parts_of_words(slots, *spec, row);
-    row.frame.append(domain->name, {spec->name, std::move(slots)});
   }
-  return row;
+  return slots;
+}
+
+Child TemplateSampler::say_child(const SlotSpec& slot, const Speaker& parent, Expansion& expansion,
+                                 std::mt19937_64& random) const {
+  const auto has_slot = [&](const DomainSpec& domain) {
+    return std::ranges::any_of(domain.intents, [&](const IntentSpec& intent) {
+      return find_named(intent.slots, slot.name) == &slot;
+    });
+  };
+  if (slot.rule.children.empty()) {
+    return {};
+  }
+  const DomainSpec& domain = *std::ranges::find_if(ontology_.domains, has_slot);
+  std::vector<std::string> names = slot.rule.children;
+  std::erase_if(
+      names, [&](const std::string& name) { return !of_children_.contains({domain.name, name}); });
+  const bool is_deepest = parent.depth >= Limits::tree_depth;
+  if (names.empty() || (slot.rule.takes_words() && (is_deepest || chance(0.4, random)))) {
+    return {};
+  }
+  const std::string& name = pick(names, random);
+  if (is_deepest) {
+    expansion.out.add_verbatim(name);  // The row is drawn again.
+    return Intent{name};
+  }
+  const Speaker speaker{&domain, find_named(domain.intents, name), parent.is_quoted,
+                        parent.depth + 1};
+  return Intent{name, say(of_children_.at({domain.name, name}), speaker, expansion, random)};
 }
 
 void TemplateSampler::say_list(const std::function<void()>& say_value, bool is_closed,
@@ -231,6 +288,9 @@ void TemplateSampler::say_slot(const std::string& name, const SlotSpec* spec, bo
     } else {
       expansion.out.add_verbatim(names_.make_free(random));
     }
+  } else if (!rule.children.empty()) {
+    throw Error(fmt::format("slot {} holds {}, which has no template; give it one with `says`",
+                            name, join(rule.children, " or ")));
   } else {
     throw Error(fmt::format(
         "slot {0} has no list, type or labelled row to draw words from; give it some, as in "

@@ -45,6 +45,23 @@ class TemplateSampler {
     std::optional<std::pair<std::size_t, std::size_t>> intent;
   };
 
+  /// Whose template is being expanded. One that is out of scope has no domain and no intent.
+  struct Speaker {
+    const DomainSpec* domain = nullptr;
+    const IntentSpec* intent = nullptr;
+    /// The whole row is to be the words of another row's slot.
+    bool is_quoted = false;
+    /// 1 for a request.
+    int depth = 1;
+  };
+
+  /// Writes the words of `sentence`, and returns its slots.
+  std::vector<Slot> say(const Template& sentence, const Speaker& speaker, Expansion& expansion,
+                        std::mt19937_64& random) const;
+  /// Writes the words of a child of `slot`, unless that has none with templates, or its other rules
+  /// are to have their turn.
+  Child say_child(const SlotSpec& slot, const Speaker& parent, Expansion& expansion,
+                  std::mt19937_64& random) const;
   /// If `nested`, it is to be the value of another row's slot.
   Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
   /// With draws of its own, so that the rows after it stay the same.
@@ -74,6 +91,8 @@ class TemplateSampler {
   std::vector<std::string> slot_names_;
   TemplateRules rules_;
   std::vector<Source> sources_;
+  /// By domain and intent, the choice among the templates of each that a slot may hold.
+  std::map<std::pair<std::string, std::string>, Template> of_children_;
   /// By the slot's name, what the labelled rows say for it.
   std::map<std::string, std::vector<std::string>> said_;
 };

@@ -7,8 +7,8 @@
 
 #include "augment/edit.h"
 #include "augment/sample.h"
+#include "grammar/each_slot.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {

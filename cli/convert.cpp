@@ -12,6 +12,7 @@ struct ConvertFlags {
   DataFlags data;
   int template_rows = DataFlags::default_rows_each;
   bool distinct = false;
+  Nested nested = Nested::keep;
 };
 
 void declare_convert(CLI::App& command, ConvertFlags& flags) {
@@ -21,6 +22,7 @@ void declare_convert(CLI::App& command, ConvertFlags& flags) {
       ->capture_default_str();
   command.add_flag("--distinct", flags.distinct,
                    "Cut rows that join known requests, and print each request once");
+  add_nested_option(command, flags.nested);
 }
 
 /// No split loses a row to another, or is cut by what another has.
@@ -43,7 +45,8 @@ void run_convert(const ConvertFlags& flags, Invocation& invocation) {
   if (flags.distinct) {
     rows = distinct_in_each_split(std::move(rows));
   }
-  for (const Record& record : rows) {
+  for (Record& record : rows) {
+    record.frame = with_nested(flags.nested, std::move(record.frame));
     out.write(print_json(write_record(record)) + '\n');
   }
 }

@@ -4,7 +4,6 @@
 
 #include "cli/flags.h"
 #include "cli/formats.h"
-#include "evaluation/nesting.h"
 #include "evaluation/scoring.h"
 #include "io/file.h"
 #include "model/model_info.h"
@@ -28,7 +27,7 @@ struct EvalFlags {
   bool unconstrained = false;
   bool invariance = false;
   Measure measure = Measure::resolved;
-  std::string nested = "keep";
+  Nested nested = Nested::keep;
 };
 
 void declare_comparison(CLI::App& command, EvalFlags& flags) {
@@ -83,11 +82,7 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
       .add_flag("--invariance", flags.invariance,
                 "Count the frames that a question mark, a name called out or \"please\" changes")
       ->excludes("--predictions", "--unconstrained");
-  command
-      .add_option("--nested", flags.nested,
-                  "Whether to score the intents that only describe another's value, as TOPv2 has")
-      ->check(CLI::IsMember({"keep", "drop"}))
-      ->capture_default_str();
+  add_nested_option(command, flags.nested);
   command.add_flag_callback(
       "--exact", [&flags] { flags.measure = Measure::exact; },
       "Count a typed value as right only in the gold's own words, as the papers do");
@@ -102,20 +97,15 @@ void declare_eval(CLI::App& command, EvalFlags& flags) {
 }
 
 /// Of the file of `predictions` if there is one, and else of `model`.
-Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path& model,
+Evaluation evaluate_system(const std::vector<Record>& gold, const std::filesystem::path& model,
                            const std::filesystem::path& predictions, const EvalFlags& flags,
                            Invocation& invocation) {
   const ModelRun run{flags.parser.all_options(invocation),
                      flags.parser.threads,
                      flags.unconstrained,
-                     flags.nested == "drop",
+                     flags.nested,
                      flags.invariance,
                      flags.measure};
-  if (run.drops_nested) {
-    for (Record& row : gold) {
-      row.frame = without_nested_intents(row.frame);
-    }
-  }
   std::vector<Problem> problems;
   if (predictions.empty()) {
     Evaluation evaluation = evaluate_model(gold, model, run, problems);
@@ -130,15 +120,11 @@ Evaluation evaluate_system(std::vector<Record> gold, const std::filesystem::path
   if (!ontology && !rival.empty() && flags.folds == 0) {
     ontology = ModelInfo::read(TensorFile::load(rival)).ontology;
   }
-  Predictions read = read_predictions(
+  const Predictions read = read_predictions(
       predictions, gold,
       {ontology ? *ontology : PredictionContext::labels_of(gold), run.options.now});
-  for (Prediction& prediction : read) {
-    if (run.drops_nested && prediction.frame) {
-      prediction.frame = without_nested_intents(*prediction.frame);
-    }
-  }
-  Evaluation evaluation = evaluate_predictions(gold, read, ontology, problems, flags.measure);
+  Evaluation evaluation =
+      evaluate_predictions(gold, read, ontology, problems, flags.measure, flags.nested);
   invocation.report.add(problems);
   return evaluation;
 }

@@ -179,6 +179,17 @@ std::string marked_unless(bool right, const std::string& text) {
   return right ? escaped(text) : "<mark>" + escaped(text) + "</mark>";
 }
 
+/// `next` is at the differences of `intent`, and is moved past those of its descendants.
+std::string branch_of(const Intent& intent, std::vector<Differences>::const_iterator& next) {
+  const Differences& own = *next++;
+  std::string html = "<li>" + marked_unless(!own.intent, intent.name) + "<ul>";
+  for (std::size_t index = 0; const Slot& slot : intent.slots) {
+    html += "<li>" + marked_unless(!own.slots[index++], slot.name + " = " + slot.value);
+    html += slot.child ? "<ul>" + branch_of(*slot.child, next) + "</ul>" : "";
+  }
+  return html + "</ul>";
+}
+
 /// `frame` as nested lists, with a mark on what `other` lacks.
 std::string tree(const std::string& title, const Frame& frame, const Record& other) {
   const std::vector<Differences> all = differences(frame, other);
@@ -188,12 +199,7 @@ std::string tree(const std::string& title, const Frame& frame, const Record& oth
   for (const Domain& domain : frame.domains) {
     html += "<li>" + escaped(domain.name) + "<ul>";
     for (const Intent& intent : domain.intents) {
-      const Differences& own = *next++;
-      html += "<li>" + marked_unless(!own.intent, intent.name) + "<ul>";
-      for (std::size_t index = 0; const Slot& slot : intent.slots) {
-        html += "<li>" + marked_unless(!own.slots[index++], slot.name + " = " + slot.value);
-      }
-      html += "</ul>";
+      html += branch_of(intent, next);
     }
     html += "</ul>";
   }

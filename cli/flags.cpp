@@ -267,4 +267,15 @@ void protect_inputs(const std::filesystem::path& output, const Paths& inputs) {
   }
 }
 
+void add_nested_option(CLI::App& command, Nested& nested) {
+  static const std::map<std::string, Nested> ways = {
+      {"keep", Nested::keep}, {"siblings", Nested::siblings}, {"drop", Nested::drop}};
+  command
+      .add_option_function<std::string>(
+          "--nested", [&nested](const std::string& way) { nested = ways.at(way); },
+          "Whether an intent that a slot holds stays there, follows its parent, or is left out")
+      ->check(CLI::IsMember({"keep", "siblings", "drop"}))
+      ->default_str("keep");
+}
+
 }  // namespace espalier::cli

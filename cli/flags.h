@@ -11,6 +11,7 @@
 #include "corpus/reader.h"
 #include "engine/stream/input_rows.h"
 #include "espalier/parser.h"
+#include "evaluation/nesting.h"
 #include "training/trainer.h"
 
 // Flags that several commands have.
@@ -117,5 +118,8 @@ std::vector<InputRow> rows_for(const std::vector<std::string>& texts);
 
 /// Throws Error if writing `output`, which may be `-`, would change one of `inputs`.
 void protect_inputs(const std::filesystem::path& output, const Paths& inputs);
+
+/// Declares `--nested`.
+void add_nested_option(CLI::App& command, Nested& nested);
 
 }  // namespace espalier::cli

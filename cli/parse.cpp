@@ -7,10 +7,10 @@
 #include "engine/stream/pipeline.h"
 #include "engine/stream/result_record.h"
 #include "grammar/brackets.h"
+#include "grammar/each_slot.h"
 #include "io/file.h"
 #include "io/limits.h"
 #include "io/quoting.h"
-#include "records/each_slot.h"
 #include "records/tool_calls.h"
 
 namespace espalier::cli {

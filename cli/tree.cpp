@@ -60,6 +60,9 @@ Node node_of(const Intent& intent) {
     }
     node.children.push_back(
         {fmt::format("{}  ({}, {:.2f})", label, how_taken(slot), slot.confidence.value_or(1))});
+    if (slot.child) {
+      node.children.back().children.push_back(node_of(*slot.child));
+    }
   }
   for (const std::string& name : intent.missing) {
     node.children.push_back({name + " is missing"});

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
 #include "ontology/narrow.h"
 #include "ontology/pattern.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "values/reader.h"
 
 namespace espalier {

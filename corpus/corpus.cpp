@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grammar/each_slot.h"
 #include "grammar/validator.h"
 #include "io/json.h"
 #include "ontology/value_types.h"
@@ -18,13 +19,13 @@ void check_names(const Frame& frame) {
   };
   for (const Domain& domain : frame.domains) {
     check(domain.name, "a domain");
-    for (const Intent& intent : domain.intents) {
-      check(intent.name, "an intent");
-      for (const Slot& slot : intent.slots) {
-        check(slot.name, "a slot");
-      }
-    }
   }
+  for_each_intent(frame, [&](const Domain& /*domain*/, const Intent& intent) {
+    check(intent.name, "an intent");
+    for (const Slot& slot : intent.slots) {
+      check(slot.name, "a slot");
+    }
+  });
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "grammar/brackets.h"
+#include "grammar/each_slot.h"
 #include "io/limits.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 #include "text/utterance.h"
 
 namespace espalier {

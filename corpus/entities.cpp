@@ -63,7 +63,8 @@ const std::string* Entities::name_for(const std::string& domain, const std::stri
 void Entities::apply(const std::string& intent, SlotSpec& slot, Ontology& ontology) const {
   const std::string& name = *name_for(only_domain, intent, slot.name);
   const Entity& entity = by_name.at(name);
-  slot.rule = {.span = entity.open, .patterns = entity.patterns};
+  slot.rule = {
+      .span = entity.open, .patterns = entity.patterns, .children = std::move(slot.rule.children)};
   if (entity.type && has_type(ontology.language, *entity.type)) {
     slot.rule.types = {{*entity.type}};
   }

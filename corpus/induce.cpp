@@ -4,13 +4,13 @@
 #include <set>
 
 #include "corpus/locate.h"
+#include "grammar/each_slot.h"
 #include "grammar/enforceable.h"
 #include "io/limits.h"
 #include "io/strings.h"
 #include "ontology/narrow.h"
 #include "ontology/summary.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -75,11 +75,18 @@ using Usages = std::map<std::pair<std::string, std::string>, Usage>;
 void learn(const Record& record, Ontology& ontology, Usages& usages) {
   const Utterance utterance(record.input);
   const bool trust_offsets = has_offsets(record.frame);
-  for_each_intent(record.frame, [&](const Domain& domain, const Intent& intent) {
-    IntentSpec& spec = find_or_add(find_or_add(ontology.domains, domain.name).intents, intent.name);
+  const auto learn_intent = [&](const Domain& domain, const Intent& intent, bool is_child) {
+    std::vector<IntentSpec>& known = find_or_add(ontology.domains, domain.name).intents;
+    const IntentSpec* before = find_named(known, intent.name);
+    const bool group = is_child && (before == nullptr || before->group);
+    IntentSpec& spec = find_or_add(known, intent.name);
+    spec.group = group;
     for (const Slot& slot : intent.slots) {
       SlotSpec& slot_spec = find_or_add(spec.slots, slot.name);
       slot_spec.repeated |= std::ranges::count(intent.slots, slot.name, &Slot::name) > 1;
+      if (slot.child) {
+        add_if_new(slot_spec.rule.children, slot.child->name);
+      }
       if (slot.resolved && has_type(ontology.language, slot.resolved->type) &&
           std::ranges::count(slot_spec.rule.types, TypeRule{slot.resolved->type}) == 0) {
         slot_spec.rule.types.push_back({slot.resolved->type});
@@ -93,6 +100,11 @@ void learn(const Record& record, Ontology& ontology, Usages& usages) {
         usage.note(intent.name, slot, implied);
       }
     }
+  };
+  for_each_request(record.frame, [&](const Domain& domain, const Intent& request) {
+    for_each_in_tree(request, [&](const Intent& intent, const Intent* parent) {
+      learn_intent(domain, intent, parent != nullptr);
+    });
   });
 }
 

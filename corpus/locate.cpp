@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -18,6 +19,9 @@ struct Mention {
   ValueId listed = ValueId::none;
   std::vector<TokenSpan> candidates = {};
   std::optional<TokenSpan> chosen = std::nullopt;
+  /// The place among the mentions of the slot that holds its intent, or -1.
+  int holder = -1;
+  int depth = 0;
 };
 
 std::vector<TokenSpan> candidates_of(const Mention& mention, const Field& field, bool trust_offsets,
@@ -47,7 +51,8 @@ std::vector<TokenSpan> candidates_of(const Mention& mention, const Field& field,
       return listed && std::ranges::count(table.entries_of(*match), mention.listed) == 0;
     }
     // An entry that is only part of a number is no match, but `span` takes its words.
-    return !field.any_span || (listed && (slot.raw || !table.numbers.is_cut_by(span)));
+    return !(field.any_span || slot.child) ||
+           (listed && (slot.raw || !table.numbers.is_cut_by(span)));
   });
   // "turn on" and its "on" are one mention, not two.
   const std::vector<TokenSpan> all = spans;
@@ -68,7 +73,7 @@ double misfit(const Mention& mention, TokenSpan span, const std::vector<Mention>
   double cost = 0;
   int nearest = std::numeric_limits<int>::max();
   for (const Mention& other : mentions) {
-    if (!other.chosen) {
+    if (!other.chosen || other.holder != mention.holder) {
       continue;
     }
     const int gap = std::max(span.first - other.chosen->last, other.chosen->first - span.last);
@@ -86,14 +91,22 @@ double misfit(const Mention& mention, TokenSpan span, const std::vector<Mention>
   return cost + (nearest == std::numeric_limits<int>::max() ? 0 : nearest);
 }
 
-/// Mentions with one candidate are placed first, and guide the rest.
-void choose(std::vector<Mention>& mentions) {
-  for (Mention& mention : mentions) {
+/// Of the mentions at one depth, those with one candidate are placed first, and guide the rest.
+void choose(std::vector<Mention>& mentions, int depth) {
+  auto own =
+      mentions | std::views::filter([&](const Mention& each) { return each.depth == depth; });
+  for (Mention& mention : own) {
+    if (mention.holder >= 0) {
+      const std::optional<TokenSpan> outer = mentions[mention.holder].chosen;
+      std::erase_if(mention.candidates, [&](TokenSpan span) {
+        return !outer || span.first < outer->first || span.last > outer->last;
+      });
+    }
     if (mention.candidates.size() == 1) {
       mention.chosen = mention.candidates.front();
     }
   }
-  for (Mention& mention : mentions) {
+  for (Mention& mention : own) {
     if (mention.candidates.size() > 1) {
       mention.chosen = std::ranges::min(
           mention.candidates, {}, [&](TokenSpan span) { return misfit(mention, span, mentions); });
@@ -104,12 +117,11 @@ void choose(std::vector<Mention>& mentions) {
 }  // namespace
 
 bool has_offsets(const Frame& frame) {
-  return std::ranges::any_of(frame.domains, [](const Domain& domain) {
-    return std::ranges::any_of(domain.intents, [](const Intent& intent) {
-      return std::ranges::any_of(intent.slots,
-                                 [](const Slot& slot) { return slot.offsets.has_value(); });
-    });
+  bool any = false;
+  for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    any |= slot.offsets.has_value();
   });
+  return any;
 }
 
 std::vector<TokenSpan> whole_occurrences(const Utterance& utterance, std::string_view folded) {
@@ -129,18 +141,29 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
 
   std::vector<Mention> mentions;
   int position = 0;
+  int deepest = 0;
   for_each_intent(record.frame, [&](const Domain& domain, Intent& intent) {
     const IntentId id = grammar.inventory().find_intent(domain.name, intent.name);
+    const auto holder = std::ranges::find_if(mentions, [&](const Mention& each) {
+      return each.slot->child && &*each.slot->child == &intent;
+    });
+    const int place = holder == mentions.end() ? -1 : static_cast<int>(holder - mentions.begin());
+    const int depth = place < 0 ? 0 : holder->depth + 1;
+    deepest = std::max(deepest, depth);
     for (Slot& slot : intent.slots) {
       const Field& field = *grammar.find_field(id, slot.name);
       Mention mention{&slot, position,
                       grammar.rules().lookup(field.rule, slot.value, spans.overlay.get())};
       mention.candidates = candidates_of(mention, field, trust_offsets, utterance, grammar, spans);
+      mention.holder = place;
+      mention.depth = depth;
       mentions.push_back(std::move(mention));
     }
     ++position;
   });
-  choose(mentions);
+  for (int depth = 0; depth <= deepest; ++depth) {
+    choose(mentions, depth);
+  }
 
   for (const Mention& mention : mentions) {
     Slot& slot = *mention.slot;
@@ -154,7 +177,7 @@ Record locate(Record record, const Grammar& grammar, std::vector<Problem>& probl
                          quote(utterance.text(*mention.chosen)))});
       }
       slot.offsets = utterance.offsets(*mention.chosen);
-    } else if (mention.listed != ValueId::none) {
+    } else if (mention.listed != ValueId::none && !slot.child) {
       slot = {slot.name, grammar.rules().text_of(mention.listed, spans)};
     } else {
       throw InputError("inexpressible", fmt::format("no run of whole tokens gives {} the value {}",

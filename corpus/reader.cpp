@@ -9,8 +9,8 @@
 #include "corpus/formats/hassil.h"
 #include "corpus/formats/rasa.h"
 #include "corpus/formats/readers.h"
+#include "grammar/each_slot.h"
 #include "io/limits.h"
-#include "records/each_slot.h"
 #include "records/record_json.h"
 
 namespace espalier {

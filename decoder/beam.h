@@ -16,7 +16,7 @@ struct Link {
   std::int32_t parent = -1;
   Action action = Action::stop;
   float log_prob = 0;
-  /// The probability that the next action is not a SLOT.
+  /// The probability that the next action is neither a SLOT nor an OPEN.
   float closing = 1;
 };
 
@@ -43,15 +43,16 @@ struct Hypothesis {
   State state;
 };
 
-/// The candidate that ends `hypothesis` with `stop`. `blocked` is the probability of the actions
-/// that a limit ruled out. It counts towards the rank, since otherwise a long, right prefix would
-/// lose to any short frame.
-ESPALIER_HOST_DEVICE inline Candidate stopping(const Hypothesis& hypothesis, const Link& stop,
-                                               float blocked, const SearchOptions& options) {
-  const float probability = std::exp(stop.log_prob);
-  const float gain = blocked > 0 ? std::log(std::fmin(probability + blocked, 1.0F)) : stop.log_prob;
+/// The candidate that ends `hypothesis`, or its child, with a STOP or a CLOSE. `blocked` is the
+/// probability of the actions that a limit ruled out. It counts towards the rank, since otherwise a
+/// long, right prefix would lose to any short frame.
+ESPALIER_HOST_DEVICE inline Candidate ending_with(const Hypothesis& hypothesis, const Link& end,
+                                                  float blocked, const SearchOptions& options) {
+  const float probability = std::exp(end.log_prob);
+  const float gain = blocked > 0 ? std::log(std::fmin(probability + blocked, 1.0F)) : end.log_prob;
   const float penalty = hypothesis.state.steps == 0 ? options.stop_penalty : 0;
-  return {hypothesis.prefix.score + gain + penalty, stop, blocked > probability};
+  return {hypothesis.prefix.score + gain + penalty, end,
+          hypothesis.prefix.truncated || blocked > probability};
 }
 
 struct Finished {

@@ -23,7 +23,7 @@ struct DraftLayout {
   int tag_rows() const { return 1 + (2 * slots()); }
 
   /// An implied value's logit is the sum of its slot's and its own.
-  int implied_rows() const { return slots() + actions.first_intent; }
+  int implied_rows() const { return slots() + actions.past_values; }
   ESPALIER_HOST_DEVICE static int row_of(SlotId slot) { return number(slot); }
   ESPALIER_HOST_DEVICE int row_of(ValueId value) const { return slots() + number(value); }
 
@@ -62,7 +62,7 @@ class DraftChoices {
       return Clue::none;
     }
     const Field& field = field_of(tag);
-    Clue found = field.any_span ? Clue::none : Clue{barred};
+    Clue found = field.any_span || field.has_children() ? Clue::none : Clue{barred};
     bool longest = false;
     const auto [first, past] = automaton_->spans.rules[field.rule];
     for (int at = first; at < past && automaton_->spans.matches[at].first <= token; ++at) {

@@ -5,8 +5,8 @@
 namespace espalier {
 namespace {
 
-/// Adds the actions that can follow `step_input` in a walk's shape.
-void add_well_formed_actions(const StepInput& step_input, const Automaton& automaton,
+/// Adds the actions that can follow `step_input` in a walk's shape, so many children deep.
+void add_well_formed_actions(const StepInput& step_input, int depth, const Automaton& automaton,
                              std::vector<Action>& actions) {
   const ActionSpace& space = automaton.grammar.actions;
   const auto add = [&](int first, int past, int stride) {
@@ -15,15 +15,24 @@ void add_well_formed_actions(const StepInput& step_input, const Automaton& autom
     }
   };
   const int past_copies = number(space.start(automaton.spans.tokens));
-  if (space.kind(step_input.previous) == ActionKind::slot) {
-    add(1, space.first_intent, 1);
+  const ActionKind previous = space.kind(step_input.previous);
+  if (previous == ActionKind::slot) {
+    add(1, space.past_values, 1);
     add(space.first_copy, past_copies, 2);
-  } else if (space.kind(step_input.previous) == ActionKind::start) {
+  } else if (previous == ActionKind::start) {
     add(number(space.end(step_input.cursor)), past_copies, 2);
+  } else if (previous == ActionKind::open) {
+    add(space.first_intent, space.first_slot, 1);
   } else {
-    actions.push_back(Action::stop);
-    add(space.first_intent, step_input.intent == Action::stop ? space.first_slot : space.first_copy,
-        1);
+    add(0, depth == 0 ? 1 : 0, 1);
+    if (space.nests() && previous == ActionKind::end && depth + 1 < Limits::tree_depth) {
+      actions.push_back(space.open());
+    }
+    if (depth > 0) {
+      actions.push_back(space.close());
+    }
+    add(depth == 0 ? space.first_intent : space.first_slot,
+        step_input.intent == Action::stop ? space.first_slot : space.first_copy, 1);
   }
 }
 
@@ -37,21 +46,45 @@ Clue clue_for(Action action, const StepInput& step_input, const Automaton& autom
   return field == nullptr ? Clue::none : automaton.clue(*field, step_input.cursor, action);
 }
 
-StepInput after(StepInput step_input, Action action, const ActionSpace& space) {
-  const ActionKind kind = space.kind(action);
-  step_input.previous = action;
-  step_input.intent = kind == ActionKind::intent ? action : step_input.intent;
-  if (kind != ActionKind::start) {
-    step_input.slot = kind == ActionKind::slot ? action : Action::stop;
+/// What the automaton would keep of a walk, for one that need not be legal.
+class Shape {
+ public:
+  int depth() const { return static_cast<int>(parents_.size()); }
+  int requests() const { return requests_; }
+
+  StepInput after(StepInput step_input, Action action, const ActionSpace& space) {
+    const ActionKind kind = space.kind(action);
+    if (kind == ActionKind::open) {
+      parents_.push_back({space.close(), step_input.intent, Action::stop, step_input.cursor});
+      return {action, step_input.intent, slot_, start_ - 1};
+    }
+    if (kind == ActionKind::close) {
+      step_input = parents_.back();
+      parents_.pop_back();
+      return step_input;
+    }
+    requests_ += kind == ActionKind::intent && parents_.empty() ? 1 : 0;
+    slot_ = kind == ActionKind::slot ? action : slot_;
+    start_ = kind == ActionKind::start ? space.token(action) : start_;
+    return {action, kind == ActionKind::intent ? action : step_input.intent,
+            kind == ActionKind::slot || kind == ActionKind::start ? slot_ : Action::stop,
+            space.gate(action) == Gate::copy ? space.token(action) : step_input.cursor};
   }
-  step_input.cursor = space.gate(action) == Gate::copy ? space.token(action) : step_input.cursor;
-  return step_input;
-}
+
+ private:
+  /// For each, the input of the step after its child.
+  std::vector<StepInput> parents_;
+  // Of the latest slot.
+  Action slot_ = Action::stop;
+  int start_ = 0;
+  int requests_ = 0;
+};
 
 }  // namespace
 
 std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& scorer, int max_steps) {
   std::vector<Walk> walks(utterances.size());
+  std::vector<Shape> shapes(utterances.size());
   std::vector<Query> queries;
   while (queries.size() < utterances.size()) {
     queries.push_back({static_cast<int>(queries.size())});
@@ -61,7 +94,8 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
     std::vector<Clue> clues;
     for (Query& query : queries) {
       query.legal.first = static_cast<int>(offered.size());
-      add_well_formed_actions(query.step_input, utterances[query.utterance].choice, offered);
+      add_well_formed_actions(query.step_input, shapes[query.utterance].depth(),
+                              utterances[query.utterance].choice, offered);
       query.legal.past = static_cast<int>(offered.size());
       for (const Action action : std::span(offered).subspan(query.legal.first)) {
         clues.push_back(clue_for(action, query.step_input, utterances[query.utterance].support));
@@ -81,11 +115,12 @@ std::vector<Walk> first_choices(std::span<const Masks> utterances, Scorer& score
       if (space.kind(action) == ActionKind::intent) {
         walk.intent_probabilities.push_back(1);
       }
+      const StepInput following = shapes[utterance].after(step_input, action, space);
       walk.malformed =
           action != Action::stop && (std::ssize(walk.actions) == max_steps ||
-                                     walk.intent_probabilities.size() > Limits::intents_per_frame);
+                                     shapes[utterance].requests() > Limits::intents_per_frame);
       if (action != Action::stop && !walk.malformed) {
-        next.push_back({utterance, asked, after(step_input, action, space)});
+        next.push_back({utterance, asked, following});
       }
       ++asked;
     }

@@ -106,6 +106,7 @@ class BeamSearch {
     const Live& hypothesis = live_[index];
     const State& state = hypothesis.state;
     const Automaton& choice = utterances_[hypothesis.utterance].choice;
+    const ActionSpace actions = choice.grammar.actions;
     const RowRange legal = queries_[index].legal;
     const int parent = first_link_ + index;
     const NBestList finished = n_best_list(hypothesis.utterance);
@@ -114,6 +115,7 @@ class BeamSearch {
     float least = best_.least(finished);
     int at = legal.first;
     float blocked = 0;
+    std::optional<Link> end;
     for (const Action action : choices(index)) {
       while (legal_[at] != action) {
         ++at;
@@ -122,23 +124,27 @@ class BeamSearch {
       const float score = hypothesis.prefix.score + log_prob;
       if (!all_fit && !choice.fits(state, action, options_.max_steps)) {
         blocked += std::exp(log_prob);
-      } else if (score >= least && action != Action::stop) {
-        best_.offer({score, {parent, action, log_prob}});
+      } else if (actions.is_ending(action)) {
+        end = {parent, action, log_prob};
+      } else if (score >= least) {
+        best_.offer({score, {parent, action, log_prob}, hypothesis.prefix.truncated});
         least = best_.least(finished);
       }
     }
-    if (legal_[legal.first] != Action::stop) {
+    if (!end) {
       return;
     }
 
-    for (at = legal.past - 1; choice.grammar.actions.kind(legal_[at]) == ActionKind::slot; --at) {
+    for (at = legal.past - 1; actions.kind(legal_[at]) == ActionKind::slot; --at) {
       trail_[parent].closing -= std::exp(log_probs_[at]);
     }
-    const Link stop{parent, Action::stop, log_probs_[legal.first]};
-    if (state.steps == 0) {
-      results_[hypothesis.utterance].empty_probability = std::exp(stop.log_prob);
+    if (at > legal.first && actions.kind(legal_[legal.first + 1]) == ActionKind::open) {
+      trail_[parent].closing -= std::exp(log_probs_[legal.first + 1]);
     }
-    if (const Candidate ending = stopping(hypothesis, stop, blocked, options_);
+    if (state.steps == 0) {
+      results_[hypothesis.utterance].empty_probability = std::exp(end->log_prob);
+    }
+    if (const Candidate ending = ending_with(hypothesis, *end, blocked, options_);
         ending.score >= least) {
       best_.offer(ending);
     }

@@ -36,9 +36,10 @@ struct Walk {
   /// The last is STOP.
   std::vector<Action> actions;
   double probability = 0;
-  /// For each intent: that it comes next, has just these slots, and then ends.
+  /// For each intent, in the order that they open: that it comes next, has just these slots and
+  /// children, and then ends.
   std::vector<double> intent_probabilities;
-  /// For each slot: that its intent comes next, and that it does, with this value.
+  /// For each slot of those in turn: that its intent comes next, and that it does, with this value.
   std::vector<double> slot_probabilities = {};
   /// A limit stopped it where the model would rather have gone on.
   bool truncated = false;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "grammar/each_slot.h"
 #include "grammar/walk.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -14,16 +14,32 @@ Frame frame_in(std::span<const Clause> clauses, const PreparedRequest& request, 
                   request.settings->now().value_or(clock));
 }
 
+/// Multiplies the confidence of each slot of `intent` by its `share`, and that of each intent by
+/// the shares of all the slots below it, whose product it returns.
+double discount(Intent& intent, const auto& share) {
+  double all = 1;
+  for (Slot& slot : intent.slots) {
+    const double own = share(slot);
+    slot.confidence = slot.confidence.value_or(0) * own;
+    all *= own;
+  }
+  for (Slot& slot : intent.slots) {
+    all *= slot.child ? discount(*slot.child, share) : 1;
+  }
+  intent.confidence = intent.confidence.value_or(0) * all;
+  return all;
+}
+
+void discount(Reading& reading, const auto& share) {
+  for_each_request(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
+    reading.confidence *= discount(intent, share);
+  });
+}
+
 /// The model has no way to choose among a value's candidates, so each is as likely as the rest.
 void share_among_candidates(Reading& reading) {
-  for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
-    for (Slot& slot : intent.slots) {
-      if (const auto count = static_cast<double>(slot.candidates.size()); count > 1) {
-        slot.confidence = slot.confidence.value_or(0) / count;
-        intent.confidence = intent.confidence.value_or(0) / count;
-        reading.confidence /= count;
-      }
-    }
+  discount(reading, [](const Slot& slot) {
+    return 1 / static_cast<double>(std::max<std::size_t>(slot.candidates.size(), 1));
   });
 }
 
@@ -85,25 +101,24 @@ Reading Readout::calibrated(RawReading raw, double most) const {
       std::min(reading.frame.empty() ? of_searches_.empty_frames(reading.confidence, raw.doubts)
                                      : confidence(&Calibrations::frames, reading.confidence),
                most);
-  auto of_entry = raw.of_similar_entries.begin();
-  double of_all_entries = 1;
-  // An intent is right whenever its frame is, and a slot whenever its intent is.
-  for_each_intent(reading.frame, [&](const Domain& /*domain*/, Intent& intent) {
-    const double of_intent = std::max(
-        confidence(&Calibrations::intents, intent.confidence.value_or(0)), reading.confidence);
+  // An intent is right whenever its frame or its parent is, and a slot whenever its intent is.
+  const auto calibrate = [&](Intent& intent, const Intent* parent) {
+    const double of_intent =
+        std::max(confidence(&Calibrations::intents, intent.confidence.value_or(0)),
+                 parent != nullptr ? parent->confidence.value_or(0) : reading.confidence);
     intent.confidence = of_intent;
     for (Slot& slot : intent.slots) {
       slot.confidence =
           std::max(confidence(&Calibrations::slots, slot.confidence.value_or(0)), of_intent);
-      // The model chose the words, and not the entry that they are taken for.
-      if (slot.match == SlotMatch::similar) {
-        slot.confidence = slot.confidence.value_or(0) * *of_entry;
-        intent.confidence = intent.confidence.value_or(0) * *of_entry;
-        of_all_entries *= *of_entry++;
-      }
     }
+  };
+  for_each_request(reading.frame, [&](const Domain& /*domain*/, Intent& request) {
+    for_each_in_tree(request, calibrate);
   });
-  reading.confidence *= of_all_entries;
+  // The model chose the words, and not the entry that they are taken for.
+  auto of_entry = raw.of_similar_entries.begin();
+  discount(reading,
+           [&](const Slot& slot) { return slot.match == SlotMatch::similar ? *of_entry++ : 1; });
   return std::move(reading);
 }
 

@@ -131,10 +131,11 @@ void WordAccountant::account_for_values(std::span<const Clause> clauses, const G
   for (const Clause& clause : clauses) {
     doubts[number(Doubt::open_scope)] += open_scopes(clause, automaton);
     for (const auto& [implied, span, slot, value] : clause.fillings) {
-      if (implied) {
+      const Field& field = *automaton.find_field(clause.intent, slot);
+      // Where a slot takes the words only for its child, that must account for them.
+      if (implied || !automaton.takes(field, span.first, span.last)) {
         continue;
       }
-      const Field& field = *automaton.find_field(clause.intent, slot);
       const bool is_free = automaton.find_match(field, span.first, span.last) == nullptr;
       doubts[number(Doubt::unlisted_value)] += is_free && grammar.rules().can_match(field.rule);
       for (int token = span.first; token <= span.last; ++token) {

@@ -4,15 +4,17 @@
 #include <cmath>
 #include <set>
 
+#include "grammar/each_slot.h"
+#include "io/quoting.h"
+#include "io/strings.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 #include "values/resolved.h"
 
 namespace espalier {
 namespace {
 
 using Slots = std::multiset<std::pair<std::string, std::string>>;
-using CanonicalFrame = std::map<std::string, std::vector<std::pair<std::string, Slots>>>;
+using Likenesses = std::vector<std::pair<std::string, Slots>>;
 
 Slots slots_of(const Intent& intent) {
   Slots slots;
@@ -22,16 +24,41 @@ Slots slots_of(const Intent& intent) {
   return slots;
 }
 
-CanonicalFrame meaning_of(const Frame& frame) {
-  CanonicalFrame meaning;
-  for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
-    meaning[domain.name].emplace_back(intent.name, slots_of(intent));
+/// A text that two intents share just if they mean the same, children included.
+std::string meaning_of(const Intent& intent) {
+  std::vector<std::string> slots;
+  slots.reserve(intent.slots.size());
+  for (const Slot& slot : intent.slots) {
+    slots.push_back(quote(slot.name) + quote(squeeze(slot.value)) +
+                    (slot.child ? meaning_of(*slot.child) : ""));
+  }
+  std::ranges::sort(slots);
+  return '[' + quote(intent.name) + join(slots, " ") + ']';
+}
+
+/// Of each domain's requests.
+std::map<std::string, std::vector<std::string>> meaning_of(const Frame& frame) {
+  std::map<std::string, std::vector<std::string>> meaning;
+  for_each_request(frame, [&](const Domain& domain, const Intent& intent) {
+    meaning[domain.name].push_back(meaning_of(intent));
   });
   return meaning;
 }
 
+/// An intent's domain, and whether it is a child. It is compared only with others of its kind.
+using IntentKind = std::pair<std::string, bool>;
+
+/// Calls `visit(kind, intent)` in the order of `for_each_intent`.
+void for_each_by_kind(const Frame& frame, const auto& visit) {
+  for_each_request(frame, [&](const Domain& domain, const Intent& request) {
+    for_each_in_tree(request, [&](const Intent& intent, const Intent* parent) {
+      visit(IntentKind(domain.name, parent != nullptr), intent);
+    });
+  });
+}
+
 /// Takes out of `others` the one of `intent`'s name whose slots differ least, and gives those.
-std::optional<Slots> take_likest(const Intent& intent, CanonicalFrame::mapped_type& others) {
+std::optional<Slots> take_likest(const Intent& intent, Likenesses& others) {
   const Slots own = slots_of(intent);
   const auto likest = std::ranges::min_element(others, {}, [&](const auto& other) {
     Slots apart;
@@ -98,58 +125,51 @@ Tally right_resolutions(const Frame& gold, const Frame& predicted) {
 }
 
 std::vector<bool> right_intents(const Record& gold, const Frame& predicted) {
-  CanonicalFrame unclaimed = meaning_of(gold.frame);
+  std::multiset<std::pair<IntentKind, std::string>> unclaimed;
+  for_each_by_kind(gold.frame, [&](const IntentKind& kind, const Intent& intent) {
+    unclaimed.emplace(kind, meaning_of(intent));
+  });
   const Sets sets(gold.frame);
   const auto is_there = [&](const Slot& slot) {
     return sets.slots.contains({slot.name, slot.offsets});
   };
-  const auto claim = [&](const Domain& domain, const Intent& intent) {
-    auto& intents = unclaimed[domain.name];
-    const auto found = std::ranges::find(intents, std::pair(intent.name, slots_of(intent)));
-    if (found == intents.end()) {
-      return false;
-    }
-    intents.erase(found);
-    return true;
-  };
   std::vector<bool> right;
-  for_each_intent(predicted, [&](const Domain& domain, const Intent& intent) {
+  for_each_by_kind(predicted, [&](const IntentKind& kind, const Intent& intent) {
     right.push_back(gold.flat ? sets.intents.contains(intent.name) &&
                                     std::ranges::all_of(intent.slots, is_there)
-                              : claim(domain, intent));
+                              : !unclaimed.extract({kind, meaning_of(intent)}).empty());
   });
   return right;
 }
 
 std::vector<Differences> differences(const Frame& frame, const Record& other) {
-  CanonicalFrame unclaimed = meaning_of(other.frame);
+  std::map<IntentKind, Likenesses> unclaimed;
+  for_each_by_kind(other.frame, [&](const IntentKind& kind, const Intent& intent) {
+    unclaimed[kind].emplace_back(intent.name, slots_of(intent));
+  });
   const Sets sets(other.frame);
   const std::vector<bool> exact = right_intents(other, frame);
   // Exact matches are made first, so that a near one cannot take their place.
-  for (std::size_t index = 0; const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      if (exact[index++] && !other.flat) {
-        take_likest(intent, unclaimed[domain.name]);
-      }
+  std::size_t index = 0;
+  for_each_by_kind(frame, [&](const IntentKind& kind, const Intent& intent) {
+    if (exact[index++] && !other.flat) {
+      take_likest(intent, unclaimed[kind]);
     }
-  }
+  });
   std::vector<Differences> all;
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      if (exact[all.size()]) {
-        all.push_back({false, std::vector<bool>(intent.slots.size())});
-        continue;
-      }
-      std::optional<Slots> theirs = take_likest(intent, unclaimed[domain.name]);
-      Differences& own =
-          all.emplace_back(other.flat ? !sets.intents.contains(intent.name) : !theirs);
-      for (const Slot& slot : intent.slots) {
-        own.slots.push_back(
-            other.flat ? !sets.slots.contains({slot.name, slot.offsets})
-                       : !theirs || theirs->extract({slot.name, squeeze(slot.value)}).empty());
-      }
+  for_each_by_kind(frame, [&](const IntentKind& kind, const Intent& intent) {
+    if (exact[all.size()]) {
+      all.push_back({false, std::vector<bool>(intent.slots.size())});
+      return;
     }
-  }
+    std::optional<Slots> theirs = take_likest(intent, unclaimed[kind]);
+    Differences& own = all.emplace_back(other.flat ? !sets.intents.contains(intent.name) : !theirs);
+    for (const Slot& slot : intent.slots) {
+      own.slots.push_back(
+          other.flat ? !sets.slots.contains({slot.name, slot.offsets})
+                     : !theirs || theirs->extract({slot.name, squeeze(slot.value)}).empty());
+    }
+  });
   return all;
 }
 

@@ -10,17 +10,18 @@
 
 namespace espalier {
 
-/// Exact match. The order of a domain's intents counts, and so does each repeat. The order of
-/// domains and of slots does not, nor do case and spaces in a value, offsets or `missing`.
+/// Exact match, with each child in its slot. The order of a domain's intents counts, and so does
+/// each repeat. The order of domains and of slots does not, nor do case and spaces in a value,
+/// offsets or `missing`.
 bool same_meaning(const Frame& a, const Frame& b);
 
 /// The same meaning; or for a flat record, the same set of intents and the same set of slots. Each
 /// `resolved` that the gold has must be right too.
 bool is_right(const Record& gold, const Frame& predicted);
 
-/// For each intent of `predicted`, in order, whether the gold frame has it with just those slots.
-/// An intent that is there once is right only once. For a flat record, it is enough that the intent
-/// and each of its slots are there.
+/// For each intent of `predicted`, children included, whether the gold frame has it with just those
+/// slots. An intent that is there once is right only once. For a flat record, it is enough that the
+/// intent and each of its slots are there.
 std::vector<bool> right_intents(const Record& gold, const Frame& predicted);
 
 /// What another frame lacks of one intent.

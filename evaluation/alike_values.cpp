@@ -3,10 +3,10 @@
 #include <set>
 
 #include "evaluation/accuracy.h"
+#include "grammar/each_slot.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "records/row_request.h"
 #include "values/reader.h"
 #include "values/resolved.h"

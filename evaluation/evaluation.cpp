@@ -6,8 +6,8 @@
 #include <set>
 
 #include "evaluation/alike_values.h"
+#include "grammar/each_slot.h"
 #include "io/unicode.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {

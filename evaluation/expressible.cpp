@@ -4,16 +4,34 @@
 #include <algorithm>
 #include <utility>
 
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
 #include "ontology/narrow.h"
-#include "records/each_slot.h"
 
 namespace espalier {
+namespace {
+
+/// Training makes no use of what the rest are about.
+bool is_of_a_label(const Violation& violation) {
+  return violation.code != "required_slot" && violation.code != "wrongly_missing" &&
+         violation.code != "wrong_resolved" && violation.code != "wrong_candidate";
+}
+
+/// Whether `slot` would be right by itself in `intent`, which may be a group.
+bool is_sound(const Slot& slot, const Domain& domain, const Intent& intent,
+              const std::string& input, const Validator& validator) {
+  const auto is_fault = [](const Violation& violation) {
+    return is_of_a_label(violation) && violation.code != "group_as_request";
+  };
+  return std::ranges::none_of(validator.check({{{domain.name, {{intent.name, {slot}}}}}}, input),
+                              is_fault);
+}
+
+}  // namespace
 
 std::optional<Violation> first_fault(const Record& record, const Validator& validator) {
   for (const Violation& violation : validator.check(record.frame, record.input)) {
-    if (violation.code != "required_slot" && violation.code != "wrongly_missing" &&
-        violation.code != "wrong_resolved" && violation.code != "wrong_candidate") {
+    if (is_of_a_label(violation)) {
       return violation;
     }
   }
@@ -34,9 +52,9 @@ void resolve_synonyms(Record& record, const Validator& validator) {
     if (!entries.empty() && fold(entries.front()) != fold(slot.value)) {
       Slot listed = slot;
       listed.raw = std::exchange(listed.value, entries.front());
-      if (!first_fault({record.input, {{{domain.name, {{intent.name, {listed}}}}}}}, validator)) {
+      if (is_sound(listed, domain, intent, record.input, validator)) {
         slot = std::move(listed);
-      } else if (record.source == RowSource::from_template) {
+      } else if (record.source == RowSource::from_template && !slot.child) {
         // The template means the entry even where no span can, as with "half" in "two and a half".
         slot = {slot.name, entries.front()};
       }

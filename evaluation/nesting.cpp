@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grammar/each_slot.h"
 #include "text/utterance.h"
 
 namespace espalier {
@@ -23,7 +24,16 @@ bool is_within(const Slot& inner, const Slot& outer) {
   return tokens_of(outer).find(tokens_of(inner)) != std::string::npos;
 }
 
-}  // namespace
+Frame as_siblings(const Frame& frame) {
+  Frame flat;
+  for_each_intent(frame, [&](const Domain& domain, Intent intent) {
+    for (Slot& slot : intent.slots) {
+      slot.child = {};
+    }
+    flat.append(domain.name, std::move(intent));
+  });
+  return flat;
+}
 
 Frame without_nested_intents(const Frame& frame) {
   std::vector<Slot> outer_slots;
@@ -41,6 +51,16 @@ Frame without_nested_intents(const Frame& frame) {
     }
   }
   return outer;
+}
+
+}  // namespace
+
+Frame with_nested(Nested nested, Frame frame) {
+  if (nested == Nested::keep) {
+    return frame;
+  }
+  return nested == Nested::siblings ? as_siblings(frame)
+                                    : without_nested_intents(as_siblings(frame));
 }
 
 }  // namespace espalier

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "grammar/each_slot.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "records/record_check.h"
 #include "records/record_json.h"
 #include "records/tool_calls.h"
@@ -63,7 +63,12 @@ Ontology PredictionContext::labels_of(const std::vector<Record>& gold) {
       auto& slots =
           find_or_add(find_or_add(labels.domains, domain.name).intents, intent.name).slots;
       for (const Slot& slot : intent.slots) {
-        find_or_add(slots, slot.name) = {.name = slot.name, .rule = anything, .repeated = true};
+        SlotSpec& spec = find_or_add(slots, slot.name);
+        spec.rule = spec.rule.span ? spec.rule : anything;
+        spec.repeated = true;
+        if (slot.child) {
+          add_if_new(spec.rule.children, slot.child->name);
+        }
       }
     });
   }

@@ -7,11 +7,10 @@
 #include "corpus/formats/inline_rows.h"
 #include "engine/stream/pipeline.h"
 #include "evaluation/expressible.h"
-#include "evaluation/nesting.h"
+#include "grammar/each_slot.h"
 #include "grammar/validator.h"
 #include "model/model_info.h"
 #include "ontology/narrow.h"
-#include "records/each_slot.h"
 #include "records/options_json.h"
 #include "records/row_request.h"
 
@@ -41,12 +40,26 @@ std::vector<Answer> predict(const Engine& engine, std::span<const Request> reque
   return all;
 }
 
+Evaluation evaluate_as(Nested nested, std::vector<Record> gold, Predictions predictions,
+                       const Obstacles* obstacles, const Ontology* types) {
+  for (Record& row : gold) {
+    row.frame = with_nested(nested, std::move(row.frame));
+  }
+  for (Prediction& prediction : predictions) {
+    if (prediction.frame) {
+      prediction.frame = with_nested(nested, *std::move(prediction.frame));
+    }
+  }
+  return evaluate(gold, predictions, obstacles, types);
+}
+
 /// Gold rows, read as one ontology and each row's own lists have them mean.
 class GoldRows {
  public:
   /// `ontology` is a part of `model`.
-  GoldRows(std::vector<Record> rows, const Ontology& ontology, const Ontology& model)
+  GoldRows(std::vector<Record> rows, const Ontology& ontology, const Ontology& model, Nested nested)
       : rows_(std::move(rows)),
+        nested_(nested),
         validator_(ontology, EmptyLists::allowed, model),
         obstacles_(rows_.size()) {
     keep_labels_within(ontology, rows_);
@@ -62,6 +75,11 @@ class GoldRows {
     Validator validator = validator_.with({.lists = rows_[row].lists});
     resolve_synonyms(rows_[row], validator);
     obstacles_[row] = why_inexpressible(rows_[row], validator);
+    if (obstacles_[row] && nested_ != Nested::keep) {
+      Record flat = rows_[row];
+      flat.frame = with_nested(nested_, std::move(flat.frame));
+      obstacles_[row] = why_inexpressible(flat, validator);
+    }
     return validator;
   } catch (const OntologyError& error) {
     throw unusable_options(error);
@@ -87,12 +105,13 @@ class GoldRows {
   }
 
   Evaluation score(const Predictions& predictions, Measure measure) const {
-    return evaluate(rows_, predictions, &obstacles_,
-                    measure == Measure::exact ? nullptr : &validator_.ontology());
+    return evaluate_as(nested_, rows_, predictions, &obstacles_,
+                       measure == Measure::exact ? nullptr : &validator_.ontology());
   }
 
  private:
   std::vector<Record> rows_;
+  Nested nested_;
   Validator validator_;
   Obstacles obstacles_;
 };
@@ -106,7 +125,7 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
   const Engine engine(info, file.tensors, run.options, Placement::of(run.options));
   GoldRows rows(std::move(gold),
                 in_language_of(info.ontology, run.options.ontology.value_or(info.ontology)),
-                info.ontology);
+                info.ontology, run.nested);
   const std::vector<Request> requests = requests_of(rows.rows());
   std::vector<Answer> answers = predict(engine, requests, run);
 
@@ -122,9 +141,6 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
       invalid.add(prediction.malformed ||
                   !validator.check(prediction.frame.value_or(Frame()), requests[row].text).empty());
     }
-    if (run.drops_nested && prediction.frame) {
-      prediction.frame = without_nested_intents(*prediction.frame);
-    }
     rows.check_spans(row, engine.tokenize(requests[row]), validator);
   });
   Evaluation evaluation = rows.score(predictions, run.measure);
@@ -139,9 +155,9 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
 
 Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
                                 const std::optional<Ontology>& ontology,
-                                std::vector<Problem>& problems, Measure measure) {
+                                std::vector<Problem>& problems, Measure measure, Nested nested) {
   if (ontology) {
-    GoldRows rows(std::move(gold), *ontology, {});
+    GoldRows rows(std::move(gold), *ontology, {}, nested);
     rows.for_each(problems, [&](std::size_t row) { rows.prepare(row); });
     return rows.score(predictions, measure);
   }
@@ -154,7 +170,8 @@ Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& pre
   }
   place_in_domains(predicted, gold);
   keep_labels_within({}, gold);
-  return evaluate(gold, predictions, nullptr, measure == Measure::exact ? nullptr : &predicted);
+  return evaluate_as(nested, std::move(gold), predictions, nullptr,
+                     measure == Measure::exact ? nullptr : &predicted);
 }
 
 }  // namespace espalier

@@ -5,6 +5,7 @@
 
 #include "espalier/parser.h"
 #include "evaluation/evaluation.h"
+#include "evaluation/nesting.h"
 
 // Scoring a model, or a file of its parses, against gold rows.
 namespace espalier {
@@ -21,8 +22,8 @@ struct ModelRun {
   int threads = 1;
   /// Whether to take its first choices, with no grammar.
   bool unconstrained = false;
-  /// Whether to leave nested intents out of its frames.
-  bool drops_nested = false;
+  /// In its frames and in the gold ones, as they are compared.
+  Nested nested = Nested::keep;
   /// Whether to parse the rows again in dressings that must not matter.
   bool checks_invariance = false;
   Measure measure = Measure::resolved;
@@ -35,7 +36,7 @@ Evaluation evaluate_model(std::vector<Record> gold, const std::filesystem::path&
 /// `predictions` has one for each of `gold`.
 Evaluation evaluate_predictions(std::vector<Record> gold, const Predictions& predictions,
                                 const std::optional<Ontology>& ontology,
-                                std::vector<Problem>& problems,
-                                Measure measure = Measure::resolved);
+                                std::vector<Problem>& problems, Measure measure = Measure::resolved,
+                                Nested nested = Nested::keep);
 
 }  // namespace espalier

@@ -2,12 +2,13 @@
 
 #include <set>
 
+#include "evaluation/accuracy.h"
 #include "evaluation/alike_values.h"
+#include "grammar/each_slot.h"
 #include "grammar/export/tool_names.h"
 #include "io/unicode.h"
 #include "ontology/narrow.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "records/row_request.h"
 #include "records/tool_calls.h"
 #include "values/resolved.h"
@@ -37,7 +38,10 @@ bool fits(const Json& given, const SlotSpec& slot, const std::string& language) 
            std::ranges::all_of(given, [&](const Json& each) { return fits(each, slot, language); });
   }
   const ValueRule& rule = slot.rule;
-  return given.is_null() || rule != ValueRule{.types = rule.types} ||
+  if (given.is_object() && !rule.children.empty()) {
+    return true;
+  }
+  return given.is_null() || rule.span || !rule.lists.empty() || !rule.patterns.empty() ||
          type_of_argument(given, rule.types) != nullptr ||
          are_words_for_a_time(given, rule.types, language);
 }
@@ -48,6 +52,11 @@ class CallReader {
       : gold_(gold), context_(context) {}
 
   void add(const ToolCall& call, Frame& frame) {
+    frame.append(intent_of(call.name).domain, intent_for(call));
+  }
+
+ private:
+  Intent intent_for(const ToolCall& call) {
     const IntentName name = intent_of(call.name);
     Intent intent{name.intent};
     for (const auto& [argument, given] : call.arguments.items()) {
@@ -57,15 +66,40 @@ class CallReader {
         refuse_record("the argument has the wrong shape");
       }
       for (const Json& value : given.is_array() ? given : Json::array({given})) {
-        if (!value.is_null()) {
+        if (value.is_object() && spec != nullptr && !spec->rule.children.empty()) {
+          intent.slots.push_back(holder_of(child_for(value, *spec, name.domain), spec->name));
+        } else if (!value.is_null()) {
           intent.slots.push_back(slot_for(name, slot_of(argument, name), value));
         }
       }
     }
-    frame.append(name.domain, std::move(intent));
+    return intent;
   }
 
- private:
+  /// Gold rows alone do not show whether a slot has other children, so a call is known by its name.
+  Intent child_for(const Json& value, const SlotSpec& spec, const std::string& domain) {
+    const bool is_call = has(value, "arguments") && has(value, "name");
+    if (is_call) {
+      return intent_for(read_tool_call(value));
+    }
+    return intent_for(read_child_call(value, spec.rule, domain));
+  }
+
+  /// A call does not have the words that hold a child, so they are the gold's if the child is.
+  Slot holder_of(Intent child, const std::string& slot) {
+    Slot holder{.name = slot, .value = child.name, .child = std::move(child)};
+    bool found = false;
+    for_each_slot(gold_.frame, [&](const Domain&, const Intent&, const Slot& gold) {
+      if (!found && gold.name == slot && gold.child &&
+          same_meaning({{{"", {*gold.child}}}}, {{{"", {*holder.child}}}}) &&
+          claimed_.insert(&gold).second) {
+        holder = gold;
+        found = true;
+      }
+    });
+    return holder;
+  }
+
   /// A hashed name can be undone only by trying the names that are known.
   IntentName intent_of(const std::string& function) const {
     if (const auto called = find_function(context_.ontology, function)) {
@@ -130,7 +164,9 @@ class CallReader {
       }
     });
     claimed_.insert(same);
-    return same != nullptr ? *same : Slot{slot, text};
+    Slot given = same != nullptr ? *same : Slot{slot, text};
+    given.child = {};
+    return given;
   }
 
   const Record& gold_;

@@ -9,17 +9,35 @@
 
 // The walks that spell valid frames:
 //
-//     walk = (INTENT (SLOT START END)* (SLOT VALUE)*)* STOP
+//     walk   = intent* STOP
+//     intent = INTENT (SLOT START END (OPEN intent CLOSE)?)* (SLOT VALUE)*
 //
 // Within an intent, copied values come in increasing (start, end, slot) order and implied ones in
-// increasing (slot, value) order. A SLOT is legal only if a value can follow it, so no state is a
-// dead end. Training and every back end share this one source.
+// increasing (slot, value) order. A child's spans are within its slot's. A SLOT is legal only if a
+// value can follow it, so no state is a dead end. Training and every back end share this one
+// source.
 namespace espalier {
 
+/// An intent that waits for its child to close.
+struct Parent {
+  std::uint64_t used = 0;
+  std::uint64_t hash = 0;
+  std::int16_t intent = 0;
+  // The slot that holds the child, and its span.
+  std::int16_t field = 0;
+  std::int16_t first = 0;
+  std::int16_t last = 0;
+};
+static_assert(Limits::slots_per_parent <= 64 && Limits::ontology_items <= INT16_MAX);
+
 struct State {
+  /// How far the latest value has got with a child.
+  enum class Nesting : std::int32_t { none, may_open, opened };
+
   /// One bit for each field of the open intent that has a value.
   std::uint64_t used[Limits::slots_per_intent / 64] = {};
-  /// Of the frame so far. It ignores where values were said and their order within an intent.
+  /// Of the frame so far, or within a child, of that. It ignores where values were said and their
+  /// order within an intent.
   std::uint64_t hash = 0;
 
   IntentId intent = IntentId::none;
@@ -33,11 +51,18 @@ struct State {
   std::int32_t last_end = 0;
   std::int32_t last_field = -1;
   ValueId last_implied = ValueId::none;
+  Nesting nesting = Nesting::none;
 
-  /// The token that was pointed at last, in any intent, or -1.
+  /// The token that was pointed at last, in any intent, or -1. A child starts just before its
+  /// slot's span, and leaves it at the end of that.
   std::int32_t cursor = -1;
   std::int32_t steps = 0;
+  /// Children are not counted.
   std::int32_t intents = 0;
+
+  /// So many `parents` are waiting, outermost first.
+  std::int32_t depth = 0;
+  Parent parents[Limits::tree_depth - 1] = {};
 };
 static_assert(std::is_trivially_copyable_v<State>);
 
@@ -51,6 +76,10 @@ struct Automaton {
   ESPALIER_HOST_DEVICE void legal(const State& state, const Visit& visit) const {
     if (state.field < 0) {
       legal_between_slots(state, visit);
+    } else if (state.nesting == State::Nesting::opened) {
+      for (RowRange rest = open_field(state).children; rest.first < rest.past; ++rest.first) {
+        visit(grammar.actions.of(grammar.children[rest.first]));
+      }
     } else if (state.start < 0) {
       legal_implied(state, visit);
       legal_starts(state, visit);
@@ -69,16 +98,28 @@ struct Automaton {
   /// The state after `action`, which must be legal.
   ESPALIER_HOST_DEVICE State advance(State state, Action action) const {
     const ActionSpace& actions = grammar.actions;
+    const bool is_opened = state.nesting == State::Nesting::opened;
+    state.nesting = State::Nesting::none;
     ++state.steps;
     switch (actions.kind(action)) {
       case ActionKind::stop:
         break;
       case ActionKind::intent:
-        return State{.hash = mix(state.hash + number(action)),
-                     .intent = actions.intent(action),
-                     .cursor = state.cursor,
-                     .steps = state.steps,
-                     .intents = state.intents + 1};
+        if (is_opened) {
+          push_parent(state);
+        } else {
+          ++state.intents;
+        }
+        begin_intent(state, action);
+        break;
+      case ActionKind::open:
+        state.nesting = State::Nesting::opened;
+        state.field = state.last_field;
+        state.cursor = state.last_start - 1;
+        break;
+      case ActionKind::close:
+        pop_parent(state);
+        break;
       case ActionKind::slot:
         do {
           ++state.field;
@@ -90,6 +131,9 @@ struct Automaton {
       case ActionKind::end:
         state.last_start = state.start;
         state.last_end = state.cursor = actions.token(action);
+        if (can_nest(state, open_field(state))) {
+          state.nesting = State::Nesting::may_open;
+        }
         close_slot(state, span_hash(open_field(state), state.last_start, state.last_end));
         break;
       case ActionKind::value:
@@ -102,11 +146,18 @@ struct Automaton {
 
   /// Whether the walk can still close within `max_steps` and the limit on intents after `action`.
   ESPALIER_HOST_DEVICE bool fits(const State& state, Action action, int max_steps) const {
+    // Each parent's CLOSE, and STOP.
+    const int spare = max_steps - state.steps - state.depth - 1;
     switch (grammar.actions.kind(action)) {
-      case ActionKind::intent:  // INTENT STOP
-        return state.steps + 2 <= max_steps && state.intents < Limits::intents_per_frame;
-      case ActionKind::slot:  // SLOT START END STOP
-        return state.steps + 4 <= max_steps;
+      case ActionKind::intent:
+        return state.nesting == State::Nesting::opened ||
+               (spare >= 1 && state.intents < Limits::intents_per_frame);
+      case ActionKind::open:
+        return spare >= child_steps;
+      case ActionKind::slot: {
+        const Field& field = *find_field(state.intent, grammar.actions.slot(action));
+        return spare >= span_steps + (!field.any_span && can_nest(state, field) ? child_steps : 0);
+      }
       default:
         return true;
     }
@@ -114,7 +165,8 @@ struct Automaton {
 
   /// Whether every action fits.
   ESPALIER_HOST_DEVICE static bool all_fit(const State& state, int max_steps) {
-    return state.steps + 4 <= max_steps && state.intents < Limits::intents_per_frame;
+    return state.steps + state.depth + span_steps + child_steps < max_steps &&
+           state.intents < Limits::intents_per_frame;
   }
 
   ESPALIER_HOST_DEVICE const Field& open_field(const State& state) const {
@@ -128,7 +180,7 @@ struct Automaton {
     return match != nullptr && match->first == first && match->last == last ? match : nullptr;
   }
 
-  /// Whether `field` takes tokens `first` to `last`, by any of its rules.
+  /// Whether `field` takes tokens `first` to `last` as they are, with no child.
   ESPALIER_HOST_DEVICE bool takes(const Field& field, int first, int last) const {
     return field.any_span ? is_edge(first) && is_edge(last + 1)
                           : find_match(field, first, last) != nullptr;
@@ -167,7 +219,19 @@ struct Automaton {
     return nullptr;
   }
 
+  ESPALIER_HOST_DEVICE bool holds(const Field& field, IntentId child) const {
+    bool found = false;
+    for (RowRange rest = field.children; rest.first < rest.past; ++rest.first) {
+      found |= grammar.children[rest.first] == child;
+    }
+    return found;
+  }
+
  private:
+  /// SLOT START END, and OPEN INTENT CLOSE.
+  static constexpr int span_steps = 3;
+  static constexpr int child_steps = 3;
+
   /// The least span that may come next. It may end past the utterance.
   struct Floor {
     std::int32_t first;
@@ -185,6 +249,20 @@ struct Automaton {
     return grammar.fields[grammar.intents[number(state.intent)].fields.first + index];
   }
 
+  /// The token past the last that the open intent's spans may have.
+  ESPALIER_HOST_DEVICE int ceiling_of(const State& state) const {
+    return state.depth == 0 ? spans.tokens : state.parents[state.depth - 1].last + 1;
+  }
+
+  ESPALIER_HOST_DEVICE static bool can_nest(const State& state, const Field& field) {
+    return field.has_children() && state.depth + 1 < Limits::tree_depth;
+  }
+
+  /// Any words will do for a child.
+  ESPALIER_HOST_DEVICE static bool takes_any_span(const State& state, const Field& field) {
+    return field.any_span || can_nest(state, field);
+  }
+
   ESPALIER_HOST_DEVICE Floor floor_of(const State& state, int index) const {
     if (state.last_implied != ValueId::none) {
       return {spans.tokens, spans.tokens};
@@ -192,8 +270,8 @@ struct Automaton {
     return {state.last_start, state.last_end + (index > state.last_field ? 0 : 1)};
   }
 
-  ESPALIER_HOST_DEVICE int first_free_start(Floor floor) const {
-    int token = floor.first + (floor.last < spans.tokens ? 0 : 1);
+  ESPALIER_HOST_DEVICE int first_free_start(Floor floor, int ceiling) const {
+    int token = floor.first + (floor.last < ceiling ? 0 : 1);
     while (!is_edge(token)) {
       ++token;
     }
@@ -219,6 +297,14 @@ struct Automaton {
     return rest;
   }
 
+  /// `rest`, from its first match that ends below `ceiling`.
+  ESPALIER_HOST_DEVICE RowRange below(RowRange rest, int ceiling) const {
+    while (rest.first < rest.past && spans.matches[rest.first].last >= ceiling) {
+      ++rest.first;
+    }
+    return rest;
+  }
+
   ESPALIER_HOST_DEVICE RowRange implied_left(const State& state, int index) const {
     RowRange rest = field_at(state, index).implied;
     if (state.last_implied != ValueId::none && index <= state.last_field) {
@@ -236,10 +322,11 @@ struct Automaton {
       return false;
     }
     const Floor floor = floor_of(state, index);
-    if (field.any_span && first_free_start(floor) < spans.tokens) {
+    const int ceiling = ceiling_of(state);
+    if (takes_any_span(state, field) && first_free_start(floor, ceiling) < ceiling) {
       return true;
     }
-    const RowRange matches = matches_from(field, floor);
+    const RowRange matches = below(matches_from(field, floor), ceiling);
     const RowRange implied = implied_left(state, index);
     return matches.first < matches.past || implied.first < implied.past;
   }
@@ -247,8 +334,22 @@ struct Automaton {
   template <typename Visit>
   ESPALIER_HOST_DEVICE void legal_between_slots(const State& state, const Visit& visit) const {
     const ActionSpace& actions = grammar.actions;
-    visit(Action::stop);
-    for (int intent = 0; intent < actions.first_slot - actions.first_intent; ++intent) {
+    const bool may_open = state.nesting == State::Nesting::may_open;
+    if (may_open && !takes(field_at(state, state.last_field), state.last_start, state.last_end)) {
+      visit(actions.open());
+      return;
+    }
+    if (state.depth == 0) {
+      visit(Action::stop);
+    }
+    if (may_open) {
+      visit(actions.open());
+    }
+    if (state.depth > 0) {
+      visit(actions.close());
+    }
+    const int requests = state.depth == 0 ? actions.first_slot - actions.first_intent : 0;
+    for (int intent = 0; intent < requests; ++intent) {
       if (grammar.intents[intent].allowed) {
         visit(actions.of(IntentId{intent}));
       }
@@ -275,8 +376,9 @@ struct Automaton {
   ESPALIER_HOST_DEVICE void legal_starts(const State& state, const Visit& visit) const {
     const Field& field = open_field(state);
     const Floor floor = floor_of(state, state.field);
-    if (field.any_span) {
-      for (int token = first_free_start(floor); token < spans.tokens; ++token) {
+    const int ceiling = ceiling_of(state);
+    if (takes_any_span(state, field)) {
+      for (int token = first_free_start(floor, ceiling); token < ceiling; ++token) {
         if (is_edge(token)) {
           visit(grammar.actions.start(token));
         }
@@ -285,9 +387,10 @@ struct Automaton {
     }
     int visited = -1;
     for (RowRange rest = matches_from(field, floor); rest.first < rest.past; ++rest.first) {
-      if (const int token = spans.matches[rest.first].first; token != visited) {
-        visit(grammar.actions.start(token));
-        visited = token;
+      if (const Match& match = spans.matches[rest.first];
+          match.first != visited && match.last < ceiling) {
+        visit(grammar.actions.start(match.first));
+        visited = match.first;
       }
     }
   }
@@ -299,8 +402,9 @@ struct Automaton {
     if (state.start != floor.first) {
       floor = {state.start, state.start};
     }
-    if (field.any_span) {
-      for (int token = floor.last; token < spans.tokens; ++token) {
+    const int ceiling = ceiling_of(state);
+    if (takes_any_span(state, field)) {
+      for (int token = floor.last; token < ceiling; ++token) {
         if (is_edge(token + 1)) {
           visit(grammar.actions.end(token));
         }
@@ -309,7 +413,9 @@ struct Automaton {
     }
     RowRange rest = matches_from(field, floor);
     for (; rest.first < rest.past && spans.matches[rest.first].first == state.start; ++rest.first) {
-      visit(grammar.actions.end(spans.matches[rest.first].last));
+      if (const int token = spans.matches[rest.first].last; token < ceiling) {
+        visit(grammar.actions.end(token));
+      }
     }
   }
 
@@ -324,6 +430,39 @@ struct Automaton {
       hash = mix(hash + spans.token_rows[token].hash);
     }
     return hash;
+  }
+
+  ESPALIER_HOST_DEVICE void begin_intent(State& state, Action action) const {
+    for (std::uint64_t& bits : state.used) {
+      bits = 0;
+    }
+    state.hash = mix(state.hash + number(action));
+    state.intent = grammar.actions.intent(action);
+    state.field = state.last_field = -1;
+    state.last_start = state.last_end = state.depth == 0 ? 0 : state.parents[state.depth - 1].first;
+    state.last_implied = ValueId::none;
+  }
+
+  ESPALIER_HOST_DEVICE static void push_parent(State& state) {
+    state.parents[state.depth++] = {state.used[0],
+                                    state.hash,
+                                    static_cast<std::int16_t>(state.intent),
+                                    static_cast<std::int16_t>(state.field),
+                                    static_cast<std::int16_t>(state.last_start),
+                                    static_cast<std::int16_t>(state.last_end)};
+    state.hash = 0;
+  }
+
+  ESPALIER_HOST_DEVICE void pop_parent(State& state) const {
+    const Parent& parent = state.parents[--state.depth];
+    state.used[0] = parent.used;
+    state.intent = IntentId{parent.intent};
+    state.last_field = parent.field;
+    state.last_start = parent.first;
+    state.last_end = state.cursor = parent.last;
+    state.last_implied = ValueId::none;
+    const std::uint64_t words = span_hash(field_at(state, parent.field), parent.first, parent.last);
+    state.hash = parent.hash + mix(mix(state.hash + parent.field) + words);
   }
 
   ESPALIER_HOST_DEVICE static void close_slot(State& state, std::uint64_t value_hash) {

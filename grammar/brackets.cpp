@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 #include <boost/spirit/home/x3.hpp>
+#include <functional>
 
+#include "grammar/validator.h"
+#include "io/limits.h"
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/unicode.h"
@@ -31,6 +34,65 @@ auto phrase(const char* name, const std::string& stops, const auto& use) {
   return named(name, x3::raw[x3::lexeme[quoted | (word % +blank)]][keep]);
 }
 
+std::string print_intent(const Intent& intent) {
+  std::string node = " [ " + bracket_word(intent.name);
+  for (const Slot& slot : intent.slots) {
+    node += fmt::format(" ( {} = {}{} )", bracket_word(slot.name), bracket_word(slot.value),
+                        slot.child ? print_intent(*slot.child) : "");
+  }
+  for (const std::string& name : intent.missing) {
+    node += fmt::format(" ( {} ? )", bracket_word(name));
+  }
+  return node + " ]";
+}
+
+/// Reads `[ intent ( slot = value [ child ] ) ]`, and gives it to `use`.
+struct IntentParser : x3::parser<IntentParser> {
+  using attribute_type = x3::unused_type;
+  static constexpr bool has_attribute = false;
+
+  std::function<void(Intent)> use;
+  int depth = 1;
+
+  bool parse(auto& first, const auto& last, const auto& /*context*/, auto& /*outer*/,
+             auto& /*result*/) const {
+    return read(first, last);
+  }
+
+  bool read(std::string_view::iterator& first, std::string_view::iterator last) const;
+};
+
+bool IntentParser::read(std::string_view::iterator& first, std::string_view::iterator last) const {
+  if (!x3::phrase_parse(first, last, '[', blank, x3::skip_flag::dont_post_skip)) {
+    return false;
+  }
+  if (depth > Limits::tree_depth) {
+    throw Error(too_deep());
+  }
+  Intent intent;
+  std::string slot_name;
+  const auto name_intent = [&](const std::string& name) { intent.name = name; };
+  const auto name_slot = [&](const std::string& name) { slot_name = name; };
+  const auto add_slot = [&](const std::string& value) {
+    intent.slots.push_back({slot_name, value});
+  };
+  const auto add_missing = [&] { intent.missing.push_back(slot_name); };
+  const IntentParser child{
+      {}, [&](Intent read) { intent.slots.back().child = std::move(read); }, depth + 1};
+
+  const auto filling =
+      named("= or ?",
+            x3::lit('?')[add_missing] | ('=' > phrase("a value", "{}[]()\"", add_slot) > -child));
+  const auto slot = '(' > phrase("a slot's name", bracket_punctuation, name_slot) > filling >
+                    named(")", x3::lit(')'));
+  x3::phrase_parse(first, last,
+                   x3::eps > phrase("an intent's name", bracket_punctuation, name_intent) > *slot >
+                       named("( or ]", x3::lit(']')),
+                   blank, x3::skip_flag::dont_post_skip);
+  use(std::move(intent));
+  return true;
+}
+
 }  // namespace
 
 std::string bracket_word(const std::string& text) {
@@ -45,14 +107,7 @@ std::string print_brackets(const Frame& frame) {
   for (const Domain& domain : frame.domains) {
     std::string node = "{ " + bracket_word(domain.name);
     for (const Intent& intent : domain.intents) {
-      node += " [ " + bracket_word(intent.name);
-      for (const Slot& slot : intent.slots) {
-        node += fmt::format(" ( {} = {} )", bracket_word(slot.name), bracket_word(slot.value));
-      }
-      for (const std::string& name : intent.missing) {
-        node += fmt::format(" ( {} ? )", bracket_word(name));
-      }
-      node += " ]";
+      node += print_intent(intent);
     }
     nodes.push_back(node + " }");
   }
@@ -61,24 +116,9 @@ std::string print_brackets(const Frame& frame) {
 
 Frame parse_brackets(std::string_view text) {
   Frame frame;
-  std::string slot_name;
-  const auto open_intent = [&]() -> Intent& { return frame.domains.back().intents.back(); };
   const auto add_domain = [&](const std::string& name) { frame.domains.push_back({name}); };
-  const auto add_intent = [&](const std::string& name) {
-    frame.domains.back().intents.push_back({name});
-  };
-  const auto name_slot = [&](const std::string& name) { slot_name = name; };
-  const auto add_slot = [&](const std::string& value) {
-    open_intent().slots.push_back({slot_name, value});
-  };
-  const auto add_missing = [&] { open_intent().missing.push_back(slot_name); };
-
-  const auto filling =
-      named("= or ?", x3::lit('?')[add_missing] | ('=' > phrase("a value", "{}[]()\"", add_slot)));
-  const auto slot = '(' > phrase("a slot's name", bracket_punctuation, name_slot) > filling >
-                    named(")", x3::lit(')'));
-  const auto intent = '[' > phrase("an intent's name", bracket_punctuation, add_intent) > *slot >
-                      named("( or ]", x3::lit(']'));
+  const IntentParser intent{
+      {}, [&](Intent read) { frame.domains.back().intents.push_back(std::move(read)); }};
   const auto domain = '{' > phrase("a domain's name", bracket_punctuation, add_domain) > *intent >
                       named("[ or }", x3::lit('}'));
   const auto whole =

@@ -5,6 +5,7 @@
 
 #include "io/limits.h"
 #include "io/quoting.h"
+#include "ontology/children.h"
 #include "ontology/name_index.h"
 #include "ontology/summary.h"
 #include "ontology/value_types.h"
@@ -19,7 +20,8 @@ bool folds_to_nothing(const std::string& form) {
 
 void check_slot(const SlotSpec& slot, const ListIndex& lists, const std::string& language,
                 EmptyLists empty_lists) {
-  bool takes_any = slot.rule.span || !slot.rule.patterns.empty() || !slot.rule.types.empty();
+  bool takes_any = slot.rule.span || !slot.rule.patterns.empty() || !slot.rule.types.empty() ||
+                   !slot.rule.children.empty();
   for (const std::string& name : slot.rule.lists) {
     const ValueList* list = lists.find(name);
     if (list == nullptr) {
@@ -64,8 +66,14 @@ void check_enforceable(const Ontology& ontology, EmptyLists empty_lists) {
         throw OntologyError(fmt::format("{} has {} slots; the limit is {}", path,
                                         intent.slots.size(), Limits::slots_per_intent));
       }
+      check_parent_size(intent);
       for (const SlotSpec& slot : intent.slots) {
         try {
+          for (const std::string& child : slot.rule.children) {
+            if (find_named(domain.intents, child) == nullptr) {
+              throw OntologyError("its domain has no intent or group " + quote(child));
+            }
+          }
           if (checked.emplace(slot.rule, slot.required).second) {
             check_slot(slot, lists, ontology.language, empty_lists);
           }

@@ -81,29 +81,38 @@ void Grammar::compile(const Patterns& patterns, std::span<const Source> sources,
                       RowLists row_lists) {
   for (const std::vector<Declaration>& declared : declarations_by_intent(*inventory_, sources)) {
     const int first = static_cast<int>(fields_.size());
-    for (const SlotId slot : inventory_->intents()[intents_.size()].slots) {
+    const Inventory::IntentEntry& entry = inventory_->intents()[intents_.size()];
+    const std::string& domain = inventory_->domains()[entry.domain].name;
+    for (const SlotId slot : entry.slots) {
       const std::string& name = (*inventory_)[slot].name;
       Field field{slot};
       LinkedRule rule;
+      std::set<IntentId> children;
       for (const auto [intent, lists] : declared) {
         if (const SlotSpec* spec = find_named(intent->slots, name)) {
           field.any_span |= spec->rule.span;
           field.repeated |= spec->repeated;
           widen(rule, spec->rule, *lists);
+          for (const std::string& child : spec->rule.children) {
+            children.insert(inventory_->find_intent(domain, child));
+          }
           if (row_lists == RowLists::yes) {
             rule.lists.push_back({.overlay_name = name});
           }
         }
       }
-      add_field(field, rule, patterns);
+      add_field(field, rule, children, patterns);
     }
-    intents_.push_back({!declared.empty(), {first, static_cast<int>(fields_.size())}});
+    const auto is_request = [](const Declaration& each) { return !each.intent->group; };
+    intents_.push_back(
+        {std::ranges::any_of(declared, is_request), {first, static_cast<int>(fields_.size())}});
     required_.push_back(declared.empty() ? std::vector<std::string>()
                                          : required_slots(*declared.front().intent));
   }
 }
 
-void Grammar::add_field(Field field, const LinkedRule& rule, const Patterns& patterns) {
+void Grammar::add_field(Field field, const LinkedRule& rule, const std::set<IntentId>& children,
+                        const Patterns& patterns) {
   field.rule = rules_.add(rule, patterns);
   slots_by_rule_.resize(std::max<std::size_t>(slots_by_rule_.size(), field.rule + 1));
   std::vector<int>& items = slots_by_rule_[field.rule];
@@ -115,6 +124,11 @@ void Grammar::add_field(Field field, const LinkedRule& rule, const Patterns& pat
   field.implied.first = static_cast<int>(implied_.size());
   std::ranges::copy(rules_.learnt_values_of(field.rule), std::back_inserter(implied_));
   field.implied.past = static_cast<int>(implied_.size());
+  field.children.first = static_cast<int>(children_.size());
+  if (inventory_->actions().nests()) {
+    std::ranges::remove_copy(children, std::back_inserter(children_), IntentId::none);
+  }
+  field.children.past = static_cast<int>(children_.size());
   fields_.push_back(field);
 }
 

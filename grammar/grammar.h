@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -43,7 +44,8 @@ class Grammar {
   /// The automaton for the utterance whose `rules().match` is `spans`, valid while both live.
   Automaton automaton(const SpanTable& spans) const {
     return {{inventory_->actions(), intents_.data(), fields_.data(), implied_.data(),
-             static_cast<int>(fields_.size()), static_cast<int>(implied_.size())},
+             children_.data(), static_cast<int>(fields_.size()), static_cast<int>(implied_.size()),
+             static_cast<int>(children_.size())},
             spans.view()};
   }
 
@@ -68,13 +70,15 @@ class Grammar {
 
  private:
   void compile(const Patterns& patterns, std::span<const Source> sources, RowLists row_lists);
-  void add_field(Field field, const LinkedRule& rule, const Patterns& patterns);
+  void add_field(Field field, const LinkedRule& rule, const std::set<IntentId>& children,
+                 const Patterns& patterns);
 
   std::shared_ptr<const Inventory> inventory_;
   ValueRules rules_;
   std::vector<IntentRow> intents_;
   std::vector<Field> fields_;
   std::vector<ValueId> implied_;
+  std::vector<IntentId> children_;
   std::vector<std::vector<std::string>> required_;
   /// For each rule, the items of the slots that have it.
   std::vector<std::vector<int>> slots_by_rule_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/quoting.h"
+#include "ontology/children.h"
 
 namespace espalier {
 
@@ -23,7 +24,8 @@ Inventory::Inventory(const Ontology& ontology, std::vector<std::string> values)
       intents_.push_back({index, intent.name, intent.description, std::move(slots)});
     }
   }
-  actions_.first_intent = 1 + static_cast<int>(values_.size());
+  actions_.past_values = 1 + static_cast<int>(values_.size());
+  actions_.first_intent = actions_.past_values + (has_children(ontology) ? 2 : 0);
   actions_.first_slot = actions_.first_intent + static_cast<int>(intents_.size());
   actions_.first_copy = actions_.first_slot + static_cast<int>(slots_.size());
 }

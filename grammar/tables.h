@@ -16,6 +16,7 @@ struct RowRange {
 };
 
 struct IntentRow {
+  /// As a request of its own.
   bool allowed = false;
   /// In order of slot.
   RowRange fields;
@@ -30,6 +31,10 @@ struct Field {
   bool repeated = false;
   /// The values that it can take unsaid, in increasing order.
   RowRange implied;
+  /// The intents that it can hold, in increasing order.
+  RowRange children;
+
+  ESPALIER_HOST_DEVICE bool has_children() const { return children.first < children.past; }
 };
 
 struct GrammarView {
@@ -37,8 +42,10 @@ struct GrammarView {
   const IntentRow* intents = nullptr;
   const Field* fields = nullptr;
   const ValueId* implied = nullptr;
+  const IntentId* children = nullptr;
   std::int32_t field_count = 0;
   std::int32_t implied_count = 0;
+  std::int32_t child_count = 0;
 };
 
 /// Tokens `first` to `last` satisfy a list, a pattern or a type.

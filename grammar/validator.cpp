@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "grammar/each_slot.h"
 #include "grammar/tree_path.h"
 #include "io/limits.h"
 #include "io/quoting.h"
@@ -61,6 +62,23 @@ bool is_duplicate(const Slot& slot, const Intent& intent, const Utterance* input
   });
 }
 
+/// Of `slot`, whose value is sound by itself, within the child of `holder`.
+std::optional<Violation> check_within(const Slot& slot, const Slot& holder, bool must_be_said) {
+  const auto words_of = [](const Slot& each) {
+    return squeeze(fold(each.raw.value_or(each.value)));
+  };
+  const bool is_within =
+      slot.offsets && holder.offsets
+          ? holder.offsets->start <= slot.offsets->start && slot.offsets->end <= holder.offsets->end
+          : !must_be_said || words_of(holder).find(words_of(slot)) != std::string::npos;
+  if (is_within) {
+    return std::nullopt;
+  }
+  return Violation{"outside_parent",
+                   fmt::format("slot {}: {} is not within the words of slot {}", quote(slot.name),
+                               quote(slot.raw.value_or(slot.value)), quote(holder.name))};
+}
+
 }  // namespace
 
 /// The violations so far, and the node that is being checked.
@@ -75,6 +93,13 @@ class Validator::Findings {
       path_.advance();
       check(child);
     }
+    path_.pop();
+  }
+
+  /// Calls `check` on the object under `key` in the current node.
+  void within(const char* key, const auto& check) {
+    path_.push(key);
+    check();
     path_.pop();
   }
 
@@ -97,6 +122,10 @@ class Validator::Findings {
   TreePath path_;
 };
 
+std::string too_deep() {
+  return fmt::format("a tree is deeper than the limit of {} intents", Limits::tree_depth);
+}
+
 void check_size(const Frame& frame) {
   // A domain without an intent counts as one.
   if (const std::size_t count = std::max(frame.intent_count(), frame.domains.size());
@@ -105,16 +134,19 @@ void check_size(const Frame& frame) {
                                                      count, Limits::intents_per_frame));
   }
   std::size_t values = 0;
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      if (intent.missing.size() > Limits::slots_per_intent) {
-        throw InputError("too_many_values",
-                         fmt::format("an intent misses {} slots; the limit is {}",
-                                     intent.missing.size(), Limits::slots_per_intent));
-      }
-      values += intent.slots.size();
+  for_each_request(frame, [](const Domain& /*domain*/, const Intent& intent) {
+    if (depth_of(intent) > Limits::tree_depth) {
+      throw InputError("too_deep", too_deep());
     }
-  }
+  });
+  for_each_intent(frame, [&](const Domain& /*domain*/, const Intent& intent) {
+    if (intent.missing.size() > Limits::slots_per_intent) {
+      throw InputError("too_many_values",
+                       fmt::format("an intent misses {} slots; the limit is {}",
+                                   intent.missing.size(), Limits::slots_per_intent));
+    }
+    values += intent.slots.size();
+  });
   if (values > Limits::values_per_frame) {
     throw InputError("too_many_values", fmt::format("the frame has {} values; the limit is {}",
                                                     values, Limits::values_per_frame));
@@ -174,12 +206,15 @@ void Validator::check_domain(const Domain& domain, const Utterance* input, Findi
   }
   found.within("intents", domain.intents, [&](const Intent& intent) {
     const IntentSpec* intent_spec = find_intent(intent.name, spec, found);
-    if (spec != nullptr && intent_spec != nullptr) {
+    if (intent_spec != nullptr && intent_spec->group) {
+      found.add({"group_as_request", fmt::format("{} is a group, which only a slot can hold",
+                                                 quote(intent_spec->name))});
+    } else if (spec != nullptr && intent_spec != nullptr) {
       if (std::optional<Violation> ruled_out = check_allowed(spec->name, intent_spec->name)) {
         found.add(*std::move(ruled_out));
       }
     }
-    check_slots(intent, intent_spec, input, found);
+    check_slots(intent, {spec, intent_spec, input}, found);
   });
 }
 
@@ -207,9 +242,22 @@ const IntentSpec* Validator::find_intent(const std::string& name, const DomainSp
   return found.add_unknown("unknown_intent", cause, name, domain->intents);
 }
 
-/// Without `spec`, only offsets can be checked.
-void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const Utterance* input,
+void Validator::check_child(const Slot& slot, const ValueRule* rule, const Place& place,
                             Findings& found) const {
+  found.within("child", [&] {
+    const IntentSpec* spec = find_intent(slot.child->name, place.domain, found);
+    if (rule != nullptr && spec != nullptr && std::ranges::count(rule->children, spec->name) == 0) {
+      found.add({"child_not_allowed",
+                 fmt::format("slot {} cannot hold {}", quote(slot.name), quote(spec->name))});
+    }
+    check_slots(*slot.child, {place.domain, spec, place.input, &slot}, found);
+  });
+}
+
+/// Without the intent's spec, only offsets can be checked.
+void Validator::check_slots(const Intent& intent, const Place& place, Findings& found) const {
+  const IntentSpec* spec = place.spec;
+  const Utterance* input = place.input;
   SharedDay day;
   const auto is_time = [](const Slot& slot) {
     return slot.resolved && slot.resolved->type == ValueType::time;
@@ -236,11 +284,24 @@ void Validator::check_slots(const Intent& intent, const IntentSpec* spec, const 
       found.add(*misplaced);
     }
     if (slot_spec == nullptr) {
+      if (slot.child) {
+        check_child(slot, nullptr, place, found);
+      }
       return;
     }
-    if (auto refused = values_.check(slot, values_.rule_of(*slot_spec), input,
-                                     slot.offsets && !misplaced, day)) {
+    const ValueRule rule = values_.rule_of(*slot_spec);
+    std::optional<Violation> refused =
+        values_.check(slot, rule, input, slot.offsets && !misplaced, day);
+    if (!refused && !misplaced && place.holder != nullptr) {
+      // A list's value may be implied, or have been said in other words.
+      const bool is_listed = !slot.raw && !values_.entries_for(slot.value, rule).values.empty();
+      refused = check_within(slot, *place.holder, !is_listed);
+    }
+    if (refused) {
       found.add(std::move(*refused));
+    }
+    if (slot.child) {
+      check_child(slot, &rule, place, found);
     }
     if (!slot_spec->repeated && std::ranges::count(given, slot_spec) > 0) {
       found.add({"repeated_slot", fmt::format("slot {} of {} takes only one value",

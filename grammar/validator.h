@@ -12,8 +12,11 @@
 
 namespace espalier {
 
-/// Throws InputError if `frame` is past the limit on intents or on values.
+/// Throws InputError if `frame` is past the limit on intents, on values or on depth.
 void check_size(const Frame& frame);
+
+/// What is said of a tree that is past the limit on depth.
+std::string too_deep();
 
 /// Checks frames against an ontology. It shares no code with the automaton, so that each is a
 /// check on the other.
@@ -44,10 +47,20 @@ class Validator {
  private:
   class Findings;
 
+  /// Where an intent stands. Each is null if there is none, or it is unknown.
+  struct Place {
+    const DomainSpec* domain;
+    const IntentSpec* spec;
+    const Utterance* input;
+    const Slot* holder = nullptr;
+  };
+
   void check_domain(const Domain& domain, const Utterance* input, Findings& found) const;
   const IntentSpec* find_intent(const std::string& name, const DomainSpec* domain,
                                 Findings& found) const;
-  void check_slots(const Intent& intent, const IntentSpec* spec, const Utterance* input,
+  void check_slots(const Intent& intent, const Place& place, Findings& found) const;
+  /// Of `slot`, which is at `place` and has the `rule`. That is null if unknown.
+  void check_child(const Slot& slot, const ValueRule* rule, const Place& place,
                    Findings& found) const;
 
   std::shared_ptr<const Ontology> ontology_;

@@ -9,6 +9,7 @@
 #include "grammar/enforceable.h"
 #include "grammar/loose_keys.h"
 #include "io/quoting.h"
+#include "io/strings.h"
 #include "io/unicode.h"
 #include "ontology/value_types.h"
 #include "values/resolved.h"
@@ -337,12 +338,13 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
                         nfkc_of_value(words.text()) == slot.value;
   const bool cut = (!entries.values.empty() || !rule.types.empty()) && words.cut_a_number();
   const bool listed = !cut && std::ranges::any_of(entries.values, folds_alike);
-  const bool copyable = rule.span ||
+  const bool copyable = rule.span || (slot.child && !rule.children.empty()) ||
                         ((!cut || rule.types.empty()) && matches_pattern(words.text(), rule)) ||
                         (!rule.types.empty() && words.have_a_type(rule.types));
   // Words that are exactly an entry mean it, even where a span would take them too.
   const bool is_entry = !cut && !entries.values.empty() && !entries.loose;
-  if (listed && (said || !slot.raw)) {
+  // A child's words are always said.
+  if (listed && (said || !(slot.raw || slot.child))) {
     return std::nullopt;
   }
   if (!is_entry && copyable && verbatim && said) {
@@ -365,6 +367,10 @@ std::optional<Violation> ValueChecker::check_value(const Slot& slot, const Value
   if (!verbatim) {
     return Violation{"value_not_allowed",
                      about(slot, "is not what " + quote(words.text()) + " means")};
+  }
+  if (!slot.child && !rule.children.empty() && !rule.takes_words()) {
+    return Violation{"missing_child",
+                     about(slot, "needs a child, which is " + join(rule.children, " or "))};
   }
   std::vector<std::string> closest_of_each;
   for (const List* list : lists_of(rule)) {

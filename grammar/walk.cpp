@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 
@@ -27,7 +28,7 @@ void apply(const Match& match, const SpanTable& spans, const ValueRules& rules, 
   }
 }
 
-Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
+Slot slot_of(const Filling& filling, IntentId intent, bool has_child, const Grammar& grammar,
              const Utterance& utterance, const SpanTable& spans, const Now& now) {
   const std::string& name = grammar.inventory()[filling.slot].name;
   const ValueRules& rules = grammar.rules();
@@ -43,7 +44,7 @@ Slot slot_of(const Filling& filling, IntentId intent, const Grammar& grammar,
   if (field != nullptr) {
     // Where any words will do, they become an entry only if that is the likelier.
     if (const Match* match = automaton.find_match(*field, first, last);
-        match != nullptr && (!field->any_span || match->probability >= 0.5)) {
+        match != nullptr && (!(field->any_span || has_child) || match->probability >= 0.5)) {
       apply(*match, spans, rules, slot);
     }
     if (const std::vector<TypeRule>& types = rules.types_of(field->rule); !types.empty()) {
@@ -114,30 +115,164 @@ Filling filling_of(const Slot& slot, IntentId intent, const Grammar& grammar,
   refuse(fmt::format("{} = {}", quote(slot.name), quote(slot.value)));
 }
 
+/// The first of `clauses`, with its children.
+Intent intent_of(std::span<const Clause> clauses, const Grammar& grammar,
+                 const Utterance& utterance, const SpanTable& spans, const Now& now) {
+  const Clause& clause = clauses.front();
+  Intent intent{.name = grammar.inventory()[clause.intent].name,
+                .missing = grammar.required(clause.intent)};
+  intent.slots.reserve(clause.fillings.size());
+  for (const Filling& filling : clause.fillings) {
+    const std::span<const Clause> child = held_by(filling, clauses);
+    Slot& slot = intent.slots.emplace_back(
+        slot_of(filling, clause.intent, !child.empty(), grammar, utterance, spans, now));
+    if (!child.empty()) {
+      slot.child = intent_of(child, grammar, utterance, spans, now);
+    }
+    std::erase(intent.missing, slot.name);
+  }
+  share_day(clause, grammar, utterance, spans, now, intent);
+  return intent;
+}
+
+/// Adds the actions of the first of `clauses`, and of its children.
+void spell_tree(std::span<const Clause> clauses, const ActionSpace& actions,
+                std::vector<Action>& walk) {
+  walk.push_back(actions.of(clauses.front().intent));
+  for (const Filling& filling : clauses.front().fillings) {
+    walk.push_back(actions.of(filling.slot));
+    if (filling.implied) {
+      walk.push_back(actions.of(filling.value));
+      continue;
+    }
+    walk.push_back(actions.start(filling.span.first));
+    walk.push_back(actions.end(filling.span.last));
+    if (const std::span<const Clause> child = held_by(filling, clauses); !child.empty()) {
+      walk.push_back(actions.open());
+      spell_tree(child, actions, walk);
+      walk.push_back(actions.close());
+    }
+  }
+}
+
+/// Spells a frame, and asks the automaton about each action.
+class WalkWriter {
+ public:
+  WalkWriter(const Grammar& grammar, const Utterance& utterance, const SpanTable& spans)
+      : grammar_(grammar),
+        actions_(grammar.inventory().actions()),
+        utterance_(utterance),
+        automaton_(grammar.automaton(spans)) {}
+
+  void add(const std::string& domain, const Intent& intent) {
+    const IntentId id = grammar_.inventory().find_intent(domain, intent.name);
+    if (id == IntentId::none || !take(actions_.of(id))) {
+      refuse(fmt::format("intent {} as {}", quote(intent.name),
+                         state_.field < 0 ? fmt::format("number {} of a frame", state_.intents + 1)
+                                          : "the child of that slot"));
+    }
+    std::vector<std::pair<Filling, const Slot*>> fillings;
+    fillings.reserve(intent.slots.size());
+    for (const Slot& slot : intent.slots) {
+      fillings.emplace_back(filling_of(slot, id, grammar_, utterance_), &slot);
+    }
+    std::ranges::sort(fillings);
+    for (const auto& [filling, slot] : fillings) {
+      if (!take_value(filling) || !end_value(domain, *slot)) {
+        refuse(fmt::format("the value of {} in {}", quote(slot->name), quote(intent.name)));
+      }
+    }
+  }
+
+  std::vector<Action> finish() && {
+    take(Action::stop);
+    return std::move(walk_);
+  }
+
+ private:
+  bool take(Action action) {
+    if (!automaton_.allows(state_, action) || !automaton_.fits(state_, action, Limits::steps)) {
+      return false;
+    }
+    walk_.push_back(action);
+    state_ = automaton_.advance(state_, action);
+    return true;
+  }
+
+  bool take_value(const Filling& filling) {
+    return take(actions_.of(filling.slot)) &&
+           (filling.implied ? take(actions_.of(filling.value))
+                            : take(actions_.start(filling.span.first)) &&
+                                  take(actions_.end(filling.span.last)));
+  }
+
+  /// With its child, which it may have to have.
+  bool end_value(const std::string& domain, const Slot& slot) {
+    const bool may_open = state_.nesting == State::Nesting::may_open;
+    if (!slot.child) {
+      return !may_open ||
+             automaton_.allows(state_, state_.depth == 0 ? Action::stop : actions_.close());
+    }
+    if (!may_open || !take(actions_.open())) {
+      return false;
+    }
+    add(domain, *slot.child);
+    return take(actions_.close());
+  }
+
+  const Grammar& grammar_;
+  const ActionSpace& actions_;
+  const Utterance& utterance_;
+  Automaton automaton_;
+  State state_;
+  std::vector<Action> walk_;
+};
+
 }  // namespace
+
+std::span<const Clause> held_by(const Filling& filling, std::span<const Clause> clauses) {
+  const int depth = clauses.front().depth;
+  for (std::size_t at = 1; at < clauses.size() && clauses[at].depth > depth; ++at) {
+    if (clauses[at].depth == depth + 1 && clauses[at].holder == filling) {
+      return clauses.subspan(at);
+    }
+  }
+  return {};
+}
 
 std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& actions) {
   std::vector<Clause> clauses;
-  Filling open;
+  std::size_t open = 0;
+  int depth = 0;
+  Filling latest;
   for (const Action action : walk) {
     switch (actions.kind(action)) {
       case ActionKind::stop:
         break;
+      case ActionKind::open:
+        ++depth;
+        break;
+      case ActionKind::close:
+        for (--depth; clauses[open].depth > depth;) {
+          --open;
+        }
+        break;
       case ActionKind::intent:
-        clauses.push_back({actions.intent(action)});
+        open = clauses.size();
+        clauses.push_back({actions.intent(action), {}, depth, depth > 0 ? latest : Filling()});
         break;
       case ActionKind::slot:
-        open = {.slot = actions.slot(action)};
+        latest = {.slot = actions.slot(action)};
         break;
       case ActionKind::start:
-        open.span.first = actions.token(action);
+        latest.span.first = actions.token(action);
         break;
       case ActionKind::end:
-        open.span.last = actions.token(action);
-        clauses.back().fillings.push_back(open);
+        latest.span.last = actions.token(action);
+        clauses[open].fillings.push_back(latest);
         break;
       case ActionKind::value:
-        clauses.back().fillings.push_back({true, {}, open.slot, actions.value(action)});
+        clauses[open].fillings.push_back({true, {}, latest.slot, actions.value(action)});
         break;
     }
   }
@@ -145,19 +280,12 @@ std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& 
 }
 
 std::vector<Action> linearize(std::vector<Clause> clauses, const ActionSpace& actions) {
-  std::vector<Action> walk;
   for (Clause& clause : clauses) {
-    walk.push_back(actions.of(clause.intent));
     std::ranges::sort(clause.fillings);
-    for (const Filling& filling : clause.fillings) {
-      walk.push_back(actions.of(filling.slot));
-      if (filling.implied) {
-        walk.push_back(actions.of(filling.value));
-      } else {
-        walk.push_back(actions.start(filling.span.first));
-        walk.push_back(actions.end(filling.span.last));
-      }
-    }
+  }
+  std::vector<Action> walk;
+  for (std::span rest(clauses); !rest.empty(); rest = rest.subspan(first_tree(rest).size())) {
+    spell_tree(rest, actions, walk);
   }
   walk.push_back(Action::stop);
   return walk;
@@ -172,64 +300,19 @@ Frame frame_of(std::span<const Clause> clauses, const Grammar& grammar, const Ut
                const SpanTable& spans, const Now& now) {
   const Inventory& inventory = grammar.inventory();
   Frame frame;
-  for (const Clause& clause : clauses) {
-    const auto& [id, fillings] = clause;
-    Intent intent{.name = inventory[id].name, .missing = grammar.required(id)};
-    intent.slots.reserve(fillings.size());
-    for (const Filling& filling : fillings) {
-      intent.slots.push_back(slot_of(filling, id, grammar, utterance, spans, now));
-      std::erase(intent.missing, intent.slots.back().name);
-    }
-    share_day(clause, grammar, utterance, spans, now, intent);
-    frame.append(inventory.domains()[inventory[id].domain].name, std::move(intent));
+  for (; !clauses.empty(); clauses = clauses.subspan(first_tree(clauses).size())) {
+    frame.append(inventory.domains()[inventory[clauses.front().intent].domain].name,
+                 intent_of(clauses, grammar, utterance, spans, now));
   }
   return frame;
 }
 
 std::vector<Action> walk_of(const Frame& frame, const Grammar& grammar, const Utterance& utterance,
                             const SpanTable& spans) {
-  const Inventory& inventory = grammar.inventory();
-  const ActionSpace& actions = inventory.actions();
-  const Automaton automaton = grammar.automaton(spans);
-  std::vector<Action> walk;
-  State state;
-  const auto take = [&](Action action) {
-    if (!automaton.allows(state, action) || !automaton.fits(state, action, Limits::steps)) {
-      return false;
-    }
-    walk.push_back(action);
-    state = automaton.advance(state, action);
-    return true;
-  };
-  const auto take_value = [&](const Filling& filling) {
-    return filling.implied
-               ? take(actions.of(filling.value))
-               : take(actions.start(filling.span.first)) && take(actions.end(filling.span.last));
-  };
-
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      const IntentId id = inventory.find_intent(domain.name, intent.name);
-      if (id == IntentId::none || !take(actions.of(id))) {
-        refuse(fmt::format("intent {} as number {} of a frame", quote(intent.name),
-                           state.intents + 1));
-      }
-      std::vector<Filling> fillings;
-      fillings.reserve(intent.slots.size());
-      for (const Slot& slot : intent.slots) {
-        fillings.push_back(filling_of(slot, id, grammar, utterance));
-      }
-      std::ranges::sort(fillings);
-      for (const Filling& filling : fillings) {
-        if (!take(actions.of(filling.slot)) || !take_value(filling)) {
-          refuse(fmt::format("the value of {} in {}", quote(inventory[filling.slot].name),
-                             quote(intent.name)));
-        }
-      }
-    }
-  }
-  take(Action::stop);
-  return walk;
+  WalkWriter writer(grammar, utterance, spans);
+  for_each_request(
+      frame, [&](const Domain& domain, const Intent& intent) { writer.add(domain.name, intent); });
+  return std::move(writer).finish();
 }
 
 }  // namespace espalier

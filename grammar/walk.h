@@ -19,10 +19,17 @@ struct Filling {
   auto operator<=>(const Filling&) const = default;
 };
 
-/// One intent's part of a walk.
+/// One intent's part of a walk, without its children. Clauses stand in the order that they open, so
+/// a child's parent is the last before it that is less deep.
 struct Clause {
   IntentId intent = IntentId::none;
   std::vector<Filling> fillings = {};
+  /// 0 for a request.
+  int depth = 0;
+  /// Of a child, the filling of its parent that holds it.
+  Filling holder = {};
+
+  bool operator==(const Clause&) const = default;
 
   /// Moves its spans on by so many tokens.
   void shift(int tokens) {
@@ -31,8 +38,25 @@ struct Clause {
         filling.span = {filling.span.first + tokens, filling.span.last + tokens};
       }
     }
+    if (depth > 0) {
+      holder.span = {holder.span.first + tokens, holder.span.last + tokens};
+    }
   }
 };
+
+/// The first of `clauses`, with all its descendants.
+template <typename AnyClause>
+std::span<AnyClause> first_tree(std::span<AnyClause> clauses) {
+  std::size_t count = 1;
+  while (count < clauses.size() && clauses[count].depth > clauses.front().depth) {
+    ++count;
+  }
+  return clauses.first(count);
+}
+
+/// Of the first of `clauses`, the child that `filling` holds, with all that follow it. Empty if
+/// there is none.
+std::span<const Clause> held_by(const Filling& filling, std::span<const Clause> clauses);
 
 /// `walk` must have a walk's shape, but need not be legal.
 std::vector<Clause> clauses_of(std::span<const Action> walk, const ActionSpace& actions);

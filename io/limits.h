@@ -29,10 +29,14 @@ struct Limits {
   static constexpr int tokens = 512;
   static constexpr int intents_per_frame = 64;
   static constexpr int values_per_frame = 2048;
+  /// An intent, its child, that one's child, and so on.
+  static constexpr int tree_depth = 8;
 
   /// Domains, intents, slots and lists together.
   static constexpr int ontology_items = 20'000;
   static constexpr int slots_per_intent = 256;
+  /// Of an intent that has a slot for a child.
+  static constexpr int slots_per_parent = 64;
   static constexpr int template_rules = 10'000;
   /// The words, groups and rules that one sentence of a template goes through.
   static constexpr int template_parts = 4096;

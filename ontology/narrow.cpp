@@ -4,6 +4,7 @@
 
 #include "io/quoting.h"
 #include "io/suggestions.h"
+#include "ontology/children.h"
 #include "ontology/name_index.h"
 
 namespace espalier {
@@ -58,6 +59,9 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, ListAdoption& lists) {
   for (const TypeRule& type : wanted.rule.types) {
     add_if_new(slot.rule.types, type);
   }
+  for (const std::string& child : wanted.rule.children) {
+    add_if_new(slot.rule.children, child);
+  }
   for (const std::string& name : wanted.rule.lists) {
     add_if_new(slot.rule.lists, lists.adopt(name));
   }
@@ -75,11 +79,18 @@ void close_slots(const ValueList& list, Ontology& ontology) {
 }  // namespace
 
 std::string adopt_list(ValueList list, Ontology& ontology) {
-  while (const ValueList* namesake = find_named(ontology.lists, list.name)) {
-    if (*namesake == list) {
+  // In the `.onto` language, a list would hide a child of its name.
+  const auto hides_a_child = [&](const SlotSpec& slot) {
+    return std::ranges::count(slot.rule.children, list.name) > 0;
+  };
+  for (;; list.name += '+') {
+    const ValueList* namesake = find_named(ontology.lists, list.name);
+    if (namesake != nullptr && *namesake == list) {
       return list.name;
     }
-    list.name += '+';
+    if (namesake == nullptr && std::ranges::none_of(every_slot(ontology), hides_a_child)) {
+      break;
+    }
   }
   return ontology.lists.emplace_back(std::move(list)).name;
 }
@@ -88,7 +99,9 @@ OptionNames::OptionNames(const Ontology& ontology, const Ontology& model) {
   for (const DomainSpec& domain : ontology.domains) {
     paths_.insert(domain.name);
     for (const IntentSpec& intent : domain.intents) {
-      paths_.insert(domain.name + "." + intent.name);
+      if (!intent.group) {
+        paths_.insert(domain.name + "." + intent.name);
+      }
     }
   }
   const auto fillable = std::inserter(fillable_, fillable_.end());
@@ -127,8 +140,16 @@ Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filter
   OptionNames(ontology, {}).check_filters(filters);
   Ontology narrowed = ontology;
   for (DomainSpec& domain : narrowed.domains) {
+    std::vector<const IntentSpec*> named;
+    for (IntentSpec& intent : domain.intents) {
+      intent.group |= !is_named_by(filters, domain.name, intent.name);
+      if (!intent.group) {
+        named.push_back(&intent);
+      }
+    }
+    const std::set<std::string> held = descendants_of(named, domain);
     std::erase_if(domain.intents, [&](const IntentSpec& intent) {
-      return !is_named_by(filters, domain.name, intent.name);
+      return intent.group && !held.contains(intent.name);
     });
   }
   std::erase_if(narrowed.domains, [](const DomainSpec& domain) { return domain.intents.empty(); });
@@ -223,7 +244,13 @@ void check_part_of(const Ontology& model, const Ontology& part) {
       const NameIndex slots(intent.slots);
       const std::string its_slot = quote(intent.name) + "'s slot";
       for (const SlotSpec& wanted : wanted_intent.slots) {
-        counterpart(intent.slots, slots, wanted.name, its_slot);
+        const SlotSpec& slot = counterpart(intent.slots, slots, wanted.name, its_slot);
+        for (const std::string& child : wanted.rule.children) {
+          if (std::ranges::count(slot.rule.children, child) == 0) {
+            throw OntologyError(fmt::format("the model was not trained with {} in {} {}",
+                                            quote(child), its_slot, quote(slot.name)));
+          }
+        }
       }
     }
   }
@@ -235,7 +262,10 @@ Ontology grow(const Ontology& model, const Ontology& more) {
   for (const DomainSpec& new_domain : more.domains) {
     DomainSpec& domain = find_or_add(grown.domains, new_domain.name);
     for (const IntentSpec& new_intent : new_domain.intents) {
+      const IntentSpec* known = find_named(domain.intents, new_intent.name);
+      const bool group = new_intent.group && (known == nullptr || known->group);
       IntentSpec& intent = find_or_add(domain.intents, new_intent.name);
+      intent.group = group;
       for (const SlotSpec& new_slot : new_intent.slots) {
         if (SlotSpec& slot = find_or_add(intent.slots, new_slot.name);
             slot.rule.span || slot.rule == ValueRule{}) {

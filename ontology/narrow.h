@@ -37,7 +37,8 @@ class OptionNames {
 bool is_named_by(const std::vector<std::string>& filters, const std::string& domain,
                  const std::string& intent);
 
-/// The part of `ontology` that `filters` name, each as DOMAIN or DOMAIN.INTENT.
+/// The part of `ontology` that `filters` name, each as DOMAIN or DOMAIN.INTENT. Any other intent
+/// that their slots may hold stays, as a group.
 /// Throws OntologyError for a filter that names nothing.
 Ontology narrow(const Ontology& ontology, const std::vector<std::string>& filters);
 
@@ -57,7 +58,7 @@ Ontology with_lists(Ontology ontology, const std::vector<ValueList>& lists);
 /// `part`, which takes the language of `model` unless it names one other than the default.
 Ontology in_language_of(const Ontology& model, Ontology part);
 
-/// Throws OntologyError if `part` has a domain, intent or slot that `model` lacks.
+/// Throws OntologyError if `part` has a domain, intent, slot or child that `model` lacks.
 void check_part_of(const Ontology& model, const Ontology& part);
 
 /// `model`, with the domains, intents and slots of `more` that it lacks. A slot that takes any span

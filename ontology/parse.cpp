@@ -9,6 +9,7 @@
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/suggestions.h"
+#include "ontology/children.h"
 #include "ontology/fault.h"
 #include "ontology/narrow.h"
 #include "ontology/pattern.h"
@@ -58,6 +59,8 @@ void check_at(const Word& word, const auto& check) try {
 struct Declared {
   Names lists;
   std::string language;
+  /// The intents and groups of the slot's domain.
+  Names children = {};
 };
 
 TypeRule read_type(const Word& word, const std::string& language) {
@@ -90,15 +93,19 @@ void add_alternative(const Word& word, const Declared& declared, ValueRule& rule
     rule.span = true;
   } else if (lists.contains(word.text)) {
     rule.lists.push_back(word.text);
+  } else if (declared.children.contains(word.text)) {
+    add_if_new(rule.children, word.text);
   } else {
     std::vector<std::string> known(lists.begin(), lists.end());
+    known.insert(known.end(), declared.children.begin(), declared.children.end());
     std::ranges::sort(known);
     known.emplace_back("span");
     for (const std::string_view type : type_names) {
       known.push_back(fmt::format("@{}", type));
     }
-    throw Fault{word.at, fmt::format("there is no list {}{}", quote(word.text),
-                                     suggestion(word.text, known))};
+    throw Fault{word.at,
+                fmt::format("there is no list {}, nor such an intent or group in this domain{}",
+                            quote(word.text), suggestion(word.text, known))};
   }
 }
 
@@ -120,21 +127,28 @@ void add_slot(const syntax::Slot& written, const Declared& declared, Names& slot
   }
 }
 
-void add_domain(const syntax::Domain& written, const Declared& declared, Names& domains,
+void add_domain(const syntax::Domain& written, Declared& declared, Names& domains,
                 Ontology& ontology) {
   DomainSpec& domain = declare(ontology.domains, domains, written.name, "domain");
   domain.description = written.description.text;
-  if (written.intents.empty()) {
+  if (std::ranges::all_of(written.intents, &syntax::Intent::group)) {
     throw Fault{written.name.at, fmt::format("domain {} has no intent", quote(domain.name))};
+  }
+  declared.children.clear();
+  for (const syntax::Intent& intent : written.intents) {
+    declared.children.insert(intent.name.text);
   }
   Names intents;
   for (const syntax::Intent& written_intent : written.intents) {
-    IntentSpec& intent = declare(domain.intents, intents, written_intent.name, "intent");
+    IntentSpec& intent = declare(domain.intents, intents, written_intent.name,
+                                 written_intent.group ? "group" : "intent");
+    intent.group = written_intent.group;
     intent.description = written_intent.description.text;
     Names slots;
     for (const syntax::Slot& slot : written_intent.slots) {
       add_slot(slot, declared, slots, intent);
     }
+    check_at(written_intent.name, [&] { check_parent_size(intent); });
   }
 }
 

@@ -57,6 +57,7 @@ std::string print_slot(const SlotSpec& slot) {
     alternatives.emplace_back("span");
   }
   std::ranges::transform(slot.rule.lists, std::back_inserter(alternatives), spell);
+  std::ranges::transform(slot.rule.children, std::back_inserter(alternatives), spell);
   std::ranges::transform(slot.rule.patterns, std::back_inserter(alternatives), spell_pattern);
   std::ranges::transform(slot.rule.types, std::back_inserter(alternatives), print_type);
   return fmt::format("    {}: {}{}{}{}{}\n", spell(slot.name), join(alternatives, " | "),
@@ -77,8 +78,8 @@ std::string print_domain(const DomainSpec& domain) {
   std::string text =
       fmt::format("domain {}{} {{\n", spell(domain.name), spell_description(domain.description));
   for (const IntentSpec& intent : domain.intents) {
-    text +=
-        fmt::format("  intent {}{} {{", spell(intent.name), spell_description(intent.description));
+    text += fmt::format("  {} {}{} {{", intent.group ? "group" : "intent", spell(intent.name),
+                        spell_description(intent.description));
     const bool bare = intent.slots.empty() && intent.templates.empty();
     text += bare ? "" : "\n";
     for (const SlotSpec& slot : intent.slots) {

@@ -13,9 +13,16 @@ std::string summarize(const Ontology& ontology) {
     const auto number = std::ranges::distance(items);
     return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");
   };
-  return join({count(ontology.domains, "domain"), count(every_intent(ontology), "intent"),
-               count(every_slot(ontology), "slot"), count(ontology.lists, "list")},
-              ", ");
+  const auto of_kind = [&](bool group) {
+    return every_intent(ontology) |
+           std::views::filter([group](const IntentSpec& intent) { return intent.group == group; });
+  };
+  std::vector parts = {count(ontology.domains, "domain"), count(of_kind(false), "intent"),
+                       count(every_slot(ontology), "slot"), count(ontology.lists, "list")};
+  if (std::ranges::any_of(every_intent(ontology), &IntentSpec::group)) {
+    parts.insert(parts.begin() + 2, count(of_kind(true), "group"));
+  }
+  return join(parts, ", ");
 }
 
 std::size_t count_items(const Ontology& ontology) {

@@ -120,12 +120,14 @@ const auto says = named<std::vector<Word>>("", keyword("says") > templates);
 const auto members = *((slot[add_slot] >> -char_(",;")) | says[add_templates]);
 
 const auto open = named("{", x3::lit('{'));
+const auto kind =
+    keyword("intent") | keyword("group")[([](auto& context) { x3::_val(context).group = true; })];
 const auto intent = x3::rule<struct IntentRule, Intent>{""} =
-    x3::omit[keyword("intent") > name[to_intent([](Intent& own, Word& read) { own.name = read; })] >
+    x3::omit[kind > name[to_intent([](Intent& own, Word& read) { own.name = read; })] >
              description[to_intent([](Intent& own, Word& read) { own.description = read; })] >
              -('{' > members > named("a slot's name and a colon, or }", x3::lit('}')))];
 const auto domain = named<Domain>("", keyword("domain") > name > description > open > *intent >
-                                          named("intent or }", x3::lit('}')));
+                                          named("intent, group or }", x3::lit('}')));
 
 const auto synonyms = named<std::vector<Word>>("a quoted synonym", (text >> !x3::lit('=')) % ',');
 const auto entry =
@@ -141,9 +143,9 @@ const auto out_of_scope = named<std::vector<Word>>("", keyword("out_of_scope") >
 
 /// The keyword that the first word of `rest` may be a slip for.
 std::string keyword_hint(std::string_view rest) {
-  const std::vector<std::string> keywords = {"values",       "domain",   "intent", "required",
-                                             "repeated",     "language", "says",   "rule",
-                                             "out_of_scope", "condition"};
+  const std::vector<std::string> keywords = {"values",       "domain",    "intent", "required",
+                                             "repeated",     "language",  "says",   "rule",
+                                             "out_of_scope", "condition", "group"};
   const std::string first_word(rest.begin(), std::ranges::find_if_not(rest, is_name_byte));
   return std::ranges::count(keywords, first_word) > 0 ? "" : suggestion(first_word, keywords);
 }

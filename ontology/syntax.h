@@ -47,6 +47,7 @@ struct Intent {
   Word description;
   std::vector<Slot> slots = {};
   std::vector<Word> templates = {};
+  bool group = false;
 };
 
 struct Domain {

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <limits>
 
+#include "grammar/each_slot.h"
 #include "grammar/tree_path.h"
 #include "io/json_keys.h"
 #include "io/limits.h"
 #include "io/unicode.h"
 #include "ontology/value_types.h"
-#include "records/each_slot.h"
 #include "records/options_json.h"
 #include "records/value_json.h"
 
@@ -80,6 +80,13 @@ class FrameReader {
       slot = read_slot(child);
       slot.confidence = read_confidence(child);
       read_meanings(child, foreign_, slot);
+      if (has(child, "child")) {
+        const Json& held = member(child, "child", Type::object);
+        slot.child = Intent();
+        path_.push("child");
+        attempt([&] { read(held, *slot.child); });
+        path_.pop();
+      }
     });
     if (has(json, "missing")) {
       each(json, "missing", [&](const Json& name) {
@@ -119,6 +126,8 @@ class FrameReader {
   TreePath path_;
 };
 
+void write_intent(const Intent& intent, JsonWriter& json);
+
 void write_slot(const Slot& slot, JsonWriter& json) {
   json.key("name").string(slot.name);
   json.key("value").string(slot.value);
@@ -140,6 +149,9 @@ void write_slot(const Slot& slot, JsonWriter& json) {
   }
   if (slot.confidence) {
     json.key("confidence").probability(*slot.confidence);
+  }
+  if (slot.child) {
+    json.key("child").object([&] { write_intent(*slot.child, json); });
   }
 }
 

@@ -1,6 +1,6 @@
 #include "records/row_request.h"
 
-#include "records/each_slot.h"
+#include "grammar/each_slot.h"
 
 namespace espalier {
 

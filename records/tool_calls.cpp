@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grammar/each_slot.h"
 #include "grammar/export/tool_names.h"
 #include "io/json_rows.h"
 #include "io/limits.h"
@@ -24,6 +25,30 @@ Json argument_for(const Slot& slot) {
   const int sign = slot.resolved->relation == Relation::before ? -1 : 1;
   return slot.resolved->type == ValueType::digits ? Json(slot.resolved->digits)
                                                   : write_amount(sign * slot.resolved->value);
+}
+
+Json call_for(const Intent& intent, const DomainSpec& domain);
+
+Json argument_for(const Slot& slot, const SlotSpec& spec, const DomainSpec& domain) {
+  if (!slot.child) {
+    return argument_for(slot);
+  }
+  Json call = call_for(*slot.child, domain);
+  return spec.rule.children.size() == 1 ? std::move(call["arguments"]) : call;
+}
+
+Json call_for(const Intent& intent, const DomainSpec& domain) {
+  Json arguments = Json::object();
+  for (const SlotSpec& spec : find_named(domain.intents, intent.name)->slots) {
+    Json values;
+    for (const Slot& slot : intent.slots) {
+      if (slot.name == spec.name) {
+        values.push_back(argument_for(slot, spec, domain));
+      }
+    }
+    arguments[argument_name(spec.name)] = spec.repeated || values.is_null() ? values : values[0];
+  }
+  return {{"name", function_name(domain.name, intent.name)}, {"arguments", std::move(arguments)}};
 }
 
 bool is_digits(std::string_view text) {
@@ -117,6 +142,11 @@ ToolCall read_tool_call(const Json& json) {
   return {name, Json::object()};
 }
 
+ToolCall read_child_call(const Json& value, const ValueRule& rule, const std::string& domain) {
+  return rule.children.size() == 1 ? ToolCall{function_name(domain, rule.children.front()), value}
+                                   : read_tool_call(value);
+}
+
 std::optional<CalledIntent> find_function(const Ontology& ontology, const std::string& function) {
   const std::optional<IntentName> plain = plain_intent_of(function);
   for (const DomainSpec& domain : ontology.domains) {
@@ -178,24 +208,9 @@ bool are_words_for_a_time(const Json& value, const std::vector<TypeRule>& types,
 
 Json write_tool_calls(const Frame& frame, const Ontology& ontology) {
   Json calls = Json::array();
-  for (const Domain& domain : frame.domains) {
-    for (const Intent& intent : domain.intents) {
-      const auto& intents = find_named(ontology.domains, domain.name)->intents;
-      Json arguments = Json::object();
-      for (const SlotSpec& spec : find_named(intents, intent.name)->slots) {
-        Json values;
-        for (const Slot& slot : intent.slots) {
-          if (slot.name == spec.name) {
-            values.push_back(argument_for(slot));
-          }
-        }
-        arguments[argument_name(spec.name)] =
-            spec.repeated || values.is_null() ? values : values[0];
-      }
-      calls.push_back(
-          {{"name", function_name(domain.name, intent.name)}, {"arguments", std::move(arguments)}});
-    }
-  }
+  for_each_request(frame, [&](const Domain& domain, const Intent& intent) {
+    calls.push_back(call_for(intent, *find_named(ontology.domains, domain.name)));
+  });
   return calls;
 }
 

@@ -38,6 +38,10 @@ struct CalledIntent {
 std::optional<CalledIntent> find_function(const Ontology& ontology, const std::string& function);
 const SlotSpec* find_argument(const IntentSpec& intent, const std::string& argument);
 
+/// A child, as an argument has it: by its arguments alone if `rule` has no other child, and else as
+/// a call. `value` is an object, and `rule` has children. Throws InputError.
+ToolCall read_child_call(const Json& value, const ValueRule& rule, const std::string& domain);
+
 /// The first of `types` that `value` is an argument of, or null.
 const TypeRule* type_of_argument(const Json& value, const std::vector<TypeRule>& types);
 

@@ -16,7 +16,9 @@ std::vector<std::string> function_names(const Ontology& ontology) {
   std::vector<std::string> names;
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
-      names.push_back(function_name(domain.name, intent.name));
+      if (!intent.group) {
+        names.push_back(function_name(domain.name, intent.name));
+      }
     }
   }
   return names;
@@ -45,12 +47,15 @@ class CallChecker {
       name = found.back().meant.value_or("");
     }
     if (const std::optional<CalledIntent> called = find_function(ontology, name)) {
-      if (auto ruled_out = validator_.check_allowed(called->domain.name, called->intent.name)) {
+      if (called->intent.group) {
+        add({"group_as_request",
+             fmt::format("{} is a group, which only an argument can hold", quote(name))},
+            path + ".name");
+      } else if (auto ruled_out =
+                     validator_.check_allowed(called->domain.name, called->intent.name)) {
         add(*std::move(ruled_out), path + ".name");
       }
-      for (const auto& [argument, value] : call.arguments.items()) {
-        check_argument(argument, value, called->intent, path + ".arguments." + printable(argument));
-      }
+      check_arguments(call.arguments, {called->domain, called->intent}, path + ".arguments");
     }
   } catch (const InputError& error) {
     add({error.code(), error.what()}, path);
@@ -59,13 +64,49 @@ class CallChecker {
   std::vector<Violation> found;
 
  private:
+  /// Whose arguments are being checked.
+  struct Owner {
+    const DomainSpec& domain;
+    const IntentSpec& intent;
+    int depth = 1;
+  };
+
   void add(Violation fault, const std::string& path) {
     fault.path = path;
     found.push_back(std::move(fault));
   }
 
-  void check_argument(const std::string& name, const Json& value, const IntentSpec& intent,
+  void check_arguments(const Json& arguments, const Owner& owner, const std::string& path) {
+    for (const auto& [argument, value] : arguments.items()) {
+      check_argument(argument, value, owner, path + '.' + printable(argument));
+    }
+  }
+
+  void check_child(const Json& value, const SlotSpec& slot, const ValueRule& rule,
+                   const Owner& parent, const std::string& path) {
+    if (parent.depth == Limits::tree_depth) {
+      throw InputError("too_deep", too_deep());
+    }
+    const ToolCall call = read_child_call(value, rule, parent.domain.name);
+    std::vector<std::string> names;
+    for (const std::string& child : rule.children) {
+      if (names.emplace_back(function_name(parent.domain.name, child)) == call.name) {
+        check_arguments(
+            call.arguments,
+            {parent.domain, *find_named(parent.domain.intents, child), parent.depth + 1},
+            rule.children.size() == 1 ? path : path + ".arguments");
+        return;
+      }
+    }
+    add(perhaps_a_slip("child_not_allowed",
+                       fmt::format("slot {} cannot hold {}", quote(slot.name), quote(call.name)),
+                       call.name, names),
+        path + ".name");
+  }
+
+  void check_argument(const std::string& name, const Json& value, const Owner& owner,
                       const std::string& path) {
+    const IntentSpec& intent = owner.intent;
     const SlotSpec* slot = find_argument(intent, name);
     if (slot == nullptr) {
       const std::string cause =
@@ -84,20 +125,25 @@ class CallChecker {
       add({"value_not_allowed", fmt::format("slot {} takes an array", quote(slot->name))}, path);
     } else if (value.is_array()) {
       for (std::size_t index = 0; const Json& each : value) {
-        check_value(each, *slot, fmt::format("{}[{}]", path, index++));
+        check_value(each, *slot, owner, fmt::format("{}[{}]", path, index++));
       }
     } else {
-      check_value(value, *slot, path);
+      check_value(value, *slot, owner, path);
     }
   }
 
-  void check_value(const Json& value, const SlotSpec& slot, const std::string& path) {
+  void check_value(const Json& value, const SlotSpec& slot, const Owner& owner,
+                   const std::string& path) {
     if (++values_ > Limits::values_per_frame) {
       throw InputError(
           "too_many_values",
           fmt::format("the calls have more values than the limit of {}", Limits::values_per_frame));
     }
     const ValueRule rule = validator_.values().rule_of(slot);
+    if (value.is_object() && !rule.children.empty()) {
+      check_child(value, slot, rule, owner, path);
+      return;
+    }
     if (type_of_argument(value, rule.types) != nullptr) {
       return;
     }
@@ -105,7 +151,7 @@ class CallChecker {
     ValueRule words = rule;
     words.types.clear();
     words.span |= is_time;
-    if (value.is_string() && words != ValueRule()) {
+    if (value.is_string() && words.takes_words()) {
       check_length(value.get_ref<const std::string&>());
       if (auto fault = validator_.values().check({slot.name, value}, words, input_, false)) {
         add(*std::move(fault), path);
@@ -120,8 +166,11 @@ class CallChecker {
       forms.push_back(print_type(type) +
                       (type.type == ValueType::time ? " in ISO 8601" : as_number));
     }
-    if (words != ValueRule()) {
+    if (words.takes_words()) {
       forms.emplace_back("a string");
+    }
+    if (!rule.children.empty()) {
+      forms.push_back("an object for " + join(rule.children, " or "));
     }
     add({"value_not_allowed", fmt::format("slot {} takes {}, not {}", quote(slot.name),
                                           join(forms, " or "), print_json(value))},

@@ -6,6 +6,7 @@
 
 #include "decoder/cuda/accelerator.h"
 #include "io/quoting.h"
+#include "ontology/children.h"
 #include "plugins/blame.h"
 
 namespace espalier {
@@ -92,6 +93,7 @@ Model::Model(const ModelInfo& info, const Registry& registry, torch::Device devi
   }
   register_module("encoder", encoder_);
   if (tagger_ != nullptr) {
+    check_taggable(info.ontology, plugin_name_);
     labels_ = guarded(plugin_name_, [&] {
       return std::make_unique<LabelSet>(inventory, tagger_->span_labels(),
                                         tagger_->utterance_labels(), info.label_counts);
@@ -128,6 +130,9 @@ std::vector<RowKeys> Model::row_keys() const {
   if (network_) {
     std::vector<std::string> generated = {"STOP"};
     std::ranges::transform(values_, std::back_inserter(generated), quote);
+    if (network_->space.nests()) {
+      generated.insert(generated.end(), {"OPEN", "CLOSE"});
+    }
     for (const torch::Tensor& table : network_->generated_tables()) {
       all.push_back({table, generated});
     }

@@ -45,6 +45,12 @@ struct DraftTargets {
       }
       drafted.emplace_back(choices, std::move(*own));
     }
+    // It must leave to the search what would be read as another tree.
+    if (std::vector<Clause> read(request.clauses.begin(), request.clauses.end());
+        !drafted.empty() &&
+        !(nest(read, request.automaton) && std::ranges::equal(read, request.clauses))) {
+      drafted.clear();
+    }
     for (std::size_t place = 0; place <= drafted.size(); ++place) {
       const bool is_intent = place < drafted.size();
       if (is_intent) {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "augment/sample.h"
-#include "records/each_slot.h"
+#include "grammar/each_slot.h"
 
 namespace espalier {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "augment/edit.h"
+#include "grammar/each_slot.h"
 #include "io/strings.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -66,17 +67,27 @@ WordUses count_words(const TrainingData& data) {
   WordUses uses;
   data.for_each_plain_row([&](const Record& row, const Utterance& tokens) {
     const bool is_drawn = row.source == RowSource::from_template;
-    for_each_intent(row.frame, [&](const Domain& domain, const Intent& intent) {
+    const auto count = [&](const Domain& domain, const Intent& intent, const Frame& values,
+                           Offsets extent) {
       IntentWords& own = uses.by_intent[{domain.name, intent.name}];
       ++own.rows;
       own.labelled_rows += is_drawn ? 0 : 1;
       for (int at = 0; at < tokens.size(); ++at) {
         const std::string word(tokens.folded({at, at}));
-        if (!has_slot_at(row.frame, tokens.offsets({at, at}))) {
-          own.counts[word] += is_drawn ? 2 : 1;
-        } else {
+        if (const Offsets place = tokens.offsets({at, at}); has_slot_at(values, place)) {
           uses.in_values.insert(word);
+        } else if (extent.start <= place.start && place.end <= extent.end) {
+          own.counts[word] += is_drawn ? 2 : 1;
         }
+      }
+    };
+    for_each_request(row.frame, [&](const Domain& domain, const Intent& intent) {
+      count(domain, intent, row.frame, {0, std::numeric_limits<int>::max()});
+    });
+    // A child has only the words of its slot.
+    for_each_slot(row.frame, [&](const Domain& domain, const Intent&, const Slot& slot) {
+      if (slot.child && slot.offsets) {
+        count(domain, *slot.child, {{{domain.name, {*slot.child}}}}, *slot.offsets);
       }
     });
   });

@@ -9,9 +9,9 @@
 #include "corpus/formats/inline_rows.h"
 #include "corpus/locate.h"
 #include "evaluation/expressible.h"
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
 #include "ontology/narrow.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {

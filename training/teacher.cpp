@@ -3,7 +3,7 @@
 #include <set>
 
 #include "engine/stream/pipeline.h"
-#include "records/each_slot.h"
+#include "grammar/each_slot.h"
 #include "records/record_json.h"
 #include "records/row_request.h"
 

@@ -8,8 +8,8 @@
 
 #include "augment/compose.h"
 #include "augment/sample.h"
+#include "grammar/each_slot.h"
 #include "grammar/walk.h"
-#include "records/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -276,13 +276,16 @@ BoundaryExample TrainingData::boundary_example_of(const JoinedRow& joined,
       walk_of(row.frame, grammar_, utterance, example.spans), grammar_.inventory().actions());
   // Now and then the tagger leaves the dressing on.
   const TokenSpan kept = chance(0.2, random) ? TokenSpan{0, utterance.size() - 1} : *core;
-  auto next = clauses.begin();
+  std::span rest(clauses);
   for (std::size_t part = 0; part < parts.size(); ++part) {
     const TokenSpan said = utterance.covering(parts[part]).value_or(kept);
     const TokenSpan span{part == 0 ? kept.first : said.first,
                          part + 1 == parts.size() ? kept.last : said.last};
-    std::vector<Clause> own(next, next + intent_counts[part]);
-    next += intent_counts[part];
+    std::vector<Clause> own;
+    for (int left = intent_counts[part]; left > 0; --left) {
+      std::ranges::copy(first_tree(rest), std::back_inserter(own));
+      rest = rest.subspan(first_tree(rest).size());
+    }
     for (Clause& clause : own) {
       clause.shift(-span.first);
     }

@@ -113,6 +113,8 @@ std::optional<Sentence> Partners::with_other_value(const Sentence& like, const S
   const Slot& donor = *pick(values_.at(role_of(like, slot)), random);
   const Offsets said = slot.offsets.value_or(Offsets{});
   Record row = like.record;
+  Slot& changed = row.frame.domains[0].intents[0].slots[&slot - like.intent().slots.data()];
+  changed.child = {};
   if (squeeze(donor.value) == squeeze(slot.value) || !is_free(row.frame, said) ||
       !replace(row, said, donor.raw.value_or(donor.value))) {
     return std::nullopt;
@@ -122,8 +124,12 @@ std::optional<Sentence> Partners::with_other_value(const Sentence& like, const S
       list.entries.push_back({donor.value});
     }
   }
-  Slot& changed = row.frame.domains[0].intents[0].slots[&slot - like.intent().slots.data()];
-  changed = {changed.name, donor.value, donor.raw, changed.offsets};
+  changed = moved({.name = changed.name,
+                   .value = donor.value,
+                   .raw = donor.raw,
+                   .offsets = donor.offsets,
+                   .child = donor.child},
+                  changed.offsets.value_or(said));
   return Sentence(std::move(row), lexicon_);
 }
 

@@ -6,7 +6,7 @@
 #include "augment/edit.h"
 #include "augment/expand.h"
 #include "augment/sample.h"
-#include "records/each_slot.h"
+#include "grammar/each_slot.h"
 
 namespace espalier {
 namespace {
@@ -46,7 +46,7 @@ bool add_intents(const Excerpts& source, const Placements& placements, Record& r
       (slot.raw ? *slot.raw : slot.value) = text_at(row.input, slot.offsets.value_or(Offsets{}));
     }
   });
-  for_each_intent(frame, [&](const Domain& domain, const Intent& intent) {
+  for_each_request(frame, [&](const Domain& domain, const Intent& intent) {
     if (!source.adds_values) {
       row.frame.append(domain.name, intent);
       return;

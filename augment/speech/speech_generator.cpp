@@ -440,8 +440,8 @@ auto SpeechGenerator::quotation(const Sentence& lead, std::mt19937_64& random) -
   const Slot& slot = *pick(lead.slots_in({0, lead.size()}), random);
   Record row = lead.record;
   const Offsets said = slot.offsets.value_or(Offsets{});
-  if (!real_.traits(lead, slot).is_quoted || words.empty() || !is_free(row.frame, said) ||
-      !replace(row, said, words)) {
+  if (!real_.traits(lead, slot).is_quoted || slot.child || words.empty() ||
+      !is_free(row.frame, said) || !replace(row, said, words)) {
     return std::nullopt;
   }
   return Sketch{{in_words(scratch_.emplace_back(std::move(row), lexicon_), true)}, {}};

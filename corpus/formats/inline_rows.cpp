@@ -4,7 +4,9 @@
 #include <re2/re2.h>
 #include <utility>
 
+#include "grammar/validator.h"
 #include "io/json.h"
+#include "io/limits.h"
 #include "io/quoting.h"
 #include "io/strings.h"
 #include "io/suggestions.h"
@@ -54,20 +56,49 @@ class InlineRow {
   }
 
  private:
+  /// A slot that has been read, and the intent that its label names, if any.
+  struct Labelled {
+    std::string owner;
+    Slot slot;
+  };
+
+  /// A bracket that has not yet closed.
+  struct Bracket {
+    /// In bytes of `text_`.
+    std::size_t start;
+    /// The line from there on.
+    std::string_view marked;
+    std::vector<Labelled> parts = {};
+  };
+
+  [[noreturn]] static void refuse_brackets(std::string_view marked) {
+    refuse_record(fmt::format(
+        R"(expected [words](slot) at {}; for a bracket itself, write \[ or \])", quote(marked)));
+  }
+
   void read_text(std::string_view marked) {
     static const RE2 plain(R"(((?s:\\.|[^\[\]\\])*\\?))");
-    static const RE2 slot(R"(\[((?s:\\.|[^\[\]\\])*)\][(（]((?:[^()）]|\([^()]*\))*)[)）])");
-    for (std::string_view before, words, labels; RE2::Consume(&marked, plain, &before);) {
+    static const RE2 closer(R"(\][(（]((?:[^()）]|\([^()]*\))*)[)）])");
+    std::vector<Bracket> open = {{0, marked}};
+    for (std::string_view before, labels; RE2::Consume(&marked, plain, &before);) {
       text_ += unescaped(before);
-      if (marked.empty()) {
+      if (marked.starts_with('[') && std::ssize(open) <= Limits::tree_depth) {
+        open.push_back({text_.size(), marked});
+        marked.remove_prefix(1);
+      } else if (marked.starts_with('[')) {
+        refuse_record(too_deep());
+      } else if (open.size() > 1 && RE2::Consume(&marked, closer, &labels)) {
+        const Bracket closed = std::move(open.back());
+        open.pop_back();
+        add_slots(closed, labels, open.back().parts);
+      } else if (marked.empty() && open.size() == 1) {
         break;
+      } else {
+        refuse_brackets(open.size() > 1 ? open.back().marked : marked);
       }
-      if (!RE2::Consume(&marked, slot, &words, &labels)) {
-        refuse_record(
-            fmt::format(R"(expected [words](slot) at {}; for a bracket itself, write \[ or \])",
-                        quote(marked)));
-      }
-      add_slots(unescaped(words), labels);
+    }
+    for (auto& [owner, slot] : open.front().parts) {
+      owner_of(owner, slot.name).slots.push_back(std::move(slot));
     }
     text_.resize(skip_white_space(text_, 0) + trim(text_).size());
     if (fold(text_).empty()) {
@@ -82,16 +113,43 @@ class InlineRow {
     return plain;
   }
 
-  void add_slots(const std::string& within, std::string_view labels) {
+  /// The child called `name`, which is empty if the label names none.
+  static Child child_of(const std::string& name, const Bracket& bracket, const Slot& slot) {
+    if (name.empty() && !bracket.parts.empty()) {
+      refuse_record(fmt::format(
+          "slot {0} has slots within it, so it must name the intent or group that has them, as in "
+          "({1} > NAME)",
+          quote(slot.name), printable(slot.name)));
+    }
+    if (name.empty()) {
+      return {};
+    }
+    Intent child{name};
+    for (const auto& [owner, part] : bracket.parts) {
+      if (!owner.empty() && owner != name) {
+        refuse_record(fmt::format("slot {} stands within {}, so it cannot be of intent {}",
+                                  quote(part.name), quote(name), quote(owner)));
+      }
+      child.slots.push_back(part);
+    }
+    return child;
+  }
+
+  void add_slots(const Bracket& bracket, std::string_view labels, std::vector<Labelled>& slots) {
     // A comma in a value parts nothing, unless another intent's label follows it.
     static const RE2 next_label(R"((?s)(.*?)(?:$|[,，]([^,，=]*/.*)))");
-    const std::string words(trim(within));
-    const int start = count_code_points(text_ + within.substr(0, skip_white_space(within, 0)));
-    text_ += within;
+    const std::string words(trim(std::string_view(text_).substr(bracket.start)));
+    const int start = count_code_points(text_.substr(0, skip_white_space(text_, bracket.start)));
     for (std::string_view label, rest = labels; RE2::FullMatch(rest, next_label, &label, &rest);) {
       const std::size_t equals = label.find('=');
-      const auto [owner, name] = sides_of(label.substr(0, equals), '/');
+      const std::string_view names = label.substr(0, equals);
+      const std::size_t arrow = std::min(names.find('>'), names.size());
+      const auto [owner, name] = sides_of(names.substr(0, arrow), '/');
       Slot slot{name, words, std::nullopt, Offsets{start, start + count_code_points(words)}};
+      slot.child = child_of(sides_of(names.substr(arrow), '>').second, bracket, slot);
+      if (slot.child && words.empty()) {
+        refuse_record(fmt::format("slot {} has a child, so it needs words", quote(name)));
+      }
       if (equals != std::string_view::npos) {
         slot.raw = std::exchange(slot.value, trim(label.substr(equals + 1)));
       }
@@ -106,7 +164,7 @@ class InlineRow {
         refuse_record(fmt::format("{} is no slot's name; a value follows =, as in (city=New York)",
                                   quote(name)));
       }
-      owner_of(owner, name).slots.push_back(words.empty() ? Slot{name, slot.value} : slot);
+      slots.push_back({owner, words.empty() ? Slot{name, slot.value} : slot});
       if (rest.empty()) {
         break;
       }
@@ -163,7 +221,8 @@ void place_in_domains(const Ontology& ontology, std::vector<Record>& rows) {
   const auto domain_of = [&](const std::string& intent) {
     std::vector<std::string> found;
     for (const DomainSpec& domain : ontology.domains) {
-      if (find_named(domain.intents, intent) != nullptr || ontology.domains.size() == 1) {
+      if (const IntentSpec* spec = find_named(domain.intents, intent);
+          (spec != nullptr && !spec->group) || ontology.domains.size() == 1) {
         found.push_back(domain.name);
       }
     }

@@ -31,17 +31,17 @@ std::string label_name(std::string_view opener) {
   return name;
 }
 
-class Flattener {
+class TreeReader {
  public:
-  explicit Flattener(std::string_view text) : follower_(text) {}
+  explicit TreeReader(std::string_view text) : follower_(text) {}
 
   void read(std::string_view token) {
     if (token.starts_with("[IN:")) {
-      open({.intent = intents_.size()});
-      intents_.push_back({label_name(token)});
+      require(open_.empty() || open_.back().is_slot, "an intent stands directly within another");
+      open({label_name(token), false});
     } else if (token.starts_with("[SL:")) {
       require(!open_.empty(), "a slot stands outside any intent");
-      open({open_.back().intent, label_name(token), follower_.next_word()});
+      open({label_name(token), true, follower_.next_word()});
     } else if (token == "]") {
       close();
     } else {
@@ -49,22 +49,24 @@ class Flattener {
     }
   }
 
-  /// Nothing if a slot has no words.
-  std::optional<Frame> finish(const std::string& domain) {
-    require(open_.empty() && !intents_.empty(),
+  /// Why the row can be no frame, or null.
+  const char* flaw() const { return flaw_; }
+
+  Frame finish(const std::string& domain) && {
+    require(open_.empty() && !requests_.empty(),
             "the parse is not one or more closed [IN:... ] trees");
-    Frame frame;
-    for (Intent& intent : intents_) {
-      frame.append(domain, std::move(intent));
-    }
-    return has_empty_slot_ ? std::nullopt : std::optional(std::move(frame));
+    return {{{domain, std::move(requests_)}}};
   }
 
  private:
   struct Bracket {
-    std::size_t intent = 0;
-    std::optional<std::string> slot = std::nullopt;
+    std::string name;
+    bool is_slot = false;
     std::size_t start = 0;
+    /// Of an intent.
+    std::vector<Slot> slots = {};
+    /// Of a slot.
+    Child child = {};
   };
 
   void open(Bracket bracket) {
@@ -76,22 +78,34 @@ class Flattener {
 
   void close() {
     require(!open_.empty(), "the parse has a ] too many");
-    const Bracket bracket = std::move(open_.back());
+    Bracket bracket = std::move(open_.back());
     open_.pop_back();
-    if (!bracket.slot) {
+    if (bracket.is_slot) {
+      close_slot(std::move(bracket));
+    } else if (Intent intent{bracket.name, std::move(bracket.slots)}; open_.empty()) {
+      requests_.push_back(std::move(intent));
+    } else if (open_.back().child) {
+      flaw_ = "a slot holds several intents";
+    } else {
+      open_.back().child = std::move(intent);
+    }
+  }
+
+  void close_slot(Bracket bracket) {
+    std::optional<Slot> slot = follower_.slot_from(bracket.start, bracket.name);
+    if (!slot) {
+      flaw_ = "a slot has no words";
       return;
     }
-    if (std::optional<Slot> slot = follower_.slot_from(bracket.start, *bracket.slot)) {
-      intents_[bracket.intent].slots.push_back(std::move(*slot));
-    } else {
-      has_empty_slot_ = true;
-    }
+    slot->child = std::move(bracket.child);
+    std::ranges::find(open_.rbegin(), open_.rend(), false, &Bracket::is_slot)
+        ->slots.push_back(*std::move(slot));
   }
 
   Follower follower_;
   std::vector<Bracket> open_;
-  std::vector<Intent> intents_;
-  bool has_empty_slot_ = false;
+  std::vector<Intent> requests_;
+  const char* flaw_ = nullptr;
 };
 
 bool is_header(std::string_view line) {
@@ -124,15 +138,16 @@ TopRow columns_of_first_version(std::string_view line) {
 }
 
 void add_top_row(const TopRow& columns, const std::string& place, Corpus& corpus) {
-  Flattener flattener(columns[1]);
+  TreeReader reader(columns[1]);
   for (const std::string_view token : split(columns[2], ' ')) {
-    flattener.read(token);
+    reader.read(token);
   }
-  if (std::optional<Frame> frame = flattener.finish(std::string(trim(columns[0])))) {
-    Record record{std::string(columns[1]), std::move(*frame)};
-    corpus.add(place, [&] { return std::move(record); });
+  const char* flaw = reader.flaw();
+  Record record{std::string(columns[1]), std::move(reader).finish(std::string(trim(columns[0])))};
+  if (flaw != nullptr) {
+    corpus.warn(place, fmt::format("left out: {}", flaw));
   } else {
-    corpus.warn(place, "left out: a slot has no words");
+    corpus.add(place, [&] { return std::move(record); });
   }
 }
 

@@ -22,7 +22,7 @@ struct DecoderWeights {
   int item_count;
   std::vector<int> domain_items;
 
-  /// A row for STOP, and then for each value that the model can imply.
+  /// A row for STOP, for each value that the model can imply, and for any OPEN and CLOSE.
   native::Tensor generated_inputs;
   native::Tensor generated_keys;
   native::Tensor copy_marks;  ///< [2, d], for START and END.

@@ -13,6 +13,7 @@ void for_each_table(std::span<Masks> batch, const auto& visit) {
       visit(grammar.intents, grammar.actions.first_slot - grammar.actions.first_intent);
       visit(grammar.fields, grammar.field_count);
       visit(grammar.implied, grammar.implied_count);
+      visit(grammar.children, grammar.child_count);
       visit(spans.token_rows, spans.tokens);
       visit(spans.rules, spans.rule_count);
       visit(spans.matches, spans.match_count);

@@ -154,7 +154,7 @@ class BlockSearch {
       for (int at = bounds[gate]; at < bounds[gate + 1]; ++at) {
         Branch& branch = question.branches[at];
         branch.score = (branch.score - all_actions) + (question.gates[gate] - all_gates);
-        if (actions.kind(branch.action) == ActionKind::slot) {
+        if (actions.adds_to_intent(branch.action)) {
           slots += std::exp(branch.score);
         }
       }
@@ -177,23 +177,26 @@ class BlockSearch {
     Shortlist& best = shared_.beams[member].best;
     const NBestList finished = n_best_list(member);
     float least = best.least(finished);
+    const ActionSpace actions = in_.masks[question.utterance].choice.grammar.actions;
     float blocked = 0;
+    Link end;
     for (int at = 0; at < question.branch_count(); ++at) {
       const auto [action, fate, log_prob] = question.branches[at];
       const float score = hypothesis.prefix.score + log_prob;
       if (fate == Branch::Fate::blocked) {
         blocked += std::exp(log_prob);
-      } else if (fate == Branch::Fate::open && score >= least && action != Action::stop) {
-        best.offer({score, {question.link, action, log_prob}});
+      } else if (fate == Branch::Fate::open && actions.is_ending(action)) {
+        end = {question.link, action, log_prob};
+      } else if (fate == Branch::Fate::open && score >= least) {
+        best.offer({score, {question.link, action, log_prob}, hypothesis.prefix.truncated});
         least = best.least(finished);
       }
     }
-    if (const Branch first = question.branches[0]; first.action == Action::stop) {
+    if (end.parent >= 0) {
       if (steps_ == 0) {
-        in_.endings[utterance(member)].empty_probability = std::exp(first.score);
+        in_.endings[utterance(member)].empty_probability = std::exp(end.log_prob);
       }
-      const Link stop{question.link, Action::stop, first.score};
-      if (const Candidate ending = stopping(hypothesis, stop, blocked, in_.options);
+      if (const Candidate ending = ending_with(hypothesis, end, blocked, in_.options);
           ending.score >= least) {
         best.offer(ending);
       }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "io/quoting.h"
@@ -50,6 +51,11 @@ const std::pair<const Meaning, int>* closest(const std::map<Meaning, int>& numbe
   return found == numbers.end() ? nullptr : &*found;
 }
 
+/// A tagger gives no children.
+bool is_request(const Clause& clause) {
+  return clause.depth == 0;
+}
+
 }  // namespace
 
 LabelSet::LabelSet(const Inventory& inventory, std::span<const Label> span_labels,
@@ -92,7 +98,7 @@ Marks LabelSet::marks_of(const std::vector<Clause>& frame, int tokens) const {
   std::vector<int> tags(tokens, outside_tag);
   std::set<int> holding;
   std::set<IntentId> named;
-  for (const auto& [intent, fillings] : frame) {
+  for (const auto& [intent, fillings, depth, holder] : frame | std::views::filter(is_request)) {
     for (const Filling& filling : fillings) {
       const auto* label = closest(filling.implied ? utterance_numbers_ : span_numbers_,
                                   {intent, filling.slot, filling.value});
@@ -112,7 +118,7 @@ Marks LabelSet::marks_of(const std::vector<Clause>& frame, int tokens) const {
       named.insert(label->first.intent);
     }
   }
-  for (const Clause& clause : frame) {
+  for (const Clause& clause : frame | std::views::filter(is_request)) {
     const auto label = utterance_numbers_.find({clause.intent});
     if (label != utterance_numbers_.end() && !named.contains(clause.intent)) {
       holding.insert(label->second);
@@ -126,7 +132,7 @@ std::vector<LabelCount> count_labels(std::span<const std::vector<Clause>> frames
   const auto first_slot = static_cast<int>(inventory.intents().size());
   std::map<Label, std::int64_t> counts;
   for (const std::vector<Clause>& frame : frames) {
-    for (const auto& [intent, fillings] : frame) {
+    for (const auto& [intent, fillings, depth, holder] : frame | std::views::filter(is_request)) {
       if (fillings.empty()) {
         ++counts[{number(intent)}];
       }

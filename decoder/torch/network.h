@@ -58,7 +58,8 @@ class NetworkImpl : public torch::nn::Module {
   /// For a back end that adds them to the logits itself. It waits for the device.
   ClueBonuses clue_bonuses() const;
 
-  /// The tables that have a row for STOP, and then for each value that the model can imply.
+  /// The tables that have a row for STOP, for each value that the model can imply, and for any
+  /// OPEN and CLOSE.
   std::array<torch::Tensor, 2> generated_tables() const {
     return {generated_inputs_->weight, generated_keys_->weight};
   }

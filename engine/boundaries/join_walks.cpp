@@ -70,18 +70,25 @@ class WalkJoiner {
                       double rank) const {
     const bool was_full = reading.truncated;
     double kept = 1;
-    auto probability = walk.intent_probabilities.begin();
+    std::span of_intents(walk.intent_probabilities);
     std::span of_slots(walk.slot_probabilities);
-    for (Clause& clause : clauses_of(walk.actions, actions_)) {
-      const std::span own = of_slots.first(clause.fillings.size());
-      of_slots = of_slots.subspan(own.size());
-      clause.shift(shift);
-      if (!is_repeat(clause, reading.clauses) && add(std::move(clause), reading)) {
-        reading.intent_probabilities.push_back(*probability);
-        std::ranges::copy(own, std::back_inserter(reading.slot_probabilities));
-        kept *= *probability;
+    std::vector<Clause> clauses = clauses_of(walk.actions, actions_);
+    for (std::span rest(clauses); !rest.empty();) {
+      const std::span tree = first_tree(rest);
+      std::size_t slots = 0;
+      for (Clause& clause : tree) {
+        clause.shift(shift);
+        slots += clause.fillings.size();
       }
-      ++probability;
+      if (!is_repeat(tree, reading.clauses) && add(tree, reading)) {
+        std::ranges::copy(of_intents.first(tree.size()),
+                          std::back_inserter(reading.intent_probabilities));
+        std::ranges::copy(of_slots.first(slots), std::back_inserter(reading.slot_probabilities));
+        kept *= of_intents.front();
+      }
+      rest = rest.subspan(tree.size());
+      of_intents = of_intents.subspan(tree.size());
+      of_slots = of_slots.subspan(slots);
     }
     // What a limit left out has no bearing on whether the rest is right.
     reading.probability *= cut * (was_full ? 1 : reading.truncated ? kept : walk.probability);
@@ -92,17 +99,14 @@ class WalkJoiner {
   }
 
  private:
-  static bool is_repeat(const Clause& clause, std::span<const Clause> earlier) {
-    const auto is_same = [&](const Clause& other) {
-      return other.intent == clause.intent && other.fillings == clause.fillings;
-    };
-    return !std::ranges::all_of(clause.fillings, &Filling::implied) &&
-           std::ranges::any_of(earlier, is_same);
+  static bool is_repeat(std::span<const Clause> tree, std::span<const Clause> earlier) {
+    return !std::ranges::all_of(tree.front().fillings, &Filling::implied) &&
+           std::ranges::count(earlier, tree.front()) > 0;
   }
 
   /// Returns whether the limits left room for it.
-  bool add(Clause clause, PartialFrame& reading) const {
-    std::vector<Action> steps = linearize({clause}, actions_);
+  bool add(std::span<Clause> tree, PartialFrame& reading) const {
+    std::vector<Action> steps = linearize({tree.begin(), tree.end()}, actions_);
     reading.truncated |= reading.state.intents == most_ ||
                          reading.state.steps + std::ssize(steps) > options_.max_steps;
     if (reading.truncated) {
@@ -112,7 +116,7 @@ class WalkJoiner {
     for (const Action action : steps) {
       reading.state = whole_.advance(reading.state, action);
     }
-    reading.clauses.push_back(std::move(clause));
+    std::ranges::move(tree, std::back_inserter(reading.clauses));
     return true;
   }
 
@@ -142,7 +146,11 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
   if (std::ranges::any_of(results, &SearchResult::out_of_memory)) {
     return {.out_of_memory = true};
   }
-  const auto is_plain = [](const Walk& walk) { return walk.intent_probabilities.size() < 2; };
+  const ActionSpace& actions = whole.grammar.actions;
+  const auto is_plain = [&](const Walk& walk) {
+    const auto children = actions.nests() ? std::ranges::count(walk.actions, actions.open()) : 0;
+    return std::ssize(walk.intent_probabilities) - children < 2;
+  };
   if (results.size() == 1 && std::ranges::all_of(results.front().walks, is_plain)) {
     return std::move(results.front());
   }
@@ -184,7 +192,7 @@ SearchResult join_walks(const SegmentLattice& lattice, std::span<SearchResult> r
   SearchResult joined{.empty_probability = last.nothing / last.cuts,
                       .drafted = alike ? first : Drafted::some};
   for (PartialFrame& reading : last.readings) {
-    joined.walks.push_back({linearize(std::move(reading.clauses), whole.grammar.actions),
+    joined.walks.push_back({linearize(std::move(reading.clauses), actions),
                             reading.probability / last.cuts,
                             std::move(reading.intent_probabilities),
                             std::move(reading.slot_probabilities), reading.truncated});

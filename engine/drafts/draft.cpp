@@ -1,6 +1,7 @@
 #include "engine/drafts/draft.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace espalier {
@@ -60,7 +61,72 @@ bool spell(DraftedFrame& draft, const Automaton& choice, int max_steps) {
   });
 }
 
+struct Nest {
+  int depth = 0;
+  Filling holder = {};
+};
+using Nests = std::array<Nest, most_drafted_intents>;
+
+/// Adds each way to nest `clauses` from `next` on, given `nests` for those before.
+void find_trees(std::span<const Clause> clauses, std::size_t next, Nests nests,
+                const Automaton& automaton, std::vector<Nests>& trees) {
+  if (next == clauses.size()) {
+    trees.push_back(nests);
+    return;
+  }
+  const Clause& clause = clauses[next];
+  bool is_held = false;
+  // The parent is the clause before, or an ancestor of it, and holds its children in order.
+  for (auto at = static_cast<int>(next) - 1, below = -1; at >= 0; --at) {
+    if (below >= 0 && nests[at].depth >= nests[below].depth) {
+      continue;
+    }
+    for (const Filling& filling : clauses[at].fillings) {
+      const auto is_within = [&](const Filling& part) {
+        return part.implied ||
+               (filling.span.first <= part.span.first && part.span.last <= filling.span.last);
+      };
+      if (!filling.implied && (below < 0 || nests[below].holder < filling) &&
+          automaton.holds(*automaton.find_field(clauses[at].intent, filling.slot), clause.intent) &&
+          std::ranges::all_of(clause.fillings, is_within)) {
+        is_held = true;
+        nests[next] = {nests[at].depth + 1, filling};
+        find_trees(clauses, next + 1, nests, automaton, trees);
+      }
+    }
+    below = at;
+  }
+  if (!is_held && automaton.grammar.intents[number(clause.intent)].allowed) {
+    nests[next] = {};
+    find_trees(clauses, next + 1, nests, automaton, trees);
+  }
+}
+
+/// An intent is right only if its descendants are.
+void charge_parents(DraftedFrame& draft) {
+  std::vector<double>& of_intents = draft.result.walks.front().intent_probabilities;
+  for (std::size_t at = 0; at < draft.clauses.size(); ++at) {
+    const std::size_t size = first_tree(std::span(draft.clauses).subspan(at)).size();
+    for (const double of_descendant : std::span(of_intents).subspan(at + 1, size - 1)) {
+      of_intents[at] *= of_descendant;
+    }
+  }
+}
+
 }  // namespace
+
+bool nest(std::span<Clause> clauses, const Automaton& automaton) {
+  if (clauses.size() < 2 || !automaton.grammar.actions.nests()) {
+    return true;
+  }
+  std::vector<Nests> trees;
+  find_trees(clauses, 0, {}, automaton, trees);
+  for (std::size_t at = 0; trees.size() == 1 && at < clauses.size(); ++at) {
+    clauses[at].depth = trees.front()[at].depth;
+    clauses[at].holder = trees.front()[at].holder;
+  }
+  return trees.size() == 1;
+}
 
 std::optional<std::vector<int>> tags_of(const DraftChoices& choices, const Clause& clause) {
   std::vector<int> tags(choices.tokens(), DraftChoices::outside);
@@ -112,9 +178,10 @@ std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t re
     return add_clause(scores, intent, masks.support, draft) && walk.probability >= least;
   };
   if (!std::ranges::all_of(std::span(chosen.intents).first(chosen.count), holds) ||
-      !spell(draft, masks.choice, max_steps)) {
+      !nest(draft.clauses, masks.support) || !spell(draft, masks.choice, max_steps)) {
     return std::nullopt;
   }
+  charge_parents(draft);
   return draft;
 }
 

@@ -40,6 +40,11 @@ std::optional<std::vector<int>> tags_of(const DraftChoices& choices, const Claus
 std::optional<std::vector<Filling>> spans_of(const DraftChoices& choices,
                                              std::span<const DraftChoice> tags);
 
+/// A draft does not say which intents are children. One is taken for the child of an earlier
+/// intent's slot that can hold it and has all its spans. Returns whether that gives just one tree,
+/// and if so puts `clauses` in it. Their fillings must be sorted.
+bool nest(std::span<Clause> clauses, const Automaton& automaton);
+
 /// That of `request`, if it has an intent, is legal within `max_steps`, and has at least the
 /// probability `least`.
 std::optional<DraftedFrame> read_draft(const DraftScores& scores, std::size_t request,

@@ -47,7 +47,7 @@ Values ExportedValues::values_of(const ValueRule& rule, const Ontology& ontology
 std::vector<const SlotSpec*> ExportedValues::fillable_slots(const IntentSpec& intent) const {
   std::vector<const SlotSpec*> slots;
   for (const SlotSpec& slot : intent.slots) {
-    if (numbers_.contains(slot.rule)) {
+    if (takes_words(slot) || !slot.rule.children.empty()) {
       slots.push_back(&slot);
     }
   }

@@ -25,15 +25,18 @@ class ExportedValues {
 
   explicit ExportedValues(const Ontology& ontology, Types types = Types::any_text);
 
-  /// Empty unless the slot is fillable.
+  /// Empty unless the slot takes words.
   Values of(const SlotSpec& slot) const {
     return numbers_.contains(slot.rule) ? all_[number_of(slot)] : Values();
   }
 
+  /// Whether it takes any value without a child.
+  bool takes_words(const SlotSpec& slot) const { return numbers_.contains(slot.rule); }
+
   /// Those of `intent` that take any value at all.
   std::vector<const SlotSpec*> fillable_slots(const IntentSpec& intent) const;
 
-  /// Where in `all` the values of a fillable slot are.
+  /// Where in `all` the values of a slot that takes words are.
   std::size_t number_of(const SlotSpec& slot) const { return numbers_.at(slot.rule); }
 
   /// The first is any text.

@@ -90,12 +90,25 @@ std::string expression_of(const Values& values) {
   return choices.empty() ? "value-0" : join(choices, " | ");
 }
 
-std::string expression_of(const IntentSpec& intent, const ExportedValues& values) {
+/// The rule of the intent `name`, in the domain that has this `number`.
+std::string rule_for(const std::string& name, const DomainSpec& domain, const std::string& number) {
+  return fmt::format("intent-{}-{}", number,
+                     find_named(domain.intents, name) - domain.intents.data() + 1);
+}
+
+std::string expression_of(const IntentSpec& intent, const DomainSpec& domain,
+                          const std::string& number, const ExportedValues& values) {
   std::vector<std::string> slots;
   for (const SlotSpec* slot : values.fillable_slots(intent)) {
     const std::string opener = " ( " + bracket_word(slot->name);
-    slots.push_back(
-        fmt::format(R"x({} value-{} " )")x", literal(opener + " = "), values.number_of(*slot)));
+    if (values.takes_words(*slot)) {
+      slots.push_back(
+          fmt::format(R"x({} value-{} " )")x", literal(opener + " = "), values.number_of(*slot)));
+    }
+    for (const std::string& child : slot->rule.children) {
+      slots.push_back(fmt::format(R"x({} value-0 {} " )")x", literal(opener + " = "),
+                                  rule_for(child, domain, number)));
+    }
     if (slot->required) {
       slots.push_back(literal(opener + " ? )"));
     }
@@ -114,9 +127,13 @@ Export to_gbnf(const Ontology& ontology) {
     const std::string number = std::to_string(domains.size() + 1);
     std::vector<std::string> intents;
     std::string intent_rules;
-    for (const IntentSpec& intent : domain.intents) {
-      intents.push_back(fmt::format("intent-{}-{}", number, intents.size() + 1));
-      intent_rules += fmt::format("{} ::= {}\n", intents.back(), expression_of(intent, values));
+    for (int place = 1; const IntentSpec& intent : domain.intents) {
+      const std::string rule = fmt::format("intent-{}-{}", number, place++);
+      intent_rules +=
+          fmt::format("{} ::= {}\n", rule, expression_of(intent, domain, number, values));
+      if (!intent.group) {
+        intents.push_back(rule);
+      }
     }
     domains.push_back("domain-" + number);
     rules +=

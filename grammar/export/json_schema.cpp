@@ -4,6 +4,7 @@
 #include "grammar/export/exports.h"
 #include "grammar/export/schemas.h"
 #include "io/quoting.h"
+#include "ontology/children.h"
 #include "ontology/value_types.h"
 
 namespace espalier {
@@ -77,8 +78,16 @@ Schema schema_of(const TypeRule& rule) {
   return closed_object(properties, {"type", key});
 }
 
-Schema schema_of(const SlotSpec& slot, const ExportedValues& values) {
-  const Schema value = reference(fmt::format("value{}", values.number_of(slot)));
+/// The definition of an intent that a slot of the domain with this `number` may hold.
+std::string definition_for(const std::string& child, const DomainSpec& domain, std::size_t number) {
+  return fmt::format("child{}_{}", number,
+                     find_named(domain.intents, child) - domain.intents.data());
+}
+
+/// With a child if there are `children`, and else without.
+Schema schema_of(const SlotSpec& slot, const ExportedValues& values, const Schema& children) {
+  const Schema value =
+      reference(fmt::format("value{}", children.empty() ? values.number_of(slot) : 0));
   Schema properties = {{"name", {{"const", slot.name}}},
                        {"value", value},
                        {"raw", reference("value0")},
@@ -96,7 +105,13 @@ Schema schema_of(const SlotSpec& slot, const ExportedValues& values) {
   }
   properties["match"] = reference("match");
   properties["confidence"] = {{"type", "number"}};
-  return node(slot.description, properties);
+  if (children.empty()) {
+    return node(slot.description, properties);
+  }
+  properties["child"] = any_of(children);
+  Schema holder = node(slot.description, properties);
+  holder["required"].push_back("child");
+  return holder;
 }
 
 /// The ways to miscount `slot`, as schemas of an intent.
@@ -113,12 +128,22 @@ void add_miscounts(const SlotSpec& slot, Schema& faults) {
   }
 }
 
-Schema schema_of(const IntentSpec& intent, const ExportedValues& values) {
+Schema schema_of(const IntentSpec& intent, const DomainSpec& domain, std::size_t number,
+                 const ExportedValues& values) {
   Schema slots = Schema::array();
   Schema required = Schema::array();
   Schema faults = Schema::array();
   for (const SlotSpec* slot : values.fillable_slots(intent)) {
-    slots.push_back(schema_of(*slot, values));
+    if (values.takes_words(*slot)) {
+      slots.push_back(schema_of(*slot, values, Schema::array()));
+    }
+    Schema children = Schema::array();
+    for (const std::string& child : slot->rule.children) {
+      children.push_back(reference(definition_for(child, domain, number)));
+    }
+    if (!children.empty()) {
+      slots.push_back(schema_of(*slot, values, children));
+    }
     if (slot->required) {
       required.push_back({{"const", slot->name}});
     }
@@ -135,10 +160,20 @@ Schema schema_of(const IntentSpec& intent, const ExportedValues& values) {
   return schema;
 }
 
-Schema schema_of(const DomainSpec& domain, const ExportedValues& values) {
+/// Adds its children to `definitions`.
+Schema schema_of(const DomainSpec& domain, std::size_t number, const ExportedValues& values,
+                 Schema& definitions) {
   Schema intents = Schema::array();
+  std::vector<const IntentSpec*> requests;
   for (const IntentSpec& intent : domain.intents) {
-    intents.push_back(schema_of(intent, values));
+    if (!intent.group) {
+      requests.push_back(&intent);
+      intents.push_back(schema_of(intent, domain, number, values));
+    }
+  }
+  for (const std::string& child : descendants_of(requests, domain)) {
+    definitions[definition_for(child, domain, number)] =
+        schema_of(*find_named(domain.intents, child), domain, number, values);
   }
   Schema list = array_of(std::move(intents));
   list["minItems"] = 1;
@@ -160,7 +195,7 @@ Export to_json_schema(const Ontology& ontology) {
   }
   Schema domains = Schema::array();
   for (const DomainSpec& domain : ontology.domains) {
-    domains.push_back(schema_of(domain, values));
+    domains.push_back(schema_of(domain, domains.size(), values, definitions));
   }
   const Schema reading = {{"semantics", array_of(std::move(domains))},
                           {"confidence", {{"type", "number"}}},

@@ -6,6 +6,7 @@
 #include "grammar/export/tool_names.h"
 #include "io/quoting.h"
 #include "io/strings.h"
+#include "ontology/children.h"
 
 namespace espalier {
 namespace {
@@ -62,8 +63,23 @@ std::string describe_argument(const SlotSpec& slot) {
          (forms.empty() ? "" : " (" + join(forms, ", or ") + ')');
 }
 
-Schema argument_for(const SlotSpec& slot, const Values& words) {
+/// By its arguments alone if `slot` has no other child, and else as a call.
+Schema choice_for(const std::string& child, const SlotSpec& slot, const DomainSpec& domain) {
+  const std::string name = function_name(domain.name, child);
+  Schema arguments = {{"$ref", "#/$defs/" + name}};
+  if (slot.rule.children.size() == 1) {
+    return arguments;
+  }
+  return schema::closed_object(
+      {{"name", {{"type", "string"}, {"enum", Schema::array({name})}}}, {"arguments", arguments}},
+      {"name", "arguments"});
+}
+
+Schema argument_for(const SlotSpec& slot, const DomainSpec& domain, const Values& words) {
   Schema choices = choices_for(slot, words);
+  for (const std::string& child : slot.rule.children) {
+    choices.push_back(choice_for(child, slot, domain));
+  }
   if (slot.repeated && !choices.empty()) {
     choices = Schema::array({{{"type", "array"}, {"items", schema::any_of(choices)}}});
   }
@@ -73,6 +89,30 @@ Schema argument_for(const SlotSpec& slot, const Values& words) {
   return argument;
 }
 
+Schema arguments_of(const IntentSpec& intent, const DomainSpec& domain,
+                    const ExportedValues& values) {
+  Schema properties = Schema::object();
+  std::vector<std::string> names;
+  for (const SlotSpec& slot : intent.slots) {
+    properties[names.emplace_back(argument_name(slot.name))] =
+        argument_for(slot, domain, values.of(slot));
+  }
+  return schema::closed_object(properties, names);
+}
+
+/// With a definition for each of its descendants.
+Schema parameters_of(const IntentSpec& intent, const DomainSpec& domain,
+                     const ExportedValues& values) {
+  Schema parameters = arguments_of(intent, domain, values);
+  for (const std::string& name : descendants_of({&intent}, domain)) {
+    const IntentSpec& child = *find_named(domain.intents, name);
+    Schema definition = {{"description", headed(child.name, child.description)}};
+    definition.update(arguments_of(child, domain, values));
+    parameters["$defs"][function_name(domain.name, name)] = std::move(definition);
+  }
+  return parameters;
+}
+
 }  // namespace
 
 Export to_tools(const Ontology& ontology) {
@@ -80,18 +120,15 @@ Export to_tools(const Ontology& ontology) {
   Schema tools = Schema::array();
   for (const DomainSpec& domain : ontology.domains) {
     for (const IntentSpec& intent : domain.intents) {
-      Schema properties = Schema::object();
-      std::vector<std::string> names;
-      for (const SlotSpec& slot : intent.slots) {
-        properties[names.emplace_back(argument_name(slot.name))] =
-            argument_for(slot, values.of(slot));
+      if (intent.group) {
+        continue;
       }
       const Schema function = {
           {"name", function_name(domain.name, intent.name)},
           {"description", fmt::format("{} (in {})", headed(intent.name, intent.description),
                                       headed(domain.name, domain.description))},
           {"strict", true},
-          {"parameters", schema::closed_object(properties, names)}};
+          {"parameters", parameters_of(intent, domain, values)}};
       tools.push_back({{"type", "function"}, {"function", function}});
     }
   }

@@ -21,6 +21,27 @@ struct Offsets {
 /// The kind of rule that took a value's words.
 enum class SlotMatch { list, pattern, type, span, similar };
 
+struct Intent;
+
+/// The intent or group that a slot holds, if any. It is used as a `std::optional<Intent>` would be.
+class Child {
+ public:
+  Child() = default;
+  Child(Intent intent);  // NOLINT(google-explicit-constructor)
+
+  explicit operator bool() const;
+  Intent& operator*();
+  const Intent& operator*() const;
+  Intent* operator->() { return &**this; }
+  const Intent* operator->() const { return &**this; }
+
+  bool operator==(const Child& other) const;
+
+ private:
+  /// None or one. Unlike an optional, a vector may be of a type that is not yet complete.
+  std::vector<Intent> held_;
+};
+
 struct Slot {
   std::string name;
   std::string value;
@@ -36,6 +57,8 @@ struct Slot {
   std::optional<SlotMatch> match = std::nullopt;
   /// The estimated probability that the slot and its value are right. Gold data has none.
   std::optional<double> confidence = std::nullopt;
+  /// What the words mean, in parts. It is of the same domain, and all its spans are within these.
+  Child child = {};
 
   bool operator==(const Slot&) const = default;
 };
@@ -45,11 +68,31 @@ struct Intent {
   std::vector<Slot> slots = {};
   /// The required slots that were not said.
   std::vector<std::string> missing = {};
-  /// The estimated probability that the intent and all its slots are right. Gold data has none.
+  /// The estimated probability that the intent and all below it are right. Gold data has none.
   std::optional<double> confidence = std::nullopt;
 
   bool operator==(const Intent&) const = default;
 };
+
+inline Child::Child(Intent intent) {
+  held_.push_back(std::move(intent));
+}
+
+inline Child::operator bool() const {
+  return !held_.empty();
+}
+
+inline Intent& Child::operator*() {
+  return held_.front();
+}
+
+inline const Intent& Child::operator*() const {
+  return held_.front();
+}
+
+inline bool Child::operator==(const Child& other) const {
+  return held_ == other.held_;
+}
 
 struct Domain {
   std::string name;
@@ -70,6 +113,7 @@ struct Frame {
     domains.back().intents.push_back(std::move(intent));
   }
 
+  /// Children are not counted.
   std::size_t intent_count() const {
     std::size_t count = 0;
     for (const Domain& domain : domains) {

@@ -65,7 +65,7 @@ struct TypeRule {
   }
 };
 
-/// The values that a slot takes: the union of any span, closed lists, patterns and types.
+/// The values that a slot takes: the union of any span, closed lists, patterns, types and children.
 struct ValueRule {
   bool span = false;
   /// Names of the ontology's lists.
@@ -74,6 +74,11 @@ struct ValueRule {
   std::vector<std::string> patterns = {};
   /// The first that reads a span resolves it.
   std::vector<TypeRule> types = {};
+  /// Names of the intents and groups of the slot's own domain that it may hold.
+  std::vector<std::string> children = {};
+
+  /// Whether it takes any value that has no child.
+  bool takes_words() const { return span || !lists.empty() || !patterns.empty() || !types.empty(); }
 
   auto operator<=>(const ValueRule&) const = default;
 };
@@ -96,6 +101,8 @@ struct IntentSpec {
   std::string description = {};
   /// Ways of saying it, such as "(turn|switch) on [the] {device}", which training draws rows from.
   std::vector<std::string> templates = {};
+  /// Only a slot can hold it. It is never a request of its own.
+  bool group = false;
 
   bool operator==(const IntentSpec&) const = default;
 };

@@ -8,12 +8,12 @@
 
 #include "corpus/reader.h"
 #include "espalier/parser.h"
+#include "grammar/each_slot.h"
 #include "grammar/validator.h"
 #include "io/file.h"
 #include "io/strings.h"
 #include "model/model_info.h"
 #include "ontology/narrow.h"
-#include "records/each_slot.h"
 #include "records/record_json.h"
 #include "support/files.h"
 #include "support/instruction_sets.h"
