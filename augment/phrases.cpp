@@ -117,8 +117,8 @@ void Phrases::read(std::string_view text, std::string_view source) try {
   }
   const auto inherited = std::views::keys(rules_);
   std::vector<std::string> known(inherited.begin(), inherited.end());
-  const std::vector<ValueList> no_lists;
-  const TemplateChecker checked(file.rules, no_lists, rules_);
+  const Ontology nothing_to_name;
+  const TemplateChecker checked(file.rules, nothing_to_name, rules_);
   for (const auto& [name, adds, words] : file.rules) {
     Template& choice = rules_[name.text];
     choice = adds ? choice : Template{Template::Kind::choice};

@@ -152,12 +152,11 @@ std::vector<Slot> TemplateSampler::say(const Template& sentence, const Speaker& 
   const auto say_value = [&](const Template& part, const std::string& name, Expansion& own) {
     const int before = own.out.size();
     const SlotSpec* slot = spec_of(name);
-    Child child =
-        part.parts.empty() && slot != nullptr ? say_child(*slot, speaker, own, random) : Child();
-    if (!part.parts.empty()) {
-      own.expand(part.parts.front());
-    } else if (!child) {
+    Child child = say_child(part, slot, speaker, own, random);
+    if (!child && part.parts.empty()) {
       say_slot(name, slot, speaker.is_quoted, own, random);
+    } else if (!child) {
+      own.expand(part.parts.front());
     }
     const std::string words(trim(text_at(own.out.text(), {before, own.out.size()})));
     if (own.out.size() > before) {
@@ -185,32 +184,38 @@ std::vector<Slot> TemplateSampler::say(const Template& sentence, const Speaker& 
   return slots;
 }
 
-Child TemplateSampler::say_child(const SlotSpec& slot, const Speaker& parent, Expansion& expansion,
-                                 std::mt19937_64& random) const {
-  const auto has_slot = [&](const DomainSpec& domain) {
-    return std::ranges::any_of(domain.intents, [&](const IntentSpec& intent) {
-      return find_named(intent.slots, slot.name) == &slot;
-    });
-  };
-  if (slot.rule.children.empty()) {
+Child TemplateSampler::say_child(const Template& part, const SlotSpec* slot, const Speaker& parent,
+                                 Expansion& expansion, std::mt19937_64& random) const {
+  const std::string source = source_of(part);
+  const bool is_named = !source.empty() && find_named(ontology_.lists, source) == nullptr;
+  if (!is_named && (!part.parts.empty() || slot == nullptr || slot->rule.children.empty())) {
     return {};
   }
-  const DomainSpec& domain = *std::ranges::find_if(ontology_.domains, has_slot);
-  std::vector<std::string> names = slot.rule.children;
-  std::erase_if(
-      names, [&](const std::string& name) { return !of_children_.contains({domain.name, name}); });
+  std::vector<std::pair<const DomainSpec*, std::string>> children;
+  for (const DomainSpec& own : ontology_.domains) {
+    for (const std::string& name : is_named ? std::vector{source} : slot->rule.children) {
+      if ((parent.domain == nullptr || parent.domain == &own) &&
+          of_children_.contains({own.name, name})) {
+        children.emplace_back(&own, name);
+      }
+    }
+  }
+  if (children.empty() && is_named) {
+    throw Error(fmt::format("{} has no template; give it one with `says`", quote(source)));
+  }
   const bool is_deepest = parent.depth >= Limits::tree_depth;
-  if (names.empty() || (slot.rule.takes_words() && (is_deepest || chance(0.4, random)))) {
+  if (children.empty() ||
+      (!is_named && slot->rule.takes_words() && (is_deepest || chance(0.4, random)))) {
     return {};
   }
-  const std::string& name = pick(names, random);
+  const auto& [domain, name] = pick(children, random);
   if (is_deepest) {
     expansion.out.add_verbatim(name);  // The row is drawn again.
     return Intent{name};
   }
-  const Speaker speaker{&domain, find_named(domain.intents, name), parent.is_quoted,
+  const Speaker speaker{domain, find_named(domain->intents, name), parent.is_quoted,
                         parent.depth + 1};
-  return Intent{name, say(of_children_.at({domain.name, name}), speaker, expansion, random)};
+  return Intent{name, say(of_children_.at({domain->name, name}), speaker, expansion, random)};
 }
 
 void TemplateSampler::say_list(const std::function<void()>& say_value, bool is_closed,

@@ -58,10 +58,10 @@ class TemplateSampler {
   /// Writes the words of `sentence`, and returns its slots.
   std::vector<Slot> say(const Template& sentence, const Speaker& speaker, Expansion& expansion,
                         std::mt19937_64& random) const;
-  /// Writes the words of a child of `slot`, unless that has none with templates, or its other rules
-  /// are to have their turn.
-  Child say_child(const SlotSpec& slot, const Speaker& parent, Expansion& expansion,
-                  std::mt19937_64& random) const;
+  /// Writes the words of the child that `part` names, or else of one that `slot` may hold, unless
+  /// that has none with templates, or its other rules are to have their turn.
+  Child say_child(const Template& part, const SlotSpec* slot, const Speaker& parent,
+                  Expansion& expansion, std::mt19937_64& random) const;
   /// If `nested`, it is to be the value of another row's slot.
   Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
   /// With draws of its own, so that the rows after it stay the same.

@@ -23,7 +23,8 @@ from program import (
 def report_accuracy(gold: Path, work: Path, *model: Word) -> None:
     for beam in ("1", "5"):
         output_of("parse", gold, *model, "--beam", beam, "-o", work / "parsed.jsonl")
-        print(f"beam {beam}: {summary(scores_of(gold, '--predictions', work / 'parsed.jsonl'))}")
+        scores = scores_of(gold, "--predictions", work / "parsed.jsonl", nested="keep")
+        print(f"beam {beam}: {summary(scores)}")
         print(f"beam {beam}: {output_of('validate', work / 'parsed.jsonl', *model).strip()}")
 
 
@@ -70,9 +71,10 @@ def report_random_weights(gold: Path, work: Path, *training: Word) -> None:
 
 def topv2(work: Path) -> None:
     """The bundled model's accuracy and validity on TOPv2 test."""
-    gold = topv2_test(work)
+    gold = topv2_test(work, "keep")
     report_accuracy(gold, work)
-    print(f"nested intents dropped: {scores_of(gold, '--nested', 'drop')['all']}")
+    for nested in ("siblings", "drop"):
+        print(f"--nested {nested}: {scores_of(gold, nested=nested)['all']}")
     ontology = work / "assistant.onto"
     ontology.write_text(output_of("ontology", "show"), encoding="utf-8")
     car_rows = ROOT / "examples/car/train.jsonl"

@@ -43,7 +43,9 @@ class System:
 
 
 def lines_of(corpus: str, pattern: str) -> list[str]:
-    return output_of("convert", *sorted(corpus_folder(corpus).glob(pattern))).split("\n")[:-1]
+    """Flat, as the papers have them."""
+    files = sorted(corpus_folder(corpus).glob(pattern))
+    return output_of("convert", "--nested", "siblings", *files).split("\n")[:-1]
 
 
 def sample_of[Row](rows: list[Row], count: int | None) -> list[Row]:
@@ -113,9 +115,9 @@ def predictions_of(models: list[Path], gold: Path) -> list[Path]:
 def nested_kept_and_dropped(gold: Path, predictions: list[Path]) -> str:
     """Exact frames on TOPv2, both ways. There is a file of `predictions` for each seed."""
     ways: list[str] = []
-    for nested in ("keep", "drop"):
+    for nested in ("siblings", "drop"):
         scores = [
-            scores_of(gold, "--predictions", each, "--nested", nested) for each in predictions
+            scores_of(gold, "--predictions", each, nested=nested) for each in predictions
         ]
         right = over_seeds([each["all"]["exact"] for each in scores])
         ways.append(f"{nested} {right} ±{scores[0]['sampling_error']:.1f}")

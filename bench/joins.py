@@ -20,7 +20,7 @@ KINDS = {
 
 
 def right_alone(gold: Path, work: Path, *model: Word) -> list[Record]:
-    output_of("eval", gold, *model, "--errors", work / "wrong.jsonl")
+    output_of("eval", gold, *model, "--nested", "siblings", "--errors", work / "wrong.jsonl")
     wrong = {int(row["place"].rpartition(":")[2]) for row in records_in(work / "wrong.jsonl")}
     return [row for line, row in enumerate(records_in(gold), 1) if line not in wrong]
 

@@ -12,14 +12,15 @@ from program import (
     ROOT,
     Record,
     corpus_folder,
-    intents_in,
     output_of,
     records_in,
+    requests_in,
     write_lines,
     write_records,
 )
 
 TEMPLATES = ROOT / "bench/menus"
+EXAMPLE = ROOT / "examples/pizza/pizza.onto"
 # The templates have their own words for these.
 NOT_LISTS = ("number", "quantity", "not")
 # Training refuses "two seven up", in which it reads one number. So only "7 up" is listed, which
@@ -81,14 +82,28 @@ def catalogue_of(menu: str) -> Catalogue:
     return dict(catalogue)
 
 
-def write_ontology(menu: str, catalogue: Catalogue, path: Path) -> Path:
+def lists_of(catalogue: Catalogue) -> dict[str, list[Record]]:
+    """As a request has them."""
     lists = defaultdict(list)
     for (name, _), spellings in catalogue.items():
-        entry, *synonyms = map(json.dumps, dict.fromkeys(spellings))
-        lists[name].append(f"  {entry} = {', '.join(synonyms)}" if synonyms else f"  {entry}")
-    values = ["\n".join([f"values {name} {{", *lines, "}"]) for name, lines in lists.items()]
-    files = (TEMPLATES / f"{name}.onto" for name in ("shared", menu))
-    return write_lines([*values, *(file.read_text(encoding="utf-8") for file in files)], path)
+        entry, *synonyms = dict.fromkeys(spellings)
+        lists[name].append({"value": entry, "synonyms": synonyms})
+    return lists
+
+
+def write_ontology(menu: str, catalogue: Catalogue, path: Path) -> Path:
+    """The example's ways of ordering, between this menu's lists and its own templates."""
+    lines = []
+    for name, entries in lists_of(catalogue).items():
+        lines.append(f"values {name} {{")
+        for entry in entries:
+            synonyms = ", ".join(map(json.dumps, entry["synonyms"]))
+            lines.append(f"  {json.dumps(entry['value'])}{' = ' if synonyms else ''}{synonyms}")
+        lines.append("}")
+    _, _, wording, own = re.split(r"(?m)^# ---.*", EXAMPLE.read_text(encoding="utf-8"))
+    if menu != "pizza":
+        own = (TEMPLATES / f"{menu}.onto").read_text(encoding="utf-8")
+    return write_lines([*lines, wording, own], path)
 
 
 def trees_in(brackets: str) -> list[Node]:
@@ -135,25 +150,34 @@ def wanted_items(brackets: str, catalogue: Catalogue) -> list[Item]:
     ]
 
 
+def found_slot(slot: Record) -> tuple[str, str]:
+    """A portion is named as `slots_of` names it."""
+    if "child" not in slot:
+        return slot["name"], str(slot.get("resolved", slot)["value"])
+    parts = {part["name"]: part["value"] for part in slot["child"]["slots"]}
+    return f"{slot['name']}_{parts.get('amount')}".removeprefix("with_"), parts.get("topping", "")
+
+
 def found_items(parse: Record) -> list[Item]:
     return [
-        item_of(
-            intent["intent"],
-            [(s["name"], str(s.get("resolved", s)["value"])) for s in intent["slots"]],
-        )
-        for intent in intents_in(parse)
+        item_of(intent["intent"], [*map(found_slot, intent["slots"])])
+        for intent in requests_in(parse)
     ]
 
 
-def outcomes_of(menu: str, orders: Path, work: Path) -> list[Outcome]:
-    catalogue = catalogue_of(menu)
-    ontology = write_ontology(menu, catalogue, work / f"{menu}.onto")
-    model = trained(work / f"{menu}.safetensors", "--ontology", ontology)
+def model_for(menu: str, work: Path) -> Path:
+    ontology = write_ontology(menu, catalogue_of(menu), work / f"{menu}.onto")
+    return trained(work / f"{menu}.safetensors", "--ontology", ontology)
+
+
+def outcomes_of(menu: str, orders: Path, model: Path, in_request: bool = False) -> list[Outcome]:
+    catalogue, work = catalogue_of(menu), model.parent
     rows = [
-        {key.removeprefix("dev."): value for key, value in row.items()}
+        {key.rpartition(".")[2]: value for key, value in row.items()}
         for row in records_in(orders)
     ]
-    asked = write_records(({"input": row["SRC"]} for row in rows), work / "asked.jsonl")
+    options = {"options": {"lists": lists_of(catalogue)}} if in_request else {}
+    asked = write_records(({"input": row["SRC"], **options} for row in rows), work / "asked.jsonl")
     output_of("parse", asked, "--model", model, "-o", work / "parsed.jsonl")
     outcomes, errors = [], []
     for row, parse in zip(rows, records_in(work / "parsed.jsonl"), strict=True):
@@ -165,7 +189,7 @@ def outcomes_of(menu: str, orders: Path, work: Path) -> list[Outcome]:
                 dict(input=row["SRC"], confidence=outcome.confidence, wanted=wanted, found=found)
             )
     if ON_DEV:
-        print(f"  the wrong rows are in {write_records(errors, work / f'{menu}.errors.jsonl')}")
+        print(f"  the wrong rows are in {write_records(errors, model.with_suffix('.errors.jsonl'))}")
     return outcomes
 
 
@@ -175,17 +199,23 @@ def report(name: str, outcomes: list[Outcome]) -> None:
     print(f"  expected calibration error: {calibration_error(outcomes):.3f}")
 
 
+def pizza(work: Path) -> None:
+    """The pizza example on PIZZA's orders, with its catalogues in the request, and trained on."""
+    orders = corpus_folder("food") / f"pizza/PIZZA_{'dev' if ON_DEV else 'test'}.json"
+    example = trained(work / "example.safetensors", "--ontology", EXAMPLE)
+    report("the menu in the request", outcomes_of("pizza", orders, example, in_request=True))
+    report("trained on the menu", outcomes_of("pizza", orders, model_for("pizza", work)))
+
+
 def orders(work: Path) -> None:
     """Models from a menu and templates alone, on crowd workers' burrito and sub orders."""
     food = corpus_folder("food")
-    if ON_DEV:
-        report("pizza", outcomes_of("pizza", food / "pizza/PIZZA_dev.json", work))
     both = []
     for menu in ("burrito", "sub"):
         # The corpus's files are test sets, whatever their name. Those beside the templates are
         # model-written and model-labelled, from the menus alone.
         rows = TEMPLATES / f"{menu}.dev.jsonl" if ON_DEV else food / menu / "dev.json"
-        outcomes = outcomes_of(menu, rows, work)
+        outcomes = outcomes_of(menu, rows, model_for(menu, work))
         report(menu, outcomes)
         both += outcomes
     report("burrito and sub", both)

@@ -84,13 +84,15 @@ def corpus_folder(name: str) -> Path:
     return folder
 
 
-def as_records(files: list[Path], path: Path) -> Path:
-    path.write_text(output_of("convert", *files), encoding="utf-8")
+def as_records(files: list[Path], path: Path, nested: str = "siblings") -> Path:
+    """Flat by default, as the papers and the peers have them."""
+    path.write_text(output_of("convert", "--nested", nested, *files), encoding="utf-8")
     return path
 
 
-def topv2_test(work: Path) -> Path:
-    return as_records(sorted(corpus_folder("topv2").glob("*_test.tsv")), work / "test.jsonl")
+def topv2_test(work: Path, nested: str = "siblings") -> Path:
+    files = sorted(corpus_folder("topv2").glob("*_test.tsv"))
+    return as_records(files, work / "test.jsonl", nested)
 
 
 def records_in(path: Path) -> list[Record]:
@@ -112,8 +114,9 @@ def write_records(records: Iterable[Record], path: Path) -> Path:
     return write_lines(map(json.dumps, records), path)
 
 
-def scores_of(gold: Path, *flags: Word) -> Record:
-    scores: Record = json.loads(output_of("eval", gold, *flags, "--exact", "--json"))
+def scores_of(gold: Path, *flags: Word, nested: str = "siblings") -> Record:
+    flags = (*flags, "--nested", nested, "--exact", "--json")
+    scores: Record = json.loads(output_of("eval", gold, *flags))
     return scores
 
 
@@ -123,8 +126,19 @@ def summary(scores: Record) -> str:
     return json.dumps(short, ensure_ascii=False)
 
 
-def intents_in(record: Record) -> list[Record]:
+def requests_in(record: Record) -> list[Record]:
+    """The intents that no slot holds."""
     return [intent for domain in record["semantics"] for intent in domain["intents"]]
+
+
+def intents_in(record: Record) -> list[Record]:
+    """Each request, followed by its descendants."""
+
+    def tree(intent: Record) -> list[Record]:
+        children = (slot["child"] for slot in intent["slots"] if "child" in slot)
+        return [intent, *(each for child in children for each in tree(child))]
+
+    return [intent for request in requests_in(record) for intent in tree(request)]
 
 
 def frames_in(path: Path) -> list[object]:

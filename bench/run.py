@@ -23,7 +23,7 @@ from joins import report_joins
 from large_ontology import ontology
 from lists import lists
 from massive_requests import massive
-from orders import orders
+from orders import orders, pizza
 from program import THREADS, texts_in, topv2_test
 from request_options import options
 from serving import serve, serve_busy, serve_memory
@@ -49,7 +49,7 @@ OTHERS: dict[str, Callable[[Path], None]] = {
         *(costs.host, costs.training, accuracy.topv2, accuracy.mac, joins, gpu, python),
         *(serve, serve_busy, serve_memory, options, worst_cases, encoders),
         *(ontology, values, lists, behaviour, blind, few, taught, base, home, hassil),
-        *(orders, massive, forty, invariance, heard, slurp),
+        *(pizza, orders, massive, forty, invariance, heard, slurp),
         *(birgat_tables.table2, birgat_tables.table3, birgat_tables.minilm, birgat_tables.paper),
         *(transfer, mix_tables.mixatis, mix_tables.mixsnips),
         *(mix_tables.mixatis_minilm, mix_tables.mixsnips_minilm),

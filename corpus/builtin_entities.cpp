@@ -49,25 +49,36 @@ std::vector<TokenSpan> mentions_of(ValueType type, const Utterance& text,
   return mentions;
 }
 
+/// Gives `intent` the slot if none of its own overlaps that, or else a child that has its words.
+/// Returns whether it did. `name` is empty if `intent` has no place for it.
+bool add_if_free(Slot slot, const std::string& name, const PartsOf& parts, Intent& intent) {
+  const Offsets offsets = slot.offsets.value_or(Offsets{});
+  const auto starts_before_its_end = [&](const Slot& other) {
+    return other.offsets && other.offsets->start < offsets.end;
+  };
+  for (Slot& other : intent.slots) {
+    if (const Offsets taken = other.offsets.value_or(Offsets{});
+        starts_before_its_end(other) && taken.end > offsets.start) {
+      const auto part = other.child ? parts.find(other.child->name) : parts.end();
+      return other.child && taken.start <= offsets.start && offsets.end <= taken.end &&
+             add_if_free(slot, part == parts.end() ? "" : part->second, parts, *other.child);
+    }
+  }
+  if (!name.empty()) {
+    slot.name = name;
+    intent.slots.insert(std::ranges::find_if_not(intent.slots, starts_before_its_end), slot);
+  }
+  return !name.empty();
+}
+
 /// Gives the row's first intent a slot for each of `spans` that no slot overlaps yet. Returns how
 /// many that is.
 int label_free_spans(const std::string& name, const std::vector<TokenSpan>& spans,
-                     const Utterance& text, Record& row) {
+                     const Utterance& text, const PartsOf& parts, Record& row) {
   int added = 0;
-  std::vector<Slot>& slots = row.frame.domains.front().intents.front().slots;
   for (const TokenSpan span : spans) {
-    const Offsets offsets = text.offsets(span);
-    const auto starts_before_its_end = [&](const Slot& slot) {
-      return slot.offsets && slot.offsets->start < offsets.end;
-    };
-    const auto overlaps = [&](const Slot& slot) {
-      return starts_before_its_end(slot) && slot.offsets.value_or(offsets).end > offsets.start;
-    };
-    if (std::ranges::none_of(slots, overlaps)) {
-      slots.insert(std::ranges::find_if_not(slots, starts_before_its_end),
-                   {name, std::string(text.text(span)), std::nullopt, offsets});
-      ++added;
-    }
+    added += add_if_free({name, std::string(text.text(span)), std::nullopt, text.offsets(span)},
+                         name, parts, row.frame.domains.front().intents.front());
   }
   return added;
 }
@@ -120,12 +131,12 @@ bool give_type(const std::string& name, ValueType type, const std::string& langu
 }
 
 int label_mentions(const std::string& name, ValueType type, const std::string& language,
-                   std::span<Record* const> rows) {
+                   std::span<Record* const> rows, const PartsOf& parts) {
   int added = 0;
   for (Record* row : rows) {
     const Utterance text(row->input);
     const std::vector<TokenSpan> spans = mentions_of(type, text, ValueReader::of(language));
-    if (const int more = label_free_spans(name, spans, text, *row); more > 0) {
+    if (const int more = label_free_spans(name, spans, text, parts, *row); more > 0) {
       row->labelled_by_type.insert(name);
       added += more;
     }
@@ -133,7 +144,8 @@ int label_mentions(const std::string& name, ValueType type, const std::string& l
   return added;
 }
 
-int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows) {
+int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows,
+                   const PartsOf& parts) {
   constexpr int most_tokens = 16;
   const std::vector<Pattern> patterns(entity.patterns.begin(), entity.patterns.end());
   int added = 0;
@@ -149,7 +161,7 @@ int label_mentions(const std::string& name, const Entity& entity, std::span<Reco
         }
       }
     }
-    added += label_free_spans(name, spans, text, *row);
+    added += label_free_spans(name, spans, text, parts, *row);
   }
   return added;
 }

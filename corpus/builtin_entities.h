@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,13 +21,17 @@ std::optional<ValueType> type_of_dimension(const std::string& name);
 bool give_type(const std::string& name, ValueType type, const std::string& language,
                const std::string& place, Corpus& corpus);
 
+/// By the name of each group that has an entity as a part, the slot that takes it.
+using PartsOf = std::map<std::string, std::string>;
+
 /// Adds a slot called `name` to the first intent of each of `rows` wherever `type` reads words that
-/// no slot has yet. Returns how many it added.
+/// no slot has yet, or likewise to a child that is among `parts`. Returns how many it added.
 int label_mentions(const std::string& name, ValueType type, const std::string& language,
-                   std::span<Record* const> rows);
+                   std::span<Record* const> rows, const PartsOf& parts = {});
 
 /// The same wherever whole words are in the glossary of `entity`, or match one of its patterns.
-int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows);
+int label_mentions(const std::string& name, const Entity& entity, std::span<Record* const> rows,
+                   const PartsOf& parts = {});
 
 /// Takes a type's labels out again wherever `ontology` has no slot for them, so that they cost an
 /// ontology or a model that was made without them nothing.

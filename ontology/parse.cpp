@@ -175,7 +175,7 @@ void check_size(const syntax::File& file) {
 
 /// Checks the templates against all else in `ontology`, and adds them to it.
 void add_templates(const syntax::File& file, Ontology& ontology) {
-  TemplateChecker checker(file.rules, ontology.lists);
+  TemplateChecker checker(file.rules, ontology);
   const auto add = [](const std::vector<Word>& words, std::vector<std::string>& texts) {
     std::ranges::transform(words, std::back_inserter(texts), &Word::text);
   };

@@ -201,6 +201,12 @@ void Template::for_each(const std::function<void(const Template&)>& visit) const
   }
 }
 
+std::string source_of(const Template& part) {
+  const bool is_named = part.kind == Template::Kind::slot && !part.parts.empty() &&
+                        part.parts.front().kind == Template::Kind::list;
+  return is_named ? part.parts.front().name : "";
+}
+
 std::optional<std::string> listed_slot(const std::string& name,
                                        const std::vector<std::string>& names) {
   if (!name.ends_with('+') || std::ranges::count(names, name) > 0) {

@@ -18,7 +18,7 @@ struct Template {
     permutation,  ///< Each of `parts`, in any order: `(a;b)`.
     rule,         ///< `<name>`
     range,        ///< A number: `{least..most}`, or `{least..most,step}`.
-    list,         ///< An entry of the list `name`. It stands only within a slot.
+    list,         ///< An entry of the list `name`, or that child. It stands only within a slot.
     slot,         ///< `{name}`, or with one part that gives its words, `{part:name}`.
     implied,      ///< `{name=value}`, which has no words.
   };
@@ -42,6 +42,9 @@ struct Template {
 /// which it also does if the plus is a part of one of `names`.
 std::optional<std::string> listed_slot(const std::string& name,
                                        const std::vector<std::string>& names);
+
+/// The name before the colon of `{name:slot}`. It is empty for any other `part`.
+std::string source_of(const Template& part);
 
 /// For each rule's name, the choice among its templates.
 using TemplateRules = std::map<std::string, Template, std::less<>>;

@@ -6,6 +6,7 @@
 #include "io/limits.h"
 #include "io/quoting.h"
 #include "io/suggestions.h"
+#include "ontology/narrow.h"
 
 namespace espalier {
 
@@ -15,10 +16,12 @@ Template read_template(const syntax::Word& word) try {
   throw syntax::Fault{word.at + 1 + fault.at, fault.message};
 }
 
-TemplateChecker::TemplateChecker(const std::vector<syntax::Rule>& rules,
-                                 const std::vector<ValueList>& lists,
+TemplateChecker::TemplateChecker(const std::vector<syntax::Rule>& rules, const Ontology& ontology,
                                  const TemplateRules& inherited)
-    : lists_(lists) {
+    : lists_(ontology.lists) {
+  for (const SlotSpec& slot : every_slot(ontology)) {
+    children_.insert(slot.rule.children.begin(), slot.rule.children.end());
+  }
   for (const auto& [name, choice] : inherited) {
     rules_[name].templates = {{choice, 0}};
   }
@@ -71,13 +74,20 @@ void TemplateChecker::collect(const Template& sentence, std::size_t at, int dept
   using enum Template::Kind;
   sentence.for_each([&](const Template& part) {
     if (part.kind == rule) {
-      const auto& slots = visit(part.name, at, depth).slots;
-      into.slots.insert(slots.begin(), slots.end());
+      const Rule& used = visit(part.name, at, depth);
+      into.slots.insert(used.slots.begin(), used.slots.end());
+      into.children.insert(used.children.begin(), used.children.end());
     } else if (part.kind == slot || part.kind == implied) {
       into.slots.emplace(part.name, part.value);
-    } else if (part.kind == list && find_named(lists_, part.name) == nullptr) {
-      throw syntax::Fault{at, fmt::format("there is no list {}{}", quote(part.name),
-                                          suggestion(part.name, names_of(lists_)))};
+      if (children_.contains(source_of(part))) {
+        into.children.emplace(part.name, source_of(part));
+      }
+    } else if (part.kind == list && find_named(lists_, part.name) == nullptr &&
+               !children_.contains(part.name)) {
+      std::vector<std::string> known = names_of(lists_);
+      known.insert(known.end(), children_.begin(), children_.end());
+      throw syntax::Fault{
+          at, fmt::format("there is no list {}{}", quote(part.name), suggestion(part.name, known))};
     }
   });
 }
@@ -120,6 +130,12 @@ void TemplateChecker::check_slots(const Rule& used, std::size_t at,
       throw syntax::Fault{
           at, fmt::format("{{{}}} gives several values, so slot {} of intent {} must be repeated",
                           written, quote(name), quote(intent.name))};
+    }
+    for (const auto& [holder, child] : used.children) {
+      if (holder == written && std::ranges::count(slot->rule.children, child) == 0) {
+        throw syntax::Fault{at, fmt::format("slot {} of intent {} cannot hold {}", quote(name),
+                                            quote(intent.name), quote(child))};
+      }
     }
     const auto has_value = [&](const std::string& list) {
       return std::ranges::count(find_named(lists_, list)->entries, value, &ListEntry::value) > 0;

@@ -18,8 +18,8 @@ Template read_template(const syntax::Word& word);
 /// syntax::Fault.
 class TemplateChecker {
  public:
-  /// Checks `rules`, which may also use those that are `inherited`. `lists` must outlive it.
-  TemplateChecker(const std::vector<syntax::Rule>& rules, const std::vector<ValueList>& lists,
+  /// Checks `rules`, which may also use those that are `inherited`. `ontology` must outlive it.
+  TemplateChecker(const std::vector<syntax::Rule>& rules, const Ontology& ontology,
                   const TemplateRules& inherited = {});
 
   void check(const std::vector<syntax::Word>& templates, const IntentSpec& intent);
@@ -34,6 +34,8 @@ class TemplateChecker {
     std::vector<std::pair<Template, std::size_t>> templates;
     /// The slots that it and its own rules fill, each with its implied value or with none.
     std::set<std::pair<std::string, std::string>> slots = {};
+    /// Each of those that it gives a child by name, as in `{child:slot}`, with that name.
+    std::set<std::pair<std::string, std::string>> children = {};
     enum class Mark { unvisited, open, done } mark = Mark::unvisited;
   };
 
@@ -44,6 +46,8 @@ class TemplateChecker {
 
   std::map<std::string, Rule> rules_;
   const std::vector<ValueList>& lists_;
+  /// What any slot may hold. No list has such a name.
+  std::set<std::string> children_;
 };
 
 }  // namespace espalier

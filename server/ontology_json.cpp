@@ -18,10 +18,10 @@ void to_json(Json& json, const TypeRule& rule) {
   }
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ValueRule, span, lists, patterns, types)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(ValueRule, span, lists, patterns, types, children)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(SlotSpec, name, description, rule, required,
                                                   repeated, condition)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(IntentSpec, name, description, slots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(IntentSpec, name, description, slots, group)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(DomainSpec, name, description, intents)
 
 server::HttpResponse server::Service::ontology() const {

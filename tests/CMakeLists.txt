@@ -41,6 +41,7 @@ espalier_add_tests(espalier_tests
   values/times_test.cpp
   grammar/automaton_test.cpp
   grammar/brackets_test.cpp
+  grammar/children_test.cpp
   grammar/exports_test.cpp
   grammar/similar_entries_test.cpp
   grammar/typed_and_listed_test.cpp
@@ -49,6 +50,7 @@ espalier_add_tests(espalier_tests
   corpus/agents_test.cpp
   corpus/bio_test.cpp
   corpus/builtin_entities_test.cpp
+  corpus/children_test.cpp
   corpus/columns_test.cpp
   corpus/formats_test.cpp
   corpus/hassil_test.cpp
@@ -85,6 +87,7 @@ espalier_add_tests(espalier_tests
   training/initial_weights_test.cpp
   model/stored_files_test.cpp
   training/trainer_test.cpp
+  cli/children_test.cpp
   cli/data_commands_test.cpp
   cli/faults_test.cpp
   cli/nothing_lost_test.cpp

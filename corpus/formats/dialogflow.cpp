@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "corpus/folders.h"
+#include "corpus/formats/composites.h"
 #include "corpus/formats/foreign_pattern.h"
 #include "io/limits.h"
 #include "io/quoting.h"
@@ -37,7 +38,9 @@ class DialogflowAgent {
     for (const char* entities : {"entities", "entityTypes"}) {
       read_each(folder / entities, &DialogflowAgent::read_entity);
     }
+    const std::size_t first_row = corpus_.records.size();
     read_each(folder / "intents", &DialogflowAgent::read_intent);
+    composites_.take_apart(std::span(corpus_.records).subspan(first_row), agent_, corpus_);
     for (const auto& [name, file] : unread_) {
       corpus_.warn(file.string(), "left out: no file of an intent or an entity goes with its name");
     }
@@ -113,24 +116,18 @@ class DialogflowAgent {
                   written.value("autoExpansionMode", Json()) == "AUTO_EXPANSION_MODE_DEFAULT";
     const bool of_patterns =
         is_true(written, "isRegexp") || written.value("kind", Json()) == "KIND_REGEXP";
-    bool composite = false;
     each_item(file, "entries", "entities", "entries",
               [&](const Json& entry, const std::string& place) {
                 const std::string& value = text_member(entry, "value");
                 if (of_patterns) {
                   add_pattern(value, entity, place, corpus_);
                 } else if (RE2::PartialMatch(value, other_entity)) {
-                  composite = true;
+                  composites_.add_entry(name, template_phrases({{value}}), place);
+                  entity.open = true;
                 } else {
                   agent_.add_entry(entity, value, list_member(entry, "synonyms"), place);
                 }
               });
-    if (composite) {
-      entity.open = true;
-      corpus_.warn(
-          file.string(),
-          fmt::format("the entity {} is made of others, so it takes any span, whole", quote(name)));
-    }
   }
 
   void declare_parameters(const std::string& intent, const Json& parameters, const Path& file) {
@@ -190,7 +187,8 @@ class DialogflowAgent {
     }
   }
 
-  /// In the template mode of early agents, `@entity:slot` stands for a value.
+  /// In a composite entity, and in the template mode of early agents, `@entity:slot` stands for a
+  /// value.
   static std::vector<Phrase> template_phrases(const std::vector<Phrase>& parts) {
     static const RE2 next(R"((?s)(.*?)@([\w.-]*\w)(?::([\w-]+))?)");
     std::string whole;
@@ -209,6 +207,7 @@ class DialogflowAgent {
 
   Agent& agent_;
   Corpus& corpus_;
+  Composites composites_;
   std::string language_ = "en";
   std::set<std::string> other_languages_;
   /// The files in the agent's language, by their paths up to its name.

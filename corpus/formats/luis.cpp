@@ -6,6 +6,7 @@
 #include "corpus/builtin_entities.h"
 #include "corpus/formats/follower.h"
 #include "corpus/formats/foreign_pattern.h"
+#include "grammar/each_slot.h"
 #include "io/quoting.h"
 #include "io/unicode.h"
 #include "ontology/value_types.h"
@@ -58,6 +59,8 @@ class LuisApp {
     each("closedLists", &LuisApp::read_list);
     each("regex_entities", &LuisApp::read_regex);
     each("prebuiltEntities", &LuisApp::read_prebuilt);
+    each("entities", &LuisApp::read_learnt);
+    each("composites", &LuisApp::read_composite);
     each(trim(document.text).starts_with('[') ? "" : "utterances", &LuisApp::read_utterance);
     each("LabeledTestSetUtterances", &LuisApp::read_utterance);
     each("patterns", &LuisApp::read_pattern);
@@ -94,25 +97,102 @@ class LuisApp {
     prebuilt_.emplace(text_member(entity, "name"), place);
   }
 
-  /// A slot is named as its entity is, after any parent and before any role.
-  void tie(const std::string& intent, const std::string& slot, const std::string& name,
+  /// A machine-learnt entity takes the list or type that it requires. With subentities it is a
+  /// group, which has the names of any parents before its own.
+  void declare_learnt(const Json& entity, const std::string& path) {
+    for (const Json& feature : list_member(entity, "features")) {
+      if (is_true(feature, "isRequired") && has(feature, "modelName")) {
+        required_[path] = text_member(feature, "modelName");
+      }
+    }
+    if (has(entity, "instanceOf")) {
+      required_[path] = text_member(entity, "instanceOf");
+    }
+    for (const Json& child : list_member(entity, "children")) {
+      // The older hierarchical entities have only names here, and no parts.
+      if (child.is_object()) {
+        const std::string own = path + '.' + text_member(child, "name");
+        declare_learnt(child, own);
+        groups_[path].insert(text_member(child, "name"));
+        if (groups_.contains(own)) {
+          groups_[path].insert(groups_[own].begin(), groups_[own].end());
+        }
+      }
+    }
+  }
+
+  void read_learnt(const Json& entity, const std::string& /*place*/) {
+    declare_learnt(entity, text_member(entity, "name"));
+  }
+
+  /// Its parts are entities in their own right.
+  void read_composite(const Json& composite, const std::string& /*place*/) {
+    const std::string& name = text_member(composite, "name");
+    for (const Json& child : list_member(composite, "children")) {
+      const std::string part =
+          child.is_string() ? child.get<std::string>() : text_member(child, "name");
+      groups_[name].insert(part);
+      composites_of_[part][name] = part;
+    }
+    composites_.insert(name);
+  }
+
+  /// A slot is named as its entity is, before any role.
+  void tie(const std::string& intent, const std::string& slot, std::string name,
            const std::string& place) {
+    if (required_.contains(name) && !groups_.contains(name)) {
+      name = required_.at(name);
+    }
     const std::string entity = prebuilt_.contains(name) ? "builtin." + name : name;
     agent_.declare_entity(entity);
     agent_.declare_slot(intent, slot, entity, place);
   }
 
-  void add_labels(const Json& labels, const std::string& parent, const std::string& place,
-                  Record& row) {
-    Intent& intent = row.frame.domains.front().intents.front();
-    for (const Json& label : labels) {
-      const std::string name = parent + text_member(label, "entity");
-      const std::string role = has(label, "role") ? text_member(label, "role") : "";
-      Slot& slot = intent.slots.emplace_back(labelled_words(label, row.input));
-      slot.name = role.empty() ? name : fmt::format("{}.{}", name, role);
-      tie(intent.name, slot.name, name, place);
-      add_labels(list_member(label, "children"), name + '.', place, row);
+  /// Before schema 7, the labels of a group's parts stand beside its own.
+  Json with_parts_within(Json labels, const std::string& parent, const std::string& text) const {
+    std::vector<bool> is_part(labels.size());
+    for (std::size_t outer = 0; outer < labels.size(); ++outer) {
+      const auto group = groups_.find(parent + text_member(labels[outer], "entity"));
+      for (std::size_t inner = 0;
+           group != groups_.end() && !is_part[outer] && inner < labels.size(); ++inner) {
+        const Offsets whole = labelled_words(labels[outer], text).offsets.value_or(Offsets{});
+        const Offsets part = labelled_words(labels[inner], text).offsets.value_or(Offsets{});
+        if (inner != outer && !is_part[inner] && whole.start <= part.start &&
+            part.end <= whole.end && group->second.contains(text_member(labels[inner], "entity"))) {
+          labels[outer]["children"] = list_member(labels[outer], "children");
+          labels[outer]["children"].push_back(labels[inner]);
+          is_part[inner] = true;
+        }
+      }
     }
+    Json rest = Json::array();
+    for (std::size_t place = 0; place < labels.size(); ++place) {
+      if (!is_part[place]) {
+        rest.push_back(std::move(labels[place]));
+      }
+    }
+    return rest;
+  }
+
+  /// `parent` is what the names of the labels' entities begin with.
+  void add_labels(const Json& labels, const std::string& parent, const std::string& text,
+                  const std::string& place, Intent& intent) {
+    for (const Json& label : with_parts_within(labels, parent, text)) {
+      const std::string& name = text_member(label, "entity");
+      const std::string role = has(label, "role") ? text_member(label, "role") : "";
+      Slot slot = labelled_words(label, text);
+      slot.name = role.empty() ? name : fmt::format("{}.{}", name, role);
+      const std::string path = parent + name;
+      tie(intent.name, slot.name, path, place);
+      if (const Json& parts = list_member(label, "children");
+          groups_.contains(path) || !parts.empty()) {
+        slot.child = Intent{path};
+        add_labels(parts, composites_.contains(path) ? "" : path + '.', text, place, *slot.child);
+      }
+      intent.slots.push_back(std::move(slot));
+    }
+    std::ranges::stable_sort(
+        intent.slots, {}, [](const Slot& slot) { return slot.offsets.value_or(Offsets{}).start; });
   }
 
   void read_utterance(const Json& utterance, const std::string& place) {
@@ -123,10 +203,8 @@ class LuisApp {
       check_length(row.input);
       if (intent != "None") {
         row.frame.append(only_domain, {intent});
-        add_labels(list_member(utterance, "entities"), "", place, row);
-        std::ranges::stable_sort(
-            row.frame.domains.front().intents.front().slots, {},
-            [](const Slot& slot) { return slot.offsets.value_or(Offsets{}).start; });
+        add_labels(list_member(utterance, "entities"), "", row.input, place,
+                   row.frame.domains.front().intents.front());
       }
       return row;
     });
@@ -169,7 +247,9 @@ class LuisApp {
       }
     }
     for (const auto& [name, place] : matched_) {
-      note_labels(name, label_mentions(name, corpus_.entities.by_name.at(name), rows), rows, place);
+      note_labels(
+          name, label_mentions(name, corpus_.entities.by_name.at(name), rows, composites_of_[name]),
+          rows, place);
     }
     // The longer kinds of value go first, so that the 5 of "5 pm" is no number.
     for (const char* name :
@@ -177,8 +257,9 @@ class LuisApp {
       const ValueType type =
           type_of_builtin_entity(std::string("builtin.") + name).value_or(ValueType::number);
       if (prebuilt_.contains(name) && has_type(corpus_.entities.language, type)) {
-        note_labels(name, label_mentions(name, type, corpus_.entities.language, rows), rows,
-                    prebuilt_.at(name));
+        note_labels(
+            name, label_mentions(name, type, corpus_.entities.language, rows, composites_of_[name]),
+            rows, prebuilt_.at(name));
       }
     }
     for (const auto& [name, place] : prebuilt_) {
@@ -192,11 +273,11 @@ class LuisApp {
   void note_labels(const std::string& name, int count, std::span<Record* const> rows,
                    const std::string& place) {
     for (const Record* row : rows) {
-      const Intent& intent = row->frame.domains.front().intents.front();
-      if (find_named(intent.slots, name) != nullptr &&
-          !corpus_.entities.of_slot.contains({intent.name, name})) {
-        tie(intent.name, name, name, place);
-      }
+      for_each_slot(row->frame, [&](const Domain&, const Intent& intent, const Slot& slot) {
+        if (slot.name == name && !corpus_.entities.of_slot.contains({intent.name, name})) {
+          tie(intent.name, name, name, place);
+        }
+      });
     }
     corpus_.note(
         place,
@@ -212,6 +293,13 @@ class LuisApp {
   /// The names of list and regex entities, and of prebuilt ones, with their places.
   std::vector<std::pair<std::string, std::string>> matched_;
   std::map<std::string, std::string> prebuilt_;
+  /// Of each entity that has parts, the names under which those are labelled, at any depth.
+  std::map<std::string, std::set<std::string>> groups_;
+  std::set<std::string> composites_;
+  /// By the name of a part.
+  std::map<std::string, PartsOf> composites_of_;
+  /// The entity that a machine-learnt one must be.
+  std::map<std::string, std::string> required_;
   std::set<std::string> used_intents_;
 };
 

@@ -30,27 +30,34 @@ RESOLVED = pa.struct(
         "others": pa.list_(pa.struct(PERIOD)),
     }
 )
-SLOT = pa.struct(
-    {
-        "name": TEXT,
-        "value": TEXT,
-        "raw": TEXT,
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "resolved": RESOLVED,
-        "candidates": pa.list_(TEXT),
-        "match": TEXT,
-        "confidence": pa.float64(),
-    }
-)
-INTENT = pa.struct(
-    {
-        "intent": TEXT,
-        "confidence": pa.float64(),
-        "slots": pa.list_(SLOT),
-        "missing": pa.list_(TEXT),
-    }
-)
+SLOT = {
+    "name": TEXT,
+    "value": TEXT,
+    "raw": TEXT,
+    "start": pa.int32(),
+    "end": pa.int32(),
+    "resolved": RESOLVED,
+    "candidates": pa.list_(TEXT),
+    "match": TEXT,
+    "confidence": pa.float64(),
+}
+TREE_DEPTH = 8
+
+
+def intent_type(depth: int) -> pa.DataType:
+    """Arrow has no type that holds itself, so each level of a tree is spelt out."""
+    slot = {**SLOT, "child": intent_type(depth - 1)} if depth > 1 else SLOT
+    return pa.struct(
+        {
+            "intent": TEXT,
+            "confidence": pa.float64(),
+            "slots": pa.list_(pa.struct(slot)),
+            "missing": pa.list_(TEXT),
+        }
+    )
+
+
+INTENT = intent_type(TREE_DEPTH)
 # Stated, because a block's own rows might not show every field.
 RESULT = pa.struct(
     {

@@ -49,6 +49,7 @@ class Slot(TypedDict):
     candidates: NotRequired[list[str]]
     match: NotRequired[Literal["list", "pattern", "type", "span", "similar"]]
     confidence: float
+    child: NotRequired["Intent"]
 
 
 class Intent(TypedDict):

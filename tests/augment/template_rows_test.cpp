@@ -41,6 +41,28 @@ TEST(TemplateRows, AreDrawnAgainWhereOneFillsASlotTwice) {
                                    testing::Key("tea in big")));
 }
 
+TEST(TemplateRows, GiveASlotAChildFromThatOnesOwnTemplates) {
+  const std::string bar = R"onto(
+    values topping { "ham" }
+    domain d {
+      group half { what: topping  says "half {what}" }
+      group bare { what: topping }
+      intent add { with: topping | half  no: topping  odd: bare  says )onto";
+  const auto drawn = [&](const std::string& sentence) {
+    return drawn_from(std::format("{} \"{}\" }} }}", bar, sentence));
+  };
+  const auto whole = testing::Pair("add ham", "{ d [ add ( with = ham ) ] }");
+  const auto half =
+      testing::Pair("add half ham", "{ d [ add ( with = half ham [ half ( what = ham ) ] ) ] }");
+  EXPECT_THAT(drawn("add {with}"), testing::ElementsAre(half, whole));
+  EXPECT_THAT(drawn("add {half:with}"), testing::ElementsAre(half));
+  EXPECT_THAT(drawn("add {topping:with}"), testing::ElementsAre(whole));
+  EXPECT_THAT([&] { drawn("no {half:no}"); }, refuses<OntologyError>("cannot hold \"half\""));
+  for (const char* sentence : {"{odd}", "{bare:odd}"}) {
+    EXPECT_THAT([&] { drawn(sentence); }, refuses<Error>("bare", "has no template"));
+  }
+}
+
 TEST(TemplateRows, GiveOneToFiveDifferentValuesForASlotWithAPlus) {
   const auto frames = drawn_from(R"onto(
     values topping { "ham" "egg" "corn" "olives" "onion" "tuna" }

@@ -129,7 +129,7 @@ TEST_F(Formats, ALuisAppKeepsItsLabelsAndGainsThoseThatLuisFindsByItself) {
   EXPECT_THAT(frames_of(corpus),
               ElementsAre("{ general [ Book ( city.to = new york ) ] }",
                           "{ general [ Book ( number = two ) ( seat = first ) ( flight = lh7 ) ] }",
-                          "{ general [ Book ( who = ann lee ) ( who.last = lee ) ] }", "{ }"));
+                          "{ general [ Book ( who = ann lee [ who ( last = lee ) ] ) ] }", "{ }"));
   EXPECT_THAT(
       problems_of(corpus),
       ElementsAre(HasSubstr("data:13: the label from 3 to 6"), HasSubstr(R"("Unused" has no)"),

@@ -66,9 +66,11 @@ class LadderScorer final : public Scorer {
 
 /// Some utterances under a random ontology, which odd seeds narrow.
 struct Batch {
+  static constexpr unsigned first_nested_seed = 1000;
+
   Batch(unsigned seed, int count, int words)
       : cases(seed),
-        own(cases.ontology()),
+        own(seed < first_nested_seed ? cases.ontology() : cases.nested_ontology()),
         inventory(own, cases.learnt_values(own)),
         support(inventory, own),
         choice(inventory, seed % 2 == 0 ? own : narrow(own, {own.domains[0].name})) {
@@ -128,6 +130,9 @@ class Kernel : public OnAccelerator {
       for (std::size_t place = 0; const Walk& walk : expected[row].walks) {
         ties += place > 0 && walk.probability == expected[row].walks[place - 1].probability ? 1 : 0;
         truncated += walk.truncated ? 1 : 0;
+        if (const ActionSpace& actions = batch.inventory.actions(); actions.nests()) {
+          children += std::ranges::count(walk.actions, actions.open());
+        }
         const Walk& other = found[row].walks[place++];
         ASSERT_EQ(other.actions, walk.actions) << "row " << row << ", walk " << place;
         EXPECT_EQ(other.probability, walk.probability);
@@ -145,6 +150,7 @@ class Kernel : public OnAccelerator {
   int ties = 0;
   int truncated = 0;
   int forced_steps = 0;
+  std::ptrdiff_t children = 0;
 };
 
 TEST_P(Kernel, FindsTheCpusWalksAndBreaksTiesAlike) {
@@ -161,6 +167,20 @@ TEST_P(Kernel, FindsTheCpusWalksAndBreaksTiesAlike) {
   EXPECT_GT(ties, 20);
   EXPECT_GT(truncated, 20);
   EXPECT_GT(forced_steps, 20);
+}
+
+TEST_P(Kernel, FindsTheCpusTrees) {
+  for (unsigned seed = Batch::first_nested_seed; seed < Batch::first_nested_seed + 150; ++seed) {
+    SCOPED_TRACE(seed);
+    Batch batch(seed, 4, 6);
+    const int beam = 1 + batch.cases.below(8);
+    compare(batch, {.beam = beam,
+                    .n_best = beam,
+                    .max_steps = 6 + batch.cases.below(24),
+                    .stop_penalty = seed % 3 == 0 ? 0.0F : -100.0F});
+  }
+  EXPECT_GT(children, 100);
+  EXPECT_GT(truncated, 20);
 }
 
 TEST_P(Kernel, TakesABeamWiderThanAllThatIsLegal) {

@@ -178,6 +178,13 @@ TEST_P(Parsing, RandomModelsGiveTheCpusFrames) {
   }
 }
 
+TEST_P(Parsing, RandomModelsGiveTheCpusTrees) {
+  for (unsigned seed = 20; const std::string& variant : birgat_variants) {
+    SCOPED_TRACE(variant);
+    compare(RandomModel::nested(seed++, variant), {.beam = 3, .n_best = 3, .max_steps = 18});
+  }
+}
+
 /// So many that a block takes several, and that the first stage goes along.
 void add_texts(RandomModel& model, std::size_t count) {
   for (RandomCases cases(count); model.texts.size() < count;) {

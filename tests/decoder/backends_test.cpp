@@ -6,6 +6,7 @@
 #include "decoder/torch/tensor_scorer.h"
 #include "engine/checked_encoder.h"
 #include "engine/engine.h"
+#include "grammar/each_slot.h"
 #include "grammar/validator.h"
 #include "support/random_model.h"
 #include "tensor/model.h"
@@ -93,8 +94,9 @@ struct Comparison final : Scorer {
 TEST_P(Backends, TunedScoresEqualTensorScores) {
   int deepest = 0;
   std::ptrdiff_t with_clues = 0;
-  for (unsigned seed = 0; seed < 5; ++seed) {
-    const RandomModel made(seed, GetParam());
+  for (unsigned seed = 0; seed < 7; ++seed) {
+    const auto made =
+        seed < 5 ? RandomModel(seed, GetParam()) : RandomModel::nested(seed, GetParam());
     const Grammar grammar(Inventory(made.info.ontology, made.info.values), made.info.ontology);
     const std::vector<Utterance> utterances(made.texts.begin(), made.texts.end());
     std::vector<SpanTable> spans(utterances.size());
@@ -118,8 +120,10 @@ TEST_P(Backends, TunedScoresEqualTensorScores) {
 }
 
 TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {
-  for (unsigned seed = 10; seed < 20; ++seed) {
-    const RandomModel made(seed, GetParam());
+  int children = 0;
+  for (unsigned seed = 10; seed < 30; ++seed) {
+    const auto made =
+        seed < 20 ? RandomModel(seed, GetParam()) : RandomModel::nested(seed, GetParam());
     const Validator validator(made.info.ontology);
     const Engine engine(made.info, made.weights, {.n_best = 5, .max_steps = 30});
     const std::vector<Outcome> together = engine.parse(requests_for(made.texts));
@@ -129,9 +133,13 @@ TEST_P(Backends, RandomWeightsGiveValidFramesWithTheSameBitsInAnyBatch) {
       EXPECT_TRUE(validator.check(parse.frame, text).empty()) << text;
       for (const Reading& alternative : parse.alternatives) {
         EXPECT_TRUE(validator.check(alternative.frame, text).empty()) << text;
+        for_each_slot(alternative.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+          children += slot.child ? 1 : 0;
+        });
       }
     }
   }
+  EXPECT_GT(children, 10);
 }
 
 INSTANTIATE_TEST_SUITE_P(Birgat, Backends, testing::ValuesIn(birgat_variants));

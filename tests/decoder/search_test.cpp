@@ -6,6 +6,7 @@
 #include <set>
 
 #include "grammar/brackets.h"
+#include "grammar/each_slot.h"
 #include "grammar/walk.h"
 #include "ontology/narrow.h"
 #include "support/errors.h"
@@ -85,13 +86,11 @@ struct Task {
   /// The same for two walks just when their names and values are.
   std::string meaning(const History& walk) const {
     Frame frame = frame_of(walk, choice, utterance, chosen);
-    for (Domain& domain : frame.domains) {
-      for (Intent& intent : domain.intents) {
-        std::ranges::for_each(intent.slots, [](Slot& slot) { slot.value = fold(slot.value); });
-        std::ranges::sort(intent.slots, {},
-                          [](const Slot& slot) { return std::tie(slot.name, slot.value); });
-      }
-    }
+    for_each_intent(frame, [](const Domain&, Intent& intent) {
+      std::ranges::for_each(intent.slots, [](Slot& slot) { slot.value = fold(slot.value); });
+      std::ranges::sort(intent.slots, {},
+                        [](const Slot& slot) { return std::tie(slot.name, slot.value); });
+    });
     return print_brackets(frame);
   }
 
@@ -109,31 +108,36 @@ void enumerate(const Task& task, int max_steps, const State& state, const Histor
   History supported;
   masks.support.legal(state, [&](Action action) { supported.push_back(action); });
   const std::vector<double> shares = probabilities(random_liking, history, supported);
-  double stopping = 0;
+  // What does not fit adds to the chance of ending the walk, or the child.
+  const ActionSpace& actions = masks.choice.grammar.actions;
+  std::map<Action, double> choices;
   masks.choice.legal(state, [&](Action action) {
-    const double share = shares[std::ranges::find(supported, action) - supported.begin()];
-    if (action == Action::stop || !masks.choice.fits(state, action, max_steps)) {
-      stopping += share;
+    const Action ending = state.depth == 0 ? Action::stop : actions.close();
+    choices[masks.choice.fits(state, action, max_steps) ? action : ending] +=
+        shares[std::ranges::find(supported, action) - supported.begin()];
+  });
+  for (const auto& [action, share] : choices) {
+    if (action == Action::stop) {
+      double& rank = best[task.meaning(history)];
+      rank = std::max(rank, so_far * share);
     } else {
       History longer = history;
       longer.push_back(action);
       enumerate(task, max_steps, masks.choice.advance(state, action), longer, so_far * share, best);
     }
-  });
-  if (stopping > 0) {
-    double& rank = best[task.meaning(history)];
-    rank = std::max(rank, so_far * stopping);
   }
 }
 
 TEST(Search, AWideBeamEqualsEnumeration) {
-  constexpr int max_steps = 8;
   constexpr int n_best = 5;
   int beaten_greedy = 0;
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  int with_children = 0;
+  for (unsigned seed = 0; seed < 180; ++seed) {
     SCOPED_TRACE(seed);
     RandomCases cases(seed);
-    const Ontology own = cases.ontology(2);
+    const bool nested = seed >= 100;
+    const int max_steps = nested ? 10 : 8;
+    const Ontology own = nested ? cases.nested_ontology(2) : cases.ontology(2);
     const std::vector<std::string> learnt = cases.learnt_values(own);
     const Task task(own, seed % 2 == 0 ? own : narrow(own, {own.domains[0].name}), learnt,
                     cases.utterance(2));
@@ -151,6 +155,9 @@ TEST(Search, AWideBeamEqualsEnumeration) {
     for (std::size_t place = 0; place < walks.size(); ++place) {
       EXPECT_NEAR(best.at(task.meaning(walks[place].actions)) / ranks[place], 1, 1e-4);
       EXPECT_TRUE(distinct.insert(task.meaning(walks[place].actions)).second);
+      const std::vector<Clause> clauses =
+          clauses_of(walks[place].actions, task.choice.inventory().actions());
+      with_children += std::ranges::count(clauses, 1, &Clause::depth) > 0 ? 1 : 0;
     }
     beaten_greedy +=
         task.run(random_liking, {.beam = 1, .max_steps = max_steps}).walks[0].actions !=
@@ -159,6 +166,7 @@ TEST(Search, AWideBeamEqualsEnumeration) {
             : 0;
   }
   EXPECT_GT(beaten_greedy, 10) << "the cases are too easy to show much";
+  EXPECT_GT(with_children, 10);
 }
 
 // Its actions are STOP, then 1 for a, 2 for b and 3 for s.

@@ -46,6 +46,24 @@ TEST_F(DraftTags, CannotOverlapNorBreakARuleNorBeginInside) {
   EXPECT_FALSE(spans_marked_by(std::vector{0, 3, 2, 0}));
 }
 
+TEST(Drafts, NestAnIntentInTheOneSlotThatCanHoldIt) {
+  const Ontology ontology = Ontology::parse(
+      "domain d { intent go { from: span | find  to: span | find } intent find { what: span } }");
+  const Grammar grammar(Inventory(ontology, {}), ontology);
+  const SpanTable spans = grammar.rules().match(Utterance("from a bank to a shop"));
+  const Filling from{false, {1, 2}, SlotId{0}};
+  const Filling to{false, {4, 5}, SlotId{1}};
+  const auto nested = [&](std::vector<Filling> found) -> std::optional<Clause> {
+    std::vector<Clause> clauses = {{IntentId{0}, {from, to}}, {IntentId{1}, std::move(found)}};
+    return nest(clauses, grammar.automaton(spans)) ? std::optional(clauses.back()) : std::nullopt;
+  };
+  const Filling shop{false, {5, 5}, SlotId{2}};
+  const Filling outside{false, {2, 3}, SlotId{2}};
+  EXPECT_EQ(nested({shop}), (Clause{IntentId{1}, {shop}, 1, to}));
+  EXPECT_EQ(nested({outside}), (Clause{IntentId{1}, {outside}}));
+  EXPECT_EQ(nested({}), std::nullopt) << "either slot could hold it";
+}
+
 std::vector<RawReading> raw_readings_of(const Engine& engine, std::span<const std::string> texts) {
   std::vector<RawReading> readings;
   for (const auto& outcome : engine.raw_readings(requests_for(texts))) {
@@ -56,8 +74,9 @@ std::vector<RawReading> raw_readings_of(const Engine& engine, std::span<const st
 
 TEST(Drafts, WithRandomWeightsAreValidAndWithinTheLimitsAndTheSameInAnyBatch) {
   int drafted = 0;
-  for (unsigned seed = 1; seed <= 60; ++seed) {
-    RandomModel model(seed, "boundaries=true drafts=true boundary_width=8");
+  for (unsigned seed = 1; seed <= 120; ++seed) {
+    RandomModel model(seed, "boundaries=true drafts=true boundary_width=8", 3,
+                      seed > 60 ? RandomModel::Shape::nested : RandomModel::Shape::flat);
     model.info.early_exit = {0};
     const Validator validator(model.info.ontology);
     const Engine engine(model.info, model.weights, {.max_steps = 12, .max_intents = 2});

@@ -10,7 +10,7 @@ namespace espalier::test {
 namespace {
 
 std::string outer_intents(const std::string& brackets) {
-  return print_brackets(without_nested_intents(parse_brackets(brackets)));
+  return print_brackets(with_nested(Nested::drop, parse_brackets(brackets)));
 }
 
 TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
@@ -23,6 +23,14 @@ TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
         "{ car [ heat ( to = 21 ) ] [ fan ( to = 2 ) ] }", "{ music [ pause ] [ skip ] }", "{ }"}) {
     EXPECT_EQ(outer_intents(whole), whole);
   }
+}
+
+TEST(NestedIntents, FollowTheirParentAsSiblingsInTheOrderThatTheyOpen) {
+  const std::string tree =
+      "{ d [ a ( s = x y [ b ( t = y [ c ] ) ] ) ( u = z [ e ] ) ] [ f ] } { g [ h ] }";
+  EXPECT_EQ(print_brackets(with_nested(Nested::siblings, parse_brackets(tree))),
+            "{ d [ a ( s = x y ) ( u = z ) ] [ b ( t = y ) ] [ c ] [ e ] [ f ] } { g [ h ] }");
+  EXPECT_EQ(outer_intents(tree), "{ d [ a ( s = x y ) ( u = z ) ] [ f ] } { g [ h ] }");
 }
 
 TEST(NestedIntents, AreLeftOutOfBothSidesByEval) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "grammar/brackets.h"
+#include "grammar/each_slot.h"
 #include "grammar/enforceable.h"
 #include "grammar/validator.h"
 #include "grammar/walk.h"
@@ -20,8 +21,8 @@ struct Setting {
         utterance(tokenizer(text)),
         spans(grammar.rules().match(utterance)) {}
 
-  static Setting random(RandomCases& cases, const Tokenizer& tokenizer = {}) {
-    const Ontology ontology = cases.ontology();
+  static Setting random(RandomCases& cases, bool nested, const Tokenizer& tokenizer = {}) {
+    const Ontology ontology = nested ? cases.nested_ontology() : cases.ontology();
     const std::vector<std::string> learnt = cases.learnt_values(ontology);
     return {ontology, learnt, cases.utterance(), tokenizer};
   }
@@ -63,6 +64,11 @@ std::vector<Action> random_walk(const Automaton& automaton, int max_steps, Rando
     }
     const int offered = static_cast<int>(legal.size());
     const bool prefer_last = state.field < 0 && cases.below(3) > 0;
+    if (const ActionSpace& actions = automaton.grammar.actions;
+        actions.nests() && std::ranges::count(legal, actions.open()) > 0 && cases.below(2) == 0) {
+      walk.push_back(actions.open());
+      continue;
+    }
     walk.push_back(legal[prefer_last ? offered - 1 - cases.below(std::min(offered, 2))
                                      : cases.below(offered)]);
   }
@@ -71,14 +77,16 @@ std::vector<Action> random_walk(const Automaton& automaton, int max_steps, Rando
 
 TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
   std::size_t steps = 0;
-  for (unsigned seed = 0; seed < 800; ++seed) {
+  int deepest = 0;
+  for (unsigned seed = 0; seed < 1600; ++seed) {
     SCOPED_TRACE(seed);
-    RandomCases cases(seed, seed < 400 ? RandomCases::Values::none : RandomCases::Values::all);
+    RandomCases cases(seed, seed < 800 ? RandomCases::Values::none : RandomCases::Values::all);
+    const bool nested = seed % 4 > 1;
     const Setting setting = Setting::random(
-        cases, {seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second});
+        cases, nested, {seed % 2 == 0 ? TokenizerVersion::first : TokenizerVersion::second});
     const Validator validator(setting.ontology);
     for (int trial = 0; trial < 20; ++trial) {
-      const int max_steps = 1 + cases.below(40);
+      const int max_steps = 1 + cases.below(nested ? 80 : 40);
       const std::vector<Action> walk =
           random_walk(setting.grammar.automaton(setting.spans), max_steps, cases);
       ASSERT_LE(std::ssize(walk), max_steps);
@@ -89,9 +97,13 @@ TEST(Automaton, EveryWalkEndsWithinItsLimitInAFrameThatTheValidatorAccepts) {
       }
       ASSERT_EQ(setting.linearize(frame), walk) << "one frame has two walks";
       steps += walk.size();
+      for_each_request(frame, [&](const Domain&, const Intent& intent) {
+        deepest = std::max(deepest, depth_of(intent));
+      });
     }
   }
-  EXPECT_GT(steps, 50'000) << "the walks are too short to show much";
+  EXPECT_GT(steps, 100'000) << "the walks are too short to show much";
+  EXPECT_EQ(deepest, 8);
 }
 
 /// The slot that the contract gives for a random span or learnt value. It may well be invalid.
@@ -126,63 +138,86 @@ Slot guess_slot(const SlotSpec& spec, const Setting& setting, RandomCases& cases
           setting.utterance.offsets(span)};
 }
 
-/// Grows an intent by guessing slots and keeping those that the validator lets through.
-Intent valid_intent(const DomainSpec& domain, const Setting& setting, const Validator& validator,
-                    RandomCases& cases) {
-  const IntentSpec& spec = cases.pick(domain.intents);
+Intent unsaid(const IntentSpec& spec) {
   Intent intent{spec.name};
   for (const SlotSpec& slot : spec.slots) {
     if (slot.required) {
       intent.missing.push_back(slot.name);
     }
   }
+  return intent;
+}
+
+/// Grows the intent `own`, which is in `frame`, by guessing slots and keeping those that the
+/// validator lets through. Some get a child, which grows in turn.
+void grow(Intent& own, const Frame& frame, const DomainSpec& domain, const Setting& setting,
+          RandomCases& cases) {
+  const Validator validator(setting.ontology);
+  const IntentSpec& spec = *find_named(domain.intents, own.name);
   for (std::size_t guess = 0; guess < 4 * spec.slots.size(); ++guess) {
-    const Slot slot = guess_slot(cases.pick(spec.slots), setting, cases);
-    Intent larger = intent;
-    larger.slots.push_back(slot);
-    std::erase(larger.missing, slot.name);
-    if (std::ranges::count(intent.slots, slot) == 0 &&
-        validator.check({{{domain.name, {larger}}}}, setting.utterance.text()).empty()) {
-      intent = larger;
+    const SlotSpec& slot_spec = cases.pick(spec.slots);
+    Slot slot = guess_slot(slot_spec, setting, cases);
+    if (std::ranges::count(own.slots, slot) > 0) {
+      continue;
+    }
+    if (!slot_spec.rule.children.empty() && slot.offsets && cases.below(3) == 0) {
+      slot.child = unsaid(*find_named(domain.intents, cases.pick(slot_spec.rule.children)));
+    }
+    const Intent before = own;
+    own.slots.push_back(slot);
+    std::erase(own.missing, slot.name);
+    if (!validator.check(frame, setting.utterance.text()).empty()) {
+      own = before;
+    } else if (slot.child) {
+      grow(*own.slots.back().child, frame, domain, setting, cases);
     }
   }
+}
+
+Intent valid_intent(const DomainSpec& domain, const Setting& setting, RandomCases& cases) {
+  const IntentSpec& spec = cases.pick(domain.intents);
+  Frame frame{{{domain.name, {unsaid(spec.group ? domain.intents.front() : spec)}}}};
+  Intent& intent = frame.domains.front().intents.front();
+  grow(intent, frame, domain, setting, cases);
   return intent;
 }
 
 /// As gold data would have it, which says nothing of `match`.
 Frame with_sorted_slots(Frame frame) {
-  for (Domain& domain : frame.domains) {
-    for (Intent& intent : domain.intents) {
-      std::ranges::sort(intent.slots, {}, [](const Slot& slot) {
-        return std::tie(slot.name, slot.value, slot.offsets);
-      });
-      for (Slot& slot : intent.slots) {
-        slot.match.reset();
-      }
+  for_each_intent(frame, [](const Domain&, Intent& intent) {
+    std::ranges::sort(intent.slots, {}, [](const Slot& slot) {
+      return std::tie(slot.name, slot.value, slot.offsets);
+    });
+    for (Slot& slot : intent.slots) {
+      slot.match.reset();
     }
-  }
+  });
   return frame;
 }
 
 TEST(Automaton, EveryValidTokenAlignedFrameHasAWalk) {
   std::size_t steps = 0;
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  std::size_t children = 0;
+  for (unsigned seed = 0; seed < 700; ++seed) {
     SCOPED_TRACE(seed);
     RandomCases cases(seed);
-    const Setting setting = Setting::random(cases);
-    const Validator validator(setting.ontology);
+    const Setting setting = Setting::random(cases, /*nested=*/seed >= 400);
     Frame frame;
     for (int left = cases.below(5); left > 0; --left) {
       const DomainSpec& domain = cases.pick(setting.ontology.domains);
-      frame.append(domain.name, valid_intent(domain, setting, validator, cases));
+      frame.append(domain.name, valid_intent(domain, setting, cases));
     }
     SCOPED_TRACE(setting.utterance.text() + " as " + print_brackets(frame));
     std::vector<Action> walk;
     ASSERT_NO_THROW(walk = setting.linearize(frame));
     ASSERT_EQ(with_sorted_slots(setting.read(walk)), with_sorted_slots(frame));
     steps += walk.size();
+    for_each_slot(frame, [&](const Domain&, const Intent&, const Slot& slot) {
+      children += slot.child ? 1 : 0;
+    });
   }
-  EXPECT_GT(steps, 4000) << "the frames are too small to show much";
+  EXPECT_GT(steps, 6000) << "the frames are too small to show much";
+  EXPECT_GT(children, 100);
 }
 
 const Ontology trip = Ontology::parse(R"(

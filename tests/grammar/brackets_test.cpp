@@ -27,6 +27,10 @@ TEST(Brackets, PrintingThenParsingKeepsNamesAndValuesOnOneLine) {
       Intent intent{cases.awkward_text(),
                     {{cases.awkward_text(), cases.awkward_text()}},
                     {cases.awkward_text()}};
+      for (int depth = cases.below(3); depth > 0; --depth) {
+        intent = {cases.awkward_text(),
+                  {{.name = cases.awkward_text(), .value = cases.awkward_text(), .child = intent}}};
+      }
       frame.append(cases.awkward_text(), std::move(intent));
     }
     const std::string text = print_brackets(frame);

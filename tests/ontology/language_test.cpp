@@ -53,7 +53,8 @@ TEST(OntologyLanguage, TakesAWordProcessorsQuotes) {
 
 TEST(OntologyLanguage, PrintingThenParsingKeepsEverything) {
   for (unsigned seed = 0; seed < 500; ++seed) {
-    const Ontology ontology = RandomCases(seed).ontology();
+    RandomCases cases(seed);
+    const Ontology ontology = seed % 2 == 0 ? cases.ontology() : cases.nested_ontology();
     ASSERT_EQ(Ontology::parse(ontology.print()), ontology) << "seed " << seed << "\n"
                                                            << ontology.print();
   }
@@ -64,10 +65,12 @@ TEST(OntologyLanguage, AnErrorHasItsLineColumnCaretAndSuggestion) {
     Ontology::parse("values colour { \"red\" }\ndomain d {\n  intent i { 色: color }\n}",
                     "paint.onto");
   };
-  EXPECT_THAT(parse, testing::ThrowsMessage<OntologyError>(testing::StrEq(
-                         "paint.onto:3:17: there is no list \"color\"; did you mean \"colour\"?\n"
-                         "    intent i { 色: color }\n"
-                         "                   ^")));
+  EXPECT_THAT(parse,
+              testing::ThrowsMessage<OntologyError>(testing::StrEq(
+                  "paint.onto:3:17: there is no list \"color\", nor such an intent or group in "
+                  "this domain; did you mean \"colour\"?\n"
+                  "    intent i { 色: color }\n"
+                  "                   ^")));
 }
 
 TEST(OntologyLanguage, NamesTheCauseOfEachFault) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <set>
 
+#include "ontology/narrow.h"
+
 namespace espalier::test {
 namespace {
 
@@ -109,6 +111,28 @@ Ontology RandomCases::ontology(int size) {
       }
     }
     result.domains.push_back(std::move(domain));
+  }
+  return result;
+}
+
+Ontology RandomCases::nested_ontology(int size) {
+  Ontology result = ontology(size);
+  for (DomainSpec& domain : result.domains) {
+    for (IntentSpec& intent : domain.intents) {
+      intent.group = &intent != domain.intents.data() && below(3) == 0;
+      for (SlotSpec& spec : intent.slots) {
+        for (int left = below(3); left > 0; --left) {
+          // A list would hide a child of its name.
+          if (const std::string& child = pick(domain.intents).name;
+              find_named(result.lists, child) == nullptr) {
+            add_if_new(spec.rule.children, child);
+          }
+        }
+        if (!spec.rule.children.empty() && below(3) == 0) {
+          spec.rule = {.children = spec.rule.children};
+        }
+      }
+    }
   }
   return result;
 }

@@ -25,6 +25,9 @@ class RandomCases {
   /// Up to `size` domains, intents of each and slots of each, with every kind of rule and name.
   Ontology ontology(int size = 3);
 
+  /// The same, in which about half of the slots may hold a child, and some intents are groups.
+  Ontology nested_ontology(int size = 3);
+
   /// About two thirds of the canonical values of `ontology`.
   std::vector<std::string> learnt_values(const Ontology& ontology);
 

@@ -11,7 +11,7 @@
 
 namespace espalier::test {
 
-RandomModel::RandomModel(unsigned seed, const std::string& settings, double stamina) {
+RandomModel::RandomModel(unsigned seed, const std::string& settings, double stamina, Shape shape) {
   // A time would hold the clock, and so differ from one call to the next.
   RandomCases cases(seed, RandomCases::Values::all_but_times);
   const Registry registry;
@@ -23,7 +23,7 @@ RandomModel::RandomModel(unsigned seed, const std::string& settings, double stam
   info = {plugin.name,
           plugin.weights_version,
           config.to_options(),
-          cases.ontology(),
+          shape == Shape::nested ? cases.nested_ontology() : cases.ontology(),
           {"on", "red", "南"}};
   info.values = cases.learnt_values(info.ontology);
   info.stop_penalty = -8;

@@ -9,9 +9,16 @@ namespace espalier::test {
 
 /// A small BiRGAT with random weights, for a random ontology, and texts to give it.
 struct RandomModel {
+  enum class Shape { flat, nested };
+
   /// `settings` are NAME=VALUE, with spaces between. `stamina` is taken from the logit that leads
   /// to STOP.
-  RandomModel(unsigned seed, const std::string& settings, double stamina = 3);
+  RandomModel(unsigned seed, const std::string& settings, double stamina = 3,
+              Shape shape = Shape::flat);
+
+  static RandomModel nested(unsigned seed, const std::string& settings) {
+    return {seed, settings, 1, Shape::nested};
+  }
 
   ModelInfo info;
   StoredTensors weights;
