@@ -141,6 +141,21 @@ bool Scan::is_attached(int token) const {
          std::string_view("./:").find(before.back()) != std::string_view::npos;
 }
 
+/// As in "twelve ounce cans", where the unit is in the singular and another word follows.
+bool Scan::gives_a_size(const SpokenNumber& number) const {
+  int unit = number.span.last + 1;
+  unit += unit < within_.last && utterance_.folded({unit, unit}) == "-" ? 1 : 0;
+  if (unit >= within_.last || first_word(utterance_.folded({unit + 1, unit + 1})).empty()) {
+    return false;
+  }
+  const std::string word(utterance_.folded({unit, unit}));
+  const auto named = language_.units_after.find(word);
+  // A symbol such as "km" is also the plural, and so is "fahrenheit".
+  return named != language_.units_after.end() && word.size() > 3 &&
+         (language_.units_after.contains(word + "s") ||
+          language_.units_after.contains(word + "es"));
+}
+
 /// "One twenty" and "six forty five" are said as one, and neither half is what was meant. In "two
 /// five minute timers", the second number belongs to its unit.
 bool Scan::run_together(const SpokenNumber& first, const SpokenNumber& second) const {
@@ -154,7 +169,8 @@ bool Scan::run_together(const SpokenNumber& first, const SpokenNumber& second) c
   const bool fills_noughts = !second.ordinal && first.value >= 20 &&
                              std::fmod(first.value, 10) == 0 && second.value < first.value;
   return (gap == 0 || between == "-" || between == "oh") && is_spelled(first) &&
-         (is_spelled(second) || fills_noughts) && !read(language_.duration, second.span.first);
+         (is_spelled(second) || fills_noughts) && !read(language_.duration, second.span.first) &&
+         !gives_a_size(second);
 }
 
 Numbers Scan::numbers() const {

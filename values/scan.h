@@ -89,6 +89,7 @@ class Scan {
   /// Whether `token` is such a word as "the", before one that no value has.
   bool leads_nowhere(int token) const;
   std::vector<std::uint8_t> openers() const;
+  bool gives_a_size(const SpokenNumber& number) const;
   bool run_together(const SpokenNumber& first, const SpokenNumber& second) const;
 
   /// How many tokens from `token` on, going in `direction`, make one of `words`. The most, or 0.

@@ -87,10 +87,13 @@ TEST_F(Trees, InToolCallsAreCheckedArgumentByArgument) {
 TEST_F(Trees, AreRightOnlyIfEachPartIsInItsOwnSlot) {
   const Finished scored = run(R"rows(
     echo 'order: [[2](n) [mint](f)](s > syrup) [[3](n) [nut](f)](s > syrup)' > gold.rows
-    echo '{ general [ order ( s = 3 nut [ syrup ( f = nut ) ( n = 3 ) ] )' \
-         '( s = 2 mint [ syrup ( n = 2 ) ( f = mint ) ] ) ] }' > reordered.txt
-    echo '{ general [ order ( s = 2 mint [ syrup ( n = 3 ) ( f = nut ) ] )' \
-         '( s = 3 nut [ syrup ( n = 2 ) ( f = mint ) ] ) ] }' > swapped.txt
+    echo '{"input": "2 mint 3 nut", "semantics": [{"domain": "general", "intents": [
+      {"intent": "order", "slots": [{"name": "s", "value": "3 nut", "child": {"intent": "syrup",
+        "slots": [{"name": "f", "value": "nut"}, {"name": "n", "value": "3"}]}},
+       {"name": "s", "value": "2 mint", "child": {"intent": "syrup",
+        "slots": [{"name": "n", "value": "2"}, {"name": "f", "value": "mint"}]}}]}]}]}' |
+      tr -d '\n' > reordered.txt
+    sed 's/"3 nut"/"x"/; s/"2 mint"/"3 nut"/; s/"x"/"2 mint"/' reordered.txt > swapped.txt
     "$espalier" eval gold.rows --predictions reordered.txt --json
     "$espalier" eval gold.rows --predictions swapped.txt --json
     "$espalier" eval gold.rows --predictions swapped.txt --json --nested siblings)rows");

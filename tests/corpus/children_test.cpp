@@ -15,7 +15,7 @@ TEST_F(Formats, TopsIntentsStayInTheirSlotsAndOneThatIsOnlyEverThereIsAGroup) {
   EXPECT_THAT(problems_of(corpus), ElementsAre("data:2: left out: a slot holds several intents"));
   EXPECT_EQ(
       Ontology::parse(ontology_of(corpus)),
-      Ontology::parse("domain map { group find { whose: span } intent go { to: span | find } }"));
+      Ontology::parse("domain map { intent go { to: span | find } group find { whose: span } }"));
 }
 
 TEST_F(Formats, InlineRowsNestTheirBrackets) {

@@ -27,10 +27,10 @@ TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
 
 TEST(NestedIntents, FollowTheirParentAsSiblingsInTheOrderThatTheyOpen) {
   const std::string tree =
-      "{ d [ a ( s = x y [ b ( t = y [ c ] ) ] ) ( u = z [ e ] ) ] [ f ] } { g [ h ] }";
+      "{ d [ a ( s = x y [ b ( t = y [ c ] ) ] ) ( u = z [ e ] ) ] [ f ( v = w ) ] }";
   EXPECT_EQ(print_brackets(with_nested(Nested::siblings, parse_brackets(tree))),
-            "{ d [ a ( s = x y ) ( u = z ) ] [ b ( t = y ) ] [ c ] [ e ] [ f ] } { g [ h ] }");
-  EXPECT_EQ(outer_intents(tree), "{ d [ a ( s = x y ) ( u = z ) ] [ f ] } { g [ h ] }");
+            "{ d [ a ( s = x y ) ( u = z ) ] [ b ( t = y ) ] [ c ] [ e ] [ f ( v = w ) ] }");
+  EXPECT_EQ(outer_intents(tree), "{ d [ a ( s = x y ) ( u = z ) ] [ f ( v = w ) ] }");
 }
 
 TEST(NestedIntents, AreLeftOutOfBothSidesByEval) {

@@ -82,7 +82,7 @@ TEST(OntologyLanguage, NamesTheCauseOfEachFault) {
        "1:31: expected a slot's name and a colon, or }; did you mean \"required\"?"},
       {"domain d { intent i { s: } }",
        "1:26: expected span, a list's name, a /pattern/ or a @type"},
-      {"domain d { intent i { s: span }", "1:32: expected intent or }"},
+      {"domain d { intent i { s: span }", "1:32: expected intent, group or }"},
       {"domain \"d { intent i }", "expected a closing quote"},
       {"domain d { intent i { s: /(/ } }", "1:26: this is not an RE2 pattern"},
       {"domain d { intent i intent i }", "1:28: intent \"i\" is declared twice"},

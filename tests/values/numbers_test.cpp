@@ -186,6 +186,11 @@ TEST(Numbers, AreFoundOnlyWhole) {
   EXPECT_THAT(found_in("volume twenty 5"), testing::IsEmpty());
   EXPECT_THAT(found_in("rows 3-5"), testing::ElementsAre(3, 5));
   EXPECT_THAT(found_in("two five minute timers"), testing::ElementsAre(2, 5));
+  EXPECT_THAT(found_in("two twelve-inch pies and one twenty ounce tea"),
+              testing::ElementsAre(1, 2, 12, 20));
+  for (const char* whole : {"one twenty ounces now", "one eighty celsius now", "one ten km away"}) {
+    EXPECT_THAT(found_in(whole), testing::IsEmpty()) << whole;
+  }
   EXPECT_THAT(found_in("at six forty five or 6:45 on the twenty first"), testing::IsEmpty());
 }
 
