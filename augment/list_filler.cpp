@@ -29,7 +29,7 @@ void ListFiller::fill(Record& record, std::mt19937_64& random) const {
   for_each_slot(record.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
     const std::vector<std::string>& own = rules_.of(domain, intent, slot).lists;
     const auto list = std::ranges::find_first_of(own, names_);
-    if (!slot.offsets || list == own.end() || !chance(share_, random)) {
+    if (!slot.offsets || slot.child || list == own.end() || !chance(share_, random)) {
       return;
     }
     const Utterance value(text_at(record.input, *slot.offsets));

@@ -84,9 +84,14 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
     sources_.push_back({Template::parse(text), text, std::nullopt});
   }
   for (const Record& row : std::span(rows).first(sources_.empty() ? 0 : rows.size())) {
-    for_each_slot(row.frame, [&](const Domain&, const Intent&, const Slot& slot) {
+    for_each_slot(row.frame, [&](const Domain& domain, const Intent& intent, const Slot& slot) {
       if (!slot.child) {
         said_[slot.name].push_back(slot.raw.value_or(slot.value));
+      }
+      const SlotSpec* spec = find_slot(ontology_, domain.name, intent.name, slot.name);
+      if (spec != nullptr && !spec->rule.children.empty() && slot.offsets) {
+        holders_[{domain.name, intent.name, slot.name}].emplace_back(slot).raw =
+            text_at(row.input, *slot.offsets);
       }
     });
   }
@@ -203,9 +208,13 @@ Child TemplateSampler::say_child(const Template& part, const SlotSpec* slot, con
   if (children.empty() && is_named) {
     throw Error(fmt::format("{} has no template; give it one with `says`", quote(source)));
   }
+  if (children.empty()) {
+    return say_labelled_child(*slot, parent, expansion.out, random);
+  }
   const bool is_deepest = parent.depth >= Limits::tree_depth;
-  if (children.empty() ||
-      (!is_named && slot->rule.takes_words() && (is_deepest || chance(0.4, random)))) {
+  // Children grow rarer with depth, so that a list of what holds such lists comes to an end.
+  if (!is_named && slot->rule.takes_words() &&
+      (is_deepest || !chance(0.6 / (parent.depth * parent.depth), random))) {
     return {};
   }
   const auto& [domain, name] = pick(children, random);
@@ -216,6 +225,18 @@ Child TemplateSampler::say_child(const Template& part, const SlotSpec* slot, con
   const Speaker speaker{domain, find_named(domain->intents, name), parent.is_quoted,
                         parent.depth + 1};
   return Intent{name, say(of_children_.at({domain->name, name}), speaker, expansion, random)};
+}
+
+Child TemplateSampler::say_labelled_child(const SlotSpec& slot, const Speaker& parent,
+                                          TextBuilder& out, std::mt19937_64& random) const {
+  const auto labelled = parent.intent == nullptr
+                            ? holders_.end()
+                            : holders_.find({parent.domain->name, parent.intent->name, slot.name});
+  if (labelled == holders_.end()) {
+    return {};
+  }
+  const Slot& holder = pick(labelled->second, random);
+  return holder.child ? moved(holder, out.add_verbatim(holder.raw.value_or(""))).child : Child();
 }
 
 void TemplateSampler::say_list(const std::function<void()>& say_value, bool is_closed,
@@ -251,7 +272,7 @@ void TemplateSampler::list_parts_of_words(const std::vector<Slot>& slots, const 
   for (const Slot& slot : slots) {
     const std::vector<std::string>& lists = find_named(spec.slots, slot.name)->rule.lists;
     const auto list = std::ranges::find_if(lists, is_empty);
-    if (!slot.offsets || list == lists.end()) {
+    if (!slot.offsets || slot.child || list == lists.end()) {
       continue;
     }
     const Offsets said = *slot.offsets;

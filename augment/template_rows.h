@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <random>
 #include <set>
@@ -62,6 +63,9 @@ class TemplateSampler {
   /// that has none with templates, or its other rules are to have their turn.
   Child say_child(const Template& part, const SlotSpec* slot, const Speaker& parent,
                   Expansion& expansion, std::mt19937_64& random) const;
+  /// The same from a labelled row, as often as those give `slot` a child.
+  Child say_labelled_child(const SlotSpec& slot, const Speaker& parent, TextBuilder& out,
+                           std::mt19937_64& random) const;
   /// If `nested`, it is to be the value of another row's slot.
   Record draw(const Source& source, bool nested, std::mt19937_64& random) const;
   /// With draws of its own, so that the rows after it stay the same.
@@ -95,6 +99,9 @@ class TemplateSampler {
   std::map<std::pair<std::string, std::string>, Template> of_children_;
   /// By the slot's name, what the labelled rows say for it.
   std::map<std::string, std::vector<std::string>> said_;
+  /// By domain, intent and name, the labelled slots that may hold a child, with their words in
+  /// `raw`.
+  std::map<std::array<std::string, 3>, std::vector<Slot>> holders_;
 };
 
 }  // namespace espalier

@@ -116,9 +116,7 @@ def nested_kept_and_dropped(gold: Path, predictions: list[Path]) -> str:
     """Exact frames on TOPv2, both ways. There is a file of `predictions` for each seed."""
     ways: list[str] = []
     for nested in ("siblings", "drop"):
-        scores = [
-            scores_of(gold, "--predictions", each, nested=nested) for each in predictions
-        ]
+        scores = [scores_of(gold, "--predictions", each, nested=nested) for each in predictions]
         right = over_seeds([each["all"]["exact"] for each in scores])
         ways.append(f"{nested} {right} ±{scores[0]['sampling_error']:.1f}")
     return "; ".join(ways)

@@ -76,8 +76,12 @@ def guidance(grammar: str) -> Callable[[str], bool]:
 def without_input(record: Record) -> Record:
     """As a language model would write it, in the schema's order of keys."""
 
+    def slot(node: Record) -> Record:
+        child = {"child": intent(node["child"])} if "child" in node else {}
+        return {"name": node["name"], "value": node["value"], **child}
+
     def intent(node: Record) -> Record:
-        slots = [{"name": slot["name"], "value": slot["value"]} for slot in node["slots"]]
+        slots = [*map(slot, node["slots"])]
         missing = {"missing": node["missing"]} if "missing" in node else {}
         return {"intent": node["intent"], "slots": slots, **missing}
 
@@ -88,7 +92,7 @@ def without_input(record: Record) -> Record:
 def mutant(record: Record, others: list[Record], draw: random.Random) -> Record:
     changed = deepcopy(record)
     domain = draw.choice(changed["semantics"])
-    intent = draw.choice(domain["intents"])
+    intent = draw.choice(intents_in({"semantics": [domain]}))
     foreign = draw.choice(intents_in(draw.choice(others)))
     slots = intent["slots"]
     slot = draw.choice(slots) if slots else {"name": "", "value": ""}

@@ -16,8 +16,12 @@ def brackets(record: Record) -> str:
         bare = text and text == text.strip(" ") and not set(text) & set('{}[]()=?"\n')
         return text if bare else json.dumps(text, ensure_ascii=False)
 
+    def slot(node: Record) -> str:
+        child = intent(node["child"]) if "child" in node else ""
+        return f" ( {word(node['name'])} = {word(node['value'])}{child} )"
+
     def intent(node: Record) -> str:
-        slots = [f" ( {word(slot['name'])} = {word(slot['value'])} )" for slot in node["slots"]]
+        slots = [*map(slot, node["slots"])]
         slots += [f" ( {word(name)} ? )" for name in node.get("missing", [])]
         return f" [ {word(node['intent'])}{''.join(slots)} ]"
 
@@ -26,7 +30,7 @@ def brackets(record: Record) -> str:
 
 
 def frame_in(line: str) -> Record:
-    """A record's `semantics`, or its `error` if `line` is not a frame with a value in each slot."""
+    """A record's `semantics`, or its `error` if `line` is no flat frame with all its values."""
 
     def text(word: str) -> str:
         return str(json.loads(word, strict=False)) if word.startswith('"') else word

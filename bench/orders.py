@@ -173,8 +173,7 @@ def model_for(menu: str, work: Path) -> Path:
 def outcomes_of(menu: str, orders: Path, model: Path, in_request: bool = False) -> list[Outcome]:
     catalogue, work = catalogue_of(menu), model.parent
     rows = [
-        {key.rpartition(".")[2]: value for key, value in row.items()}
-        for row in records_in(orders)
+        {key.rpartition(".")[2]: value for key, value in row.items()} for row in records_in(orders)
     ]
     options = {"options": {"lists": lists_of(catalogue)}} if in_request else {}
     asked = write_records(({"input": row["SRC"], **options} for row in rows), work / "asked.jsonl")
@@ -189,7 +188,9 @@ def outcomes_of(menu: str, orders: Path, model: Path, in_request: bool = False) 
                 dict(input=row["SRC"], confidence=outcome.confidence, wanted=wanted, found=found)
             )
     if ON_DEV:
-        print(f"  the wrong rows are in {write_records(errors, model.with_suffix('.errors.jsonl'))}")
+        print(
+            f"  the wrong rows are in {write_records(errors, model.with_suffix('.errors.jsonl'))}"
+        )
     return outcomes
 
 

@@ -60,7 +60,7 @@ class BeamSearch {
       // Legal actions are distinct, and all are numbered below a START past the last token.
       make_room(first + number(support.grammar.actions.start(support.spans.tokens)));
       Action* next = &legal_[first];
-      support.legal(hypothesis.state, [&](Action action) { *next++ = action; });
+      support.scored(hypothesis.state, [&](Action action) { *next++ = action; });
       past = static_cast<int>(next - legal_.data());
       if (hypothesis.state.field >= 0) {
         std::transform(&legal_[first], next, &clues_[first],
@@ -91,7 +91,7 @@ class BeamSearch {
   std::span<const Action> choices(int index) {
     const auto& [support, choice] = utterances_[live_[index].utterance];
     // A request that narrows nothing shares its tables with the support.
-    if (choice.grammar.intents == support.grammar.intents &&
+    if (live_[index].state.depth == 0 && choice.grammar.intents == support.grammar.intents &&
         choice.spans.rules == support.spans.rules) {
       const auto [first, past] = queries_[index].legal;
       return std::span(legal_).subspan(first, past - first);

@@ -56,11 +56,15 @@ Frame without_nested_intents(const Frame& frame) {
 }  // namespace
 
 Frame with_nested(Nested nested, Frame frame) {
-  if (nested == Nested::keep) {
-    return frame;
+  if (nested == Nested::drop) {
+    for_each_slot(frame, [](const Domain&, const Intent&, Slot& slot) { slot.child = {}; });
   }
-  return nested == Nested::siblings ? as_siblings(frame)
-                                    : without_nested_intents(as_siblings(frame));
+  return nested == Nested::siblings ? as_siblings(frame) : std::move(frame);
+}
+
+Frame as_scored(Nested nested, Frame frame) {
+  frame = with_nested(nested, std::move(frame));
+  return nested == Nested::drop ? without_nested_intents(frame) : std::move(frame);
 }
 
 }  // namespace espalier

@@ -43,11 +43,11 @@ std::vector<Answer> predict(const Engine& engine, std::span<const Request> reque
 Evaluation evaluate_as(Nested nested, std::vector<Record> gold, Predictions predictions,
                        const Obstacles* obstacles, const Ontology* types) {
   for (Record& row : gold) {
-    row.frame = with_nested(nested, std::move(row.frame));
+    row.frame = as_scored(nested, std::move(row.frame));
   }
   for (Prediction& prediction : predictions) {
     if (prediction.frame) {
-      prediction.frame = with_nested(nested, *std::move(prediction.frame));
+      prediction.frame = as_scored(nested, *std::move(prediction.frame));
     }
   }
   return evaluate(gold, predictions, obstacles, types);
@@ -77,7 +77,7 @@ class GoldRows {
     obstacles_[row] = why_inexpressible(rows_[row], validator);
     if (obstacles_[row] && nested_ != Nested::keep) {
       Record flat = rows_[row];
-      flat.frame = with_nested(nested_, std::move(flat.frame));
+      flat.frame = as_scored(nested_, std::move(flat.frame));
       obstacles_[row] = why_inexpressible(flat, validator);
     }
     return validator;

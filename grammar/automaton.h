@@ -75,7 +75,7 @@ struct Automaton {
   template <typename Visit>
   ESPALIER_HOST_DEVICE void legal(const State& state, const Visit& visit) const {
     if (state.field < 0) {
-      legal_between_slots(state, visit);
+      legal_between_slots(state, false, visit);
     } else if (state.nesting == State::Nesting::opened) {
       for (RowRange rest = open_field(state).children; rest.first < rest.past; ++rest.first) {
         visit(grammar.actions.of(grammar.children[rest.first]));
@@ -85,6 +85,18 @@ struct Automaton {
       legal_starts(state, visit);
     } else {
       legal_ends(state, visit);
+    }
+  }
+
+  /// The same for the actions that a softmax runs over. Beside the legal ones, those are a child's
+  /// required slots that have no value left. Any words will do for a child, so one with nothing in
+  /// it would otherwise be certain to close, and could explain away whatever a model did not know.
+  template <typename Visit>
+  ESPALIER_HOST_DEVICE void scored(const State& state, const Visit& visit) const {
+    if (state.field < 0) {
+      legal_between_slots(state, state.depth > 0, visit);
+    } else {
+      legal(state, visit);
     }
   }
 
@@ -316,9 +328,13 @@ struct Automaton {
     return rest;
   }
 
+  ESPALIER_HOST_DEVICE static bool is_used(const State& state, int index) {
+    return ((state.used[index / 64] >> (index % 64)) & 1) != 0;
+  }
+
   ESPALIER_HOST_DEVICE bool can_open(const State& state, int index) const {
     const Field& field = field_at(state, index);
-    if (!field.repeated && ((state.used[index / 64] >> (index % 64)) & 1) != 0) {
+    if (!field.repeated && is_used(state, index)) {
       return false;
     }
     const Floor floor = floor_of(state, index);
@@ -332,7 +348,8 @@ struct Automaton {
   }
 
   template <typename Visit>
-  ESPALIER_HOST_DEVICE void legal_between_slots(const State& state, const Visit& visit) const {
+  ESPALIER_HOST_DEVICE void legal_between_slots(const State& state, bool with_required,
+                                                const Visit& visit) const {
     const ActionSpace& actions = grammar.actions;
     const bool may_open = state.nesting == State::Nesting::may_open;
     if (may_open && !takes(field_at(state, state.last_field), state.last_start, state.last_end)) {
@@ -359,7 +376,8 @@ struct Automaton {
     }
     const RowRange fields = grammar.intents[number(state.intent)].fields;
     for (int index = 0; index < fields.past - fields.first; ++index) {
-      if (can_open(state, index)) {
+      if (can_open(state, index) ||
+          (with_required && field_at(state, index).required && !is_used(state, index))) {
         visit(actions.of(field_at(state, index).slot));
       }
     }

@@ -92,6 +92,7 @@ void Grammar::compile(const Patterns& patterns, std::span<const Source> sources,
         if (const SlotSpec* spec = find_named(intent->slots, name)) {
           field.any_span |= spec->rule.span;
           field.repeated |= spec->repeated;
+          field.required |= spec->required && intent == declared.front().intent;
           widen(rule, spec->rule, *lists);
           for (const std::string& child : spec->rule.children) {
             children.insert(inventory_->find_intent(domain, child));

@@ -29,6 +29,8 @@ struct Field {
   std::int32_t rule = 0;
   bool any_span = false;
   bool repeated = false;
+  /// In the ontology that the model was trained with.
+  bool required = false;
   /// The values that it can take unsaid, in increasing order.
   RowRange implied;
   /// The intents that it can hold, in increasing order.

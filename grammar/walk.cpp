@@ -42,6 +42,7 @@ Slot slot_of(const Filling& filling, IntentId intent, bool has_child, const Gram
   const Field* field = automaton.find_field(intent, filling.slot);
   const auto [first, last] = filling.span;
   if (field != nullptr) {
+    slot.match = has_child && !field->any_span ? SlotMatch::child : SlotMatch::span;
     // Where any words will do, they become an entry only if that is the likelier.
     if (const Match* match = automaton.find_match(*field, first, last);
         match != nullptr && (!(field->any_span || has_child) || match->probability >= 0.5)) {

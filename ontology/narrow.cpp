@@ -67,6 +67,16 @@ void widen_slot(SlotSpec& slot, const SlotSpec& wanted, ListAdoption& lists) {
   }
 }
 
+/// A model stores its ontology as text, in which such a name would mean the list.
+void check_not_hidden(const std::vector<std::string>& children, const Ontology& ontology) {
+  for (const std::string& child : children) {
+    if (find_named(ontology.lists, child) != nullptr) {
+      throw OntologyError(fmt::format(
+          "no slot can hold {}, since a list has that name; give the child another", quote(child)));
+    }
+  }
+}
+
 /// Gives the slots that are named as `list` is no other values.
 void close_slots(const ValueList& list, Ontology& ontology) {
   for (IntentSpec& intent : every_intent(ontology)) {
@@ -99,9 +109,7 @@ OptionNames::OptionNames(const Ontology& ontology, const Ontology& model) {
   for (const DomainSpec& domain : ontology.domains) {
     paths_.insert(domain.name);
     for (const IntentSpec& intent : domain.intents) {
-      if (!intent.group) {
-        paths_.insert(domain.name + "." + intent.name);
-      }
+      (intent.group ? groups_ : paths_).insert(domain.name + "." + intent.name);
     }
   }
   const auto fillable = std::inserter(fillable_, fillable_.end());
@@ -122,6 +130,10 @@ void OptionNames::check_lists(const std::vector<ValueList>& lists) const {
 
 void OptionNames::check_filters(const std::vector<std::string>& filters) const {
   for (const std::string& filter : filters) {
+    if (!is_domain_or_intent(filter) && groups_.contains(filter)) {
+      throw OntologyError(fmt::format(
+          "the filter {} names what only a slot can hold; name that slot's intent", quote(filter)));
+    }
     if (!is_domain_or_intent(filter)) {
       throw OntologyError(fmt::format("the filter {} names no domain or intent{}", quote(filter),
                                       suggestion(filter, {paths_.begin(), paths_.end()})));
@@ -269,6 +281,7 @@ Ontology grow(const Ontology& model, const Ontology& more) {
       for (const SlotSpec& new_slot : new_intent.slots) {
         if (SlotSpec& slot = find_or_add(intent.slots, new_slot.name);
             slot.rule.span || slot.rule == ValueRule{}) {
+          check_not_hidden(new_slot.rule.children, grown);
           widen_slot(slot, new_slot, lists);
         }
       }

@@ -30,6 +30,7 @@ class OptionNames {
 
  private:
   std::set<std::string> paths_;
+  std::set<std::string> groups_;
   std::set<std::string> fillable_;
 };
 

@@ -143,6 +143,11 @@ void add_domain(const syntax::Domain& written, Declared& declared, Names& domain
     IntentSpec& intent = declare(domain.intents, intents, written_intent.name,
                                  written_intent.group ? "group" : "intent");
     intent.group = written_intent.group;
+    if (intent.group && declared.lists.contains(intent.name)) {
+      throw Fault{
+          written_intent.name.at,
+          fmt::format("no slot can hold {}, since a list has that name", quote(intent.name))};
+    }
     intent.description = written_intent.description.text;
     Names slots;
     for (const syntax::Slot& slot : written_intent.slots) {

@@ -19,8 +19,11 @@ Template read_template(const syntax::Word& word) try {
 TemplateChecker::TemplateChecker(const std::vector<syntax::Rule>& rules, const Ontology& ontology,
                                  const TemplateRules& inherited)
     : lists_(ontology.lists) {
-  for (const SlotSpec& slot : every_slot(ontology)) {
-    children_.insert(slot.rule.children.begin(), slot.rule.children.end());
+  for (const IntentSpec& intent : every_intent(ontology)) {
+    children_.insert(intent.name);
+  }
+  for (const ValueList& list : lists_) {
+    children_.erase(list.name);
   }
   for (const auto& [name, choice] : inherited) {
     rules_[name].templates = {{choice, 0}};

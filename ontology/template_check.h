@@ -46,7 +46,7 @@ class TemplateChecker {
 
   std::map<std::string, Rule> rules_;
   const std::vector<ValueList>& lists_;
-  /// What any slot may hold. No list has such a name.
+  /// The names of the intents and groups that no list hides.
   std::set<std::string> children_;
 };
 

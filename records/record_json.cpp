@@ -287,7 +287,7 @@ Json write_confidence(double confidence) {
 }
 
 const char* name_of(SlotMatch match) {
-  return std::array{"list", "pattern", "type", "span", "similar"}[static_cast<int>(match)];
+  return std::array{"list", "pattern", "type", "span", "similar", "child"}[static_cast<int>(match)];
 }
 
 const char* name_of(Split split) {

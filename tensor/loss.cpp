@@ -30,7 +30,7 @@ Replay replay(Examples batch, std::span<const SpanTable> spans, const Grammar& g
     State state;
     Action previous = Action::stop;
     for (const Action taken : example->walk) {
-      automaton.legal(state, [&](Action action) {
+      automaton.scored(state, [&](Action action) {
         if (action == taken) {
           result.gold.push_back(std::ssize(result.legal));
         }

@@ -48,7 +48,9 @@ bool are_messages(const std::vector<Record>& rows) {
 std::vector<std::string> templates_in(const Ontology& ontology) {
   std::vector<std::string> all = ontology.out_of_scope;
   for (const IntentSpec& intent : every_intent(ontology)) {
-    all.insert(all.end(), intent.templates.begin(), intent.templates.end());
+    if (!intent.group) {
+      all.insert(all.end(), intent.templates.begin(), intent.templates.end());
+    }
   }
   return all;
 }

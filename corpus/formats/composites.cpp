@@ -114,7 +114,8 @@ void Composites::take_apart(std::span<Record> rows, Agent& agent, Corpus& corpus
                      [&](const Domain&, const Intent& own) { intents.insert(own.name); });
   }
   const auto group_name = [&](const std::string& entity) {
-    return intents.contains(entity) ? entity + " group" : entity;
+    const bool has_list = !corpus.entities.by_name.at(entity).glossary.entries().empty();
+    return has_list || intents.contains(entity) ? entity + " group" : entity;
   };
   for (const auto& [entity, entries] : entries_) {
     for (const Entry& entry : entries) {

@@ -146,6 +146,10 @@ class InlineRow {
       const std::size_t arrow = std::min(names.find('>'), names.size());
       const auto [owner, name] = sides_of(names.substr(0, arrow), '/');
       Slot slot{name, words, std::nullopt, Offsets{start, start + count_code_points(words)}};
+      if (static const RE2 one_arrow(R"([^>]*[^>-]>[^>/]*[^>/\s]\s*)");
+          arrow < names.size() && !RE2::FullMatch(names, one_arrow)) {
+        refuse_record(fmt::format("expected (slot > child), not {}", quote(names)));
+      }
       slot.child = child_of(sides_of(names.substr(arrow), '>').second, bracket, slot);
       if (slot.child && words.empty()) {
         refuse_record(fmt::format("slot {} has a child, so it needs words", quote(name)));

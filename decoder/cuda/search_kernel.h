@@ -105,7 +105,7 @@ class BlockSearch {
                                      Question& question) const {
     int count = 0;
     int gate = 0;
-    masks.support.legal(state, [&](Action action) {
+    masks.support.scored(state, [&](Action action) {
       for (; gate <= number(masks.support.grammar.actions.gate(action)); ++gate) {
         question.bounds[gate] = count;
       }

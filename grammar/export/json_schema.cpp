@@ -184,8 +184,9 @@ Schema schema_of(const DomainSpec& domain, std::size_t number, const ExportedVal
 
 Export to_json_schema(const Ontology& ontology) {
   const ExportedValues values(ontology);
-  Schema definitions = {{"offset", {{"type", "integer"}, {"minimum", 0}}},
-                        {"match", {{"enum", {"list", "pattern", "type", "span", "similar"}}}}};
+  Schema definitions = {
+      {"offset", {{"type", "integer"}, {"minimum", 0}}},
+      {"match", {{"enum", {"list", "pattern", "type", "span", "similar", "child"}}}}};
   definitions["words"] = closed_object({{"text", {{"type", "string"}}},
                                         {"start", reference("offset")},
                                         {"end", reference("offset")}},

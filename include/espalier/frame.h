@@ -19,7 +19,7 @@ struct Offsets {
 };
 
 /// The kind of rule that took a value's words.
-enum class SlotMatch { list, pattern, type, span, similar };
+enum class SlotMatch { list, pattern, type, span, similar, child };
 
 struct Intent;
 

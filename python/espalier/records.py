@@ -47,7 +47,7 @@ class Slot(TypedDict):
     end: NotRequired[int]
     resolved: NotRequired[Number | Digits | Duration | Time]
     candidates: NotRequired[list[str]]
-    match: NotRequired[Literal["list", "pattern", "type", "span", "similar"]]
+    match: NotRequired[Literal["list", "pattern", "type", "span", "similar", "child"]]
     confidence: float
     child: NotRequired["Intent"]
 

@@ -63,6 +63,23 @@ TEST(TemplateRows, GiveASlotAChildFromThatOnesOwnTemplates) {
   }
 }
 
+TEST(TemplateRows, BorrowAChildWithoutTemplatesFromLabelledRows) {
+  const Intent kin{"kin", {{"who", "son", {}, Offsets{8, 11}}}};
+  const Slot holder{.name = "to", .value = "my son", .offsets = Offsets{5, 11}, .child = kin};
+  EXPECT_THAT(
+      drawn_from(R"(domain d { group kin { who: span } intent ring { to: kin  says "go {to}" } })",
+                 {{"ring my son", {{{"d", {{"ring", {holder}}}}}}}}),
+      testing::ElementsAre(
+          testing::Pair("go my son", "{ d [ ring ( to = my son [ kin ( who = son ) ] ) ] }")));
+}
+
+TEST(TemplateRows, ComeToAnEndWhereAListHoldsSuchLists) {
+  const auto frames = drawn_from(R"onto(
+    values v { "a" "b" "c" "d" "e" }
+    domain d { intent box { has: v | box repeated  says "box of {has+} end" } })onto");
+  EXPECT_THAT(frames, testing::Contains(testing::Key(testing::HasSubstr("box of box of box"))));
+}
+
 TEST(TemplateRows, GiveOneToFiveDifferentValuesForASlotWithAPlus) {
   const auto frames = drawn_from(R"onto(
     values topping { "ham" "egg" "corn" "olives" "onion" "tuna" }

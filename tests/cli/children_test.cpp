@@ -53,6 +53,7 @@ TEST_F(Trees, AreLearntFromTemplatesAndComeOutInEachFormat) {
   const Json order = run(parse + "jsonl").records().at(0).at("semantics").at(0).at("intents").at(0);
   const Json& syrup = order.at("slots").at(2).at("child");
   EXPECT_EQ(syrup.at("slots").at(1).at("start"), 47);
+  EXPECT_EQ(order.at("slots").at(2).at("match"), "child");
   EXPECT_LE(order.at("confidence"), syrup.at("confidence"));
 
   for (const std::string format : {"jsonl", "brackets", "tools"}) {

@@ -29,6 +29,10 @@ TEST_F(Formats, InlineRowsNestTheirBrackets) {
   EXPECT_EQ(slots_of(corpus.records.at(0)).at(0).child->slots.at(1).offsets, (Offsets{7, 11}));
   EXPECT_THAT(problems_of(corpus),
               ElementsAre(HasSubstr("as in (syrups > NAME)"), HasSubstr("expected [words](slot)")));
+  for (const std::string label : {"a -> b", "a >", "> b", "a > b > c", "a > d/b"}) {
+    EXPECT_THAT(problems_of(read("go: a\ngo: [x](" + label + ")")),
+                ElementsAre(HasSubstr("expected (slot > child)")));
+  }
 }
 
 TEST_F(Formats, ALuisCompositeIsAGroupOfTheLabelsWithinIt) {
@@ -63,19 +67,21 @@ TEST_F(Formats, ADialogflowCompositeIsTakenApartByItsEntries) {
   folder.write("entities/way_entries_en.json", R"([{"value": "back", "synonyms": ["backward"]}])");
   folder.write("entities/move.json", R"({"name": "move", "isEnum": true})");
   folder.write("entities/move_entries_en.json",
-               R"([{"value": "@sys.number:steps steps @way:way"}, {"value": "@way:way"}])");
+               R"([{"value": "@sys.number:steps steps @way:way"}, {"value": "@way:way"},
+                   {"value": "nowhere"}])");
   folder.write("intents/walk.json", R"({"name": "walk"})");
   folder.write("intents/walk_usersays_en.json", R"([
     {"data": [{"text": "go "}, {"text": "two steps backward", "meta": "@move", "alias": "how"}]},
     {"data": [{"text": "go "}, {"text": "far away", "meta": "@move", "alias": "how"}]}])");
   const Corpus corpus = read_corpus({folder.path()});
-  EXPECT_THAT(frames_of(corpus),
-              ElementsAre("{ general [ walk ( how = two steps backward [ move ( steps = two ) "
-                          "( way = back ) ] ) ] }",
-                          "{ general [ walk ( how = far away ) ] }"));
+  EXPECT_THAT(
+      frames_of(corpus),
+      ElementsAre("{ general [ walk ( how = two steps backward [ move group ( steps = two ) "
+                  "( way = back ) ] ) ] }",
+                  "{ general [ walk ( how = far away ) ] }"));
   EXPECT_THAT(problems_of(corpus), ElementsAre(HasSubstr(R"("far away", so it stays whole)")));
-  EXPECT_THAT(ontology_of(corpus),
-              testing::AllOf(HasSubstr("group move {"), HasSubstr("steps: span | @number")));
+  EXPECT_THAT(ontology_of(corpus), testing::AllOf(HasSubstr("group \"move group\" {"),
+                                                  HasSubstr("steps: span | @number")));
 }
 
 }  // namespace

@@ -106,7 +106,7 @@ void enumerate(const Task& task, int max_steps, const State& state, const Histor
                double so_far, std::map<std::string, double>& best) {
   const Masks masks = task.masks();
   History supported;
-  masks.support.legal(state, [&](Action action) { supported.push_back(action); });
+  masks.support.scored(state, [&](Action action) { supported.push_back(action); });
   const std::vector<double> shares = probabilities(random_liking, history, supported);
   // What does not fit adds to the chance of ending the walk, or the child.
   const ActionSpace& actions = masks.choice.grammar.actions;
@@ -236,6 +236,23 @@ TEST(Search, ANarrowRequestDoesNotInflateProbability) {
   const Walk walk = task.run(starting_with({0.01, 0.9, 0.09}), {}).walks[0];
   EXPECT_EQ(task.brackets(walk), "{ d [ b ] }");
   EXPECT_NEAR(walk.probability, 0.09 * 4 / 6, 1e-6);
+}
+
+TEST(Search, AChildThatLacksAllItRequiresIsNotCertainToClose) {
+  const Ontology ontology = Ontology::parse(
+      R"(values v { "unsaid" } domain d { intent a { s: g } group g { t: v required } })");
+  const Task task(ontology, ontology, {}, "x");
+  const ActionSpace& actions = task.choice.inventory().actions();
+  const Liking wanting_slots = [&](const History& history, Action action) {
+    const bool is_wanted = history.empty() ? actions.kind(action) == ActionKind::intent
+                                           : actions.kind(action) == ActionKind::slot;
+    return is_wanted ? 99 : 1;
+  };
+  const std::vector<Walk> walks = task.run(wanting_slots, {.n_best = 5, .max_steps = 8}).walks;
+  const auto tree = std::ranges::find(walks, "{ d [ a ( s = x [ g ( t ? ) ] ) ] }",
+                                      [&](const Walk& walk) { return task.brackets(walk); });
+  ASSERT_NE(tree, walks.end());
+  EXPECT_NEAR(tree->probability, 0.99 * (99.0 / 101) * 0.01 * 0.5, 1e-6);
 }
 
 TEST(Search, ALimitClosesTheFrameAndMarksIt) {

@@ -10,7 +10,7 @@ namespace espalier::test {
 namespace {
 
 std::string outer_intents(const std::string& brackets) {
-  return print_brackets(with_nested(Nested::drop, parse_brackets(brackets)));
+  return print_brackets(as_scored(Nested::drop, parse_brackets(brackets)));
 }
 
 TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
@@ -26,11 +26,11 @@ TEST(NestedIntents, AreThoseThatOnlyDescribeAnEarlierValue) {
 }
 
 TEST(NestedIntents, FollowTheirParentAsSiblingsInTheOrderThatTheyOpen) {
-  const std::string tree =
-      "{ d [ a ( s = x y [ b ( t = y [ c ] ) ] ) ( u = z [ e ] ) ] [ f ( v = w ) ] }";
+  const std::string tree = "{ d [ a ( s = x y [ b ( t = y [ c ] ) ] ) ( u = z [ e ] ) ] [ f ] }";
   EXPECT_EQ(print_brackets(with_nested(Nested::siblings, parse_brackets(tree))),
-            "{ d [ a ( s = x y ) ( u = z ) ] [ b ( t = y ) ] [ c ] [ e ] [ f ( v = w ) ] }");
-  EXPECT_EQ(outer_intents(tree), "{ d [ a ( s = x y ) ( u = z ) ] [ f ( v = w ) ] }");
+            "{ d [ a ( s = x y ) ( u = z ) ] [ b ( t = y ) ] [ c ] [ e ] [ f ] }");
+  EXPECT_EQ(print_brackets(with_nested(Nested::drop, parse_brackets(tree))),
+            "{ d [ a ( s = x y ) ( u = z ) ] [ f ] }");
 }
 
 TEST(NestedIntents, AreLeftOutOfBothSidesByEval) {

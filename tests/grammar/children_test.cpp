@@ -82,6 +82,10 @@ TEST(Children, GiveWayToAListOfTheirName) {
   const Ontology ontology =
       Ontology::parse(R"(values b { "x" } domain d { intent a { s: b } intent b })");
   EXPECT_EQ(ontology.domains[0].intents[0].slots[0].rule, ValueRule{.lists = {"b"}});
+  EXPECT_THAT([] { Ontology::parse(R"(values b { "x" } domain d { intent a group b })"); },
+              refuses<OntologyError>("a list has that name"));
+  const Ontology more = Ontology::parse("domain d { intent a { t: b } intent b }");
+  EXPECT_THAT([&] { grow(ontology, more); }, refuses<OntologyError>("a list has that name"));
 }
 
 TEST(Children, AreOfTheirOwnDomainWhichNeedsAnIntent) {
@@ -108,6 +112,7 @@ TEST(Children, OfANarrowedOntologyStayButAreNoRequests) {
   const auto check = [&](const char* frame) { return validator.check(parse_brackets(frame), "a"); };
   EXPECT_THAT(check("{ cafe [ order ( for = a [ find ] ) ] }"), IsEmpty());
   EXPECT_EQ(check("{ cafe [ find ] }").size(), 1);
+  EXPECT_THAT([] { narrow(cafe, {"cafe.syrup"}); }, refuses<OntologyError>("only a slot can hold"));
 }
 
 TEST(Children, AreDefinedOnceInEachExport) {

@@ -81,6 +81,13 @@ def test_it_takes_lists_and_shows_what_values_come_to(browser, server):
     assert browser.errors == []
 
 
+def test_it_draws_a_child_under_its_slot(browser, server):
+    paste(browser, "remind me to text mom tonight")
+    wait_until(lambda: texts_of(browser, "#tree b") == ["create reminder", "send message"])
+    assert texts_of(browser, "#tree li li li li b") == ["send message"]
+    assert browser.errors == []
+
+
 def test_it_underlines_the_words_that_are_unexplained(browser, server):
     paste(browser, "open the trunk halfway sideways")
     wait_until(lambda: texts_of(browser, "#said u") == ["sideways"])

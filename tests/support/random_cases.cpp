@@ -119,7 +119,8 @@ Ontology RandomCases::nested_ontology(int size) {
   Ontology result = ontology(size);
   for (DomainSpec& domain : result.domains) {
     for (IntentSpec& intent : domain.intents) {
-      intent.group = &intent != domain.intents.data() && below(3) == 0;
+      intent.group = &intent != domain.intents.data() && below(3) == 0 &&
+                     find_named(result.lists, intent.name) == nullptr;
       for (SlotSpec& spec : intent.slots) {
         for (int left = below(3); left > 0; --left) {
           // A list would hide a child of its name.
