@@ -35,6 +35,21 @@ void drop_descriptions(Frame& frame, const std::string& name, const RuleIndex& r
   });
 }
 
+/// Takes away the slot at `offsets`, if its intent has another of that name. Returns whether it
+/// did.
+bool drop_one_of_several(Frame& frame, Offsets offsets) {
+  std::size_t dropped = 0;
+  for_each_intent(frame, [&](const Domain& /*domain*/, Intent& intent) {
+    const auto slot = std::ranges::find(intent.slots, offsets, &Slot::offsets);
+    if (slot != intent.slots.end() &&
+        std::ranges::count(intent.slots, slot->name, &Slot::name) > 1) {
+      intent.slots.erase(slot);
+      ++dropped;
+    }
+  });
+  return dropped > 0;
+}
+
 bool starts_with_letter(std::string_view text) {
   std::size_t at = 0;
   return u_isalpha(next_code_point(text, at));
@@ -215,6 +230,12 @@ void ListGenerator::vary(Record& record, std::mt19937_64& random) const {
   const auto may_be_replaced = [&] {
     return is_free(record.frame, mention.offsets) && !has_child_at(record.frame, mention.offsets);
   };
+  // The grammar takes any words for a child, so only rows can show that unlisted ones are no value.
+  if (!mention.rule->span && !mention.rule->children.empty() && may_be_replaced() &&
+      chance(0.5, random) && drop_one_of_several(record.frame, mention.offsets)) {
+    replace(record, mention.offsets, scrambled(text, random));
+    return;
+  }
   if ((may_be_replaced() && chance(0.4, random) && give_unseen_entry(record, mention, random)) ||
       !mention.rule->span) {
     return;

@@ -90,8 +90,7 @@ TemplateSampler::TemplateSampler(Ontology ontology, Phrases phrases,
       }
       const SlotSpec* spec = find_slot(ontology_, domain.name, intent.name, slot.name);
       if (spec != nullptr && !spec->rule.children.empty() && slot.offsets) {
-        holders_[{domain.name, intent.name, slot.name}].emplace_back(slot).raw =
-            text_at(row.input, *slot.offsets);
+        holders_[{domain.name, intent.name, slot.name}].push_back(slot);
       }
     });
   }
@@ -236,7 +235,8 @@ Child TemplateSampler::say_labelled_child(const SlotSpec& slot, const Speaker& p
     return {};
   }
   const Slot& holder = pick(labelled->second, random);
-  return holder.child ? moved(holder, out.add_verbatim(holder.raw.value_or(""))).child : Child();
+  return holder.child ? moved(holder, out.add_verbatim(holder.raw.value_or(holder.value))).child
+                      : Child();
 }
 
 void TemplateSampler::say_list(const std::function<void()>& say_value, bool is_closed,

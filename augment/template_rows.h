@@ -99,8 +99,7 @@ class TemplateSampler {
   std::map<std::pair<std::string, std::string>, Template> of_children_;
   /// By the slot's name, what the labelled rows say for it.
   std::map<std::string, std::vector<std::string>> said_;
-  /// By domain, intent and name, the labelled slots that may hold a child, with their words in
-  /// `raw`.
+  /// By domain, intent and name, the labelled slots that may hold a child.
   std::map<std::array<std::string, 3>, std::vector<Slot>> holders_;
 };
 
