@@ -97,7 +97,7 @@ TEST_F(Trees, AreRightOnlyIfEachPartIsInItsOwnSlot) {
     sed 's/"3 nut"/"x"/; s/"2 mint"/"3 nut"/; s/"x"/"2 mint"/' reordered.txt > swapped.txt
     "$espalier" eval gold.rows --predictions reordered.txt --json
     "$espalier" eval gold.rows --predictions swapped.txt --json
-    "$espalier" eval gold.rows --predictions swapped.txt --json --nested siblings)rows");
+    "$espalier" eval gold.rows --predictions swapped.txt --json --nested drop)rows");
   std::vector<double> scores;
   for (const Json& line : scored.records()) {
     scores.push_back(line["all"]["exact"]);

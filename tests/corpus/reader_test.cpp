@@ -66,15 +66,17 @@ TEST(Records, AFileWithNoUsableRowIsRefused) {
   EXPECT_THAT([] { read(R"({"input": "a"})"); }, refuses<Error>("data:1", "no row of"));
 }
 
-TEST(TopV2, NestedIntentsBecomeSiblingsAndValuesKeepTheUtterancesSpacing) {
+TEST(TopV2, NestedIntentsStayInTheirSlotsAndValuesKeepTheUtterancesSpacing) {
   const Corpus corpus = read(
       "\uFEFFdomain\tutterance\tsemantic_parse\r\n"
       "navigation\tgo to Zoé's  \"gig\"?\t[IN:GET_DIRECTIONS go to [SL:DESTINATION [IN:GET_EVENT "
       "[SL:ORGANIZER_EVENT Zoé ] 's \" gig \" ] ] ? ]\r\n");
-  const Frame expected{
-      {{"navigation",
-        {{"get directions", {{"destination", "Zoé's  \"gig\"", {}, Offsets{6, 18}}}},
-         {"get event", {{"organizer event", "Zoé", {}, Offsets{6, 9}}}}}}}};
+  const Slot destination{
+      .name = "destination",
+      .value = "Zoé's  \"gig\"",
+      .offsets = Offsets{6, 18},
+      .child = Intent{"get event", {{"organizer event", "Zoé", {}, Offsets{6, 9}}}}};
+  const Frame expected{{{"navigation", {{"get directions", {destination}}}}}};
   EXPECT_EQ(corpus.records.at(0).frame, expected);
   EXPECT_TRUE(corpus.problems.empty());
 }

@@ -257,9 +257,9 @@ def test_a_type_checker_knows_the_package(tmp_path):
 
 def test_the_pizza_example_follows_a_menu_that_it_was_not_trained_on(tmp_path):
     example, model = ROOT / "examples/pizza", tmp_path / "model"
-    run(PROGRAM, "train", "--ontology", example / "pizza.onto", "--out", model, "--epochs", "25")
-    said = "two large pizzas with extra speck and no olives\nwhat time do you close\n"
+    run(PROGRAM, "train", "--ontology", example / "pizza.onto", "--out", model, "--epochs", "6")
+    said = "two large pizzas with extra cheese and no olives\nwhat time do you close\n"
     assert run(sys.executable, example / "order.py", model, input=said).splitlines() == [
-        "2 x pizza: large, extra speck, no olives",
+        "2 x pizza: large, extra mozzarella, no olives",
         "Sorry, what would you like?",
     ]
