@@ -297,7 +297,7 @@ TEST_F(Formats, ARefusalPastALimitNamesIt) {
            {"nlu: " + times(65, "[") + times(65, "]"), "limit of 64"},
            {bomb, "limit of 67108864 bytes"},
            {"d\ta\t" + times(33, "[IN:A [SL:B ") + "a" + times(66, " ]"), "limit of 64"},
-{"d\ta\t" + times(9, "[IN:A [SL:B ") + "a" + times(18, " ]"), "limit of 8"},
+           {"d\ta\t" + times(9, "[IN:A [SL:B ") + "a" + times(18, " ]"), "limit of 8"},
            {"a O\n" + times(64, "go#") + "go", "65 intents; the limit is 64"},
            {times(2049, "a S-x\n") + "go", "2049 values; the limit is 2048"},
            {times(40'000, "a O\n") + "go", "the limit is 65536"}}) {

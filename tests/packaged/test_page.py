@@ -43,6 +43,12 @@ def texts_of(browser, selector):
     return browser.execute_script(script, selector)
 
 
+def slots_below(intent):
+    for slot in intent["slots"]:
+        yield slot
+        yield from slots_below(slot["child"]) if "child" in slot else ()
+
+
 def paste(browser, text):
     script = "text.value = arguments[0]; text.dispatchEvent(new Event('input'))"
     browser.execute_script(script, text)
@@ -63,7 +69,9 @@ def test_typing_draws_the_tree_its_spans_and_alternatives(browser, server):
     for button, reading in zip(buttons[1:], alternatives, strict=True):
         button.click()
         intents = [intent for domain in reading["semantics"] for intent in domain["intents"]]
-        values = [slot["value"] for each in intents for slot in each["slots"] if "start" in slot]
+        values = [
+            slot["value"] for each in intents for slot in slots_below(each) if "start" in slot
+        ]
         assert texts_of(browser, "#tree mark") == values
 
 
@@ -82,9 +90,9 @@ def test_it_takes_lists_and_shows_what_values_come_to(browser, server):
 
 
 def test_it_draws_a_child_under_its_slot(browser, server):
-    paste(browser, "remind me to text mom tonight")
-    wait_until(lambda: texts_of(browser, "#tree b") == ["create reminder", "send message"])
-    assert texts_of(browser, "#tree li li li li b") == ["send message"]
+    paste(browser, "take me to the airport")
+    wait_until(lambda: texts_of(browser, "#tree b") == ["get directions", "get location"])
+    assert texts_of(browser, "#tree li li li li b") == ["get location"]
     assert browser.errors == []
 
 
