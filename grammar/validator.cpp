@@ -62,6 +62,25 @@ bool is_duplicate(const Slot& slot, const Intent& intent, const Utterance* input
   });
 }
 
+/// The day that the slots of `intent` name, on which its times of day fall.
+SharedDay day_of(const Intent& intent, const IntentSpec& spec, const Utterance* input,
+                 const ValueChecker& values) {
+  SharedDay day;
+  const auto is_time = [](const Slot& slot) {
+    return slot.resolved && slot.resolved->type == ValueType::time;
+  };
+  if (intent.slots.size() > 1 && std::ranges::any_of(intent.slots, is_time)) {
+    for (const Slot& slot : intent.slots) {
+      if (const SlotSpec* own = find_named(spec.slots, slot.name);
+          own != nullptr && !own->rule.types.empty()) {
+        values.add_day(slot, values.rule_of(*own), input,
+                       slot.offsets && !check_offsets(slot, input), day);
+      }
+    }
+  }
+  return day;
+}
+
 /// Of `slot`, whose value is sound by itself, within the child of `holder`.
 std::optional<Violation> check_within(const Slot& slot, const Slot& holder, bool must_be_said) {
   const auto words_of = [](const Slot& each) {
@@ -258,19 +277,7 @@ void Validator::check_child(const Slot& slot, const ValueRule* rule, const Place
 void Validator::check_slots(const Intent& intent, const Place& place, Findings& found) const {
   const IntentSpec* spec = place.spec;
   const Utterance* input = place.input;
-  SharedDay day;
-  const auto is_time = [](const Slot& slot) {
-    return slot.resolved && slot.resolved->type == ValueType::time;
-  };
-  if (spec != nullptr && intent.slots.size() > 1 && std::ranges::any_of(intent.slots, is_time)) {
-    for (const Slot& slot : intent.slots) {
-      if (const SlotSpec* own = find_named(spec->slots, slot.name);
-          own != nullptr && !own->rule.types.empty()) {
-        values_.add_day(slot, values_.rule_of(*own), input,
-                        slot.offsets && !check_offsets(slot, input), day);
-      }
-    }
-  }
+  const SharedDay day = spec == nullptr ? SharedDay() : day_of(intent, *spec, input, values_);
   std::vector<const SlotSpec*> given;
   found.within("slots", intent.slots, [&](const Slot& slot) {
     const SlotSpec* slot_spec = spec == nullptr ? nullptr : find_named(spec->slots, slot.name);

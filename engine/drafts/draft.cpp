@@ -120,7 +120,7 @@ bool nest(std::span<Clause> clauses, const Automaton& automaton) {
     return true;
   }
   std::vector<Nests> trees;
-  find_trees(clauses, 0, {}, automaton, trees);
+  find_trees(clauses, 0, Nests(), automaton, trees);
   for (std::size_t at = 0; trees.size() == 1 && at < clauses.size(); ++at) {
     clauses[at].depth = trees.front()[at].depth;
     clauses[at].holder = trees.front()[at].holder;

@@ -26,8 +26,14 @@ struct Intent;
 /// The intent or group that a slot holds, if any. It is used as a `std::optional<Intent>` would be.
 class Child {
  public:
-  Child() = default;
+  // These are defined below, where Intent is complete.
+  Child();
   Child(Intent intent);  // NOLINT(google-explicit-constructor)
+  Child(const Child& other);
+  Child(Child&& other) noexcept;
+  Child& operator=(const Child& other);
+  Child& operator=(Child&& other) noexcept;
+  ~Child();
 
   explicit operator bool() const;
   Intent& operator*();
@@ -73,6 +79,13 @@ struct Intent {
 
   bool operator==(const Intent&) const = default;
 };
+
+inline Child::Child() = default;
+inline Child::Child(const Child& other) = default;
+inline Child::Child(Child&& other) noexcept = default;
+inline Child& Child::operator=(const Child& other) = default;
+inline Child& Child::operator=(Child&& other) noexcept = default;
+inline Child::~Child() = default;
 
 inline Child::Child(Intent intent) {
   held_.push_back(std::move(intent));

@@ -25,9 +25,10 @@ TEST(ParseCommand, TheReadmesFirstCommandGivesTheRightTree) {
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.err, "");
   EXPECT_THAT(run.out,
-              testing::StartsWith("{ car [ switch_device ( act = on ) ( target = radio ) ] [ "
-                                  "switch_device ( act = on ) ( target = fan ) ] } "
-                                  "{ navigation [ get directions ( destination = the airport ) ]"));
+              testing::StartsWith(
+                  "{ car [ switch_device ( act = on ) ( target = radio ) ] [ "
+                  "switch_device ( act = on ) ( target = fan ) ] } "
+                  "{ navigation [ get directions ( destination = the airport [ get location"));
 }
 
 TEST(ParseCommand, WritesRecordsWhenNotOnATerminal) {

@@ -154,7 +154,8 @@ TEST(Parser, ItsOntologyHasTheListsAndTheFiltersThatItWasGiven) {
   EXPECT_EQ(parser.ontology().lists.back(), request.lists.front());
   EXPECT_EQ(parser.ontology().domains.size(), 1);
   const Parser narrower = bundled().with({.only = {"messaging.send message"}}).with(request);
-  EXPECT_EQ(narrower.ontology().domains.at(0).intents.size(), 1);
+  EXPECT_EQ(
+      std::ranges::count(narrower.ontology().domains.at(0).intents, false, &IntentSpec::group), 1);
 }
 
 TEST(Parser, EachRequestOfABatchGivesWhatItDoesAlone) {
