@@ -1,6 +1,7 @@
 // Trees, from training to each output.
 
 #include <gmock/gmock.h>
+#include <format>
 
 #include "support/files.h"
 #include "support/program.h"
@@ -39,8 +40,8 @@ TEST_F(Trees, AreLearntFromTemplatesAndComeOutInEachFormat) {
     echo 'a latte with two pumps of vanilla and three of caramel' > said.txt)");
   ASSERT_EQ(trained.status, 0) << trained.err;
   const std::string parse = R"("$espalier" parse said.txt --model model --format )";
-  for (const std::string backend : {"tuned", "tensor"}) {
-    EXPECT_EQ(run(parse + "brackets --backend " + backend).out,
+  for (const char* backend : {"tuned", "tensor"}) {
+    EXPECT_EQ(run(std::format("{}brackets --backend {}", parse, backend)).out,
               "{ cafe [ order ( item = latte ) ( syrups = two pumps of vanilla [ syrup "
               "( pumps = two ) ( flavour = vanilla ) ] ) ( syrups = three of caramel [ syrup "
               "( pumps = three ) ( flavour = caramel ) ] ) ] }\n");
@@ -56,8 +57,9 @@ TEST_F(Trees, AreLearntFromTemplatesAndComeOutInEachFormat) {
   EXPECT_EQ(order.at("slots").at(2).at("match"), "child");
   EXPECT_LE(order.at("confidence"), syrup.at("confidence"));
 
-  for (const std::string format : {"jsonl", "brackets", "tools"}) {
-    const Finished checked = run(parse + format + R"( | "$espalier" validate --model model -)");
+  for (const char* format : {"jsonl", "brackets", "tools"}) {
+    const Finished checked =
+        run(std::format(R"({}{} | "$espalier" validate --model model -)", parse, format));
     EXPECT_EQ(checked.status, 0) << format << checked.out << checked.err;
   }
 }
