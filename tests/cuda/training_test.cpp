@@ -53,7 +53,8 @@ TEST_P(TrainingThere, FollowsTheCpusLossesAndEitherDeviceReadsTheOthersModel) {
       return std::get<RawReading>(engine.raw_readings(requests_for({&rows[0].input, 1}))[0])
           .reading.confidence;
     };
-    EXPECT_NEAR(probability("there", nullptr) / probability("cpu", nullptr), 1, 0.02);
+    // The optimiser's first step is as long for a gradient that is only rounding as for any other.
+    EXPECT_NEAR(probability("there", nullptr) / probability("cpu", nullptr), 1, 0.05);
     EXPECT_NEAR(probability("cpu", accelerator) / probability("cpu", nullptr), 1, 1e-3);
   }
 }

@@ -133,7 +133,7 @@ def test_validate_and_ontology_follow_the_servers_flags():
     assert domain["intents"][0]["slots"][1] == {
         "name": "target",
         "description": "the device, as it was named",
-        "rule": {"span": True, "lists": [], "patterns": [], "types": []},
+        "rule": {"span": True, "lists": [], "patterns": [], "types": [], "children": []},
         "required": True,
         "repeated": False,
         "condition": False,
